@@ -20,13 +20,13 @@ import atheris
 from benchmarks.scratch import REPO
 
 with atheris.instrument_imports(include=["skill_router"]):
-    from skill_router import quickjson, textfile
     from skill_router.acquire import archive, ledger, manifest_text, source, target
+    from skill_router.base import quickjson, textfile
+    from skill_router.base.errors import RouterError
     from skill_router.catalog.manifest import read_manifest
     from skill_router.catalog.skill_file import parse_skill
     from skill_router.clarify.question import Question
     from skill_router.conversation import load_conversation, new_conversation
-    from skill_router.errors import RouterError
     from skill_router.explain.transcript import agent_results
     from skill_router.find import addresses, checksums, documents
     from skill_router.find.exchange import Response

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from skill_router.api import read_results as read_results
     from skill_router.api import route as route
     from skill_router.api import trace_route as trace_route
-    from skill_router.errors import RouterError as RouterError
+    from skill_router.base.errors import RouterError as RouterError
     from skill_router.explain.history import read_trace as read_trace
     from skill_router.explain.reasoning import Reasoning as Reasoning
     from skill_router.explain.results import Result as Result
@@ -32,7 +32,7 @@ _HOMES = {
     "find_downloads": "find.finder",
     "Reasoning": "explain.reasoning",
     "Result": "explain.results",
-    "RouterError": "errors",
+    "RouterError": "base.errors",
     "Route": "trace",
     "Trace": "trace",
 }

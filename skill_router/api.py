@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from skill_router.errors import RouterError
+from skill_router.base.errors import RouterError
 from skill_router.explain.reasoning import Reasoning, Subjects, all_subjects, reason
 from skill_router.explain.results import Result, delivery_results
 from skill_router.explain.transcript import agent_results

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 import time
 
-from skill_router import cache, files, places, quickjson
+from skill_router.base import cache, files, places, quickjson
+from skill_router.base.locks import Lock
+from skill_router.base.record import Record
 from skill_router.clarify.question import Question
-from skill_router.locks import Lock
-from skill_router.record import Record
 from skill_router.routing.decision import Choice
 
 TYPE_CHECKING = False

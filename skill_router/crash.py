@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from skill_router import __version__, files, places
-from skill_router.redact import redact
+from skill_router import __version__
+from skill_router.base import files, places
+from skill_router.base.redact import redact
 
 
 def crash_file() -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from skill_router import quickjson
+from skill_router.base import quickjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -5,7 +5,8 @@ from __future__ import annotations
 import os
 import time
 
-from skill_router import background, journal, quickjson, textfile
+from skill_router import background, journal
+from skill_router.base import quickjson, textfile
 from skill_router.catalog.refresh import SMALL_LIBRARY, Patience
 from skill_router.conversation import (
     Conversation,

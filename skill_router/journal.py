@@ -9,9 +9,9 @@ from __future__ import annotations
 import os
 import time
 
-from skill_router import cache, files, places, quickjson
-from skill_router.locks import Lock
-from skill_router.redact import redact
+from skill_router.base import cache, files, places, quickjson
+from skill_router.base.locks import Lock
+from skill_router.base.redact import redact
 from skill_router.settings import Settings
 from skill_router.trace import Trace
 

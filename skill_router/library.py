@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from skill_router import places
+from skill_router.base import places
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.model import Layout, ManifestFile, Source
 from skill_router.catalog.refresh import Patience

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from skill_router import journal
-from skill_router.errors import Problem
+from skill_router.base.errors import Problem
+from skill_router.base.terminal import one_line
 from skill_router.settings import Settings
-from skill_router.terminal import one_line
 from skill_router.turn import Turn
 
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from skill_router import cache, files, places
-from skill_router.errors import Problem, did_you_mean
-from skill_router.record import Record
+from skill_router.base import cache, files, places
+from skill_router.base.errors import Problem, did_you_mean
+from skill_router.base.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -141,7 +141,7 @@ def _compile(path: str) -> tuple[dict[str, Any], list[tuple[Any, ...]]]:
 
 def _read_config(path: str, problems: list[Problem]) -> dict[str, tuple[str, int]]:
     """Each setting's text and line."""
-    from skill_router import textfile, yamlfile
+    from skill_router.base import textfile, yamlfile
 
     try:
         document = yamlfile.parse(textfile.read_text(path, MAX_CONFIG_BYTES))

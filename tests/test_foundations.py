@@ -6,11 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skill_router import cache, files, places, quickjson, textfile, yamlfile
-from skill_router.record import Record
-from skill_router.redact import redact
+from skill_router.base import cache, files, places, quickjson, textfile, yamlfile
+from skill_router.base.record import Record
+from skill_router.base.redact import redact
+from skill_router.base.terminal import print_json, printable
 from skill_router.settings import read_settings, secret
-from skill_router.terminal import print_json, printable
 
 JSON = st.recursive(
     st.none()

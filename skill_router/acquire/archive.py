@@ -17,7 +17,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from skill_router.acquire.tree import Entry, Tree, destination, is_left_out
-from skill_router.errors import RouterError
+from skill_router.base.errors import RouterError
 
 MAX_ARCHIVE_BYTES = 50_000_000
 MAX_UNPACKED_BYTES = 100_000_000

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 import httpx2
 
 from skill_router.acquire.source import Source
-from skill_router.errors import RouterError
+from skill_router.base.errors import RouterError
 from skill_router.find.addresses import (
     Guard,
     Refused,

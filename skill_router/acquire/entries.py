@@ -7,12 +7,12 @@ import json
 import os
 from typing import Any
 
-from skill_router import files
 from skill_router.acquire import manifest_text
 from skill_router.acquire.ledger import SECTIONS, Owned
 from skill_router.acquire.manifest_text import Key, Uneditable
+from skill_router.base import files
+from skill_router.base.errors import Problem, RouterError
 from skill_router.catalog.manifest import MAX_MANIFEST_BYTES
-from skill_router.errors import Problem, RouterError
 
 _NEW_MANIFEST = b"# Tasks and dependencies for skill-router. Your edits are kept.\nversion: 1\n"
 _NOUNS = {"skills": "skill", "tasks": "task", "categories": "category"}

@@ -9,14 +9,14 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from skill_router import files, places
 from skill_router.acquire import archive
 from skill_router.acquire.git import GitFailed, Repository
 from skill_router.acquire.offer import Offer
 from skill_router.acquire.source import Origin, Source
 from skill_router.acquire.tree import Entry, Tree, list_folder
-from skill_router.errors import RouterError
-from skill_router.terminal import Styled, warn
+from skill_router.base import files, places
+from skill_router.base.errors import RouterError
+from skill_router.base.terminal import Styled, warn
 
 if TYPE_CHECKING:
     from skill_router.find.addresses import Guard

@@ -20,9 +20,9 @@ from typing import TYPE_CHECKING
 
 from skill_router.acquire.source import Source, checked
 from skill_router.acquire.tree import MAX_LISTED, Entry, Tree, is_left_out
-from skill_router.errors import RouterError
-from skill_router.redact import redact
-from skill_router.terminal import one_line
+from skill_router.base.errors import RouterError
+from skill_router.base.redact import redact
+from skill_router.base.terminal import one_line
 
 if TYPE_CHECKING:
     from skill_router.find.addresses import Guard

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 
 from skill_router.acquire.ledger import read_ledger
 from skill_router.acquire.target import Target, recorded_targets
-from skill_router.errors import RouterError, did_you_mean
+from skill_router.base.errors import RouterError, did_you_mean
+from skill_router.base.terminal import warn
 from skill_router.library import open_library
-from skill_router.terminal import warn
 
 
 def refresh_index() -> None:

@@ -8,7 +8,7 @@ from typing import Any
 
 import yaml
 
-from skill_router import textfile, yamlfile
+from skill_router.base import textfile, yamlfile
 
 Key = tuple[str, str]  # a section and a name in it
 _Pair = tuple[Any, Any]  # PyYAML's nodes for a key and its value

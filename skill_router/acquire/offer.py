@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from skill_router import textfile
 from skill_router.acquire.manifest_text import Key
 from skill_router.acquire.source import Origin
 from skill_router.acquire.source_manifest import read_source_manifests
@@ -19,10 +18,11 @@ from skill_router.acquire.tree import (
     is_within,
     read_skill_files,
 )
+from skill_router.base import textfile
+from skill_router.base.errors import RouterError, did_you_mean
 from skill_router.catalog.front_matter import MAX_SKILL_BYTES
 from skill_router.catalog.shelf import spelling
 from skill_router.catalog.skill_file import SkillFile, parse_skill
-from skill_router.errors import RouterError, did_you_mean
 
 MAX_SOURCE_BYTES = 300_000_000
 _USUAL_PLACES = ("skills", "", ".claude/skills")

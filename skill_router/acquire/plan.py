@@ -6,7 +6,6 @@ import os
 from collections.abc import Collection
 from dataclasses import dataclass, field
 
-from skill_router import places
 from skill_router.acquire import transaction
 from skill_router.acquire.entries import ManifestEdit
 from skill_router.acquire.ledger import Installed, dump_ledger, read_ledger
@@ -19,6 +18,7 @@ from skill_router.acquire.target import (
     survey,
 )
 from skill_router.acquire.tree import File
+from skill_router.base import places
 
 
 @dataclass(frozen=True)

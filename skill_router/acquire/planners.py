@@ -12,7 +12,7 @@ from skill_router.acquire.offer import Offer
 from skill_router.acquire.plan import Plan, Step
 from skill_router.acquire.source import Source
 from skill_router.acquire.target import Target, is_occupied, user_target
-from skill_router.errors import RouterError
+from skill_router.base.errors import RouterError
 
 
 def plan_add(target: Target, offer: Offer, wanted: Sequence[str], *, force: bool) -> Plan:

@@ -12,8 +12,8 @@ from skill_router.acquire import installed, report
 from skill_router.acquire.plan import Plan
 from skill_router.acquire.target import Target
 from skill_router.acquire.transaction import locked
-from skill_router.errors import RouterError
-from skill_router.terminal import Styled, print_json, say, warn
+from skill_router.base.errors import RouterError
+from skill_router.base.terminal import Styled, print_json, say, warn
 
 _PAST_TENSE = {"add": "Added", "update": "Updated", "remove": "Removed"}
 

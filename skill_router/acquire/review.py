@@ -10,10 +10,10 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from skill_router import textfile, yamlfile
 from skill_router.acquire.tree import File
+from skill_router.base import textfile, yamlfile
+from skill_router.base.terminal import counted
 from skill_router.catalog.skill_file import parse_skill
-from skill_router.terminal import counted
 
 MAX_DIFFED_BYTES = 300_000  # difflib can take quadratic time
 _SCRIPT_SUFFIXES = (

@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 from skill_router.acquire.download import download
 from skill_router.acquire.source import Source
 from skill_router.acquire.tree import MAX_SKILL_BYTES, is_left_out, is_safe_path
-from skill_router.errors import RouterError
+from skill_router.base.errors import RouterError
 from skill_router.find.addresses import Guard
 
 MAX_INDEX_BYTES = 5_000_000

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
-from skill_router.errors import RouterError, UsageError
+from skill_router.base.errors import RouterError, UsageError
 
 KINDS = ("starter", "folder", "archive", "git")
 ARCHIVE_SUFFIXES = (

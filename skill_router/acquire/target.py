@@ -9,9 +9,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from skill_router import files, places
 from skill_router.acquire.tree import MAX_SKILL_BYTES, File, is_link, is_litter, walk
-from skill_router.errors import RouterError
+from skill_router.base import files, places
+from skill_router.base.errors import RouterError
 
 RECORD_NAME = "skill-router.lock.json"
 

@@ -24,11 +24,11 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from skill_router import files, places
 from skill_router.acquire.target import Target
 from skill_router.acquire.tree import File, walk
-from skill_router.errors import RouterError
-from skill_router.terminal import warn
+from skill_router.base import files, places
+from skill_router.base.errors import RouterError
+from skill_router.base.terminal import warn
 
 JOURNAL_VERSION = 1
 LOCK_WAIT_S = 300

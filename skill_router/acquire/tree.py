@@ -12,8 +12,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from skill_router import files
-from skill_router.errors import RouterError
+from skill_router.base import files
+from skill_router.base.errors import RouterError
 
 MAX_LISTED = 200_000
 MAX_SKILL_FILES = 2_000

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from skill_router import files
+from skill_router.base import files
 from skill_router.catalog.manifests import Manifest, load_manifests, skill_file_at
 from skill_router.catalog.model import Layout, Skill, Source, Task
 from skill_router.catalog.refresh import Patience, Stock, refresh

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from skill_router import files, textfile
+from skill_router.base import files, textfile
+from skill_router.base.record import Record
 from skill_router.catalog.front_matter import MAX_SKILL_BYTES, split_front_matter
 from skill_router.catalog.model import Source
-from skill_router.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from skill_router import files, textfile, yamlfile
+from skill_router.base import files, textfile, yamlfile
+from skill_router.base.errors import Problem, did_you_mean
+from skill_router.base.yamlfile import Fields, Items, Node, Text
 from skill_router.catalog.blocks import split_blocks, without_paste_damage
 from skill_router.catalog.manifests import Manifest
 from skill_router.catalog.model import Category, Declared, SkillEntry, Task
-from skill_router.errors import Problem, did_you_mean
-from skill_router.yamlfile import Fields, Items, Node, Text
 
 FORMAT_VERSION = 1
 MAX_MANIFEST_BYTES = 2 << 20

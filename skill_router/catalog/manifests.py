@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from skill_router import cache, files
+from skill_router.base import cache, files
+from skill_router.base.errors import Problem
+from skill_router.base.record import Record
 from skill_router.catalog.model import Category, Declared, ManifestFile, SkillEntry, Task
-from skill_router.errors import Problem
-from skill_router.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

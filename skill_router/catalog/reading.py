@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skill_router import files
+from skill_router.base import files
 from skill_router.catalog.model import Skill, Source
 from skill_router.catalog.shelf import TASK_MARK, Overlay
 from skill_router.catalog.skill_file import read_skill

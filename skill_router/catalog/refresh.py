@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import time
 
+from skill_router.base.locks import Lock
+from skill_router.base.record import Record
 from skill_router.catalog.changes import Changes, find_changes
 from skill_router.catalog.listing import Listing
 from skill_router.catalog.shelf import Shelf, Supply, open_shelf
-from skill_router.locks import Lock
-from skill_router.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -8,9 +8,9 @@ from __future__ import annotations
 import mmap
 import os
 
-from skill_router import cache
+from skill_router.base import cache
+from skill_router.base.files import BINARY
 from skill_router.catalog.model import Skill
-from skill_router.files import BINARY
 from skill_router.ranking.postings import Postings
 
 _WORD = 8

@@ -10,13 +10,13 @@ from __future__ import annotations
 import marshal
 import os
 
-from skill_router import cache, files
+from skill_router.base import cache, files
+from skill_router.base.record import Record
 from skill_router.catalog.listing import Listing, list_source
 from skill_router.catalog.model import Skill, Source
 from skill_router.catalog.segment import Segment, open_segment
 from skill_router.ranking.postings import FORMAT
 from skill_router.ranking.words import split_words
-from skill_router.record import Record
 
 TASK_MARK = "/"  # starts a task's name on a shelf; no folder's name can hold it
 SEGMENT_CAPACITY = 50_000

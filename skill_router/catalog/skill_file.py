@@ -5,11 +5,11 @@ from __future__ import annotations
 import os
 import re
 
-from skill_router import files, textfile, yamlfile
+from skill_router.base import files, textfile, yamlfile
+from skill_router.base.record import Record
+from skill_router.base.yamlfile import Fields, Items, Node, Text
 from skill_router.catalog.blocks import Block, split_blocks, without_paste_damage
 from skill_router.catalog.front_matter import MAX_SKILL_BYTES, split_front_matter
-from skill_router.record import Record
-from skill_router.yamlfile import Fields, Items, Node, Text
 
 MAX_FRONT_MATTER_CHARACTERS = 64_000
 MAX_DESCRIPTION_CHARACTERS = 1536  # where the host cuts one too

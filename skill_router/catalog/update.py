@@ -7,7 +7,7 @@ import os
 import time
 from collections.abc import Callable, Iterator
 
-from skill_router import cache, files
+from skill_router.base import cache, files
 from skill_router.catalog.changes import Changes, find_changes
 from skill_router.catalog.model import Skill
 from skill_router.catalog.reading import read_entry

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
+from skill_router.base.errors import Problem
 from skill_router.catalog.catalog import Catalog
-from skill_router.errors import Problem
 from skill_router.routing.order import cycle_problem
 
 _MAX_CYCLES = 200

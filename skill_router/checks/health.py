@@ -9,7 +9,9 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from skill_router import crash, files, places
+from skill_router import crash
+from skill_router.base import files, places
+from skill_router.base.terminal import counted
 from skill_router.checks.finding import Finding
 from skill_router.checks.registration import editor_command
 from skill_router.checks.validation import library_problems
@@ -22,7 +24,6 @@ from skill_router.llm.endpoint import endpoint_for
 from skill_router.llm.errors import LlmError
 from skill_router.llm.messages import Message, Request
 from skill_router.settings import PREFIX, Settings, read_settings
-from skill_router.terminal import counted
 
 _MAX_SHOWN_ERRORS = 5
 _LLM_OFF = "skill-router setup --llm off"

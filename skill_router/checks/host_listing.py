@@ -9,7 +9,8 @@ from __future__ import annotations
 import os
 from typing import Any
 
-from skill_router import files
+from skill_router.base import files
+from skill_router.base.terminal import counted
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.model import Skill
 from skill_router.catalog.skill_file import MAX_DESCRIPTION_CHARACTERS, read_skill
@@ -17,7 +18,6 @@ from skill_router.checks.finding import Finding
 from skill_router.hosts import claude
 from skill_router.install.register import LEAN_KEY
 from skill_router.install.status import is_lean
-from skill_router.terminal import counted
 
 # What the whole context would hold, in characters, by its size in tokens.
 _CONTEXTS = {"1M": 3_000_000, "200K": 800_000}

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skill_router import files, textfile
+from skill_router.base import files, textfile
 from skill_router.catalog.manifest import MAX_MANIFEST_BYTES
 from skill_router.catalog.model import SkillEntry, Task
 

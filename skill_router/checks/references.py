@@ -6,12 +6,12 @@ import difflib
 import os
 from collections.abc import Iterator
 
+from skill_router.base.errors import Problem, did_you_mean
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.manifests import Manifest, skill_file_at
 from skill_router.catalog.model import Declared, SkillEntry
 from skill_router.catalog.shelf import spelling
 from skill_router.checks.lines import Lines
-from skill_router.errors import Problem, did_you_mean
 
 # Each hint compares the name with every known one.
 _MAX_COMPARISONS = 500_000

@@ -6,9 +6,9 @@ import os
 import shlex
 from collections.abc import Iterator
 
+from skill_router.base.errors import RouterError
 from skill_router.checks.finding import Finding
 from skill_router.checks.trial import try_hook
-from skill_router.errors import RouterError
 from skill_router.hosts import DEFAULT_HOST
 from skill_router.hosts.host import Host
 from skill_router.install.command import is_runnable, settings_for

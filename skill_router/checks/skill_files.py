@@ -7,11 +7,11 @@ import os
 from collections.abc import Iterator
 from functools import lru_cache
 
-from skill_router import files
+from skill_router.base import files
+from skill_router.base.errors import Problem
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.model import Skill
 from skill_router.catalog.skill_file import DEPENDENCY_KEYS, KEYWORD_KEYS, SkillFile, read_skill
-from skill_router.errors import Problem
 
 _KEYS = (
     *("name", "description", "when_to_use", "disable-model-invocation", "user-invocable"),

@@ -13,15 +13,16 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from skill_router import crash, places
+from skill_router import crash
+from skill_router.base import places
+from skill_router.base.redact import redact
+from skill_router.base.terminal import one_line
 from skill_router.checks.finding import Finding
 from skill_router.install.status import Registration
 from skill_router.library import Library
-from skill_router.redact import redact
 from skill_router.routing.decision import Notes
 from skill_router.routing.local import route_locally
 from skill_router.settings import PREFIX
-from skill_router.terminal import one_line
 
 TIMEOUT_S = 15
 _STAND_IN = "doctor-trial"

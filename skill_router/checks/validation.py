@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from skill_router.base.errors import Problem, RouterError
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.manifests import load_manifests
 from skill_router.catalog.model import Layout, ManifestFile, Source
@@ -14,7 +15,6 @@ from skill_router.checks.lookalikes import lookalike_problems
 from skill_router.checks.references import References
 from skill_router.checks.skill_files import skill_file_problems, unread_file_problems
 from skill_router.checks.triggers import trigger_problems
-from skill_router.errors import Problem, RouterError
 
 
 def library_problems(catalog: Catalog) -> list[Problem]:

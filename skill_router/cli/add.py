@@ -15,8 +15,8 @@ from skill_router.acquire.planners import plan_add, plan_restore
 from skill_router.acquire.procedure import Options, add_options, carry_out
 from skill_router.acquire.source import Source, parse_source
 from skill_router.acquire.target import RECORD_NAME, project_target, recorded_targets, user_target
-from skill_router.errors import RouterError, UsageError
-from skill_router.terminal import Styled, one_line, print_json, say
+from skill_router.base.errors import RouterError, UsageError
+from skill_router.base.terminal import Styled, one_line, print_json, say
 
 if TYPE_CHECKING:
     from skill_router.find.addresses import Guard

@@ -6,7 +6,8 @@ import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
-from skill_router import files
+from skill_router.base import files
+from skill_router.base.terminal import Styled, counted, one_line, print_json, say
 from skill_router.checks import health
 from skill_router.checks.finding import Finding
 from skill_router.checks.host_listing import listing_finding
@@ -17,7 +18,6 @@ from skill_router.install.receipts import read_receipts
 from skill_router.install.status import registrations
 from skill_router.library import open_library
 from skill_router.settings import PREFIX
-from skill_router.terminal import Styled, counted, one_line, print_json, say
 
 EXAMPLES = ["skill-router doctor", "skill-router doctor --json"]
 

@@ -5,15 +5,15 @@ from __future__ import annotations
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
+from skill_router.base.errors import Problem, RouterError, did_you_mean
+from skill_router.base.terminal import Styled, bar, one_line, print_json, warn
 from skill_router.catalog.catalog import Catalog
 from skill_router.cli.options import add_json_option, add_library_options, library_from
-from skill_router.errors import Problem, RouterError, did_you_mean
 from skill_router.evaluation.cases import Case, read_cases
 from skill_router.evaluation.figures import LOWER_IS_BETTER, TITLES, Figure, Outcome, figures_of
 from skill_router.evaluation.report import as_json, show_report
 from skill_router.library import Library
 from skill_router.settings import CHOICES, read_settings
-from skill_router.terminal import Styled, bar, one_line, print_json, warn
 from skill_router.trace import LlmCall
 from skill_router.turn import take_turn
 

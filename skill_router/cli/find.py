@@ -6,10 +6,10 @@ import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections import Counter
 
-from skill_router.errors import RouterError, UsageError
+from skill_router.base.errors import RouterError, UsageError
+from skill_router.base.terminal import Styled, counted, one_line, print_json, say, warn
 from skill_router.find.results import Candidate, Findings, SearchFailed, Step
 from skill_router.settings import CHOICES, Settings, convert, read_settings
-from skill_router.terminal import Styled, counted, one_line, print_json, say, warn
 
 EXAMPLES = [
     'skill-router find "terraform modules"',

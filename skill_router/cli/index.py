@@ -7,11 +7,11 @@ import sys
 import time
 from argparse import ArgumentParser, Namespace
 
-from skill_router import files, places
+from skill_router.base import files, places
+from skill_router.base.errors import RouterError
+from skill_router.base.terminal import bar, counted, one_line, print_json, say, warn
 from skill_router.catalog.refresh import Patience
 from skill_router.cli.options import add_json_option, add_library_options, library_from
-from skill_router.errors import RouterError
-from skill_router.terminal import bar, counted, one_line, print_json, say, warn
 
 EXAMPLES = ["skill-router index", "skill-router index --rebuild"]
 

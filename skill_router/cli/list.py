@@ -6,10 +6,10 @@ import shutil
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from skill_router.base.terminal import Styled, counted, one_line, print_json, say
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.model import Skill, Task
 from skill_router.cli.options import add_json_option, add_library_options, library_from
-from skill_router.terminal import Styled, counted, one_line, print_json, say
 
 EXAMPLES = ["skill-router list", "skill-router list --starter", "skill-router list --all --json"]
 

@@ -85,8 +85,8 @@ def build_parser(wanted: list[str]) -> ArgumentParser:
 
 def _run_guarded(args: object) -> int:
     from skill_router import crash
-    from skill_router.errors import RouterError, UsageError
-    from skill_router.terminal import Styled, warn
+    from skill_router.base.errors import RouterError, UsageError
+    from skill_router.base.terminal import Styled, warn
 
     try:
         status: int = vars(args)["run"](args)

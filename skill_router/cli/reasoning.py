@@ -5,12 +5,12 @@ from __future__ import annotations
 import sys
 from typing import Any
 
+from skill_router.base.terminal import Styled, counted, one_line, warn
 from skill_router.explain.answers import show_reasoning
 from skill_router.explain.reasoning import all_subjects, reason
 from skill_router.explain.results import Result, delivery_results
 from skill_router.library import Library
 from skill_router.llm.errors import LlmError
-from skill_router.terminal import Styled, counted, one_line, warn
 from skill_router.trace import Trace
 
 

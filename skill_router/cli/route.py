@@ -8,7 +8,9 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from typing import Any
 
-from skill_router import textfile
+from skill_router.base import textfile
+from skill_router.base.errors import RouterError, UsageError
+from skill_router.base.terminal import Styled, print_json, say, warn
 from skill_router.cli.options import add_library_options, library_from
 from skill_router.conversation import (
     Conversation,
@@ -16,12 +18,10 @@ from skill_router.conversation import (
     load_conversation,
     save_conversation,
 )
-from skill_router.errors import RouterError, UsageError
 from skill_router.explain.view import show_details, show_trace
 from skill_router.install.demonstration import first_skills_command
 from skill_router.library import Library
 from skill_router.settings import read_settings
-from skill_router.terminal import Styled, print_json, say, warn
 from skill_router.trace import Route
 from skill_router.turn import Turn, take_turn
 

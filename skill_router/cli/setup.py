@@ -7,9 +7,10 @@ import os
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
 import skill_router
-from skill_router import places
-from skill_router.errors import UsageError
-from skill_router.files import read_json_object
+from skill_router.base import places
+from skill_router.base.errors import UsageError
+from skill_router.base.files import read_json_object
+from skill_router.base.terminal import Styled, say, warn
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host
 from skill_router.hosts.host import Host
 from skill_router.install.llm_mode import disclosure, write_llm_mode
@@ -17,7 +18,6 @@ from skill_router.install.register import Outcome, check_registrable, register, 
 from skill_router.install.status import is_lean, registrations
 from skill_router.llm.endpoint import endpoint_for
 from skill_router.settings import CHOICES, PREFIX, load_settings
-from skill_router.terminal import Styled, say, warn
 
 EXAMPLES = [
     "skill-router setup",

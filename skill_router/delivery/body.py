@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from skill_router import textfile
+from skill_router.base import textfile
 from skill_router.catalog.front_matter import MAX_SKILL_BYTES, split_front_matter
 from skill_router.catalog.model import Skill
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from skill_router import cache
+from skill_router.base import cache
+from skill_router.base.files import UnreadableFile
+from skill_router.base.record import Record
+from skill_router.base.terminal import shorten
 from skill_router.catalog.model import Skill
 from skill_router.delivery.body import read_body
 from skill_router.delivery.markup import attribute, context_tag, inert, sentence, skill_tag
-from skill_router.files import UnreadableFile
-from skill_router.record import Record
 from skill_router.routing.order import Selection
-from skill_router.terminal import shorten
 from skill_router.trace import Delivery, Route
 
 TYPE_CHECKING = False

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skill_router.terminal import one_line, printable
+from skill_router.base.terminal import one_line, printable
 
 _OUR_TAGS = ("skill_context", "skill")
 _MAX_ATTRIBUTE = 1000

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skill_router.terminal import one_line
+from skill_router.base.terminal import one_line
 from skill_router.trace import Delivery
 
 _MAX_NAMES = 6

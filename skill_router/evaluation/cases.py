@@ -8,9 +8,9 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from skill_router import textfile, yamlfile
-from skill_router.errors import RouterError, did_you_mean
-from skill_router.record import Record
+from skill_router.base import textfile, yamlfile
+from skill_router.base.errors import RouterError, did_you_mean
+from skill_router.base.record import Record
 
 MAX_BYTES = 32 << 20
 _KEYS = ["prompt", "expect", "reject", "also_ok"]

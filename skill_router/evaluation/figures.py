@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
+from skill_router.base.record import Record
 from skill_router.evaluation.cases import Case
-from skill_router.record import Record
 from skill_router.trace import Route
 
 TITLES = {

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from skill_router.base.terminal import Styled, bar, counted, one_line, say
 from skill_router.evaluation.figures import TITLES, Figure, Outcome, confusions_of
-from skill_router.terminal import Styled, bar, counted, one_line, say
 from skill_router.trace import LlmCall
 
 _MEANINGS = {

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
+from skill_router.base.terminal import Styled, one_line, say
 from skill_router.explain.reasoning import Reasoning
 from skill_router.explain.results import Result
 from skill_router.explain.why_not import WhyNot
-from skill_router.terminal import Styled, one_line, say
 
 
 def show_why_not(answer: WhyNot) -> None:

@@ -6,7 +6,11 @@ import json
 import time
 from typing import Any
 
-from skill_router import files, journal
+from skill_router import journal
+from skill_router.base import files
+from skill_router.base.record import Record
+from skill_router.base.redact import redact
+from skill_router.base.terminal import one_line
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.skill_file import read_skill
 from skill_router.explain.results import Result
@@ -16,10 +20,7 @@ from skill_router.llm.endpoint import Endpoint, endpoint_for
 from skill_router.llm.errors import LlmError
 from skill_router.llm.jsontext import extract_json
 from skill_router.llm.messages import Message, Reply, Request
-from skill_router.record import Record
-from skill_router.redact import redact
 from skill_router.routing.asking import as_data
-from skill_router.terminal import one_line
 from skill_router.trace import Edge, LlmCall, Trace
 
 TIMEOUT_S = 120

@@ -9,7 +9,9 @@ from typing import Any, TypeVar
 
 import yaml
 
-from skill_router import places
+from skill_router.base import places
+from skill_router.base.record import Record
+from skill_router.base.redact import redact
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.manifests import Manifest, load_manifests
 from skill_router.catalog.model import SkillEntry, Task
@@ -17,8 +19,6 @@ from skill_router.checks.triggers import enough_to_fire
 from skill_router.conversation import Conversation
 from skill_router.library import Library
 from skill_router.ranking.words import content_stems
-from skill_router.record import Record
-from skill_router.redact import redact
 from skill_router.routing.decision import Choice
 from skill_router.routing.prose import own_tokens
 from skill_router.routing.triggers import PromptStems, has_phrase

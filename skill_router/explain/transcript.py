@@ -12,11 +12,11 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import Any
 
-from skill_router.errors import RouterError
+from skill_router.base.errors import RouterError
+from skill_router.base.redact import redact
+from skill_router.base.terminal import printable, shorten
 from skill_router.explain.results import Result
-from skill_router.redact import redact
 from skill_router.routing.prose import clipped
-from skill_router.terminal import printable, shorten
 from skill_router.trace import Trace
 
 MAX_COMMANDS = 40

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from skill_router.terminal import Styled, bar, one_line, say
+from skill_router.base.terminal import Styled, bar, one_line, say
 from skill_router.trace import Delivery, Trace
 
 _MAX_TREE_DEPTH = 12

@@ -10,8 +10,8 @@ from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 
 import httpx2
 
-from skill_router.errors import RouterError, UsageError
-from skill_router.record import Record
+from skill_router.base.errors import RouterError, UsageError
+from skill_router.base.record import Record
 
 _MAX_URL_LENGTH = 4096
 _PORTS = {"http": 80, "https": 443}

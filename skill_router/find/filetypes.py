@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from urllib.parse import unquote
 
-from skill_router.errors import UsageError
+from skill_router.base.errors import UsageError
 
 ARCHIVES = ("zip", "skill", "tar", "tar.gz", "tgz", "tar.bz2", "tbz2", "tar.xz", "txz")
 EXECUTABLES = (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from skill_router.errors import RouterError, UsageError
+from skill_router.base.errors import RouterError, UsageError
 from skill_router.find.addresses import Guard, origins_of_site, parse_domains, parse_site
 from skill_router.find.agent import ask_agent
 from skill_router.find.filetypes import parse_file_type

@@ -6,8 +6,8 @@ import shlex
 from collections.abc import Callable
 from typing import Any
 
-from skill_router.errors import RouterError
-from skill_router.record import Record
+from skill_router.base.errors import RouterError
+from skill_router.base.record import Record
 
 
 class Candidate(Record):

@@ -10,7 +10,10 @@ from urllib.parse import quote, urlsplit
 
 import httpx2
 
-from skill_router.errors import RouterError
+from skill_router.base.errors import RouterError
+from skill_router.base.record import Record
+from skill_router.base.redact import redact
+from skill_router.base.terminal import counted, one_line
 from skill_router.find import checksums
 from skill_router.find.addresses import Refused, WebError, absolute, host_of, parse_url
 from skill_router.find.budget import OverBudget
@@ -19,10 +22,7 @@ from skill_router.find.installable import REPOSITORY, add_source, skill_option
 from skill_router.find.leads import Lead
 from skill_router.find.web import Web
 from skill_router.llm.transport import basic_login
-from skill_router.record import Record
-from skill_router.redact import redact
 from skill_router.settings import Settings, load_settings, secret
-from skill_router.terminal import counted, one_line
 
 _GITHUB_FILTER = " filename:SKILL.md"
 

@@ -6,6 +6,7 @@ import os
 from contextlib import suppress
 from functools import partial
 
+from skill_router.base.terminal import counted, one_line
 from skill_router.find import checksums
 from skill_router.find.addresses import (
     Refused,
@@ -24,7 +25,6 @@ from skill_router.find.safety import Verdict, judge, served_name
 from skill_router.find.scout import Scout
 from skill_router.find.web import Web, in_parallel
 from skill_router.llm.deadline import within
-from skill_router.terminal import counted, one_line
 
 
 def vet(scout: Scout, scored: list[tuple[Lead, float]]) -> tuple[list[Candidate], list[Dropped]]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skill_router.errors import UsageError
+from skill_router.base.errors import UsageError
 from skill_router.hosts.host import Host
 
 HOST_NAMES = ("claude", "codex", "gemini", "copilot")

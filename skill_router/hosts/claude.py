@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from skill_router import files, places
+from skill_router.base import files, places
 from skill_router.catalog.listing import plugin_sources
 from skill_router.catalog.model import Layout, ManifestFile, Source
 from skill_router.hosts.claude_plugins import Plugin, enabled_plugins

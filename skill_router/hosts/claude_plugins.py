@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from skill_router import places
-from skill_router.files import read_json_object
+from skill_router.base import places
+from skill_router.base.files import read_json_object
+from skill_router.base.record import Record
 from skill_router.hosts.host import object_field, text_field
-from skill_router.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

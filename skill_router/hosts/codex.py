@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from skill_router import cache, files, places
+from skill_router.base import cache, files, places
 from skill_router.catalog.model import Layout
 from skill_router.hosts.folders import folder_layout, host_dir, repository_folders
 from skill_router.hosts.host import Event, Host, nested_output, object_field, text_field

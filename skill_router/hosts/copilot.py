@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from skill_router import files, places
+from skill_router.base import files, places
 from skill_router.catalog.model import Layout
 from skill_router.hosts.folders import folder_layout, host_dir, repository_folders
 from skill_router.hosts.host import (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from skill_router import places
+from skill_router.base import places
 from skill_router.catalog.listing import declared_name, list_source
 from skill_router.catalog.model import Layout, ManifestFile, Source
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from skill_router.base.record import Record
 from skill_router.catalog.model import Layout
-from skill_router.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ import sysconfig
 from pathlib import Path
 from typing import Any
 
-from skill_router import places
+from skill_router.base import places
 from skill_router.hosts import DEFAULT_HOST
 from skill_router.hosts.host import Host
 

@@ -9,10 +9,10 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from skill_router import places
+from skill_router.base import places
+from skill_router.base.terminal import Styled, say
 from skill_router.hosts import DEFAULT_HOST
 from skill_router.settings import PREFIX
-from skill_router.terminal import Styled, say
 
 _STARTER_PROMPT = "build a customer portal"
 

@@ -11,7 +11,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from skill_router.errors import RouterError
+from skill_router.base.errors import RouterError
 from skill_router.install.command import CURRENT, PACKAGES
 
 _SOURCES = ("pyproject.toml", "settings.template.json", "skill_router", "hooks", "skills")

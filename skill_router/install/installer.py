@@ -8,17 +8,17 @@ import subprocess
 from argparse import REMAINDER, ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
 
-from skill_router import places
-from skill_router.errors import RouterError
+from skill_router.base import places
+from skill_router.base.errors import RouterError
+from skill_router.base.locks import Lock
+from skill_router.base.terminal import Styled, say, warn
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host
 from skill_router.install import environment
 from skill_router.install.demonstration import show_dry_run
 from skill_router.install.receipts import read_receipts
 from skill_router.install.register import check_registrable, unregister
 from skill_router.install.status import registrations
-from skill_router.locks import Lock
 from skill_router.settings import CHOICES
-from skill_router.terminal import Styled, say, warn
 
 _LOCK_WAIT_S = 900.0
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import re
 
-from skill_router import files, places, textfile, yamlfile
-from skill_router.errors import RouterError
+from skill_router.base import files, places, textfile, yamlfile
+from skill_router.base.errors import RouterError
 from skill_router.llm.endpoint import endpoint_for
 from skill_router.settings import MAX_CONFIG_BYTES, PREFIX, Settings
 

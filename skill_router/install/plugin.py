@@ -8,13 +8,13 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from skill_router import files
-from skill_router.errors import RouterError
+from skill_router.base import files
+from skill_router.base.errors import RouterError
+from skill_router.base.locks import Lock
 from skill_router.hosts import claude
 from skill_router.install import environment
 from skill_router.install.command import is_runnable
 from skill_router.install.status import registrations
-from skill_router.locks import Lock
 
 _NICENESS = 5
 

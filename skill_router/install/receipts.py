@@ -6,8 +6,8 @@ import json
 import os
 from typing import Any
 
-from skill_router import files, places
-from skill_router.record import Record
+from skill_router.base import files, places
+from skill_router.base.record import Record
 
 FORMAT_VERSION = 1
 

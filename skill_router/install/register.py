@@ -10,15 +10,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from skill_router import files
-from skill_router.errors import RouterError
+from skill_router.base import files
+from skill_router.base.errors import RouterError
+from skill_router.base.locks import Lock
+from skill_router.base.record import Record
 from skill_router.hosts.host import Host
 from skill_router.install.command import settings_for
 from skill_router.install.entries import Document, with_entries, without_entries, without_key
 from skill_router.install.receipts import Receipt, read_receipts, receipts_path, store_receipt
 from skill_router.install.settings_file import SettingsFile, read_settings_file
-from skill_router.locks import Lock
-from skill_router.record import Record
 
 LEAN_KEY = "skillListingBudgetFraction"
 LEAN_FRACTION = 0.0001  # too small a share of the context for any description

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterable
 from typing import NoReturn
 
-from skill_router import files
-from skill_router.errors import RouterError
+from skill_router.base import files
+from skill_router.base.errors import RouterError
+from skill_router.base.record import Record
 from skill_router.install.entries import Document
-from skill_router.record import Record
 
 _BYTE_ORDER_MARK = "\ufeff"
 

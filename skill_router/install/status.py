@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from skill_router.files import read_json_object
+from skill_router.base.files import read_json_object
+from skill_router.base.record import Record
 from skill_router.hosts import claude
 from skill_router.hosts.host import Host
 from skill_router.install.command import is_ours, quote
 from skill_router.install.entries import hook_commands
 from skill_router.install.register import LEAN_FRACTION, LEAN_KEY
-from skill_router.record import Record
 
 PLUGIN_NAME = "skill-router"
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from urllib.parse import urlsplit
 
-from skill_router.record import Record
+from skill_router.base.record import Record
 from skill_router.settings import Settings, secret
 
 PURPOSES = ("planner", "clarify", "explain", "find")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skill_router.errors import RouterError
+from skill_router.base.errors import RouterError
 
 REMEDIES = {
     "not_configured": "",

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from skill_router.record import Record
+from skill_router.base.record import Record
 
 
 class Message(Record):

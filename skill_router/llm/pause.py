@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import time
 
-from skill_router import cache, files, places
+from skill_router.base import cache, files, places
 from skill_router.llm.endpoint import Endpoint, api_key
 from skill_router.llm.errors import REMEDIES, LlmError
 from skill_router.llm.messages import Reply, Request

@@ -12,8 +12,8 @@ from collections.abc import Iterable
 from urllib.parse import SplitResult, unquote, urlsplit
 
 from skill_router import __version__
+from skill_router.base.record import Record
 from skill_router.llm.errors import LlmError
-from skill_router.record import Record
 
 MAX_REPLY_BYTES = 2 << 20
 _MACOS_CERTIFICATES = "/etc/ssl/cert.pem"

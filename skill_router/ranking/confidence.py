@@ -8,11 +8,11 @@ from __future__ import annotations
 
 import math
 
+from skill_router.base.record import Record
 from skill_router.ranking import weights
 from skill_router.ranking.lexicon import is_ordinary
 from skill_router.ranking.postings import IN_SUMMARY, SIZE_UNIT, WHOLE_NAME
 from skill_router.ranking.scoring import Candidate
-from skill_router.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,7 +11,7 @@ import math
 import mmap
 import os
 
-from skill_router.record import Record
+from skill_router.base.record import Record
 
 PATH = os.path.join(os.path.dirname(__file__), "lexicon.txt")
 SKILLS = 5000

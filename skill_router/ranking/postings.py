@@ -13,8 +13,8 @@ import sys
 from _bisect import bisect_left
 from zlib import crc32
 
+from skill_router.base.record import Record
 from skill_router.ranking import weights
-from skill_router.record import Record
 
 # Raise the number when the layout or the tokenising changes.
 FORMAT = f"2 {sys.byteorder} {crc32(repr(weights.FIELDS).encode())}"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from itertools import dropwhile, pairwise
 
+from skill_router.base.record import Record
 from skill_router.ranking.lexicon import Usage, usage_of
 from skill_router.ranking.postings import key_of
 from skill_router.ranking.words import (
@@ -15,7 +16,6 @@ from skill_router.ranking.words import (
     stems_of_word,
     word_set,
 )
-from skill_router.record import Record
 
 # People state the request first, or last after the background.
 _HEAD_STEMS, _TAIL_STEMS = 48, 16

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import math
 
+from skill_router.base.record import Record
 from skill_router.ranking import weights
 from skill_router.ranking.postings import STRENGTH_UNIT, Postings, Row
-from skill_router.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

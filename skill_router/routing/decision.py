@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import time
 
-from skill_router.record import Record
+from skill_router.base.record import Record
 from skill_router.trace import Candidate, LlmCall, Step
 
 MAX_OPTIONS = 4

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from itertools import pairwise
 
+from skill_router.base.record import Record
 from skill_router.catalog.manifests import Manifest
 from skill_router.ranking.words import LIGHT_VERBS, split_words, stems_of_word
-from skill_router.record import Record
 from skill_router.routing.decision import Choice
 from skill_router.routing.negation import is_negated
 from skill_router.routing.prose import Token

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from skill_router.errors import RouterError
+from skill_router.base.errors import RouterError
 from skill_router.explain.transcript import MAX_COMMANDS, agent_results
 from skill_router.trace import Route, Trace
 from tests.explain.reasoner import faithful

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skill_router.errors import UsageError
+from skill_router.base.errors import UsageError
 from skill_router.find.addresses import (
     Guard,
     Refused,

@@ -1,6 +1,6 @@
 import pytest
 
-from skill_router.errors import RouterError
+from skill_router.base.errors import RouterError
 from skill_router.install.llm_mode import write_llm_mode
 from skill_router.settings import load_settings
 

@@ -9,7 +9,7 @@ import os
 import sys
 import time
 
-from skill_router.files import make_private_dir
+from skill_router.base.files import make_private_dir
 
 
 class Lock:

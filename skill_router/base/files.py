@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 import stat
 
-from skill_router import quickjson
-from skill_router.errors import RouterError
+from skill_router.base import quickjson
+from skill_router.base.errors import RouterError
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,7 +7,8 @@ import os
 import sys
 import zlib
 
-from skill_router import __version__, files, places
+from skill_router import __version__
+from skill_router.base import files, places
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

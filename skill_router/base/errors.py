@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skill_router.record import Record
+from skill_router.base.record import Record
 
 
 class RouterError(Exception):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skill_router.files import read_bytes
+from skill_router.base.files import read_bytes
 
 # UTF-32 comes first: its little-endian mark starts with UTF-16's.
 _BYTE_ORDER_MARKS = (
