@@ -9,7 +9,7 @@ try:
     above = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     in_wheel = above.endswith(os.path.join("skill_router", "bundled"))
     sys.path.append(os.path.dirname(os.path.dirname(above)) if in_wheel else above)
-    from skill_router.hook import main
+    from skill_router.hook.process import main
 except BaseException:  # a broken or half-removed install
     sys.exit(0)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-_PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
 
 
 def home() -> str:
@@ -42,8 +42,8 @@ def program_dir() -> str:
 
 def bundled(*parts: str) -> str:
     """A file shipped beside the code: `hooks`, `skills` or `settings.template.json`."""
-    in_wheel = os.path.join(_PACKAGE, "bundled")
-    return os.path.join(in_wheel if os.path.isdir(in_wheel) else os.path.dirname(_PACKAGE), *parts)
+    in_wheel = os.path.join(PACKAGE, "bundled")
+    return os.path.join(in_wheel if os.path.isdir(in_wheel) else os.path.dirname(PACKAGE), *parts)
 
 
 def project_root(start: str) -> str:

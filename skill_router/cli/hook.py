@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from skill_router import hook
 from skill_router.cli.options import add_host_option
+from skill_router.hook import process
 
 EXAMPLES = ["""echo '{"prompt": "use rds-postgres"}' | skill-router hook"""]
 
@@ -15,4 +15,4 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    return hook.main(["--host", args.host])
+    return process.main(["--host", args.host])

@@ -40,9 +40,9 @@ def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     if argv[:1] == ["hook"] and not {"-h", "--help"} & set(argv):
         # Not through argparse: its usage errors exit 2, which blocks the user's prompt.
-        from skill_router import hook
+        from skill_router.hook import process
 
-        return hook.main(argv[1:])
+        return process.main(argv[1:])
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

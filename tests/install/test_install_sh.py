@@ -75,7 +75,7 @@ def test_an_upgrade_takes_over_only_if_it_works(home, monkeypatch):
 
     events.write_text(f"{good}# upgraded\n")
     assert "Already registered" in run(clone / "install.sh")
-    [installed] = program.glob("env-*/packages/skill_router/events.py")
+    [installed] = program.glob("env-*/packages/skill_router/hook/events.py")
     assert installed.read_text().endswith("# upgraded\n") and POSTGRES in answer_of(command, home)
 
     shutil.rmtree(program / "current" / "packages" / "skill_router" / "routing")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 
-from skill_router.base import quickjson
+from skill_router.base import places, quickjson
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -25,7 +25,7 @@ def start(module: str, job: Any, lock_descriptor: int = -1) -> bool:
     streams, since a host waits for as long as anything keeps the hook's stdout open. Except on
     Windows, it keeps the lock behind `lock_descriptor` until it ends.
     """
-    package_parent = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    package_parent = os.path.dirname(places.PACKAGE)
     command = [sys.executable, "-I", "-c", _BOOT, package_parent, module]
     data = quickjson.dumps(job).encode("ascii")
     try:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from skill_router import background, journal
+from skill_router import journal
 from skill_router.base import quickjson, textfile
 from skill_router.catalog.refresh import SMALL_LIBRARY, Patience
 from skill_router.conversation import (
@@ -17,10 +17,11 @@ from skill_router.conversation import (
     prune_conversations,
     save_conversation,
 )
+from skill_router.hook import background
+from skill_router.hook.message import user_message
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host
 from skill_router.hosts.host import Event, Host
 from skill_router.library import Library
-from skill_router.message import user_message
 from skill_router.routing import gate
 from skill_router.routing.decision import Notes
 from skill_router.settings import read_settings
@@ -30,7 +31,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from skill_router.watchdog import Watchdog
+    from skill_router.hook.watchdog import Watchdog
 
 # How many files an event checks for edits. A new conversation that the host did not announce
 # checks what it can afford, and leaves the rest to a detached process.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import os
 
-from skill_router.watchdog import Watchdog
+from skill_router.hook.watchdog import Watchdog
 
 MAX_PAYLOAD_BYTES = 32 << 20
 _MAX_DRAINED_BYTES = 1 << 30
@@ -17,7 +17,7 @@ def main(argv: list[str]) -> int:
     watchdog = Watchdog()
     try:
         payload = _read_stdin()
-        from skill_router.events import answer
+        from skill_router.hook.events import answer
 
         answer(payload, _option(argv, "--host"), watchdog, lambda text: _write(text, watchdog))
     except BaseException as error:

@@ -1,0 +1,1 @@
+"""The process that a host runs."""
