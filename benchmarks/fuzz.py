@@ -25,8 +25,6 @@ with atheris.instrument_imports(include=["skill_router"]):
     from skill_router.base.errors import RouterError
     from skill_router.catalog.manifest import read_manifest
     from skill_router.catalog.skill_file import parse_skill
-    from skill_router.clarify.question import Question
-    from skill_router.conversation import load_conversation, new_conversation
     from skill_router.explain.transcript import agent_results
     from skill_router.find import addresses, checksums, documents
     from skill_router.find.exchange import Response
@@ -35,6 +33,8 @@ with atheris.instrument_imports(include=["skill_router"]):
     from skill_router.ranking.build import Document, build_postings
     from skill_router.routing.decision import Choice
     from skill_router.routing.planner import read_plan
+    from skill_router.state.conversation import load_conversation, new_conversation
+    from skill_router.state.question import Question
     from skill_router.turn import take_turn
 
 MANIFEST = (REPO / "skills" / "manifest.yaml").read_bytes()

@@ -12,10 +12,10 @@ if TYPE_CHECKING:
     from skill_router.api import route as route
     from skill_router.api import trace_route as trace_route
     from skill_router.base.errors import RouterError as RouterError
-    from skill_router.explain.history import read_trace as read_trace
     from skill_router.explain.reasoning import Reasoning as Reasoning
     from skill_router.explain.results import Result as Result
     from skill_router.find.finder import find_downloads as find_downloads
+    from skill_router.state.history import read_trace as read_trace
     from skill_router.trace import Route as Route
     from skill_router.trace import Trace as Trace
 
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 _HOMES = {
     "route": "api",
     "trace_route": "api",
-    "read_trace": "explain.history",
+    "read_trace": "state.history",
     "read_results": "api",
     "explain_trace": "api",
     "explain_selection": "api",

@@ -10,8 +10,6 @@ from skill_router.base.record import Record
 from skill_router.base.redact import redact
 from skill_router.base.terminal import shorten
 from skill_router.catalog.model import Skill
-from skill_router.clarify.question import Question
-from skill_router.conversation import Conversation, new_conversation
 from skill_router.delivery.context import LOADED_BY_HOST, Context, compose
 from skill_router.delivery.status import status_line
 from skill_router.library import Library
@@ -19,6 +17,8 @@ from skill_router.routing import gate
 from skill_router.routing.decision import Decision, Notes
 from skill_router.routing.order import Selection, select_skills
 from skill_router.routing.router import decide
+from skill_router.state.conversation import Conversation, new_conversation
+from skill_router.state.question import Question
 from skill_router.trace import Route, Trace
 
 TRACED_PROMPT_CHARACTERS = 300

@@ -9,7 +9,6 @@ import time
 from collections.abc import Iterator
 from pathlib import Path
 
-from skill_router import crash
 from skill_router.base import files, places
 from skill_router.base.terminal import counted
 from skill_router.checks.finding import Finding
@@ -24,6 +23,7 @@ from skill_router.llm.endpoint import endpoint_for
 from skill_router.llm.errors import LlmError
 from skill_router.llm.messages import Message, Request
 from skill_router.settings import PREFIX, Settings, read_settings
+from skill_router.state import crash
 
 _MAX_SHOWN_ERRORS = 5
 _LLM_OFF = "skill-router setup --llm off"

@@ -13,7 +13,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from skill_router import crash
 from skill_router.base import places
 from skill_router.base.redact import redact
 from skill_router.base.terminal import one_line
@@ -23,6 +22,7 @@ from skill_router.library import Library
 from skill_router.routing.decision import Notes
 from skill_router.routing.local import route_locally
 from skill_router.settings import PREFIX
+from skill_router.state import crash
 
 TIMEOUT_S = 15
 _STAND_IN = "doctor-trial"

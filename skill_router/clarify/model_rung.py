@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from skill_router.catalog.catalog import Catalog
-from skill_router.clarify.question import Question, Verdict
 from skill_router.llm.errors import LlmError
 from skill_router.llm.jsontext import extract_json
 from skill_router.routing.asking import as_data, ask_model, confidence_of, describe
 from skill_router.routing.decision import Notes
 from skill_router.settings import Settings
+from skill_router.state.question import Question, Verdict
 
 SELECTS_FROM = 0.6
 CONFIRMS_FROM = 0.4

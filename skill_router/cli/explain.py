@@ -9,11 +9,11 @@ from skill_router.base.terminal import Styled, one_line, print_json, say, warn
 from skill_router.cli.options import add_json_option
 from skill_router.cli.reasoning import add_reasoning
 from skill_router.explain.answers import show_results
-from skill_router.explain.history import kept_traces, read_trace
 from skill_router.explain.results import Result
 from skill_router.explain.transcript import agent_results
 from skill_router.explain.view import headline, local_time, show_details, show_heading, show_trace
 from skill_router.library import open_library
+from skill_router.state.history import kept_traces, read_trace
 
 EXAMPLES = [
     "skill-router explain --last",

@@ -12,16 +12,16 @@ from skill_router.base import textfile
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.terminal import Styled, print_json, say, warn
 from skill_router.cli.options import add_library_options, library_from
-from skill_router.conversation import (
+from skill_router.explain.view import show_details, show_trace
+from skill_router.install.demonstration import first_skills_command
+from skill_router.library import Library
+from skill_router.settings import read_settings
+from skill_router.state.conversation import (
     Conversation,
     conversation_path,
     load_conversation,
     save_conversation,
 )
-from skill_router.explain.view import show_details, show_trace
-from skill_router.install.demonstration import first_skills_command
-from skill_router.library import Library
-from skill_router.settings import read_settings
 from skill_router.trace import Route
 from skill_router.turn import Turn, take_turn
 

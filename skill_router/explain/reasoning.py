@@ -6,7 +6,6 @@ import json
 import time
 from typing import Any
 
-from skill_router import journal
 from skill_router.base import files
 from skill_router.base.record import Record
 from skill_router.base.redact import redact
@@ -21,6 +20,7 @@ from skill_router.llm.errors import LlmError
 from skill_router.llm.jsontext import extract_json
 from skill_router.llm.messages import Message, Reply, Request
 from skill_router.routing.asking import as_data
+from skill_router.state import journal
 from skill_router.trace import Edge, LlmCall, Trace
 
 TIMEOUT_S = 120

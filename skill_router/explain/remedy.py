@@ -16,12 +16,12 @@ from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.manifests import Manifest, load_manifests
 from skill_router.catalog.model import SkillEntry, Task
 from skill_router.checks.triggers import enough_to_fire
-from skill_router.conversation import Conversation
 from skill_router.library import Library
 from skill_router.ranking.words import content_stems
 from skill_router.routing.decision import Choice
 from skill_router.routing.prose import own_tokens
 from skill_router.routing.triggers import PromptStems, has_phrase
+from skill_router.state.conversation import Conversation
 from skill_router.trace import Route, Trace
 from skill_router.turn import take_turn
 

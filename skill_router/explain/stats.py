@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from skill_router.base.record import Record
-from skill_router.explain.history import as_record
+from skill_router.state.history import as_record
 from skill_router.trace import LlmCall, Trace
 
 _CLARIFICATION = "clarification_llm_"

@@ -9,13 +9,13 @@ from skill_router.base.record import Record
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.shelf import spelling
 from skill_router.checks.skill_files import unread_file_problems
-from skill_router.conversation import Conversation
 from skill_router.explain import remedy, standing
 from skill_router.explain.remedy import Edit
 from skill_router.explain.standing import Standing
 from skill_router.library import Library
 from skill_router.routing.decision import Choice, Notes
 from skill_router.routing.local import LocalResult, is_available, route_locally
+from skill_router.state.conversation import Conversation
 from skill_router.trace import Trace
 from skill_router.turn import Turn
 

@@ -40,17 +40,17 @@ def run_detached(job: dict[str, Any]) -> None:
         if job["job"] == "shadow":
             _log_shadow_plan(job["prompt"], library, job["id"])
     except Exception as error:
-        from skill_router import crash
+        from skill_router.state import crash
 
         crash.record(error, with_message=False)
 
 
 def _log_shadow_plan(prompt: str, library: Library, trace_id: str) -> None:
-    from skill_router import journal
     from skill_router.routing.decision import Notes
     from skill_router.routing.local import route_locally
     from skill_router.routing.planner import plan
     from skill_router.routing.router import SHORTLIST_DEPTH
+    from skill_router.state import journal
 
     catalog, settings, notes = library.catalog, library.settings, Notes()
     local = route_locally(prompt, catalog, settings.sensitivity, notes, SHORTLIST_DEPTH)

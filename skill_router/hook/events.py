@@ -5,18 +5,8 @@ from __future__ import annotations
 import os
 import time
 
-from skill_router import journal
 from skill_router.base import quickjson, textfile
 from skill_router.catalog.refresh import SMALL_LIBRARY, Patience
-from skill_router.conversation import (
-    Conversation,
-    conversation_path,
-    load_conversation,
-    lock_conversation,
-    new_conversation,
-    prune_conversations,
-    save_conversation,
-)
 from skill_router.hook import background
 from skill_router.hook.message import user_message
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host
@@ -25,6 +15,16 @@ from skill_router.library import Library
 from skill_router.routing import gate
 from skill_router.routing.decision import Notes
 from skill_router.settings import read_settings
+from skill_router.state import journal
+from skill_router.state.conversation import (
+    Conversation,
+    conversation_path,
+    load_conversation,
+    lock_conversation,
+    new_conversation,
+    prune_conversations,
+    save_conversation,
+)
 from skill_router.turn import Turn, note_host_load, take_turn
 
 TYPE_CHECKING = False

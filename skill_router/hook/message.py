@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from skill_router import journal
 from skill_router.base.errors import Problem
 from skill_router.base.terminal import one_line
 from skill_router.settings import Settings
+from skill_router.state import journal
 from skill_router.turn import Turn
 
 

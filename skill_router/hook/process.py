@@ -51,7 +51,7 @@ def _option(argv: list[str], name: str) -> str:
 
 def _record(error: BaseException) -> None:
     try:
-        from skill_router import crash
+        from skill_router.state import crash
 
         crash.record(error, with_message=False)
     except BaseException:

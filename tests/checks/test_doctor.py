@@ -5,10 +5,10 @@ import subprocess
 
 import pytest
 
-from skill_router import crash
 from skill_router.checks.host_listing import dropped_descriptions
 from skill_router.hosts import HOST_NAMES
 from skill_router.library import open_library
+from skill_router.state import crash
 from tests.support.claude_code import claude_code
 from tests.support.home import write, write_skill
 from tests.support.llm_server import Failure, LlmServer

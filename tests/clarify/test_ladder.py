@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skill_router.clarify.ladder import climb
-from skill_router.clarify.question import Question
 from skill_router.routing.decision import Choice
+from skill_router.state.question import Question
 
 OPTIONS = {
     "rds-postgres": "A PostgreSQL database on RDS",

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skill_router import journal
-from skill_router.explain.history import as_record
 from skill_router.explain.stats import summarise
+from skill_router.state import journal
+from skill_router.state.history import as_record
 from skill_router.trace import Route, Trace
 
 

@@ -1,6 +1,6 @@
 import json
 
-from skill_router import journal
+from skill_router.state import journal
 from skill_router.trace import Route, Trace
 from tests.support.llm_server import INPUT_TOKENS, OUTPUT_TOKENS, Failure, LlmServer
 

@@ -1,0 +1,1 @@
+"""What is kept between prompts: conversations, the open question, the log and traces."""
