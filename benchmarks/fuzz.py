@@ -26,10 +26,11 @@ with atheris.instrument_imports(include=["skill_router"]):
     from skill_router.catalog.manifest import read_manifest
     from skill_router.catalog.skill_file import parse_skill
     from skill_router.explain.transcript import agent_results
-    from skill_router.find import addresses, checksums, documents
-    from skill_router.find.exchange import Response
+    from skill_router.find import checksums, documents
     from skill_router.library import open_library
     from skill_router.llm.jsontext import extract_json
+    from skill_router.net import addresses
+    from skill_router.net.exchange import Response
     from skill_router.ranking.build import Document, build_postings
     from skill_router.routing.decision import Choice
     from skill_router.routing.planner import read_plan

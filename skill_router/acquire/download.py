@@ -9,7 +9,7 @@ import httpx2
 
 from skill_router.acquire.source import Source
 from skill_router.base.errors import RouterError
-from skill_router.find.addresses import (
+from skill_router.net.addresses import (
     Guard,
     Refused,
     WebError,
@@ -17,8 +17,8 @@ from skill_router.find.addresses import (
     parse_url,
     public_addresses,
 )
-from skill_router.find.exchange import Outgoing, opened
-from skill_router.llm.transport import basic_login, proxy_for
+from skill_router.net.exchange import Outgoing, opened
+from skill_router.net.proxies import basic_login, proxy_for
 
 TIMEOUT_S = 300
 SILENCE_S = 30

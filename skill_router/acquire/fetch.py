@@ -19,7 +19,7 @@ from skill_router.base.errors import RouterError
 from skill_router.base.terminal import Styled, warn
 
 if TYPE_CHECKING:
-    from skill_router.find.addresses import Guard
+    from skill_router.net.addresses import Guard
 
 
 class Fetcher(ExitStack):

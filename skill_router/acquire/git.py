@@ -25,7 +25,7 @@ from skill_router.base.redact import redact
 from skill_router.base.terminal import one_line
 
 if TYPE_CHECKING:
-    from skill_router.find.addresses import Guard
+    from skill_router.net.addresses import Guard
 
 TIMEOUT_S = 300
 MAX_FETCH_BYTES = 500_000_000
@@ -69,7 +69,7 @@ class Repository:
 
     def confine(self, guard: Guard) -> None:
         """Hold git to the guard's rules, unless the user's `insteadOf` says where to go."""
-        from skill_router.find.installable import git_settings  # slow to import
+        from skill_router.net.git import git_settings  # slow to import
 
         address = self._source.address
         if self._git("ls-remote", "--get-url", "--", address).strip() != address.encode():

@@ -11,7 +11,7 @@ from skill_router.acquire.download import download
 from skill_router.acquire.source import Source
 from skill_router.acquire.tree import MAX_SKILL_BYTES, is_left_out, is_safe_path
 from skill_router.base.errors import RouterError
-from skill_router.find.addresses import Guard
+from skill_router.net.addresses import Guard
 
 MAX_INDEX_BYTES = 5_000_000
 MAX_FILES = 200  # each is a request

@@ -19,7 +19,7 @@ from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.terminal import Styled, one_line, print_json, say
 
 if TYPE_CHECKING:
-    from skill_router.find.addresses import Guard
+    from skill_router.net.addresses import Guard
 
 EXAMPLES = [
     "skill-router add starter",

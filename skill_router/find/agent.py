@@ -8,7 +8,6 @@ from typing import Any
 from skill_router.base.errors import RouterError
 from skill_router.base.redact import redact
 from skill_router.base.terminal import one_line
-from skill_router.find.addresses import absolute
 from skill_router.find.documents import text_in
 from skill_router.find.installable import add_source
 from skill_router.find.leads import Lead
@@ -19,6 +18,7 @@ from skill_router.llm.client import chat
 from skill_router.llm.endpoint import Endpoint
 from skill_router.llm.jsontext import extract_json
 from skill_router.llm.messages import Message, Reply, Request, ToolResult, ToolResults
+from skill_router.net.addresses import absolute
 
 _MAX_CALLS_A_TURN = 12
 _REQUESTS_A_TURN = 4  # a long reply takes a model as long as several pages take a server

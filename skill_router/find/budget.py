@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 from collections import Counter
 
-from skill_router.find.addresses import WebError
+from skill_router.net.addresses import WebError
 from skill_router.settings import Settings
 
 _NOUNS = {

@@ -16,11 +16,11 @@ from skill_router.base import quickjson
 from skill_router.base.record import Record
 from skill_router.base.terminal import one_line
 from skill_router.find import checksums
-from skill_router.find.addresses import absolute
-from skill_router.find.exchange import Response
 from skill_router.find.filetypes import file_name
 from skill_router.find.installable import add_source, skill_option
 from skill_router.find.leads import Lead
+from skill_router.net.addresses import absolute
+from skill_router.net.exchange import Response
 
 _MAX_LINKS = 5000
 _MAX_TAGS = 40_000  # parsing HTML takes time quadratic in its depth

@@ -6,11 +6,11 @@ import re
 
 import httpx2
 
-from skill_router.find.addresses import Guard, host_of, origin_of, parse_url, public_addresses
 from skill_router.find.filetypes import ARCHIVES, file_name, has_type
+from skill_router.net.addresses import host_of, parse_url
+from skill_router.net.git import FORGES
 
 REPOSITORY = re.compile(r"[A-Za-z0-9][\w-]*/(?!\.+$)[\w.-]+", re.ASCII)
-FORGES = ("github.com", "gitlab.com", "codeberg.org", "bitbucket.org")
 _GITHUB_SECTIONS = ("topics", "orgs", "features", "marketplace", "sponsors", "collections", "apps")
 
 
@@ -36,19 +36,6 @@ def _repository_source(url: httpx2.URL) -> str:
         rest = ["tree", *rest[1:-1]]
     is_folder = host == "github.com" and rest[:1] == ["tree"] and len(rest) > 1
     return f"https://github.com/{repository}/{'/'.join(rest)}" if is_folder else ""
-
-
-def git_settings(address: str, guard: Guard) -> list[str]:
-    """What keeps git at the address that was checked. A forge redirects a renamed repository."""
-    url = guard.check(address)
-    host, port = origin_of(url)
-    if host in FORGES:
-        return []
-    settings = ["http.followRedirects=false"]
-    if not guard.is_exempt(url):
-        found = ",".join(f"[{ip}]" if ":" in ip else ip for ip in public_addresses(url))
-        settings.append(f"http.curloptResolve={url.raw_host.decode()}:{port}:{found}")
-    return settings
 
 
 def skill_option(name: str) -> str:

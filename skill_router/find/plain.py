@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from skill_router.find.addresses import WebError
 from skill_router.find.filetypes import NOT_PAGES, file_name, has_type
 from skill_router.find.leads import Lead, coverage, keywords, relevance
 from skill_router.find.scout import Scout
+from skill_router.net.addresses import WebError
 
 _MAX_RESULT_PAGES = 5
 _MAX_SINGLE_WORDS = 3

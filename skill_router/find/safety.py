@@ -6,10 +6,10 @@ import re
 from urllib.parse import unquote
 
 from skill_router.base.record import Record
-from skill_router.find.addresses import host_of, is_under, parse_url
-from skill_router.find.exchange import Response
 from skill_router.find.filetypes import EXECUTABLES, contradicts, file_name, has_type
 from skill_router.find.leads import Lead
+from skill_router.net.addresses import host_of, is_under, parse_url
+from skill_router.net.exchange import Response
 
 START, FLOOR = 0.7, 0.3
 TRUSTED_DOMAINS = (

@@ -8,7 +8,6 @@ from functools import partial
 import httpx2
 
 from skill_router.find import documents, services
-from skill_router.find.addresses import Outage, WebError, absolute, host_of
 from skill_router.find.budget import OverBudget
 from skill_router.find.checksums import is_checksum_file
 from skill_router.find.documents import Document
@@ -16,6 +15,7 @@ from skill_router.find.filetypes import NOT_PAGES, file_name, has_type
 from skill_router.find.leads import Lead, Wish, classified, coverage, is_on, promise, version_of
 from skill_router.find.results import Progress, Step
 from skill_router.find.web import Web, in_parallel
+from skill_router.net.addresses import Outage, WebError, absolute, host_of
 from skill_router.settings import Settings
 
 _SKILL_INDEXES = ("/.well-known/skills/index.json", "/.well-known/agent-skills/index.json")

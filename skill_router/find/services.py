@@ -15,13 +15,13 @@ from skill_router.base.record import Record
 from skill_router.base.redact import redact
 from skill_router.base.terminal import counted, one_line
 from skill_router.find import checksums
-from skill_router.find.addresses import Refused, WebError, absolute, host_of, parse_url
 from skill_router.find.budget import OverBudget
 from skill_router.find.documents import objects_in, parse_json, text_in, without_markup
 from skill_router.find.installable import REPOSITORY, add_source, skill_option
 from skill_router.find.leads import Lead
 from skill_router.find.web import Web
-from skill_router.llm.transport import basic_login
+from skill_router.net.addresses import Refused, WebError, absolute, host_of, parse_url
+from skill_router.net.proxies import basic_login
 from skill_router.settings import Settings, load_settings, secret
 
 _GITHUB_FILTER = " filename:SKILL.md"

@@ -9,13 +9,13 @@ from typing import Any
 
 from skill_router.base.errors import RouterError
 from skill_router.base.terminal import one_line, shorten
-from skill_router.find.addresses import Refused, WebError, absolute, parse_site, parse_url
 from skill_router.find.leads import Lead, is_on, promise, relevance, version_of
 from skill_router.find.results import Step
 from skill_router.find.safety import served_name
 from skill_router.find.scout import Scout, Sites
 from skill_router.find.vetting import verdict_on
 from skill_router.llm.messages import Tool, ToolCall, ToolResult
+from skill_router.net.addresses import Refused, WebError, absolute, parse_site, parse_url
 
 _MAX_DOWNLOADS = 25
 _MAX_PAGES = 15

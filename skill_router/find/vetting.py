@@ -8,15 +8,6 @@ from functools import partial
 
 from skill_router.base.terminal import counted, one_line
 from skill_router.find import checksums
-from skill_router.find.addresses import (
-    Refused,
-    WebError,
-    host_of,
-    parse_domains,
-    parse_url,
-    public_addresses,
-)
-from skill_router.find.exchange import Response
 from skill_router.find.filetypes import file_name, has_type
 from skill_router.find.installable import FORGES
 from skill_router.find.leads import Lead, version_of
@@ -24,7 +15,16 @@ from skill_router.find.results import Candidate, Dropped, Step
 from skill_router.find.safety import Verdict, judge, served_name
 from skill_router.find.scout import Scout
 from skill_router.find.web import Web, in_parallel
-from skill_router.llm.deadline import within
+from skill_router.net.addresses import (
+    Refused,
+    WebError,
+    host_of,
+    parse_domains,
+    parse_url,
+    public_addresses,
+)
+from skill_router.net.deadline import within
+from skill_router.net.exchange import Response
 
 
 def vet(scout: Scout, scored: list[tuple[Lead, float]]) -> tuple[list[Candidate], list[Dropped]]:

@@ -12,12 +12,12 @@ from typing import Any, TypeVar
 import httpx2
 from protego import Protego
 
-from skill_router.find.addresses import Guard, Outage, Refused, WebError, absolute, host_of
 from skill_router.find.budget import Budget
 from skill_router.find.checksums import is_checksum_file
-from skill_router.find.exchange import ROBOT_NAME, Outgoing, Response, exchange
 from skill_router.find.results import Source
 from skill_router.find.safety import fault_of_host
+from skill_router.net.addresses import Guard, Outage, Refused, WebError, absolute, host_of
+from skill_router.net.exchange import ROBOT_NAME, Outgoing, Response, exchange
 from skill_router.settings import Settings
 
 Item = TypeVar("Item")

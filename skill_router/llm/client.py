@@ -12,12 +12,12 @@ from urllib.parse import urlsplit
 from skill_router.base.redact import REMOVED, redact
 from skill_router.base.terminal import one_line
 from skill_router.llm import anthropic_wire, ollama_wire, openai_wire, transport
-from skill_router.llm.deadline import within
 from skill_router.llm.endpoint import Endpoint, api_key
 from skill_router.llm.errors import LlmError, kind_of_status
 from skill_router.llm.jsontext import extract_json
 from skill_router.llm.messages import Reply, Request
 from skill_router.llm.transport import Response
+from skill_router.net.deadline import within
 
 
 class Wire(Protocol):

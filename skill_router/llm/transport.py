@@ -7,13 +7,13 @@ import os
 import ssl
 import sys
 import time
-from base64 import b64encode
 from collections.abc import Iterable
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from skill_router import __version__
 from skill_router.base.record import Record
 from skill_router.llm.errors import LlmError
+from skill_router.net.proxies import basic_login, proxy_for
 
 MAX_REPLY_BYTES = 2 << 20
 _MACOS_CERTIFICATES = "/etc/ssl/cert.pem"
@@ -92,25 +92,3 @@ def _tls() -> ssl.SSLContext:
     if lacks_certificates and os.path.exists(_MACOS_CERTIFICATES):
         context.load_verify_locations(_MACOS_CERTIFICATES)
     return context
-
-
-def proxy_for(target: SplitResult) -> SplitResult | None:
-    if not any(name.lower().endswith("_proxy") for name in os.environ):
-        return None
-    import urllib.request
-
-    proxies = urllib.request.getproxies()
-    address = proxies.get(target.scheme) or proxies.get("all")
-    if not address or urllib.request.proxy_bypass(target.netloc.rpartition("@")[2]):
-        return None
-    proxy = urlsplit(address if "://" in address else f"http://{address}")
-    if proxy.scheme not in ("http", "https"):
-        raise ConnectionError(f"{proxy.scheme} proxies are not supported")
-    return proxy
-
-
-def basic_login(header: str, url: SplitResult) -> dict[str, str]:
-    if not url.username:
-        return {}
-    pair = f"{unquote(url.username)}:{unquote(url.password or '')}"
-    return {header: f"Basic {b64encode(pair.encode()).decode()}"}

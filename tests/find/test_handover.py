@@ -9,8 +9,8 @@ from skill_router.acquire.fetch import Fetcher
 from skill_router.acquire.source import parse_source
 from skill_router.base.errors import RouterError
 from skill_router.cli.main import main
-from skill_router.find import addresses
-from skill_router.find.addresses import Guard
+from skill_router.net import addresses
+from skill_router.net.addresses import Guard
 from tests.acquire.sources import commit, git, names_in, skill_text, zip_of
 from tests.find.site import Page, links, redirect
 

@@ -1,9 +1,9 @@
 import pytest
 
-from skill_router.find.exchange import Response
 from skill_router.find.installable import add_source
 from skill_router.find.leads import Lead
 from skill_router.find.safety import judge
+from skill_router.net.exchange import Response
 
 
 def verdict(url, *, trusted=(), mentions_checksum=False, title="", **head):

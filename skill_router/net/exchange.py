@@ -15,9 +15,9 @@ import httpx2
 from skill_router import __version__
 from skill_router.base import textfile
 from skill_router.base.record import Record
-from skill_router.find.addresses import Outage, host_of, public_addresses
-from skill_router.llm.deadline import within
-from skill_router.llm.transport import proxy_for
+from skill_router.net.addresses import Outage, host_of, public_addresses
+from skill_router.net.deadline import within
+from skill_router.net.proxies import proxy_for
 
 ROBOT_NAME = "skill-router"
 _MAX_ADDRESSES_TRIED = 3

@@ -1,0 +1,1 @@
+"""Networking: proxies, deadlines, address checks and downloads."""
