@@ -8,11 +8,11 @@ from collections.abc import Iterator
 
 from skill_router.base import files
 from skill_router.base.terminal import Styled, counted, one_line, print_json, say
-from skill_router.checks import health
-from skill_router.checks.finding import Finding
-from skill_router.checks.host_listing import listing_finding
-from skill_router.checks.registration import hook_findings
 from skill_router.cli.options import add_json_option
+from skill_router.doctor import health
+from skill_router.doctor.finding import Finding
+from skill_router.doctor.host_listing import listing_finding
+from skill_router.doctor.registration import hook_findings
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, claude, load_host
 from skill_router.install.receipts import read_receipts
 from skill_router.install.status import registrations

@@ -15,7 +15,6 @@ from skill_router.base.redact import redact
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.manifests import Manifest, load_manifests
 from skill_router.catalog.model import SkillEntry, Task
-from skill_router.checks.triggers import enough_to_fire
 from skill_router.library import Library
 from skill_router.ranking.words import content_stems
 from skill_router.routing.decision import Choice
@@ -24,6 +23,7 @@ from skill_router.routing.triggers import PromptStems, has_phrase
 from skill_router.state.conversation import Conversation
 from skill_router.trace import Route, Trace
 from skill_router.turn import take_turn
+from skill_router.validate.triggers import enough_to_fire
 
 # In words that are not filler. One word alone fires too easily, so it is the last resort.
 _TRIGGER_LENGTHS = (2, 3, 4, 5, 6, 8, 1)

@@ -8,7 +8,6 @@ from skill_router.base.errors import did_you_mean
 from skill_router.base.record import Record
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.shelf import spelling
-from skill_router.checks.skill_files import unread_file_problems
 from skill_router.explain import remedy, standing
 from skill_router.explain.remedy import Edit
 from skill_router.explain.standing import Standing
@@ -18,6 +17,7 @@ from skill_router.routing.local import LocalResult, is_available, route_locally
 from skill_router.state.conversation import Conversation
 from skill_router.trace import Trace
 from skill_router.turn import Turn
+from skill_router.validate.skill_files import unread_file_problems
 
 # Ways of losing that come before the tiers, which then have nothing to add.
 _BARRED = ("negated", "never_on", "auto_false")

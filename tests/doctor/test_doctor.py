@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from skill_router.checks.host_listing import dropped_descriptions
+from skill_router.doctor.host_listing import dropped_descriptions
 from skill_router.hosts import HOST_NAMES
 from skill_router.library import open_library
 from skill_router.state import crash

@@ -9,7 +9,7 @@ from skill_router.base.errors import Problem
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.manifests import Manifest, skill_file_at
 from skill_router.catalog.shelf import spelling
-from skill_router.checks.lines import Lines
+from skill_router.validate.lines import Lines
 
 
 def shadow_problems(catalog: Catalog, manifests: list[Manifest]) -> Iterator[Problem]:

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skill_router.checks.lookalikes import MIN_OVERLAP, lookalike_problems
-from skill_router.checks.validation import library_problems
 from skill_router.library import open_library
+from skill_router.validate.lookalikes import MIN_OVERLAP, lookalike_problems
+from skill_router.validate.validation import library_problems
 from tests.support.home import write, write_skill
 
 

@@ -16,7 +16,7 @@ from typing import Any
 from skill_router.base import places
 from skill_router.base.redact import redact
 from skill_router.base.terminal import one_line
-from skill_router.checks.finding import Finding
+from skill_router.doctor.finding import Finding
 from skill_router.install.status import Registration
 from skill_router.library import Library
 from skill_router.routing.decision import Notes

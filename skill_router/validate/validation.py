@@ -9,12 +9,12 @@ from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.manifests import load_manifests
 from skill_router.catalog.model import Layout, ManifestFile, Source
 from skill_router.catalog.refresh import Patience
-from skill_router.checks.clashes import alias_problems, shadow_problems
-from skill_router.checks.cycles import cycle_problems
-from skill_router.checks.lookalikes import lookalike_problems
-from skill_router.checks.references import References
-from skill_router.checks.skill_files import skill_file_problems, unread_file_problems
-from skill_router.checks.triggers import trigger_problems
+from skill_router.validate.clashes import alias_problems, shadow_problems
+from skill_router.validate.cycles import cycle_problems
+from skill_router.validate.lookalikes import lookalike_problems
+from skill_router.validate.references import References
+from skill_router.validate.skill_files import skill_file_problems, unread_file_problems
+from skill_router.validate.triggers import trigger_problems
 
 
 def library_problems(catalog: Catalog) -> list[Problem]:

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from skill_router.base.errors import Problem
 from skill_router.catalog.manifests import Manifest
 from skill_router.catalog.model import SkillEntry, Task
-from skill_router.checks.lines import Lines
 from skill_router.ranking.words import content_stems, split_words, stems_of_word
 from skill_router.routing.prose import own_tokens
 from skill_router.routing.triggers import PromptStems, cover
+from skill_router.validate.lines import Lines
 
 # Words that turn up in requests to a coding agent whatever their subject.
 EVERYDAY_STEMS = frozenset(

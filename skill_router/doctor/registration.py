@@ -7,8 +7,8 @@ import shlex
 from collections.abc import Iterator
 
 from skill_router.base.errors import RouterError
-from skill_router.checks.finding import Finding
-from skill_router.checks.trial import try_hook
+from skill_router.doctor.finding import Finding
+from skill_router.doctor.trial import try_hook
 from skill_router.hosts import DEFAULT_HOST
 from skill_router.hosts.host import Host
 from skill_router.install.command import is_runnable, settings_for

@@ -11,7 +11,7 @@ from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.manifests import Manifest, skill_file_at
 from skill_router.catalog.model import Declared, SkillEntry
 from skill_router.catalog.shelf import spelling
-from skill_router.checks.lines import Lines
+from skill_router.validate.lines import Lines
 
 # Each hint compares the name with every known one.
 _MAX_COMPARISONS = 500_000

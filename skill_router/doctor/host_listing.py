@@ -14,7 +14,7 @@ from skill_router.base.terminal import counted
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.model import Skill
 from skill_router.catalog.skill_file import MAX_DESCRIPTION_CHARACTERS, read_skill
-from skill_router.checks.finding import Finding
+from skill_router.doctor.finding import Finding
 from skill_router.hosts import claude
 from skill_router.install.register import LEAN_KEY
 from skill_router.install.status import is_lean

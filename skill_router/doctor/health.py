@@ -11,9 +11,8 @@ from pathlib import Path
 
 from skill_router.base import files, places
 from skill_router.base.terminal import counted
-from skill_router.checks.finding import Finding
-from skill_router.checks.registration import editor_command
-from skill_router.checks.validation import library_problems
+from skill_router.doctor.finding import Finding
+from skill_router.doctor.registration import editor_command
 from skill_router.hosts import DEFAULT_HOST
 from skill_router.install.demonstration import first_skills_command
 from skill_router.library import Library
@@ -24,6 +23,7 @@ from skill_router.llm.errors import LlmError
 from skill_router.llm.messages import Message, Request
 from skill_router.settings import PREFIX, Settings, read_settings
 from skill_router.state import crash
+from skill_router.validate.validation import library_problems
 
 _MAX_SHOWN_ERRORS = 5
 _LLM_OFF = "skill-router setup --llm off"

@@ -1,1 +1,0 @@
-"""What `validate` and `doctor` look for."""
