@@ -6,8 +6,8 @@ import os
 
 from skill_router.base import places
 from skill_router.catalog.catalog import Catalog
+from skill_router.catalog.index.refresh import Patience
 from skill_router.catalog.model import Layout, ManifestFile, Source
-from skill_router.catalog.refresh import Patience
 from skill_router.hosts import DEFAULT_HOST, load_host
 from skill_router.hosts.host import Host
 from skill_router.settings import Settings, load_settings

@@ -21,7 +21,7 @@ from skill_router.acquire.tree import (
 from skill_router.base import textfile
 from skill_router.base.errors import RouterError, did_you_mean
 from skill_router.catalog.front_matter import MAX_SKILL_BYTES
-from skill_router.catalog.shelf import spelling
+from skill_router.catalog.index.source_index import spelling
 from skill_router.catalog.skill_file import SkillFile, parse_skill
 
 MAX_SOURCE_BYTES = 300_000_000

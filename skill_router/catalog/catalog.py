@@ -5,10 +5,8 @@ from __future__ import annotations
 import os
 
 from skill_router.base import files
-from skill_router.catalog.manifests import Manifest, load_manifests, skill_file_at
-from skill_router.catalog.model import Layout, Skill, Source, Task
-from skill_router.catalog.refresh import Patience, Stock, refresh
-from skill_router.catalog.shelf import (
+from skill_router.catalog.index.refresh import Patience, Stock, refresh
+from skill_router.catalog.index.source_index import (
     TASK_MARK,
     Overlay,
     Supply,
@@ -16,6 +14,8 @@ from skill_router.catalog.shelf import (
     other_spellings,
     spelling,
 )
+from skill_router.catalog.manifests import Manifest, load_manifests, skill_file_at
+from skill_router.catalog.model import Layout, Skill, Source, Task
 from skill_router.ranking.ranker import Shard
 
 TYPE_CHECKING = False
@@ -144,7 +144,7 @@ class Catalog:
             return None
         skill = stock.shelf.skill(name) if name in stock.shelf.table.slots else None
         if skill is None or skill.stamp != stamp:
-            from skill_router.catalog.reading import read_entry
+            from skill_router.catalog.index.reading import read_entry
 
             roots = stock.listing.plugin_roots if stock.listing else {}
             root = skill.plugin_root if skill else roots.get(name, "")

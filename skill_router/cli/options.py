@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from skill_router.catalog.refresh import Patience
+from skill_router.catalog.index.refresh import Patience
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES
 from skill_router.library import Library, open_library
 

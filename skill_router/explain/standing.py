@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from skill_router.base.record import Record
 from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.shelf import other_spellings, spelling
+from skill_router.catalog.index.source_index import other_spellings, spelling
 from skill_router.ranking.words import content_stems, split_words, stems_of_word
 from skill_router.routing.decision import Choice
 from skill_router.routing.local import LocalResult

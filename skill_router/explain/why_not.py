@@ -7,7 +7,7 @@ import os
 from skill_router.base.errors import did_you_mean
 from skill_router.base.record import Record
 from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.shelf import spelling
+from skill_router.catalog.index.source_index import spelling
 from skill_router.explain import remedy, standing
 from skill_router.explain.remedy import Edit
 from skill_router.explain.standing import Standing

@@ -6,7 +6,7 @@ import os
 import time
 
 from skill_router.base import quickjson, textfile
-from skill_router.catalog.refresh import SMALL_LIBRARY, Patience
+from skill_router.catalog.index.refresh import SMALL_LIBRARY, Patience
 from skill_router.hook import background
 from skill_router.hook.message import user_message
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host

@@ -18,7 +18,9 @@ _SOURCES = ("pyproject.toml", "settings.template.json", "skill_router", "hooks",
 _DIGEST_FILE = "source-digest"
 _STEP_TIMEOUT_S = 900
 _RUN_CLI = "import sys; from skill_router.cli.main import main; sys.exit(main())"
-_SELF_TEST = "import skill_router.hook.events, skill_router.catalog.update, skill_router.cli.setup"
+_SELF_TEST = (
+    "import skill_router.hook.events, skill_router.catalog.index.update, skill_router.cli.setup"
+)
 _COMPILER_SIGNS = ("failed building wheel", "failed to build", "maturin", "cargo")
 
 

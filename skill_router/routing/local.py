@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from skill_router.base.record import Record
 from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.shelf import TASK_MARK
+from skill_router.catalog.index.source_index import TASK_MARK
 from skill_router.ranking.ranker import Hit, Ranking, rank
 from skill_router.routing.decision import MAX_OPTIONS, Choice, Decision, Notes
 from skill_router.routing.names import Mention, find_mentions

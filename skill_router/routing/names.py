@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from skill_router.base.record import Record
 from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.shelf import spelling
+from skill_router.catalog.index.source_index import spelling
 from skill_router.ranking.lexicon import is_ordinary, usage_of
 from skill_router.ranking.words import FILLER, stems_of_word
 from skill_router.routing.decision import Choice

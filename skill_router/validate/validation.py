@@ -6,9 +6,9 @@ import os
 
 from skill_router.base.errors import Problem, RouterError
 from skill_router.catalog.catalog import Catalog
+from skill_router.catalog.index.refresh import Patience
 from skill_router.catalog.manifests import load_manifests
 from skill_router.catalog.model import Layout, ManifestFile, Source
-from skill_router.catalog.refresh import Patience
 from skill_router.validate.clashes import alias_problems, shadow_problems
 from skill_router.validate.cycles import cycle_problems
 from skill_router.validate.lookalikes import lookalike_problems

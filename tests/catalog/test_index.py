@@ -5,7 +5,7 @@ import pytest
 from filelock import FileLock
 
 from skill_router import route
-from skill_router.catalog.refresh import SMALL_LIBRARY, Patience
+from skill_router.catalog.index.refresh import SMALL_LIBRARY, Patience
 from skill_router.library import open_library
 from tests.support.context import contents, deliveries
 from tests.support.home import write, write_skill

@@ -8,11 +8,10 @@ import time
 from collections.abc import Callable, Iterator
 
 from skill_router.base import cache, files
-from skill_router.catalog.changes import Changes, find_changes
-from skill_router.catalog.model import Skill
-from skill_router.catalog.reading import read_entry
-from skill_router.catalog.segment import Segment, encode_segment, open_segment, seal_of
-from skill_router.catalog.shelf import (
+from skill_router.catalog.index.changes import Changes, find_changes
+from skill_router.catalog.index.reading import read_entry
+from skill_router.catalog.index.segment import Segment, encode_segment, open_segment, seal_of
+from skill_router.catalog.index.source_index import (
     SEGMENT_CAPACITY,
     TASK_MARK,
     Detail,
@@ -22,6 +21,7 @@ from skill_router.catalog.shelf import (
     open_shelf,
     other_spellings,
 )
+from skill_router.catalog.model import Skill
 from skill_router.ranking.build import Document, build_postings
 
 Progress = Callable[[str, int, int], None]  # the folder, files read, files to read

@@ -6,13 +6,13 @@ import time
 
 from skill_router.base.locks import Lock
 from skill_router.base.record import Record
-from skill_router.catalog.changes import Changes, find_changes
+from skill_router.catalog.index.changes import Changes, find_changes
+from skill_router.catalog.index.source_index import Shelf, Supply, open_shelf
 from skill_router.catalog.listing import Listing
-from skill_router.catalog.shelf import Shelf, Supply, open_shelf
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from skill_router.catalog.update import Progress
+    from skill_router.catalog.index.update import Progress
 
 SMALL_LIBRARY = 150  # skills; up to here every prompt checks every file and waits for the index
 _READS_IN_A_LARGE_LIBRARY = 3
@@ -70,7 +70,7 @@ def refresh(supplies: list[Supply], patience: Patience, skills_elsewhere: int = 
 
 
 def _update_patiently(stock: Stock, patience: Patience) -> Stock:
-    from skill_router.catalog.update import update_shelf
+    from skill_router.catalog.index.update import update_shelf
 
     shelf = update_shelf(
         stock.shelf.supply,
@@ -90,7 +90,7 @@ def _update_by_deadline(stock: Stock, deadline: float, *, wait: bool) -> Stock:
         behind = stock.behind if shelf.table == stock.shelf.table else find_changes(shelf)
         if behind is None or queue.busy or time.monotonic() > deadline:
             return Stock(shelf, behind=behind)
-        from skill_router.catalog.update import update_shelf
+        from skill_router.catalog.index.update import update_shelf
 
         return _as_stock(update_shelf(supply, lock_wait_s=0, deadline=deadline))
 

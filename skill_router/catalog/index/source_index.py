@@ -12,9 +12,9 @@ import os
 
 from skill_router.base import cache, files
 from skill_router.base.record import Record
+from skill_router.catalog.index.segment import Segment, open_segment
 from skill_router.catalog.listing import Listing, list_source
 from skill_router.catalog.model import Skill, Source
-from skill_router.catalog.segment import Segment, open_segment
 from skill_router.ranking.postings import FORMAT
 from skill_router.ranking.words import split_words
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from skill_router.base import files
+from skill_router.catalog.index.source_index import TASK_MARK, Overlay
 from skill_router.catalog.model import Skill, Source
-from skill_router.catalog.shelf import TASK_MARK, Overlay
 from skill_router.catalog.skill_file import read_skill
 from skill_router.ranking.build import Document
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from skill_router.base.record import Record
+from skill_router.catalog.index.source_index import SEGMENT_CAPACITY, Shelf
 from skill_router.catalog.listing import Listing
-from skill_router.catalog.shelf import SEGMENT_CAPACITY, Shelf
 
 # Each segment costs every prompt a little, and so does each excluded document.
 _MAX_SEGMENTS = 8

@@ -1,0 +1,1 @@
+"""The cache of what each source's skills say."""
