@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from benchmarks.data import document_of, parser_with_data
+from skill_router.language.words import content_stems
 from skill_router.ranking import lexicon
-from skill_router.ranking.words import content_stems
 
 MIN_SKILLS = 4
 MAX_STEM_LENGTH = 20

@@ -9,8 +9,8 @@ from benchmarks import router
 from benchmarks.data import parser_with_data
 from benchmarks.peers import VENVS, installed_peers
 from skill_router.evaluation.figures import Outcome
+from skill_router.prompt.gate import gate
 from skill_router.ranking.ranker import BANDS, rank
-from skill_router.routing.gate import gate
 
 BASELINE = Path(__file__).with_name("baseline.json")
 BASELINE_CASES = 300  # of each suite, to keep the check in CI short

@@ -13,7 +13,7 @@ from skill_router.catalog.model import Skill
 from skill_router.delivery.context import LOADED_BY_HOST, Context, compose
 from skill_router.delivery.status import status_line
 from skill_router.library import Library
-from skill_router.routing import gate
+from skill_router.prompt import gate
 from skill_router.routing.decision import Decision, Notes
 from skill_router.routing.order import Selection, select_skills
 from skill_router.routing.router import decide

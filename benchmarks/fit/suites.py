@@ -9,10 +9,10 @@ from pathlib import Path
 import yaml
 
 from benchmarks.data import document_of
+from skill_router.prompt.request import request_in
 from skill_router.ranking.build import Document, build_postings
 from skill_router.ranking.postings import Postings
 from skill_router.ranking.query import query_for
-from skill_router.ranking.request import request_in
 
 HERE = Path(__file__).parent
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from difflib import SequenceMatcher
 
 from skill_router.clarify import phrases
-from skill_router.ranking.words import FILLER, content_stems, split_words
-from skill_router.routing.negation import NEGATIONS, is_negated
-from skill_router.routing.prose import own_tokens
+from skill_router.language.words import FILLER, content_stems, split_words
+from skill_router.prompt.negation import NEGATIONS, is_negated
+from skill_router.prompt.tokens import own_tokens
 from skill_router.state.question import Question, Verdict
 
 _MIN_TYPO_LIKENESS = 0.8

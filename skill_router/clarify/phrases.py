@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 
-from skill_router.ranking.words import word_set
-from skill_router.routing.negation import NEGATIONS
+from skill_router.language.words import word_set
+from skill_router.prompt.negation import NEGATIONS
 
 POLITE = word_set(
     "please pls plz thanks thank you thx oh ah um uh hmm well actually just sorry ok okay"

@@ -16,7 +16,7 @@ from skill_router.base.errors import RouterError
 from skill_router.base.redact import redact
 from skill_router.base.terminal import printable, shorten
 from skill_router.explain.results import Result
-from skill_router.routing.prose import clipped
+from skill_router.prompt.tokens import clipped
 from skill_router.trace import Trace
 
 MAX_COMMANDS = 40

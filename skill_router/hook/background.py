@@ -8,7 +8,7 @@ from skill_router.base import places
 from skill_router.base.locks import Lock
 from skill_router.hook import detach
 from skill_router.library import Library, open_library
-from skill_router.routing.prose import clipped
+from skill_router.prompt.tokens import clipped
 from skill_router.trace import Trace
 
 TYPE_CHECKING = False

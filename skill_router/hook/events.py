@@ -12,7 +12,7 @@ from skill_router.hook.message import user_message
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host
 from skill_router.hosts.host import Event, Host
 from skill_router.library import Library
-from skill_router.routing import gate
+from skill_router.prompt import gate
 from skill_router.routing.decision import Notes
 from skill_router.settings import read_settings
 from skill_router.state import journal

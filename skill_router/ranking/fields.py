@@ -6,8 +6,8 @@ import re
 from itertools import chain
 
 from skill_router.base.record import Record
+from skill_router.language.words import LIGHT_VERBS, split_chunks, stems_of_word, words_of_chunk
 from skill_router.ranking.postings import key_of
-from skill_router.ranking.words import LIGHT_VERBS, split_chunks, stems_of_word, words_of_chunk
 
 _MAX_SUMMARY_CHARS = 4_000
 _MAX_BODY_CHARS = 40_000

@@ -6,9 +6,7 @@ import math
 from itertools import dropwhile, pairwise
 
 from skill_router.base.record import Record
-from skill_router.ranking.lexicon import Usage, usage_of
-from skill_router.ranking.postings import key_of
-from skill_router.ranking.words import (
+from skill_router.language.words import (
     FILLER,
     LIGHT_VERBS,
     is_unspaced,
@@ -16,6 +14,8 @@ from skill_router.ranking.words import (
     stems_of_word,
     word_set,
 )
+from skill_router.ranking.lexicon import Usage, usage_of
+from skill_router.ranking.postings import key_of
 
 # People state the request first, or last after the background.
 _HEAD_STEMS, _TAIL_STEMS = 48, 16

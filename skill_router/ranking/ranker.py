@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from skill_router.base.record import Record
+from skill_router.prompt.request import request_in, two_asks
 from skill_router.ranking.confidence import RIVALS, Chances, chances_from, evidence_for
 from skill_router.ranking.query import query_for
-from skill_router.ranking.request import request_in, two_asks
 from skill_router.ranking.scoring import Candidate, Scores, Shard, score
 
 TYPE_CHECKING = False

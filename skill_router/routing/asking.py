@@ -13,8 +13,8 @@ from skill_router.llm import pause
 from skill_router.llm.endpoint import endpoint_for
 from skill_router.llm.errors import LlmError
 from skill_router.llm.messages import Message, Request
+from skill_router.prompt.tokens import clipped
 from skill_router.routing.decision import Choice, Notes
-from skill_router.routing.prose import clipped
 from skill_router.settings import Settings
 from skill_router.trace import LlmCall
 

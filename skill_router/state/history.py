@@ -12,7 +12,7 @@ from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 from skill_router.base import files
 from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
-from skill_router.routing import gate
+from skill_router.prompt import gate
 from skill_router.state import journal
 from skill_router.trace import Trace
 

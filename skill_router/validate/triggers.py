@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from skill_router.base.errors import Problem
 from skill_router.catalog.manifests import Manifest
 from skill_router.catalog.model import SkillEntry, Task
-from skill_router.ranking.words import content_stems, split_words, stems_of_word
-from skill_router.routing.prose import own_tokens
+from skill_router.language.words import content_stems, split_words, stems_of_word
+from skill_router.prompt.tokens import own_tokens
 from skill_router.routing.triggers import PromptStems, cover
 from skill_router.validate.lines import Lines
 

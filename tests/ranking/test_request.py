@@ -1,6 +1,6 @@
 import pytest
 
-from skill_router.ranking.request import request_in, two_asks
+from skill_router.prompt.request import request_in, two_asks
 
 ASK = "tune this slow postgres query"
 PASTES = {

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from skill_router.language.words import content_stems, split_words
 from skill_router.ranking.lexicon import PATH, usage_of
-from skill_router.ranking.words import content_stems, split_words
 
 
 @pytest.mark.parametrize(

@@ -15,8 +15,8 @@ from skill_router.base.record import Record
 from skill_router.catalog.index.segment import Segment, open_segment
 from skill_router.catalog.listing import Listing, list_source
 from skill_router.catalog.model import Skill, Source
+from skill_router.language.words import split_words
 from skill_router.ranking.postings import FORMAT
-from skill_router.ranking.words import split_words
 
 TASK_MARK = "/"  # starts a task's name on a shelf; no folder's name can hold it
 SEGMENT_CAPACITY = 50_000

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skill_router.ranking.words import split_words, word_set
+from skill_router.language.words import split_words, word_set
 
 EMPTY = "an empty prompt"
 SLASH_COMMAND = "a slash command"

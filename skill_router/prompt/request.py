@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from skill_router.ranking.pastes import LOG_OPENINGS, is_stamp, part_blocks
-from skill_router.ranking.words import FILLER, content_stems, is_unspaced, word_set
+from skill_router.language.words import FILLER, content_stems, is_unspaced, word_set
+from skill_router.prompt.pastes import LOG_OPENINGS, is_stamp, part_blocks
 
 _POINTING = frozenset(("abov", "below", "follow", "help", "implement", "look", "read", "see"))
 _HEAD_CHARS, _TAIL_CHARS = 1500, 500

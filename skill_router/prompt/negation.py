@@ -6,8 +6,8 @@ doesn't work with X" are calls for X, and a wrong refusal would bar it from ever
 
 from __future__ import annotations
 
-from skill_router.ranking.words import word_set
-from skill_router.routing.prose import Token
+from skill_router.language.words import word_set
+from skill_router.prompt.tokens import Token
 
 NEGATIONS = word_set(
     """no not dont never without except excluding exclude skip skipping avoid avoiding ignore omit

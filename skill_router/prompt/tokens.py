@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from skill_router.base.record import Record
-from skill_router.ranking.pastes import LOG_OPENINGS, is_stamp, part_blocks
-from skill_router.ranking.words import split_words
+from skill_router.language.words import split_words
+from skill_router.prompt.pastes import LOG_OPENINGS, is_stamp, part_blocks
 
 _HEAD, _TAIL = 12_000, 8_000
 # A name counts only in the user's own words, so here one suspect line is enough to leave it out.

@@ -1,0 +1,1 @@
+"""One reading of a prompt, which every tier uses."""
