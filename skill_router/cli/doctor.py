@@ -13,7 +13,8 @@ from skill_router.doctor import health
 from skill_router.doctor.finding import Finding
 from skill_router.doctor.host_listing import listing_finding
 from skill_router.doctor.registration import hook_findings
-from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, claude, load_host
+from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host
+from skill_router.hosts.claude.layout import settings_files
 from skill_router.install.receipts import read_receipts
 from skill_router.install.status import registrations
 from skill_router.library import open_library
@@ -76,7 +77,7 @@ def _hosts_set_up(project: str) -> list[str]:
 
 def _adopt_claude_variables(project: str) -> None:
     """The hook gets the `env` of the user's settings. A project's could redirect their key."""
-    variables = files.read_json_object(claude.settings_files(project)[0]).get("env")
+    variables = files.read_json_object(settings_files(project)[0]).get("env")
     for name, value in variables.items() if isinstance(variables, dict) else ():
         is_usable = name.isidentifier() and str(value).isprintable()
         # DISABLE is reported with the file that sets it.

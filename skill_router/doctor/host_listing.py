@@ -15,7 +15,7 @@ from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.model import Skill
 from skill_router.catalog.skill_file import MAX_DESCRIPTION_CHARACTERS, read_skill
 from skill_router.doctor.finding import Finding
-from skill_router.hosts import claude
+from skill_router.hosts.claude.layout import settings_files
 from skill_router.install.register import LEAN_KEY
 from skill_router.install.status import is_lean
 
@@ -47,7 +47,7 @@ def listing_finding(catalog: Catalog) -> Finding:
 
 def dropped_descriptions(catalog: Catalog) -> tuple[int, dict[str, int]]:
     """How many there are, and how many are dropped for each size of context."""
-    documents = list(map(files.read_json_object, claude.settings_files(catalog.layout.project)))
+    documents = list(map(files.read_json_object, settings_files(catalog.layout.project)))
     settings = {key: value for document in documents for key, value in document.items()}
     tables = (document.get("skillOverrides") for document in documents)
     overrides = {k: v for table in tables if isinstance(table, dict) for k, v in table.items()}

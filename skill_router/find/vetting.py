@@ -9,7 +9,6 @@ from functools import partial
 from skill_router.base.terminal import counted, one_line
 from skill_router.find import checksums
 from skill_router.find.filetypes import file_name, has_type
-from skill_router.find.installable import FORGES
 from skill_router.find.leads import Lead, version_of
 from skill_router.find.results import Candidate, Dropped, Step
 from skill_router.find.safety import Verdict, judge, served_name
@@ -25,6 +24,7 @@ from skill_router.net.addresses import (
 )
 from skill_router.net.deadline import within
 from skill_router.net.exchange import Response
+from skill_router.net.git import FORGES
 
 
 def vet(scout: Scout, scored: list[tuple[Lead, float]]) -> tuple[list[Candidate], list[Dropped]]:

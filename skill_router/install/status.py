@@ -7,6 +7,7 @@ import os
 from skill_router.base.files import read_json_object
 from skill_router.base.record import Record
 from skill_router.hosts import claude
+from skill_router.hosts.claude.layout import project_plugins, settings_files
 from skill_router.hosts.host import Host
 from skill_router.install.command import is_ours, quote
 from skill_router.install.entries import hook_commands
@@ -35,14 +36,14 @@ def registrations(host: Host, project: str) -> list[Registration]:
 
 def is_lean(project: str) -> bool:
     """Claude Code lists skills by name alone."""
-    budgets = [read_json_object(path).get(LEAN_KEY) for path in claude.settings_files(project)]
+    budgets = [read_json_object(path).get(LEAN_KEY) for path in settings_files(project)]
     in_force = [budget for budget in budgets if isinstance(budget, int | float)]
     return bool(in_force) and in_force[-1] <= LEAN_FRACTION
 
 
 def _of_plugin(project: str) -> list[Registration]:
     found = []
-    for plugin in claude.plugins(project):
+    for plugin in project_plugins(project):
         if plugin.name == PLUGIN_NAME:
             path = os.path.join(plugin.root, "hooks", "hooks.json")
             root, data = quote(plugin.root), quote(plugin.data_dir)

@@ -1,4 +1,4 @@
-"""Claude Code."""
+"""Where Claude Code finds skills, and which of them its settings hide."""
 
 from __future__ import annotations
 
@@ -7,15 +7,10 @@ import os
 from skill_router.base import files, places
 from skill_router.catalog.listing import plugin_sources
 from skill_router.catalog.model import Layout, ManifestFile, Source
-from skill_router.hosts.claude_plugins import Plugin, enabled_plugins
+from skill_router.hosts.claude.plugins import Plugin, enabled_plugins
 from skill_router.hosts.host import (
-    Event,
-    Host,
-    nested_output,
     object_field,
-    text_field,
     texts_field,
-    utf16_units,
 )
 
 TYPE_CHECKING = False
@@ -25,45 +20,18 @@ if TYPE_CHECKING:
 _HIDING_OVERRIDES = ("off", "user-invocable-only")
 
 
-def read_event(payload: dict[str, Any]) -> Event | None:
-    # Copilot CLI runs a project's Claude Code hooks too, but would not read the answer.
-    if "timestamp" in payload and "COPILOT_PROJECT_DIR" in os.environ:
-        return None
-    # The payload's cwd follows the agent's `cd`; the variable stays where the host was started.
-    project = os.environ.get("CLAUDE_PROJECT_DIR") or text_field(payload, "cwd")
-    # Other hosts that run these settings, such as VS Code, may write their keys in camel case.
-    session = text_field(payload, "session_id") or text_field(payload, "sessionId")
-    transcript = text_field(payload, "transcript_path")
-    event = Event("prompt", session, project, text_field(payload, "prompt"), transcript)
-    name = payload.get("hook_event_name", payload.get("hookEventName", "UserPromptSubmit"))
-    if name == "UserPromptSubmit":
-        return event
-    if name == "SessionStart":
-        dropped_history = payload.get("source") in ("compact", "clear")
-        return event.replace(kind="reset" if dropped_history else "start")
-    if name == "UserPromptExpansion":
-        return event.replace(kind="user_loaded", text=text_field(payload, "command_name"))
-    if name == "PostToolUse" and (skill := _loaded_skill(payload)):
-        return event.replace(kind="agent_loaded", text=skill)
-    return None
-
-
-def format_output(context: str, message: str) -> dict[str, Any]:
-    return nested_output("UserPromptSubmit", context, message)
-
-
 def settings_files(project: str) -> list[str]:
     """Weakest first."""
     in_project = [os.path.join(project, ".claude", f"settings{x}.json") for x in ("", ".local")]
     return [os.path.join(places.claude_dir(), "settings.json"), *in_project]
 
 
-def plugins(project: str) -> list[Plugin]:
+def project_plugins(project: str) -> list[Plugin]:
     settings = [files.read_json_object(path) for path in settings_files(project)]
     return enabled_plugins(_merged(settings, "enabledPlugins"), project)
 
 
-def layout(project: str) -> Layout:
+def read_layout(project: str) -> Layout:
     settings = [files.read_json_object(path) for path in settings_files(project)]
     enabled = _merged(settings, "enabledPlugins")
     switched_off = [key.partition("@") for key, on in enabled.items() if on is False]
@@ -94,17 +62,6 @@ def layout(project: str) -> Layout:
         has_skill_tool="Skill" not in denied,
         project=project,
     )
-
-
-def _loaded_skill(payload: dict[str, Any]) -> str:
-    request, response = object_field(payload, "tool_input"), object_field(payload, "tool_response")
-    # What a subagent loads, or a fork runs, never enters this conversation.
-    elsewhere = payload.get("agent_id") or response.get("agentId")
-    if payload.get("tool_name", "Skill") != "Skill" or elsewhere:
-        return ""
-    if response.get("success") is False:
-        return ""
-    return text_field(response, "commandName") or text_field(request, "skill").lstrip("/")
 
 
 def _project_folders(project: str) -> list[str]:
@@ -144,17 +101,3 @@ def _hidden(overrides: dict[str, Any], denied: list[str]) -> dict[str, str]:
         if rule.startswith("Skill("):
             hidden[rule[len("Skill(") :].rstrip(" :*)")] = f"permissions.deny holds {rule}"
     return hidden
-
-
-HOST = Host(
-    name="claude",
-    title="Claude Code",
-    cap=10_000,
-    measure=utf16_units,
-    read_event=read_event,
-    format_output=format_output,
-    layout=layout,
-    hook_files=settings_files,
-    adapt_template=lambda template: template,
-    after_setup="It applies from your next Claude Code session.",
-)
