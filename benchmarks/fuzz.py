@@ -24,6 +24,7 @@ with atheris.instrument_imports(include=["skill_router"]):
     from skill_router.base import quickjson, textfile
     from skill_router.base.errors import RouterError
     from skill_router.catalog.manifest import read_manifest
+    from skill_router.catalog.model import Choice
     from skill_router.catalog.skill_file import parse_skill
     from skill_router.explain.transcript import agent_results
     from skill_router.find import checksums, documents
@@ -32,7 +33,6 @@ with atheris.instrument_imports(include=["skill_router"]):
     from skill_router.net import addresses
     from skill_router.net.exchange import Response
     from skill_router.ranking.build import Document, build_postings
-    from skill_router.routing.decision import Choice
     from skill_router.routing.planner import read_plan
     from skill_router.state.conversation import load_conversation, new_conversation
     from skill_router.state.question import Question

@@ -12,8 +12,7 @@ from typing import Any
 from skill_router.acquire.manifest_text import Key
 from skill_router.acquire.tree import Tree, destination
 from skill_router.catalog.manifest import MAX_MANIFEST_BYTES, read_manifest
-from skill_router.catalog.manifests import Manifest
-from skill_router.catalog.model import Declared
+from skill_router.catalog.model import Declared, Manifest
 
 MAX_MANIFESTS = 20
 

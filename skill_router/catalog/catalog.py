@@ -14,8 +14,8 @@ from skill_router.catalog.index.source_index import (
     other_spellings,
     spelling,
 )
-from skill_router.catalog.manifests import Manifest, load_manifests, skill_file_at
-from skill_router.catalog.model import Layout, Skill, Source, Task
+from skill_router.catalog.manifests import load_manifests, skill_file_at
+from skill_router.catalog.model import Layout, Manifest, Skill, Source, Task
 from skill_router.ranking.ranker import Shard
 
 TYPE_CHECKING = False

@@ -8,8 +8,7 @@ from skill_router.base import files, textfile, yamlfile
 from skill_router.base.errors import Problem, did_you_mean
 from skill_router.base.yamlfile import Fields, Items, Node, Text
 from skill_router.catalog.blocks import split_blocks, without_paste_damage
-from skill_router.catalog.manifests import Manifest
-from skill_router.catalog.model import Category, Declared, SkillEntry, Task
+from skill_router.catalog.model import Category, Declared, Manifest, SkillEntry, Task
 
 FORMAT_VERSION = 1
 MAX_MANIFEST_BYTES = 2 << 20

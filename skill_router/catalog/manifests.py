@@ -6,20 +6,11 @@ import os
 
 from skill_router.base import cache, files
 from skill_router.base.errors import Problem
-from skill_router.base.record import Record
-from skill_router.catalog.model import Category, Declared, ManifestFile, SkillEntry, Task
+from skill_router.catalog.model import Category, Manifest, ManifestFile, SkillEntry, Task
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
-
-
-class Manifest(Record):
-    skills: dict[str, SkillEntry]
-    tasks: dict[str, Task]
-    categories: dict[str, Category]
-    fallback_task: Declared | None = None
-    problems: tuple[Problem, ...] = ()
 
 
 def load_manifests(places: tuple[ManifestFile, ...]) -> Manifest:

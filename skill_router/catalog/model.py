@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from skill_router.base.errors import Problem
 from skill_router.base.record import Record
 
 # A name as a file declares it: the name, the file and the line.
@@ -81,3 +82,16 @@ class Layout(Record):
     hidden: dict[str, str]  # skill name to the host setting that hides it
     has_skill_tool: bool
     project: str
+
+
+class Manifest(Record):
+    skills: dict[str, SkillEntry]
+    tasks: dict[str, Task]
+    categories: dict[str, Category]
+    fallback_task: Declared | None = None
+    problems: tuple[Problem, ...] = ()
+
+
+class Choice(Record):
+    name: str
+    kind: str = "skill"  # or "task"

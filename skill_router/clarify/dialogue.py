@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from skill_router.catalog.catalog import Catalog
+from skill_router.catalog.model import Choice
 from skill_router.clarify.ladder import climb
 from skill_router.clarify.phrases import has_cue, points_at_an_option
 from skill_router.language.words import split_words
-from skill_router.routing.decision import Choice, Decision, Notes
+from skill_router.routing.decision import Decision, Notes
 from skill_router.routing.local import is_available, route_locally
 from skill_router.settings import Settings
 from skill_router.state.question import MAX_ATTEMPTS, Question, Verdict

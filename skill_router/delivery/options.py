@@ -6,9 +6,9 @@ import os
 
 from skill_router.base.terminal import one_line
 from skill_router.catalog.catalog import Catalog
+from skill_router.catalog.model import Choice
 from skill_router.delivery.context import Context, Room, reference_text
 from skill_router.delivery.markup import attribute, context_tag, sentence, skill_tag
-from skill_router.routing.decision import Choice
 from skill_router.trace import Delivery
 
 _OPEN = (

@@ -13,12 +13,11 @@ from skill_router.base import places
 from skill_router.base.record import Record
 from skill_router.base.redact import redact
 from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.manifests import Manifest, load_manifests
-from skill_router.catalog.model import SkillEntry, Task
+from skill_router.catalog.manifests import load_manifests
+from skill_router.catalog.model import Choice, Manifest, SkillEntry, Task
 from skill_router.language.words import content_stems
 from skill_router.library import Library
 from skill_router.prompt.tokens import own_tokens
-from skill_router.routing.decision import Choice
 from skill_router.routing.triggers import PromptStems, has_phrase
 from skill_router.state.conversation import Conversation
 from skill_router.trace import Route, Trace

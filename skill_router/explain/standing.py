@@ -5,9 +5,9 @@ from __future__ import annotations
 from skill_router.base.record import Record
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.index.source_index import other_spellings, spelling
+from skill_router.catalog.model import Choice
 from skill_router.language.words import content_stems, split_words, stems_of_word
 from skill_router.prompt.tokens import clipped, own_tokens
-from skill_router.routing.decision import Choice
 from skill_router.routing.local import LocalResult
 from skill_router.routing.names import find_mentions
 from skill_router.routing.triggers import MIN_COVER, PromptStems, cover

@@ -8,11 +8,12 @@ from skill_router.base.errors import did_you_mean
 from skill_router.base.record import Record
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.index.source_index import spelling
+from skill_router.catalog.model import Choice
 from skill_router.explain import remedy, standing
 from skill_router.explain.remedy import Edit
 from skill_router.explain.standing import Standing
 from skill_router.library import Library
-from skill_router.routing.decision import Choice, Notes
+from skill_router.routing.decision import Notes
 from skill_router.routing.local import LocalResult, is_available, route_locally
 from skill_router.state.conversation import Conversation
 from skill_router.trace import Trace

@@ -9,12 +9,13 @@ from typing import Any
 from skill_router.base.redact import redact
 from skill_router.base.terminal import one_line
 from skill_router.catalog.catalog import Catalog
+from skill_router.catalog.model import Choice
 from skill_router.llm import pause
 from skill_router.llm.endpoint import endpoint_for
 from skill_router.llm.errors import LlmError
 from skill_router.llm.messages import Message, Request
 from skill_router.prompt.tokens import clipped
-from skill_router.routing.decision import Choice, Notes
+from skill_router.routing.decision import Notes
 from skill_router.settings import Settings
 from skill_router.trace import LlmCall
 

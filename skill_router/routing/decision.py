@@ -5,14 +5,10 @@ from __future__ import annotations
 import time
 
 from skill_router.base.record import Record
+from skill_router.catalog.model import Choice
 from skill_router.trace import Candidate, LlmCall, Step
 
 MAX_OPTIONS = 4
-
-
-class Choice(Record):
-    name: str
-    kind: str = "skill"  # or "task"
 
 
 class Decision(Record):

@@ -5,9 +5,10 @@ from __future__ import annotations
 from skill_router.base.record import Record
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.index.source_index import TASK_MARK
+from skill_router.catalog.model import Choice
 from skill_router.prompt.tokens import Token, clipped, own_tokens
 from skill_router.ranking.ranker import Hit, Ranking, rank
-from skill_router.routing.decision import MAX_OPTIONS, Choice, Decision, Notes
+from skill_router.routing.decision import MAX_OPTIONS, Decision, Notes
 from skill_router.routing.names import Mention, find_mentions
 from skill_router.routing.triggers import MIN_COVER, Cover, PromptStems, covers_in, has_phrase
 from skill_router.trace import Candidate

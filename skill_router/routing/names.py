@@ -5,11 +5,11 @@ from __future__ import annotations
 from skill_router.base.record import Record
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.index.source_index import spelling
+from skill_router.catalog.model import Choice
 from skill_router.language.words import FILLER, stems_of_word
 from skill_router.prompt.negation import is_negated, is_unwanted
 from skill_router.prompt.tokens import Token
 from skill_router.ranking.lexicon import is_ordinary, usage_of
-from skill_router.routing.decision import Choice
 
 _MAX_NAME_TOKENS = 8
 _MAX_MENTIONS = 100

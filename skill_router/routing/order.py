@@ -5,8 +5,8 @@ from __future__ import annotations
 from skill_router.base.errors import Problem
 from skill_router.base.record import Record
 from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.model import Declared, Skill
-from skill_router.routing.decision import Choice, Decision
+from skill_router.catalog.model import Choice, Declared, Skill
+from skill_router.routing.decision import Decision
 from skill_router.trace import Delivery, Edge
 
 MAX_SUGGESTED = 3

@@ -7,10 +7,11 @@ from typing import Any
 
 from skill_router.base.record import Record
 from skill_router.catalog.catalog import Catalog
+from skill_router.catalog.model import Choice
 from skill_router.llm.errors import LlmError
 from skill_router.llm.jsontext import extract_json
 from skill_router.routing.asking import as_data, ask_model, confidence_of, describe
-from skill_router.routing.decision import MAX_OPTIONS, Choice, Decision, Notes
+from skill_router.routing.decision import MAX_OPTIONS, Decision, Notes
 from skill_router.routing.local import LocalResult, is_available
 from skill_router.routing.shortlist import shortlist
 from skill_router.settings import Settings

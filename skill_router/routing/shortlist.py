@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from skill_router.catalog.catalog import Catalog
-from skill_router.routing.decision import Choice
+from skill_router.catalog.model import Choice
 from skill_router.routing.local import LocalResult, is_available
 
 # A paraphrase shares no word with its skill. In a library this small, spare places are worth

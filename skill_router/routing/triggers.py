@@ -5,11 +5,10 @@ from __future__ import annotations
 from itertools import pairwise
 
 from skill_router.base.record import Record
-from skill_router.catalog.manifests import Manifest
+from skill_router.catalog.model import Choice, Manifest
 from skill_router.language.words import LIGHT_VERBS, split_words, stems_of_word
 from skill_router.prompt.negation import is_negated
 from skill_router.prompt.tokens import Token
-from skill_router.routing.decision import Choice
 
 MIN_COVER = 0.6
 _NOT_NOUNS = frozenset(("now", "today", "first", "next", "again", "without", "via", "over"))

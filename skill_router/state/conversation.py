@@ -8,7 +8,7 @@ import time
 from skill_router.base import cache, files, places, quickjson
 from skill_router.base.locks import Lock
 from skill_router.base.record import Record
-from skill_router.routing.decision import Choice
+from skill_router.catalog.model import Choice
 from skill_router.state.question import Question
 
 TYPE_CHECKING = False

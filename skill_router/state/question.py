@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from skill_router.base.record import Record
-from skill_router.routing.decision import Choice
+from skill_router.catalog.model import Choice
 
 LIFETIME_S = 600
 MAX_ATTEMPTS = 3

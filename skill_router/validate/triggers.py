@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from skill_router.base.errors import Problem
-from skill_router.catalog.manifests import Manifest
-from skill_router.catalog.model import SkillEntry, Task
+from skill_router.catalog.model import Manifest, SkillEntry, Task
 from skill_router.language.words import content_stems, split_words, stems_of_word
 from skill_router.prompt.tokens import own_tokens
 from skill_router.routing.triggers import PromptStems, cover

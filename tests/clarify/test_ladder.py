@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from skill_router.catalog.model import Choice
 from skill_router.clarify.ladder import climb
-from skill_router.routing.decision import Choice
 from skill_router.state.question import Question
 
 OPTIONS = {

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skill_router import route
-from skill_router.routing.decision import Choice
+from skill_router.catalog.model import Choice
 from skill_router.routing.planner import read_plan
 from tests.support.context import roles
 from tests.support.home import write, write_skill
