@@ -6,7 +6,7 @@ import os
 
 from skill_router.base import places
 from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.index.refresh import Patience
+from skill_router.catalog.index.refresh import WaitLimits
 from skill_router.catalog.model import Layout, ManifestFile, Source
 from skill_router.hosts import DEFAULT_HOST, load_host
 from skill_router.hosts.host import Host
@@ -21,7 +21,7 @@ class Library:
         host: Host,
         settings: Settings,
         project: str,
-        patience: Patience,
+        limits: WaitLimits,
         *,
         starter: bool = False,
     ) -> None:
@@ -29,7 +29,7 @@ class Library:
         self.settings = settings
         self.project = os.path.abspath(project)
         self.opened: Catalog | None = None
-        self._patience = patience
+        self._limits = limits
         self._starter = starter
 
     @property
@@ -38,7 +38,7 @@ class Library:
             layout = (
                 starter_layout(self.project) if self._starter else self.host.layout(self.project)
             )
-            self.opened = Catalog(layout, self._patience)
+            self.opened = Catalog(layout, self._limits)
         return self.opened
 
 
@@ -48,14 +48,14 @@ def open_library(
     host: str = DEFAULT_HOST,
     starter: bool = False,
     settings: Settings | None = None,
-    patience: Patience | None = None,
+    limits: WaitLimits | None = None,
 ) -> Library:
     """By default, checks every file and waits until the index is up to date."""
     library = Library(
         load_host(host),
         settings or load_settings(),
         project or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd(),
-        patience or Patience(),
+        limits or WaitLimits(),
         starter=starter,
     )
     _ = library.catalog

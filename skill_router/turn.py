@@ -14,7 +14,7 @@ from skill_router.delivery.context import LOADED_BY_HOST, Context, compose
 from skill_router.delivery.status import status_line
 from skill_router.library import Library
 from skill_router.prompt import gate
-from skill_router.routing.decision import Decision, Notes
+from skill_router.routing.decision import Decision, Recorder
 from skill_router.routing.order import Selection, select_skills
 from skill_router.routing.router import decide
 from skill_router.state.conversation import Conversation, new_conversation
@@ -39,27 +39,27 @@ class Turn(Record):
 def take_turn(prompt: str, library: Library, conversation: Conversation | None = None) -> Turn:
     """Writes no state: storing the new conversation and the trace is the caller's choice."""
     conversation = conversation or new_conversation()
-    notes, now = Notes(), time.time()
+    recorder, now = Recorder(), time.time()
     question = conversation.question
     question = question if question and question.is_open(now) else None
     gated = gate.gate(prompt)
     if gated in _NOT_A_REPLY or (gated and not question):
-        notes.step("gate", True, gated)
+        recorder.step("gate", True, gated)
         if command := gate.slash_command(prompt):
-            conversation = note_host_load(command, "user", library, conversation, notes)
-        trace = _trace(prompt, library, now, Route(), notes)
-        return Turn("", "", conversation, trace, gated, events=tuple(notes.events))
+            conversation = note_host_load(command, "user", library, conversation, recorder)
+        trace = _trace(prompt, library, now, Route(), recorder)
+        return Turn("", "", conversation, trace, gated, events=tuple(recorder.events))
 
     catalog = library.catalog
-    notes.lap("catalog")
-    decision, question = _decide(prompt, gated, question, library, notes)
+    recorder.lap("catalog")
+    decision, question = _decide(prompt, gated, question, library, recorder)
     if decision.options and question is None:
         refused, vetoed = tuple(decision.refused), tuple(decision.vetoed)
         question = Question(decision.options, now, refused=refused, vetoed=vetoed)
     selection = select_skills(decision, catalog)
     route = _route(decision, selection)
     context, status = _deliver(route, decision, selection, library, conversation)
-    notes.lap("delivery")
+    recorder.lap("delivery")
 
     shown = [d.name for d in context.deliveries if d.delivery != "withheld" and d.role != "option"]
     conversation = conversation.replace(
@@ -67,18 +67,18 @@ def take_turn(prompt: str, library: Library, conversation: Conversation | None =
         offered=tuple(dict.fromkeys([*conversation.offered, *shown])),
         question=question,
     )
-    trace = _trace(prompt, library, now, route, notes).replace(
+    trace = _trace(prompt, library, now, route, recorder).replace(
         edges=selection.edges,
         deliveries=context.deliveries + selection.withheld,
         characters=len(context.text),
     )
     problems = catalog.manifest.problems + selection.problems
-    told = tuple(notes.notices), tuple(notes.events)
+    told = tuple(recorder.notices), tuple(recorder.events)
     return Turn(context.text, status, conversation, trace, "", problems, *told)
 
 
 def note_host_load(
-    name: str, by: str, library: Library, conversation: Conversation, notes: Notes
+    name: str, by: str, library: Library, conversation: Conversation, recorder: Recorder
 ) -> Conversation:
     """The "agent" or the "user" loaded a skill through the host."""
     skill = library.catalog.resolve(name)
@@ -87,7 +87,7 @@ def note_host_load(
     if by == "user" and not _answers_to_slash(skill, name, library):
         return conversation
     if not skill.hidden:
-        notes.event(
+        recorder.event(
             "skill_loaded", name=skill.name, by=by, offered=skill.name in conversation.offered
         )
     if skill.needs_loader == "context: fork":  # its text went to a subagent
@@ -103,17 +103,17 @@ def _answers_to_slash(skill: Skill, name: str, library: Library) -> bool:
 
 
 def _decide(
-    prompt: str, gated: str, question: Question | None, library: Library, notes: Notes
+    prompt: str, gated: str, question: Question | None, library: Library, recorder: Recorder
 ) -> tuple[Decision, Question | None]:
     catalog, settings = library.catalog, library.settings
     if question:
         from skill_router.clarify.dialogue import hear_reply
 
-        decision, question = hear_reply(prompt, question, catalog, settings, notes)
+        decision, question = hear_reply(prompt, question, catalog, settings, recorder)
         if decision:
             return decision, question
-    notes.step("gate", bool(gated), gated or "a request")
-    return Decision() if gated else decide(prompt, catalog, settings, notes), None
+    recorder.step("gate", bool(gated), gated or "a request")
+    return Decision() if gated else decide(prompt, catalog, settings, recorder), None
 
 
 def _route(decision: Decision, selection: Selection) -> Route:
@@ -137,18 +137,18 @@ def _deliver(
     library: Library,
     conversation: Conversation,
 ) -> tuple[Context, str]:
-    room = library.host.room
+    size_limit = library.host.size_limit
     if decision.options:
         from skill_router.delivery.options import compose_options, question_line
 
-        context = compose_options(decision.options, library.catalog, room)
+        context = compose_options(decision.options, library.catalog, size_limit)
         return context, question_line(decision.options, library.catalog)
     seen = conversation.loaded, conversation.offered
-    context = compose(route, selection, room, *seen, library.project)
+    context = compose(route, selection, size_limit, *seen, library.project)
     return context, status_line(context.deliveries)
 
 
-def _trace(prompt: str, library: Library, now: float, route: Route, notes: Notes) -> Trace:
+def _trace(prompt: str, library: Library, now: float, route: Route, recorder: Recorder) -> Trace:
     # Redacted with some margin, or the cut could leave half a key unrecognised.
     kept = redact(prompt[: TRACED_PROMPT_CHARACTERS * 2])
     return Trace(
@@ -157,8 +157,8 @@ def _trace(prompt: str, library: Library, now: float, route: Route, notes: Notes
         host=library.host.name,
         prompt=shorten(kept, TRACED_PROMPT_CHARACTERS),
         route=route,
-        milliseconds=notes.milliseconds,
-        steps=tuple(notes.steps),
-        llm_calls=tuple(notes.llm_calls),
+        milliseconds=recorder.milliseconds,
+        steps=tuple(recorder.steps),
+        llm_calls=tuple(recorder.llm_calls),
         project=library.project,
     )

@@ -5,12 +5,12 @@ from __future__ import annotations
 import os
 
 from skill_router.base import files
-from skill_router.catalog.index.refresh import Patience, Stock, refresh
+from skill_router.catalog.index.refresh import IndexState, WaitLimits, refresh
 from skill_router.catalog.index.source_index import (
     TASK_MARK,
+    IndexScope,
     Overlay,
-    Supply,
-    open_shelf,
+    open_index,
     other_spellings,
     spelling,
 )
@@ -24,32 +24,32 @@ if TYPE_CHECKING:
 
 
 class Catalog:
-    def __init__(self, layout: Layout, patience: Patience) -> None:
+    def __init__(self, layout: Layout, limits: WaitLimits) -> None:
         self.layout = layout
         self.manifest: Manifest = load_manifests(layout.manifests)
         self.tasks: dict[str, Task] = self.manifest.tasks
         self._skills: dict[str, Skill | None] = {}
-        self._stocks = refresh([Supply(source) for source in layout.sources], patience)
-        self._host_stocks = len(self._stocks)
-        size = sum(stock.size for stock in self._stocks)
-        self._stocks += refresh(self._manifest_supplies(), patience, size)
+        self._states = refresh([IndexScope(source) for source in layout.sources], limits)
+        self._host_states = len(self._states)
+        size = sum(state.size for state in self._states)
+        self._states += refresh(self._manifest_scopes(), limits, size)
         self._spellings = self._unindexed_spellings()
 
     @property
     def is_behind(self) -> bool:
         """Some skills are known by name alone, or by an older text."""
-        return any(stock.behind for stock in self._stocks)
+        return any(state.behind for state in self._states)
 
     @property
     def is_checked(self) -> bool:
         """Every file was looked at for edits."""
-        return all(stock.checked for stock in self._stocks)
+        return all(state.checked for state in self._states)
 
     @property
     def is_stored(self) -> bool:
         """The next process will find the index as this one has it."""
-        shelves = [stock.shelf for stock in self._stocks if stock.size]
-        return all(open_shelf(shelf.supply).table.slots == shelf.table.slots for shelf in shelves)
+        indexes = [state.index for state in self._states if state.size]
+        return all(open_index(index.scope).table.slots == index.table.slots for index in indexes)
 
     def under(self, manifest: Manifest) -> Catalog:
         """The same index with other triggers, vetoes and dependencies, to try an edit unsaved."""
@@ -61,7 +61,7 @@ class Catalog:
 
     def names(self) -> list[str]:
         """Of all skills, hidden ones included."""
-        found = {name for stock in self._stocks for name in _members(stock)}
+        found = {name for state in self._states for name in _members(state)}
         return sorted(name for name in found if not name.startswith(TASK_MARK))
 
     def skills(self) -> list[Skill]:
@@ -76,10 +76,10 @@ class Catalog:
     def spelt(self, form: str) -> list[str]:
         """The skills that a `spelling` can mean. One whose own name it is has no rivals."""
         names = list(self._spellings.get(form, ()))
-        for stock in self._stocks[: self._host_stocks]:
-            if form in stock.shelf.table.slots and self.skill(form):
+        for state in self._states[: self._host_states]:
+            if form in state.index.table.slots and self.skill(form):
                 return [form]
-            names += stock.shelf.table.spellings.get(form, ())
+            names += state.index.table.spellings.get(form, ())
         if not names:
             return names
         names = [name for name in dict.fromkeys(names) if self.skill(name)]
@@ -96,10 +96,10 @@ class Catalog:
     def shadowed(self) -> list[tuple[str, str]]:
         """Each name and file that loses to an earlier skill of the same name."""
         return [
-            (name, self._path_in(stock, name))
-            for stock in self._stocks[: self._host_stocks]
-            for name in _members(stock)
-            if self._owner(name) is not stock
+            (name, self._path_in(state, name))
+            for state in self._states[: self._host_states]
+            for name in _members(state)
+            if self._owner(name) is not state
         ]
 
     def shards(self, without: Collection[str] = ()) -> list[Shard]:
@@ -108,45 +108,45 @@ class Catalog:
         barred.update(name for name, entry in self.manifest.skills.items() if not entry.auto)
         # A manifest's version of a skill stands in for the plain one, and earlier sources win.
         earlier: list[Collection[str]] = [barred]
-        by_stock = {}
-        for stock in self._stocks[self._host_stocks :] + self._stocks[: self._host_stocks]:
-            shelf, slots = stock.shelf, stock.shelf.table.slots
-            excluded = [set(documents) for _, _, documents in shelf.table.parts]
-            for names in (*earlier, stock.behind.removed if stock.behind else ()):
+        by_state = {}
+        for state in self._states[self._host_states :] + self._states[: self._host_states]:
+            index, slots = state.index, state.index.table.slots
+            excluded = [set(documents) for _, _, documents in index.table.parts]
+            for names in (*earlier, state.behind.removed if state.behind else ()):
                 for name in slots.keys() & names:
-                    segment, document = shelf.place_of(name)
+                    segment, document = index.place_of(name)
                     excluded[segment].add(document)
-            earlier.append((slots if shelf.supply.overlays else _members(stock)).keys())
-            by_stock[id(stock)] = [
+            earlier.append((slots if index.scope.overlays else _members(state)).keys())
+            by_state[id(state)] = [
                 Shard(segment.postings, frozenset(documents))
-                for segment, documents in zip(shelf.segments, excluded, strict=True)
+                for segment, documents in zip(index.segments, excluded, strict=True)
             ]
-        return [shard for stock in self._stocks for shard in by_stock[id(stock)]]
+        return [shard for state in self._states for shard in by_state[id(state)]]
 
     def name_at(self, shard: int, document: int) -> str:
         """The name behind one of the ranker's hits."""
-        segments = [segment for stock in self._stocks for segment in stock.shelf.segments]
+        segments = [segment for state in self._states for segment in state.index.segments]
         return segments[shard].skill(document).name
 
-    def _owner(self, name: str) -> Stock | None:
-        return next((stock for stock in self._stocks if name in _members(stock)), None)
+    def _owner(self, name: str) -> IndexState | None:
+        return next((state for state in self._states if name in _members(state)), None)
 
-    def _path_in(self, stock: Stock, name: str) -> str:
-        return stock.listing.paths[name] if stock.listing else stock.shelf.skill(name).path
+    def _path_in(self, state: IndexState, name: str) -> str:
+        return state.listing.paths[name] if state.listing else state.index.skill(name).path
 
     def _load(self, name: str) -> Skill | None:
-        stock = None if name.startswith(TASK_MARK) else self._owner(name)
-        if stock is None:
+        state = None if name.startswith(TASK_MARK) else self._owner(name)
+        if state is None:
             return None
-        path, source = self._path_in(stock, name), stock.shelf.supply.source
+        path, source = self._path_in(state, name), state.index.scope.source
         stamp = files.stamp(path)
         if not stamp:
             return None
-        skill = stock.shelf.skill(name) if name in stock.shelf.table.slots else None
+        skill = state.index.skill(name) if name in state.index.table.slots else None
         if skill is None or skill.stamp != stamp:
             from skill_router.catalog.index.reading import read_entry
 
-            roots = stock.listing.plugin_roots if stock.listing else {}
+            roots = state.listing.plugin_roots if state.listing else {}
             root = skill.plugin_root if skill else roots.get(name, "")
             skill = read_entry(source, name, path, root)[0]
         skill = skill.replace(
@@ -167,17 +167,17 @@ class Catalog:
     def _hiding_setting(self, name: str, path: str) -> str:
         """A manifest cannot bring a hidden skill back under another name."""
         folder = os.path.basename(os.path.dirname(path))
-        if folder != name and folder in self.layout.hidden and (stock := self._owner(folder)):
-            name = folder if self._path_in(stock, folder) == path else name
+        if folder != name and folder in self.layout.hidden and (state := self._owner(folder)):
+            name = folder if self._path_in(state, folder) == path else name
         return self.layout.hidden.get(name, "")
 
-    def _manifest_supplies(self) -> list[Supply]:
+    def _manifest_scopes(self) -> list[IndexScope]:
         """Whatever manifests add to the ranker's view: tasks, and skills that they describe."""
         overlays: dict[str, dict[str, Overlay]] = {}
         for name, entry in self.manifest.skills.items():
             keywords = entry.triggers + entry.aliases
-            if stock := self._owner(name):
-                path = self._path_in(stock, name) if entry.description or keywords else ""
+            if state := self._owner(name):
+                path = self._path_in(state, name) if entry.description or keywords else ""
             else:
                 path = entry.path and skill_file_at(entry.path)
             if path:
@@ -185,7 +185,9 @@ class Catalog:
         for name, task in self.tasks.items():
             overlay = ("", task.description, task.triggers)
             overlays.setdefault(task.manifest, {})[TASK_MARK + name] = overlay
-        return [Supply(Source("manifest", path, "manifest"), overlays[path]) for path in overlays]
+        return [
+            IndexScope(Source("manifest", path, "manifest"), overlays[path]) for path in overlays
+        ]
 
     def _unindexed_spellings(self) -> dict[str, list[str]]:
         """Those of manifest entries, and of skills that the index has yet to read."""
@@ -195,8 +197,8 @@ class Catalog:
             if entry.aliases or entry.path
             for form in (name, *other_spellings(name, entry.aliases))
         ]
-        for stock in self._stocks[: self._host_stocks]:
-            for name in stock.behind.to_read if stock.behind else ():
+        for state in self._states[: self._host_states]:
+            for name in state.behind.to_read if state.behind else ():
                 forms += [(form, name) for form in (name, *other_spellings(name))]
         names: dict[str, list[str]] = {}
         for form, name in forms:
@@ -204,5 +206,5 @@ class Catalog:
         return names
 
 
-def _members(stock: Stock) -> dict[str, str] | dict[str, int]:
-    return stock.listing.paths if stock.listing else stock.shelf.table.slots
+def _members(state: IndexState) -> dict[str, str] | dict[str, int]:
+    return state.listing.paths if state.listing else state.index.table.slots

@@ -7,21 +7,21 @@ from skill_router.catalog.model import Choice
 from skill_router.clarify.ladder import climb
 from skill_router.clarify.phrases import has_cue, points_at_an_option
 from skill_router.language.words import split_words
-from skill_router.routing.decision import Decision, Notes
+from skill_router.routing.decision import Decision, Recorder
 from skill_router.routing.local import is_available, route_locally
 from skill_router.settings import Settings
 from skill_router.state.question import MAX_ATTEMPTS, Question, Verdict
 
 
 def hear_reply(
-    reply: str, question: Question, catalog: Catalog, settings: Settings, notes: Notes
+    reply: str, question: Question, catalog: Catalog, settings: Settings, recorder: Recorder
 ) -> tuple[Decision | None, Question | None]:
     """No decision means that the reply is to be routed as usual."""
-    alone = route_locally(reply, catalog, settings.sensitivity, Notes()).decision
+    alone = route_locally(reply, catalog, settings.sensitivity, Recorder()).decision
     # What the reply would get with no question open, apart from the options themselves.
     besides = tuple(choice for choice in alone.chosen if choice not in question.options)
     if all(is_available(option, catalog) for option in question.options):
-        verdict = _read(reply, bool(besides), question, catalog, settings, notes)
+        verdict = _read(reply, bool(besides), question, catalog, settings, recorder)
     else:
         verdict = Verdict("reroute", "an option is no longer available")
     attempts = question.attempts + (verdict.action != "describe")
@@ -33,7 +33,7 @@ def hear_reply(
 
     option = question.options[verdict.index]
     picked = f"{option.name}: " if verdict.action in ("select", "confirm") else ""
-    notes.step("reply", verdict.action != "reroute", picked + verdict.why)
+    recorder.step("reply", verdict.action != "reroute", picked + verdict.why)
     if verdict.action == "select":
         named = besides if alone.route_type == "skill" else ()
         refused, vetoed = alone.refused.union(question.refused), frozenset(question.vetoed)
@@ -51,7 +51,7 @@ def _read(
     question: Question,
     catalog: Catalog,
     settings: Settings,
-    notes: Notes,
+    recorder: Recorder,
 ) -> Verdict:
     verdict = climb(reply, question, [_about(option, catalog) for option in question.options])
     if verdict is not None:
@@ -63,7 +63,7 @@ def _read(
     if may_ask and (question.attempts or has_cue(words)):
         from skill_router.clarify.model_rung import ask_about_reply
 
-        return ask_about_reply(reply, question, catalog, settings, notes)
+        return ask_about_reply(reply, question, catalog, settings, recorder)
     return Verdict("unclear", "fits no option")
 
 

@@ -6,7 +6,7 @@ from skill_router.catalog.catalog import Catalog
 from skill_router.llm.errors import LlmError
 from skill_router.llm.jsontext import extract_json
 from skill_router.routing.asking import as_data, ask_model, confidence_of, describe
-from skill_router.routing.decision import Notes
+from skill_router.routing.decision import Recorder
 from skill_router.settings import Settings
 from skill_router.state.question import Question, Verdict
 
@@ -39,37 +39,37 @@ SCHEMA = {
 
 
 def ask_about_reply(
-    reply: str, question: Question, catalog: Catalog, settings: Settings, notes: Notes
+    reply: str, question: Question, catalog: Catalog, settings: Settings, recorder: Recorder
 ) -> Verdict:
     options = [
         f"index {index}, shown as number {index + 1}: {describe(option, catalog)}"
         for index, option in enumerate(question.options)
     ]
     text = "\n".join(["<options>", *options, "</options>", as_data("reply", reply)])
-    notes.event(f"{_EVENT}fallback_triggered", attempt=question.attempts + 1)
-    notes.event(f"{_EVENT}called", options=len(options))
+    recorder.event(f"{_EVENT}fallback_triggered", attempt=question.attempts + 1)
+    recorder.event(f"{_EVENT}called", options=len(options))
     try:
-        answer = extract_json(ask_model("clarify", SYSTEM, text, SCHEMA, settings, notes))
+        answer = extract_json(ask_model("clarify", SYSTEM, text, SCHEMA, settings, recorder))
         if not isinstance(answer, dict) or answer.get("decision") not in _DECISIONS:
             raise LlmError("bad_reply", "the reply is not a decision")
     except LlmError as error:
         if error.kind == "timeout":
-            notes.event(f"{_EVENT}timeout", seconds=settings.clarify_timeout_s)
-        notes.event(f"{_EVENT}fallback_failed", error=error.kind)
+            recorder.event(f"{_EVENT}timeout", seconds=settings.clarify_timeout_s)
+        recorder.event(f"{_EVENT}fallback_failed", error=error.kind)
         return Verdict("unclear", f"the model gave no answer ({error.kind.replace('_', ' ')})")
 
     decision, index = answer["decision"], answer.get("choiceIndex")
     confidence = confidence_of(answer, 0)
-    notes.event(f"{_EVENT}decision", decision=decision, confidence=confidence)
+    recorder.event(f"{_EVENT}decision", decision=decision, confidence=confidence)
     verdict = Verdict("unclear", "the model could not tell")
     if decision == "reroute":
-        notes.event(f"{_EVENT}reroute")
+        recorder.event(f"{_EVENT}reroute")
         verdict = Verdict("reroute", "the model read a new request")
     elif type(index) is int and 0 <= index < len(options) and decision != "none":
         if decision == "select" and confidence >= SELECTS_FROM:
             verdict = Verdict("select", "the model's reading", index)
         elif decision == "ask_clarify" or confidence >= CONFIRMS_FROM:
-            notes.event(f"{_EVENT}ask_clarify", option=question.options[index].name)
+            recorder.event(f"{_EVENT}ask_clarify", option=question.options[index].name)
             verdict = Verdict("confirm", "the model is unsure", index)
-    notes.event(f"{_EVENT}fallback_result", result=verdict.action)
+    recorder.event(f"{_EVENT}fallback_result", result=verdict.action)
     return verdict

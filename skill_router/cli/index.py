@@ -10,7 +10,7 @@ from argparse import ArgumentParser, Namespace
 from skill_router.base import files, places
 from skill_router.base.errors import RouterError
 from skill_router.base.terminal import bar, counted, one_line, print_json, say, warn
-from skill_router.catalog.index.refresh import Patience
+from skill_router.catalog.index.refresh import WaitLimits
 from skill_router.cli.options import add_json_option, add_library_options, library_from
 
 EXAMPLES = ["skill-router index", "skill-router index --rebuild"]
@@ -38,7 +38,7 @@ def run(args: Namespace) -> int:
         if not args.json:
             _show_progress(source, done, total)
 
-    catalog = library_from(args, Patience(progress=progress)).catalog
+    catalog = library_from(args, WaitLimits(progress=progress)).catalog
     if not catalog.is_stored:
         raise RouterError(
             f"{folder}: the index could not be written. Check the folder's permissions and the "

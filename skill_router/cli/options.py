@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from skill_router.catalog.index.refresh import Patience
+from skill_router.catalog.index.refresh import WaitLimits
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES
 from skill_router.library import Library, open_library
 
@@ -26,5 +26,5 @@ def add_library_options(parser: ArgumentParser) -> None:
     )
 
 
-def library_from(args: Namespace, patience: Patience | None = None) -> Library:
-    return open_library(host=args.host, starter=args.starter, patience=patience)
+def library_from(args: Namespace, limits: WaitLimits | None = None) -> Library:
+    return open_library(host=args.host, starter=args.starter, limits=limits)

@@ -25,7 +25,7 @@ _CHOSEN = "The user has these skills installed, and they match this request."
 _SUGGESTED = "These installed skills may fit this request. None is loaded yet."
 
 
-class Room(Record):
+class SizeLimit(Record):
     cap: int
     measure: Callable[[str], int]
 
@@ -60,7 +60,7 @@ class _Entry:
 def compose(
     route: Route,
     selection: Selection,
-    room: Room,
+    size_limit: SizeLimit,
     loaded: dict[str, str],
     offered: tuple[str, ...],
     project: str,
@@ -70,18 +70,18 @@ def compose(
     ]
     entries += [_Entry(skill, "suggested") for skill in selection.suggested]
     for entry in entries:
-        _prepare(entry, loaded, offered, project, room.cap)
+        _prepare(entry, loaded, offered, project, size_limit.cap)
 
     heading = [_SUGGESTED]
     if route.execution_order:
         order = " -> ".join(attribute(name) for name in route.execution_order)
         heading = [f"Order: {shorten(order, _MAX_ORDER_LINE)}", _CHOSEN]
     matched = shorten(route.matched or "", 200)
-    space = room.cap - room.measure(context_tag(route.route_type, matched, heading))
+    space = size_limit.cap - size_limit.measure(context_tag(route.route_type, matched, heading))
     by_priority = sorted(
         entries, key=lambda e: ("primary", "dependency", "suggested").index(e.role)
     )
-    _spend(_place_references(by_priority, space, room), by_priority, room)
+    _spend(_place_references(by_priority, space, size_limit), by_priority, size_limit)
 
     tags = [entry.tag for entry in entries if entry.delivery != "withheld"]
     return Context(
@@ -125,16 +125,16 @@ def _prepare(
             entry.body = body
 
 
-def _place_references(entries: list[_Entry], space: int, room: Room) -> int:
+def _place_references(entries: list[_Entry], space: int, size_limit: SizeLimit) -> int:
     """Give every entry its smallest useful form, and return the space that is left."""
     entries = [entry for entry in entries if entry.delivery != "withheld"]
     for limit in (_BRIEF_DESCRIPTION, 0):
         for entry in entries:
             entry.tag = entry.render(limit)
-        if sum(room.measure(entry.tag) + 1 for entry in entries) <= space:
+        if sum(size_limit.measure(entry.tag) + 1 for entry in entries) <= space:
             break
     for entry in entries:
-        if (size := room.measure(entry.tag) + 1) <= space:
+        if (size := size_limit.measure(entry.tag) + 1) <= space:
             space -= size
         else:
             entry.delivery, entry.reason = "withheld", "no room under the host's cap"
@@ -142,13 +142,13 @@ def _place_references(entries: list[_Entry], space: int, room: Room) -> int:
     return space
 
 
-def _spend(space: int, entries: list[_Entry], room: Room) -> None:
+def _spend(space: int, entries: list[_Entry], size_limit: SizeLimit) -> None:
     """On bodies first, then on fuller descriptions for those that stay references."""
 
     def grow(entry: _Entry) -> bool:
         nonlocal space
         tag = entry.render(_FULL_DESCRIPTION)
-        growth = room.measure(tag) - room.measure(entry.tag)
+        growth = size_limit.measure(tag) - size_limit.measure(entry.tag)
         if growth > space:
             return False
         entry.tag, space = tag, space - growth

@@ -7,7 +7,7 @@ import os
 from skill_router.base.terminal import one_line
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.model import Choice
-from skill_router.delivery.context import Context, Room, reference_text
+from skill_router.delivery.context import Context, SizeLimit, reference_text
 from skill_router.delivery.markup import attribute, context_tag, sentence, skill_tag
 from skill_router.trace import Delivery
 
@@ -18,10 +18,12 @@ _OPEN = (
 _CONFIRMING = "The user has been asked to confirm this option, and the choice is still open."
 
 
-def compose_options(options: tuple[Choice, ...], catalog: Catalog, room: Room) -> Context:
+def compose_options(
+    options: tuple[Choice, ...], catalog: Catalog, size_limit: SizeLimit
+) -> Context:
     heading = _OPEN if len(options) > 1 else _CONFIRMING
     tags = [_option_tag(number, option, catalog) for number, option in enumerate(options, 1)]
-    while room.measure(text := context_tag("ask", "", [heading, *tags])) > room.cap:
+    while size_limit.measure(text := context_tag("ask", "", [heading, *tags])) > size_limit.cap:
         tags.pop()
     deliveries = (
         Delivery(option.name, "option", "reference", "the choice is open", len(tag))

@@ -20,7 +20,7 @@ from skill_router.llm import pause
 from skill_router.llm.client import chat
 from skill_router.llm.endpoint import endpoint_for
 from skill_router.llm.errors import LlmError
-from skill_router.llm.messages import Message, Request
+from skill_router.llm.messages import ChatRequest, Message
 from skill_router.settings import PREFIX, Settings, read_settings
 from skill_router.state import crash
 from skill_router.validate.validation import library_problems
@@ -117,7 +117,7 @@ def state_findings() -> Iterator[Finding]:
 def _try_provider(settings: Settings, purpose: str) -> Finding:
     """A few tokens, and none of the user's text."""
     endpoint = endpoint_for(settings, purpose)
-    request = Request("Reply with the word OK.", (Message("OK?"),), settings.max_tokens)
+    request = ChatRequest("Reply with the word OK.", (Message("OK?"),), settings.max_tokens)
     started = time.monotonic()
     try:
         chat(endpoint, request, settings.timeout_s)

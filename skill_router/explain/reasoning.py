@@ -18,7 +18,7 @@ from skill_router.llm.client import chat
 from skill_router.llm.endpoint import Endpoint, endpoint_for
 from skill_router.llm.errors import LlmError
 from skill_router.llm.jsontext import extract_json
-from skill_router.llm.messages import Message, Reply, Request
+from skill_router.llm.messages import ChatRequest, Message, Reply
 from skill_router.routing.asking import as_data
 from skill_router.state import journal
 from skill_router.trace import Edge, LlmCall, Trace
@@ -103,7 +103,7 @@ def reason(trace: Trace, subjects: Subjects, library: Library, prompt: str = "")
     if prompt := prompt or trace.prompt:
         text += f"\n{as_data('request', prompt)}"
     tokens = min(_BASE_TOKENS + _TOKENS_EACH * sum(map(len, subjects.as_tuple())), _MAX_TOKENS)
-    answer = _ask(endpoint, Request(SYSTEM, (Message(text),), tokens, _schema(facts)))
+    answer = _ask(endpoint, ChatRequest(SYSTEM, (Message(text),), tokens, _schema(facts)))
     return _checked(answer, subjects, endpoint)
 
 
@@ -122,7 +122,7 @@ def _object(properties: dict[str, Any]) -> dict[str, Any]:
     return {"type": "object", "properties": properties, **required}
 
 
-def _ask(endpoint: Endpoint, request: Request) -> dict[str, Any]:
+def _ask(endpoint: Endpoint, request: ChatRequest) -> dict[str, Any]:
     started = time.perf_counter()
 
     def log(spent: Reply | LlmError, error: str) -> None:

@@ -13,7 +13,7 @@ from skill_router.explain import remedy, standing
 from skill_router.explain.remedy import Edit
 from skill_router.explain.standing import Standing
 from skill_router.library import Library
-from skill_router.routing.decision import Notes
+from skill_router.routing.decision import Recorder
 from skill_router.routing.local import LocalResult, is_available, route_locally
 from skill_router.state.conversation import Conversation
 from skill_router.trace import Trace
@@ -56,7 +56,7 @@ def why_not(
         return shadow or WhyNot(name, "delivered", _how_delivered(name, trace))
 
     depth = standing.RANKED_DEPTH
-    local = route_locally(prompt, catalog, library.settings.sensitivity, Notes(), depth)
+    local = route_locally(prompt, catalog, library.settings.sensitivity, Recorder(), depth)
     tiers = (
         standing.in_names(wanted, prompt, catalog),
         standing.in_triggers(wanted, prompt, catalog),

@@ -17,7 +17,7 @@ from skill_router.find.tools import TOOLS, run_tool
 from skill_router.llm.client import chat
 from skill_router.llm.endpoint import Endpoint
 from skill_router.llm.jsontext import extract_json
-from skill_router.llm.messages import Message, Reply, Request, ToolResult, ToolResults
+from skill_router.llm.messages import ChatRequest, Message, Reply, ToolResult, ToolResults
 from skill_router.net.addresses import absolute
 
 _MAX_CALLS_A_TURN = 12
@@ -61,7 +61,7 @@ def _converse(scout: Scout, endpoint: Endpoint) -> list[Any]:
         budget.spend("turns")
         if not budget.left("turns") and isinstance(messages[-1], ToolResults):
             messages.append(_ANSWER_NOW)
-        request = Request(_SYSTEM, tuple(messages), settings.find_max_tokens, tools=TOOLS)
+        request = ChatRequest(_SYSTEM, tuple(messages), settings.find_max_tokens, tools=TOOLS)
         reply = chat(endpoint, request, settings.find_timeout_s * _REQUESTS_A_TURN)
         if reply.tool_calls:
             messages += [reply, _run_tools(scout, reply)]

@@ -6,14 +6,14 @@ import os
 import time
 
 from skill_router.base import quickjson, textfile
-from skill_router.catalog.index.refresh import SMALL_LIBRARY, Patience
+from skill_router.catalog.index.refresh import SMALL_LIBRARY, WaitLimits
 from skill_router.hook import background
 from skill_router.hook.message import user_message
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host
 from skill_router.hosts.host import Event, Host
 from skill_router.library import Library
 from skill_router.prompt import gate
-from skill_router.routing.decision import Notes
+from skill_router.routing.decision import Recorder
 from skill_router.settings import read_settings
 from skill_router.state import journal
 from skill_router.state.conversation import (
@@ -55,7 +55,7 @@ def answer(data: bytes, host_name: str, watchdog: Watchdog, write: Callable[[str
     path = conversation_path(host.name, event.session)
     with lock_conversation(path, watchdog.waiting_ends - time.monotonic()):
         before = load_conversation(path) if event.session else new_conversation()
-        library = Library(host, settings, event.project, _patience(event, before, watchdog))
+        library = Library(host, settings, event.project, _limits(event, before, watchdog))
         if event.kind == "prompt":
             turn = take_turn(event.text, library, before)
             if output := host.format_output(turn.context, user_message(turn, settings, problems)):
@@ -87,21 +87,21 @@ def _read_event(data: bytes, host: Host) -> Event | None:
         return event.replace(project=os.path.abspath(os.sep))
 
 
-def _patience(event: Event, conversation: Conversation, watchdog: Watchdog) -> Patience:
+def _limits(event: Event, conversation: Conversation, watchdog: Watchdog) -> WaitLimits:
     files_to_check = SMALL_LIBRARY if conversation.checked else _FILES_ON_FIRST_PROMPT
     if event.kind in ("start", "reset"):
         files_to_check = _FILES_ON_SESSION_START
-    return Patience(files_to_check, watchdog.waiting_ends)
+    return WaitLimits(files_to_check, watchdog.waiting_ends)
 
 
 def _after_event(event: Event, library: Library, conversation: Conversation) -> Conversation:
     if event.kind in ("start", "reset"):
         _ = library.catalog  # so that the first prompt finds the index ready
         return new_conversation() if event.kind == "reset" else conversation
-    notes = Notes()
+    recorder = Recorder()
     by = event.kind.removesuffix("_loaded")
-    conversation = note_host_load(event.text, by, library, conversation, notes)
-    for fields in notes.events:
+    conversation = note_host_load(event.text, by, library, conversation, recorder)
+    for fields in recorder.events:
         journal.log_event(fields)
     return conversation
 

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from skill_router.delivery.context import Room
+    from skill_router.delivery.context import SizeLimit
 
 # For a host with no cap of its own: room for the longest body that the Agent Skills
 # specification advises, 5,000 tokens, and its dependencies.
@@ -43,11 +43,11 @@ class Host(Record):
     after_setup: str  # what the user must still do
 
     @property
-    def room(self) -> Room:
+    def size_limit(self) -> SizeLimit:
         # Imported late: the installer loads hosts before the ranker's dependencies are there.
-        from skill_router.delivery.context import Room
+        from skill_router.delivery.context import SizeLimit
 
-        return Room(self.cap, self.measure)
+        return SizeLimit(self.cap, self.measure)
 
 
 def text_field(payload: dict[str, Any], name: str) -> str:

@@ -6,13 +6,13 @@ Nothing here is for the warm path: import it only once a call is to be made.
     from skill_router.llm.endpoint import endpoint_for
     from skill_router.llm.errors import LlmError
     from skill_router.llm.jsontext import extract_json
-    from skill_router.llm.messages import Message, Request
+    from skill_router.llm.messages import Message, ChatRequest
 
     endpoint = endpoint_for(settings, "planner")    # or "clarify", "explain", "find"
     endpoint.problem    # "" when a call can be made, else what is missing and how to set it
     endpoint.address    # where text would be sent, safe to print; also .provider and .model
 
-    request = Request(system, (Message(text),), max_tokens=220, schema=SCHEMA)
+    request = ChatRequest(system, (Message(text),), max_tokens=220, schema=SCHEMA)
     try:
         reply = chat(endpoint, request, timeout_s=4.0)
     except LlmError as error:

@@ -6,7 +6,14 @@ import os
 from typing import Any
 
 from skill_router.llm.endpoint import Endpoint
-from skill_router.llm.messages import Message, Reply, Request, ToolCall, ToolResults, token_count
+from skill_router.llm.messages import (
+    ChatRequest,
+    Message,
+    Reply,
+    ToolCall,
+    ToolResults,
+    token_count,
+)
 
 PATH = "/v1/messages"
 OPTIONAL_FIELDS: dict[str, str | None] = {"thinking": None, "output_config": None}
@@ -27,7 +34,7 @@ def headers() -> dict[str, str]:
     }
 
 
-def encode(endpoint: Endpoint, request: Request) -> dict[str, Any]:
+def encode(endpoint: Endpoint, request: ChatRequest) -> dict[str, Any]:
     body: dict[str, Any] = {
         "model": endpoint.model,
         "max_tokens": request.max_tokens,

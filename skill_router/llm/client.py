@@ -15,7 +15,7 @@ from skill_router.llm import anthropic_wire, ollama_wire, openai_wire, transport
 from skill_router.llm.endpoint import Endpoint, api_key
 from skill_router.llm.errors import LlmError, kind_of_status
 from skill_router.llm.jsontext import extract_json
-from skill_router.llm.messages import Reply, Request
+from skill_router.llm.messages import ChatRequest, Reply
 from skill_router.llm.transport import Response
 from skill_router.net.deadline import within
 
@@ -27,7 +27,7 @@ class Wire(Protocol):
 
     def headers(self) -> dict[str, str]: ...
 
-    def encode(self, endpoint: Endpoint, request: Request) -> dict[str, Any]: ...
+    def encode(self, endpoint: Endpoint, request: ChatRequest) -> dict[str, Any]: ...
 
     def decode(self, answer: Any) -> tuple[Reply, str]:
         """The reply, and the kind of error that it amounts to, if any."""
@@ -50,7 +50,7 @@ _FAULTS = {
 }
 
 
-def chat(endpoint: Endpoint, request: Request, timeout_s: float) -> Reply:
+def chat(endpoint: Endpoint, request: ChatRequest, timeout_s: float) -> Reply:
     """Returns or raises LlmError within `timeout_s`, retries included."""
     if endpoint.problem:
         raise LlmError("not_configured", endpoint.problem)

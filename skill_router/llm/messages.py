@@ -44,7 +44,7 @@ class Reply(Record):
     native: Any = None
 
 
-class Request(Record):
+class ChatRequest(Record):
     system: str
     messages: tuple[Message | Reply | ToolResults, ...]
     max_tokens: int

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from skill_router.llm.endpoint import Endpoint
-from skill_router.llm.messages import Message, Reply, Request, ToolResults, token_count
+from skill_router.llm.messages import ChatRequest, Message, Reply, ToolResults, token_count
 from skill_router.llm.openai_wire import function_calls, function_tool
 
 PATH = "/api/chat"
@@ -18,7 +18,7 @@ def headers() -> dict[str, str]:
     return {}
 
 
-def encode(endpoint: Endpoint, request: Request) -> dict[str, Any]:
+def encode(endpoint: Endpoint, request: ChatRequest) -> dict[str, Any]:
     messages = [{"role": "system", "content": request.system}] if request.system else []
     for turn in request.messages:
         messages += _turns(turn)

@@ -8,9 +8,9 @@ from typing import Any
 from skill_router.llm.endpoint import Endpoint
 from skill_router.llm.jsontext import extract_json
 from skill_router.llm.messages import (
+    ChatRequest,
     Message,
     Reply,
-    Request,
     Tool,
     ToolCall,
     ToolResults,
@@ -28,7 +28,7 @@ def headers() -> dict[str, str]:
     return {header: value for header, value in values.items() if value}
 
 
-def encode(endpoint: Endpoint, request: Request) -> dict[str, Any]:
+def encode(endpoint: Endpoint, request: ChatRequest) -> dict[str, Any]:
     messages = [{"role": "system", "content": request.system}] if request.system else []
     for turn in request.messages:
         messages += _turns(turn)

@@ -12,7 +12,7 @@ import time
 from skill_router.base import cache, files, places
 from skill_router.llm.endpoint import Endpoint, api_key
 from skill_router.llm.errors import REMEDIES, LlmError
-from skill_router.llm.messages import Reply, Request
+from skill_router.llm.messages import ChatRequest, Reply
 
 FAILURES_BEFORE_PAUSE = 3
 PAUSE_S = 300
@@ -20,7 +20,7 @@ _FOLDER = "llm-failures-v1"
 _MAX_BYTES = 8 << 20
 
 
-def chat_unless_paused(endpoint: Endpoint, request: Request, timeout_s: float) -> Reply:
+def chat_unless_paused(endpoint: Endpoint, request: ChatRequest, timeout_s: float) -> Reply:
     if seconds_left(endpoint):
         raise LlmError("paused", f"calls to {endpoint.address} are paused after repeated failures")
     from skill_router.llm.client import chat

@@ -12,7 +12,7 @@ from skill_router.base.record import Record
 from skill_router.ranking import weights
 from skill_router.ranking.lexicon import is_ordinary
 from skill_router.ranking.postings import IN_SUMMARY, SIZE_UNIT, WHOLE_NAME
-from skill_router.ranking.scoring import Candidate
+from skill_router.ranking.scoring import ScoredDocument
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 RIVALS = 10  # candidates that the evidence looks at
 _FULL_BODY = math.log(400)  # words; a shorter document has had less chance to match
-_NOBODY = Candidate(-1, -1, 0.0)
+_NOBODY = ScoredDocument(-1, -1, 0.0)
 
 
 class Chances(Record):
@@ -71,7 +71,7 @@ def evidence_for(scores: Scores, shards: Sequence[Shard]) -> dict[str, float]:
     }
 
 
-def _match(scores: Scores, best: Candidate) -> dict[str, float]:
+def _match(scores: Scores, best: ScoredDocument) -> dict[str, float]:
     """How much the request asks, and how much of that the best candidate answers."""
     asked = keenest = covered = in_summary = unknown = pairs = name = 0.0
     summary_words = 0

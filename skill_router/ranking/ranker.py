@@ -6,7 +6,7 @@ from skill_router.base.record import Record
 from skill_router.prompt.request import request_in, two_asks
 from skill_router.ranking.confidence import RIVALS, Chances, chances_from, evidence_for
 from skill_router.ranking.query import query_for
-from skill_router.ranking.scoring import Candidate, Scores, Shard, score
+from skill_router.ranking.scoring import ScoredDocument, Scores, Shard, score
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -111,7 +111,7 @@ def _one_for_each_ask(
     return sorted(chosen) if 0 in chosen else []
 
 
-def _hit(scores: Scores, candidate: Candidate) -> Hit:
+def _hit(scores: Scores, candidate: ScoredDocument) -> Hit:
     earned = {
         weighed.term.said: weighed.weight * weighed.entry(candidate.shard, candidate.document)[0]
         for weighed in scores.terms

@@ -39,7 +39,7 @@ class WeighedTerm(Record):
         return best
 
 
-class Candidate(Record):
+class ScoredDocument(Record):
     shard: int
     document: int
     score: float
@@ -49,7 +49,7 @@ class Scores(Record):
     query: Query
     library_size: int
     terms: tuple[WeighedTerm, ...]
-    candidates: tuple[Candidate, ...]  # best first
+    candidates: tuple[ScoredDocument, ...]  # best first
 
 
 def score(query: Query, shards: Sequence[Shard], limit: int) -> Scores:
@@ -116,11 +116,11 @@ def _merged(
     return merged.keys(), merged.values()
 
 
-def _best(totals: list[list[float]], limit: int) -> tuple[Candidate, ...]:
+def _best(totals: list[list[float]], limit: int) -> tuple[ScoredDocument, ...]:
     best = [
         (-total[document], shard, document)
         for shard, total in enumerate(totals)
         for document in sorted(range(len(total)), key=total.__getitem__, reverse=True)[:limit]
         if total[document]
     ]
-    return tuple(Candidate(shard, at, -negated) for negated, shard, at in sorted(best)[:limit])
+    return tuple(ScoredDocument(shard, at, -negated) for negated, shard, at in sorted(best)[:limit])

@@ -13,9 +13,9 @@ from skill_router.catalog.model import Choice
 from skill_router.llm import pause
 from skill_router.llm.endpoint import endpoint_for
 from skill_router.llm.errors import LlmError
-from skill_router.llm.messages import Message, Request
+from skill_router.llm.messages import ChatRequest, Message
 from skill_router.prompt.tokens import clipped
-from skill_router.routing.decision import Notes
+from skill_router.routing.decision import Recorder
 from skill_router.settings import Settings
 from skill_router.trace import LlmCall
 
@@ -24,27 +24,34 @@ _DESCRIPTION_CHARACTERS = 300
 
 
 def ask_model(
-    purpose: str, system: str, text: str, schema: dict[str, Any], settings: Settings, notes: Notes
+    purpose: str,
+    system: str,
+    text: str,
+    schema: dict[str, Any],
+    settings: Settings,
+    recorder: Recorder,
 ) -> str:
     """The reply's text. Raises LlmError."""
     endpoint = endpoint_for(settings, purpose)
     if endpoint.problem:
-        notes.notices.append(f"the LLM is switched on, but {endpoint.problem}")
+        recorder.notices.append(f"the LLM is switched on, but {endpoint.problem}")
         raise LlmError("not_configured", endpoint.problem)
     timeout_s = settings.timeout_s if purpose == "planner" else settings.clarify_timeout_s
-    request = Request(system, (Message(text),), settings.max_tokens, schema)
+    request = ChatRequest(system, (Message(text),), settings.max_tokens, schema)
     started = time.perf_counter()
 
     def note_call(input_tokens: int, output_tokens: int, error: str) -> None:
         spent = round((time.perf_counter() - started) * 1000, 1)
         model = endpoint.provider, endpoint.model
-        notes.llm_calls.append(LlmCall(purpose, *model, spent, input_tokens, output_tokens, error))
+        recorder.llm_calls.append(
+            LlmCall(purpose, *model, spent, input_tokens, output_tokens, error)
+        )
 
     try:
         reply = pause.chat_unless_paused(endpoint, request, timeout_s)
     except LlmError as error:
         if error.kind == "paused":
-            notes.event("llm_paused", purpose=purpose)
+            recorder.event("llm_paused", purpose=purpose)
         else:
             note_call(error.input_tokens, error.output_tokens, error.kind)
         raise

@@ -1,4 +1,4 @@
-"""What the tiers hand each other, and the notes that they keep for the trace."""
+"""What the tiers hand each other, and the recorder of their steps for the trace."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class Decision(Record):
     vetoed: frozenset[str] = frozenset()  # a `never_on` phrase rules these out
 
 
-class Notes:
+class Recorder:
     def __init__(self) -> None:
         self.steps: list[Step] = []
         self.llm_calls: list[LlmCall] = []

@@ -8,7 +8,7 @@ from skill_router.catalog.index.source_index import TASK_MARK
 from skill_router.catalog.model import Choice
 from skill_router.prompt.tokens import Token, clipped, own_tokens
 from skill_router.ranking.ranker import Hit, Ranking, rank
-from skill_router.routing.decision import MAX_OPTIONS, Decision, Notes
+from skill_router.routing.decision import MAX_OPTIONS, Decision, Recorder
 from skill_router.routing.names import Mention, find_mentions
 from skill_router.routing.triggers import MIN_COVER, Cover, PromptStems, covers_in, has_phrase
 from skill_router.trace import Candidate
@@ -29,13 +29,13 @@ class LocalResult(Record):
 
 
 def route_locally(
-    prompt: str, catalog: Catalog, sensitivity: str, notes: Notes, depth: int = MAX_CANDIDATES
+    prompt: str, catalog: Catalog, sensitivity: str, recorder: Recorder, depth: int = MAX_CANDIDATES
 ) -> LocalResult:
     tokens = own_tokens(prompt)
     mentions = find_mentions(tokens, catalog)
     refused = frozenset(choice for m in mentions if m.negated for choice in m.meanings)
     asked = [m for m in mentions if not m.negated and not refused.issuperset(m.meanings)]
-    ruled = _by_name(asked, refused, catalog, notes)
+    ruled = _by_name(asked, refused, catalog, recorder)
 
     stems = PromptStems(tokens if catalog.manifest.skills or catalog.tasks else [])
     vetoed = _vetoed(stems, catalog) - {choice for m in asked for choice in m.meanings}
@@ -43,7 +43,7 @@ def route_locally(
     unwanted = {choice: found for choice, found in covers.items() if found.negated}
     barred = refused.union(vetoed, unwanted)
     covers = {c: it for c, it in covers.items() if c not in barred and is_available(c, catalog)}
-    ruled = ruled or _by_trigger(covers, asked, catalog, notes)
+    ruled = ruled or _by_trigger(covers, asked, catalog, recorder)
 
     # Or "don't use auth-cognito" would be a strong case for every other login skill.
     turned_down = [mention.text for mention in mentions if mention.negated]
@@ -57,8 +57,8 @@ def route_locally(
     if quoted := _names_only_quoted(choices.values(), request, tokens):
         ranking = rank(_without(request, quoted), shards, sensitivity, depth)
         choices = _choices_of(ranking, catalog)
-    decision = ruled or _by_rank(ranking, choices, vetoed, catalog, notes)
-    notes.lap("ranker")
+    decision = ruled or _by_rank(ranking, choices, vetoed, catalog, recorder)
+    recorder.lap("ranker")
 
     hits = sorted(choices, key=lambda hit: (-hit.score, choices[hit].name))
     candidates = (
@@ -85,7 +85,7 @@ def is_available(choice: Choice, catalog: Catalog) -> bool:
 
 
 def _by_name(
-    asked: list[Mention], refused: frozenset[Choice], catalog: Catalog, notes: Notes
+    asked: list[Mention], refused: frozenset[Choice], catalog: Catalog, recorder: Recorder
 ) -> Decision | None:
     chosen: dict[Choice, None] = {}
     ties = []
@@ -98,41 +98,41 @@ def _by_name(
     words = tuple(mention.text for mention in asked)
     remark = f"; turned down: {_listed(refused)}" if refused else ""
     if any(choice.kind == "skill" for choice in chosen):
-        notes.step("names", True, f"asks for {_listed(chosen)}{remark}", words)
+        recorder.step("names", True, f"asks for {_listed(chosen)}{remark}", words)
         # A question would hold back what is already certain, so rivals are only suggested.
         rivals = [choice for tie in ties if not chosen.keys() & tie for choice in tie]
         return Decision("skill", tuple(chosen), suggested=tuple(rivals))
     if ties and len(ties[0]) <= MAX_OPTIONS:
-        notes.step("names", True, f"the name fits {_listed(ties[0])} equally", words)
+        recorder.step("names", True, f"the name fits {_listed(ties[0])} equally", words)
         return Decision("ask", options=ties[0])
     hidden = [c for m in asked for c in m.meanings if not is_available(c, catalog)]
     if hidden and not chosen:
         # Offering some other skill in its place would not be what the user asked for.
-        notes.step("names", True, f"asks for {_listed(hidden)}, which is unavailable", words)
+        recorder.step("names", True, f"asks for {_listed(hidden)}, which is unavailable", words)
         return Decision()
-    notes.step("names", False, f"no skill is asked for by name{remark}")
+    recorder.step("names", False, f"no skill is asked for by name{remark}")
     return None
 
 
 def _by_trigger(
-    covers: dict[Choice, Cover], asked: list[Mention], catalog: Catalog, notes: Notes
+    covers: dict[Choice, Cover], asked: list[Mention], catalog: Catalog, recorder: Recorder
 ) -> Decision | None:
     named = {c: m.text for m in asked for c in m.meanings if c.kind == "task"}
     if tasks := tuple(task for task in named if is_available(task, catalog)):
-        notes.step("triggers", True, f"names the task {_listed(tasks)}", tuple(named.values()))
+        recorder.step("triggers", True, f"names the task {_listed(tasks)}", tuple(named.values()))
         return Decision("task", tasks)
     if not covers:
-        notes.step("triggers", False, f"no trigger is covered by {MIN_COVER:.0%}")
+        recorder.step("triggers", False, f"no trigger is covered by {MIN_COVER:.0%}")
         return None
     best = max(covers.values(), key=lambda found: found.strength)
     choices = tuple(choice for choice, found in covers.items() if found.strength == best.strength)
     if len(choices) == 1:
         detail = f'covers {best.share:.0%} of "{best.trigger}" ({choices[0].name})'
-        notes.step("triggers", True, detail, best.words)
+        recorder.step("triggers", True, detail, best.words)
         return Decision(choices[0].kind, choices)
     can_ask = len(choices) <= MAX_OPTIONS
     detail = f"covers {best.share:.0%} of a trigger of each of {_listed(choices)}"
-    notes.step("triggers", can_ask, detail, best.words)
+    recorder.step("triggers", can_ask, detail, best.words)
     return Decision("ask", options=choices) if can_ask else None
 
 
@@ -175,7 +175,7 @@ def _by_rank(
     choices: dict[Hit, Choice],
     vetoed: frozenset[Choice],
     catalog: Catalog,
-    notes: Notes,
+    recorder: Recorder,
 ) -> Decision:
     by_place = {(hit.shard, hit.document): choice for hit, choice in choices.items()}
     sure, plausible = (
@@ -192,7 +192,7 @@ def _by_rank(
     remark += "; the index is still being built" if catalog.is_behind else ""
     words = ranking.hits[0].words if sure or plausible else ()
     detail = f"{verdict} (confidence {ranking.confidence:.2f}){remark}"
-    notes.step("ranker", bool(sure or plausible), detail, words)
+    recorder.step("ranker", bool(sure or plausible), detail, words)
     return Decision("ranked", sure, plausible) if sure or plausible else Decision()
 
 

@@ -11,7 +11,7 @@ from skill_router.catalog.model import Choice
 from skill_router.llm.errors import LlmError
 from skill_router.llm.jsontext import extract_json
 from skill_router.routing.asking import as_data, ask_model, confidence_of, describe
-from skill_router.routing.decision import MAX_OPTIONS, Decision, Notes
+from skill_router.routing.decision import MAX_OPTIONS, Decision, Recorder
 from skill_router.routing.local import LocalResult, is_available
 from skill_router.routing.shortlist import shortlist
 from skill_router.settings import Settings
@@ -50,56 +50,64 @@ SCHEMA = {
 }
 
 
-class Plan(Record):
+class PlannerAnswer(Record):
     decision: Decision | None  # None when there is no valid plan
     detail: str
     is_nonsense: bool = False  # an invented name, or prose that the fallback task stands in for
 
 
 def plan(
-    prompt: str, local: LocalResult, catalog: Catalog, settings: Settings, notes: Notes
-) -> Plan:
+    prompt: str, local: LocalResult, catalog: Catalog, settings: Settings, recorder: Recorder
+) -> PlannerAnswer:
     choices = shortlist(local, catalog, settings.max_candidates)
     if not choices:
-        outcome = Plan(None, "not asked: there is nothing to choose from")
+        outcome = PlannerAnswer(None, "not asked: there is nothing to choose from")
     else:
         question = _question(prompt, choices, catalog)
         try:
-            text = ask_model("planner", SYSTEM, question, SCHEMA, settings, notes)
+            text = ask_model("planner", SYSTEM, question, SCHEMA, settings, recorder)
             outcome = read_plan(text, choices, _fallback(catalog, local))
         except LlmError as error:
-            outcome = Plan(None, f"no plan ({error.kind.replace('_', ' ')})")
+            outcome = PlannerAnswer(None, f"no plan ({error.kind.replace('_', ' ')})")
     listed = f"; shortlist: {', '.join(choice.name for choice in choices)}" if choices else ""
-    notes.step("planner", outcome.decision is not None, outcome.detail + listed)
+    recorder.step("planner", outcome.decision is not None, outcome.detail + listed)
     return outcome
 
 
-def read_plan(text: str, choices: list[Choice], fallback: Choice | None) -> Plan:
+def read_plan(text: str, choices: list[Choice], fallback: Choice | None) -> PlannerAnswer:
     reply = extract_json(text)
     if reply is None and fallback and not _is_json(text):
         detail = f"not JSON; the fallback is {fallback.name}"
-        return Plan(Decision("discovery", (fallback,)), detail, is_nonsense=True)
+        return PlannerAnswer(Decision("discovery", (fallback,)), detail, is_nonsense=True)
     if not isinstance(reply, dict):
-        return Plan(None, "the reply is not a JSON object")
+        return PlannerAnswer(None, "the reply is not a JSON object")
     verdict = reply.get("decision", "select" if "name" in reply else None)
     if verdict == "none":
-        return Plan(Decision(), "nothing fits")
+        return PlannerAnswer(Decision(), "nothing fits")
     if verdict == "select" and isinstance(reply.get("name"), str):
         choice = _find(reply, choices)
         if choice is None:
-            return Plan(None, "chose a name that is not on the shortlist", is_nonsense=True)
+            return PlannerAnswer(
+                None, "chose a name that is not on the shortlist", is_nonsense=True
+            )
         if confidence_of(reply, 1) < _ONLY_SUGGESTED_BELOW:
-            return Plan(Decision("discovery", suggested=(choice,)), f"unsure of {choice.name}")
-        return Plan(Decision("discovery", (choice,)), f"chose the {choice.kind} {choice.name}")
+            return PlannerAnswer(
+                Decision("discovery", suggested=(choice,)), f"unsure of {choice.name}"
+            )
+        return PlannerAnswer(
+            Decision("discovery", (choice,)), f"chose the {choice.kind} {choice.name}"
+        )
     if verdict == "ask" and isinstance(reply.get("options"), list):
         found = (_find(option, choices) for option in reply["options"][:50])
         options = tuple(dict.fromkeys(filter(None, found)))[:MAX_OPTIONS]
         if len(options) > 1:
-            return Plan(Decision("ask", options=options), "only the user can choose")
+            return PlannerAnswer(Decision("ask", options=options), "only the user can choose")
         if options:
-            return Plan(Decision("discovery", suggested=options), "offered one valid option")
-        return Plan(None, "offered no name that is on the shortlist", is_nonsense=True)
-    return Plan(None, "the reply is not a plan")
+            return PlannerAnswer(
+                Decision("discovery", suggested=options), "offered one valid option"
+            )
+        return PlannerAnswer(None, "offered no name that is on the shortlist", is_nonsense=True)
+    return PlannerAnswer(None, "the reply is not a plan")
 
 
 def _question(prompt: str, choices: list[Choice], catalog: Catalog) -> str:

@@ -6,7 +6,7 @@ import os
 
 from skill_router.base.errors import Problem, RouterError
 from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.index.refresh import Patience
+from skill_router.catalog.index.refresh import WaitLimits
 from skill_router.catalog.manifests import load_manifests
 from skill_router.catalog.model import Layout, ManifestFile, Source
 from skill_router.validate.clashes import alias_problems, shadow_problems
@@ -54,7 +54,7 @@ def problems_at(paths: list[str], installed: Layout) -> list[Problem]:
         layout = installed.replace(
             sources=(*sources.values(), *others), manifests=tuple(manifests.values())
         )
-    catalog = Catalog(layout, Patience())
+    catalog = Catalog(layout, WaitLimits())
     inside = tuple(os.path.join(folder, "") for folder in sources)
     return [
         problem

@@ -5,7 +5,7 @@ import pytest
 from filelock import FileLock
 
 from skill_router import route
-from skill_router.catalog.index.refresh import SMALL_LIBRARY, Patience
+from skill_router.catalog.index.refresh import SMALL_LIBRARY, WaitLimits
 from skill_router.library import open_library
 from tests.support.context import contents, deliveries
 from tests.support.home import write, write_skill
@@ -16,7 +16,7 @@ BEES_PROMPT = "inspect my beehive for varroa mites and find the queen bee"
 
 def files_read(project=None):
     counts = []
-    open_library(project, patience=Patience(progress=lambda *counted: counts.append(counted)))
+    open_library(project, limits=WaitLimits(progress=lambda *counted: counts.append(counted)))
     return len(counts)
 
 
@@ -92,7 +92,7 @@ def test_a_held_lock_stops_no_prompt(home):
     home.skill("first-one")
     home.context("use first-one")
     home.skill("second-one")
-    (path,) = home.cache.glob("shelf-*.lock")
+    (path,) = home.cache.glob("index-*.lock")
     with FileLock(path):
         assert deliveries(home.context("use second-one")) == {"second-one": "inline"}
 

@@ -87,7 +87,7 @@ def test_robots_rules_apply_to_gets_heads_and_redirects(site):
 
 
 @pytest.mark.parametrize("robots", [Page(status=503), "User-agent: *\nCrawl-delay: 3600\n"])
-def test_a_site_that_fails_or_asks_for_patience_is_left_alone(site, robots):
+def test_a_site_that_fails_or_asks_for_limits_is_left_alone(site, robots):
     site.pages["/robots.txt"] = robots
     with pytest.raises(WebError, match=r"robots\.txt"):
         web_for(site).fetch("page", site.url)

@@ -9,7 +9,7 @@ import pytest
 from skill_router.llm.client import chat
 from skill_router.llm.endpoint import endpoint_for
 from skill_router.llm.errors import LlmError
-from skill_router.llm.messages import Message, Request, Tool, ToolResult, ToolResults
+from skill_router.llm.messages import ChatRequest, Message, Tool, ToolResult, ToolResults
 from skill_router.settings import load_settings
 from tests.support.llm_server import (
     KEY,
@@ -27,7 +27,7 @@ SCHEMA = {
     "required": ["name"],
     "additionalProperties": False,
 }
-REQUEST = Request("Be brief.", (Message("héllo"),), 220, SCHEMA)
+REQUEST = ChatRequest("Be brief.", (Message("héllo"),), 220, SCHEMA)
 NO_WAIT = {"retry-after": "0"}
 each_provider = pytest.mark.parametrize("provider", PROVIDERS)
 each_transport = pytest.mark.parametrize("purpose", ["planner", "explain"])
@@ -84,7 +84,7 @@ def test_the_hooks_call_imports_nothing_slow(server):
 import sys
 from skill_router.llm import endpoint, messages, pause
 from skill_router.settings import load_settings
-request = messages.Request("", (messages.Message("hi"),), 9)
+request = messages.ChatRequest("", (messages.Message("hi"),), 9)
 print(pause.chat_unless_paused(endpoint.endpoint_for(load_settings(), "planner"), request, 60).text)
 print(*{"anthropic", "httpx2", "pydantic", "filelock", "yaml", "dataclasses"} & set(sys.modules))
 """
@@ -97,7 +97,7 @@ def test_tool_calls_and_their_results(server, monkeypatch, provider):
     server.configure(monkeypatch, provider)
     calls = (("look", {"name": "a"}), ("look", {"name": "b"}))
     server.script(Answer(calls=calls, thinking="Two lookups."), "done")
-    request = Request("", (Message("go"),), 100, tools=(Tool("look", "Look it up.", SCHEMA),))
+    request = ChatRequest("", (Message("go"),), 100, tools=(Tool("look", "Look it up.", SCHEMA),))
     reply = ask("find", request)
     assert tuple((call.name, call.arguments) for call in reply.tool_calls) == calls
     results = ToolResults(tuple(ToolResult(c, c.arguments["name"] * 2) for c in reply.tool_calls))
@@ -199,7 +199,7 @@ def test_a_field_that_the_server_refuses_is_given_up(
 
 @each_transport
 def test_a_lone_surrogate_is_sent_as_a_question_mark(server, purpose):
-    ask(purpose, Request("", (Message("a\ud83db"),), 9))
+    ask(purpose, ChatRequest("", (Message("a\ud83db"),), 9))
     assert server.requests[0].text == "a?b"
 
 

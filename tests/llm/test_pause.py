@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from skill_router.llm import pause
 from skill_router.llm.endpoint import endpoint_for
 from skill_router.llm.errors import LlmError
-from skill_router.llm.messages import Message, Request
+from skill_router.llm.messages import ChatRequest, Message
 from skill_router.settings import load_settings
 from tests.support.llm_server import Answer, Failure
 
@@ -18,7 +18,7 @@ def outcomes(count, purpose="planner"):
     found = []
     for _ in range(count):
         try:
-            request = Request("", (Message("hi"),), 9)
+            request = ChatRequest("", (Message("hi"),), 9)
             found.append(pause.chat_unless_paused(endpoint(purpose), request, 60).text)
         except LlmError as error:
             found.append(error.kind)

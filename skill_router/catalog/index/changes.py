@@ -1,9 +1,9 @@
-"""How a shelf differs from its source."""
+"""How an index differs from its source."""
 
 from __future__ import annotations
 
 from skill_router.base.record import Record
-from skill_router.catalog.index.source_index import SEGMENT_CAPACITY, Shelf
+from skill_router.catalog.index.source_index import SEGMENT_CAPACITY, SourceIndex
 from skill_router.catalog.listing import Listing
 
 # Each segment costs every prompt a little, and so does each excluded document.
@@ -17,28 +17,28 @@ class Changes(Record):
     removed: list[str]
 
 
-def find_changes(shelf: Shelf) -> Changes | None:
-    """Stats every skill file. None if the shelf is up to date."""
-    listing = shelf.supply.list()
-    details = shelf.details()
+def find_changes(index: SourceIndex) -> Changes | None:
+    """Stats every skill file. None if the index is up to date."""
+    listing = index.scope.list()
+    details = index.details()
     to_read = [
         name
         for name, stamp in listing.stamps.items()
         if name not in details or details[name][0] != stamp
     ]
     removed = [name for name in details if name not in listing.stamps]
-    table = shelf.table
+    table = index.table
     if to_read or removed:
-        return Changes(listing, to_read + _to_fold(shelf, {*to_read, *removed}), removed)
-    if table.signature != shelf.supply.signature or table.watched != listing.watched:
+        return Changes(listing, to_read + _to_fold(index, {*to_read, *removed}), removed)
+    if table.signature != index.scope.signature or table.watched != listing.watched:
         return Changes(listing, [], []) if details or listing.watched else None
     return None
 
 
-def _to_fold(shelf: Shelf, leaving: set[str]) -> list[str]:
+def _to_fold(index: SourceIndex, leaving: set[str]) -> list[str]:
     """Skills to read again so that their sparse or numerous segments can go."""
     live: dict[int, list[str]] = {}
-    for name, slot in shelf.table.slots.items():
+    for name, slot in index.table.slots.items():
         if name not in leaving:
             live.setdefault(slot // SEGMENT_CAPACITY, []).append(name)
     crowded = len(live) >= _MAX_SEGMENTS
@@ -47,6 +47,6 @@ def _to_fold(shelf: Shelf, leaving: set[str]) -> list[str]:
         name
         for segment, names in live.items()
         if (crowded and segment != largest)
-        or len(names) < shelf.segments[segment].size * _MIN_LIVE_SHARE
+        or len(names) < index.segments[segment].size * _MIN_LIVE_SHARE
         for name in names
     ]

@@ -1,6 +1,6 @@
 """The index of one source, as last published. Reading it takes no lock.
 
-Each source has a shelf of its own, so that projects share the index of the user's skills. A shelf
+Each source has an index of its own, so that projects share the index of the user's skills. An index
 is a small table that points into immutable segments. An edit adds a segment and replaces the
 table, and the old document stays behind, excluded, until its segment is folded away.
 """
@@ -18,7 +18,7 @@ from skill_router.catalog.model import Skill, Source
 from skill_router.language.words import split_words
 from skill_router.ranking.postings import FORMAT
 
-TASK_MARK = "/"  # starts a task's name on a shelf; no folder's name can hold it
+TASK_MARK = "/"  # starts a task's name in an index; no folder's name can hold it
 SEGMENT_CAPACITY = 50_000
 
 # The skill file, if any, and the description and keywords that a manifest adds.
@@ -27,8 +27,8 @@ Overlay = tuple[str, str, tuple[str, ...]]
 Detail = tuple[int, tuple[str, ...], bool]
 
 
-class Supply(Record):
-    """What a shelf indexes: a host's folder, or the overlays of a manifest."""
+class IndexScope(Record):
+    """What an index covers: a host's folder, or the overlays of a manifest."""
 
     source: Source
     overlays: dict[str, Overlay] | None = None
@@ -36,7 +36,7 @@ class Supply(Record):
     @property
     def table_path(self) -> str:
         source = self.source
-        return cache.path_for("shelf", f"{FORMAT} {source.kind} {source.plugin} {source.folder}")
+        return cache.path_for("index", f"{FORMAT} {source.kind} {source.plugin} {source.folder}")
 
     @property
     def signature(self) -> str:
@@ -57,7 +57,7 @@ class Supply(Record):
 
 
 class Table(Record):
-    signature: str  # "" while the shelf is known to be behind its source
+    signature: str  # "" while the index is known to be behind its source
     watched: dict[str, int]
     parts: list[tuple[str, tuple[int, int], tuple[int, ...]]]  # file, seal, excluded documents
     slots: dict[str, int]  # segment * SEGMENT_CAPACITY + document
@@ -65,8 +65,8 @@ class Table(Record):
     packed_details: bytes  # most prompts have no need to unpack them
 
 
-class Shelf(Record):
-    supply: Supply
+class SourceIndex(Record):
+    scope: IndexScope
     table: Table
     segments: list[Segment]
 
@@ -83,14 +83,14 @@ class Shelf(Record):
 
     def has_same_members(self) -> bool:
         """Cheap at any size: true if no skill has come or gone. Says nothing about edits."""
-        return self.table.signature == self.supply.signature and all(
+        return self.table.signature == self.scope.signature and all(
             files.stamp(path) == stamp for path, stamp in self.table.watched.items()
         )
 
 
-def open_shelf(supply: Supply) -> Shelf:
-    """An empty shelf if there is none on disk, or it is old or damaged."""
-    path = supply.table_path
+def open_index(scope: IndexScope) -> SourceIndex:
+    """An empty index if there is none on disk, or it is old or damaged."""
+    path = scope.table_path
     # Twice, because a writer may retire a segment between our reading the table and opening it.
     for _ in range(2):
         row = cache.read(path)
@@ -100,8 +100,8 @@ def open_shelf(supply: Supply) -> Shelf:
         folder = os.path.dirname(path)
         opened = [open_segment(os.path.join(folder, file), seal) for file, seal, _ in table.parts]
         if None not in opened:
-            return Shelf(supply, table, [segment for segment in opened if segment])
-    return Shelf(supply, Table("", {}, [], {}, {}, marshal.dumps({})), [])
+            return SourceIndex(scope, table, [segment for segment in opened if segment])
+    return SourceIndex(scope, Table("", {}, [], {}, {}, marshal.dumps({})), [])
 
 
 def spelling(name: str) -> str:
