@@ -9,7 +9,7 @@ from benchmarks import router
 from benchmarks.data import parser_with_data
 from benchmarks.peers import VENVS, installed_peers
 from skill_router.evaluation.figures import Outcome
-from skill_router.prompt.gate import gate
+from skill_router.prompt.reading import read_prompt
 from skill_router.ranking.ranker import BANDS, rank
 
 BASELINE = Path(__file__).with_name("baseline.json")
@@ -50,8 +50,9 @@ def _planning(outcomes, shards, sensitivity):
     """What `assist` would send to the planner."""
     reached = defaultdict(list)
     for it in outcomes:
-        is_open = not it.chosen and not gate(it.case.prompt)
-        asks = is_open and rank(it.case.prompt, shards, sensitivity).worth_planning
+        prompt = read_prompt(it.case.prompt)
+        is_open = not it.chosen and not prompt.gated
+        asks = is_open and rank(prompt.request, shards, sensitivity).worth_planning
         if it.case.expect:
             reached["Sure or planned"].append(bool(it.chosen or asks))
         else:

@@ -7,6 +7,7 @@ import os
 from skill_router.base import cache, files, places
 from skill_router.base.errors import Problem, did_you_mean
 from skill_router.base.record import Record
+from skill_router.base.truth import truth_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -24,8 +25,6 @@ CHOICES = {
 # Kept out of `Settings`, and so out of the cache and of anything that prints one. See `secret`.
 SECRETS = ("api_key", "search_key")
 _MAY_BE_ZERO = ("find_domain_delay_s",)
-_TRUTH = {"1": True, "true": True, "yes": True, "on": True}
-_TRUTH |= {"0": False, "false": False, "no": False, "off": False}
 
 
 class Settings(Record):
@@ -34,6 +33,8 @@ class Settings(Record):
     debug: bool = False
     sensitivity: str = "balanced"
     trace_prompts: bool = True
+    learn: bool = True
+    subagents: bool = True
 
     llm_mode: str = "off"
     llm_first: bool = False
@@ -101,9 +102,9 @@ def convert(name: str, text: str) -> bool | int | float | str:
     """Raises ValueError with a message for the user."""
     default = Settings._defaults[name]
     if isinstance(default, bool):
-        if text.lower() not in _TRUTH:
+        if (truth := truth_of(text)) is None:
             raise ValueError(f"{name} cannot be '{text}'. Use true or false.")
-        return _TRUTH[text.lower()]
+        return truth
     if isinstance(default, (int, float)):
         try:
             number = int(text) if isinstance(default, int) else float(text)

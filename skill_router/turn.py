@@ -14,8 +14,10 @@ from skill_router.delivery.context import LOADED_BY_HOST, Context, compose
 from skill_router.delivery.status import status_line
 from skill_router.library import Library
 from skill_router.prompt import gate
+from skill_router.prompt.reading import read_prompt
 from skill_router.routing.decision import Decision, Recorder
 from skill_router.routing.order import Selection, select_skills
+from skill_router.routing.request import Circumstances, Request
 from skill_router.routing.router import decide
 from skill_router.state.conversation import Conversation, new_conversation
 from skill_router.state.question import Question
@@ -36,38 +38,59 @@ class Turn(Record):
     events: tuple[dict[str, object], ...] = ()
 
 
-def take_turn(prompt: str, library: Library, conversation: Conversation | None = None) -> Turn:
+def take_turn(
+    text: str,
+    library: Library,
+    conversation: Conversation | None = None,
+    circumstances: Circumstances | None = None,
+) -> Turn:
     """Writes no state: storing the new conversation and the trace is the caller's choice."""
     conversation = conversation or new_conversation()
     recorder, now = Recorder(), time.time()
     question = conversation.question
     question = question if question and question.is_open(now) else None
-    gated = gate.gate(prompt)
+    prompt = read_prompt(text)
+    gated = prompt.gated
     if gated in _NOT_A_REPLY or (gated and not question):
         recorder.step("gate", True, gated)
-        if command := gate.slash_command(prompt):
+        if command := gate.slash_command(prompt.typed):
             conversation = note_host_load(command, "user", library, conversation, recorder)
-        trace = _trace(prompt, library, now, Route(), recorder)
+        trace = _trace(prompt.typed, library, Route(), recorder)
         return Turn("", "", conversation, trace, gated, events=tuple(recorder.events))
 
     catalog = library.catalog
     recorder.lap("catalog")
-    decision, question = _decide(prompt, gated, question, library, recorder)
+    request = Request(
+        prompt, catalog, library.settings, recorder, conversation, circumstances or Circumstances()
+    )
+    decision, question = _decide(request, question)
     if decision.options and question is None:
         refused, vetoed = tuple(decision.refused), tuple(decision.vetoed)
         question = Question(decision.options, now, refused=refused, vetoed=vetoed)
+    still_refused = set(conversation.refused).difference(decision.asked).union(decision.refused)
+    conversation = conversation.replace(question=question, refused=tuple(sorted(still_refused)))
+    return deliver(decision, prompt.typed, library, conversation, recorder)
+
+
+def deliver(
+    decision: Decision, text: str, library: Library, conversation: Conversation, recorder: Recorder
+) -> Turn:
+    """The second half of a turn, which also serves a decision that no prompt led to.
+
+    `text` is what the trace shows as the cause.
+    """
+    catalog = library.catalog
     selection = select_skills(decision, catalog)
     route = _route(decision, selection)
-    context, status = _deliver(route, decision, selection, library, conversation)
+    context, status = _compose(route, decision, selection, library, conversation)
     recorder.lap("delivery")
 
     shown = [d.name for d in context.deliveries if d.delivery != "withheld" and d.role != "option"]
     conversation = conversation.replace(
         loaded=conversation.loaded | context.inlined,
         offered=tuple(dict.fromkeys([*conversation.offered, *shown])),
-        question=question,
     )
-    trace = _trace(prompt, library, now, route, recorder).replace(
+    trace = _trace(text, library, route, recorder).replace(
         edges=selection.edges,
         deliveries=context.deliveries + selection.withheld,
         characters=len(context.text),
@@ -102,18 +125,28 @@ def _answers_to_slash(skill: Skill, name: str, library: Library) -> bool:
     return skill.user_invocable and skill.origin != "manifest" and not is_alias
 
 
-def _decide(
-    prompt: str, gated: str, question: Question | None, library: Library, recorder: Recorder
-) -> tuple[Decision, Question | None]:
-    catalog, settings = library.catalog, library.settings
+def new_request(text: str, library: Library) -> Request:
+    """For trying the tiers on a prompt that opens a conversation."""
+    return Request(
+        read_prompt(text),
+        library.catalog,
+        library.settings,
+        Recorder(),
+        new_conversation(),
+        Circumstances(),
+    )
+
+
+def _decide(request: Request, question: Question | None) -> tuple[Decision, Question | None]:
+    gated, recorder = request.prompt.gated, request.recorder
     if question:
         from skill_router.clarify.dialogue import hear_reply
 
-        decision, question = hear_reply(prompt, question, catalog, settings, recorder)
+        decision, question = hear_reply(request, question)
         if decision:
             return decision, question
     recorder.step("gate", bool(gated), gated or "a request")
-    return Decision() if gated else decide(prompt, catalog, settings, recorder), None
+    return Decision() if gated else decide(request), None
 
 
 def _route(decision: Decision, selection: Selection) -> Route:
@@ -130,7 +163,7 @@ def _route(decision: Decision, selection: Selection) -> Route:
     )
 
 
-def _deliver(
+def _compose(
     route: Route,
     decision: Decision,
     selection: Selection,
@@ -148,7 +181,8 @@ def _deliver(
     return context, status_line(context.deliveries)
 
 
-def _trace(prompt: str, library: Library, now: float, route: Route, recorder: Recorder) -> Trace:
+def _trace(prompt: str, library: Library, route: Route, recorder: Recorder) -> Trace:
+    now = time.time()
     # Redacted with some margin, or the cut could leave half a key unrecognised.
     kept = redact(prompt[: TRACED_PROMPT_CHARACTERS * 2])
     return Trace(

@@ -1,46 +1,63 @@
 import ast
+from graphlib import TopologicalSorter
 
 from tests.support.home import REPO
 
 PACKAGE = REPO / "skill_router"
 # A module may import only from its own package and from earlier lines.
 LAYERS = """
-    record quickjson places watchdog
-    errors detach trace redact terminal yamlfile
-    files
-    textfile cache locks crash
-    settings ranking
-    catalog llm journal
+    base
+    trace settings language net
+    prompt
+    ranking
+    catalog llm
+    state habits project
     routing find
     clarify delivery
-    hosts conversation
+    hosts
     library
     turn acquire
-    background message install evaluation
-    events checks
-    hook explain
+    install evaluation validate corrections
+    hook doctor explain
     api
     cli
     __init__ __main__
 """
 RANK = {name: rank for rank, line in enumerate(LAYERS.split("\n")) for name in line.split()}
+TREES = {
+    ".".join(path.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__"): ast.parse(
+        path.read_text(encoding="utf-8")
+    )
+    for path in PACKAGE.rglob("*.py")
+}
 
 
-def imports_of(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.ImportFrom) and node.module == "skill_router":
-            yield from (alias.name for alias in node.names if alias.name != "__version__")
-        elif isinstance(node, ast.ImportFrom) and node.module.startswith("skill_router."):
-            yield node.module.split(".")[1]
+def imports_of(module):
+    """Our modules that it imports anywhere, also inside functions and for the type checker."""
+    for node in ast.walk(TREES[module]):
+        if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] == "skill_router":
+            for alias in node.names:
+                name = f"{node.module}.{alias.name}".removeprefix("skill_router.")
+                if name != "__version__":
+                    yield name if name in TREES else name.rpartition(".")[0]
 
 
 def test_imports_point_one_way():
     backwards = set()
-    for path in PACKAGE.rglob("*.py"):
-        own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
-        backwards |= {
-            (str(path.relative_to(REPO)), other)
-            for other in imports_of(path)
-            if other != own and RANK[other] >= RANK[own]
-        }
+    for module in TREES:
+        own = module.split(".")[0]
+        for imported in imports_of(module):
+            other = imported.split(".")[0]
+            if other != own and RANK[other] >= RANK[own]:
+                backwards.add((module, imported))
     assert backwards == set()
+
+
+def test_no_modules_import_each_other_even_inside_a_package():
+    order = TopologicalSorter({module: set(imports_of(module)) for module in TREES}).static_order()
+    assert set(order) == set(TREES)
+
+
+def test_only_five_modules_are_loose():
+    loose = {path.stem for path in PACKAGE.glob("*.py")} - {"__init__", "__main__"}
+    assert loose == {"api", "turn", "library", "settings", "trace"}

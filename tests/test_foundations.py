@@ -195,3 +195,8 @@ def test_control_characters_never_reach_the_terminal(capsys):
     printed = capsys.readouterr().out
     assert printed.replace("\n", "").isprintable()
     assert json.loads(printed) == {"text": hostile}
+
+
+def test_a_record_takes_no_field_twice():
+    with pytest.raises(TypeError, match="twice"):
+        Point(1, x=2)

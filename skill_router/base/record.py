@@ -30,6 +30,8 @@ class Record:
         fields = vars(self)
         fields.update(self._defaults)
         fields.update(zip(self._fields, values, strict=False), **named)
+        if named and not named.keys().isdisjoint(self._fields[: len(values)]):
+            raise TypeError(f"{type(self).__name__} was given a field twice")
         if fields.keys() != self._known or len(values) > len(self._fields):
             raise TypeError(f"{type(self).__name__} takes {', '.join(self._fields)}")
 

@@ -6,6 +6,7 @@ import os
 
 from skill_router.base import files, textfile, yamlfile
 from skill_router.base.errors import Problem, did_you_mean
+from skill_router.base.truth import truth_of
 from skill_router.base.yamlfile import Fields, Items, Node, Text
 from skill_router.catalog.blocks import split_blocks, without_paste_damage
 from skill_router.catalog.model import Category, Declared, Manifest, SkillEntry, Task
@@ -13,11 +14,13 @@ from skill_router.catalog.model import Category, Declared, Manifest, SkillEntry,
 FORMAT_VERSION = 1
 MAX_MANIFEST_BYTES = 2 << 20
 TOP_KEYS = ("version", "skills", "tasks", "categories", "fallback_task")
-SKILL_KEYS = ("description", "path", "depends_on", "aliases", "triggers", "never_on", "auto")
+SKILL_KEYS = (
+    *("description", "path", "depends_on", "aliases", "triggers", "never_on", "auto"),
+    *("paths", "commands", "examples", "not_examples"),
+)
 TASK_KEYS = ("description", "triggers", "skills")
 CATEGORY_KEYS = ("description", "tasks", "skills")
 _MAX_PROBLEMS = 500
-_TRUTH = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 
 
 def read_manifest(path: str) -> Manifest:
@@ -110,6 +113,10 @@ class _Reader:
             triggers=tuple(map(str, self._texts(fields, "triggers"))),
             never_on=tuple(map(str, self._texts(fields, "never_on"))),
             auto=self._auto(fields),
+            paths=tuple(map(str, self._texts(fields, "paths"))),
+            commands=tuple(map(str, self._texts(fields, "commands"))),
+            examples=tuple(map(str, self._texts(fields, "examples"))),
+            not_examples=tuple(map(str, self._texts(fields, "not_examples"))),
         )
 
     def _task(self, name: Text, fields: Fields) -> Task:
@@ -171,11 +178,12 @@ class _Reader:
 
     def _auto(self, fields: Fields) -> bool:
         text = self._text(fields, "auto").lower() or "true"
-        if text not in _TRUTH:
+        truth = truth_of(text)
+        if truth is None:
             self._report(
                 fields[Text("auto")].line, f"'auto' cannot be '{text}'. Use true or false."
             )
-        return _TRUTH.get(text, True)
+        return truth is not False
 
     def _report(self, line: int, message: str) -> None:
         if len(self._problems) < _MAX_PROBLEMS:

@@ -103,4 +103,8 @@ def _merge_entries(first: SkillEntry, second: SkillEntry) -> SkillEntry:
         triggers=first.triggers + second.triggers,
         never_on=first.never_on + second.never_on,
         auto=first.auto and second.auto,
+        paths=first.paths + second.paths,
+        commands=first.commands + second.commands,
+        examples=first.examples + second.examples,
+        not_examples=first.not_examples + second.not_examples,
     )

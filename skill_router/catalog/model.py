@@ -37,6 +37,10 @@ class SkillEntry(Record):
     triggers: tuple[str, ...] = ()
     never_on: tuple[str, ...] = ()
     auto: bool = True
+    paths: tuple[str, ...] = ()  # globs from the project's root
+    commands: tuple[str, ...] = ()
+    examples: tuple[str, ...] = ()
+    not_examples: tuple[str, ...] = ()
 
 
 class Task(Record):

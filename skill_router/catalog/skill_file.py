@@ -7,6 +7,7 @@ import re
 
 from skill_router.base import files, textfile, yamlfile
 from skill_router.base.record import Record
+from skill_router.base.truth import truth_of
 from skill_router.base.yamlfile import Fields, Items, Node, Text
 from skill_router.catalog.blocks import Block, split_blocks, without_paste_damage
 from skill_router.catalog.front_matter import MAX_SKILL_BYTES, split_front_matter
@@ -129,7 +130,7 @@ def _first_line_of(body: str) -> str:
 
 
 def _is_true(node: Node | None) -> bool:
-    return _prose(node).lower().partition("#")[0].strip() in ("true", "yes", "on", "1")
+    return truth_of(_prose(node).partition("#")[0]) is True
 
 
 def _dependencies(scopes: list[Fields]) -> tuple[tuple[str, int], ...]:

@@ -8,20 +8,20 @@ from skill_router.clarify.ladder import climb
 from skill_router.clarify.phrases import has_cue, points_at_an_option
 from skill_router.language.words import split_words
 from skill_router.routing.decision import Decision, Recorder
-from skill_router.routing.local import is_available, route_locally
-from skill_router.settings import Settings
+from skill_router.routing.local import route_locally
+from skill_router.routing.request import Request
+from skill_router.routing.rules import is_available
 from skill_router.state.question import MAX_ATTEMPTS, Question, Verdict
 
 
-def hear_reply(
-    reply: str, question: Question, catalog: Catalog, settings: Settings, recorder: Recorder
-) -> tuple[Decision | None, Question | None]:
+def hear_reply(request: Request, question: Question) -> tuple[Decision | None, Question | None]:
     """No decision means that the reply is to be routed as usual."""
-    alone = route_locally(reply, catalog, settings.sensitivity, Recorder()).decision
+    catalog, recorder = request.catalog, request.recorder
+    alone = route_locally(request.replace(recorder=Recorder())).decision
     # What the reply would get with no question open, apart from the options themselves.
     besides = tuple(choice for choice in alone.chosen if choice not in question.options)
     if all(is_available(option, catalog) for option in question.options):
-        verdict = _read(reply, bool(besides), question, catalog, settings, recorder)
+        verdict = _read(request, question, routes_elsewhere=bool(besides))
     else:
         verdict = Verdict("reroute", "an option is no longer available")
     attempts = question.attempts + (verdict.action != "describe")
@@ -45,14 +45,8 @@ def hear_reply(
     return Decision("ask", options=question.shown), question
 
 
-def _read(
-    reply: str,
-    routes_elsewhere: bool,
-    question: Question,
-    catalog: Catalog,
-    settings: Settings,
-    recorder: Recorder,
-) -> Verdict:
+def _read(request: Request, question: Question, *, routes_elsewhere: bool) -> Verdict:
+    reply, catalog, settings = request.prompt.typed, request.catalog, request.settings
     verdict = climb(reply, question, [_about(option, catalog) for option in question.options])
     if verdict is not None:
         return verdict
@@ -63,7 +57,7 @@ def _read(
     if may_ask and (question.attempts or has_cue(words)):
         from skill_router.clarify.model_rung import ask_about_reply
 
-        return ask_about_reply(reply, question, catalog, settings, recorder)
+        return ask_about_reply(reply, question, catalog, settings, request.recorder)
     return Verdict("unclear", "fits no option")
 
 

@@ -19,10 +19,10 @@ from skill_router.base.terminal import one_line
 from skill_router.doctor.finding import Finding
 from skill_router.install.status import Registration
 from skill_router.library import Library
-from skill_router.routing.decision import Recorder
 from skill_router.routing.local import route_locally
 from skill_router.settings import PREFIX
 from skill_router.state import crash
+from skill_router.turn import new_request
 
 TIMEOUT_S = 15
 _STAND_IN = "doctor-trial"
@@ -89,7 +89,7 @@ def _nameable_skill(library: Library) -> str:
     catalog = library.catalog
     plain = (name for name in catalog.names() if re.fullmatch(r"[\w:-]+", name, re.ASCII))
     for name in islice(plain, _MAX_TRIED_NAMES):
-        decision = route_locally(_prompt(name), catalog, "balanced", Recorder()).decision
+        decision = route_locally(new_request(_prompt(name), library)).decision
         if [choice.name for choice in decision.chosen] == [name]:
             return name
     return ""

@@ -13,11 +13,11 @@ from skill_router.explain import remedy, standing
 from skill_router.explain.remedy import Edit
 from skill_router.explain.standing import Standing
 from skill_router.library import Library
-from skill_router.routing.decision import Recorder
-from skill_router.routing.local import LocalResult, is_available, route_locally
+from skill_router.routing.local import LocalResult, route_locally
+from skill_router.routing.rules import is_available
 from skill_router.state.conversation import Conversation
 from skill_router.trace import Trace
-from skill_router.turn import Turn
+from skill_router.turn import Turn, new_request
 from skill_router.validate.skill_files import unread_file_problems
 
 # Ways of losing that come before the tiers, which then have nothing to add.
@@ -56,7 +56,7 @@ def why_not(
         return shadow or WhyNot(name, "delivered", _how_delivered(name, trace))
 
     depth = standing.RANKED_DEPTH
-    local = route_locally(prompt, catalog, library.settings.sensitivity, Recorder(), depth)
+    local = route_locally(new_request(prompt, library), depth)
     tiers = (
         standing.in_names(wanted, prompt, catalog),
         standing.in_triggers(wanted, prompt, catalog),

@@ -46,15 +46,15 @@ def run_detached(job: dict[str, Any]) -> None:
 
 
 def _log_shadow_plan(prompt: str, library: Library, trace_id: str) -> None:
-    from skill_router.routing.decision import Recorder
     from skill_router.routing.local import route_locally
     from skill_router.routing.planner import plan
     from skill_router.routing.router import SHORTLIST_DEPTH
     from skill_router.state import journal
+    from skill_router.turn import new_request
 
-    catalog, settings, recorder = library.catalog, library.settings, Recorder()
-    local = route_locally(prompt, catalog, settings.sensitivity, recorder, SHORTLIST_DEPTH)
-    planned = plan(prompt, local, catalog, settings, recorder).decision
+    request = new_request(prompt, library)
+    local = route_locally(request, SHORTLIST_DEPTH)
+    planned = plan(request, local).decision
     ours, theirs = (
         [choice.name for choice in (d.chosen or d.options or d.suggested)] if d else []
         for d in (local.decision, planned)
@@ -66,6 +66,6 @@ def _log_shadow_plan(prompt: str, library: Library, trace_id: str) -> None:
             "local": ours,
             "planned": theirs if planned else None,
             "agreed": ours[:1] == theirs[:1] if planned else None,
-            "llm_calls": [call.as_dict() for call in recorder.llm_calls],
+            "llm_calls": [call.as_dict() for call in request.recorder.llm_calls],
         }
     )

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from skill_router.base.record import Record
-from skill_router.prompt.request import request_in, two_asks
+from skill_router.prompt.request import two_asks
 from skill_router.ranking.confidence import RIVALS, Chances, chances_from, evidence_for
 from skill_router.ranking.query import query_for
 from skill_router.ranking.scoring import ScoredDocument, Scores, Shard, score
@@ -59,7 +59,6 @@ def rank(
     request: str, shards: Sequence[Shard], sensitivity: str = "balanced", limit: int = 10
 ) -> Ranking:
     bands = BANDS[sensitivity]
-    request = request_in(request)
     scores = score(query_for(request), shards, max(limit, RIVALS))
     if not scores.query.length or not scores.library_size:
         return Ranking((), (), (), 0.0, False)

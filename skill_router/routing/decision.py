@@ -8,6 +8,10 @@ from skill_router.base.record import Record
 from skill_router.catalog.model import Choice
 from skill_router.trace import Candidate, LlmCall, Step
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
 MAX_OPTIONS = 4
 
 
@@ -18,6 +22,7 @@ class Decision(Record):
     options: tuple[Choice, ...] = ()
     candidates: tuple[Candidate, ...] = ()
     refused: frozenset[str] = frozenset()  # the prompt says not to use these
+    asked: frozenset[str] = frozenset()  # the prompt asks for these by name
     vetoed: frozenset[str] = frozenset()  # a `never_on` phrase rules these out
 
 
@@ -45,3 +50,9 @@ class Recorder:
 
     def event(self, name: str, /, **fields: object) -> None:
         self.events.append({"event": name, **fields})
+
+
+def listed(choices: Iterable[Choice]) -> str:
+    """The names, for a step's detail."""
+    names = [choice.name for choice in choices]
+    return ", ".join((sorted(names) if isinstance(choices, frozenset) else names)[:10])

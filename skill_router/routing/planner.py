@@ -11,10 +11,11 @@ from skill_router.catalog.model import Choice
 from skill_router.llm.errors import LlmError
 from skill_router.llm.jsontext import extract_json
 from skill_router.routing.asking import as_data, ask_model, confidence_of, describe
-from skill_router.routing.decision import MAX_OPTIONS, Decision, Recorder
-from skill_router.routing.local import LocalResult, is_available
+from skill_router.routing.decision import MAX_OPTIONS, Decision
+from skill_router.routing.local import LocalResult
+from skill_router.routing.request import Request
+from skill_router.routing.rules import is_available
 from skill_router.routing.shortlist import shortlist
-from skill_router.settings import Settings
 
 _ONLY_SUGGESTED_BELOW = 0.4
 
@@ -56,14 +57,13 @@ class PlannerAnswer(Record):
     is_nonsense: bool = False  # an invented name, or prose that the fallback task stands in for
 
 
-def plan(
-    prompt: str, local: LocalResult, catalog: Catalog, settings: Settings, recorder: Recorder
-) -> PlannerAnswer:
+def plan(request: Request, local: LocalResult) -> PlannerAnswer:
+    catalog, settings, recorder = request.catalog, request.settings, request.recorder
     choices = shortlist(local, catalog, settings.max_candidates)
     if not choices:
         outcome = PlannerAnswer(None, "not asked: there is nothing to choose from")
     else:
-        question = _question(prompt, choices, catalog)
+        question = _question(request.prompt.typed, choices, catalog)
         try:
             text = ask_model("planner", SYSTEM, question, SCHEMA, settings, recorder)
             outcome = read_plan(text, choices, _fallback(catalog, local))

@@ -2,22 +2,19 @@
 
 from __future__ import annotations
 
-from skill_router.catalog.catalog import Catalog
-from skill_router.routing.decision import Decision, Recorder
-from skill_router.routing.local import MAX_CANDIDATES, route_locally
-from skill_router.settings import Settings
+from skill_router.routing.decision import Decision
+from skill_router.routing.local import route_locally
+from skill_router.routing.request import Request
 
 # How far down the ranking the planner's shortlist looks for tasks.
 SHORTLIST_DEPTH = 40
 
 
-def decide(prompt: str, catalog: Catalog, settings: Settings, recorder: Recorder) -> Decision:
+def decide(request: Request) -> Decision:
+    settings, recorder = request.settings, request.recorder
     if settings.llm_mode not in ("assist", "strict"):
-        return route_locally(
-            prompt, catalog, settings.sensitivity, recorder, MAX_CANDIDATES
-        ).decision
-    depth = max(settings.max_candidates, SHORTLIST_DEPTH)
-    local = route_locally(prompt, catalog, settings.sensitivity, recorder, depth)
+        return route_locally(request).decision
+    local = route_locally(request, max(settings.max_candidates, SHORTLIST_DEPTH))
     decision = local.decision
     is_strict = settings.llm_mode == "strict"
     if not (is_strict or settings.llm_first):
@@ -29,7 +26,7 @@ def decide(prompt: str, catalog: Catalog, settings: Settings, recorder: Recorder
 
     from skill_router.routing.planner import plan
 
-    outcome = plan(prompt, local, catalog, settings, recorder)
+    outcome = plan(request, local)
     planned = outcome.decision
     # A nonsensical reply displaces the ranker's guess, but not what the user said outright.
     if not is_strict and (local.by_rule if outcome.is_nonsense else planned is None):

@@ -13,6 +13,7 @@ from skill_router.state.question import Question
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 FORMAT_VERSION = 1
@@ -24,6 +25,8 @@ _PRUNE_EVERY_S = 3600
 class Conversation(Record):
     loaded: dict[str, str]  # each skill's body digest, or LOADED_BY_HOST
     offered: tuple[str, ...] = ()  # every skill that the router has shown to the agent
+    refused: tuple[str, ...] = ()  # turned down by the user, who has not asked for them since
+    touched: tuple[str, ...] = ()  # skills that a file or a command has brought already
     question: Question | None = None
     checked: bool = False  # all skills were checked for edits since it began
 
@@ -43,16 +46,15 @@ def lock_conversation(path: str, wait_s: float) -> Lock:
 
 
 def load_conversation(path: str) -> Conversation:
+    """A field that is missing or damaged takes its default, and costs no other field."""
     stored = files.read_json_object(path)
-    try:
-        return Conversation(
-            loaded={name: str(digest) for name, digest in stored["loaded"].items()},
-            offered=tuple(map(str, stored["offered"])),
-            question=_question(stored["question"]) if stored["question"] else None,
-            checked=bool(stored["checked"]),
-        )
-    except (KeyError, TypeError, ValueError, AttributeError, IndexError, OverflowError):
-        return new_conversation()
+    fields = {}
+    for name, read in _READERS.items():
+        try:
+            fields[name] = read(stored[name])
+        except (KeyError, TypeError, ValueError, AttributeError, IndexError, OverflowError):
+            continue
+    return new_conversation().replace(**fields)
 
 
 def save_conversation(path: str, conversation: Conversation) -> bool:
@@ -90,11 +92,36 @@ def prune_conversations(*, at_once: bool) -> None:
             files.remove_quietly(entry.path)
 
 
+def _names(stored: Any) -> tuple[str, ...]:
+    if not isinstance(stored, list):
+        raise TypeError("not a list")
+    return tuple(map(str, stored))
+
+
+def _digests(stored: Any) -> dict[str, str]:
+    return {name: str(digest) for name, digest in stored.items()}
+
+
 def _question(stored: dict[str, Any]) -> Question:
     options = tuple(Choice(str(item["name"]), str(item["kind"])) for item in stored["options"])
-    confirming = stored["confirming"]
+    confirming = stored.get("confirming")
     if not options or confirming not in (None, *range(len(options))):
         raise ValueError("not a question")
-    confirming = None if confirming is None else int(confirming)
-    bars = (tuple(map(str, stored[key])) for key in ("refused", "vetoed"))
-    return Question(options, float(stored["asked_at"]), int(stored["attempts"]), confirming, *bars)
+    return Question(
+        options=options,
+        asked_at=float(stored["asked_at"]),
+        attempts=int(stored.get("attempts", 0)),
+        confirming=None if confirming is None else int(confirming),
+        refused=_names(stored.get("refused", [])),
+        vetoed=_names(stored.get("vetoed", [])),
+    )
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "loaded": _digests,
+    "offered": _names,
+    "refused": _names,
+    "touched": _names,
+    "question": _question,
+    "checked": bool,
+}

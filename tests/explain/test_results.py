@@ -61,7 +61,7 @@ def call(number, tool="Bash", **given):
 def results_of(home, *rows):
     lines = [line if isinstance(line, bytes) else json.dumps(line).encode() for line in rows]
     path = write(home.path / "transcript.jsonl", b"\n".join(lines))
-    trace = Trace("1", 1e9, "claude", "", Route(), {}, prompt="ours", transcript_path=str(path))
+    trace = Trace("1", 1e9, "claude", "ours", Route(), {}, transcript_path=str(path))
     return [result.as_tuple() for result in agent_results(trace)]
 
 

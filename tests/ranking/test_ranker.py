@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from skill_router.prompt.reading import read_prompt
 from skill_router.ranking import postings
 from skill_router.ranking.build import Document, build_postings
 from skill_router.ranking.postings import Postings
@@ -98,7 +99,9 @@ def test_two_requests_get_two_skills_and_one_gets_one():
 
 def test_a_long_log_does_not_outvote_the_request():
     log = "2026-01-02 10:11:12 ERROR helm chart failed to deploy to kubernetes\n" * 250
-    assert names(rank(f"resize these images:\n{log}", LIBRARY).sure) == ["image-resize"]
+    assert names(rank(read_prompt(f"resize these images:\n{log}").request, LIBRARY).sure) == [
+        "image-resize"
+    ]
 
 
 def test_twins_are_suggested_and_neither_is_loaded():
