@@ -22,6 +22,7 @@ class Skill(Record):
     user_invocable: bool = True
     plugin_root: str = ""
     origin: str = ""  # "user", "project", "plugin", "manifest" or "starter"
+    paths: tuple[str, ...] = ()  # the host lists it only once a file that matches has been read
 
 
 class SkillEntry(Record):

@@ -33,6 +33,7 @@ class SkillFile(Record):
     when_to_use: str
     keywords: tuple[str, ...]
     dependencies: tuple[tuple[str, int], ...]  # with their lines; many are not skills at all
+    paths: tuple[str, ...]  # as written: an item may hold several globs, parted by commas
     needs_loader: str
     hidden: bool
     faults: tuple[tuple[int, str], ...]  # what strict reading would have stopped at
@@ -68,6 +69,7 @@ def parse_skill(text: str) -> SkillFile:
             for word in _texts(scope.field(key))
         ),
         dependencies=_dependencies(scopes),
+        paths=tuple(map(str, _texts(fields.field("paths")))),
         needs_loader=_loader_feature(fields, body),
         hidden=_is_true(fields.field("disable-model-invocation")),
         faults=tuple(faults),

@@ -14,6 +14,7 @@ from operator import add
 
 from skill_router.ranking import postings, weights
 from skill_router.ranking.fields import Document, FieldReader
+from skill_router.ranking.traits import traits_of
 
 __all__ = ["Document", "build_postings", "saturations"]
 
@@ -42,7 +43,7 @@ def build_postings(documents: Iterable[Document]) -> bytes:
             raise ValueError(f"a shard holds at most {postings.MAX_DOCUMENTS:,} documents")
         fields = reader.fields(document)
         sizes.append(round(postings.SIZE_UNIT * math.log1p(len(fields["text"]))))
-        for entry in _entries(fields, number):
+        for entry in _entries(fields, number) + _trait_entries(document, number):
             append_to[entry >> postings.BUCKET_SHIFT](entry)
     header = array("I", [len(sizes), 0, *accumulate(map(len, buckets))])
     for bucket in buckets:
@@ -74,6 +75,13 @@ def _entries(fields: dict[str, list[int]], document: int) -> list[int]:
         | placement(key, 0)
         for key, strength in strengths.items()
         if strength >= 1
+    ]
+
+
+def _trait_entries(document: Document, number: int) -> list[int]:
+    return [
+        postings.trait_key(trait) << 32 | number << 16 | round(255 * strength) << 8
+        for trait, strength in traits_of(document).items()
     ]
 
 

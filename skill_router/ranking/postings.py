@@ -17,7 +17,7 @@ from skill_router.base.record import Record
 from skill_router.ranking import weights
 
 # Raise the number when the layout or the tokenising changes.
-FORMAT = f"2 {sys.byteorder} {crc32(repr(weights.FIELDS).encode())}"
+FORMAT = f"3 {sys.byteorder} {crc32(repr(weights.FIELDS).encode())}"
 
 BUCKETS = 4096
 BUCKET_SHIFT = 52
@@ -36,6 +36,11 @@ _DOCUMENT, _STRENGTH, _PLACEMENT = (1, 1, 0) if sys.byteorder == "little" else (
 def key_of(stem: str) -> int:
     """31 bits, so that the sum of two keys, which stands for the pair in any order, fits in 32."""
     return crc32(stem.encode()) >> 1
+
+
+def trait_key(trait: str) -> int:
+    """No stem holds a space."""
+    return crc32(f" {trait}".encode("utf-8", "surrogatepass"))
 
 
 class Row(Record):

@@ -42,6 +42,7 @@ def read_entry(
         host_knows=not file.fields.field("paths"),
         user_invocable=file.fields.field("user-invocable") != "false",
         plugin_root=plugin_root,
+        paths=file.paths,
     )
     descriptions = dict.fromkeys((added_description, file.description, file.when_to_use))
     description = " ".join(filter(None, descriptions))
