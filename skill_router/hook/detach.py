@@ -11,7 +11,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_DETACHED_PROCESS_IN_NEW_GROUP = 0x00000008 | 0x00000200
+# Not DETACHED_PROCESS: a venv's python.exe starts the real one, which would then open a console.
+_NO_WINDOW_IN_NEW_GROUP = 0x08000000 | 0x00000200
 _BOOT = (
     "import importlib, json, sys; sys.path.insert(0, sys.argv[1]); "
     "importlib.import_module(sys.argv[2]).run_detached(json.load(sys.stdin))"
@@ -66,7 +67,7 @@ def _start_with_subprocess(command: list[str], data: bytes) -> None:
         stdin=subprocess.PIPE,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        creationflags=_DETACHED_PROCESS_IN_NEW_GROUP,
+        creationflags=_NO_WINDOW_IN_NEW_GROUP,
     )
     assert child.stdin is not None
     with child.stdin:
