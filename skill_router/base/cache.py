@@ -9,6 +9,7 @@ import zlib
 
 from skill_router import __version__
 from skill_router.base import files, places
+from skill_router.base.failures import ReadFailures
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -52,12 +53,18 @@ def read(path: str) -> Any:
 
 
 def remembered(kind: str, key: str, version: object, compute: Callable[[], Any]) -> Any:
-    """`compute()`, unless its result for this `version` of the inputs is on disk."""
+    """`compute()`, unless its result for this `version` of the inputs is on disk.
+
+    A result is not kept if a read failed on the way to it, since the failure may pass.
+    """
     path = path_for(kind, key)
     stored = read(path)
     if stored is not None and stored[0] == (key, version):
         return stored[1]
-    value = compute()
+    with ReadFailures() as failures:
+        value = compute()
+    if failures.causes:
+        return value
     try:
         files.write_private(path, pack(((key, version), value)))
     except OSError:
