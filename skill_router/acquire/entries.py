@@ -7,11 +7,10 @@ import json
 import os
 from typing import Any
 
-from skill_router.acquire import manifest_text
-from skill_router.acquire.ledger import SECTIONS, Owned
-from skill_router.acquire.manifest_text import Key, Uneditable
+from skill_router.acquire.ledger import SECTIONS, Key, Owned
 from skill_router.base import files
 from skill_router.base.errors import Problem, RouterError
+from skill_router.base.yamledit import Uneditable, YamlEditor, as_read, values_of
 from skill_router.catalog.manifest import MAX_MANIFEST_BYTES
 
 _NEW_MANIFEST = b"# Tasks and dependencies for skill-router. Your edits are kept.\nversion: 1\n"
@@ -23,8 +22,17 @@ def describe(key: Key) -> str:
 
 
 def digest(value: Any) -> str:
-    text = json.dumps(manifest_text.as_read(value), sort_keys=True)
+    text = json.dumps(_trimmed(as_read(value)), sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def _trimmed(value: Any) -> Any:
+    """Without trailing white space, which an edit nearby can add to a block of text."""
+    if isinstance(value, dict):
+        return {key: _trimmed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_trimmed(item) for item in value]
+    return value.rstrip() if isinstance(value, str) else value
 
 
 class ManifestEdit:
@@ -37,7 +45,7 @@ class ManifestEdit:
         exists = os.path.exists(path)
         self._data = files.read_bytes(path, MAX_MANIFEST_BYTES) if exists else _NEW_MANIFEST
         try:
-            values = manifest_text.values_of(self._data)
+            values = values_of(self._data)
         except Uneditable as error:
             raise self._left_alone(error) from None
         self.present: dict[Key, Any] = {
@@ -77,7 +85,13 @@ class ManifestEdit:
     def result(self) -> bytes | None:
         """None if only what we wrote to start the file would be left."""
         try:
-            data = manifest_text.edit(self._data, self.changes)
+            editor = YamlEditor(self._data)
+            for section in dict.fromkeys(section for section, _ in self.changes):
+                changes = {
+                    key[1]: value for key, value in self.changes.items() if key[0] == section
+                }
+                editor.update((section,), changes)
+            data = editor.result()
         except Uneditable as error:
             raise self._left_alone(error) from None
         if len(data) > MAX_MANIFEST_BYTES:

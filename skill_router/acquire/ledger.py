@@ -9,12 +9,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from skill_router.acquire.manifest_text import Key
 from skill_router.acquire.source import KINDS, Origin, Source, checked
 from skill_router.acquire.target import Target
 from skill_router.acquire.tree import is_safe_path, is_skill_name
 from skill_router.base import files, textfile
 from skill_router.base.errors import RouterError
+
+Key = tuple[str, str]  # a section of the manifest, and a name in it
 
 FORMAT_VERSION = 1
 SECTIONS = ("skills", "tasks", "categories")

@@ -5,8 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from skill_router.acquire.entries import describe, digest
-from skill_router.acquire.ledger import SECTIONS
-from skill_router.acquire.manifest_text import Key
+from skill_router.acquire.ledger import SECTIONS, Key
 from skill_router.acquire.offer import Offer
 from skill_router.acquire.plan import Plan
 

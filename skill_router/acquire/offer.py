@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from skill_router.acquire.manifest_text import Key
+from skill_router.acquire.ledger import Key
 from skill_router.acquire.source import Origin
 from skill_router.acquire.source_manifest import read_source_manifests
 from skill_router.acquire.tree import (

@@ -8,10 +8,10 @@ from typing import Any
 
 from skill_router.acquire import review
 from skill_router.acquire.entries import describe
-from skill_router.acquire.manifest_text import as_yaml
 from skill_router.acquire.plan import Plan, Step
 from skill_router.base import textfile
 from skill_router.base.terminal import Styled, one_line
+from skill_router.base.yamltext import as_yaml
 from skill_router.catalog.skill_file import parse_skill
 
 Say = Callable[..., None]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skill_router.acquire.manifest_text import Uneditable, edit, values_of
+from skill_router.base.yamledit import Uneditable, YamlEditor, values_of
 
 KEY = ("tasks", "shop")
 TASK = {"description": "Café 店: no", "triggers": ["no", "3.10"], "skills": ["db"]}
@@ -25,6 +25,19 @@ LAYOUTS = [
     "tasks:\n  a: {}\ntasks:\n  b: {}\n",
     "# 😀 é\ntasks:\n  a:\n    description: 😀 日本\n",
 ]
+
+
+def edit(data, changes):
+    editor = YamlEditor(data)
+    for keys, value in changes.items():
+        editor.set(keys, value)
+    return editor.result()
+
+
+def edited(text, method, *arguments):
+    editor = YamlEditor(text.encode())
+    getattr(editor, method)(*arguments)
+    return editor.result().decode()
 
 
 @pytest.mark.parametrize("text", LAYOUTS)
@@ -75,3 +88,72 @@ def test_a_sources_text_stays_text(name, text, flow):
     original = json.dumps({"tasks": {}}) if flow else "version: 1\n"
     value = {"description": text, "triggers": [text]}
     assert values_of(edit(original.encode(), {("tasks", name): value}))["tasks"] == {name: value}
+
+
+LIST = ("a", "b", "list")
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("", "a:\n  b:\n    list: [new one]\n"),
+        ("a:\n    c: 1 # c\n", "a:\n    c: 1 # c\n    b:\n        list: [new one]\n"),
+        ("a:\n  b: {c: 1}\n", 'a:\n  b: {c: 1, "list": ["new one"]}\n'),
+        ("a:\n  b:\n    list: [x]  # c\n", "a:\n  b:\n    list: [x, new one]  # c\n"),
+        ('{"a": {"b": {"list": ["x"]}}}', '{"a": {"b": {"list": ["x", "new one"]}}}'),
+        ("a:\n b:\n  list:\n  - x # c\nz:\n", "a:\n b:\n  list:\n  - x # c\n  - new one\nz:\n"),
+        ("a:\n b:\n  list:\n   - |\n    x\n", "a:\n b:\n  list:\n   - |\n    x\n   - new one\n"),
+    ],
+)
+def test_an_item_comes_and_goes_in_the_style_of_its_list(before, after, newline):
+    if before:
+        before, after = before.replace("\n", newline), after.replace("\n", newline)
+    assert edited(before, "append", LIST, "new one") == after
+    assert edited(after, "append", LIST, "new one") == after
+    assert edited(after, "remove", LIST, "new one") == before
+    assert edited(before, "remove", LIST, "new one") == before
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("k: [x, y, x]\n", "k: [y]\n"),
+        ("k:\n- x  # why\n- y\n", "k:\n# why\n- y\n"),
+        ("k:\n- 'x'\nz: 1\n", "z: 1\n"),
+        ("k: x\nz: 1\n", "z: 1\n"),
+        ("k: [\n  y, # why,\n  x\n]\n", "k: [\n  y, # why,\n  \n]\n"),
+    ],
+)
+def test_removing_an_item_keeps_the_comments(before, after):
+    assert edited(before, "remove", ("k",), "x") == after
+
+
+def test_a_lone_value_becomes_a_list():
+    assert edited("k: x  # c\n", "append", ("k",), "y") == "k: [x, y]  # c\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("# c\nmode:   'on'  # why\nz: 1\n", '# c\nmode:   "off"  # why\nz: 1\n'),
+        ("mode: # why\n", 'mode: "off" # why\n'),
+        ("{z: 1, mode: on}", '{z: 1, mode: "off"}'),
+        ("z: 1", 'z: 1\nmode: "off"\n'),
+        ("mode: |\n  a # text\n  # more\nz: 1\n", 'mode: "off"\nz: 1\n'),
+        ("a: &x on\nmode: *x\n", 'a: &x on\nmode: "off"\n'),
+    ],
+)
+def test_a_scalar_is_set_in_place(before, after):
+    assert edited(before, "set", ("mode",), "off") == after
+
+
+def test_a_list_shared_through_an_anchor_is_refused():
+    with pytest.raises(Uneditable):
+        edited("a: &x [one]\nb: *x\n", "append", ("b",), "two")
+
+
+@given(item=st.text(), start=st.sampled_from(["k: [a]\n", "k:\n- a\n", '{"k": ["a"]}', "k: a"]))
+def test_an_item_stays_text(item, start):
+    added = edited(start, "append", ("k",), f"{item}.")
+    assert values_of(added.encode()) == {"k": ["a", f"{item}."]}
