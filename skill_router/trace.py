@@ -10,6 +10,7 @@ class Candidate(Record):
     kind: str  # "skill" or "task"
     score: float
     words: tuple[str, ...] = ()
+    evidence: tuple[str, ...] = ()  # in plain words, what else counted for or against it
 
 
 class Route(Record):
@@ -73,3 +74,7 @@ class Trace(Record):
     session: str = ""
     project: str = ""
     transcript_path: str = ""
+    # What was routed: a "prompt", a subagent's "task", a "plan", a "file" or a "command".
+    # For the last four, the field `prompt` holds that text.
+    source: str = "prompt"
+    agent: str = ""  # the subagent that it was for; for a task, the id of the call that starts it

@@ -8,6 +8,7 @@ import time
 from skill_router.base import quickjson, textfile
 from skill_router.catalog.index.refresh import SMALL_LIBRARY, WaitLimits
 from skill_router.hook import background
+from skill_router.hook.memory import remember
 from skill_router.hook.message import user_message
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host
 from skill_router.hosts.host import Event, Host
@@ -63,6 +64,7 @@ def answer(data: bytes, host_name: str, watchdog: Watchdog, write: Callable[[str
             after = turn.conversation
         else:
             after = _after_event(event, library, before)
+        after = remember(library, event, before, after)
         after = after.replace(checked=_finish_index(library, after.checked))
         if event.session and after != before:
             save_conversation(path, after)
@@ -102,8 +104,12 @@ def _after_event(event: Event, library: Library, conversation: Conversation) -> 
     by = event.kind.removesuffix("_loaded")
     conversation = note_host_load(event.text, by, library, conversation, recorder)
     for fields in recorder.events:
-        journal.log_event(fields)
+        journal.log_event({**fields, **_whereabouts(event)})
     return conversation
+
+
+def _whereabouts(event: Event) -> dict[str, str]:
+    return {"session": event.session[:200], "project": event.project}
 
 
 def _finish_index(library: Library, was_checked: bool) -> bool:
@@ -126,7 +132,7 @@ def _record(turn: Turn, event: Event, library: Library, watchdog: Watchdog) -> N
         milliseconds={**turn.trace.milliseconds, "total": total},
     )
     for fields in turn.events:
-        journal.log_event({**fields, "id": trace.id})
+        journal.log_event({**fields, **_whereabouts(event), "id": trace.id})
     is_typed = turn.gated not in (gate.NOTIFICATION, gate.EMPTY)
     journal.record_trace(trace, library.settings, keep=is_typed)
     if library.settings.llm_mode == "shadow" and any(s.tier == "names" for s in trace.steps):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from skill_router.base import told
 from skill_router.base.errors import Problem
 from skill_router.base.terminal import one_line
 from skill_router.settings import Settings
-from skill_router.state import journal
 from skill_router.turn import Turn
 
 
@@ -16,10 +16,10 @@ def user_message(turn: Turn, settings: Settings, setting_problems: list[Problem]
     )
     if not turn.gated:
         faults = [p for p in (*setting_problems, *turn.problems) if p.severity == "error"]
-        if news := [fault for fault in faults[:50] if journal.is_news(_identity(fault))]:
+        if news := [fault for fault in faults[:50] if told.is_news(_identity(fault))]:
             more = f" And {len(news) - 1} more." if len(news) > 1 else ""
             parts.append(f"{one_line(str(news[0]), 400)}{more} See: skill-router validate")
-        parts += [one_line(notice) for notice in turn.notices if journal.is_news(notice)]
+        parts += [one_line(notice) for notice in turn.notices if told.is_news(notice)]
         parts += _pause_notices(turn, settings)
     return f"skill-router: {' | '.join(parts)}" if parts else ""
 

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import os
+
 from skill_router.base.errors import UsageError
 from skill_router.hosts.host import Host
 
 HOST_NAMES = ("claude", "codex", "gemini", "copilot")
-DEFAULT_HOST = "claude"
+DEFAULT_HOST = "claude"  # the one that a command means when it is given no --host
+# Claude Code names the folder that it was started in by this variable, and other hosts copy it.
+PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
 
 
 def load_host(name: str = DEFAULT_HOST) -> Host:
@@ -15,3 +19,13 @@ def load_host(name: str = DEFAULT_HOST) -> Host:
     # __import__, because importlib is slow to load.
     host: Host = __import__(f"{__name__}.{name}", fromlist=["HOST"]).HOST
     return host
+
+
+def start_folder() -> str:
+    """The folder that a command is about: where the host was started, or else the current one."""
+    return os.environ.get(PROJECT_VARIABLE) or os.getcwd()
+
+
+def host_option(name: str) -> str:
+    """What a command that we print needs at its end to mean this host."""
+    return "" if name == DEFAULT_HOST else f" --host {name}"

@@ -43,6 +43,12 @@ def layout(project: str) -> Layout:
     return folder_layout("tree", project, in_project, of_user, disabled)
 
 
+def skill_folders(project: str) -> tuple[str, str]:
+    return os.path.join(places.home(), ".agents", "skills"), os.path.join(
+        project, ".agents", "skills"
+    )
+
+
 def hook_files(project: str) -> list[str]:
     return [os.path.join(root, "hooks.json") for root in (_home(), os.path.join(project, ".codex"))]
 
@@ -89,6 +95,7 @@ HOST = Host(
     read_event=read_event,
     format_output=format_output,
     layout=layout,
+    skill_folders=skill_folders,
     hook_files=hook_files,
     adapt_template=adapt_template,
     after_setup="Codex silently skips a hook until you trust it: start codex, enter /hooks, and "

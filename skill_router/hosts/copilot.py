@@ -58,6 +58,10 @@ def layout(project: str) -> Layout:
     return folder_layout("tree", project, in_project, of_user, disabled)
 
 
+def skill_folders(project: str) -> tuple[str, str]:
+    return os.path.join(_home(), "skills"), os.path.join(project, ".github", "skills")
+
+
 def hook_files(project: str) -> list[str]:
     roots = (_home(), os.path.join(project, ".github"))
     return [os.path.join(root, "hooks", "skill-router.json") for root in roots]
@@ -93,6 +97,7 @@ HOST = Host(
     read_event=read_event,
     format_output=format_output,
     layout=layout,
+    skill_folders=skill_folders,
     hook_files=hook_files,
     adapt_template=adapt_template,
     after_setup="It applies from your next Copilot CLI session.",

@@ -57,6 +57,10 @@ def layout(project: str) -> Layout:
     return folder_layout("skills", project, in_project, of_user, disabled)
 
 
+def skill_folders(project: str) -> tuple[str, str]:
+    return os.path.join(_home(), ".gemini", "skills"), os.path.join(project, ".gemini", "skills")
+
+
 def hook_files(project: str) -> list[str]:
     return [os.path.join(base, ".gemini", "settings.json") for base in (_home(), project)]
 
@@ -88,6 +92,7 @@ HOST = Host(
     read_event=read_event,
     format_output=format_output,
     layout=layout,
+    skill_folders=skill_folders,
     hook_files=hook_files,
     adapt_template=adapt_template,
     after_setup="It applies from your next Gemini CLI session.",

@@ -25,6 +25,7 @@ class Event(Record):
     project: str
     text: str = ""
     transcript_path: str = ""
+    agent: str = ""  # the id of the subagent in which it happened
 
 
 class Host(Record):
@@ -36,6 +37,8 @@ class Host(Record):
     # From the context for the agent and the line for the user, either of which may be empty.
     format_output: Callable[[str, str], dict[str, Any]]
     layout: Callable[[str], Layout]  # from the folder that the host was started in
+    # From the project's root: where new skills go, the user's folder and then the project's.
+    skill_folders: Callable[[str], tuple[str, str]]
     # The files that can register a hook: the user's, the project's, then any others.
     hook_files: Callable[[str], list[str]]
     # settings.template.json in this host's own form.

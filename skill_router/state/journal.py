@@ -9,7 +9,7 @@ from __future__ import annotations
 import os
 import time
 
-from skill_router.base import cache, files, places, quickjson
+from skill_router.base import files, places, quickjson
 from skill_router.base.locks import Lock
 from skill_router.base.redact import redact
 from skill_router.settings import Settings
@@ -22,7 +22,6 @@ if TYPE_CHECKING:
 FORMAT_VERSION = 1
 MAX_LOG_BYTES = 2 << 20  # for each of the log and its predecessor
 KEPT_TRACES = 10
-_TELL_AGAIN_AFTER_S = 30 * 24 * 3600
 
 
 def log_files() -> tuple[str, str]:
@@ -63,22 +62,6 @@ def log_event(fields: dict[str, Any]) -> None:
                     os.replace(path, older)
     except OSError:
         pass
-
-
-def is_news(message: str) -> bool:
-    """True for the one caller who should tell the user. False if that cannot be remembered."""
-    folder = os.path.join(places.state_dir(), "told")
-    try:
-        files.make_private_dir(folder)
-        os.close(
-            os.open(os.path.join(folder, cache.digest(message)), os.O_CREAT | os.O_EXCL, 0o600)
-        )
-        for entry in os.scandir(folder):
-            if time.time() - entry.stat().st_mtime > _TELL_AGAIN_AFTER_S:
-                files.remove_quietly(entry.path)
-    except OSError:
-        return False
-    return True
 
 
 def _with_words(trace: dict[str, Any], found_in: str | None) -> dict[str, Any]:

@@ -66,7 +66,10 @@ def test_an_upgrade_takes_over_only_if_it_works(home, monkeypatch):
     home.install_starter()
     run(clone / "install.sh")
     command = registered_command(home.cfg / "settings.json")
-    program, events = home.path / ".local/share/skill-router", clone / "skill_router" / "events.py"
+    program, events = (
+        home.path / ".local/share/skill-router",
+        clone / "skill_router" / "hook" / "events.py",
+    )
     good = events.read_text()
 
     events.write_text("def broken(:")

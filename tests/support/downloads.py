@@ -17,6 +17,7 @@ CLIENTS = {
     "codex": "@openai/codex@0.177.3",
     "gemini": "@google/gemini-cli@0.72.0",
     "copilot": "@github/copilot@1.0.102",
+    "opencode": "opencode-ai@1.19.5",
 }
 # Only pip and npm run with these. HOME is how they find the user's choice of registry.
 _REGISTRY_SETTINGS = {
@@ -43,9 +44,9 @@ def client_program(host):
     return _fetched(f"{host}-{package.rpartition('@')[2]}", command) / "node_modules/.bin" / host
 
 
-def wheelhouse():
+def wheelhouse(checkout=REPO):
     """Variables with which pip, pipx and uv find every dependency offline."""
-    project = tomllib.loads((REPO / "pyproject.toml").read_text("utf-8"))
+    project = tomllib.loads((checkout / "pyproject.toml").read_text("utf-8"))
     needed = [*project["project"]["dependencies"], *project["build-system"]["requires"], "pip"]
     key = hashlib.sha256(repr((needed, sys.version)).encode()).hexdigest()[:12]
     folder = _fetched(f"wheels-{key}", [sys.executable, "-m", "pip", "wheel", *needed])

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import os
 
+from skill_router.base import places
+from skill_router.hosts import PROJECT_VARIABLE
 from skill_router.hosts.claude.layout import read_layout, settings_files
 from skill_router.hosts.host import (
     Event,
@@ -24,7 +26,7 @@ def read_event(payload: dict[str, Any]) -> Event | None:
     if "timestamp" in payload and "COPILOT_PROJECT_DIR" in os.environ:
         return None
     # The payload's cwd follows the agent's `cd`; the variable stays where the host was started.
-    project = os.environ.get("CLAUDE_PROJECT_DIR") or text_field(payload, "cwd")
+    project = os.environ.get(PROJECT_VARIABLE) or text_field(payload, "cwd")
     # Other hosts that run these settings, such as VS Code, may write their keys in camel case.
     session = text_field(payload, "session_id") or text_field(payload, "sessionId")
     transcript = text_field(payload, "transcript_path")
@@ -46,6 +48,10 @@ def format_output(context: str, message: str) -> dict[str, Any]:
     return nested_output("UserPromptSubmit", context, message)
 
 
+def skill_folders(project: str) -> tuple[str, str]:
+    return places.user_skills_dir(), places.project_skills_dir(project)
+
+
 def _loaded_skill(payload: dict[str, Any]) -> str:
     request, response = object_field(payload, "tool_input"), object_field(payload, "tool_response")
     # What a subagent loads, or a fork runs, never enters this conversation.
@@ -65,6 +71,7 @@ HOST = Host(
     read_event=read_event,
     format_output=format_output,
     layout=read_layout,
+    skill_folders=skill_folders,
     hook_files=settings_files,
     adapt_template=lambda template: template,
     after_setup="It applies from your next Claude Code session.",

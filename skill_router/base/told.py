@@ -1,0 +1,37 @@
+"""Tell the user something once. Each thing told is an empty file, so hooks need no lock."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from skill_router.base import cache, files, places
+
+_TELL_AGAIN_AFTER_S = 30 * 24 * 3600
+
+
+def folder() -> str:
+    """hooks/plugin.sh keeps its marks here too, since it may have no Python to call."""
+    return os.path.join(places.state_dir(), "told")
+
+
+def is_news(subject: str) -> bool:
+    """True for the one caller who should tell the user. False if that cannot be remembered."""
+    try:
+        files.make_private_dir(folder())
+        os.close(os.open(_mark(subject), os.O_CREAT | os.O_EXCL, 0o600))
+        for entry in os.scandir(folder()):
+            if time.time() - entry.stat().st_mtime > _TELL_AGAIN_AFTER_S:
+                files.remove_quietly(entry.path)
+    except OSError:
+        return False
+    return True
+
+
+def forget(subject: str) -> None:
+    """The trouble is over, so it is news if it comes back."""
+    files.remove_quietly(_mark(subject))
+
+
+def _mark(subject: str) -> str:
+    return os.path.join(folder(), cache.digest(subject))
