@@ -52,6 +52,17 @@ def project_root(start: str) -> str:
     return top if os.path.exists(os.path.join(top, ".git")) else os.path.abspath(start)
 
 
+def project_boundary(start: str) -> str:
+    """The folder that a project's links may not leave.
+
+    It is the project's root, unless that holds the home folder: some people keep their dotfiles in
+    a repository there, which must not open the whole home to every folder below it.
+    """
+    top = project_root(start)
+    holds_home = os.path.join(home(), "").startswith(os.path.join(top, ""))
+    return os.path.abspath(start) if holds_home else top
+
+
 def folders_up_to_git_root(start: str) -> list[str]:
     """`start` and its parents, nearest first; without a repository, all of them."""
     folders = [os.path.abspath(start)]

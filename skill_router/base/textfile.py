@@ -15,13 +15,13 @@ _BYTE_ORDER_MARKS = (
 _NON_LATIN_CODE_PAGES = ["gb18030", "cp932", "euc_jp", "cp949", "big5", "cp1251", "cp1253"]
 
 
-def read_text(path: str, limit: int) -> str:
-    return decode(read_bytes(path, limit))
+def read_text(path: str, limit: int, codec: str = "") -> str:
+    return decode(read_bytes(path, limit), codec)
 
 
-def decode(data: bytes) -> str:
+def decode(data: bytes, codec: str = "") -> str:
     """Text with LF line ends and no byte-order mark. Never fails."""
-    text = data.decode(encoding_of(data), "replace").lstrip("\ufeff").rstrip("\x00\x1a")
+    text = data.decode(codec or encoding_of(data), "replace").lstrip("\ufeff").rstrip("\x00\x1a")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text

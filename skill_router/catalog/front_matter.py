@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from skill_router.base import files, textfile
+
 MAX_SKILL_BYTES = 1 << 20
 
 
 def split_front_matter(text: str) -> tuple[str, int, str]:
-    """The front matter, the number of its first line (0 if there is none) and the body."""
-    content = text.lstrip()
+    """The front matter, the number of its first line (0 if there is none) and the body.
+
+    Blank lines and HTML comments may stand above it. Claude Code then misses it, but the author
+    meant it, and it may say that the skill is not for the model.
+    """
+    content = _without_leading_comments(text)
     opening, _, rest = content.partition("\n")
     if opening.rstrip() == "---":
         rest = "\n" + rest
@@ -20,6 +26,42 @@ def split_front_matter(text: str) -> tuple[str, int, str]:
                 return rest[1 : end + 1], first_line, _trimmed(rest[line_end:])
             end = rest.find("\n---", line_end)
     return "", 0, _trimmed(text)
+
+
+def declared_name(path: str) -> str:
+    """The `name` in a skill file's front matter, if it has one."""
+    return _value_in(split_front_matter(_read(path))[0], "name")
+
+
+def peek_value(path: str, key: str) -> str:
+    """A one-line value in a YAML file; "" if the key or the file is not there."""
+    return _value_in(_read(path), key)
+
+
+def _value_in(text: str, key: str) -> str:
+    """Without the YAML reader, which a prompt cannot afford to import. The outermost key wins."""
+    lines = [line for line in text.split("\n") if line.lstrip().startswith(f"{key}:")]
+    line = min(lines, key=lambda line: line.index(key), default="")
+    return line.partition(":")[2].partition(" #")[0].strip().strip("\"'")
+
+
+def _read(path: str) -> str:
+    """As UTF-8, which is how the hosts read these names and switches."""
+    try:
+        return textfile.read_text(path, MAX_SKILL_BYTES, "utf-8")
+    except files.UnreadableFile:
+        return ""
+
+
+def _without_leading_comments(text: str) -> str:
+    position = 0
+    while True:
+        while text[position : position + 1].isspace():
+            position += 1
+        end = text.find("-->", position) if text.startswith("<!--", position) else -1
+        if end < 0:
+            return text[position:]
+        position = end + len("-->")
 
 
 def _trimmed(body: str) -> str:

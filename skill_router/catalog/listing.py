@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from skill_router.base import files, textfile
+from skill_router.base.errors import Problem
 from skill_router.base.record import Record
 from skill_router.catalog.front_matter import MAX_SKILL_BYTES, split_front_matter
 from skill_router.catalog.model import Source
@@ -24,6 +25,7 @@ class Listing(Record):
     # are read, so a change during the listing is seen by the next one.
     watched: dict[str, int]
     plugin_roots: dict[str, str]
+    problems: tuple[Problem, ...] = ()  # what was skipped, and why
 
 
 def list_source(source: Source) -> Listing:

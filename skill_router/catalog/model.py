@@ -5,6 +5,10 @@ from __future__ import annotations
 from skill_router.base.errors import Problem
 from skill_router.base.record import Record
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable
+
 # A name as a file declares it: the name, the file and the line.
 Declared = tuple[str, str, int]
 
@@ -21,8 +25,9 @@ class Skill(Record):
     host_knows: bool = True  # the host's Skill tool takes its name
     user_invocable: bool = True
     plugin_root: str = ""
-    origin: str = ""  # "user", "project", "plugin", "manifest" or "starter"
+    origin: str = ""  # "user", "project", "managed", "plugin", "manifest" or "starter"
     paths: tuple[str, ...] = ()  # the host lists it only once a file that matches has been read
+    codec: str = "utf-8"  # found when the file is indexed, so that delivery needs no detector
 
 
 class SkillEntry(Record):
@@ -72,6 +77,20 @@ class Source(Record):
     plugin_root: str = ""
     # Only for a host that loads plugins from inside a skills folder: those it must not load.
     disabled_plugins: tuple[str, ...] | None = None
+    # The project that its links may not leave. For the origin "project" it is found if not given.
+    confined_to: str = ""
+    renamed: tuple[tuple[str, str], ...] = ()  # a folder's name, and the host's for its skill
+    # A host's own rules about one folder in this one. Each takes the folder and the listing's
+    # watched paths, to which it adds those that its answer rests on.
+    is_withheld: Callable[[str, dict[str, int]], bool] | None = None
+    inner_sources: Callable[[Source, str, dict[str, int]], list[Source]] | None = None
+
+    @property
+    def identity(self) -> str:
+        """Equal, in any process, for two sources that list the same skills by the same names."""
+        rules = [rule.__name__ for rule in (self.is_withheld, self.inner_sources) if rule]
+        where = (self.kind, self.folder, self.origin, self.plugin, self.plugin_root)
+        return repr((where, self.disabled_plugins, self.confined_to, self.renamed, rules))
 
 
 class ManifestFile(Record):
@@ -87,6 +106,30 @@ class Layout(Record):
     hidden: dict[str, str]  # skill name to the host setting that hides it
     has_skill_tool: bool
     project: str
+    # A pattern, in which `*` stands for any text, and the host's rule that denies what it matches.
+    denied: tuple[tuple[str, str], ...] = ()
+    takes_project_skills: bool = True  # an administrator's policy can forbid them all
+
+    def denial_of(self, skill: Skill) -> str:
+        """The rule that denies a skill under any name that its own file and place give it."""
+        names = [skill.name, *skill.aliases]
+        if skill.plugin_root:
+            names.append(skill.name.partition(":")[2])
+        for pattern, rule in self.denied:
+            if any(matches(pattern, name) for name in names):
+                return rule
+        return ""
+
+    def denied_among(self, names: Iterable[str]) -> list[str]:
+        """The names that a rule denies outright, found without reading any skill."""
+        if not self.denied:
+            return []
+        starts = tuple(pattern.partition("*")[0] for pattern, _ in self.denied)
+        return [
+            name
+            for name in names
+            if name.startswith(starts) and any(matches(pattern, name) for pattern, _ in self.denied)
+        ]
 
 
 class Manifest(Record):
@@ -100,3 +143,19 @@ class Manifest(Record):
 class Choice(Record):
     name: str
     kind: str = "skill"  # or "task"
+
+
+def matches(pattern: str, name: str) -> bool:
+    """Whether `name` fits a pattern whose only special character is `*`."""
+    first, *rest = pattern.split("*")
+    if not rest:
+        return name == pattern
+    if not name.startswith(first):
+        return False
+    position = len(first)
+    for piece in rest[:-1]:
+        position = name.find(piece, position)
+        if position < 0:
+            return False
+        position += len(piece)
+    return name[position:].endswith(rest[-1])

@@ -1,0 +1,96 @@
+"""Skills below the start folder, which Claude Code adds once the agent touches a file near them."""
+
+from __future__ import annotations
+
+import os
+
+from skill_router.base import places
+from skill_router.catalog.model import Layout, ManifestFile, Source
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
+
+_GIT_TIMEOUT_S = 1.0
+
+
+def folders_with_skills(
+    project: str, file: str, known: Collection[str] = (), cwd: str = ""
+) -> list[str]:
+    """The folders whose `.claude/skills` join when `file` is read, written or edited.
+
+    They lie between the start folder `project` and the file, and git does not ignore them. Those
+    in `known` are left out. `cwd` tells whether the conversation has entered a worktree, whose top
+    folder then stands for the start folder and adds nothing.
+    """
+    inside = os.path.join(os.path.abspath(project), "")
+    folder = os.path.dirname(os.path.abspath(os.path.join(project, file)))
+    found = []
+    while folder.startswith(inside) and folder != inside:
+        if os.path.isdir(places.project_skills_dir(folder)):
+            if _is_entered_worktree(folder, cwd):
+                break
+            if folder not in known and not _is_ignored(folder, project):
+                found.append(folder)
+        folder = os.path.dirname(folder)
+    return found
+
+
+def with_nested_skills(layout: Layout, folders: Sequence[str]) -> Layout:
+    """The layout with the skills of `folders` added. One whose name is taken becomes `sub:name`."""
+    folders = [f for f in dict.fromkeys(folders) if os.path.isdir(places.project_skills_dir(f))]
+    if not folders or not layout.takes_project_skills:
+        return layout
+    top = places.project_boundary(layout.project)
+    added = {f: Source("skills", places.project_skills_dir(f), "project") for f in folders}
+    sources, manifests = list(layout.sources), list(layout.manifests)
+    for folder, source in added.items():
+        rivals = [other for other in (*layout.sources, *added.values()) if other is not source]
+        scope = os.path.relpath(folder, layout.project).replace(os.sep, "/")
+        renamed = [(name, f"{scope}:{name}") for name in _names_taken(source.folder, rivals)]
+        sources.append(source.replace(confined_to=top, renamed=tuple(renamed)))
+        manifests.append(ManifestFile(os.path.join(source.folder, "manifest.yaml"), top))
+    return layout.replace(sources=tuple(sources), manifests=tuple(manifests))
+
+
+def _names_taken(folder: str, rivals: list[Source]) -> list[str]:
+    try:
+        names = sorted(os.listdir(folder))
+    except OSError:
+        return []  # the listing reports it
+    return [name for name in names if any(_holds(rival, name) for rival in rivals)]
+
+
+def _holds(source: Source, name: str) -> bool:
+    if source.plugin:
+        return False
+    path = os.path.join(source.folder, name)
+    if source.kind == "commands" and os.path.isfile(f"{path}.md"):
+        return True
+    return os.path.isfile(os.path.join(path, "SKILL.md"))
+
+
+def _is_entered_worktree(folder: str, cwd: str) -> bool:
+    is_worktree = os.path.dirname(folder).endswith(os.path.join(".claude", "worktrees"))
+    return is_worktree and os.path.join(cwd, "").startswith(os.path.join(folder, ""))
+
+
+def _is_ignored(folder: str, project: str) -> bool:
+    """As the host asks git, so that a package in node_modules brings no skills."""
+    import subprocess
+
+    # A repository's own settings could name a program for git to run as its file monitor.
+    command = ["git", "-c", "core.fsmonitor=false", "check-ignore", "-q", "--", folder]
+    try:
+        done = subprocess.run(
+            command,
+            cwd=project,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            timeout=_GIT_TIMEOUT_S,
+        )
+    except subprocess.TimeoutExpired:
+        return True  # the next file asks again
+    except (OSError, ValueError):
+        return False
+    return done.returncode == 0
