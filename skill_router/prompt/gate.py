@@ -9,11 +9,6 @@ SLASH_COMMAND = "a slash command"
 NOTIFICATION = "a machine notification"
 ACKNOWLEDGEMENT = "a bare acknowledgement"
 
-_NOTIFICATION_STARTS = (
-    *("<task-notification", "<system-reminder", "<local-command-", "<command-name"),
-    *("<command-message", "<bash-input", "<bash-stdout", "<bash-stderr", "<teammate-message"),
-    *("<subagent_notification", "<system_notification", "[Request interrupted by user"),
-)
 _MAX_ACKNOWLEDGEMENT_CHARACTERS = 80
 _ACKNOWLEDGING = word_set(
     """yes y yeah yep yup ya sure ok okay k kk alright right fine good great nice cool perfect
@@ -29,21 +24,29 @@ _ACKNOWLEDGING = word_set(
 )
 
 
-def gate(prompt: str) -> str:
-    """Why the prompt needs no routing, or "" if it does."""
-    start = prompt.lstrip("\ufeff").lstrip()
+def describe(kind: str) -> str:
+    """Return the words that a trace shows for a kind of gated prompt."""
+    return kind
+
+
+def kind_described(detail: str) -> str:
+    """Return the kind that a stored trace's gate step stands for, or "" for a request."""
+    return detail if detail in (EMPTY, SLASH_COMMAND, NOTIFICATION, ACKNOWLEDGEMENT) else ""
+
+
+def gate(typed: str, *, had_machine_text: bool = False) -> str:
+    """Return the kind of a prompt that needs no routing, or "" if it does."""
+    start = typed.lstrip("\ufeff").lstrip()
     if not start:
-        return EMPTY
+        return NOTIFICATION if had_machine_text else EMPTY
     if slash_command(start):
         return SLASH_COMMAND
-    if start.startswith(_NOTIFICATION_STARTS):
-        return NOTIFICATION
     is_short = len(start.rstrip()) <= _MAX_ACKNOWLEDGEMENT_CHARACTERS
     return ACKNOWLEDGEMENT if is_short and _ACKNOWLEDGING.issuperset(split_words(start)) else ""
 
 
 def slash_command(prompt: str) -> str:
-    """The command's name. A prompt that opens with a path, as in "/etc/hosts is…", has none."""
+    """Return the command's name. A prompt that opens with a path, such as /etc/hosts, has none."""
     first = "".join(prompt.lstrip()[:300].split(maxsplit=1)[:1])
     is_command = first.startswith("/") and first[1:2].isalnum() and "/" not in first[1:]
     return first[1:] if is_command else ""

@@ -7,11 +7,11 @@ doesn't work with X" are calls for X, and a wrong refusal would bar it from ever
 from __future__ import annotations
 
 from skill_router.language.words import word_set
-from skill_router.prompt.tokens import Token
+from skill_router.prompt.tokens import Token, word_at
 
 NEGATIONS = word_set(
     """no not dont never without except excluding exclude skip skipping avoid avoiding ignore omit
-    drop stop neither nor cant cannot shouldnt wont didnt doesnt mustnt neednt sans sin ohne"""
+    drop stop neither nor cant cannot shouldnt wont didnt doesnt mustnt neednt arent"""
 )
 # Each negates only after one of these words.
 _SECOND_HALVES = {
@@ -19,49 +19,84 @@ _SECOND_HALVES = {
     "than": ("rather", "other"),
     "but": ("anything", "everything", "all", "any"),
     "out": ("leave", "leaving"),
-    "from": ("apart", "aside"),
+    "from": ("apart", "aside", "away"),
 }
-_BETWEEN = word_set(
-    """use using load loading apply applying run running invoke include including need want like
-    think going gonna pull bring in pick choose touch try i we you to the a an any either my our
-    these those following for with ever even really actually also bother please skill skills task
-    longer more do should will reason"""
+BETWEEN = word_set(
+    """use uses using load loading apply applying run running invoke include including need want
+    like think going gonna pull bring in pick choose touch try i we you to the a an any either my
+    our these those following for with ever even really actually also bother please skill skills
+    task longer more do should will reason suggest suggesting offer offering me o of"""
 )
 _REACH = 10
-_LINKING = word_set("skill task is are should must will does do be really")
-_NOT = word_set("not no never isnt arent shouldnt mustnt wont doesnt dont")
-_WANTED = word_set("needed wanted required necessary relevant applicable apply used loaded")
+_LINKING = word_set("skill task is are should must will does do be really please longer")
+_NOT = word_set("not no dont never isnt arent shouldnt mustnt wont doesnt without")
+_WANTED = word_set("needed required necessary relevant applicable apply used loaded")
 _UNWANTED = word_set("unwanted unnecessary unneeded irrelevant")
 
 
 def is_negated(tokens: list[Token], start: int) -> bool:
     """Whether what begins at `start` follows "don't use", "without", "instead of" and the like."""
-    negated = False
+    return negation_before(tokens, start) is not None
+
+
+def negation_before(tokens: list[Token], start: int) -> int | None:
+    """Return the place of the word that negates what begins at `start`, if one does."""
+    found = None
     for position in range(start - 1, max(start - _REACH, 0) - 1, -1):
         token = tokens[position]
-        if token.ends in (",", ".") or (token.ends and token.text == "no"):
+        if token.ends in (",", ".") or (token.ends and token.sense == "no"):
             break
-        before = tokens[position - 1].text if position else ""
-        if token.text in NEGATIONS or before in _SECOND_HALVES.get(token.text, ()):
+        if negates(tokens, position):
             # "why not use…" and "didn't you use…" are wishes for it; "don't skip…" is too.
-            is_question = before == "why" or tokens[position + 1].text in ("you", "we")
-            negated ^= not is_question
-        elif token.text not in _BETWEEN:
+            is_why = position > 0 and tokens[position - 1].sense == "why"
+            if not is_why and tokens[position + 1].sense not in ("you", "we"):
+                found = position if found is None else None
+        elif token.sense not in BETWEEN:
             break
-    return negated
+    return found
+
+
+def negates(tokens: list[Token], position: int) -> bool:
+    sense = tokens[position].sense
+    if sense in _SECOND_HALVES:
+        return position > 0 and tokens[position - 1].sense in _SECOND_HALVES[sense]
+    return sense in NEGATIONS
 
 
 def is_unwanted(tokens: list[Token], end: int) -> bool:
     """Whether what stops before `end` goes on with "is not needed" or the like."""
+    return refusal_after(tokens, end) is not None
+
+
+def refusal_after(tokens: list[Token], end: int) -> int | None:
+    """Return the last place of the words that turn down what stops before `end`, if any do."""
     negated = False
-    for position in range(end, min(end + _REACH, len(tokens))):
-        word = tokens[position].text
-        if tokens[position - 1].ends:
-            break
-        if word in _WANTED or word in _UNWANTED:
-            return negated == (word in _WANTED)
+    for position in range(end, end + _REACH):
+        word = word_at(tokens, position)
+        if word in _UNWANTED:
+            is_attribute = position == end and tokens[position].text == word  # "adds unneeded work"
+            return None if negated or is_attribute else position
+        if negated and _completes_refusal(tokens, position):
+            return position
         if word in _NOT:
             negated = True
-        elif word not in _LINKING and word != "longer":
+            if _ends_refusal(tokens, position):
+                return position
+        elif word not in _LINKING and word != "used":
             break
-    return False
+    return None
+
+
+def _completes_refusal(tokens: list[Token], position: int) -> bool:
+    """In "X nicht verwenden" the verb has no object of its own, unlike in "X doesn't use Y"."""
+    word = word_at(tokens, position)
+    if word in ("use", "need"):
+        return word_at(tokens, position + 1) in ("", "please", "for", "and")
+    return word in _WANTED or word == "wanted"
+
+
+def _ends_refusal(tokens: list[Token], position: int) -> bool:
+    """Whether another language's negation closes the clause, as in "verwende X nicht"."""
+    token = tokens[position]
+    following = word_at(tokens, position + 1)
+    return token.sense != token.text and following in ("", "please", "for", "了")

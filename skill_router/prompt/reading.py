@@ -4,26 +4,72 @@ from __future__ import annotations
 
 from skill_router.base.record import Record
 from skill_router.prompt.gate import gate
-from skill_router.prompt.pastes import part_blocks
-from skill_router.prompt.request import request_in
-from skill_router.prompt.tokens import Token, clipped, own_tokens
+from skill_router.prompt.pastes import Parts, parts_of
+from skill_router.prompt.request import only_points, request_from
+from skill_router.prompt.ruled_out import find_ruled_out
+from skill_router.prompt.tokens import Token, tokens_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+# Machine text has one of these marks, so most prompts need not import its reader.
+_MACHINE_MARKS = ("<", "[", "\n", ":", "being continued", "language model", "utomated")
 
 
 class Prompt(Record):
     typed: str  # what the person sent, pastes included, without any machine's text
-    gated: str = ""  # why it is no request by itself, if it is not
+    gated: str = ""  # one of the kinds in `gate`, if it is no request by itself
     request: str = ""  # what it asks for, without what it pastes or rules out
     tokens: tuple[Token, ...] = ()  # the user's own words
     pasted: str = ""  # code, logs and errors
     paths: tuple[str, ...] = ()  # files that the user or the editor names
     ruled_out: tuple[str, ...] = ()  # words such as "python" in "golang, not python"
+    parts: Parts = Parts("", "", "")  # the tokens' places are in `parts.own`
+    ruling_out: tuple[int, ...] = ()  # the positions of the tokens that rule words out
+
+    def request_without(self, positions: Iterable[int]) -> str:
+        """Return the request without the tokens at these positions."""
+        left_out = sorted({*positions, *self.ruling_out})
+        if len(left_out) == len(self.ruling_out):
+            return self.request
+        return request_from(self.parts, [self.tokens[at] for at in left_out])
 
 
 def read_prompt(text: str) -> Prompt:
-    return Prompt(
-        typed=text,
-        gated=gate(text),
-        request=request_in(clipped(text)),
-        tokens=tuple(own_tokens(text)),
-        pasted=part_blocks(clipped(text))[1],
+    typed, from_editor = text, ""
+    if any(mark in text for mark in _MACHINE_MARKS):
+        from skill_router.prompt.machine import without_machine_text
+
+        typed, from_editor = without_machine_text(text)
+    prompt = _read_typed(typed)
+    if prompt.pasted and not prompt.ruling_out and only_points(prompt.request):
+        inner = _read_typed(prompt.pasted)
+        prompt = prompt.replace(request=inner.request, ruled_out=inner.ruled_out)
+    return prompt.replace(
+        gated=gate(typed, had_machine_text=typed != text),
+        paths=_paths(f"{prompt.parts.own}\n{from_editor}"),
     )
+
+
+def _read_typed(typed: str) -> Prompt:
+    parts = parts_of(typed)
+    tokens = tokens_of(parts.own)
+    ruled_out = find_ruled_out(tokens)
+    return Prompt(
+        typed=typed,
+        request=request_from(parts, [tokens[at] for at in ruled_out.positions]),
+        tokens=tuple(tokens),
+        pasted=parts.pasted,
+        ruled_out=ruled_out.words,
+        parts=parts,
+        ruling_out=ruled_out.positions,
+    )
+
+
+def _paths(text: str) -> tuple[str, ...]:
+    if not any(mark in text for mark in (".", "/", "\\", "file")):
+        return ()
+    from skill_router.prompt.paths import paths_in
+
+    return paths_in(text)

@@ -1,106 +1,118 @@
-"""The user's own words: a prompt without its code, pastes, logs and paths."""
+"""The user's own words as tokens, each with its place in the text."""
 
 from __future__ import annotations
 
 from skill_router.base.record import Record
 from skill_router.language.words import split_words
-from skill_router.prompt.pastes import LOG_OPENINGS, is_stamp, part_blocks
+from skill_router.prompt.cues import SENSES
+from skill_router.prompt.pastes import clipped, is_list_item, parts_of
 
-_HEAD, _TAIL = 12_000, 8_000
-# A name counts only in the user's own words, so here one suspect line is enough to leave it out.
-_LOG_STARTS = (*LOG_OPENINGS, ">", "+++", "@@", "│", "⎿", "{", "E   ")
-_INDENTS = ("    ", "\t")
-_CLAUSE_ENDS = ".!?;。！？；"
-# Scripts without spaces need their cues cut free. Longer ones first.
-_UNSPACED_CUES = {
-    **dict.fromkeys(("不要使用", "不要用", "不使用", "不用", "别用"), " without "),
-    **dict.fromkeys(("を使わないで", "を使わず"), " unwanted "),
-    **dict.fromkeys(("技能", "スキル", "스킬"), " skill "),
-    "使用": " use ",
-}
-_TO_SPACE = {ord(char): " " for char in '"`*()[]{}<>|“”‘’「」（）'}
+__all__ = ["Token", "clipped", "own_tokens", "tokens_of", "word_at"]
+
+_HEAD, _TAIL = 4_000, 2_700
+_PUNCTUATION = ",:.!?;"
+# Both tables keep a text's length, so that a token's place holds in the text as it was typed.
+_SPACING = str.maketrans('"`*()[]{}<>|', " " * 12)
+_WIDE_SPACING = str.maketrans(
+    "’，、：。！？；।،؟“”‘«»„「」『』（）【】¿¡", "',,:.!?;.,?" + " " * 16
+)
 
 
 class Token(Record):
     """What stands between spaces. "auth-cognito" is one token of two words."""
 
-    text: str
+    text: str  # in lower case, without punctuation; "/" for any path or address
     words: tuple[str, ...]
+    sense: str  # the English word that it stands for, if it is another language's cue; else `text`
     ends: str = ""  # ",", ":" or "." when punctuation follows it
+    start: int = 0
+    end: int = 0  # past its punctuation
+    is_called: bool = False  # a bracket follows at once, as in "review(strict)"
 
 
-_AND = Token("and", ("and",))
+def own_tokens(typed: str) -> list[Token]:
+    """Return the tokens of a phrase, such as a trigger. A prompt's are in `Prompt.tokens`."""
+    return tokens_of(parts_of(typed).own)
 
 
-def clipped(prompt: str, head: int = _HEAD, tail: int = _TAIL) -> str:
-    """A request sits at the start or the end of a huge prompt, not in the middle of the paste."""
-    return prompt if len(prompt) <= head + tail else f"{prompt[:head]}\n…\n{prompt[-tail:]}"
-
-
-def own_tokens(prompt: str) -> list[Token]:
+def tokens_of(own: str) -> list[Token]:
+    """Return the tokens of the user's own words; of a long text, those at its start and end."""
+    if len(own) > _HEAD + _TAIL:
+        own = f"{own[:_HEAD]}\n{' ' * (len(own) - _HEAD - _TAIL - 1)}{own[-_TAIL:]}"
     tokens: list[Token] = []
     follows_item = False
-    for line in clipped(part_blocks(prompt)[0], _HEAD // 3, _TAIL // 3).splitlines():
-        is_bullet = line.lstrip().startswith(("- ", "* ", "• "))
-        if _is_machine_output(line) or (tokens and line.startswith(_INDENTS) and not is_bullet):
-            continue
-        own = _line_tokens(line)
-        if follows_item and is_bullet:  # bare bullets read as "a and b"
-            tokens[-1:] = [tokens[-1].replace(ends=""), _AND]
-        follows_item = is_bullet and len(own) == 1
-        tokens += own
+    offset = 0
+    for line in own.split("\n"):
+        found = _line_tokens(line, offset)
+        offset += len(line) + 1
+        is_item = is_list_item(line)
+        if is_item and tokens and found and found[0].text.isdigit():
+            del found[0]
+        if follows_item and is_item and found:  # bare items read as "a and b"
+            place = found[0].start
+            joint = Token("and", ("and",), "and", start=place, end=place)
+            tokens[-1:] = [tokens[-1].replace(ends=""), joint]
+        follows_item = is_item and len(found) == 1
+        tokens += found
     return tokens
 
 
-def _is_machine_output(line: str) -> bool:
-    content = line.lstrip()
-    if content.startswith(_LOG_STARTS) or (content.startswith("at ") and line != content):
-        return True
-    first = content[:80].split()[:4]
-    return any(map(is_stamp, first)) or (
-        bool(first) and first[0].endswith(("Error:", "Exception:"))
-    )
+def word_at(tokens: list[Token], position: int) -> str:
+    """Return the sense of the token there, or "" if the clause has ended before it."""
+    return "" if position >= len(tokens) or tokens[position - 1].ends else tokens[position].sense
 
 
-def _line_tokens(line: str) -> list[Token]:
-    if not line.isascii():
-        line = _spaced(line)
+def _line_tokens(line: str, offset: int) -> list[Token]:
+    spaced = line.translate(_SPACING)
+    if line.isascii():
+        pieces = _pieces(spaced)
+    else:
+        from skill_router.prompt.unspaced import cut_at_cues
+
+        spaced = spaced.translate(_WIDE_SPACING)
+        pieces = cut_at_cues(spaced, _pieces(spaced))
     tokens: list[Token] = []
-    line = line.lower().replace("n't", "nt").translate(_TO_SPACE).replace(",", ", ")
-    for piece in line.split():
-        piece = piece.strip("'") or piece
-        text = piece.rstrip(f",:{_CLAUSE_ENDS}")
-        ends = "" if text == piece else piece[-1] if piece[-1] in ",:" else "."
-        text = text.rstrip("'").removesuffix("'s")
+    for start, end, sense in pieces:
+        text, ends = _without_punctuation(spaced[start:end])
         if _is_path(text):
-            tokens.append(Token("/", (), ends))
-        elif words := tuple(split_words(text)):
-            tokens.append(Token(text, words, ends))
+            text, words = "/", tuple[str, ...]()
         elif text in ("&", "+"):
-            tokens.append(_AND)
-        elif tokens:
-            tokens[-1] = tokens[-1].replace(ends=ends or ",")
+            text, words = "and", ("and",)
+        elif not (words := tuple(split_words(text))):
+            if tokens:
+                tokens[-1] = tokens[-1].replace(ends=ends or ",", end=offset + end)
+            continue
+        sense = sense or SENSES.get(text, text)
+        is_called = line[end : end + 1] in ("(", "（")
+        tokens.append(Token(text, words, sense, ends, offset + start, offset + end, is_called))
     if tokens and not tokens[-1].ends:
         tokens[-1] = tokens[-1].replace(ends=".")
     return tokens
 
 
-def _spaced(line: str) -> str:
-    line = line.replace("’", "'").replace("，", ", ").replace("、", ", ").replace("—", " - ")
-    for cue, english in _UNSPACED_CUES.items():
-        line = line.replace(cue, english)
-    pieces, was_wide = [], False
-    for char in line:
-        is_wide = "\u3000" <= char <= "\ud7a3"
-        pieces.append(f" {char}" if is_wide != was_wide else char)
-        if char in _CLAUSE_ENDS and not char.isascii():
-            pieces.append(" ")
-        was_wide = is_wide
-    return "".join(pieces)
+def _pieces(line: str) -> list[tuple[int, int, str]]:
+    """Return each piece's start and end, and an empty sense."""
+    pieces = []
+    end = 0
+    for piece in line.replace(",", ", ").replace("—", " — ").replace("...", "... ").split():
+        start = line.find(piece, end)
+        end = start + len(piece)
+        pieces.append((start, end, ""))
+    return pieces
+
+
+def _without_punctuation(piece: str) -> tuple[str, str]:
+    # A terminal continues a line after a backslash.
+    piece = piece.lower().replace("n't", "nt").rstrip("\\").strip("'") or piece
+    text = piece.rstrip(_PUNCTUATION)
+    ends = ""
+    if text != piece:
+        ends = piece[-1] if piece[-1] in ",:" else "."
+    return text.rstrip("'").removesuffix("'s"), ends
 
 
 def _is_path(text: str) -> bool:
-    """Also an address, an assignment or a file's name. "CI/CD" and "/name" are neither."""
+    """Whether it is a path, an address or an assignment. "CI/CD" and "/name" are none of them."""
     if text.count("/") > 1 or any(map(text.__contains__, "\\=@")) or text.startswith((".", "~")):
         return text != ".net"
     stem, _, extension = text.rpartition(".")

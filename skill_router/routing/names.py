@@ -123,14 +123,14 @@ def _cue_before(tokens: list[Token], start: int) -> str:
     for token in reversed(tokens[max(start - 3, 0) : start]):
         if token.ends == ".":
             break
-        if token.text not in _ARTICLES and token.text not in ("called", "named"):
-            return token.text
+        if token.sense not in _ARTICLES and token.text not in ("called", "named"):
+            return token.sense
     return ""
 
 
 def _word_at(tokens: list[Token], position: int) -> str:
     """Nothing past the end of the clause."""
-    return "" if position >= len(tokens) or tokens[position - 1].ends else tokens[position].text
+    return "" if position >= len(tokens) or tokens[position - 1].ends else tokens[position].sense
 
 
 def _is_alias(mention: Mention, catalog: Catalog) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from skill_router.base.record import Record
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.model import Choice
-from skill_router.prompt.request import request_in
+from skill_router.prompt.reading import read_prompt
 from skill_router.prompt.tokens import clipped
 from skill_router.routing.decision import MAX_OPTIONS, Decision, Recorder, listed
 from skill_router.routing.names import Mention, find_mentions
@@ -47,7 +47,7 @@ def apply_rules(request: Request) -> RuleResult:
     turned_down += [word for found in unwanted.values() for word in found.words]
     return RuleResult(
         decision=ruled,
-        text=request_in(without_phrases(clipped(request.prompt.typed), turned_down)),
+        text=read_prompt(without_phrases(clipped(request.prompt.typed), turned_down)).request,
         asked=frozenset(choice for mention in asked for choice in mention.meanings),
         refused=refused,
         vetoed=vetoed,

@@ -1,6 +1,7 @@
 import pytest
 
-from skill_router.prompt.request import request_in, two_asks
+from skill_router.prompt.reading import read_prompt
+from skill_router.prompt.request import two_asks
 
 ASK = "tune this slow postgres query"
 PASTES = {
@@ -16,28 +17,28 @@ PASTES = {
 @pytest.mark.parametrize("paste", PASTES.values(), ids=PASTES)
 @pytest.mark.parametrize("layout", ["{ask}\n{paste}", "{paste}\n{ask}"])
 def test_a_paste_is_not_the_request(layout, paste):
-    assert request_in(layout.format(ask=ASK, paste=paste)).strip() == ASK
+    assert read_prompt(layout.format(ask=ASK, paste=paste)).request.strip() == ASK
 
 
 @pytest.mark.parametrize("rest", [PASTES["stamped log"], "```\npod", '<pasted_content id="1">pod'])
 def test_a_paste_may_start_on_the_same_line_and_never_end(rest):
-    assert request_in(f"{ASK}: {rest}").strip() == f"{ASK}:"
+    assert read_prompt(f"{ASK}: {rest}").request.strip() == f"{ASK}:"
 
 
 @pytest.mark.parametrize("lead", ["", "please do this:", "see below"])
 def test_a_prompt_that_only_points_at_a_paste_is_routed_on_it(lead):
     paste = f'<pasted_content id="1">\n{ASK}\n{PASTES["stamped log"]}</pasted_content>'
-    assert request_in(f"{lead}\n{paste}").strip() == ASK
+    assert read_prompt(f"{lead}\n{paste}").request.strip() == ASK
 
 
 @pytest.mark.parametrize("gap", [":\n", "\n\n"])
 def test_a_long_text_of_no_known_kind_gives_way_to_the_line_that_introduces_it(gap):
-    assert request_in(ASK + gap + "the pod was evicted again\n" * 200).rstrip(":") == ASK
+    assert read_prompt(ASK + gap + "the pod was evicted again\n" * 200).request.rstrip(":") == ASK
 
 
 def test_prose_over_several_lines_is_kept():
     text = "Three things:\n1. add a cache\n2. write the docs for v2.1\n- ship it by 10:30\nThanks"
-    assert request_in(text) == text
+    assert read_prompt(text).request == text
 
 
 @pytest.mark.parametrize(
@@ -50,7 +51,7 @@ def test_prose_over_several_lines_is_kept():
     ],
 )
 def test_folders_and_refusals_are_left_out(prompt, request_):
-    assert request_in(prompt) == request_
+    assert read_prompt(prompt).request == request_
 
 
 def test_a_second_ask_needs_a_plain_turn():
