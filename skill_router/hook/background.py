@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 
-from skill_router.base import places
+from skill_router.base import detach, places
 from skill_router.base.locks import Lock
-from skill_router.hook import detach
 from skill_router.library import Library, open_library
 from skill_router.prompt.tokens import clipped
 from skill_router.trace import Trace
