@@ -63,6 +63,11 @@ def project_boundary(start: str) -> str:
     return os.path.abspath(start) if holds_home else top
 
 
+def is_inside(real_path: str, folder: str) -> bool:
+    """Whether a path with its links resolved is `folder` or lies below it."""
+    return os.path.join(real_path, "").startswith(os.path.join(os.path.realpath(folder), ""))
+
+
 def folders_up_to_git_root(start: str) -> list[str]:
     """`start` and its parents, nearest first; without a repository, all of them."""
     folders = [os.path.abspath(start)]

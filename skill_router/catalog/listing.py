@@ -4,18 +4,23 @@ from __future__ import annotations
 
 import os
 
-from skill_router.base import files, textfile
+from skill_router.base import files, places
 from skill_router.base.errors import Problem
+from skill_router.base.failures import note_failure
 from skill_router.base.record import Record
-from skill_router.catalog.front_matter import MAX_SKILL_BYTES, split_front_matter
+from skill_router.catalog.front_matter import declared_name as declared_name
 from skill_router.catalog.model import Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from collections.abc import Container
 
+LEADS_OUTSIDE = (
+    "leads outside the project, so it is skipped. "
+    "Copy what it links to into the project, or link to a folder that holds a SKILL.md."
+)
 _MAX_DEPTH = 5
-_MAX_WATCHED = 2000
+_MAX_FOLDERS = 2000  # that one walk enters
 
 
 class Listing(Record):
@@ -28,141 +33,181 @@ class Listing(Record):
     problems: tuple[Problem, ...] = ()  # what was skipped, and why
 
 
-def list_source(source: Source) -> Listing:
+def list_source(source: Source, known: Container[str] = ()) -> Listing:
+    """The skills of a source. In one of the kind "skills", the folders in `known` are left out."""
     listing = Listing({}, {}, {}, {})
-    _add_source(listing, source)
-    return listing
+    problems: list[Problem] = []
+    _Walk(source, listing, problems).run(known)
+    return listing.replace(problems=tuple(dict.fromkeys(problems))) if problems else listing
 
 
-def plugin_sources(root: str, name: str, entry: dict[str, Any] | None = None) -> list[Source]:
-    """The folders of one plugin. `entry` is its marketplace entry, if it has one."""
-    entry = entry or {}
-    declared = files.read_json_object(os.path.join(root, ".claude-plugin", "plugin.json"))
-    plugin = declared["name"] if isinstance(declared.get("name"), str) else name
-    skills = _paths(declared.get("skills")) + _paths(entry.get("skills"))
-    # Entries that share the marketplace's own folder each get only the skills that they list.
-    is_shared = entry.get("relativeSource", entry.get("source")) in (".", "./")
-    if not (is_shared and _paths(entry.get("skills"))):
-        has_usual_folder = os.path.isdir(os.path.join(root, "skills"))
-        skills = ["skills", *skills] if has_usual_folder or skills else ["."]
-    commands = _paths(declared.get("commands")) + _paths(entry.get("commands")) or ["commands"]
-    found = []
-    for kind, paths in (("skills", skills), ("commands", commands)):
-        for path in dict.fromkeys(os.path.normpath(os.path.join(root, path)) for path in paths):
-            if kind == "skills" and os.path.exists(os.path.join(path, "SKILL.md")):
-                found.append(Source("skill", path, "plugin", plugin, root))
-            elif os.path.exists(path) and (path != os.path.normpath(root) or skills != ["."]):
-                found.append(Source(kind, path, "plugin", plugin, root))
-    return found
+def boundary_of(source: Source) -> str:
+    """The project that the source's links may not leave; "" if they may lead anywhere."""
+    if source.confined_to or source.origin != "project":
+        return source.confined_to
+    return places.project_boundary(os.path.dirname(os.path.dirname(source.folder)))
 
 
-def declared_name(path: str) -> str:
-    return _value_in(split_front_matter(_read(path))[0], "name")
+def is_foreign_file(source: Source, path: str) -> bool:
+    """Whether a project's skill file is really some other file, outside the project.
 
-
-def _value_in(text: str, key: str) -> str:
-    """Without the YAML reader, which a prompt cannot afford to import. The outermost key wins."""
-    lines = [line for line in text.split("\n") if line.lstrip().startswith(f"{key}:")]
-    line = min(lines, key=lambda line: line.index(key), default="")
-    return line.partition(":")[2].partition(" #")[0].strip().strip("\"'")
-
-
-def _read(path: str) -> str:
-    try:
-        return textfile.read_text(path, MAX_SKILL_BYTES)
-    except files.UnreadableFile:
-        return ""
-
-
-def _paths(value: object) -> list[str]:
-    listed = value if isinstance(value, list) else [value]
-    return [path for path in listed if isinstance(path, str)]
-
-
-def _add_source(listing: Listing, source: Source) -> None:
-    prefix = f"{source.plugin}:" if source.plugin else ""
-    listing.watched[source.folder] = files.stamp(source.folder)
-    if source.kind == "skill":
-        path = os.path.join(source.folder, "SKILL.md")
-        listing.watched[path] = files.stamp(path)
-        name = declared_name(path) or os.path.basename(source.folder)
-        _add(listing, source, prefix + name, path)
-    elif source.kind == "commands" and source.folder.endswith(".md"):
-        _add(listing, source, prefix + os.path.basename(source.folder)[:-3], source.folder)
-    elif source.kind == "commands":
-        _add_commands(listing, source, source.folder, prefix, _MAX_DEPTH)
-    elif source.kind == "tree":
-        _add_tree(listing, source, source.folder, _MAX_DEPTH)
-    else:
-        for name in _children(source.folder):
-            _add_folder(listing, source, prefix, name)
-
-
-def _add_folder(listing: Listing, source: Source, prefix: str, name: str) -> None:
-    """It may be a skill, one still being written, a whole plugin, or a skill and a plugin."""
-    folder = f"{source.folder}{os.sep}{name}"
-    path = f"{folder}{os.sep}SKILL.md"
-    is_skill = _add(listing, source, prefix + name, path)
-    if not is_skill:
-        if name.startswith(".") or os.path.isfile(folder):
-            return
-        listing.watched[path] = 0
-        listing.watched[folder] = files.stamp(folder)
-    declaration = f"{folder}{os.sep}.claude-plugin{os.sep}plugin.json"
-    if source.disabled_plugins is not None and os.access(declaration, os.F_OK):
-        listing.watched[declaration] = files.stamp(declaration)
-        for inner in plugin_sources(folder, name):
-            is_same_skill = inner.kind == "skill" and inner.folder == os.path.normpath(folder)
-            if inner.plugin not in source.disabled_plugins and not is_same_skill:
-                _add_source(listing, inner)
-
-
-def _add_commands(listing: Listing, source: Source, folder: str, prefix: str, depth: int) -> None:
-    for name in _children(folder):
-        path = os.path.join(folder, name)
-        if not os.path.isdir(path):
-            if name.endswith(".md"):
-                _add(listing, source, prefix + name[:-3], path)
-        elif depth:
-            listing.watched[path] = files.stamp(path)
-            if not _add(listing, source, prefix + name, os.path.join(path, "SKILL.md")):
-                _add_commands(listing, source, path, f"{prefix}{name}:", depth - 1)
-
-
-def _add_tree(listing: Listing, source: Source, folder: str, depth: int) -> None:
-    """For hosts that let skills be grouped in folders."""
-    for name in _children(folder):
-        inner = f"{folder}{os.sep}{name}"
-        path = f"{inner}{os.sep}SKILL.md"
-        if name.startswith(".") or _is_explicit_only(listing, inner):
-            continue
-        if not _add(listing, source, name, path) and depth and os.path.isdir(inner):
-            listing.watched[inner] = files.stamp(inner)
-            if len(listing.watched) < _MAX_WATCHED:  # links can make a tree endless
-                _add_tree(listing, source, inner, depth - 1)
-
-
-def _is_explicit_only(listing: Listing, folder: str) -> bool:
-    """Codex's way of hiding a skill from the model."""
-    path = f"{folder}{os.sep}agents{os.sep}openai.yaml"
-    if not os.access(path, os.F_OK):
+    A cloned repository can hold any link, and must not get the user's private notes into a prompt.
+    A real skill elsewhere is fine: people link those from their dotfiles.
+    """
+    boundary = boundary_of(source)
+    if not boundary:
         return False
-    listing.watched[path] = files.stamp(path)
-    return _value_in(_read(path), "allow_implicit_invocation").lower() == "false"
+    real = os.path.realpath(path)
+    return os.path.basename(real) != "SKILL.md" and not places.is_inside(real, boundary)
 
 
-def _add(listing: Listing, source: Source, name: str, path: str) -> bool:
-    stamp = files.stamp(path)
-    if stamp and name not in listing.paths:
-        listing.paths[name] = path
-        listing.stamps[name] = stamp
-        if source.plugin_root:
-            listing.plugin_roots[name] = source.plugin_root
-    return bool(stamp)
+class _Walk:
+    """Adds the skills of one source to a listing."""
 
+    def __init__(self, source: Source, listing: Listing, problems: list[Problem]) -> None:
+        self._source, self._listing, self._problems = source, listing, problems
+        self._prefix = f"{source.plugin}:" if source.plugin else ""
+        self._renamed = dict(source.renamed)
+        self._is_confined = bool(source.confined_to) or source.origin == "project"
+        self._entered: set[str] = set()  # real paths, since links can make a tree endless
+        self._path_by_stamp: dict[int, str] = {}
 
-def _children(folder: str) -> list[str]:
-    try:
-        return sorted(os.listdir(folder))
-    except (OSError, ValueError):
-        return []
+    def run(self, known: Container[str] = ()) -> None:
+        kind, folder = self._source.kind, self._source.folder
+        self._watch(folder)
+        if kind == "skill":
+            path = os.path.join(folder, "SKILL.md")
+            self._watch(path)
+            if not self._refuses(path):
+                self._add(declared_name(path) or os.path.basename(folder), path)
+        elif kind == "commands" and folder.endswith(".md"):
+            if not self._refuses(folder):
+                self._add(os.path.basename(folder).removesuffix(".md"), folder)
+        elif kind == "commands":
+            self._add_commands(folder, "", _MAX_DEPTH)
+        elif kind == "tree":
+            self._entered.add(os.path.realpath(folder))
+            self._add_tree(folder, _MAX_DEPTH)
+        else:
+            for name in self._children(folder):
+                if name not in known:
+                    self._add_folder(name)
+
+    def _add_folder(self, name: str) -> None:
+        """It may be a skill, one still being written, a whole plugin, or a skill and a plugin."""
+        folder = f"{self._source.folder}{os.sep}{name}"
+        path = f"{folder}{os.sep}SKILL.md"
+        if self._is_withheld(folder):
+            return
+        if not self._add(name, path):
+            if name.startswith(".") or os.path.isfile(folder):
+                return
+            self._listing.watched[path] = 0
+            self._watch(folder)
+            self._report_if_closed(folder, path)
+        if self._source.inner_sources:
+            for inner in self._source.inner_sources(self._source, folder, self._listing.watched):
+                confined = inner.replace(confined_to=boundary_of(self._source))
+                _Walk(confined, self._listing, self._problems).run()
+
+    def _add_commands(self, folder: str, group: str, depth: int) -> None:
+        for name in self._children(folder) if self._may_enter(folder) else ():
+            path = os.path.join(folder, name)
+            if not os.path.isdir(path):
+                if name.endswith(".md"):
+                    self._add(group + name.removesuffix(".md"), path)
+            elif depth:
+                self._watch(path)
+                if not self._add(group + name, os.path.join(path, "SKILL.md")):
+                    self._add_commands(path, f"{group}{name}:", depth - 1)
+
+    def _add_tree(self, folder: str, depth: int) -> None:
+        """For hosts that let skills be grouped in folders."""
+        for name in self._children(folder):
+            inner = f"{folder}{os.sep}{name}"
+            if name.startswith(".") or self._is_withheld(inner):
+                continue
+            if not self._add(name, f"{inner}{os.sep}SKILL.md") and depth and os.path.isdir(inner):
+                self._watch(inner)
+                if self._may_enter(inner):
+                    self._add_tree(inner, depth - 1)
+
+    def _may_enter(self, folder: str) -> bool:
+        real = os.path.realpath(folder)
+        if real in self._entered:
+            return False
+        if self._is_confined and not places.is_inside(real, boundary_of(self._source)):
+            # When the source's own folder is the link, one message covers all that it holds.
+            is_link = os.path.islink(folder)
+            self._report(folder if is_link else self._source.folder, LEADS_OUTSIDE)
+            return False
+        if len(self._entered) >= _MAX_FOLDERS:
+            remedy = "Move what is not a skill out of it."
+            message = f"holds over {_MAX_FOLDERS:,} folders, and the rest are skipped. {remedy}"
+            self._report(self._source.folder, message)
+            return False
+        self._entered.add(real)
+        return True
+
+    def _add(self, name: str, path: str) -> bool:
+        """Whether there is a file at `path`, even one that is passed over."""
+        stamp = files.stamp(path)
+        if not stamp:
+            return False
+        if self._is_confined and os.path.islink(path) and self._refuses(path):
+            self._listing.watched[path] = stamp
+            return True
+        name = self._prefix + self._renamed.get(name, name)
+        if name not in self._listing.paths and not self._is_repeat(path, stamp):
+            self._listing.paths[name] = path
+            self._listing.stamps[name] = stamp
+            if self._source.plugin_root:
+                self._listing.plugin_roots[name] = self._source.plugin_root
+        return True
+
+    def _is_repeat(self, path: str, stamp: int) -> bool:
+        """A file that links give several names counts once, under the first, as in the host."""
+        first = self._path_by_stamp.setdefault(stamp, path)
+        return first != path and os.path.realpath(first) == os.path.realpath(path)
+
+    def _refuses(self, path: str) -> bool:
+        is_foreign = is_foreign_file(self._source, path)
+        if is_foreign:
+            self._report(path, LEADS_OUTSIDE)
+        return is_foreign
+
+    def _is_withheld(self, folder: str) -> bool:
+        rule = self._source.is_withheld
+        return rule is not None and rule(folder, self._listing.watched)
+
+    def _children(self, folder: str) -> list[str]:
+        try:
+            return sorted(os.listdir(folder))
+        except (FileNotFoundError, ValueError):
+            return []
+        except OSError as error:
+            self._report_unreadable(folder, error)
+            return []
+
+    def _report_if_closed(self, folder: str, path: str) -> None:
+        """A folder that may not be entered would otherwise pass for one with no SKILL.md."""
+        try:
+            os.lstat(path)
+        except (FileNotFoundError, ValueError):
+            pass
+        except OSError as error:
+            if os.path.isdir(folder):
+                self._report_unreadable(folder, error)
+
+    def _report_unreadable(self, folder: str, error: OSError) -> None:
+        note_failure(folder, error)
+        remedy = "Check the path and its permissions."
+        self._report(
+            folder, f"cannot be read ({error.strerror}), so no skill in it is seen. {remedy}"
+        )
+
+    def _report(self, path: str, message: str) -> None:
+        self._problems.append(Problem(path, 0, message))
+
+    def _watch(self, path: str) -> None:
+        self._listing.watched[path] = files.stamp(path)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from skill_router.base import cache, files
+from skill_router.base import cache, files, places
 from skill_router.base.errors import Problem
 from skill_router.catalog.model import Category, Manifest, ManifestFile, SkillEntry, Task
 
@@ -13,12 +13,12 @@ if TYPE_CHECKING:
     from typing import Any
 
 
-def load_manifests(places: tuple[ManifestFile, ...]) -> Manifest:
+def load_manifests(manifest_files: tuple[ManifestFile, ...]) -> Manifest:
     """Lists add up. Where two manifests disagree the earlier wins, as the host's skills do."""
     merged = Manifest({}, {}, {})
-    for place in places:
+    for place in manifest_files:
         if stamp := files.stamp(place.path):
-            manifest = _load(place.path, stamp)
+            manifest = _refusal(place) or _load(place.path, stamp)
             merged = _merge(merged, _confined(manifest, place.confined_to))
     return merged
 
@@ -27,6 +27,16 @@ def skill_file_at(path: str) -> str:
     """A manifest's `path` may name the folder or the file."""
     is_file = path.lower().endswith(".md") and not os.path.isdir(path)
     return path if is_file else os.path.join(path, "SKILL.md")
+
+
+def _refusal(place: ManifestFile) -> Manifest | None:
+    """An empty manifest that says why, if a project's is a link to a file outside the project."""
+    if not (place.confined_to and os.path.islink(place.path)):
+        return None
+    if places.is_inside(os.path.realpath(place.path), place.confined_to):
+        return None
+    message = "leads outside the project, so it is skipped. Copy the file into the project."
+    return Manifest({}, {}, {}, problems=(Problem(place.path, 0, message),))
 
 
 def _load(path: str, stamp: int) -> Manifest:
@@ -60,10 +70,9 @@ def _confined(manifest: Manifest, project: str) -> Manifest:
     with_paths = [entry for entry in manifest.skills.values() if entry.path]
     if not project or not with_paths:
         return manifest
-    inside = os.path.join(os.path.realpath(project), "")
     skills, problems = dict(manifest.skills), list(manifest.problems)
     for entry in with_paths:
-        if not os.path.realpath(skill_file_at(entry.path)).startswith(inside):
+        if not places.is_inside(os.path.realpath(skill_file_at(entry.path)), project):
             skills[entry.name] = entry.replace(path="")
             message = (
                 f"the path of '{entry.name}' leads outside the project. "

@@ -7,7 +7,7 @@ from skill_router.base.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Iterable, Mapping
 
 # A name as a file declares it: the name, the file and the line.
 Declared = tuple[str, str, int]
@@ -25,7 +25,7 @@ class Skill(Record):
     host_knows: bool = True  # the host's Skill tool takes its name
     user_invocable: bool = True
     plugin_root: str = ""
-    origin: str = ""  # "user", "project", "managed", "plugin", "manifest" or "starter"
+    origin: str = ""  # "user", "project", "managed", "synced", "plugin", "manifest" or "starter"
     paths: tuple[str, ...] = ()  # the host lists it only once a file that matches has been read
     codec: str = "utf-8"  # found when the file is indexed, so that delivery needs no detector
 
@@ -133,9 +133,9 @@ class Layout(Record):
 
 
 class Manifest(Record):
-    skills: dict[str, SkillEntry]
-    tasks: dict[str, Task]
-    categories: dict[str, Category]
+    skills: Mapping[str, SkillEntry]
+    tasks: Mapping[str, Task]
+    categories: Mapping[str, Category]
     fallback_task: Declared | None = None
     problems: tuple[Problem, ...] = ()
 

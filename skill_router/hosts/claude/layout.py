@@ -4,100 +4,171 @@ from __future__ import annotations
 
 import os
 
-from skill_router.base import files, places
-from skill_router.catalog.listing import plugin_sources
+from skill_router.base import places
 from skill_router.catalog.model import Layout, ManifestFile, Source
-from skill_router.hosts.claude.plugins import Plugin, enabled_plugins
-from skill_router.hosts.host import (
-    object_field,
-    texts_field,
+from skill_router.hosts.claude.configuration import (
+    Configuration,
+    main_checkout,
+    managed_dir,
+    read_configuration,
 )
+from skill_router.hosts.claude.configuration import settings_files as settings_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from typing import Any
+    from skill_router.hosts.claude.plugins import Plugin
 
 _HIDING_OVERRIDES = ("off", "user-invocable-only")
 
 
-def settings_files(project: str) -> list[str]:
-    """Weakest first."""
-    in_project = [os.path.join(project, ".claude", f"settings{x}.json") for x in ("", ".local")]
-    return [os.path.join(places.claude_dir(), "settings.json"), *in_project]
+def read_layout(project: str) -> Layout:
+    configuration = read_configuration(project)
+    enabled = configuration.table("enabledPlugins")
+    sources = _folder_sources(project, configuration, _disabled_folder_plugins(enabled))
+    manifests = _manifests(sources)
+    if True in enabled.values():
+        from skill_router.hosts.claude.plugin_cache import plugin_layout
+
+        of_plugins, their_manifests = plugin_layout(enabled, project)
+        sources += of_plugins
+        manifests += their_manifests
+    denied = configuration.denied_skills
+    hidden = _overridden(configuration, sources)
+    hidden.update({pattern: rule for pattern, rule in denied if "*" not in pattern})
+    layout = Layout(
+        sources=tuple(sources),
+        manifests=tuple(manifests),
+        hidden=hidden,
+        has_skill_tool=configuration.has_skill_tool,
+        project=project,
+        denied=denied,
+        takes_project_skills=configuration.allows_own_skills,
+    )
+    if os.path.isdir(os.path.join(places.user_skills_dir(), "synced")):
+        from skill_router.hosts.claude.synced import with_synced_skills
+
+        return with_synced_skills(layout, configuration)
+    return layout
 
 
 def project_plugins(project: str) -> list[Plugin]:
-    settings = [files.read_json_object(path) for path in settings_files(project)]
-    return enabled_plugins(_merged(settings, "enabledPlugins"), project)
+    """The plugins that are installed and enabled for a project."""
+    from skill_router.hosts.claude.plugins import enabled_plugins
+
+    return enabled_plugins(read_configuration(project).table("enabledPlugins"), project)
 
 
-def read_layout(project: str) -> Layout:
-    settings = [files.read_json_object(path) for path in settings_files(project)]
-    enabled = _merged(settings, "enabledPlugins")
-    switched_off = [key.partition("@") for key, on in enabled.items() if on is False]
-    disabled = tuple(sorted(name for name, _, market in switched_off if market == "skills-dir"))
-    roots = [(places.claude_dir(), "user")]
-    roots += [(os.path.join(folder, ".claude"), "project") for folder in _project_folders(project)]
-    sources = [
-        Source(kind, folder, origin, disabled_plugins=disabled if kind == "skills" else None)
-        for kind in ("skills", "commands")
-        for root, origin in roots
-        if os.path.isdir(folder := os.path.join(root, kind))
-    ]
-    for plugin in enabled_plugins(enabled, project):
-        sources += plugin_sources(plugin.root, plugin.name, plugin.entry)
-    # The host applies no override to a plugin's skill.
-    prefixes = tuple(f"{source.plugin}:" for source in sources if source.plugin)
-    overrides = _merged(settings, "skillOverrides")
-    overrides = {name: state for name, state in overrides.items() if not name.startswith(prefixes)}
-    denied = [rule for file in settings for rule in _deny_rules(file)]
-    return Layout(
-        sources=tuple(sources),
-        manifests=tuple(
-            ManifestFile(os.path.join(source.folder, "manifest.yaml"), _boundary(source))
-            for source in sources
-            if source.kind == "skills"
-        ),
-        hidden=_hidden(overrides, denied),
-        has_skill_tool="Skill" not in denied,
-        project=project,
+def _folder_sources(
+    project: str, configuration: Configuration, disabled: tuple[str, ...]
+) -> list[Source]:
+    """The managed, the user's and the project's folders. A skill beats any command."""
+    sources = []
+    bases = _project_folders(project)
+    for kind in ("skills", "commands"):
+        folders = [(os.path.join(managed_dir(), ".claude", kind), "managed")]
+        if configuration.allows_own_skills:
+            folders.append((os.path.join(places.claude_dir(), kind), "user"))
+            folders += [(folder, "project") for folder in _in_project(project, bases, kind)]
+        for folder, origin in folders:
+            if not _is_absent(folder):
+                sources.append(_source(kind, folder, origin, disabled))
+    return sources
+
+
+def _source(kind: str, folder: str, origin: str, disabled: tuple[str, ...]) -> Source:
+    if kind != "skills" or origin == "managed":
+        return Source(kind, folder, origin)
+    return Source(
+        kind,
+        folder,
+        origin,
+        disabled_plugins=disabled,
+        is_withheld=_links_to_a_users_skill if origin == "project" else None,
+        inner_sources=_plugin_in_folder,
     )
 
 
 def _project_folders(project: str) -> list[str]:
     """The home folder's .claude is never a project's, wherever CLAUDE_CONFIG_DIR points."""
     folders = []
-    home, user_dir = os.path.realpath(places.home()), os.path.realpath(places.claude_dir())
     for folder in places.folders_up_to_git_root(project):
         if os.path.isdir(own := os.path.join(folder, ".claude")):
-            if os.path.realpath(folder) == home:
+            if _is_same(folder, places.home()):
                 break
-            if os.path.realpath(own) != user_dir:
+            if not _is_same(own, places.claude_dir()):
                 folders.append(folder)
     return folders
 
 
-def _boundary(source: Source) -> str:
-    if source.origin == "user":
-        return ""
-    return places.project_root(os.path.dirname(os.path.dirname(source.folder)))
+def _in_project(project: str, bases: list[str], kind: str) -> list[str]:
+    """A worktree with no such folder at its top uses the main checkout's."""
+    folders = [os.path.join(base, ".claude", kind) for base in bases]
+    main = main_checkout(project)
+    if main and not _is_same(main, places.home()):
+        at_top = os.path.join(places.project_root(project), ".claude", kind)
+        if _is_absent(at_top):
+            folders.append(os.path.join(main, ".claude", kind))
+    return folders
 
 
-def _merged(settings: list[dict[str, Any]], key: str) -> dict[str, Any]:
-    return {name: value for file in settings for name, value in object_field(file, key).items()}
+def _manifests(sources: list[Source]) -> list[ManifestFile]:
+    """The user's comes first, since that is where commands write."""
+    found = []
+    for source in sorted(sources, key=lambda source: source.origin == "managed"):
+        if source.kind == "skills":
+            base = os.path.dirname(os.path.dirname(source.folder))
+            boundary = places.project_boundary(base) if source.origin == "project" else ""
+            found.append(ManifestFile(os.path.join(source.folder, "manifest.yaml"), boundary))
+    return found
 
 
-def _deny_rules(settings: dict[str, Any]) -> list[str]:
-    return texts_field(object_field(settings, "permissions"), "deny")
-
-
-def _hidden(overrides: dict[str, Any], denied: list[str]) -> dict[str, str]:
-    hidden = {
+def _overridden(configuration: Configuration, sources: list[Source]) -> dict[str, str]:
+    """The host applies no override to a plugin's skill."""
+    prefixes = tuple(f"{source.plugin}:" for source in sources if source.plugin)
+    return {
         name: f"skillOverrides sets it to {state}"
-        for name, state in overrides.items()
-        if state in _HIDING_OVERRIDES
+        for name, state in configuration.table("skillOverrides").items()
+        if state in _HIDING_OVERRIDES and not name.startswith(prefixes)
     }
-    for rule in denied:
-        if rule.startswith("Skill("):
-            hidden[rule[len("Skill(") :].rstrip(" :*)")] = f"permissions.deny holds {rule}"
-    return hidden
+
+
+def _disabled_folder_plugins(enabled: dict[str, object]) -> tuple[str, ...]:
+    suffix = "@skills-dir"
+    keys = [key for key, on in enabled.items() if on is False and key.endswith(suffix)]
+    return tuple(sorted(key.removesuffix(suffix) for key in keys))
+
+
+def _plugin_in_folder(source: Source, folder: str, watched: dict[str, int]) -> list[Source]:
+    """A folder among the skills that holds a plugin.json loads as a plugin, with no install."""
+    if not os.access(f"{folder}{os.sep}.claude-plugin{os.sep}plugin.json", os.F_OK):
+        return []
+    from skill_router.hosts.claude.plugin_folders import uninstalled_plugin_sources
+
+    return uninstalled_plugin_sources(source, folder, watched)
+
+
+def _links_to_a_users_skill(folder: str, _watched: dict[str, int]) -> bool:
+    """The host lists a file once, so a project cannot bring back a denied skill by a new name."""
+    path = f"{folder}{os.sep}SKILL.md"
+    if not (os.path.islink(folder) or os.path.islink(path)):
+        return False
+    name = os.path.basename(os.path.dirname(os.path.realpath(path)))
+    return _is_same(path, os.path.join(places.user_skills_dir(), name, "SKILL.md"))
+
+
+def _is_absent(folder: str) -> bool:
+    """A folder that cannot be examined is not absent: the listing must say that it failed."""
+    try:
+        os.stat(folder)
+    except (FileNotFoundError, NotADirectoryError, ValueError):
+        return True
+    except OSError:
+        pass
+    return False
+
+
+def _is_same(one: str, other: str) -> bool:
+    try:
+        return os.path.samefile(one, other)
+    except (OSError, ValueError):
+        return False

@@ -1,12 +1,12 @@
-"""Where Claude Code's enabled plugins keep their skills."""
+"""Claude Code's installed plugins, from its records of installs and marketplaces."""
 
 from __future__ import annotations
 
 import os
 
-from skill_router.base import places
-from skill_router.base.files import read_json_object
+from skill_router.base import files
 from skill_router.base.record import Record
+from skill_router.hosts.claude.configuration import install_scopes, plugins_dir
 from skill_router.hosts.host import object_field, text_field
 
 TYPE_CHECKING = False
@@ -19,64 +19,73 @@ class Plugin(Record):
     marketplace: str
     root: str
     entry: dict[str, Any]  # what its marketplace says of it
+    project: str = ""  # the one that it is installed for; "" if it is for all
 
     @property
     def data_dir(self) -> str:
         key = f"{self.name}-{self.marketplace}"
         folder = "".join(c if c.isascii() and (c.isalnum() or c == "_") else "-" for c in key)
-        return os.path.join(places.claude_dir(), "plugins", "data", folder)
+        return os.path.join(plugins_dir(), "data", folder)
 
 
 def enabled_plugins(enabled: dict[str, Any], project: str) -> list[Plugin]:
-    keys = [key for key, on in enabled.items() if on is True]
-    if not keys:
-        return []
-    folder = os.path.join(places.claude_dir(), "plugins")
-    installed = object_field(
-        read_json_object(os.path.join(folder, "installed_plugins.json")), "plugins"
-    )
-    marketplaces = read_json_object(os.path.join(folder, "known_marketplaces.json"))
-    offers: dict[str, dict[str, Any]] = {}
+    """For each enabled plugin, this project's own install, else the user's."""
+    records = PluginRecords()
+    here = install_scopes(project)
     found = []
-    for key in keys:
-        name, _, marketplace = key.partition("@")
-        install = _install_for(installed.get(key), project)
-        if install is None:
-            continue
-        known = object_field(marketplaces, marketplace)
-        usual_location = os.path.join(folder, "marketplaces", marketplace)
-        location = text_field(known, "installLocation") or usual_location
-        root = install["installPath"]
-        is_local = object_field(known, "source").get("source") == "directory"
-        entry = object_field(install, "entryDeclarations")
-        if is_local or not known or "entryDeclarations" not in install:
-            if marketplace not in offers:
-                offers[marketplace] = _offers(location)
-            # With no marketplace to say where the plugin lay, its list of skills is taken as whole.
-            alone = {"relativeSource": "./", **entry} if entry.get("strict") is False else entry
-            entry = offers[marketplace].get(name, alone)
-            # A marketplace in a local folder is run from there, not from the copy in the cache.
-            if is_local and isinstance(entry.get("source"), str):
-                root = os.path.normpath(os.path.join(location, entry["source"]))
-        found.append(Plugin(name, marketplace, root, entry))
+    for key in (key for key, on in enabled.items() if on is True):
+        installs = records.installs(key)
+        found += [installs[place] for place in here if place in installs][:1]
     return found
 
 
-def _install_for(installs: object, project: str) -> dict[str, Any] | None:
-    """This project's own install, else the user's."""
-    usable = [
-        install
-        for install in (installs if isinstance(installs, list) else [installs])
-        if isinstance(install, dict) and isinstance(install.get("installPath"), str)
-    ]
-    here = (project, places.project_root(project))
-    own = [install for install in usable if install.get("projectPath") in here]
-    shared = [install for install in usable if not install.get("projectPath")]
-    return next(iter(own + shared), None)
+class PluginRecords:
+    """Reads each file once, and stamps it in `watched` first."""
 
+    def __init__(self) -> None:
+        self.watched: dict[str, int] = {}
+        self._folder = plugins_dir()
+        self._documents: dict[str, dict[str, Any]] = {}
 
-def _offers(location: str) -> dict[str, Any]:
-    path = os.path.join(location, ".claude-plugin", "marketplace.json")
-    entries = read_json_object(path).get("plugins")
-    listed = entries if isinstance(entries, list) else []
-    return {str(entry.get("name")): entry for entry in listed if isinstance(entry, dict)}
+    def installs(self, key: str) -> dict[str, Plugin]:
+        """The installs of `name@marketplace`, by the project that each is for."""
+        installed = self._read(os.path.join(self._folder, "installed_plugins.json"))
+        records = object_field(installed, "plugins").get(key)
+        found: dict[str, Plugin] = {}
+        for record in records if isinstance(records, list) else [records]:
+            if isinstance(record, dict) and text_field(record, "installPath"):
+                plugin = self._plugin(key, record)
+                found.setdefault(plugin.project, plugin)
+        return found
+
+    def _plugin(self, key: str, record: dict[str, Any]) -> Plugin:
+        name, _, marketplace = key.partition("@")
+        marketplaces = self._read(os.path.join(self._folder, "known_marketplaces.json"))
+        known = object_field(marketplaces, marketplace)
+        usual_location = os.path.join(self._folder, "marketplaces", marketplace)
+        location = text_field(known, "installLocation") or usual_location
+        root = record["installPath"]
+        is_local = object_field(known, "source").get("source") == "directory"
+        entry = object_field(record, "entryDeclarations")
+        if is_local or not known or "entryDeclarations" not in record:
+            # With no marketplace to say where the plugin lay, its list of skills is taken as whole.
+            alone = {"relativeSource": "./", **entry} if entry.get("strict") is False else entry
+            entry = self._offer(location, name) or alone
+            # A marketplace in a local folder is run from there, not from the copy in the cache.
+            if is_local and isinstance(entry.get("source"), str):
+                root = os.path.normpath(os.path.join(location, entry["source"]))
+        return Plugin(name, marketplace, root, entry, text_field(record, "projectPath"))
+
+    def _offer(self, location: str, name: str) -> dict[str, Any]:
+        listing = self._read(os.path.join(location, ".claude-plugin", "marketplace.json"))
+        entries = listing.get("plugins")
+        for entry in entries if isinstance(entries, list) else []:
+            if isinstance(entry, dict) and entry.get("name") == name:
+                return entry
+        return {}
+
+    def _read(self, path: str) -> dict[str, Any]:
+        if path not in self._documents:
+            self.watched[path] = files.stamp(path)
+            self._documents[path] = files.read_json_object(path)
+        return self._documents[path]
