@@ -11,6 +11,10 @@ class Block(Record):
     rest: str  # the lines that belong to it
 
     @property
+    def key(self) -> str:
+        return self.head.partition(":")[0].strip("\"' \t")
+
+    @property
     def text(self) -> str:
         return f"{self.head}\n{self.rest}"
 

@@ -27,13 +27,18 @@ def read_manifest(path: str) -> Manifest:
     return _Reader(os.path.abspath(path)).read()
 
 
+def read_document(path: str) -> Node | None:
+    """As much of a manifest's YAML as can be read, with the line of each value."""
+    return _Reader(path).document()
+
+
 class _Reader:
     def __init__(self, path: str) -> None:
         self._path = path
         self._problems: list[Problem] = []
 
     def read(self) -> Manifest:
-        top = self._fields(self._document(), "the manifest", TOP_KEYS)
+        top = self._fields(self.document(), "the manifest", TOP_KEYS)
         version = top.field("version")
         if version is not None and version not in (f"{FORMAT_VERSION}", f"{FORMAT_VERSION}.0"):
             self._report(
@@ -55,7 +60,7 @@ class _Reader:
             problems=tuple(sorted(self._problems, key=lambda problem: problem.line)),
         )
 
-    def _document(self) -> Node | None:
+    def document(self) -> Node | None:
         try:
             text = textfile.read_text(self._path, MAX_MANIFEST_BYTES)
         except files.UnreadableFile as error:
@@ -128,8 +133,12 @@ class _Reader:
         return Task(str(name), self._path, name.line, description, triggers, skills)
 
     def _category(self, name: Text, fields: Fields) -> Category:
-        members = self._names(fields, "tasks"), self._names(fields, "skills")
-        return Category(str(name), self._text(fields, "description"), *members)
+        return Category(
+            name=str(name),
+            description=self._text(fields, "description"),
+            tasks=self._names(fields, "tasks"),
+            skills=self._names(fields, "skills"),
+        )
 
     def _entries(
         self, top: Fields, section: str, keys: tuple[str, ...]
@@ -144,11 +153,15 @@ class _Reader:
             return Fields()
         for key in node.repeated:
             self._report(key.line, f"duplicate key '{key}' in {what}; the last counts. Keep one.")
-        for key in node if keys else ():
-            if keys and key not in keys and len(self._problems) < _MAX_PROBLEMS:
+        if keys:
+            self._report_unknown_keys(node, what, keys)
+        return node
+
+    def _report_unknown_keys(self, fields: Fields, what: str, keys: tuple[str, ...]) -> None:
+        for key in fields:
+            if key not in keys and len(self._problems) < _MAX_PROBLEMS:
                 hint = did_you_mean(key, list(keys)) or f" The keys are {', '.join(keys)}."
                 self._report(key.line, f"unknown key '{key}' in {what}.{hint}")
-        return node
 
     def _text(self, fields: Fields, key: str) -> str:
         node = fields.field(key)
@@ -160,8 +173,10 @@ class _Reader:
 
     def _texts(self, fields: Fields, key: str) -> list[Text]:
         node = fields.field(key)
+        if node is None:
+            return []
         texts = []
-        for item in node if isinstance(node, Items) else [] if node is None else [node]:
+        for item in node if isinstance(node, Items) else [node]:
             if not isinstance(item, Text):
                 self._report(item.line, f"'{key}' must list text. Quote an item that holds ': '.")
             elif item.strip():

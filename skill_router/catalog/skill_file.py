@@ -16,6 +16,8 @@ MAX_FRONT_MATTER_CHARACTERS = 64_000
 MAX_DESCRIPTION_CHARACTERS = 1536  # where the host cuts one too
 DEPENDENCY_KEYS = ("depends_on", "depends-on", "requires", "depends", "dependencies")
 KEYWORD_KEYS = ("triggers", "tags", "keywords")
+_PROSE_KEYS = ("description", "when_to_use")
+_COMMENT = re.compile(r"(?:^\s?|\s\s)#(?:\s|$)")
 _MAX_DEPENDENCIES = 200
 _MAX_KEYS_PARSED_ALONE = 100
 _LOADER_KEYS = ("allowed-tools", "hooks", "model", "arguments")
@@ -37,6 +39,10 @@ class SkillFile(Record):
     needs_loader: str
     hidden: bool
     faults: tuple[tuple[int, str], ...]  # what strict reading would have stopped at
+    user_invocable: bool = True
+    first_line: int = 0  # of the front matter's keys; 0 if there is none
+    cut_short: tuple[tuple[int, str, str], ...] = ()  # the line, the key and what YAML drops of it
+    codec: str = "utf-8"
 
 
 def read_skill(path: str) -> SkillFile:
@@ -46,13 +52,16 @@ def read_skill(path: str) -> SkillFile:
         raise files.UnreadableFile(
             path, "links to a file that is not Markdown. Link to a .md file."
         )
-    return parse_skill(textfile.read_text(path, MAX_SKILL_BYTES))
+    data = files.read_bytes(path, MAX_SKILL_BYTES)
+    codec = textfile.encoding_of(data)
+    return parse_skill(textfile.decode(data, codec)).replace(codec=codec)
 
 
 def parse_skill(text: str) -> SkillFile:
     front_matter, first_line, body = split_front_matter(text)
     faults: list[tuple[int, str]] = []
     fields = _read_fields(front_matter, first_line, faults)
+    cut_short = _restore_cut_prose(fields, front_matter, first_line)
     metadata = fields.field("metadata")
     scopes = [fields, metadata] if isinstance(metadata, Fields) else [fields]
     description = _prose(fields.field("description")) or _first_line_of(body)
@@ -69,10 +78,13 @@ def parse_skill(text: str) -> SkillFile:
             for word in _texts(scope.field(key))
         ),
         dependencies=_dependencies(scopes),
-        paths=tuple(map(str, _texts(fields.field("paths")))),
+        paths=_conditions(fields),
         needs_loader=_loader_feature(fields, body),
-        hidden=_is_true(fields.field("disable-model-invocation")),
+        hidden=_truth(fields.field("disable-model-invocation")) is True,
         faults=tuple(faults),
+        user_invocable=_truth(fields.field("user-invocable")) is not False,
+        first_line=first_line,
+        cut_short=cut_short,
     )
 
 
@@ -98,6 +110,36 @@ def _read_fields(front_matter: str, first_line: int, faults: list[tuple[int, str
     return fields
 
 
+def _restore_cut_prose(
+    fields: Fields, front_matter: str, first_line: int
+) -> tuple[tuple[int, str, str], ...]:
+    """Put back into `fields` the prose that YAML took for a comment, and return what it was.
+
+    Whoever writes `description: Post in the #releases channel` means all of it.
+    """
+    if "#" not in front_matter or len(front_matter) > MAX_FRONT_MATTER_CHARACTERS:
+        return ()
+    restored = []
+    for key, block in {b.key: b for b in split_blocks(front_matter, first_line)}.items():
+        node = fields.get(Text(key))
+        if key not in _PROSE_KEYS or not isinstance(node, Text) or node.quoted:
+            continue
+        read, whole = _prose(node), _written_prose(block)
+        if whole.startswith(read) and (dropped := whole[len(read) :].strip()).startswith("#"):
+            fields[Text(key)] = text = Text(whole)
+            text.line = node.line
+            restored.append((block.line, key, dropped))
+    return tuple(restored)
+
+
+def _written_prose(block: Block) -> str:
+    """An unquoted value without the comments that are set apart from it, as real ones are."""
+    lines = [block.head.partition(":")[2]]
+    lines += [line for line in block.rest.split("\n") if not line.startswith("#")]
+    words = [word for line in lines for word in _COMMENT.split(line)[0].split()]
+    return " ".join(words)
+
+
 def _parse_alone(block: Block) -> Fields | None:
     try:
         entry = yamlfile.parse(block.text, block.line)
@@ -107,9 +149,9 @@ def _parse_alone(block: Block) -> Fields | None:
 
 
 def _take_literally(block: Block) -> dict[Text, Node]:
-    name, _, start = block.head.partition(":")
+    start = block.head.partition(":")[2]
     start = "" if start.strip() in (">", "|", ">-", "|-") else start
-    key, value = Text(name.strip("\"' \t")), Text(f"{start}\n{block.rest}".strip().strip("\"'"))
+    key, value = Text(block.key), Text(f"{start}\n{block.rest}".strip().strip("\"'"))
     key.line = value.line = block.line
     return {key: value}
 
@@ -131,8 +173,14 @@ def _first_line_of(body: str) -> str:
     return " ".join(line.lstrip("# \t").split())
 
 
-def _is_true(node: Node | None) -> bool:
-    return truth_of(_prose(node).partition("#")[0]) is True
+def _truth(node: Node | None) -> bool | None:
+    return truth_of(_prose(node).partition("#")[0])
+
+
+def _conditions(fields: Fields) -> tuple[str, ...]:
+    """The globs under `paths`. The host takes a lone `**` as no condition at all."""
+    globs = tuple(map(str, _texts(fields.field("paths"))))
+    return () if set(globs) == {"**"} else globs
 
 
 def _dependencies(scopes: list[Fields]) -> tuple[tuple[str, int], ...]:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from skill_router.base import files
 from skill_router.catalog.index.source_index import TASK_MARK, Overlay
+from skill_router.catalog.listing import LEADS_OUTSIDE, is_foreign_file
 from skill_router.catalog.model import Skill, Source
-from skill_router.catalog.skill_file import read_skill
+from skill_router.catalog.skill_file import SkillFile, read_skill
 from skill_router.ranking.build import Document
 
 _NO_OVERLAY: Overlay = ("", "", ())
@@ -20,14 +21,14 @@ def read_entry(
         return Skill(name, "", 0, added_description), document
     stamp = files.stamp(path)
     try:
+        # The listing has checked this too, but a link can change after it.
+        if is_foreign_file(source, path):
+            raise files.UnreadableFile(path, LEADS_OUTSIDE)
         file = read_skill(path)
     except files.UnreadableFile as error:
         unreadable = Skill(name, path, stamp, "", hidden=f"its file {error.reason}")
         return unreadable, Document(name, "", (), "")
     aliases = (file.name,) if file.name and file.name != name else ()
-    # The host leaves a plugin's bare command out of its listing, and a skill with `paths` out
-    # until a matching file has been read.
-    unlisted = source.kind == "commands" and bool(source.plugin) and not file.fields
     skill = Skill(
         name=name,
         path=path,
@@ -36,14 +37,21 @@ def read_entry(
         depends_on=tuple((needed, path, line) for needed, line in file.dependencies),
         aliases=aliases,
         needs_loader=file.needs_loader,
-        hidden="disable-model-invocation is set"
-        if file.hidden
-        else "the host does not list a plugin's command that has no front matter" * unlisted,
-        host_knows=not file.fields.field("paths"),
-        user_invocable=file.fields.field("user-invocable") != "false",
+        hidden=_why_hidden(file, source),
+        host_knows=not file.paths,  # the host lists it only once a matching file has been read
+        user_invocable=file.user_invocable,
         plugin_root=plugin_root,
         paths=file.paths,
+        codec=file.codec,
     )
     descriptions = dict.fromkeys((added_description, file.description, file.when_to_use))
     description = " ".join(filter(None, descriptions))
     return skill, Document(name, description, file.keywords + added_keywords, file.body)
+
+
+def _why_hidden(file: SkillFile, source: Source) -> str:
+    if file.hidden:
+        return "disable-model-invocation is set"
+    if source.kind == "commands" and source.plugin and not file.fields:
+        return "the host does not list a plugin's command that has no front matter"
+    return ""
