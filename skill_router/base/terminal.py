@@ -62,18 +62,17 @@ def warn(*pieces: str | Styled) -> None:
 
 
 def print_json(value: object, *, compact: bool = False) -> None:
+    """Print indented JSON, or with `compact` one line that is flushed at once."""
     import json
 
-    try:
-        import orjson
-
-        text = orjson.dumps(value, option=0 if compact else orjson.OPT_INDENT_2).decode()
-    except (ImportError, TypeError):  # no wheel for this Python yet, or a lone surrogate
-        text = None
-    # JSON escapes C0 controls, but not C1 or the bidirectional overrides.
-    if text is None or not text.replace("\n", "").isprintable():
-        text = json.dumps(value, indent=None if compact else 2).replace("\x7f", "\\u007f")
-    print(text, flush=compact)
+    if compact:
+        text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    else:
+        text = json.dumps(value, ensure_ascii=False, indent=2)
+    # JSON escapes C0 controls, but not C1, the bidirectional overrides or lone surrogates.
+    unsafe = [char for char in set(text) if char != "\n" and not char.isprintable()]
+    escapes = {ord(char): json.dumps(char).strip('"') for char in unsafe}
+    print(text.translate(escapes | {0x7F: "\\u007f"}), flush=compact)
 
 
 def bar(share: float, width: int = 20) -> str:
