@@ -17,6 +17,7 @@ from skill_router.llm.messages import (
 
 PATH = "/v1/messages"
 OPTIONAL_FIELDS: dict[str, str | None] = {"thinking": None, "output_config": None}
+FIELDS_ON_DEMAND: dict[str, str] = {}
 _API_VERSION = "2026-10-21"
 _FAULTS = {
     "refusal": "refusal",

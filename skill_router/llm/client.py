@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+import re
 import time
 from collections.abc import Callable
 from functools import partial
@@ -13,10 +14,10 @@ from skill_router.base.redact import REMOVED, redact
 from skill_router.base.terminal import one_line
 from skill_router.llm import anthropic_wire, ollama_wire, openai_wire, transport
 from skill_router.llm.endpoint import Endpoint, api_key
-from skill_router.llm.errors import LlmError, kind_of_status
+from skill_router.llm.errors import LlmError, ModelGone, kind_of_status
 from skill_router.llm.jsontext import extract_json
 from skill_router.llm.messages import ChatRequest, Reply
-from skill_router.llm.transport import Response
+from skill_router.llm.transport import ApiResponse
 from skill_router.net.deadline import within
 
 
@@ -24,6 +25,8 @@ class Wire(Protocol):
     PATH: str
     # Fields that some models or servers refuse, each with its other name if it has one.
     OPTIONAL_FIELDS: dict[str, str | None]
+    # Fields that are added, with these values, when a server's complaint names them.
+    FIELDS_ON_DEMAND: dict[str, str]
 
     def headers(self) -> dict[str, str]: ...
 
@@ -33,7 +36,7 @@ class Wire(Protocol):
         """The reply, and the kind of error that it amounts to, if any."""
 
 
-Send = Callable[[bytes, float], Response]
+Send = Callable[[bytes, float], ApiResponse]
 
 _WIRES: dict[str, Wire] = {
     "anthropic": anthropic_wire,
@@ -48,6 +51,13 @@ _FAULTS = {
     "truncated": "ran out of tokens before it finished",
     "bad_reply": "could not keep to the schema",
 }
+# Providers and gateways share no status or code for a model that they do not have.
+_MODEL_IS_GONE = re.compile(
+    r"\b(invalid|unknown|unsupported|no such|not a valid) model\b|model_not_found"
+    r"|\bmodel( \S+)? (is |was |has |has been |does )?"
+    r"(not found|not exist|deprecated|retired|decommissioned|shut down|no longer|reached)",
+    re.IGNORECASE,
+)
 
 
 def chat(endpoint: Endpoint, request: ChatRequest, timeout_s: float) -> Reply:
@@ -69,10 +79,23 @@ def chat(endpoint: Endpoint, request: ChatRequest, timeout_s: float) -> Reply:
         cause = f"{endpoint.address} cannot be reached ({_shown(reason, key)})"
         raise LlmError("connection", cause) from None
     if response.status != 200:
-        said = _shown(_error_text(response), key)
-        cause = f"{endpoint.address} answered {response.status}" + (f" ({said})" if said else "")
-        raise LlmError(kind_of_status(response.status), cause)
+        raise _refusal(endpoint, response, key)
     return _read(endpoint, wire, response.body)
+
+
+def _refusal(endpoint: Endpoint, response: ApiResponse, key: str) -> LlmError:
+    """The error for an answer that is not a reply."""
+    complaint, kind = _error_text(response), kind_of_status(response.status)
+    cause = f"{endpoint.address} answered {response.status}"
+    if said := _shown(complaint, key):
+        cause += f" ({said})"
+    # A 404 that says nothing of a model comes from a wrong address.
+    names_model = "model" in complaint.lower() or endpoint.model in complaint
+    is_missing = response.status in (404, 410) and names_model
+    if is_missing or (kind == "request" and _MODEL_IS_GONE.search(complaint)):
+        cause = f"the model {one_line(endpoint.model)} is not available: {cause}"
+        return ModelGone(cause, endpoint.model_remedy)
+    return LlmError(kind, cause)
 
 
 def _sender(endpoint: Endpoint, wire: Wire, key: str) -> Send:
@@ -90,12 +113,16 @@ def _sender(endpoint: Endpoint, wire: Wire, key: str) -> Send:
 
 def _exchange(
     send: Send, wire: Wire, body: dict[str, Any], waits: tuple[float, ...], deadline: float
-) -> Response:
+) -> ApiResponse:
+    tried = [body]
     while True:
         # "replace": a prompt can hold a lone surrogate, which no API accepts.
         response = send(json.dumps(body, ensure_ascii=False).encode("utf-8", "replace"), deadline)
-        if response.status in (400, 422) and (plainer := _without_refused(body, wire, response)):
-            body = plainer
+        if response.status in (400, 422):
+            body = _amended(body, wire, _error_text(response))
+            if body in tried:
+                return response
+            tried.append(body)
             continue
         if not waits or kind_of_status(response.status) not in ("rate_limit", "server"):
             return response
@@ -107,16 +134,22 @@ def _exchange(
         waits = waits[1:]
 
 
-def _without_refused(body: dict[str, Any], wire: Wire, response: Response) -> dict[str, Any] | None:
-    complaint = _error_text(response)
+def _amended(body: dict[str, Any], wire: Wire, complaint: str) -> dict[str, Any]:
+    """The request with the one field changed that the server complains of, if there is one."""
     for field, other_name in wire.OPTIONAL_FIELDS.items():
         if field in body and field in complaint and (other_name or "") in complaint:
-            plainer = {name: value for name, value in body.items() if name != field}
-            return plainer | ({other_name: body[field]} if other_name else {})
-    return None
+            amended = dict(body)
+            value = amended.pop(field)
+            if other_name:
+                amended[other_name] = value
+            return amended
+    for field, value in wire.FIELDS_ON_DEMAND.items():
+        if field in complaint:
+            return {**body, field: value}
+    return body
 
 
-def _error_text(response: Response) -> str:
+def _error_text(response: ApiResponse) -> str:
     said: Any = extract_json(response.body[:20_000].decode("utf-8", "replace"))
     for name in ("error", "message"):
         if isinstance(said, dict):
@@ -129,9 +162,17 @@ def _shown(text: str, key: str) -> str:
     return one_line(redact(text.replace(key, REMOVED) if key else text), 200)
 
 
+def _parsed(body: bytes, endpoint: Endpoint) -> Any:
+    if endpoint.for_hook:  # one short reply does not repay the import of orjson
+        return json.loads(body)
+    from skill_router.base import bulkjson
+
+    return bulkjson.loads(body)
+
+
 def _read(endpoint: Endpoint, wire: Wire, body: bytes) -> Reply:
     try:
-        reply, fault = wire.decode(json.loads(body))
+        reply, fault = wire.decode(_parsed(body, endpoint))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         cause = f"{endpoint.address} did not answer in {endpoint.provider}'s format"
         raise LlmError("bad_reply", cause) from None

@@ -6,14 +6,23 @@ import os
 from urllib.parse import urlsplit
 
 from skill_router.base.record import Record
-from skill_router.settings import Settings, secret
+from skill_router.base.truth import truth_of
+from skill_router.settings import PREFIX, Settings, secret
 
-PURPOSES = ("planner", "clarify", "explain", "find")
-DEFAULT_MODELS = {
-    "anthropic": ("claude-haiku-5-5", "claude-haiku-5-5", "claude-sonnet-5-6", "claude-sonnet-5-6"),
-    # The hook's models must not reason first: that alone would use up their tokens and time.
-    "openai": ("gpt-4.1-mini", "gpt-4.1-mini", "gpt-5-mini", "gpt-5-mini"),
-    "ollama": ("llama3.2", "llama3.2", "llama3.2", "llama3.2"),
+_MODEL_SETTINGS = {
+    "planner": "model",
+    "clarify": "clarify_model",
+    "explain": "explain_model",
+    "find": "find_model",
+}
+PURPOSES = tuple(_MODEL_SETTINGS)
+# A user waits for the hook, so it gets a provider's fast model, and commands get the larger one.
+_FAST_MODELS = {"anthropic": "claude-haiku-5-5", "openai": "gpt-6-luna", "ollama": "llama3.2"}
+_LARGE_MODELS = {"anthropic": "claude-sonnet-5-6", "openai": "gpt-6-sol", "ollama": "llama3.2"}
+# Claude Code's switches for the clouds that have their own logins and their own names for models.
+_CLOUDS = {
+    "CLAUDE_CODE_USE_BEDROCK": "Amazon Bedrock",
+    "CLAUDE_CODE_USE_VERTEX": "Google Vertex AI",
 }
 _DEFAULT_BASES = {
     "anthropic": "https://api.anthropic.com",
@@ -26,7 +35,8 @@ _BASE_VARIABLES = {
     "ollama": "OLLAMA_HOST",
 }
 _KEY_VARIABLES = {
-    "anthropic": ("ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN"),
+    # In Claude Code's order: behind a gateway, the token is the one that works.
+    "anthropic": ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"),
     "openai": ("OPENAI_API_KEY",),
     "ollama": ("OLLAMA_API_KEY",),
 }
@@ -40,6 +50,7 @@ class Endpoint(Record):
     model: str
     base_url: str
     problem: str = ""
+    model_setting: str = "model"  # the setting that names `model`, or that would replace it
 
     @property
     def address(self) -> str:
@@ -56,6 +67,15 @@ class Endpoint(Record):
         """A user is waiting: no thinking, no retries and no SDK."""
         return self.purpose in ("planner", "clarify")
 
+    @property
+    def model_remedy(self) -> str:
+        """What to do when the provider does not have the model."""
+        variable = PREFIX + self.model_setting.upper()
+        remedy = f"Set {self.model_setting} in config.yaml, or {variable}, to a model that it has."
+        if self.provider == "ollama":
+            return f"{remedy} Or fetch this one with ollama pull."
+        return remedy
+
 
 def endpoint_for(settings: Settings, purpose: str) -> Endpoint:
     provider = settings.provider
@@ -63,7 +83,9 @@ def endpoint_for(settings: Settings, purpose: str) -> Endpoint:
     if base and provider == "ollama":
         base = _ollama_base(base)
     endpoint = Endpoint(provider, purpose, "", base.rstrip("/") or _DEFAULT_BASES[provider])
-    return endpoint.replace(model=_model(settings, endpoint), problem=_problem(endpoint))
+    setting = _model_setting(settings, endpoint)
+    model = getattr(settings, setting) or _default_model(endpoint)
+    return endpoint.replace(model=model, model_setting=setting, problem=_problem(endpoint))
 
 
 def api_key(provider: str) -> str:
@@ -71,12 +93,32 @@ def api_key(provider: str) -> str:
     return secret("api_key") or next(filter(None, usual), "")
 
 
-def _model(settings: Settings, endpoint: Endpoint) -> str:
-    position = PURPOSES.index(endpoint.purpose)
-    chosen = (settings.model, settings.clarify_model, settings.explain_model, settings.find_model)
+def _model_setting(settings: Settings, endpoint: Endpoint) -> str:
+    own = _MODEL_SETTINGS[endpoint.purpose]
     # A server of the user's own has the model that they named, and may well lack our defaults.
-    shared = settings.model if _is_own_server(endpoint) else ""
-    return chosen[position] or shared or DEFAULT_MODELS[endpoint.provider][position]
+    if _is_own_server(endpoint) and settings.model and not getattr(settings, own):
+        return "model"
+    return own
+
+
+def _default_model(endpoint: Endpoint) -> str:
+    if endpoint.for_hook:
+        model, variable = _FAST_MODELS[endpoint.provider], "ANTHROPIC_DEFAULT_HAIKU_MODEL"
+    else:
+        model, variable = _LARGE_MODELS[endpoint.provider], "ANTHROPIC_DEFAULT_SONNET_MODEL"
+    # With a cloud switched on, these variables hold names that Anthropic's own API does not know.
+    if endpoint.provider != "anthropic" or (_cloud() and endpoint.is_default):
+        return model
+    # "[1m]" asks Claude Code for a long context, and is no part of the name.
+    return os.environ.get(variable, "").strip().removesuffix("[1m]") or model
+
+
+def _cloud() -> str:
+    """The name of the cloud through which Claude Code reaches its models; "" if there is none."""
+    for variable, name in _CLOUDS.items():
+        if truth_of(os.environ.get(variable, "").strip()):
+            return name
+    return ""
 
 
 def _is_own_server(endpoint: Endpoint) -> bool:
@@ -92,12 +134,12 @@ def _problem(endpoint: Endpoint) -> str:
             f"Correct SKILL_ROUTER_BASE_URL or {_BASE_VARIABLES[provider]}."
         )
     key = api_key(provider)
-    variables = f"{_KEY_VARIABLES[provider][0]} or SKILL_ROUTER_API_KEY"
+    variables = f"{_KEY_VARIABLES[provider][-1]} or SKILL_ROUTER_API_KEY"
     if not key and not _is_own_server(endpoint):
-        return (
-            f"no API key is set for {provider}. Set {variables}, "
-            "or SKILL_ROUTER_PROVIDER=ollama for a local model."
-        )
+        cause = f"no API key is set for {provider}"
+        if provider == "anthropic" and (cloud := _cloud()):
+            cause += f", and skill-router cannot use Claude Code's login to {cloud}"
+        return f"{cause}. Set {variables}, or SKILL_ROUTER_PROVIDER=ollama for a local model."
     if not (key.isascii() and key.isprintable()):
         return f"the API key holds a line break or a non-ASCII character. Correct {variables}."
     return ""

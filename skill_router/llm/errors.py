@@ -22,13 +22,26 @@ REMEDIES = {
 
 class LlmError(RouterError):
     def __init__(
-        self, kind: str, cause: str, *, input_tokens: int = 0, output_tokens: int = 0
+        self,
+        kind: str,
+        cause: str,
+        *,
+        remedy: str = "",
+        input_tokens: int = 0,
+        output_tokens: int = 0,
     ) -> None:
-        super().__init__(f"{cause.rstrip('.')}. {REMEDIES[kind]}".rstrip())
+        super().__init__(f"{cause.rstrip('.')}. {remedy or REMEDIES[kind]}".rstrip())
         self.kind = kind
         # A refused or truncated reply is still paid for.
         self.input_tokens = input_tokens
         self.output_tokens = output_tokens
+
+
+class ModelGone(LlmError):
+    """The provider has retired the model, or never had it. Waiting will not help."""
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__("request", cause, remedy=remedy)
 
 
 def kind_of_status(status: int) -> str:

@@ -10,6 +10,7 @@ from skill_router.llm.openai_wire import function_calls, function_tool
 
 PATH = "/api/chat"
 OPTIONAL_FIELDS: dict[str, str | None] = {"think": None, "format": None}
+FIELDS_ON_DEMAND: dict[str, str] = {}
 # Ollama's default window is a few thousand tokens, and it drops the overflow without a word.
 _LONG_CONTEXT_TOKENS = 16_384
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import Any
 
 from skill_router.llm.endpoint import Endpoint
@@ -18,7 +19,16 @@ from skill_router.llm.messages import (
 )
 
 PATH = "/chat/completions"
-OPTIONAL_FIELDS = {"max_tokens": "max_completion_tokens", "response_format": None}
+OPTIONAL_FIELDS = {
+    "max_tokens": "max_completion_tokens",
+    "response_format": None,
+    "reasoning_effort": None,
+}
+# A gateway may serve a model that needs it under a name that says nothing.
+FIELDS_ON_DEMAND = {"reasoning_effort": "none"}
+# GPT-5.1 and later. They refuse tools unless told not to reason, and in the hook reasoning would
+# use up their tokens and time.
+_CAN_SKIP_REASONING = re.compile(r"gpt-(5\.[1-9]|[6-9])")
 _FAULTS = {"length": "truncated", "content_filter": "refusal"}
 _HEADER_VARIABLES = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
 
@@ -36,6 +46,8 @@ def encode(endpoint: Endpoint, request: ChatRequest) -> dict[str, Any]:
     limit = "max_completion_tokens" if endpoint.is_default else "max_tokens"
     body: dict[str, Any] = {"model": endpoint.model, "messages": messages}
     body[limit] = request.max_tokens
+    if (endpoint.for_hook or request.tools) and _CAN_SKIP_REASONING.search(endpoint.model):
+        body["reasoning_effort"] = "none"
     if request.schema:
         schema = {"name": endpoint.purpose, "schema": request.schema, "strict": True}
         body["response_format"] = {"type": "json_schema", "json_schema": schema}

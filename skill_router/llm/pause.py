@@ -9,15 +9,16 @@ from __future__ import annotations
 import os
 import time
 
-from skill_router.base import cache, files, places
+from skill_router.base import cache, files, places, told
 from skill_router.llm.endpoint import Endpoint, api_key
-from skill_router.llm.errors import REMEDIES, LlmError
+from skill_router.llm.errors import REMEDIES, LlmError, ModelGone
 from skill_router.llm.messages import ChatRequest, Reply
 
 FAILURES_BEFORE_PAUSE = 3
 PAUSE_S = 300
 _FOLDER = "llm-failures-v1"
 _MAX_BYTES = 8 << 20
+_MODEL_GONE = "model_gone"
 
 
 def chat_unless_paused(endpoint: Endpoint, request: ChatRequest, timeout_s: float) -> Reply:
@@ -31,10 +32,15 @@ def chat_unless_paused(endpoint: Endpoint, request: ChatRequest, timeout_s: floa
     except LlmError as error:
         # Neither says that the next call will fail after a wait.
         if error.kind not in ("refusal", "not_configured"):
-            _write(path, os.O_APPEND, f"{error.kind}\n")
+            _note_failure(path, _MODEL_GONE if isinstance(error, ModelGone) else error.kind)
+        if error.kind == "timeout" and endpoint.provider == "ollama":
+            from skill_router.llm import warmup
+
+            warmup.start(endpoint, timeout_s, path)
         raise
     files.remove_quietly(path)
-    files.remove_quietly(f"{path}.told")
+    told.forget(path)
+    told.forget(f"{path} {_MODEL_GONE}")
     return reply
 
 
@@ -50,10 +56,22 @@ def seconds_left(endpoint: Endpoint) -> float:
     return left if left > 0 and len(_failures(path)) >= FAILURES_BEFORE_PAUSE else 0
 
 
+def missing_model(endpoint: Endpoint) -> str:
+    """A line that names the setting to change, if the last call found the model gone; else ""."""
+    if _failures(_failures_path(endpoint))[-1:] != [_MODEL_GONE]:
+        return ""
+    return f"{endpoint.address} has no model {endpoint.model}. {endpoint.model_remedy}"
+
+
 def take_notice(endpoint: Endpoint) -> str:
-    """A line for the user. One caller gets it, once, until calls have worked again."""
+    """A line for the user if the model is gone or calls are paused; otherwise "".
+
+    One caller gets it, once, until calls have worked again.
+    """
     path = _failures_path(endpoint)
-    if not seconds_left(endpoint) or not _write(f"{path}.told", os.O_EXCL, ""):
+    if notice := missing_model(endpoint):
+        return notice if told.is_news(f"{path} {_MODEL_GONE}") else ""
+    if not seconds_left(endpoint) or not told.is_news(path):
         return ""
     kind = "".join(_failures(path)[-1:])
     return (
@@ -76,12 +94,11 @@ def _failures(path: str) -> list[str]:
         return []
 
 
-def _write(path: str, flag: int, text: str) -> bool:
-    flags = os.O_WRONLY | os.O_CREAT | files.BINARY | getattr(os, "O_NONBLOCK", 0) | flag
+def _note_failure(path: str, kind: str) -> None:
+    flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | files.BINARY | getattr(os, "O_NONBLOCK", 0)
     try:
         files.make_private_dir(os.path.dirname(path))
         with open(os.open(path, flags, 0o600), "wb", buffering=0) as file:
-            file.write(text.encode())
+            file.write(f"{kind}\n".encode())
     except OSError:
-        return False
-    return True
+        pass

@@ -8,10 +8,10 @@ import time
 import anthropic
 import httpx2
 
-from skill_router.llm.transport import Response, read_capped
+from skill_router.llm.transport import ApiResponse, read_capped
 
 
-def post(base_url: str, key: str, body: bytes, deadline: float) -> Response:
+def post(base_url: str, key: str, body: bytes, deadline: float) -> ApiResponse:
     try:
         with (
             anthropic.Anthropic(
@@ -23,10 +23,10 @@ def post(base_url: str, key: str, body: bytes, deadline: float) -> Response:
             ) as client,
             client.messages.with_streaming_response.create(**json.loads(body)) as response,
         ):
-            return Response(response.status_code, read_capped(response.iter_bytes(), deadline))
+            return ApiResponse(response.status_code, read_capped(response.iter_bytes(), deadline))
     except anthropic.APIStatusError as error:
         retry_after = error.response.headers.get("retry-after", "")
-        return Response(error.status_code, json.dumps(error.body).encode(), retry_after)
+        return ApiResponse(error.status_code, json.dumps(error.body).encode(), retry_after)
     except (anthropic.APITimeoutError, httpx2.TimeoutException):
         raise TimeoutError from None
     except (anthropic.AnthropicError, httpx2.HTTPError, httpx2.InvalidURL, ImportError) as error:

@@ -19,7 +19,7 @@ MAX_REPLY_BYTES = 2 << 20
 _MACOS_CERTIFICATES = "/etc/ssl/cert.pem"
 
 
-class Response(Record):
+class ApiResponse(Record):
     status: int
     body: bytes
     retry_after: str = ""
@@ -27,7 +27,7 @@ class Response(Record):
 
 def post(
     url: str, headers: dict[str, str], body: bytes, deadline: float, *, use_proxy: bool = True
-) -> Response:
+) -> ApiResponse:
     """Follows no redirect. Run it under `deadline.within`: alone, it can overrun `deadline`."""
     target = urlsplit(url)
     path = target.path + (f"?{target.query}" if target.query else "")
@@ -50,7 +50,7 @@ def post(
         connection.request("POST", path, body, headers)
         with connection.getresponse() as response:
             content = read_capped(iter(lambda: response.read1(65536), b""), deadline)
-            return Response(response.status, content, response.getheader("retry-after", ""))
+            return ApiResponse(response.status, content, response.getheader("retry-after", ""))
     except (http.client.HTTPException, ValueError) as error:
         # Only its name: the text can quote a header, and so a key.
         raise ConnectionError(type(error).__name__) from None

@@ -22,6 +22,8 @@ def test_where_the_key_comes_from(home, monkeypatch):
     monkeypatch.setenv("ANTHROPIC_AUTH_TOKEN", "token")
     assert (api_key("anthropic"), api_key("openai")) == ("token", "")
     monkeypatch.setenv("ANTHROPIC_API_KEY", " key\n")
+    assert api_key("anthropic") == "token"  # as in Claude Code
+    monkeypatch.delenv("ANTHROPIC_AUTH_TOKEN")
     assert api_key("anthropic") == "key"
     home.config("api_key: filed\n")
     assert api_key("anthropic") == "filed"
