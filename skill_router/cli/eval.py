@@ -10,15 +10,18 @@ from skill_router.base.terminal import Styled, bar, one_line, print_json, warn
 from skill_router.catalog.catalog import Catalog
 from skill_router.cli.options import add_json_option, add_library_options, library_from
 from skill_router.evaluation.cases import Case, read_cases
-from skill_router.evaluation.figures import LOWER_IS_BETTER, TITLES, Figure, Outcome, figures_of
+from skill_router.evaluation.figures import LOWER_IS_BETTER, TITLES, Figure, RoutedCase, figures_of
 from skill_router.evaluation.report import as_json, show_report
 from skill_router.library import Library
+from skill_router.llm import pause
+from skill_router.llm.endpoint import endpoint_for
 from skill_router.settings import CHOICES, read_settings
 from skill_router.trace import LlmCall
 from skill_router.turn import take_turn
 
 EXAMPLES = [
     "skill-router eval cases.jsonl",
+    "skill-router eval cases.csv --all",
     "skill-router eval cases.yaml --min-first 80% --max-noise 2%",
     "skill-router eval cases.yaml --sensitivity quiet --json",
     "SKILL_ROUTER_LLM_MODE=assist skill-router eval cases.yaml",
@@ -30,7 +33,8 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "cases",
         metavar="CASES",
-        help='JSON Lines or YAML of {"prompt": …, "expect": [names]}; - reads stdin',
+        help="prompts and the skills that they expect, as CSV, TSV, JSON, JSON Lines or YAML; "
+        "- reads stdin",
     )
     add_json_option(parser)
     parser.add_argument("--all", action="store_true", help="list every miss and confused pair")
@@ -41,14 +45,16 @@ def configure(parser: ArgumentParser) -> None:
     limits = parser.add_argument_group("thresholds", "Exit 1 unless met. Write 85% or 0.85.")
     for name, title in TITLES.items():
         bound, word = ("max", "most") if name in LOWER_IS_BETTER else ("min", "least")
-        flags = [f"--{bound}-{name.replace('_', '-')}", *["--threshold"] * (name == "first")]
+        flags = [f"--{bound}-{name.replace('_', '-')}"]
+        if name == "first":
+            flags.append("--threshold")
         limits.add_argument(
             *flags, dest=name, type=_share, metavar="SHARE", help=f"{title} is at {word} this"
         )
 
 
 def run(args: Namespace) -> int:
-    cases = read_cases(args.cases)
+    cases, doubts = read_cases(args.cases)
     library = library_from(args)
     catalog = library.catalog
     if not catalog.names():
@@ -56,9 +62,10 @@ def run(args: Namespace) -> int:
     if args.sensitivity:
         library.settings = library.settings.replace(sensitivity=args.sensitivity)
     cases, unknown = _with_known_names(cases, catalog, args.cases)
-    for problem in (*read_settings()[1], *catalog.manifest.problems, *unknown):
+    for problem in (*read_settings()[1], *catalog.manifest.problems, *doubts, *unknown):
         warn(Styled(f"{problem.severity}: ", "yellow"), str(problem))
     outcomes, calls = _route_all(cases, library)
+    _warn_of_a_missing_model(library)
     figures = figures_of(outcomes)
     failures = _failures(figures, args)
     if args.json:
@@ -110,15 +117,15 @@ def _with_known_names(
     ], problems
 
 
-def _route_all(cases: list[Case], library: Library) -> tuple[list[Outcome], list[LlmCall]]:
-    outcomes: list[Outcome] = []
+def _route_all(cases: list[Case], library: Library) -> tuple[list[RoutedCase], list[LlmCall]]:
+    outcomes: list[RoutedCase] = []
     calls: list[LlmCall] = []
     notices: list[str] = []
     for done, case in enumerate(cases):
         if sys.stderr.isatty():
             print(f"{bar(done / len(cases))} {done}/{len(cases)}", end="\r", file=sys.stderr)
         turn = take_turn(case.prompt, library)
-        outcomes.append(Outcome(case, turn.trace.route))
+        outcomes.append(RoutedCase(case, turn.trace.route))
         calls += turn.trace.llm_calls
         notices += turn.notices
     if sys.stderr.isatty():
@@ -126,6 +133,14 @@ def _route_all(cases: list[Case], library: Library) -> tuple[list[Outcome], list
     for notice in dict.fromkeys(notices):
         warn(Styled("warning: ", "yellow"), notice)
     return outcomes, calls
+
+
+def _warn_of_a_missing_model(library: Library) -> None:
+    """Without its model the planner falls back, and the figures would pass for the planner's."""
+    if library.settings.llm_mode == "off":
+        return
+    if notice := pause.missing_model(endpoint_for(library.settings, "planner")):
+        warn(Styled("warning: ", "yellow"), notice)
 
 
 def _failures(figures: dict[str, Figure], args: Namespace) -> list[str]:
@@ -136,7 +151,10 @@ def _failures(figures: dict[str, Figure], args: Namespace) -> list[str]:
             continue
         if share is None:
             failures.append(f"no case measures {TITLES[name]}. Add one, or drop the threshold.")
-        elif round(share - limit, 9) * (1 if name in LOWER_IS_BETTER else -1) > 0:
-            side = "over" if share > limit else "under"
-            failures.append(f"{TITLES[name]} is {share:.1%}, {side} the threshold of {limit:.1%}.")
+            continue
+        excess = round(share - limit, 9)
+        if name in LOWER_IS_BETTER and excess > 0:
+            failures.append(f"{TITLES[name]} is {share:.1%}, over the threshold of {limit:.1%}.")
+        elif name not in LOWER_IS_BETTER and excess < 0:
+            failures.append(f"{TITLES[name]} is {share:.1%}, under the threshold of {limit:.1%}.")
     return failures

@@ -1,21 +1,23 @@
-"""Labelled prompts, from JSON Lines or YAML."""
+"""Labelled prompts, from a table, JSON, JSON Lines or YAML."""
 
 from __future__ import annotations
 
-import json
 import os
+import re
 import sys
-from collections.abc import Iterator
 from typing import Any
 
-from skill_router.base import textfile, yamlfile
-from skill_router.base.errors import RouterError, did_you_mean
+from skill_router.base import textfile
+from skill_router.base.errors import Problem, RouterError, did_you_mean
 from skill_router.base.record import Record
+from skill_router.evaluation import json_rows, table_rows, yaml_rows
+from skill_router.evaluation.rows import KEYS, Row, RowError
 
 MAX_BYTES = 32 << 20
-_KEYS = ["prompt", "expect", "reject", "also_ok"]
 _EXAMPLE = '{"prompt": "set up a database", "expect": ["rds-postgres"]}'
 _MAX_FAULTS_SHOWN = 20
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+_FENCED = re.compile(r"(\s*)```\w*(\n.*\n)```\s*", re.DOTALL)
 
 
 class Case(Record):
@@ -26,78 +28,99 @@ class Case(Record):
     line: int = 0
 
 
-class _Fault(Exception):
-    pass
+def read_cases(path: str) -> tuple[list[Case], list[Problem]]:
+    """The cases in a file, and a warning for each that may not say what its author meant.
 
-
-def read_cases(path: str) -> list[Case]:
-    """`-` is stdin. Raises RouterError, naming every faulty line."""
+    `-` is stdin. Raises RouterError, naming every faulty line.
+    """
+    text = _text_of(path)
     if path == "-":
-        path, text = "stdin", textfile.decode(sys.stdin.buffer.read(MAX_BYTES))
-    else:
-        text = textfile.read_text(path, MAX_BYTES)
-    cases, faults = [], []
-    for line, row in _json_rows(text) if _is_json_lines(path, text) else _yaml_rows(path, text):
+        path = "stdin"
+    try:
+        rows = _rows(text, os.path.splitext(path)[1].lower())
+    except RowError as error:
+        raise RouterError(f"{path}:{error.line}: {error}") from None
+    cases, faults, warnings = [], [], []
+    for row in rows:
         try:
-            cases.append(_case(row, line))
-        except _Fault as fault:
-            faults.append(f"{path}:{line}: {fault}")
+            cases.append(_case(row))
+        except RowError as error:
+            faults.append(f"{path}:{error.line}: {error}")
+        if row.warning:
+            warnings.append(Problem(path, row.line, row.warning, "warning"))
     if len(faults) > _MAX_FAULTS_SHOWN:
         faults[_MAX_FAULTS_SHOWN:] = [f"and {len(faults) - _MAX_FAULTS_SHOWN} more."]
     if faults or not cases:
         raise RouterError("\n".join(faults) or f"{path}: holds no case. Add one, as in {_EXAMPLE}")
-    return cases
+    return cases, warnings
 
 
-def _is_json_lines(path: str, text: str) -> bool:
-    suffix = os.path.splitext(path)[1].lower()
+def _text_of(path: str) -> str:
+    if path.lower().endswith(_WORKBOOKS):
+        raise RouterError(f"{path}: is a workbook. Save the sheet of cases as CSV, and give that.")
+    if path != "-":
+        return textfile.read_text(path, MAX_BYTES)
+    data = sys.stdin.buffer.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise RouterError(f"stdin: is over the limit of {MAX_BYTES:,} bytes. Split the cases.")
+    return textfile.decode(data)
+
+
+def _rows(text: str, suffix: str) -> list[Row]:
+    """The rows in the format that the suffix names or, failing that, that the text is in."""
+    if fenced := _FENCED.fullmatch(text):  # as copied from a chat or a Markdown page
+        text = fenced[1] + fenced[2]
+    start = text.lstrip().partition("\n")[0]
+    if suffix in (".csv", ".tsv", ".tab"):
+        return table_rows.read(text)
+    if start.startswith(("[", "{")) and (rows := json_rows.read_document(text)) is not None:
+        return rows
     if suffix in (".yaml", ".yml"):
-        return False
-    first = text.lstrip().partition("\n")[0]
-    return suffix in (".jsonl", ".ndjson") or (first.startswith("{") and '"prompt"' in first)
-
-
-def _json_rows(text: str) -> Iterator[tuple[int, Any]]:
-    # Not splitlines(): a JSON string may hold U+2028 unescaped.
-    for number, line in enumerate(text.split("\n"), 1):
-        if line.strip():
-            try:
-                yield number, json.loads(line)
-            except (ValueError, RecursionError):
-                yield number, None
-
-
-def _yaml_rows(path: str, text: str) -> list[tuple[int, Any]]:
+        return yaml_rows.read(text)
+    if suffix in (".jsonl", ".ndjson") or json_rows.is_first_of_lines(start):
+        return json_rows.read_lines(text)
     try:
-        document = yamlfile.parse(text)
-    except yamlfile.YamlError as error:
-        raise RouterError(f"{path}:{error.line}: {error}. Mend that line.") from None
-    if isinstance(document, yamlfile.Fields) and "cases" in document:
-        document = document.field("cases")
-    if document is not None and not isinstance(document, yamlfile.Items):
-        remedy = "Start each case with '- prompt:', or write one JSON object a line."
-        raise RouterError(f"{path}:{document.line}: not a list of cases. {remedy}")
-    return [(item.line, yamlfile.to_builtin(item)) for item in document or ()]
+        # YAML also reads JSON that has comments or a comma too many.
+        return yaml_rows.read(text)
+    except RowError as error:
+        if table_rows.has_header(text):
+            return table_rows.read(text)
+        if suffix == ".json" or start.startswith(("[", "{")):
+            raise json_rows.fault_in(text) or error from None
+        raise
 
 
-def _case(row: Any, line: int) -> Case:
-    if not isinstance(row, dict):
-        raise _Fault(f"not a case. Write one like {_EXAMPLE}")
+def _case(row: Row) -> Case:
+    fields = row.fields
+    if row.fault:
+        raise RowError(row.line, row.fault)
+    if not isinstance(fields, dict):
+        raise RowError(row.line, f"not a case. Write one like {_EXAMPLE}")
     # Other keys are the user's own notes, unless one looks like a slip for a key that is missing.
-    for key in row.keys() - _KEYS:
-        if hint := did_you_mean(key, [known for known in _KEYS if known not in row]):
-            raise _Fault(f"unknown key '{key}'.{hint}")
-    if not isinstance(row.get("prompt"), str):
-        raise _Fault("'prompt' is missing or is not text. Give the prompt to route.")
-    if "expect" not in row and "reject" not in row:
-        raise _Fault("'expect' is missing. List the right skills, or give [] if none should fire.")
-    expect = None if row.get("expect") is None else _names(row, "expect")
-    return Case(row["prompt"], expect, _names(row, "reject"), _names(row, "also_ok"), line)
+    for key in fields.keys() - KEYS:
+        if hint := did_you_mean(key, [known for known in KEYS if known not in fields]):
+            raise RowError(row.line, f"unknown key '{key}'.{hint}")
+    if not isinstance(fields.get("prompt"), str):
+        raise RowError(row.line, "'prompt' is missing or is not text. Give the prompt to route.")
+    if "expect" not in fields and "reject" not in fields:
+        remedy = "List the right skills, or give [] if none should fire."
+        raise RowError(row.line, f"'expect' is missing. {remedy}")
+    return Case(
+        prompt=fields["prompt"],
+        expect=None if fields.get("expect") is None else _names(row, "expect"),
+        reject=_names(row, "reject"),
+        also_ok=_names(row, "also_ok"),
+        line=row.line,
+    )
 
 
-def _names(row: dict[str, Any], key: str) -> tuple[str, ...]:
-    value = [] if row.get(key) is None else row[key]
-    names = [value] if isinstance(value, str) else value
-    if not isinstance(names, list) or not all(isinstance(name, str) for name in names):
-        raise _Fault(f"'{key}' is not a name or a list of names. Write it like [\"pdf\"].")
-    return tuple(names)
+def _names(row: Row, key: str) -> tuple[str, ...]:
+    value: Any = row.fields.get(key)
+    if value is None:
+        return ()
+    if isinstance(value, str):
+        return (value,)
+    if not isinstance(value, list) or not all(isinstance(name, str) for name in value):
+        remedy = 'Write it like ["pdf"].'
+        raise RowError(row.line, f"'{key}' is not a name or a list of names. {remedy}")
+    return tuple(value)

@@ -31,7 +31,7 @@ class Figure(Record):
         return self.count / self.total if self.total else None
 
 
-class Outcome(Record):
+class RoutedCase(Record):
     case: Case
     route: Route
 
@@ -52,28 +52,36 @@ class Outcome(Record):
 
     def verdicts(self) -> dict[str, bool]:
         """For each figure that this case counts towards, whether it adds to the count."""
-        case, route = self.case, self.route
+        case = self.case
         verdicts = {}
         if case.expect:
-            has_right = set(case.expect + case.also_ok).intersection
-            task = (route.matched,) if route.matched not in route.skills else ()
-            delivered = (*task, *(route.skills + route.suggested)[:_DELIVERED_DEPTH])
-            verdicts = {
-                "first": bool(has_right([self.first, *(route.skills if task else ())])),
-                "top_10": bool(has_right(candidate.name for candidate in route.candidates)),
-                "delivered": bool(has_right(delivered)),
-                "sure": bool(route.skills),
-            }
-            if route.skills:
-                verdicts["sure_precision"] = bool(has_right(self.chosen))
+            verdicts = self._verdicts_on({*case.expect, *case.also_ok})
         elif case.expect is not None:
             verdicts["noise"] = bool(set(self.output) - set(case.also_ok))
         if case.reject:
             verdicts["rejected"] = bool(set(case.reject) & set(self.chosen))
         return verdicts
 
+    def _verdicts_on(self, right: set[str]) -> dict[str, bool]:
+        route = self.route
+        leading = {self.first}
+        delivered = set((route.skills + route.suggested)[:_DELIVERED_DEPTH])
+        if route.matched and route.matched not in route.skills:
+            # A task is right if the case names it, or any skill that it brings.
+            leading.update(route.skills)
+            delivered.add(route.matched)
+        verdicts = {
+            "first": bool(right & leading),
+            "top_10": any(candidate.name in right for candidate in route.candidates),
+            "delivered": bool(right & delivered),
+            "sure": bool(route.skills),
+        }
+        if route.skills:
+            verdicts["sure_precision"] = bool(right.intersection(self.chosen))
+        return verdicts
+
     def fault(self) -> str:
-        """The worst thing wrong with it, or nothing."""
+        """The worst thing wrong with it, as `--json` names it; "" if nothing is."""
         verdicts = self.verdicts()
         if verdicts.get("noise"):
             return "noise"
@@ -84,13 +92,16 @@ class Outcome(Record):
         return "" if verdicts.get("first", True) else "not first"
 
 
+Outcome = RoutedCase  # until benchmarks/ has moved to the new name
+
+
 class Confusion(Record):
     expected: str
     got: str
     count: int
 
 
-def figures_of(outcomes: Sequence[Outcome]) -> dict[str, Figure]:
+def figures_of(outcomes: Sequence[RoutedCase]) -> dict[str, Figure]:
     counts: Counter[str] = Counter()
     totals: Counter[str] = Counter()
     for verdicts in (outcome.verdicts() for outcome in outcomes):
@@ -99,10 +110,10 @@ def figures_of(outcomes: Sequence[Outcome]) -> dict[str, Figure]:
     return {name: Figure(counts[name], totals[name]) for name in TITLES}
 
 
-def confusions_of(outcomes: Sequence[Outcome]) -> list[Confusion]:
+def confusions_of(outcomes: Sequence[RoutedCase]) -> list[Confusion]:
     pairs = Counter(
         (outcome.case.expect[0], outcome.first)
         for outcome in outcomes
         if outcome.case.expect and outcome.first and not outcome.verdicts()["first"]
     )
-    return [Confusion(*pair, count) for pair, count in pairs.most_common()]
+    return [Confusion(expected, got, count) for (expected, got), count in pairs.most_common()]

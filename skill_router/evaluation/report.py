@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from skill_router.base.terminal import Styled, bar, counted, one_line, say
-from skill_router.evaluation.figures import TITLES, Figure, Outcome, confusions_of
+from skill_router.evaluation.figures import TITLES, Figure, RoutedCase, confusions_of
 from skill_router.trace import LlmCall
 
 _MEANINGS = {
@@ -20,7 +20,7 @@ _MEANINGS = {
 
 
 def as_json(
-    outcomes: Sequence[Outcome], figures: dict[str, Figure], calls: Sequence[LlmCall]
+    outcomes: Sequence[RoutedCase], figures: dict[str, Figure], calls: Sequence[LlmCall]
 ) -> dict[str, object]:
     misses = [
         {
@@ -43,7 +43,7 @@ def as_json(
 
 
 def show_report(
-    outcomes: Sequence[Outcome],
+    outcomes: Sequence[RoutedCase],
     figures: dict[str, Figure],
     calls: Sequence[LlmCall],
     most: int | None,
@@ -74,17 +74,17 @@ def _usage(calls: Sequence[LlmCall]) -> dict[str, int]:
     times = sorted(call.milliseconds for call in calls)
     return {
         "calls": len(calls),
-        "failed": sum(bool(call.error) for call in calls),
+        "failed": len([call for call in calls if call.error]),
         "median_milliseconds": round(times[len(times) // 2]) if times else 0,
         "input_tokens": sum(call.input_tokens for call in calls),
         "output_tokens": sum(call.output_tokens for call in calls),
     }
 
 
-def _miss(outcome: Outcome) -> str:
+def _miss(outcome: RoutedCase) -> str:
     case = outcome.case
     expected = ", ".join(case.expect or ()) or "nothing"
-    if outcome.fault() == "rejected":
+    if outcome.verdicts().get("rejected") and not outcome.verdicts().get("noise"):
         expected = f"anything but {', '.join(case.reject)}"
     got = ", ".join(outcome.output) or "nothing"
     if outcome.first and not outcome.output:

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from tests.support.home import write
-from tests.support.llm_server import LlmServer
+from tests.support.llm_server import Failure, LlmServer
 
 CASES = [
     {"prompt": "extract the tables from this PDF", "expect": ["pdf-tools"], "note": "mine"},
@@ -18,6 +18,13 @@ YAML = """\
   expect: pdf-tools
 - {prompt: tell me a joke, expect: []}
 - {prompt: crop the images, reject: [pdf-tools]}
+"""
+TABLE = """\
+prompt,expect,reject
+extract the tables from this PDF,pdf-tools,
+resize and crop these images,pdf-tools,
+tell me a joke,,
+crop the images,,pdf-tools
 """
 
 
@@ -42,8 +49,10 @@ def evaluate(home):
         ("cases.yaml", YAML),
         ("cases.yml", "cases: # mine\n" + YAML),
         ("-", LINES),
+        ("cases.csv", TABLE),
+        ("cases.txt", TABLE.replace(",", "\t").replace("\n", "\r\n").encode("utf-16")),
     ],
-    ids=["lines", "utf-16", "array", "yaml", "under a key", "stdin"],
+    ids=["lines", "utf-16", "array", "yaml", "under a key", "stdin", "csv", "tsv"],
 )
 def test_every_format_gives_the_same_report(evaluate, home, name, text):
     done = evaluate(text, "--json", name=name, stdin=LINES)
@@ -122,3 +131,16 @@ def test_the_planner_is_measured_when_it_is_switched_on(evaluate):
         report = json.loads(evaluate(LINES, "--json", env=env).stdout)
     assert (report["figures"]["first"], report["figures"]["noise"]) == (1, 1)
     assert report["llm"]["calls"] == len(server.requests) == len(CASES)
+
+
+def test_a_prompt_that_yaml_cuts_is_a_warning(evaluate):
+    done = evaluate("- prompt: crop image #12 please\n  expect: image-tools\n", name="cases.yaml")
+    assert done.returncode == 0
+    assert "warning: cases.yaml:1: YAML cuts the prompt at '#'" in done.stderr
+
+
+def test_a_planner_without_its_model_is_a_warning(evaluate):
+    with LlmServer(Failure(404, "The model does not exist")) as server:
+        env = {**server.env("openai"), "SKILL_ROUTER_LLM_MODE": "strict"}
+        done = evaluate(LINES, env={**env, "SKILL_ROUTER_TIMEOUT_S": "30"})
+    assert "SKILL_ROUTER_MODEL" in done.stderr

@@ -1,7 +1,7 @@
 import pytest
 
 from skill_router.evaluation.cases import Case
-from skill_router.evaluation.figures import Confusion, Outcome, confusions_of, figures_of
+from skill_router.evaluation.figures import Confusion, RoutedCase, confusions_of, figures_of
 from skill_router.trace import Candidate, Route
 
 
@@ -27,19 +27,19 @@ def route(skills="", suggested="", ranked="", matched=None, options=""):
     ],
 )
 def test_what_a_labelled_prompt_counts_towards(given, holds, fault):
-    outcome = Outcome(Case("p", ("a",)), given)
+    outcome = RoutedCase(Case("p", ("a",)), given)
     assert [name for name, value in outcome.verdicts().items() if value] == holds.split()
     assert outcome.fault() == fault
 
 
 def test_each_figure_has_its_own_denominator():
     outcomes = [
-        Outcome(Case("p", ("a",), also_ok=("b",)), route("b", ranked="b")),
-        Outcome(Case("p", ("a",)), route(ranked="c")),
-        Outcome(Case("p", ()), route(suggested="a")),
-        Outcome(Case("p", ()), route(ranked="a")),
-        Outcome(Case("p", ()), route(options="ab")),
-        Outcome(Case("p", None, reject=("a",)), route("a")),
+        RoutedCase(Case("p", ("a",), also_ok=("b",)), route("b", ranked="b")),
+        RoutedCase(Case("p", ("a",)), route(ranked="c")),
+        RoutedCase(Case("p", ()), route(suggested="a")),
+        RoutedCase(Case("p", ()), route(ranked="a")),
+        RoutedCase(Case("p", ()), route(options="ab")),
+        RoutedCase(Case("p", None, reject=("a",)), route("a")),
     ]
     assert {name: it.as_tuple() for name, it in figures_of(outcomes).items()} == {
         "first": (1, 2),
