@@ -1,16 +1,12 @@
 """The released commit, taken from this repository's history."""
 
-import hashlib
 import io
 import shutil
 import subprocess
-import sys
-import tomllib
 import zipfile
 
 import pytest
 
-from tests.support import downloads
 from tests.support.home import REPO, scratch_environment
 
 RELEASE = "6a58a7f"
@@ -28,13 +24,3 @@ def extract_release(folder):
     with zipfile.ZipFile(io.BytesIO(done.stdout)) as archive:
         archive.extractall(folder)
     return folder
-
-
-def wheelhouse_of(checkout):
-    """Variables that install `checkout` offline. Its dependencies need not be today's."""
-    project = tomllib.loads((checkout / "pyproject.toml").read_text("utf-8"))
-    needed = [*project["project"]["dependencies"], *project["build-system"]["requires"], "pip"]
-    key = hashlib.sha256(repr((needed, sys.version)).encode()).hexdigest()[:12]
-    folder = downloads._fetched(f"wheels-{key}", [sys.executable, "-m", "pip", "wheel", *needed])
-    links = dict.fromkeys(("PIP_FIND_LINKS", "UV_FIND_LINKS"), folder.as_uri())
-    return {**downloads.wheelhouse(), **links}

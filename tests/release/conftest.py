@@ -3,7 +3,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.release.checkout import extract_release, wheelhouse_of
+from tests.release.checkout import extract_release
+from tests.support.downloads import wheelhouse
 from tests.support.home import scratch_environment
 from tests.support.installs import run
 
@@ -18,7 +19,7 @@ def release(tmp_path_factory):
 def released_python(release, tmp_path_factory):
     """An interpreter that has the release, with the release's own dependencies."""
     folder = tmp_path_factory.mktemp("released")
-    env = {**scratch_environment(folder), **wheelhouse_of(release)}
+    env = {**scratch_environment(folder), **wheelhouse(release)}
     uv, python = Path(sys.executable).with_name("uv"), folder / "venv" / "bin" / "python"
     run(uv, "venv", "--no-project", "--python", env["PYTHON"], folder / "venv", env=env, cwd=folder)
     run(uv, "pip", "install", "--python", python, release, env=env, cwd=folder)

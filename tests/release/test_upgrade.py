@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.release.checkout import wheelhouse_of
+from tests.support.downloads import wheelhouse
 from tests.support.home import REPO, write, write_skill
 from tests.support.installs import copy_checkout, path_with, registered_command, run
 
@@ -174,7 +174,7 @@ def offer(tmp_path, monkeypatch):
     monkeypatch.setenv("PATH", path_with(tmp_path / "tools", uv=True))
 
     def set_variables(checkout):
-        for name, value in wheelhouse_of(checkout).items():
+        for name, value in wheelhouse(checkout).items():
             monkeypatch.setenv(name, value)
         return checkout
 
