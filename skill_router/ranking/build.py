@@ -16,7 +16,7 @@ from skill_router.ranking import postings, weights
 from skill_router.ranking.fields import Document, FieldReader
 from skill_router.ranking.traits import traits_of
 
-__all__ = ["Document", "build_postings", "saturations"]
+__all__ = ["Document", "Entries", "build_postings", "saturations", "sorted_bucket"]
 
 _USUAL_WORDS = {
     "name": 3,
@@ -31,24 +31,97 @@ _USUAL_WORDS = {
 # BM25's k1 and b.
 _DAMPING = {"text": (1.5, 0.75), "text pairs": (0.8, 0.3)}
 _USUAL_DAMPING = (1.0, 0.75)
+_BULK = ("text", "text pairs")  # most terms occur in one of these and nowhere else
+_KEY_TO_BUCKET = postings.BUCKET_SHIFT - 32
+_SIGN = postings.BUCKETS // 2
+
+
+class Entries:
+    """The entries of some documents, each in its bucket but not yet sorted."""
+
+    def __init__(self, reader: FieldReader, first_document: int = 0) -> None:
+        self.buckets = [array("Q") for _ in range(postings.BUCKETS)]
+        self.sizes = bytearray()
+        self._append_to = [bucket.append for bucket in self.buckets]
+        self._reader = reader
+        self._first_document = first_document
+
+    def add(self, document: Document) -> None:
+        number = self._first_document + len(self.sizes)
+        if number >= postings.MAX_DOCUMENTS:
+            raise ValueError(f"a shard holds at most {postings.MAX_DOCUMENTS:,} documents")
+        fields = self._reader.fields(document)
+        self.sizes.append(round(postings.SIZE_UNIT * math.log1p(len(fields["text"]))))
+        self._add_terms(fields, number << 16)
+        for entry in _trait_entries(document, number):
+            self._append_to[entry >> postings.BUCKET_SHIFT](entry)
+
+    def directory(self) -> array[int]:
+        """Where each bucket starts, and where the last one ends."""
+        return array("I", [0, *accumulate(map(len, self.buckets))])
+
+    def _add_terms(self, fields: dict[str, list[int]], document: int) -> None:
+        """A term's strength is the sum of what it earns in each field."""
+        counted = list(saturations(fields))
+        words, pairs = (counts for name, counts, _ in counted if name in _BULK)
+        strengths = dict.fromkeys(words.keys() & pairs.keys(), 0.5)
+        strength_of = strengths.get
+        for name, counts, half in sorted(counted, key=lambda field: field[0] in _BULK):
+            weight = weights.FIELDS[name] * postings.STRENGTH_UNIT
+            earned = {count: weight * count / (count + half) for count in set(counts.values())}
+            if name in _BULK:
+                for key in strengths.keys() & counts.keys():
+                    strengths[key] += earned[counts.pop(key)]
+                self._add_lone_terms(counts, earned, document)
+            else:
+                for key, count in counts.items():
+                    strengths[key] = strength_of(key, 0.5) + earned[count]
+        append_to, placement = self._append_to, _placements(fields).get
+        for key, strength in strengths.items():
+            if strength >= 1:
+                capped = int(strength) if strength < 255 else 255
+                append_to[key >> _KEY_TO_BUCKET](
+                    key << 32 | (document + (capped << 8) + placement(key, 0))
+                )
+
+    def _add_lone_terms(
+        self, counts: Counter[int], earned: dict[int, float], document: int
+    ) -> None:
+        """Terms of one field alone need no sum, so all that have one count end alike."""
+        endings = {
+            count: document | min(int(0.5 + strength), 255) << 8
+            for count, strength in earned.items()
+            if 0.5 + strength >= 1
+        }
+        append_to = self._append_to
+        for key, count in counts.items():
+            if count in endings:
+                append_to[key >> _KEY_TO_BUCKET](key << 32 | endings[count])
 
 
 def build_postings(documents: Iterable[Document]) -> bytes:
-    reader = FieldReader()
-    buckets = [array("Q") for _ in range(postings.BUCKETS)]
-    append_to = [bucket.append for bucket in buckets]
-    sizes = bytearray()
-    for number, document in enumerate(documents):
-        if number >= postings.MAX_DOCUMENTS:
-            raise ValueError(f"a shard holds at most {postings.MAX_DOCUMENTS:,} documents")
-        fields = reader.fields(document)
-        sizes.append(round(postings.SIZE_UNIT * math.log1p(len(fields["text"]))))
-        for entry in _entries(fields, number) + _trait_entries(document, number):
-            append_to[entry >> postings.BUCKET_SHIFT](entry)
-    header = array("I", [len(sizes), 0, *accumulate(map(len, buckets))])
-    for bucket in buckets:
-        bucket[:] = array("Q", sorted(bucket))
-    return b"".join((header, *buckets, sizes))
+    entries = Entries(FieldReader())
+    for document in documents:
+        entries.add(document)
+    buckets = [sorted_bucket(at, bucket.tobytes()) for at, bucket in enumerate(entries.buckets)]
+    count = array("I", [len(entries.sizes)])
+    return b"".join((count, entries.directory(), *buckets, entries.sizes))
+
+
+def sorted_bucket(bucket: int, entries: bytes) -> bytes:
+    """The entries of one bucket, in order.
+
+    Python sorts floats about three times as fast as large integers. Read as floats, a bucket's
+    entries share their sign and exponent, so they sort alike. The lowest and the highest exponent
+    stand for special values, and are left to the integers.
+    """
+    if len(entries) <= 8:
+        return entries
+    if bucket % _SIGN in (0, _SIGN - 1):
+        return array("Q", sorted(array("Q", entries))).tobytes()
+    numbers = array("d", entries).tolist()
+    numbers.sort(reverse=bucket >= _SIGN)
+    return array("d", numbers).tobytes()
 
 
 def saturations(fields: dict[str, list[int]]) -> Iterator[tuple[str, Counter[int], float]]:
@@ -59,23 +132,6 @@ def saturations(fields: dict[str, list[int]]) -> Iterator[tuple[str, Counter[int
         for name, terms in ((field, keys), ("text pairs" if field == "text" else field, pairs)):
             k1, b = _DAMPING.get(name, _USUAL_DAMPING)
             yield name, Counter(terms), k1 * length**b
-
-
-def _entries(fields: dict[str, list[int]], document: int) -> list[int]:
-    strengths: dict[int, float] = {}
-    for name, counts, half in saturations(fields):
-        weight = weights.FIELDS[name] * postings.STRENGTH_UNIT
-        for key, count in counts.items():
-            strengths[key] = strengths.get(key, 0.5) + weight * count / (count + half)
-    placement = _placements(fields).get
-    return [
-        key << 32
-        | document << 16
-        | (int(strength) if strength < 255 else 255) << 8
-        | placement(key, 0)
-        for key, strength in strengths.items()
-        if strength >= 1
-    ]
 
 
 def _trait_entries(document: Document, number: int) -> list[int]:
