@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 _NO_WINDOW_IN_NEW_GROUP = 0x08000000 | 0x00000200
 _BOOT = (
     "import importlib, json, sys; sys.path.insert(0, sys.argv[1]); "
+    "from skill_router.base import job_limits; job_limits.impose(); "
     "importlib.import_module(sys.argv[2]).run_detached(json.load(sys.stdin))"
 )
 
@@ -24,7 +25,8 @@ def start(module: str, job: Any, lock_descriptor: int = -1) -> bool:
 
     The job travels on stdin because command lines are public. The child holds none of our
     streams, since a host waits for as long as anything keeps the hook's stdout open. Except on
-    Windows, it keeps the lock behind `lock_descriptor` until it ends.
+    Windows, it keeps the lock behind `lock_descriptor` until it ends. `job_limits` bounds its time
+    and memory.
     """
     package_parent = os.path.dirname(places.PACKAGE)
     command = [sys.executable, "-I", "-c", _BOOT, package_parent, module]
