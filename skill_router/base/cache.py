@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-_LAYOUT = 3  # raise whenever anything cached changes its shape or meaning
+_LAYOUT = 4  # raise whenever anything cached changes its shape or meaning
 _SEED = zlib.crc32(f"{_LAYOUT} {__version__} {sys.implementation.cache_tag}".encode())
 _MAX_BYTES = 256 << 20
 
@@ -52,10 +52,13 @@ def read(path: str) -> Any:
         return None
 
 
-def remembered(kind: str, key: str, version: object, compute: Callable[[], Any]) -> Any:
+def remembered(
+    kind: str, key: str, version: object, compute: Callable[[], Any], owner: str = ""
+) -> Any:
     """`compute()`, unless its result for this `version` of the inputs is on disk.
 
-    A result is not kept if a read failed on the way to it, since the failure may pass.
+    A result is not kept if a read failed on the way to it, since the failure may pass. It is pruned
+    once the path `owner` is gone. A key that is an absolute path is its own owner.
     """
     path = path_for(kind, key)
     stored = read(path)
@@ -65,8 +68,17 @@ def remembered(kind: str, key: str, version: object, compute: Callable[[], Any])
         value = compute()
     if failures.causes:
         return value
+    if not owner and os.path.isabs(key):
+        owner = key
     try:
-        files.write_private(path, pack(((key, version), value)))
+        files.write_private(path, pack(((key, version), value, owner)))
     except OSError:
         pass  # a read-only or full disk costs only time
     return value
+
+
+def owner_of(stored: object) -> str:
+    """The owner of what `remembered` wrote; "" if it has none, or something else wrote it."""
+    if isinstance(stored, tuple) and len(stored) == 3 and isinstance(stored[2], str):
+        return stored[2]
+    return ""

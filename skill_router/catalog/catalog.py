@@ -5,40 +5,41 @@ from __future__ import annotations
 import os
 
 from skill_router.base import files
-from skill_router.catalog.index.refresh import IndexState, WaitLimits, refresh
-from skill_router.catalog.index.source_index import (
-    TASK_MARK,
-    IndexScope,
-    Overlay,
-    open_index,
-    other_spellings,
-    spelling,
-)
-from skill_router.catalog.manifests import load_manifests, skill_file_at
-from skill_router.catalog.model import Layout, Manifest, Skill, Source, Task
+from skill_router.base.attempt import attempt
+from skill_router.base.errors import Problem
+from skill_router.catalog.compiled import CompiledManifest, load_compiled
+from skill_router.catalog.index.refresh import WaitLimits, refresh
+from skill_router.catalog.index.scope import host_scopes
+from skill_router.catalog.index.segment import HAS_PATHS
+from skill_router.catalog.index.source_index import TASK_MARK, open_index, spelling
+from skill_router.catalog.index.state import IndexState, remembered_for, unindexed_spellings
+from skill_router.catalog.model import Layout, Manifest, Skill
+from skill_router.catalog.overlays import ManifestOverlays
 from skill_router.ranking.ranker import Shard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Collection, Sequence
 
 
 class Catalog:
     def __init__(self, layout: Layout, limits: WaitLimits) -> None:
         self.layout = layout
-        self.manifest: Manifest = load_manifests(layout.manifests)
-        self.tasks: dict[str, Task] = self.manifest.tasks
-        self._skills: dict[str, Skill | None] = {}
-        self._states = refresh([IndexScope(source) for source in layout.sources], limits)
-        self._host_states = len(self._states)
-        size = sum(state.size for state in self._states)
-        self._states += refresh(self._manifest_scopes(), limits, size)
-        self._spellings = self._unindexed_spellings()
+        self._activated: set[str] = set()
+        self._host_states = refresh(host_scopes(layout.sources), limits)
+        # The folders and files that did not answer in time, so that this catalogue lacks them.
+        self.late = [state.index.scope.label for state in self._host_states if state.late]
+        self._use(self._load_manifests(limits))
+        overlays = ManifestOverlays(self.manifest, layout, self._host_states)
+        overlay_states = refresh(overlays.scopes(self._compiled.version), limits)
+        self.late += [state.index.scope.label for state in overlay_states if state.late]
+        self._states = self._host_states + overlay_states
+        self._unindexed = unindexed_spellings(self._host_states)
 
     @property
     def is_behind(self) -> bool:
-        """Some skills are known by name alone, or by an older text."""
-        return any(state.behind for state in self._states)
+        """Some skills are missing, or known by name alone or by an older text."""
+        return bool(self.late) or any(state.behind for state in self._states)
 
     @property
     def is_checked(self) -> bool:
@@ -49,20 +50,50 @@ class Catalog:
     def is_stored(self) -> bool:
         """The next process will find the index as this one has it."""
         indexes = [state.index for state in self._states if state.size]
-        return all(open_index(index.scope).table.slots == index.table.slots for index in indexes)
+        return all(open_index(index.scope).table.parts == index.table.parts for index in indexes)
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        """Those of the manifests, and what was skipped in the host's folders."""
+        skipped = (problem for state in self._host_states for problem in state.problems)
+        return (*self.manifest.problems, *skipped)
+
+    @property
+    def unreadable(self) -> dict[str, str]:
+        """The skill files and folders that the system refuses to read, each with the cause."""
+        tables = (state.index.table for state in self._states)
+        return {path: cause for table in tables for path, cause in table.unreadable.items()}
+
+    def index_stamps(self) -> dict[str, int]:
+        """Stamps of a few files, one of which changes whenever an index here is published."""
+        paths = (state.index.scope.table_path for state in self._states)
+        return {path: files.stamp(path) for path in paths}
 
     def under(self, manifest: Manifest) -> Catalog:
         """The same index with other triggers, vetoes and dependencies, to try an edit unsaved."""
         import copy
 
+        from skill_router.catalog.compiling import compile_manifest
+
         trial = copy.copy(self)
-        trial.manifest, trial.tasks, trial._skills = manifest, manifest.tasks, {}
+        trial._use(CompiledManifest(compile_manifest(manifest)))
         return trial
 
+    def activate(self, names: Collection[str]) -> None:
+        """Note that the host now lists these skills, since a file in their `paths` was read."""
+        self._activated.update(names)
+        for name in names:
+            self._skills.pop(name, None)
+
     def names(self) -> list[str]:
-        """Of all skills, hidden ones included."""
-        found = {name for state in self._states for name in _members(state)}
+        """Of all skills, hidden ones and copies included."""
+        found = {name for state in self._states for name in state.names()}
         return sorted(name for name in found if not name.startswith(TASK_MARK))
+
+    def names_with_paths(self) -> list[str]:
+        """Of the skills whose front matter has `paths`."""
+        found = {it.skill.name for state in self._states for it in state.under(HAS_PATHS)}
+        return sorted(name for name in found if (skill := self.skill(name)) and skill.paths)
 
     def skills(self) -> list[Skill]:
         return [skill for skill in map(self.skill, self.names()) if skill]
@@ -73,88 +104,138 @@ class Catalog:
             self._skills[name] = self._load(name)
         return self._skills[name]
 
+    def copies(self, name: str) -> list[str]:
+        """The names of all skills with this one's text, its own too, by the host's precedence."""
+        text = self._text_of(name)
+        found: list[str] = []
+        for state in self._states if text else ():
+            names = (indexed.skill.name for indexed in state.under(text))
+            found += sorted(names, key=state.index.scope.precedence)
+        if len(found) < 2:
+            return [name]
+        return [other for other in dict.fromkeys(found) if self._text_of(other) == text]
+
+    def original(self, name: str) -> str:
+        """The name of the copy that stands for all: the first that is not hidden."""
+        for other in self.copies(name):
+            if (skill := self.skill(other)) and not skill.hidden:
+                return other
+        return name
+
     def spelt(self, form: str) -> list[str]:
         """The skills that a `spelling` can mean. One whose own name it is has no rivals."""
-        names = list(self._spellings.get(form, ()))
-        for state in self._states[: self._host_states]:
-            if form in state.index.table.slots and self.skill(form):
-                return [form]
-            names += state.index.table.spellings.get(form, ())
+        names = self._compiled.skills_spelt(form) + self._unindexed.get(form, [])
+        for state in self._host_states:
+            for indexed in state.under(form):
+                if indexed.skill.name == form and self.skill(form):
+                    return [self.original(form)]
+                names.append(indexed.skill.name)
         if not names:
             return names
         names = [name for name in dict.fromkeys(names) if self.skill(name)]
-        return [name for name in names if spelling(name) == form] or names
+        closest = [name for name in names if spelling(name) == form] or names
+        return list(dict.fromkeys(map(self.original, closest)))
+
+    def task_spelt(self, form: str) -> str:
+        """The name of the task with that `spelling`; "" if there is none."""
+        return self._compiled.task_spelt(form)
+
+    def manifest_for(self, words: Sequence[str]) -> Manifest:
+        """The manifest without the tasks and entries whose phrases these words cannot match."""
+        return self._compiled.manifest_for(words)
 
     def resolve(self, name: str, near: str = "") -> Skill | None:
         """The skill that a file means by `name`. In a plugin, `near` prefers a sibling."""
         plugin = near.rpartition(":")[0]
         skill = (self.skill(f"{plugin}:{name}") if plugin else None) or self.skill(name)
-        if skill is None and len(others := self.spelt(spelling(name))) == 1:
-            return self.skill(others[0])
-        return skill
+        if skill:
+            return self.skill(self.original(skill.name))
+        others = self.spelt(spelling(name))
+        return self.skill(others[0]) if len(others) == 1 else None
 
     def shadowed(self) -> list[tuple[str, str]]:
         """Each name and file that loses to an earlier skill of the same name."""
-        return [
-            (name, self._path_in(state, name))
-            for state in self._states[: self._host_states]
-            for name in _members(state)
-            if self._owner(name) is not state
-        ]
+        from skill_router.catalog.listing import list_source
+
+        taken: set[str] = set()
+        losers = []
+        for source in self.layout.sources:
+            paths = list_source(source).paths
+            losers += [(name, path) for name, path in paths.items() if name in taken]
+            taken.update(paths)
+        return losers
 
     def shards(self, without: Collection[str] = ()) -> list[Shard]:
         """What the ranker may choose from. Tasks in `without` carry TASK_MARK."""
-        barred = {*without, *self.layout.hidden}
-        barred.update(name for name, entry in self.manifest.skills.items() if not entry.auto)
-        # A manifest's version of a skill stands in for the plain one, and earlier sources win.
-        earlier: list[Collection[str]] = [barred]
-        by_state = {}
-        for state in self._states[self._host_states :] + self._states[: self._host_states]:
-            index, slots = state.index, state.index.table.slots
-            excluded = [set(documents) for _, _, documents in index.table.parts]
-            for names in (*earlier, state.behind.removed if state.behind else ()):
-                for name in slots.keys() & names:
-                    segment, document = index.place_of(name)
-                    excluded[segment].add(document)
-            earlier.append((slots if index.scope.overlays else _members(state)).keys())
-            by_state[id(state)] = [
-                Shard(segment.postings, frozenset(documents))
-                for segment, documents in zip(index.segments, excluded, strict=True)
-            ]
-        return [shard for state in self._states for shard in by_state[id(state)]]
+        barred = {copy for name in without for copy in self.copies(name)}
+        always_excluded = iter(self._excluded())
+        shards = []
+        for state in self._states:
+            places = [place for name in barred for place in state.index.places_of(name)]
+            for position, segment in enumerate(state.index.segments):
+                excluded = next(always_excluded)
+                if places:
+                    excluded |= {document for at, document in places if at == position}
+                shards.append(Shard(segment.postings, excluded))
+        return shards
 
     def name_at(self, shard: int, document: int) -> str:
         """The name behind one of the ranker's hits."""
         segments = [segment for state in self._states for segment in state.index.segments]
-        return segments[shard].skill(document).name
+        return self.original(segments[shard].at(document).skill.name)
+
+    def _use(self, compiled: CompiledManifest) -> None:
+        self._compiled = compiled
+        self.manifest = compiled.manifest
+        self.tasks = compiled.manifest.tasks
+        self._skills: dict[str, Skill | None] = {}
+        self._exclusions: list[frozenset[int]] | None = None
+
+    def _load_manifests(self, limits: WaitLimits) -> CompiledManifest:
+        """Without those in a late folder, and without a project's if they are late themselves."""
+        late = {it.folder for st in self._host_states if st.late for it in st.index.scope.sources}
+        places = tuple(it for it in self.layout.manifests if os.path.dirname(it.path) not in late)
+        own = tuple(place for place in places if not place.confined_to)
+        if own != places:
+            project = self.layout.project
+            if compiled := attempt(lambda: load_compiled(places, project), limits.share(3 / 4)):
+                return compiled
+            self.late.append(next(place.path for place in places if place.confined_to))
+        return load_compiled(own, self.layout.project)
+
+    def _excluded(self) -> list[frozenset[int]]:
+        def compute() -> list[frozenset[int]]:
+            from skill_router.catalog.exclusions import excluded_documents
+
+            return excluded_documents(self._states, self.layout, self.manifest)
+
+        if self._exclusions is None:
+            version = self._compiled.version
+            self._exclusions = remembered_for("ranked", self.layout, self._states, version, compute)
+        return self._exclusions
 
     def _owner(self, name: str) -> IndexState | None:
-        return next((state for state in self._states if name in _members(state)), None)
+        return next((state for state in self._states if state.path_of(name) is not None), None)
 
-    def _path_in(self, state: IndexState, name: str) -> str:
-        return state.listing.paths[name] if state.listing else state.index.skill(name).path
+    def _text_of(self, name: str) -> str:
+        """The digest of the skill's text; "" if its file has changed since it was indexed."""
+        state = self._owner(name)
+        indexed = state.index.named(name) if state else None
+        if indexed and (skill := self.skill(name)) and skill.stamp == indexed.skill.stamp:
+            return indexed.text
+        return ""
 
     def _load(self, name: str) -> Skill | None:
         state = None if name.startswith(TASK_MARK) else self._owner(name)
-        if state is None:
+        skill = state.current(name) if state else None
+        if state is None or skill is None:
             return None
-        path, source = self._path_in(state, name), state.index.scope.source
-        stamp = files.stamp(path)
-        if not stamp:
-            return None
-        skill = state.index.skill(name) if name in state.index.table.slots else None
-        if skill is None or skill.stamp != stamp:
-            from skill_router.catalog.index.reading import read_entry
-
-            roots = state.listing.plugin_roots if state.listing else {}
-            root = skill.plugin_root if skill else roots.get(name, "")
-            skill = read_entry(source, name, path, root)[0]
+        origin = state.index.scope.origin
+        is_listed = skill.host_knows or (bool(skill.paths) and name in self._activated)
         skill = skill.replace(
-            origin="plugin" if skill.plugin_root else source.origin,
-            hidden=skill.hidden or self._hiding_setting(name, path),
-            host_knows=skill.host_knows
-            and self.layout.has_skill_tool
-            and source.kind != "manifest",
+            origin="plugin" if skill.plugin_root else origin,
+            hidden=skill.hidden or self._hiding_setting(skill),
+            host_knows=is_listed and self.layout.has_skill_tool and origin != "manifest",
         )
         if entry := self.manifest.skills.get(name):
             return skill.replace(
@@ -164,47 +245,15 @@ class Catalog:
             )
         return skill
 
-    def _hiding_setting(self, name: str, path: str) -> str:
+    def _hiding_setting(self, skill: Skill) -> str:
         """A manifest cannot bring a hidden skill back under another name."""
-        folder = os.path.basename(os.path.dirname(path))
-        if folder != name and folder in self.layout.hidden and (state := self._owner(folder)):
-            name = folder if self._path_in(state, folder) == path else name
-        return self.layout.hidden.get(name, "")
-
-    def _manifest_scopes(self) -> list[IndexScope]:
-        """Whatever manifests add to the ranker's view: tasks, and skills that they describe."""
-        overlays: dict[str, dict[str, Overlay]] = {}
-        for name, entry in self.manifest.skills.items():
-            keywords = entry.triggers + entry.aliases
-            if state := self._owner(name):
-                path = self._path_in(state, name) if entry.description or keywords else ""
-            else:
-                path = entry.path and skill_file_at(entry.path)
-            if path:
-                overlays.setdefault(entry.manifest, {})[name] = (path, entry.description, keywords)
-        for name, task in self.tasks.items():
-            overlay = ("", task.description, task.triggers)
-            overlays.setdefault(task.manifest, {})[TASK_MARK + name] = overlay
-        return [
-            IndexScope(Source("manifest", path, "manifest"), overlays[path]) for path in overlays
-        ]
-
-    def _unindexed_spellings(self) -> dict[str, list[str]]:
-        """Those of manifest entries, and of skills that the index has yet to read."""
-        forms = [
-            (form, name)
-            for name, entry in self.manifest.skills.items()
-            if entry.aliases or entry.path
-            for form in (name, *other_spellings(name, entry.aliases))
-        ]
-        for state in self._states[: self._host_states]:
-            for name in state.behind.to_read if state.behind else ():
-                forms += [(form, name) for form in (name, *other_spellings(name))]
-        names: dict[str, list[str]] = {}
-        for form, name in forms:
-            names.setdefault(form, []).append(name)
-        return names
-
-
-def _members(state: IndexState) -> dict[str, str] | dict[str, int]:
-    return state.listing.paths if state.listing else state.index.table.slots
+        if not self.layout.hidden and not self.layout.denied:
+            return ""
+        reason = self.layout.hidden.get(skill.name) or self.layout.denial_of(skill)
+        folder = os.path.basename(os.path.dirname(skill.path))
+        if reason or folder == skill.name:
+            return reason
+        state = self._owner(folder)
+        if state is None or state.path_of(folder) != skill.path:
+            return ""
+        return self.layout.hidden.get(folder) or self.layout.denial_of(skill.replace(name=folder))

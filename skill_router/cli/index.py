@@ -9,7 +9,9 @@ from argparse import ArgumentParser, Namespace
 
 from skill_router.base import files, places
 from skill_router.base.errors import RouterError
+from skill_router.base.failures import ReadFailures
 from skill_router.base.terminal import bar, counted, one_line, print_json, say, warn
+from skill_router.catalog.index.pruning import prune_cache
 from skill_router.catalog.index.refresh import WaitLimits
 from skill_router.cli.options import add_json_option, add_library_options, library_from
 
@@ -38,20 +40,41 @@ def run(args: Namespace) -> int:
         if not args.json:
             _show_progress(source, done, total)
 
-    catalog = library_from(args, WaitLimits(progress=progress)).catalog
+    with ReadFailures() as failures:
+        catalog = library_from(args, WaitLimits(progress=progress)).catalog
     if not catalog.is_stored:
         raise RouterError(
             f"{folder}: the index could not be written. Check the folder's permissions and the "
             "free disk space, or set XDG_CACHE_HOME."
         )
+    catalog.shards()  # which caches what the first prompt needs
+    unreadable = failures.causes | catalog.unreadable
+    pruned = prune_cache(foreign_grace_s=0)
     skills, tasks, seconds = len(catalog.names()), len(catalog.tasks), time.monotonic() - started
     if args.json:
-        counts = {"skills": skills, "tasks": tasks, "read": read}
-        print_json({**counts, "seconds": round(seconds, 3), "folder": folder})
-    else:
-        work = f"{read:,} read in {seconds:.1f} s" if read else "already up to date"
-        say(f"Indexed {counted(skills, 'skill')} and {counted(tasks, 'task')} ({work}).")
+        counts = {"skills": skills, "tasks": tasks, "read": read, "pruned": pruned}
+        failed = [{"path": path, "cause": cause} for path, cause in unreadable.items()]
+        print_json({**counts, "unreadable": failed, "seconds": round(seconds, 3), "folder": folder})
+        return 0
+    for path, cause in unreadable.items():
+        warn(
+            f"{one_line(path)}: cannot be read ({one_line(cause)}). Check its permissions. "
+            "It is tried again on each prompt."
+        )
+    work = _summary(read, len(unreadable), seconds)
+    say(f"Indexed {counted(skills, 'skill')} and {counted(tasks, 'task')} ({work}).")
+    if pruned:
+        say(f"Removed {counted(pruned, 'unused file')} from the cache.")
     return 0
+
+
+def _summary(read: int, unreadable: int, seconds: float) -> str:
+    remarks = []
+    if read:
+        remarks.append(f"{read:,} read in {seconds:.1f} s")
+    if unreadable:
+        remarks.append(f"{unreadable:,} could not be read")
+    return "; ".join(remarks) or "already up to date"
 
 
 def _show_progress(source: str, done: int, total: int) -> None:

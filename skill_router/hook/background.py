@@ -1,11 +1,13 @@
-"""The hook's detached jobs: finishing the index, and the planner in shadow mode."""
+"""The hook's detached jobs: finishing the index, pruning the cache, and the shadow planner."""
 
 from __future__ import annotations
 
 import os
+import time
 
-from skill_router.base import detach, places
+from skill_router.base import cache, detach, files, places
 from skill_router.base.locks import Lock
+from skill_router.catalog.index.refresh import WaitLimits
 from skill_router.library import Library, open_library
 from skill_router.prompt.tokens import clipped
 from skill_router.trace import Trace
@@ -15,13 +17,34 @@ if TYPE_CHECKING:
     from typing import Any
 
 _NICENESS = 10
+_PRUNE_AFTER_S = 24 * 3600
+_PRUNE_AFTER_NEW_FILES = 60
 
 
 def start_indexing(host: str, project: str) -> bool:
-    """False if another process is at it, or the cache takes no writes."""
-    with Lock(os.path.join(places.cache_dir(), "indexing.lock")) as lock:
+    """False if another process is at it for this project, or the cache takes no writes.
+
+    Each project has a job of its own, so one that hangs holds up no other.
+    """
+    with Lock(cache.path_for("job", f"{host} {project}") + ".lock") as lock:
         job = {"job": "index", "host": host, "project": project}
         return lock.held and detach.start(__name__, job, lock.descriptor)
+
+
+def start_pruning() -> None:
+    """Prune the cache, if a day has passed or many files have been added since the last time."""
+    try:
+        count = len(os.listdir(places.cache_dir()))
+    except OSError:
+        return
+    now, last = time.time(), cache.read(_pruning_record())
+    when, count_then = last or (now, 0)
+    is_due = not 0 <= now - when < _PRUNE_AFTER_S
+    is_due = is_due or count >= count_then + _PRUNE_AFTER_NEW_FILES
+    if is_due and _record_pruning():
+        detach.start(__name__, {"job": "prune"})
+    elif not last:
+        _record_pruning()
 
 
 def start_shadow(prompt: str, library: Library, trace: Trace) -> None:
@@ -35,13 +58,44 @@ def run_detached(job: dict[str, Any]) -> None:
         os.nice(_NICENESS)
     os.chdir(os.path.abspath(os.sep))  # so as not to keep the user's folder busy
     try:
-        library = open_library(job["project"], host=job["host"])
         if job["job"] == "shadow":
-            _log_shadow_plan(job["prompt"], library, job["id"])
+            _log_shadow_plan(job["prompt"], _indexed_library(job), job["id"])
+            return
+        if job["job"] == "index":
+            _indexed_library(job).catalog.shards()  # which caches what the next prompt needs
+        from skill_router.catalog.index.pruning import prune_cache
+
+        prune_cache()
+        _record_pruning()
     except Exception as error:
         from skill_router.state import crash
 
         crash.record(error, with_message=False)
+
+
+def _indexed_library(job: dict[str, Any]) -> Library:
+    from skill_router.base import job_limits
+
+    limits = WaitLimits(
+        progress=lambda *_counts: job_limits.note_progress(),
+        # Early enough to publish, so that the next job goes on from here.
+        reading_ends=time.monotonic() + job_limits.LONGEST_S * 2 / 3,
+        parallel=False,
+    )
+    return open_library(job["project"], host=job["host"], limits=limits)
+
+
+def _pruning_record() -> str:
+    return cache.path_for("pruned", "")
+
+
+def _record_pruning() -> bool:
+    try:
+        count = len(os.listdir(places.cache_dir()))
+        files.write_private(_pruning_record(), cache.pack((time.time(), count)))
+    except OSError:
+        return False
+    return True
 
 
 def _log_shadow_plan(prompt: str, library: Library, trace_id: str) -> None:

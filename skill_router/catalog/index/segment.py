@@ -1,6 +1,13 @@
-"""One immutable piece of an index: some skills' records, and the ranker's postings for them.
+"""One immutable piece of an index: some skills, with all that is needed to find and rank them.
 
-Layout: the number of records, their offsets (8 bytes each), the records, then the postings.
+A skill's number in its segment is its *document*. The file holds these sections, each padded to 8
+bytes, and then the offset at which each one ends:
+
+    records   a packed IndexedSkill for each document
+    offsets   where each record starts, and where the last one ends
+    lookup    each document under its labels, as `base.lookup` files numbers
+    roster    every document's name, stamp and text, for work that concerns them all
+    postings  the ranker's
 """
 
 from __future__ import annotations
@@ -10,59 +17,105 @@ import os
 
 from skill_router.base import cache
 from skill_router.base.files import BINARY
+from skill_router.base.record import Record
 from skill_router.catalog.model import Skill
 from skill_router.ranking.postings import Postings
 
-_WORD = 8
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+WORD = 8
+HAS_PATHS = " paths"  # a label; no spelling holds a space
+_SECTIONS = 5
+_LARGEST_READ_WHOLE = 64 << 10  # a mapped file keeps a descriptor open
+
+Seal = tuple[int, int]
 
 
 class DamagedIndex(Exception):
     pass
 
 
+class IndexedSkill(Record):
+    skill: Skill
+    spellings: tuple[str, ...]  # only those that differ from the name itself
+    text: str  # a digest that identical files share; "" if there is no file to compare
+
+    @property
+    def labels(self) -> set[str]:
+        """What it can be looked up by."""
+        labels = {self.skill.name, *self.spellings}
+        if self.text:
+            labels.add(self.text)
+        if self.skill.paths:
+            labels.add(HAS_PATHS)
+        return labels
+
+    def packed(self) -> bytes:
+        return cache.pack((self.skill.as_tuple(), self.spellings, self.text))
+
+
+class Roster(Record):
+    names: list[str]
+    stamps: list[int]
+    texts: list[str]
+    hidden: set[int]  # documents whose own file keeps them from the model
+
+
 class Segment:
     def __init__(self, data: bytes | mmap.mmap) -> None:
         self._data = memoryview(data)
-        self.size = self._word(0)
-        self.postings = Postings(self._data[_aligned(self._word(self.size + 1)) :])
+        ends = self._data[-_SECTIONS * WORD :].cast("Q")
+        _, offsets, lookup, self._roster, postings = (
+            self._data[aligned(start) : end] for start, end in zip((0, *ends), ends, strict=False)
+        )
+        self._offsets = offsets.cast("Q")
+        self.lookup = lookup.cast("Q")
+        self._read: dict[int, IndexedSkill] = {}
+        self.postings = Postings(postings)
+        self.size = self.postings.documents
 
-    def skill(self, document: int) -> Skill:
-        row = cache.unpack(self._data[self._word(document + 1) : self._word(document + 2)])
-        if row is None:
-            raise DamagedIndex
-        return Skill(*row)
+    def at(self, document: int) -> IndexedSkill:
+        if document not in self._read:
+            record = self._data[self._offsets[document] : self._offsets[document + 1]]
+            row, spellings, text = _unpacked(record)
+            self._read[document] = IndexedSkill(Skill(*row), spellings, text)
+        return self._read[document]
 
-    def _word(self, position: int) -> int:
-        return int.from_bytes(self._data[position * _WORD : (position + 1) * _WORD], "little")
-
-
-def encode_segment(skills: list[Skill], postings: bytes) -> bytes:
-    records = [cache.pack(skill.as_tuple()) for skill in skills]
-    offsets = [(len(records) + 2) * _WORD]
-    for record in records:
-        offsets.append(offsets[-1] + len(record))
-    header = [number.to_bytes(_WORD, "little") for number in (len(records), *offsets)]
-    return b"".join([*header, *records, bytes(_aligned(offsets[-1]) - offsets[-1]), postings])
+    def roster(self) -> Roster:
+        """Takes time in proportion to the segment, so no ordinary prompt asks for it."""
+        return Roster(**_unpacked(self._roster))
 
 
-def seal_of(path: str | int) -> tuple[int, int]:
+def aligned(offset: int) -> int:
+    return -(-offset // WORD) * WORD
+
+
+def seal_of(path: str | int) -> Seal:
     """Segments are too large to checksum on every prompt, but any write changes one of these."""
     status = os.stat(path)
     return status.st_size, status.st_mtime_ns
 
 
-def open_segment(path: str, seal: tuple[int, int]) -> Segment | None:
+def open_segment(path: str, seal: Seal) -> Segment | None:
+    """None if it is gone or has been written to."""
     try:
         descriptor = os.open(path, os.O_RDONLY | BINARY)
         try:
             if seal_of(descriptor) != seal:
                 return None
+            if seal[0] <= _LARGEST_READ_WHOLE:
+                return Segment(os.read(descriptor, _LARGEST_READ_WHOLE))
             return Segment(mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ))
         finally:
             os.close(descriptor)
-    except (OSError, ValueError):
+    except (OSError, ValueError, TypeError):
         return None
 
 
-def _aligned(offset: int) -> int:
-    return -(-offset // _WORD) * _WORD
+def _unpacked(data: memoryview) -> Any:
+    value = cache.unpack(data)
+    if value is None:
+        raise DamagedIndex
+    return value

@@ -2,144 +2,182 @@
 
 from __future__ import annotations
 
-import marshal
+import io
 import os
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from typing import IO
 
 from skill_router.base import cache, files
+from skill_router.base.locks import Lock
+from skill_router.base.record import Record
+from skill_router.catalog.index.batches import SkillToRead
 from skill_router.catalog.index.changes import Changes, find_changes
-from skill_router.catalog.index.reading import read_entry
-from skill_router.catalog.index.segment import Segment, encode_segment, open_segment, seal_of
+from skill_router.catalog.index.segment import Segment, open_segment, seal_of
+from skill_router.catalog.index.segment_writer import SegmentWriter, processes_for
 from skill_router.catalog.index.source_index import (
     SEGMENT_CAPACITY,
-    TASK_MARK,
-    Detail,
-    IndexScope,
+    Part,
     SourceIndex,
     Table,
+    latest_plugins_path,
     open_index,
-    other_spellings,
+    remove_unused,
 )
-from skill_router.catalog.model import Skill
-from skill_router.ranking.build import Document, build_postings
 
 Progress = Callable[[str, int, int], None]  # the folder, files read, files to read
 
+_MOST_BUILT_IN_MEMORY = 200  # skills
 
-def update_index(
-    scope: IndexScope, *, lock_wait_s: float, deadline: float, progress: Progress | None = None
-) -> SourceIndex:
-    """Stops reading at `deadline` (monotonic) and publishes what it has.
+
+class UpdateLimits(Record):
+    lock_wait_s: float
+    deadline: float  # monotonic; reading stops here, and what has been read is published
+    progress: Progress | None = None
+    parallel: bool = False
+    folds: bool = True
+
+
+class _NewSegment(Record):
+    part: Part
+    segment: Segment
+    names: list[str]
+    unreadable: dict[str, str]
+
+
+def update_index(index: SourceIndex, changes: Changes, limits: UpdateLimits) -> SourceIndex:
+    """The index with the changes made, as far as the limits and one segment allow.
 
     Without the lock, or on a disk that takes no writes, the result lives in memory only.
     """
-    from filelock import FileLock
-
-    lock = FileLock(f"{scope.table_path}.lock", mode=0o600)
-    try:
-        files.make_private_dir(os.path.dirname(scope.table_path))
-        lock.acquire(timeout=lock_wait_s)
-    except (OSError, NotImplementedError):  # filelock's Timeout is an OSError
-        pass
-    try:
-        index = open_index(scope)
-        changes = find_changes(index)
-        if changes is None:
-            return index
-        skills, data = _read(scope, changes, deadline, progress)
-        updated = _with_changes(index, changes, skills, data)
-        return _publish(updated, data if skills else None) if lock.is_locked else updated
-    finally:
-        lock.release()
+    with Lock(f"{index.scope.table_path}.lock", limits.lock_wait_s) as lock:
+        latest = open_index(index.scope)
+        if latest.table != index.table and (latest.segments or _is_stored(index)):
+            found = find_changes(latest)
+            if found is None:
+                return latest
+            index, changes = latest, found
+        names = changes.to_read + changes.to_fold if limits.folds else changes.to_read
+        new = None
+        if names:
+            new = _build(index, changes, names[:SEGMENT_CAPACITY], limits, to_disk=lock.held)
+        updated = _with_changes(index, changes, new)
+        return _publish(updated) if lock.held else updated
 
 
-def _read(
-    scope: IndexScope, changes: Changes, deadline: float, progress: Progress | None
-) -> tuple[list[Skill], bytes]:
-    skills: list[Skill] = []
-    listing, overlays = changes.listing, scope.overlays or {}
-
-    def documents() -> Iterator[Document]:
-        for name in changes.to_read[:SEGMENT_CAPACITY]:
-            if time.monotonic() > deadline:
-                return
-            root = listing.plugin_roots.get(name, "")
-            skill, document = read_entry(
-                scope.source, name, listing.paths[name], root, overlays.get(name)
-            )
-            skills.append(skill)
-            yield document
-            if progress:
-                progress(scope.source.folder, len(skills), len(changes.to_read))
-
-    postings = build_postings(documents())
-    return skills, encode_segment(skills, postings)
+def _is_stored(index: SourceIndex) -> bool:
+    return all(part.file for part in index.table.parts)
 
 
-def _with_changes(
-    index: SourceIndex, changes: Changes, skills: list[Skill], data: bytes
-) -> SourceIndex:
-    details = index.details()
-    places = {name: index.place_of(name) for name in details}
-    for name in changes.removed:
-        del details[name], places[name]
-    for document, skill in enumerate(skills):
-        forms = other_spellings(skill.name, skill.aliases)
-        details[skill.name] = (changes.listing.stamps[skill.name], forms, bool(skill.hidden))
-        places[skill.name] = (len(index.segments), document)
+def _build(
+    index: SourceIndex, changes: Changes, names: list[str], limits: UpdateLimits, *, to_disk: bool
+) -> _NewSegment:
+    scope, listing = index.scope, changes.listing
+    overlays = scope.overlays() if scope.overlays else {}
 
-    in_use = sorted({segment for segment, _ in places.values()})
-    stored = [*index.table.parts, ("", (0, 0), ())]
-    opened = [*index.segments, Segment(data)]
-    ranked = {place for name, place in places.items() if not details[name][2]}
-    parts = [
-        (*stored[at][:2], tuple(d for d in range(opened[at].size) if (at, d) not in ranked))
-        for at in in_use
-    ]
+    def to_read(name: str) -> SkillToRead:
+        path, root = listing.paths[name], listing.plugin_roots.get(name, "")
+        return SkillToRead(scope.source_of(name, path), name, path, root, overlays.get(name))
+
+    def on_read(count: int) -> None:
+        if limits.progress:
+            limits.progress(scope.label, count, len(names))
+
+    def write(output: IO[bytes], scratch: IO[bytes]) -> SegmentWriter:
+        writer = SegmentWriter(output, scratch, listing.stamps)
+        processes = processes_for(len(names)) if limits.parallel and not overlays else 1
+        writer.write(map(to_read, names), limits.deadline, on_read, processes)
+        return writer
+
+    if to_disk:
+        path = _new_segment_path(index)
+        try:
+            with _create(path) as output, _scratch_file(path, len(names)) as scratch:
+                writer = write(output, scratch)
+            part = Part(os.path.basename(path), seal_of(path), frozenset())
+            if segment := open_segment(path, part.seal):
+                return _NewSegment(part, segment, writer.roster.names, writer.unreadable)
+        except OSError:
+            files.remove_quietly(path)
+    memory = io.BytesIO()
+    writer = write(memory, io.BytesIO())
+    part = Part("", (0, 0), frozenset())
+    return _NewSegment(part, Segment(memory.getvalue()), writer.roster.names, writer.unreadable)
+
+
+def _new_segment_path(index: SourceIndex) -> str:
+    return f"{index.scope.table_path}.{os.urandom(6).hex()}.segment"
+
+
+def _create(path: str) -> IO[bytes]:
+    return open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600))
+
+
+def _scratch_file(beside: str, skills: int) -> IO[bytes]:
+    """In the cache, because the system's folder for temporary files may be held in memory."""
+    if skills <= _MOST_BUILT_IN_MEMORY:
+        return io.BytesIO()
+    import tempfile
+
+    return tempfile.TemporaryFile(dir=os.path.dirname(beside))
+
+
+def _with_changes(index: SourceIndex, changes: Changes, new: _NewSegment | None) -> SourceIndex:
+    read = set(new.names if new else ())
+    leaving = read | changes.removed
+    parts, segments = [], []
+    for part, segment in zip(index.table.parts, index.segments, strict=True):
+        names = segment.roster().names
+        dead = part.dead | {document for document, name in enumerate(names) if name in leaving}
+        if len(dead) < segment.size:
+            parts.append(part.replace(dead=dead))
+            segments.append(segment)
+    if new and new.names:
+        parts.append(new.part)
+        segments.append(new.segment)
     table = Table(
-        signature=index.scope.signature if len(skills) == len(changes.to_read) else "",
+        signature=index.scope.signature if read.issuperset(changes.to_read) else "",
         watched=changes.listing.watched,
-        parts=parts,
-        slots={name: in_use.index(at) * SEGMENT_CAPACITY + d for name, (at, d) in places.items()},
-        spellings=_spellings(details),
-        packed_details=marshal.dumps(details),
+        unreadable=_still_to_retry(index, changes, read) | (new.unreadable if new else {}),
+        problems=changes.listing.problems,
+        folders=tuple(source.folder for source in index.scope.sources),
+        parts=tuple(parts),
     )
-    return SourceIndex(index.scope, table, [opened[at] for at in in_use])
+    return SourceIndex(index.scope, table, segments)
 
 
-def _spellings(details: dict[str, Detail]) -> dict[str, list[str]]:
-    names: dict[str, list[str]] = {}
-    for name, (_, forms, _) in details.items():
-        for form in () if name.startswith(TASK_MARK) else forms:
-            names.setdefault(form, []).append(name)
-    return names
+def _still_to_retry(index: SourceIndex, changes: Changes, read: set[str]) -> dict[str, str]:
+    """The paths that fail, and those that failed before and were not reached this time."""
+    earlier = index.table.unreadable
+    unreached = (changes.listing.paths[name] for name in changes.to_read if name not in read)
+    return changes.unreadable | {path: earlier[path] for path in unreached if path in earlier}
 
 
-def _publish(index: SourceIndex, new_segment: bytes | None) -> SourceIndex:
+def _publish(index: SourceIndex) -> SourceIndex:
     """The table's rename is the one step that readers can see."""
     table_path = index.scope.table_path
-    parts, segments = list(index.table.parts), list(index.segments)
-    try:
-        if new_segment is not None:
-            path = f"{table_path}.{os.urandom(6).hex()}.segment"
-            files.write_private(path, new_segment)
-            parts[-1] = (os.path.basename(path), seal_of(path), parts[-1][2])
-            segments[-1] = open_segment(path, parts[-1][1]) or segments[-1]
-        table = index.table.replace(parts=parts)
-        files.write_private(table_path, cache.pack(table.as_tuple()))
-    except OSError:
-        _remove_unused(open_index(index.scope))
-        return index
-    published = SourceIndex(index.scope, table, segments)
-    _remove_unused(published)
-    return published
+    if _is_stored(index):
+        try:
+            table = index.table.replace(parts=tuple(_own(index, it) for it in index.table.parts))
+            files.write_private(table_path, table.packed())
+            index = index.replace(table=table)
+            if index.scope.origin == "plugin":
+                files.write_private(latest_plugins_path(), cache.pack(table_path))
+        except OSError:
+            pass
+    remove_unused(table_path)
+    return index
 
 
-def _remove_unused(index: SourceIndex) -> None:
-    """Retired segments, and whatever a killed writer left. Safe because we hold the lock."""
+def _own(index: SourceIndex, part: Part) -> Part:
+    """The part, linked under this index's name if it is another's, which may remove it."""
     folder, prefix = os.path.split(index.scope.table_path)
-    in_use = {file for file, _, _ in index.table.parts}
-    for file in os.listdir(folder) if os.path.isdir(folder) else ():
-        if file.startswith(prefix) and file.endswith((".segment", ".tmp")) and file not in in_use:
-            files.remove_quietly(os.path.join(folder, file))
+    if part.file.startswith(prefix):
+        return part
+    borrowed, path = os.path.join(folder, part.file), _new_segment_path(index)
+    try:
+        os.link(borrowed, path)
+    except OSError:  # a file system without hard links
+        import shutil
+
+        shutil.copy(borrowed, path)
+    return part.replace(file=os.path.basename(path), seal=seal_of(path))

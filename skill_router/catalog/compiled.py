@@ -1,0 +1,132 @@
+"""The merged manifests in a form that a prompt consults without unpacking all of it."""
+
+from __future__ import annotations
+
+import marshal
+import os
+from _collections_abc import Mapping  # already loaded, unlike collections.abc
+
+from skill_router.base import cache, files
+from skill_router.base.errors import Problem
+from skill_router.base.failures import ReadFailures
+from skill_router.base.lookup import lookup_key, numbers_under
+from skill_router.base.record import Record
+from skill_router.catalog.index.source_index import spelling
+from skill_router.catalog.labels import SPELLING, entry_spellings, prompt_labels
+from skill_router.catalog.model import Category, Manifest, ManifestFile, SkillEntry, Task
+from skill_router.ranking.postings import FORMAT
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Sequence
+    from typing import Any
+
+_NO_RECORDS = (b"", bytes(8), b"")
+_NOTHING: dict[str, Any] = {
+    "skills": _NO_RECORDS,
+    "tasks": _NO_RECORDS,
+    "categories": _NO_RECORDS,
+    "fallback_task": None,
+    "problems": [],
+    "links": {},
+}
+
+
+class PackedRecords(Mapping[str, "Any"]):
+    """Records by name, each unpacked when it is first asked for."""
+
+    def __init__(self, kind: type[Record], packed: tuple[bytes, bytes, bytes]) -> None:
+        labels, offsets, self._rows = packed
+        self._labels = memoryview(labels).cast("Q")
+        self._offsets = memoryview(offsets).cast("Q")
+        self._kind = kind
+        self._unpacked: dict[int, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self._offsets) - 1
+
+    def __iter__(self) -> Iterator[str]:
+        return (self._at(number).name for number in range(len(self)))
+
+    def __getitem__(self, name: str) -> Any:
+        for number in numbers_under(self._labels, lookup_key(name)):
+            if self._at(number).name == name:
+                return self._at(number)
+        raise KeyError(name)
+
+    def under(self, *labels: str) -> list[Any]:
+        """In the manifest's order: those filed under any of the labels, and rarely another."""
+        if not self._labels:
+            return []
+        numbers = set()
+        for label in labels:
+            numbers.update(numbers_under(self._labels, lookup_key(label)))
+        return [self._at(number) for number in sorted(numbers)]
+
+    def _at(self, number: int) -> Any:
+        if number not in self._unpacked:
+            row = self._rows[self._offsets[number] : self._offsets[number + 1]]
+            self._unpacked[number] = self._kind(*marshal.loads(row))
+        return self._unpacked[number]
+
+
+class CompiledManifest:
+    def __init__(self, packed: dict[str, Any], version: object = None) -> None:
+        self.version = version  # equal for equal manifests; None if they are not those on disk
+        self._skills = PackedRecords(SkillEntry, packed["skills"])
+        self._tasks = PackedRecords(Task, packed["tasks"])
+        self.manifest = Manifest(
+            skills=self._skills,
+            tasks=self._tasks,
+            categories=PackedRecords(Category, packed["categories"]),
+            fallback_task=packed["fallback_task"],
+            problems=tuple(Problem(**fields) for fields in packed["problems"]),
+        )
+
+    def task_spelt(self, form: str) -> str:
+        """The name of the task with that `spelling`; "" if there is none."""
+        tasks = self._tasks.under(SPELLING + form)
+        return next((task.name for task in reversed(tasks) if spelling(task.name) == form), "")
+
+    def skills_spelt(self, form: str) -> list[str]:
+        """The entries that have an alias, or bring a file, with that `spelling`."""
+        entries = self._skills.under(SPELLING + form)
+        return [entry.name for entry in entries if form in entry_spellings(entry)]
+
+    def manifest_for(self, words: Sequence[str]) -> Manifest:
+        """The manifest without the tasks and entries whose phrases these words cannot match."""
+        if not self._skills and not self._tasks:
+            return self.manifest
+        labels = prompt_labels(words)
+        return self.manifest.replace(
+            skills={entry.name: entry for entry in self._skills.under(*labels)},
+            tasks={task.name: task for task in self._tasks.under(*labels)},
+        )
+
+
+def load_compiled(places: tuple[ManifestFile, ...], project: str) -> CompiledManifest:
+    """From the cache, for as long as no manifest changes."""
+    stamps = {place: stamp for place in places if (stamp := files.stamp(place.path))}
+    if not stamps:
+        return CompiledManifest(_NOTHING, ())
+    present = tuple(stamps)
+    key = repr([place.as_tuple() for place in present])
+    version = (FORMAT, *stamps.values())
+    is_sound = True
+
+    def compile_now() -> dict[str, Any]:
+        from skill_router.catalog.compiling import compile_files
+
+        nonlocal is_sound
+        with ReadFailures() as failures:
+            packed = compile_files(present)
+        is_sound = not failures.causes
+        return packed
+
+    owner = project if any(place.confined_to for place in present) else present[0].path
+    packed = cache.remembered("manifests", key, version, compile_now, owner)
+    # A link can change while the manifest does not, and a project's may not lead outside it.
+    if any(os.path.realpath(path) != target for path, target in packed["links"].items()):
+        files.remove_quietly(cache.path_for("manifests", key))
+        packed = cache.remembered("manifests", key, version, compile_now, owner)
+    return CompiledManifest(packed, (key, version, packed["links"]) if is_sound else None)

@@ -1,0 +1,104 @@
+"""The two steps of a build that can run in any process: reading skills, and sorting entries."""
+
+from __future__ import annotations
+
+import time
+from array import array
+from functools import cache
+from hashlib import blake2b
+
+from skill_router.base import files, textfile
+from skill_router.base.failures import ReadFailures
+from skill_router.base.record import Record
+from skill_router.catalog.front_matter import MAX_SKILL_BYTES
+from skill_router.catalog.index.reading import read_entry
+from skill_router.catalog.index.scope import Overlay
+from skill_router.catalog.index.segment import WORD, IndexedSkill
+from skill_router.catalog.index.source_index import TASK_MARK, other_spellings
+from skill_router.catalog.model import Skill, Source
+from skill_router.ranking.build import Entries, sorted_bucket
+from skill_router.ranking.fields import FieldReader
+
+
+class SkillToRead(Record):
+    source: Source
+    name: str
+    path: str
+    plugin_root: str
+    overlay: Overlay | None
+
+
+class ReadingJob(Record):
+    skills: list[SkillToRead]
+    first_document: int
+    deadline: float  # monotonic; skills that are not reached by then are left out
+
+
+class Batch(Record):
+    """The outcome of a ReadingJob."""
+
+    skills: list[IndexedSkill]
+    unreadable: dict[str, str]
+    entries: bytes  # bucket by bucket, unsorted
+    directory: array[int]
+    sizes: bytes
+
+
+class SortingJob(Record):
+    buckets: range
+    # From each batch, its entries in those buckets and that stretch of its directory.
+    pieces: list[tuple[bytes, array[int]]]
+
+
+@cache
+def field_reader() -> FieldReader:
+    """One for all of a process's batches, since it remembers the stem of each word."""
+    return FieldReader()
+
+
+def read_batch(job: ReadingJob) -> Batch:
+    entries = Entries(field_reader(), job.first_document)
+    skills = []
+    with ReadFailures() as failures:
+        for wanted in job.skills:
+            if time.monotonic() > job.deadline:
+                break
+            skill, document = read_entry(
+                wanted.source, wanted.name, wanted.path, wanted.plugin_root, wanted.overlay
+            )
+            entries.add(document)
+            is_task = skill.name.startswith(TASK_MARK)
+            spellings = () if is_task else other_spellings(skill.name, skill.aliases)
+            skills.append(IndexedSkill(skill, spellings, _text_digest(skill)))
+    return Batch(
+        skills=skills,
+        unreadable=failures.causes,
+        entries=b"".join(entries.buckets),
+        directory=entries.directory(),
+        sizes=bytes(entries.sizes),
+    )
+
+
+def sort_buckets(job: SortingJob) -> list[bytes]:
+    gathered: list[list[bytes]] = [[] for _ in job.buckets]
+    for entries, directory in job.pieces:
+        start = 0
+        for bucket, next_entry in zip(gathered, directory[1:], strict=True):
+            end = (next_entry - directory[0]) * WORD
+            bucket.append(entries[start:end])
+            start = end
+    return [sorted_bucket(at, b"".join(it)) for at, it in zip(job.buckets, gathered, strict=True)]
+
+
+def _text_digest(skill: Skill) -> str:
+    """The same for files that differ only in encoding, line ends or surrounding blank space."""
+    if not skill.path or not skill.description:  # a task, or a file that was refused
+        return ""
+    try:
+        text = textfile.read_text(skill.path, MAX_SKILL_BYTES).strip()
+    except files.UnreadableFile:
+        return ""
+    if not text:
+        return ""
+    # The space keeps it apart from every spelling.
+    return " " + blake2b(text.encode("utf-8", "surrogatepass"), digest_size=9).hexdigest()
