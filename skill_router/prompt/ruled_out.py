@@ -49,6 +49,13 @@ def find_ruled_out(tokens: list[Token]) -> RuledOut:
             found, span = phrase
             objects += found
             positions.update(span)
+    words = _words_of(objects, tokens, positions) if objects else ()
+    return RuledOut(words, tuple(sorted(positions)))
+
+
+def _words_of(
+    objects: list[list[int]], tokens: list[Token], positions: set[int]
+) -> tuple[str, ...]:
     elsewhere = {w for at, token in enumerate(tokens) if at not in positions for w in token.words}
     words: dict[str, None] = {}
     for places in objects:
@@ -59,7 +66,7 @@ def find_ruled_out(tokens: list[Token]) -> RuledOut:
             # In "add a database, but not a postgres database", only one word is ruled out.
             own = [word for word in token.words if len(places) == 1 or word not in elsewhere]
             words.update(dict.fromkeys(word for word in own if word not in _KINDS_OF_THING))
-    return RuledOut(tuple(words), tuple(sorted(positions)))
+    return tuple(words)
 
 
 def _possible_objects(tokens: list[Token]) -> list[int]:

@@ -6,12 +6,23 @@ from itertools import pairwise
 
 from skill_router.base.record import Record
 from skill_router.catalog.model import Choice, Manifest
-from skill_router.language.words import LIGHT_VERBS, split_words, stems_of_word
-from skill_router.prompt.negation import is_negated
-from skill_router.prompt.tokens import Token
+from skill_router.language.words import FILLER, LIGHT_VERBS, split_words, stems_of_word, word_set
+from skill_router.prompt.negation import NEGATIONS, is_negated
+from skill_router.prompt.reading import Prompt
+from skill_router.prompt.request import opens_with_verb
+from skill_router.prompt.tokens import Token, tokens_of
+from skill_router.ranking.lexicon import is_ordinary, usage_of
 
 MIN_COVER = 0.6
 _NOT_NOUNS = frozenset(("now", "today", "first", "next", "again", "without", "via", "over"))
+# These may stand inside a phrase: "why is this still failing".
+_ADVERBS = word_set("still even always now just really suddenly actually again")
+_ASKING = word_set("what whats why how where which who when")
+_ERROR_MARKS = (
+    *("err", "exception", "fatal", "panic", "fail", "warn", "denied", "refused", "cannot", "can't"),
+    *("could not", "unable", "not found", "no such", "invalid", "crash", "timed out", "killed"),
+    *("fault", "exceeded", "does not", "unexpected", "traceback", "too many", "out of"),
+)
 
 
 class Cover(Record):
@@ -19,16 +30,20 @@ class Cover(Record):
     share: float
     words: tuple[str, ...]
     negated: bool
+    positions: tuple[int, ...] = ()  # of its tokens; none if it is in a pasted error
 
     @property
-    def strength(self) -> tuple[float, int]:
-        """Of two equal shares, that of the longer trigger is the stronger."""
-        return self.share, len(self.words)
+    def strength(self) -> tuple[bool, float, int]:
+        """The user's own words beat a paste, and of two equal shares the longer trigger wins."""
+        return bool(self.positions), self.share, len(self.words)
 
 
 class PromptStems:
-    def __init__(self, tokens: list[Token]) -> None:
+    def __init__(self, tokens: list[Token], prompt: Prompt | None = None) -> None:
         self.tokens = tokens
+        self.ruling_out = frozenset(prompt.ruling_out if prompt else ())
+        self._pasted = prompt.pasted if prompt else ""
+        self._error: str | None = None
         self.found = [
             (stem, word, position)
             for position, token in enumerate(tokens)
@@ -42,10 +57,19 @@ class PromptStems:
         self._words = set(words)
         self._parted = {first + second: [first, second] for first, second in pairwise(words)}
 
+    @property
+    def error(self) -> str:
+        """The words of the paste, each between spaces, if it reports an error."""
+        if self._error is None:
+            lower = self._pasted.lower()
+            is_error = any(mark in lower for mark in _ERROR_MARKS)
+            self._error = f" {' '.join(split_words(lower))} " if is_error else ""
+        return self._error
+
     def stems_of(self, phrase: str) -> list[str]:
-        """Spaced as the prompt spaces it: "set up" and "setup", "website" and "web site"."""
+        """Return its stems, spaced as the prompt spaces them: "set up" or "setup"."""
         words: list[str] = []
-        for word in split_words(phrase):
+        for word in _words_of(phrase):
             if words and words[-1] + word in self._words:
                 words[-1] += word
             else:
@@ -54,7 +78,7 @@ class PromptStems:
 
 
 def covers_in(prompt: PromptStems, manifest: Manifest) -> dict[Choice, Cover]:
-    """Each task's and skill's best cover."""
+    """Return each task's and skill's best cover."""
     owners = [(Choice(name, "task"), task.triggers) for name, task in manifest.tasks.items()]
     owners += [(Choice(n), e.triggers) for n, e in manifest.skills.items() if e.triggers and e.auto]
     best = {}
@@ -65,7 +89,75 @@ def covers_in(prompt: PromptStems, manifest: Manifest) -> dict[Choice, Cover]:
 
 
 def cover(prompt: PromptStems, trigger: str) -> Cover | None:
-    """None unless enough is covered to fire."""
+    """Return how the prompt covers the trigger, or None unless that is enough to fire."""
+    words = _words_of(trigger)
+    found = _as_phrase(prompt, trigger, words) if is_phrase(words) else _by_stems(prompt, trigger)
+    if found and NEGATIONS.isdisjoint(words) and not prompt.ruling_out.isdisjoint(found.positions):
+        return found.replace(negated=True)
+    return found or _in_error(prompt, trigger)
+
+
+def is_phrase(words: list[str]) -> bool:
+    """Whether most of a trigger's words are small, so that the rest alone do not say the same."""
+    small = [word for word in words if word in FILLER or word in NEGATIONS]
+    if FILLER.issuperset(words) and _ASKING.isdisjoint(words[:1]):
+        return False  # "can you please" says nothing, even as a phrase; "what is this" does
+    return len(small) * 2 > len(words) > 2
+
+
+def _words_of(phrase: str) -> list[str]:
+    """Return its words, cut as a prompt's are where the script has no spaces."""
+    if phrase.isascii():
+        return split_words(phrase)
+    return [word for token in tokens_of(phrase) for word in token.words]
+
+
+def _as_phrase(prompt: PromptStems, trigger: str, words: list[str]) -> Cover | None:
+    if not all(stem in prompt.places for word in words for stem in stems_of_word(word)):
+        return None
+    said = _placed_words(prompt.tokens, _ADVERBS.difference(words))
+    for first in range(len(said) - len(words) + 1):
+        run = said[first : first + len(words)]
+        if all(_is_same(word, other) for (word, _), other in zip(run, words, strict=True)):
+            positions = tuple(position for _, position in run)
+            if all(prompt.tokens[at].ends != "." for at in range(positions[0], positions[-1])):
+                negated = is_negated(prompt.tokens, positions[0])
+                return Cover(trigger, 1.0, tuple(word for word, _ in run), negated, positions)
+    return None
+
+
+def _placed_words(tokens: list[Token], skipped: frozenset[str]) -> list[tuple[str, int]]:
+    """Return each word with its token's position. A token without words still breaks a phrase."""
+    return [
+        (word, position)
+        for position, token in enumerate(tokens)
+        for word in token.words or ("",)
+        if word not in skipped
+    ]
+
+
+def _is_same(word: str, other: str) -> bool:
+    if word == other or {word, other} <= {"a", "an", "the", "this", "that", "it", "my", "our"}:
+        return True
+    return bool(word) and stems_of_word(word) == stems_of_word(other) != []
+
+
+def _in_error(prompt: PromptStems, trigger: str) -> Cover | None:
+    """A trigger that is quoted from an error is in it word for word, and gives no order."""
+    if not prompt.error:
+        return None
+    words = split_words(trigger)
+    if not words or f" {' '.join(words)} " not in prompt.error:
+        return None
+    stems = [stem for word in words for stem in stems_of_word(word)]
+    is_one_ordinary_word = len(words) == 1 and all(is_ordinary(usage_of(s).rarity) for s in stems)
+    is_order = words[0] not in FILLER and opens_with_verb(words[0])
+    if is_one_ordinary_word or (is_order and not any(m in trigger.lower() for m in _ERROR_MARKS)):
+        return None
+    return Cover(trigger, 1.0, tuple(words), negated=False)
+
+
+def _by_stems(prompt: PromptStems, trigger: str) -> Cover | None:
     stems = list(dict.fromkeys(prompt.stems_of(trigger)))
     present = [stem for stem in stems if stem in prompt.places]
     if not stems or len(present) / len(stems) < MIN_COVER:
@@ -81,11 +173,12 @@ def cover(prompt: PromptStems, trigger: str) -> Cover | None:
     if len(best) / len(stems) < MIN_COVER:
         return None
     words = tuple(prompt.found[place][1] for place in best)
-    return Cover(trigger, len(best) / len(stems), words, _is_negated(prompt, min(best)))
+    positions = tuple(prompt.found[place][2] for place in best)
+    return Cover(trigger, len(best) / len(stems), words, _is_negated(prompt, min(best)), positions)
 
 
 def has_phrase(prompt: PromptStems, phrase: str) -> bool:
-    """For `never_on`: all of it, in order."""
+    """Whether the prompt has all of a `never_on` phrase, in order."""
     stems = prompt.stems_of(phrase)
     if stems:
         return any(

@@ -8,7 +8,7 @@ from skill_router.base.errors import Problem
 from skill_router.catalog.model import Manifest, SkillEntry, Task
 from skill_router.language.words import content_stems, split_words, stems_of_word
 from skill_router.prompt.tokens import own_tokens
-from skill_router.routing.triggers import PromptStems, cover
+from skill_router.routing.triggers import PromptStems, cover, is_phrase
 from skill_router.validate.lines import Lines
 
 # Words that turn up in requests to a coding agent whatever their subject.
@@ -36,7 +36,9 @@ def trigger_problems(manifests: list[Manifest]) -> Iterator[Problem]:
 
 
 def enough_to_fire(trigger: str) -> str:
-    """Everyday words that fire the trigger on their own, if any do."""
+    """Return the everyday words that fire the trigger on their own, if any do."""
+    if is_phrase(split_words(trigger)):
+        return ""
     words = (
         word for word in split_words(trigger) if EVERYDAY_STEMS.issuperset(stems_of_word(word))
     )
@@ -45,7 +47,7 @@ def enough_to_fire(trigger: str) -> str:
 
 
 def _fault(trigger: str, owner: SkillEntry | Task) -> str:
-    if not content_stems(trigger):
+    if not content_stems(trigger) and not is_phrase(split_words(trigger)):
         return "can never fire: it holds only filler words. Name the subject."
     if isinstance(owner, SkillEntry) and not owner.auto:
         return "can never fire while 'auto' is false. Remove one of the two."

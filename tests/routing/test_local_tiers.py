@@ -41,6 +41,7 @@ def test_the_gate_stops_what_is_no_request(prompt):
             "auth-cognito rds-postgres terraform-base",
         ),
         ("use the review skill", "review"),
+        ("review", "review"),
         ("use the review and pdf skills", "review pdf"),
         ("load skill pdf", "pdf"),
         ("use 'auth-cognito', and the 'pdf' skill", "auth-cognito pdf"),
@@ -77,7 +78,6 @@ def test_names_that_count(prompt, skills):
         "please review the test output and send a pdf",
         "use the test database",
         "use pdf for the export",
-        "review",
         "improve my review skills",
         "do a follow-up on that",
         "the error handling here is odd",
@@ -235,3 +235,34 @@ def test_one_ordinary_word_loads_nothing(prompt):
 
 def test_a_triggers_opening_verb_earns_nothing_in_the_ranker():
     assert route("build a parser for static analysis", starter=True).route_type == "none"
+
+
+def fired(prompt):
+    return any(step.decided for step in trace_route(prompt).steps if step.tier == "triggers")
+
+
+def test_a_trigger_of_small_words_is_a_phrase(home):
+    add_to_project(home, "skills:\n  test: {triggers: [why is this failing]}\n")
+    assert fired("hm, why is this failing?")
+    assert fired("Why is it still failing")
+    assert not fired("fail fast if the env var is missing")
+    assert not fired("this is why we are failing")
+
+
+def test_a_trigger_may_be_quoted_from_an_error(home):
+    triggers = "[acquiring the state lock, ECONNREFUSED, module not found, database]"
+    add_to_project(home, f"skills:\n  test: {{triggers: {triggers}}}\n")
+    assert fired("what now?\n```\nError: Error acquiring the state lock\n```")
+    assert fired("Error: connect ECONNREFUSED 127.0.0.1:5432")
+    assert fired("I get module not found")
+    assert not fired("what now?\n```\nError: the lock is in a bad state after acquiring\n```")
+    assert not fired("what now?\n```\nError: the database is gone\n```")
+    assert not fired("what now?\n```\n# acquiring the state lock\n```")
+    assert not fired("what now?\n```\nError: could not build a static website\n```")
+
+
+def test_a_trigger_does_not_bring_what_is_ruled_out(home):
+    add_to_project(home, "skills:\n  rds-postgres: {triggers: [provision a database]}\n")
+    for ask in ("provision a database", "build a customer portal"):
+        found = route(f"{ask}, don't use postgres")
+        assert "rds-postgres" not in found.execution_order + found.suggested

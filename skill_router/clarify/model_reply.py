@@ -1,4 +1,4 @@
-"""The ladder's last rung: a model reads an unclear reply."""
+"""A model reads a reply that the rules found unclear."""
 
 from __future__ import annotations
 

@@ -3,7 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skill_router.catalog.model import Choice
-from skill_router.clarify.ladder import climb
+from skill_router.clarify.reply import read_reply
+from skill_router.prompt.reading import read_prompt
 from skill_router.state.question import Question
 
 OPTIONS = {
@@ -15,7 +16,9 @@ QUESTION = Question(tuple(map(Choice, OPTIONS)), 0)
 
 
 def hear(reply, question=QUESTION):
-    verdict = climb(reply, question, list(OPTIONS.values())[: len(question.options)])
+    verdict = read_reply(
+        read_prompt(reply), question, list(OPTIONS.values())[: len(question.options)]
+    )
     return verdict and (verdict.index + 1 if verdict.action == "select" else verdict.action)
 
 

@@ -1,4 +1,4 @@
-"""Read a reply without a model. The first rung that is certain wins."""
+"""Read a reply without a model. The first test that is certain decides."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 
 from skill_router.clarify import phrases
 from skill_router.language.words import FILLER, content_stems, split_words
-from skill_router.prompt.negation import NEGATIONS, is_negated
-from skill_router.prompt.tokens import own_tokens
+from skill_router.prompt.negation import NEGATIONS, is_negated, is_unwanted
+from skill_router.prompt.reading import Prompt
 from skill_router.state.question import Question, Verdict
 
 _MIN_TYPO_LIKENESS = 0.8
@@ -17,8 +17,9 @@ _MAX_CHOOSING_WORDS = 60
 _Reference = tuple[int, int]
 
 
-def climb(reply: str, question: Question, descriptions: list[str]) -> Verdict | None:
-    reading = _Reading(reply, question, descriptions)
+def read_reply(reply: Prompt, question: Question, descriptions: list[str]) -> Verdict | None:
+    """Return what the reply means, or None if no test is certain."""
+    reading = _Reply(reply, question, descriptions)
     if len(reading.words) > _MAX_CHOOSING_WORDS:
         return Verdict("reroute", "too long to be a choice")
     return (
@@ -32,10 +33,10 @@ def climb(reply: str, question: Question, descriptions: list[str]) -> Verdict | 
     )
 
 
-class _Reading:
-    def __init__(self, reply: str, question: Question, descriptions: list[str]) -> None:
+class _Reply:
+    def __init__(self, reply: Prompt, question: Question, descriptions: list[str]) -> None:
         self._confirming = question.confirming
-        self._tokens = own_tokens(reply)
+        self._tokens = list(reply.tokens)
         self.words = [word for token in self._tokens for word in token.words]
         self._token_of = [at for at, token in enumerate(self._tokens) for _ in token.words]
         self._content = [word for word in self.words if word not in phrases.CHOOSING]
@@ -78,11 +79,14 @@ class _Reading:
             return Verdict("select", why, wanted.pop())
         if wanted:
             return Verdict(several, "names several options") if several else None
+        return self._by_elimination(found, refused)
+
+    def _by_elimination(self, found: list[_Reference], refused: set[int]) -> Verdict | None:
         referring = {word for index in refused for word in self._names[index]}
         referring.update(self.words[at] for _, at in found)
         if not refused or not referring.issuperset(self._content):
             return None
-        left = [index for index in options if index not in refused]
+        left = [index for index in range(len(self._names)) if index not in refused]
         if len(left) == 1:
             return Verdict("select", "the only one not turned down", left[0])
         return Verdict("unclear" if left else "dismiss", "turns an option down")
@@ -98,7 +102,7 @@ class _Reading:
         return found
 
     def ordinals(self) -> list[_Reference]:
-        """One counts only where its clause says nothing else: not in "add a second database"."""
+        """Return the numbers whose clause says nothing else, unlike "add a second database"."""
         found = []
         clauses = self._clauses()
         for clause in clauses:
@@ -109,18 +113,24 @@ class _Reading:
             elif len(rest) == 1 and (number := _ordinal(self.words[rest[0]])):
                 at = rest[0]
                 is_adverb = len(clauses) > 1 and len(words) == 1 and words[0].isalpha()
-                before = self.words[at - 1] if at > clause[0] else ""
-                is_signed = self._tokens[self._token_of[at]].text.startswith("-")
-                if not (is_adverb or is_signed or before in ("a", "one", "it", "that", "this")):
+                if not is_adverb and self._numbers_an_option(at, clause):
                     found.append((len(self._names) - 1 if number < 0 else number - 1, at))
         return found
+
+    def _numbers_an_option(self, at: int, clause: list[int]) -> bool:
+        before = self.words[at - 1] if at > clause[0] else ""
+        is_signed = self._tokens[self._token_of[at]].text.startswith("-")
+        return not is_signed and before not in ("a", "one", "it", "that", "this")
 
     def own_words(self) -> list[_Reference]:
         strangers = len(self._strangers(self._content))
         is_pointing = phrases.points_at_an_option(self.words)
         # A word of a name is strong enough to bear a little else; one of a description is not.
-        tries = [self._name_stems] * (is_pointing or strangers <= 2 * (not self._opens_a_request()))
-        tries += [self._stems] * (is_pointing or not strangers)
+        tries = []
+        if is_pointing or strangers <= (0 if self._opens_a_request() else 2):
+            tries.append(self._name_stems)
+        if is_pointing or not strangers:
+            tries.append(self._stems)
         for vocabularies in tries:
             found = []
             for at, word in enumerate(self.words):
@@ -137,7 +147,7 @@ class _Reading:
             return None
         likeness = []
         for name in self._names:
-            own = [word for word in name if sum(word in other for other in self._names) == 1]
+            own = [word for word in name if len([n for n in self._names if word in n]) == 1]
             forms = ["".join(name), *(word for word in own if len(word) > 3)]
             likeness.append(max(SequenceMatcher(None, said, form).ratio() for form in forms))
         *_, second, best = sorted([0.0, *likeness])
@@ -150,7 +160,7 @@ class _Reading:
             return None
         length = len(set(content_stems(" ".join(self._content))))
         is_sentence = bool(FILLER.intersection(self.words)) and phrases.VAGUE.isdisjoint(self.words)
-        least = 5 - 2 * is_sentence
+        least = 3 if is_sentence else 5
         if self._opens_a_request():
             least = 1 if phrases.is_question(self.words) else 2
         return Verdict("reroute", "a new request") if length >= least else None
@@ -162,17 +172,19 @@ class _Reading:
             opens_token = at and self._token_of[at - 1] != token
             if word in phrases.JOINING or (opens_token and self._tokens[token - 1].ends):
                 clauses.append([])
-            clauses[-1] += [] if word in phrases.JOINING else [at]
+            if word not in phrases.JOINING:
+                clauses[-1].append(at)
         return [clause for clause in clauses if clause]
 
     def _is_refused(self, at: int) -> bool:
         token = self._token_of[at]
         # In "no the second", the "no" answers the question.
         is_correction = self.words[0] == "no" and self.words[1:2] in (["the"], ["option"], ["use"])
-        skipped = int(is_correction)
+        skipped = 1 if is_correction else 0
         while token > skipped and self._tokens[token - 1].text in ("option", "number"):
             token -= 1
-        return is_negated(self._tokens[skipped:], token - skipped)
+        is_turned_down = is_unwanted(self._tokens, self._token_of[at] + 1)
+        return is_turned_down or is_negated(self._tokens[skipped:], token - skipped)
 
     def _strangers(self, words: list[str]) -> set[str]:
         return set(content_stems(" ".join(words))).difference(*self._stems)
@@ -183,5 +195,5 @@ class _Reading:
 
 
 def _ordinal(word: str) -> int:
-    """From 1; -1 for the last; 0 if the word is no ordinal."""
+    """Return its number from 1, -1 for the last, or 0 if the word is no ordinal."""
     return int(word) if word.isdecimal() and len(word) < 3 else phrases.ORDINALS.get(word, 0)
