@@ -11,6 +11,9 @@ except ImportError:  # no wheel for this Python; the same algorithm, slower
 
     _stemmer = EnglishStemmer()
 
+# Raise it when a text's stems change, since indexes store them.
+TOKENISING_VERSION = 2
+
 
 def word_set(text: str) -> frozenset[str]:
     return frozenset(text.split())
@@ -26,10 +29,16 @@ FILLER = word_set(
     to too us very wanna want wanted wants was we were weve what whats when where which who whom
     whose why will with wont would you youre your yours"""
 )
+# Filler that no other widely used language has, and so shows that a text is English.
+ENGLISH_GRAMMAR = FILLER - word_set(
+    """a also am an are as at be been by can dont do for had has have he her hey hi i im in is it
+    just let like me mine my of ok okay on or so some to us want was we will"""
+)
 # Stems of verbs that open any request. They count only beside the thing that they ask for.
 LIGHT_VERBS = word_set("build creat make add set up setup write run get use new")
 
 _INNER_MARKS = ".+#'"  # these belong to a word in "3.10", "c++", "c#" and "don't"
+_CONTRACTIONS = word_set("s t d m re ve ll")
 _ASCII = {
     code: chr(code) if chr(code).isalnum() or chr(code) in _INNER_MARKS else " "
     for code in range(128)
@@ -53,12 +62,26 @@ def content_stems(text: str) -> list[str]:
 
 
 def stems_of_word(word: str) -> list[str]:
-    """None for filler, overlapping character pairs for CJK, else one."""
+    """No stem for grammar, overlapping groups of characters for CJK and Thai, else one.
+
+    A word in Latin letters is read as English, since it takes a whole text to tell otherwise.
+    """
     if word in FILLER:
         return []
+    if word.isascii():
+        return [_stemmer.stemWord(word)]
     if is_unspaced(word[0]):
-        return [word[start : start + 2] for start in range(max(1, len(word) - 1))]
-    return [_stemmer.stemWord(word)]
+        from skill_router.language.unspaced import unspaced_stems
+
+        return unspaced_stems(word)
+    from skill_router.language.alphabets import alphabet_stems
+
+    return alphabet_stems(word)
+
+
+def is_plainly_english(words: list[str]) -> bool:
+    """Whether English grammar is frequent enough that no other language need be considered."""
+    return 10 * sum(map(ENGLISH_GRAMMAR.__contains__, words)) >= len(words)
 
 
 def is_unspaced(char: str) -> bool:
@@ -87,7 +110,7 @@ def split_chunks(text: str) -> list[str]:
 def words_of_chunk(chunk: str) -> list[str]:
     words: list[str] = []
     follows_number = False
-    for piece in chunk.removesuffix("'s").replace("'", "").split("."):
+    for piece in _without_apostrophes(chunk).split("."):
         if follows_number and piece[:1].isdigit() and piece.isalnum() and len(words[-1]) < 40:
             words[-1] += f".{piece}"
         elif piece.removesuffix("++").isalnum() or piece in ("c#", "f#"):
@@ -96,6 +119,17 @@ def words_of_chunk(chunk: str) -> list[str]:
             words += _without_signs(piece)
         follows_number = piece[-1:].isdigit()
     return words
+
+
+def _without_apostrophes(chunk: str) -> str:
+    """ "don't" is one word, but the French "l'erreur" and the Turkish "API'yi" are two."""
+    if "'" not in chunk:
+        return chunk
+    joined, *rest = chunk.removesuffix("'s").split("'")
+    for piece in rest:
+        is_inner = joined[-1:].isascii() and piece.partition(".")[0] not in _CONTRACTIONS
+        joined += f".{piece}" if is_inner and piece[:1].isalpha() else piece
+    return joined
 
 
 def _without_signs(piece: str) -> list[str]:

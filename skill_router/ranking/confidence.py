@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 RIVALS = 10  # candidates that the evidence looks at
 _FULL_BODY = math.log(400)  # words; a shorter document has had less chance to match
+_TWO_WORDS = 1.5  # portions of words that add up to less are one word
 _NOBODY = ScoredDocument(-1, -1, 0.0)
 
 
@@ -74,7 +75,7 @@ def evidence_for(scores: Scores, shards: Sequence[Shard]) -> dict[str, float]:
 def _match(scores: Scores, best: ScoredDocument) -> dict[str, float]:
     """How much the request asks, and how much of that the best candidate answers."""
     asked = keenest = covered = in_summary = unknown = pairs = name = 0.0
-    summary_words = 0
+    summary_words = 0.0
     shared: list[Term] = []
     for weighed in scores.terms:
         strength, placement = weighed.entry(best.shard, best.document)
@@ -85,26 +86,34 @@ def _match(scores: Scores, best: ScoredDocument) -> dict[str, float]:
             asked += worth
             keenest = max(keenest, weighed.term.topicality)
             covered += worth * min(1.0, 2 * strength)
-            unknown += worth * (not weighed.spread)
-            in_summary += worth * (placement >= IN_SUMMARY)
+            if not weighed.spread:
+                unknown += worth
+            if placement >= IN_SUMMARY:
+                in_summary += worth
             name += placement % IN_SUMMARY / WHOLE_NAME
             if strength and not weighed.term.is_light:
                 shared.append(weighed.term)
-                summary_words += placement >= IN_SUMMARY
+                if placement >= IN_SUMMARY:
+                    summary_words += weighed.term.portion
     return {
         "asked": math.log(asked + 0.3),
         "keenest word": keenest,
         "covered": covered / (asked + 0.5),
         "in summary": in_summary / (asked + 0.5),
         "unknown": unknown / (asked + 0.5),
-        "one word": float(summary_words <= 1),
-        "slight": float(len(shared) <= 1 and all(is_ordinary(term.rarity) for term in shared)),
+        "one word": float(summary_words < _TWO_WORDS),
+        "slight": float(_is_slight(shared)),
         "pairs": math.log1p(pairs),
         "name": min(name, 1.0),
     }
 
 
+def _is_slight(shared: list[Term]) -> bool:
+    is_one_word = sum(term.portion for term in shared) < _TWO_WORDS
+    return is_one_word and all(is_ordinary(term.rarity) for term in shared)
+
+
 def _worth(term: Term) -> float:
     """About 1 for "postgres" and 0.2 for "instead", and less the later it comes."""
     odds = 0.5 * term.rarity + 0.6 * term.topicality + 0.3 * term.naming - 0.7
-    return math.exp(odds - 0.35 * math.log1p(term.position / 8))
+    return term.portion * math.exp(odds - 0.35 * math.log1p(term.position / 8))

@@ -6,7 +6,15 @@ import re
 from itertools import chain
 
 from skill_router.base.record import Record
-from skill_router.language.words import LIGHT_VERBS, split_chunks, stems_of_word, words_of_chunk
+from skill_router.language.latin import LANGUAGES, compound_parts
+from skill_router.language.words import (
+    LIGHT_VERBS,
+    split_chunks,
+    split_words,
+    stems_of_word,
+    words_of_chunk,
+)
+from skill_router.ranking.languages import language_of, marked, stems_in
 from skill_router.ranking.postings import key_of
 
 _MAX_SUMMARY_CHARS = 4_000
@@ -14,6 +22,9 @@ _MAX_BODY_CHARS = 40_000
 _OPENING_WORDS = 10
 _LEAD_WORDS = 120
 _MAX_REMEMBERED_CHUNKS = 300_000
+_SAMPLE_CHARS = 1_200  # of a text, to tell its language
+_ENGLISH_WORDS = (" the ", " and ", " with ", " when ", " this ", " that ", " you")
+_CHARS_TO_AN_ENGLISH_WORD = 200
 _LIGHT_KEYS = frozenset(map(key_of, LIGHT_VERBS))
 
 # "Not for MySQL." and "For MySQL, use mysql-admin." list what a skill is wrong for.
@@ -39,35 +50,73 @@ class Document(Record):
     body: str
 
 
-class FieldReader(dict[str, tuple[int, ...]]):
-    """Remembers the keys of each word, since stemming would be most of a build."""
+class _Keys(dict[str, tuple[int, ...]]):
+    """The keys of each word in one language, remembered since stemming would be most of a build."""
+
+    def __init__(self, language: str) -> None:
+        self.language = language
 
     def __missing__(self, chunk: str) -> tuple[int, ...]:
         if len(self) > _MAX_REMEMBERED_CHUNKS:
             self.clear()
-        stems = (stem for word in words_of_chunk(chunk) for stem in stems_of_word(word))
+        stems: list[str] = []
+        for word in [chunk] if chunk.isalnum() else words_of_chunk(chunk):
+            stems += stems_in(word, self.language) if self.language else stems_of_word(word)
         keys = self[chunk] = tuple(map(key_of, stems))
         return keys
 
+    def of(self, text: str) -> list[int]:
+        return list(chain.from_iterable(map(self.__getitem__, split_chunks(text))))
+
+
+class FieldReader:
+    def __init__(self) -> None:
+        self._keys = {language: _Keys(language) for language in ("", *LANGUAGES)}
+
     def fields(self, document: Document) -> dict[str, list[int]]:
         """Each field as the keys of its stems, in order."""
+        title = document.name[:_MAX_SUMMARY_CHARS]
         summary = document.description[:_MAX_SUMMARY_CHARS]
+        phrases = " ".join(document.keywords)[:_MAX_SUMMARY_CHARS]
         text = document.body[:_MAX_BODY_CHARS]
-        name = self._keys(document.name[:_MAX_SUMMARY_CHARS])
-        description = self._keys(_EXCLUSION.sub(" ", summary))
-        body = self._keys(text)
-        keywords = self._keys(" ".join(document.keywords)[:_MAX_SUMMARY_CHARS])
+        exclusions = _EXCLUSION.findall(summary)
+        claims = _EXCLUSION.sub(" ", summary) if exclusions else summary
+
+        # A description is often in English above a body that is not, or the other way round.
+        body_language = _language_of(text)
+        language = _language_of(summary) or body_language
+        summary_keys, body_keys = self._keys[language], self._keys[body_language]
+        name, description = summary_keys.of(title), summary_keys.of(claims)
+        keywords, body = summary_keys.of(phrases), body_keys.of(text)
+        if language:
+            others = map(key_of, _other_stems(f"{title} {phrases} {claims}", language))
+            known = {*name, *description, *keywords}
+            keywords += [key for key in others if key not in known]
         return {
             "name": name,
             "description": description,
             "opening": description[:_OPENING_WORDS],
-            "exclusions": self._keys(" ".join(_EXCLUSION.findall(summary))),
+            "exclusions": summary_keys.of(" ".join(exclusions)),
             # The trigger "build a static website" is no claim on all that people build.
             "keywords": [key for key in keywords if key not in _LIGHT_KEYS],
             "lead": body[:_LEAD_WORDS],
-            "uses": self._keys(" ".join(_USE_SECTION.findall("\n" + text))),
+            "uses": body_keys.of(" ".join(_USE_SECTION.findall("\n" + text))),
             "text": name + description + body,
         }
 
-    def _keys(self, text: str) -> list[int]:
-        return list(chain.from_iterable(map(self.__getitem__, split_chunks(text))))
+
+def _language_of(text: str) -> str:
+    sample = text[:_SAMPLE_CHARS]
+    if _CHARS_TO_AN_ENGLISH_WORD * sum(map(sample.count, _ENGLISH_WORDS)) >= len(sample):
+        return ""
+    return language_of(split_words(sample))
+
+
+def _other_stems(summary: str, language: str) -> list[str]:
+    """Its English stems, for a prompt that is taken for English, and the parts of its compounds."""
+    stems: list[str] = []
+    for word in split_words(summary):
+        if word.isascii() and stems_in(word, language):
+            stems += stems_of_word(word)
+            stems += (marked(part) for part in compound_parts(word, language))
+    return list(dict.fromkeys(stems))

@@ -8,16 +8,17 @@ form of the same word, `~` a word that keeps it company.
 from __future__ import annotations
 
 import math
-import mmap
 import os
 
 from skill_router.base.record import Record
+from skill_router.language.table import SortedTable
 
 PATH = os.path.join(os.path.dirname(__file__), "lexicon.txt")
 SKILLS = 5000
 _LIKENESS = {"=": 0.75, "~": 0.3}
 _ORDINARY_BELOW_RARITY = 0.87  # about three skills in a hundred
-_opened: list[mmap.mmap] = []
+_ENGLISH_FROM_SKILLS = 25
+_TABLE = SortedTable(PATH)
 
 
 class Usage(Record):
@@ -29,15 +30,26 @@ class Usage(Record):
     relatives: tuple[tuple[str, float], ...]  # each with the share of a match that it earns
 
 
-def usage_of(stem: str) -> Usage:
-    cells = _find(stem.encode()).decode().split()
-    anywhere, in_summary, in_name = map(int, cells[1:4] or "000")
+class Stem(Record):
+    """A stem of a request."""
+
+    text: str
+    said: str  # the word that it stands for
+    usage: Usage
+    portion: float = 1.0  # of a word, where several stems make up one
+    is_light: bool = False  # a verb that opens any request
+
+
+def usage_of(stem: str, scale: int = 1) -> Usage:
+    """How skills use the stem. `scale` multiplies the counts of a language that few are in."""
+    cells = _TABLE.cells(stem)
+    anywhere, in_summary, in_name = (scale * int(count) for count in cells[:3] or "000")
     return Usage(
         known=bool(cells),
         rarity=math.log((SKILLS + 1) / (anywhere + 1)) / 4,
         topicality=math.log((in_summary + 0.5) / (anywhere + 10)) / 2 + 1.3,
         naming=math.log((in_name + 0.1) / (anywhere + 10)) / 3 + 1.6,
-        relatives=tuple((cell[1:], _LIKENESS[cell[0]]) for cell in cells[4:]),
+        relatives=tuple((cell[1:], _LIKENESS[cell[0]]) for cell in cells[3:]),
     )
 
 
@@ -46,18 +58,7 @@ def is_ordinary(rarity: float) -> bool:
     return rarity < _ORDINARY_BELOW_RARITY
 
 
-def _find(stem: bytes) -> bytes:
-    if not _opened:
-        with open(PATH, "rb") as file:
-            _opened.append(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-    table, wanted = _opened[0], stem + b" "
-    low, high = 0, len(table)
-    while high - low > 2048:
-        middle = table.find(b"\n", (low + high) // 2)
-        if table[middle + 1 : middle + 1 + len(wanted)] <= wanted:
-            low = middle
-        else:
-            high = middle
-    # The table opens with a comment, so every stem follows a line feed.
-    start = table.find(b"\n" + wanted, low, high)
-    return table[start : table.find(b"\n", start + 1)] if start >= 0 else b""
+def is_english(stem: str) -> bool:
+    """Whether enough public skills use the stem for it to be English or a technical term."""
+    cells = _TABLE.cells(stem)
+    return bool(cells) and int(cells[0]) >= _ENGLISH_FROM_SKILLS

@@ -9,16 +9,17 @@ from skill_router.base.record import Record
 from skill_router.language.words import (
     FILLER,
     LIGHT_VERBS,
-    is_unspaced,
+    is_plainly_english,
     split_words,
     stems_of_word,
     word_set,
 )
-from skill_router.ranking.lexicon import Usage, usage_of
+from skill_router.ranking.lexicon import Stem, is_english, usage_of
 from skill_router.ranking.postings import key_of
 
 # People state the request first, or last after the background.
 _HEAD_STEMS, _TAIL_STEMS = 48, 16
+_HEAD_WORDS, _TAIL_WORDS = 150, 50  # enough to yield those stems
 # Words of a conversation that is under way, whose subject lies in earlier turns.
 _FOLLOW_UP = word_set(
     """actually again already also anymore anyway but did else guess here hmm instead it its just
@@ -43,6 +44,7 @@ class Term(Record):
     topicality: float
     naming: float
     is_light: bool = False  # a verb that opens any request
+    portion: float = 1.0  # of a word, where several terms make up one
 
 
 class Query(Record):
@@ -54,45 +56,84 @@ class Query(Record):
 
 def query_for(request: str) -> Query:
     words = split_words(request)
-    stems = [
-        (stem, stem if is_unspaced(word[0]) else word)
-        for word in words
-        for stem in stems_of_word(word)
-    ]
-    if len(stems) > _HEAD_STEMS + _TAIL_STEMS:
-        stems = stems[:_HEAD_STEMS] + stems[-_TAIL_STEMS:]
-    usages = {stem: usage_of(stem) for stem in dict(stems)}
+    stems = _stems_of(words)
+    portions = {stem.text: stem.portion for stem in stems}
     terms: dict[int, Term] = {}
-    for term in (*_words(stems, usages), *_pairs(stems, usages), *_compounds(words)):
+    for term in (*_words(stems), *_pairs(stems), *_compounds(words)):
         terms.setdefault(term.keys[0][0], term)
+    length = math.ceil(sum(portions.values()))
     follow_up = sum(word in _FOLLOW_UP for word in words) / (len(words) + 4)
     opening = " ".join(dropwhile(_COURTESIES.__contains__, words[:10]))
-    states_goal = len(usages) >= 2 and opening.startswith(_GOAL_OPENINGS)
-    return Query(tuple(terms.values()), len(usages), follow_up, states_goal)
+    states_goal = length >= 2 and opening.startswith(_GOAL_OPENINGS)
+    return Query(tuple(terms.values()), length, follow_up, states_goal)
 
 
-def _words(stems: list[tuple[str, str]], usages: dict[str, Usage]) -> list[Term]:
+def _stems_of(words: list[str]) -> list[Stem]:
+    if _is_english(words):
+        found = [(stem, word) for word in words for stem in stems_of_word(word)]
+        if len(found) > _HEAD_STEMS + _TAIL_STEMS:
+            found = found[:_HEAD_STEMS] + found[-_TAIL_STEMS:]
+        return [
+            Stem(stem, word, usage_of(stem), is_light=stem in LIGHT_VERBS) for stem, word in found
+        ]
+    from skill_router.ranking.foreign import foreign_stems
+
+    if len(words) > _HEAD_WORDS + _TAIL_WORDS:
+        words = words[:_HEAD_WORDS] + words[-_TAIL_WORDS:]
+    stems = foreign_stems(words)
+    if len(stems) > _HEAD_STEMS + _TAIL_STEMS:
+        return stems[:_HEAD_STEMS] + stems[-_TAIL_STEMS:]
+    return stems
+
+
+def _is_english(words: list[str]) -> bool:
+    """Whether that is plain without loading anything about other languages."""
+    if not all(map(str.isascii, words)):
+        return False
+    if is_plainly_english(words):
+        return True
+    stems = (stem for word in words[:_HEAD_WORDS] if word.isalpha() for stem in stems_of_word(word))
+    return all(map(is_english, stems))
+
+
+def _words(stems: list[Stem]) -> list[Term]:
+    own = {stem.text for stem in stems}
     terms = []
-    for at, (stem, said) in enumerate(stems):
-        usage = usages[stem]
-        forms = [(stem, 1.0), *(form for form in usage.relatives if form[0] not in usages)]
-        keys = tuple((key_of(form), share) for form, share in forms)
-        traits = usage.rarity, usage.topicality, usage.naming
-        terms.append(Term("word", said, keys, at, *traits, stem in LIGHT_VERBS))
+    for at, stem in enumerate(stems):
+        forms = [(stem.text, 1.0), *(form for form in stem.usage.relatives if form[0] not in own)]
+        terms.append(
+            Term(
+                kind="word",
+                said=stem.said,
+                keys=tuple((key_of(form), share) for form, share in forms),
+                position=at,
+                rarity=stem.usage.rarity,
+                topicality=stem.usage.topicality,
+                naming=stem.usage.naming,
+                is_light=stem.is_light,
+                portion=stem.portion,
+            )
+        )
     return terms
 
 
-def _pairs(stems: list[tuple[str, str]], usages: dict[str, Usage]) -> list[Term]:
+def _pairs(stems: list[Stem]) -> list[Term]:
     terms = []
-    for at, ((one, _), (two, _)) in enumerate(pairwise(stems)):
-        if one != two:
-            first, second = usages[one], usages[two]
-            means = (
-                (first.rarity + second.rarity) / 2,
-                (first.topicality + second.topicality) / 2,
-                (first.naming + second.naming) / 2,
+    for at, (one, two) in enumerate(pairwise(stems)):
+        is_one_word = one.said == two.said and one.portion < 1
+        if one.text != two.text and not is_one_word:
+            terms.append(
+                Term(
+                    kind="pair",
+                    said="",
+                    keys=((key_of(one.text) + key_of(two.text), 1.0),),
+                    position=at,
+                    rarity=(one.usage.rarity + two.usage.rarity) / 2,
+                    topicality=(one.usage.topicality + two.usage.topicality) / 2,
+                    naming=(one.usage.naming + two.usage.naming) / 2,
+                    portion=min(one.portion, two.portion),
+                )
             )
-            terms.append(Term("pair", "", ((key_of(one) + key_of(two), 1.0),), at, *means))
     return terms
 
 
@@ -105,6 +146,15 @@ def _compounds(words: list[str]) -> list[Term]:
         for stem in stems_of_word(joined):
             usage = usage_of(stem)
             if usage.known and usage.rarity < math.log(500) / 4:
-                traits = usage.rarity, usage.topicality, usage.naming
-                terms.append(Term("compound", f"{one} {two}", ((key_of(stem), 1.0),), at, *traits))
+                terms.append(
+                    Term(
+                        kind="compound",
+                        said=f"{one} {two}",
+                        keys=((key_of(stem), 1.0),),
+                        position=at,
+                        rarity=usage.rarity,
+                        topicality=usage.topicality,
+                        naming=usage.naming,
+                    )
+                )
     return terms

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 # In a library of three, a word that one skill has is not common. So we count a few unseen others.
 _UNSEEN_DOCUMENTS = 20
 _FULL_STRENGTH = 3 * STRENGTH_UNIT
+_SHARE_OF_SAME_WORD = 0.5  # a relative that earns more is another form of the word
 
 
 class Shard(Record):
@@ -35,7 +36,9 @@ class WeighedTerm(Record):
         best = (0.0, 0)
         for row, share in self.rows.get(shard, ()):
             strength, placement = row.entry(document)
-            best = max(best, (int(strength * share) / STRENGTH_UNIT, placement * (share > 0.5)))
+            if share <= _SHARE_OF_SAME_WORD:
+                placement = 0
+            best = max(best, (int(strength * share) / STRENGTH_UNIT, placement))
         return best
 
 
@@ -62,6 +65,7 @@ def score(query: Query, shards: Sequence[Shard], limit: int) -> Scores:
         spread = sum(sum(strengths) for _, strengths in found.values()) / _FULL_STRENGTH
         features = term_features(term, spread, query, size)
         weight = math.exp(sum(weights.TERMS[name] * value for name, value in features.items()))
+        weight *= term.portion
         step = weight / STRENGTH_UNIT
         for at, (documents, strengths) in found.items():
             total = totals[at]

@@ -1,0 +1,147 @@
+"""Weigh the words of a request that is not in English.
+
+The lexicon knows few of them, and would take each for a rare and telling word. So an everyday word
+weighs as its English twin does, and the grams of one word share one word's weight.
+"""
+
+from __future__ import annotations
+
+from itertools import pairwise
+
+from skill_router.language.vocabulary import NOT_LATIN, twin_of
+from skill_router.language.words import LIGHT_VERBS, is_unspaced, stems_of_word
+from skill_router.ranking.lexicon import Stem, Usage, is_english, usage_of
+
+_OTHER_STEM_SHARE = 0.9
+_PART_SHARE = 0.75
+_VAGUE = "thing"  # the twin of a lone character or syllable, which can mean too much
+_SYLLABLE_PORTION = 0.6  # most Vietnamese words have two
+_BRIDGE_PORTION = 0.3
+_LONGEST_EVERYDAY_WORD = {"han": 4, "hangul": 4, "katakana": 10, "thai": 12}
+_GRAMS_TO_A_WORD = {"han": 1.0, "hangul": 1.0, "katakana": 2.5, "thai": 3.5}
+# About one public skill in sixty is in Chinese, and as many are in Korean. Their words are that
+# much more common in their own language than the lexicon's counts say.
+_SCALE = 20
+# The request's middle is dropped later, and a run can be as long as the prompt.
+_HEAD_CHARACTERS, _TAIL_CHARACTERS = 250, 100
+
+
+def foreign_stems(words: list[str]) -> list[Stem]:
+    language, has_latin = "", any(word.isascii() and not is_english(word) for word in words)
+    if has_latin:
+        from skill_router.ranking.languages import language_of
+
+        language = language_of(words)
+    twins = _twins_of_pairs(words, language) if language == "vi" else {}
+    stems: list[Stem] = []
+    for at, word in enumerate(words):
+        if is_unspaced(word[0]):
+            stems += _run_stems(word)
+        elif has_latin and word.isascii() and word.isalpha():
+            stems += _latin_stems(word, language, twins.get(at, ""))
+        else:
+            stems += (_weighed(stem, word, twin_of(stem)) for stem in stems_of_word(word))
+    return stems
+
+
+def _weighed(stem: str, said: str, twin: str, portion: float = 1.0) -> Stem:
+    if not twin:
+        return Stem(stem, said, usage_of(stem), portion)
+    return Stem(stem, said, _as_twin(twin), portion, is_light=twin in LIGHT_VERBS)
+
+
+def _as_twin(twin: str) -> Usage:
+    """The twin lends its weight only. Its relatives would be a translation."""
+    return usage_of(twin).replace(relatives=())
+
+
+def _twins_of_pairs(words: list[str], language: str) -> dict[int, str]:
+    """The twins of words that are written as two, by the place of each half."""
+    twins = {}
+    for at, (one, two) in enumerate(pairwise(words)):
+        if twin := twin_of(f"{one}_{two}", language):
+            twins[at] = twins[at + 1] = twin
+    return twins
+
+
+def _latin_stems(word: str, language: str, twin: str) -> list[Stem]:
+    from skill_router.language.latin import compound_parts
+    from skill_router.ranking.languages import MARK, marked, stems_in, stems_in_any
+
+    own = stems_in(word, language) if language else stems_of_word(word)
+    if not own:
+        return []
+    others = dict.fromkeys(stems_in_any(word), _OTHER_STEM_SHARE)
+    if language:
+        twin = twin or _latin_twin(word, language)
+        for part in compound_parts(word, language):
+            others.setdefault(marked(part), _PART_SHARE)
+    else:  # perhaps English after all, so it must rank in an English library as it would then
+        others = {stem: share for stem, share in others.items() if stem.startswith(MARK)}
+    others.pop(own[0], None)
+    is_syllable = language == "vi" and (twin or own[0].startswith(MARK))
+    stem = _weighed(own[0], word, twin, _SYLLABLE_PORTION if is_syllable else 1.0)
+    relatives = (*stem.usage.relatives, *others.items())
+    usage = stem.usage.replace(relatives=relatives)
+    return [stem.replace(usage=usage, is_light=stem.is_light or own[0] in LIGHT_VERBS)]
+
+
+def _latin_twin(word: str, language: str) -> str:
+    from skill_router.language.latin import compound_cuts, latin_stem
+
+    if twin := twin_of(latin_stem(word, language), language):
+        return twin
+    for head, tail in compound_cuts(word, language):
+        if twin_of(tail, language) and (twin := twin_of(head, language)):
+            return twin
+    return ""
+
+
+def _run_stems(run: str) -> list[Stem]:
+    from skill_router.language.unspaced import pieces_of
+
+    if len(run) > _HEAD_CHARACTERS + _TAIL_CHARACTERS:
+        run = run[:_HEAD_CHARACTERS] + run[-_TAIL_CHARACTERS:]
+    return [stem for piece in pieces_of(run) for stem in _piece_stems(piece)]
+
+
+def _piece_stems(piece: str) -> list[Stem]:
+    from skill_router.language.unspaced import GRAM_LENGTHS, grams_of, script_of
+
+    script = script_of(piece[0])
+    length = min(GRAM_LENGTHS[script], len(piece))
+    spans = _everyday_spans(piece, _LONGEST_EVERYDAY_WORD[script])
+    grams = set(grams_of(piece))
+    stems = []
+    for start in range(len(piece) - length + 1):
+        gram = piece[start : start + length]
+        if gram not in grams:
+            continue
+        met = [span for span in spans if span[0] < start + length and start < span[1]]
+        if not met:
+            count = min(len(piece) - length + 1, _GRAMS_TO_A_WORD[script])
+            said = gram if _GRAMS_TO_A_WORD[script] == 1 else piece
+            usage = _as_twin(_VAGUE) if length == 1 else usage_of(gram, _SCALE)
+            stems.append(Stem(gram, said, usage, 1 / count))
+            continue
+        first, end, twin = met[0]
+        if first <= start and start + length <= end:
+            stems.append(_weighed(gram, piece[first:end], twin, 1 / (end - first - length + 1)))
+        else:  # it bridges two words
+            stems.append(_weighed(gram, "", twin, _BRIDGE_PORTION / _GRAMS_TO_A_WORD[script]))
+    return stems
+
+
+def _everyday_spans(piece: str, longest: int) -> list[tuple[int, int, str]]:
+    """The start, the end and the twin of each everyday word, taking the longest from the left."""
+    spans, start = [], 0
+    shortest = min(2, len(piece))
+    while start < len(piece):
+        for end in range(min(len(piece), start + longest), start + shortest - 1, -1):
+            if twin := twin_of(piece[start:end], NOT_LATIN):
+                spans.append((start, end, twin))
+                start = end
+                break
+        else:
+            start += 1
+    return spans
