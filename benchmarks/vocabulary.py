@@ -17,7 +17,7 @@ SOURCES = Path(__file__).with_name("words")
 OTHER_SCRIPTS = ("ru", "uk", "bg", "el", "he", "ar", "fa", "ur", "hi", "bn", "th", "ko", "zh")
 VOCABULARY_CREDIT = (
     "# Written by benchmarks/vocabulary.py. Function words: Stopwords ISO, MIT licence, "
-    "copyright Gene Diaz (see NOTICE.txt), with model-written corrections. "
+    "by Gene Diaz (see NOTICE.txt), with model-written corrections. "
     "Everyday words: model-written."
 )
 SIMPLIFIED_CREDIT = (

@@ -7,7 +7,7 @@ try:
 except ImportError:  # no wheel for this Python; the same algorithms, slower
     from snowballstemmer import stemmer as Stemmer
 
-_stemmers = {}
+_stemmers: dict[str, Stemmer] = {}
 
 
 def snowball_stem(word: str, algorithm: str) -> str:

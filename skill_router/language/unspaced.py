@@ -19,8 +19,18 @@ GRAM_LENGTHS = {HAN: 2, HANGUL: 2, KATAKANA: 3, THAI: 4}
 # Characters that are grammar nearly wherever they stand. The published lists also hold such as
 # 用 and 会, which would break up "user" and "meeting".
 _CHINESE_GRAMMAR = {ord(char): " " for char in "的了吗呢吧啊呀嘛喔哦把我你您他她它这那哪们很是些么"}
-_CHINESE_PHRASES = ("请帮", "帮忙", "帮我", "一个", "一下", "为什么", "什么", "怎么")
-_CHINESE_PHRASES += ("这个", "那个")
+_CHINESE_PHRASES = (
+    "请帮",
+    "帮忙",
+    "帮我",
+    "一个",
+    "一下",
+    "为什么",
+    "什么",
+    "怎么",
+    "这个",
+    "那个",
+)
 # Korean glues these to a word. Longer ones come first.
 _KOREAN_VERB_ENDINGS = (
     *("해주시겠어요", "하겠습니다", "해주세요", "해줄래요", "했습니다", "해줄래", "해줘요"),

@@ -6,6 +6,7 @@ weighs as its English twin does, and the grams of one word share one word's weig
 
 from __future__ import annotations
 
+import math
 from itertools import pairwise
 
 from skill_router.language.vocabulary import NOT_LATIN, twin_of
@@ -16,12 +17,11 @@ _OTHER_STEM_SHARE = 0.9
 _PART_SHARE = 0.75
 _VAGUE = "thing"  # the twin of a lone character or syllable, which can mean too much
 _SYLLABLE_PORTION = 0.6  # most Vietnamese words have two
-_BRIDGE_PORTION = 0.3
+_HAN_DISCOUNT = 0.65
+_LONG_REQUEST = 64  # stems
+_BRIDGE_PORTION = 0.7
 _LONGEST_EVERYDAY_WORD = {"han": 4, "hangul": 4, "katakana": 10, "thai": 12}
 _GRAMS_TO_A_WORD = {"han": 1.0, "hangul": 1.0, "katakana": 2.5, "thai": 3.5}
-# About one public skill in sixty is in Chinese, and as many are in Korean. Their words are that
-# much more common in their own language than the lexicon's counts say.
-_SCALE = 20
 # The request's middle is dropped later, and a run can be as long as the prompt.
 _HEAD_CHARACTERS, _TAIL_CHARACTERS = 250, 100
 
@@ -42,6 +42,20 @@ def foreign_stems(words: list[str]) -> list[Stem]:
         else:
             stems += (_weighed(stem, word, twin_of(stem)) for stem in stems_of_word(word))
     return stems
+
+
+def length_of(stems: list[Stem]) -> int:
+    """About how many distinct words the stems make up.
+
+    Many pairs of Chinese characters straddle two words, and if each counted, they would make
+    a short request look long and mostly unanswered. A long request is long however it is counted.
+    """
+    discount = _HAN_DISCOUNT * max(0.0, 1 - len(stems) / _LONG_REQUEST)
+    words = 0.0
+    for stem in {stem.text: stem for stem in stems}.values():
+        is_han = "\u3400" <= stem.text[0] <= "\u9fff"
+        words += stem.portion * (1 - discount) if is_han else stem.portion
+    return math.ceil(words)
 
 
 def _weighed(stem: str, said: str, twin: str, portion: float = 1.0) -> Stem:
@@ -121,7 +135,7 @@ def _piece_stems(piece: str) -> list[Stem]:
         if not met:
             count = min(len(piece) - length + 1, _GRAMS_TO_A_WORD[script])
             said = gram if _GRAMS_TO_A_WORD[script] == 1 else piece
-            usage = _as_twin(_VAGUE) if length == 1 else usage_of(gram, _SCALE)
+            usage = _as_twin(_VAGUE) if length == 1 else usage_of(gram)
             stems.append(Stem(gram, said, usage, 1 / count))
             continue
         first, end, twin = met[0]

@@ -40,10 +40,9 @@ class Stem(Record):
     is_light: bool = False  # a verb that opens any request
 
 
-def usage_of(stem: str, scale: int = 1) -> Usage:
-    """How skills use the stem. `scale` multiplies the counts of a language that few are in."""
+def usage_of(stem: str) -> Usage:
     cells = _TABLE.cells(stem)
-    anywhere, in_summary, in_name = (scale * int(count) for count in cells[:3] or "000")
+    anywhere, in_summary, in_name = map(int, cells[:3] or "000")
     return Usage(
         known=bool(cells),
         rarity=math.log((SKILLS + 1) / (anywhere + 1)) / 4,

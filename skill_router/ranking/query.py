@@ -17,6 +17,12 @@ from skill_router.language.words import (
 from skill_router.ranking.lexicon import Stem, is_english, usage_of
 from skill_router.ranking.postings import key_of
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    T = TypeVar("T")
+
 # People state the request first, or last after the background.
 _HEAD_STEMS, _TAIL_STEMS = 48, 16
 _HEAD_WORDS, _TAIL_WORDS = 150, 50  # enough to yield those stems
@@ -49,41 +55,44 @@ class Term(Record):
 
 class Query(Record):
     terms: tuple[Term, ...]
-    length: int  # in distinct stems
+    length: int  # in distinct words, without grammar
     follow_up: float
     states_goal: bool
 
 
 def query_for(request: str) -> Query:
     words = split_words(request)
-    stems = _stems_of(words)
-    portions = {stem.text: stem.portion for stem in stems}
+    follow_ups = sum(word in _FOLLOW_UP for word in words)
+    if _is_english(words):
+        stems = _english_stems(words)
+        length = len({stem.text for stem in stems})
+    else:
+        from skill_router.language.follow_up import count_follow_ups
+        from skill_router.ranking.foreign import foreign_stems, length_of
+
+        ends = _ends_of(words, _HEAD_WORDS, _TAIL_WORDS)
+        stems = _ends_of(foreign_stems(ends), _HEAD_STEMS, _TAIL_STEMS)
+        length = length_of(stems)
+        follow_ups += count_follow_ups(ends)
     terms: dict[int, Term] = {}
     for term in (*_words(stems), *_pairs(stems), *_compounds(words)):
         terms.setdefault(term.keys[0][0], term)
-    length = math.ceil(sum(portions.values()))
-    follow_up = sum(word in _FOLLOW_UP for word in words) / (len(words) + 4)
+    follow_up = follow_ups / (max(len(words), length) + 4)
     opening = " ".join(dropwhile(_COURTESIES.__contains__, words[:10]))
     states_goal = length >= 2 and opening.startswith(_GOAL_OPENINGS)
     return Query(tuple(terms.values()), length, follow_up, states_goal)
 
 
-def _stems_of(words: list[str]) -> list[Stem]:
-    if _is_english(words):
-        found = [(stem, word) for word in words for stem in stems_of_word(word)]
-        if len(found) > _HEAD_STEMS + _TAIL_STEMS:
-            found = found[:_HEAD_STEMS] + found[-_TAIL_STEMS:]
-        return [
-            Stem(stem, word, usage_of(stem), is_light=stem in LIGHT_VERBS) for stem, word in found
-        ]
-    from skill_router.ranking.foreign import foreign_stems
+def _english_stems(words: list[str]) -> list[Stem]:
+    found = [(stem, word) for word in words for stem in stems_of_word(word)]
+    return [
+        Stem(stem, word, usage_of(stem), is_light=stem in LIGHT_VERBS)
+        for stem, word in _ends_of(found, _HEAD_STEMS, _TAIL_STEMS)
+    ]
 
-    if len(words) > _HEAD_WORDS + _TAIL_WORDS:
-        words = words[:_HEAD_WORDS] + words[-_TAIL_WORDS:]
-    stems = foreign_stems(words)
-    if len(stems) > _HEAD_STEMS + _TAIL_STEMS:
-        return stems[:_HEAD_STEMS] + stems[-_TAIL_STEMS:]
-    return stems
+
+def _ends_of(items: list[T], head: int, tail: int) -> list[T]:
+    return items if len(items) <= head + tail else items[:head] + items[-tail:]
 
 
 def _is_english(words: list[str]) -> bool:
