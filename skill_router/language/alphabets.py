@@ -55,7 +55,10 @@ def _cyrillic(word: str) -> str:
     word = without_ending(word.translate(_AS_RUSSIAN), _UKRAINIAN_ENDINGS, 4)
     if len(word) > 2 and word[-1] == "и" and word[-2] in _CYRILLIC_VOWELS:
         word = f"{word[:-1]}й"  # folding took its breve
-    stem = without_ending(snowball_stem(word, "russian"), _SLAVIC_SUFFIXES, 4)
+    stem = snowball_stem(word, "russian")
+    if "л" in word[len(stem) :]:  # seldom a past tense in a request: "удали", "файлы", "правила"
+        stem = word[: word.rindex("л") + 1]
+    stem = without_ending(stem, _SLAVIC_SUFFIXES, 4)
     return without_ending(stem[:_SLAVIC_LENGTH], tuple(_CYRILLIC_VOWELS), 4)
 
 

@@ -15,6 +15,7 @@ from skill_router.ranking.lexicon import Stem, Usage, is_english, usage_of
 
 _OTHER_STEM_SHARE = 0.9
 _PART_SHARE = 0.75
+_SHORTEST_UNMISTAKABLE_WORD = 7
 _VAGUE = "thing"  # the twin of a lone character or syllable, which can mean too much
 _SYLLABLE_PORTION = 0.6  # most Vietnamese words have two
 _HAN_DISCOUNT = 0.65
@@ -91,6 +92,7 @@ def _latin_stems(word: str, language: str, twin: str) -> list[Stem]:
         for part in compound_parts(word, language):
             others.setdefault(marked(part), _PART_SHARE)
     else:  # perhaps English after all, so it must rank in an English library as it would then
+        twin = _twin_in_any_language(word)
         others = {stem: share for stem, share in others.items() if stem.startswith(MARK)}
     others.pop(own[0], None)
     is_syllable = language == "vi" and (twin or own[0].startswith(MARK))
@@ -109,6 +111,15 @@ def _latin_twin(word: str, language: str) -> str:
         if twin_of(tail, language) and (twin := twin_of(head, language)):
             return twin
     return ""
+
+
+def _twin_in_any_language(word: str) -> str:
+    from skill_router.language.latin import LANGUAGES, latin_stem
+
+    if len(word) < _SHORTEST_UNMISTAKABLE_WORD or usage_of(stems_of_word(word)[0]).known:
+        return ""
+    twins = (twin_of(latin_stem(word, code), code) for code in LANGUAGES)
+    return next(filter(None, twins), "")
 
 
 def _run_stems(run: str) -> list[Stem]:

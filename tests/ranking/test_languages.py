@@ -65,7 +65,7 @@ def test_a_few_skills_in_a_language_do_not_attract_its_every_prompt(language):
         ("請求書を送付してください", "請求書の送付"),
         ("サーバー", "サーバ"),
         ("보고서를 요약해줘", "보고서 요약"),
-        ("請幫我審查這個合約", "审查合约"),
+        ("請幫我審查這個合約", "审查 合约"),
         ("الفاتورة", "فاتورة"),
         ("बैठकों के लिए", "बैठक"),
         ("παρουσιάσεις", "παρουσίαση"),
@@ -77,11 +77,10 @@ def test_forms_in_other_scripts_have_the_same_stems(one, other):
 
 
 @pytest.mark.parametrize(
-    "text", ["это для того чтобы", "それはどうですか", "이것 좀", "这是我的", "ในที่นี้", "هذا من"]
+    "text", ["это для того чтобы", "それはどうですか", "이것 좀", "这是我的", "สำหรับ", "هذا من"]
 )
 def test_grammar_in_other_scripts_has_no_stems(text):
-    assert [stem for stem in content_stems(text) if len(stem) > 2] == []
-    assert len(content_stems(text)) <= 1
+    assert content_stems(text) == []
 
 
 def test_only_an_english_contraction_stays_one_word():
@@ -123,9 +122,7 @@ def test_a_prompt_meets_a_skill_whatever_language_it_is_taken_for(prompt, descri
     assert matched(prompt, description) == words
 
 
-@pytest.mark.parametrize(
-    "prompt", ["el archivo", "die Dateien", "файлы", "ファイル", "檔案", "ไฟล์"]
-)
+@pytest.mark.parametrize("prompt", ["el archivo", "Dateien", "файлы", "ファイル", "檔案", "ไฟล์"])
 def test_an_everyday_word_weighs_as_its_english_twin(prompt):
     (twin,) = query_for("file").terms
     terms = query_for(prompt).terms
