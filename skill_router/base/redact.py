@@ -29,10 +29,12 @@ def redact(text: str) -> str:
     for word, separator in _words(text):
         if word:
             pieces.append(REMOVED if _is_secret(word, previous, gap) else word)
-            # "the password is …" keeps its label.
-            is_link = word in ("is", "was") and previous.lower().endswith(_SECRET_LABELS)
-            is_login = previous in ("-u", "--user") and separator == ":"
-            previous, gap = (previous, " is") if is_link else ("password" if is_login else word, "")
+            if word in ("is", "was") and previous.lower().endswith(_SECRET_LABELS):
+                gap = " is"  # "the password is …" keeps its label
+            elif previous in ("-u", "--user") and separator == ":":
+                previous, gap = "password", ""
+            else:
+                previous, gap = word, ""
         gap = gap[-8:] + separator
         pieces.append(separator)
     return "".join(pieces)
@@ -51,23 +53,46 @@ def _words(text: str) -> list[tuple[str, str]]:
 
 
 def _is_secret(word: str, previous: str, gap: str) -> bool:
-    label, has_digit = previous.lower(), any(map(str.isdigit, word))
-    if label.endswith(_SECRET_LABELS) and "\n" not in gap and len(word) >= 4:
-        if "=" in gap or (previous.startswith("--") and not word.startswith("-")):
-            return True
-        if ":" in gap and (not word.isalpha() or "pass" in label or "secret" in label):
-            return True
-        if gap.startswith(" is") and has_digit:
-            return True
-    if label in _SCHEMES and len(word) >= 12 and (has_digit or not word.rstrip(".").islower()):
+    """`previous` is the word before it, and `gap` what stands between the two."""
+    return (
+        _is_labelled_secret(word, previous.lower(), gap)
+        or _is_http_credential(word, previous.lower())
+        or _is_mysql_password(word)
+        or _looks_like_key(word)
+    )
+
+
+def _is_labelled_secret(word: str, label: str, gap: str) -> bool:
+    if not label.endswith(_SECRET_LABELS) or "\n" in gap or len(word) < 4:
+        return False
+    if "=" in gap or (label.startswith("--") and not word.startswith("-")):
         return True
-    if word.startswith("-p") and len(word) >= 8 and has_digit and not word[2].isdigit():
-        return True  # as mysql takes it
+    if ":" in gap and (not word.isalpha() or "pass" in label or "secret" in label):
+        return True
+    return gap.startswith(" is") and _has_digit(word)
+
+
+def _is_http_credential(word: str, scheme: str) -> bool:
+    if scheme not in _SCHEMES or len(word) < 12:
+        return False
+    return _has_digit(word) or not word.rstrip(".").islower()
+
+
+def _is_mysql_password(word: str) -> bool:
+    """As in `-pS3cretPass`. With a digit first, it is more likely a port."""
+    return word.startswith("-p") and len(word) >= 8 and _has_digit(word) and not word[2].isdigit()
+
+
+def _looks_like_key(word: str) -> bool:
     if len(word) < 16:
         return False
     if word.lstrip("_#~").startswith(_KEY_PREFIXES) or _looks_random(word.rstrip(".")):
         return True
     return "/" in word and any(map(_looks_random, word.split("/")))
+
+
+def _has_digit(word: str) -> bool:
+    return any(map(str.isdigit, word))
 
 
 def _looks_random(word: str) -> bool:
@@ -76,9 +101,9 @@ def _looks_random(word: str) -> bool:
         return not word.isdigit()
     if len(word) < 24 or not word.isascii():
         return False
-    kinds = [char.isdigit() + 2 * char.isupper() for char in word if char.isalnum()]
-    switches = sum(kinds[at] != kinds[at - 1] for at in range(1, len(kinds)))
-    return 1 in kinds and switches * 10 >= len(word) * 3
+    kinds = [(char.isdigit(), char.isupper()) for char in word if char.isalnum()]
+    switches = [at for at in range(1, len(kinds)) if kinds[at] != kinds[at - 1]]
+    return _has_digit(word) and len(switches) * 10 >= len(word) * 3
 
 
 def _without_private_keys(text: str) -> str:
