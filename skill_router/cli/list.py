@@ -6,7 +6,7 @@ import shutil
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from skill_router.base.terminal import Styled, counted, one_line, print_json, say
+from skill_router.base.terminal import Styled, counted, one_line, print_json, say, warn
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.model import Skill, Task
 from skill_router.cli.options import add_json_option, add_library_options, library_from
@@ -24,6 +24,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     catalog = library_from(args).catalog
+    for problem in catalog.problems:
+        if not problem.line:  # a whole file or folder is missing from what follows
+            warn(one_line(str(problem)))
     installed = catalog.skills()
     skills = [_skill_row(skill, catalog) for skill in installed if args.all or not skill.hidden]
     tasks = [_task_row(task) for task in catalog.tasks.values()]

@@ -37,12 +37,12 @@ def run(args: Namespace) -> int:
         checked = ", ".join(args.paths)
     else:
         problems = ([] if args.starter else read_settings()[1]) + library_problems(catalog)
-        manifests = sum(os.path.exists(place.path) for place in catalog.layout.manifests)
+        manifests = [place for place in catalog.layout.manifests if os.path.exists(place.path)]
         checked = (
             f"{counted(len(catalog.names()), 'skill')}, {counted(len(catalog.tasks), 'task')} "
-            f"and {counted(manifests, 'manifest')}"
+            f"and {counted(len(manifests), 'manifest')}"
         )
-    errors = sum(problem.severity == "error" for problem in problems)
+    errors = len([problem for problem in problems if problem.severity == "error"])
     warnings = len(problems) - errors
     failed = bool(problems if args.strict else errors)
     if args.json:
@@ -54,7 +54,7 @@ def run(args: Namespace) -> int:
             _show(problem)
         found = f"{counted(errors, 'error')}, {counted(warnings, 'warning')}"
         say(f"Checked {checked}: {found if problems else 'no problems'}.")
-    return int(failed)
+    return 1 if failed else 0
 
 
 def _show(problem: Problem) -> None:

@@ -9,6 +9,7 @@ from functools import lru_cache
 
 from skill_router.base import files
 from skill_router.base.errors import Problem
+from skill_router.base.terminal import shorten
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.model import Skill
 from skill_router.catalog.skill_file import DEPENDENCY_KEYS, KEYWORD_KEYS, SkillFile, read_skill
@@ -21,26 +22,29 @@ _KEYS = (
 _TYPO_LIKENESS = 0.8
 _NOT_TYPOS = ("disallowed-tools",)
 _MAX_KEYS = 100
+_MAX_KEYS_SHOWN = 12
+_OTHERS_ORIGINS = ("plugin", "managed", "synced")  # whose files are not the user's to mend
 
 
 def skill_file_problems(catalog: Catalog) -> Iterator[Problem]:
     for skill in catalog.skills():
-        # A plugin's files are not the user's to mend.
-        is_own = skill.origin != "plugin"
+        is_own = skill.origin not in _OTHERS_ORIGINS
         try:
             file = read_skill(skill.path)
         except files.UnreadableFile as error:
             yield Problem(skill.path, 0, error.reason, "error" if is_own else "warning")
             continue
-        for line, message in _faults(skill, file, catalog) if is_own else ():
-            yield Problem(skill.path, line, message, "warning")
+        if is_own:
+            for line, message in (*_faults(skill, file, catalog), *_host_losses(file)):
+                yield Problem(skill.path, line, message, "warning")
 
 
 def unread_file_problems(catalog: Catalog) -> Iterator[Problem]:
     read = {place.path for place in catalog.layout.manifests}
     read |= {skill.path for skill in catalog.skills()}
+    read |= {path for _, path in catalog.shadowed()}
     for source in catalog.layout.sources:
-        if source.kind != "skills" or source.plugin:
+        if source.kind != "skills" or source.origin in _OTHERS_ORIGINS:
             continue
         for path in _children(source.folder):
             for stray, remedy in _strays(path):
@@ -64,6 +68,25 @@ def _faults(skill: Skill, file: SkillFile, catalog: Catalog) -> Iterator[tuple[i
         yield 1, "the front matter never ends, so it is read as the body. Close it with '---'."
     elif not (is_described or skill.hidden) and os.path.basename(skill.path) == "SKILL.md":
         yield 1, "has no description, so its first line stands in. Add 'description: …'."
+
+
+def _host_losses(file: SkillFile) -> Iterator[tuple[int, str]]:
+    """What the router makes out, and Claude Code does not."""
+    if file.codec.startswith(("utf-16", "utf-32")):
+        yield 0, f"is saved as {file.codec}, which Claude Code cannot read. Save it as UTF-8."
+    elif file.codec != "utf-8":
+        loss = "and Claude Code will garble what is not ASCII"
+        yield 0, f"is not UTF-8. The router takes it for {file.codec}, {loss}. Save it as UTF-8."
+    if file.first_line > 2 and file.fields:
+        keys = ", ".join(f"'{key}'" for key in list(file.fields)[:_MAX_KEYS_SHOWN])
+        loss = f"so Claude Code ignores all of it: {keys}."
+        if file.hidden:
+            loss += " It will offer the skill to the model, though the router keeps it hidden."
+        yield 1, f"a comment or blank line stands above the front matter, {loss} Put '---' first."
+    # With a fault in the front matter, the host quotes each value itself and so cuts none.
+    for line, key, dropped in () if file.faults else file.cut_short:
+        loss = f"Claude Code takes '#' for a comment and loses \"{shorten(dropped, 80)}\""
+        yield line, f"'{key}' is cut short: {loss}. Put the text in quotes."
 
 
 @lru_cache(maxsize=1000)

@@ -23,7 +23,7 @@ def library_problems(catalog: Catalog) -> list[Problem]:
     manifests = [load_manifests((place,)) for place in catalog.layout.manifests]
     references = References(catalog)
     problems = [
-        *catalog.manifest.problems,
+        *catalog.problems,
         *(_eased(p, catalog) for manifest in manifests for p in references.in_manifest(manifest)),
         *references.in_front_matter(),
         *cycle_problems(catalog),
@@ -72,6 +72,7 @@ def _eased(problem: Problem, catalog: Catalog) -> Problem:
 
 def _is_skill_in(path: str, folders: tuple[str, ...], catalog: Catalog) -> bool:
     """A manifest in the home folder does not make every installed skill its own."""
+    path = os.path.join(path, "")  # it may be the folder itself
     further = tuple(os.path.join(source.folder, "") for source in catalog.layout.sources)
     nearest = max((folder for folder in further if path.startswith(folder)), key=len, default="")
     return nearest in folders if nearest else path.startswith(folders)

@@ -87,3 +87,33 @@ def test_every_real_skill_has_a_description():
     pool = rows("pool.jsonl.xz")
     assert len(pool) == 5000
     assert [row["name"] for row in pool if not parse_skill(row["text"]).description] == []
+
+
+@pytest.mark.parametrize(
+    ("written", "description"),
+    [
+        ("Write for the #releases channel", "Write for the #releases channel"),
+        ("Count the # of rows", "Count the # of rows"),
+        ("#releases posts", "#releases posts"),
+        ("Write for\n  the #releases channel\n# model: x", "Write for the #releases channel"),
+        ("Write for the #releases\n  channel", "Write for the #releases channel"),
+        ("Write for #releases  # to do: shorten", "Write for #releases"),
+        ("Write C# code  # to do: shorten", "Write C# code"),
+        ("'Write notes' # to do", "Write notes"),
+        ("> # folded\n  Write notes", "Write notes"),
+        ("# below\n  Write notes", "Write notes"),
+    ],
+)
+def test_a_description_goes_on_past_a_hash_sign(written, description):
+    assert parse_skill(f"---\ndescription: {written}\nname: x\n---\nB").description == description
+
+
+@pytest.mark.parametrize("above", ["<!-- a -->\n", "\n<!--\n---\n-->\n<!-- b -->\n\n"])
+def test_front_matter_counts_under_a_comment(above):
+    file = parse_skill(f"{above}---\ndescription: Ship\ndisable-model-invocation: true\n---\nBody")
+    assert (file.description, file.hidden, file.body) == ("Ship", True, "Body")
+
+
+@pytest.mark.parametrize("word", ["false", "False", "no", "off"])
+def test_every_word_for_false_keeps_a_skill_from_the_users_menu(word):
+    assert not parse_skill(f"---\nuser-invocable: {word}\n---\n").user_invocable

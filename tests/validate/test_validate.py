@@ -254,3 +254,29 @@ def test_control_characters_stay_off_the_terminal(home):
     output = home.cli("validate").stdout
     assert "unknown skill" in output
     assert "\x1b" not in output
+
+
+def test_it_says_what_the_host_will_lose(home):
+    home.skill("notes", "Write for the #releases channel")
+    front = "---\ndescription: Ship it\ndisable-model-invocation: true\n---\nx\n"
+    write(home.skills / "ship" / "SKILL.md", f"<!-- generated -->\n{front}")
+    write(home.skills / "wide" / "SKILL.md", "---\ndescription: Wide\n---\nx\n".encode("utf-16"))
+
+    assert only('loses "#releases channel"')[1:3] == (3, "warning")
+    assert "It will offer the skill to the model" in only("above the front matter")[3]
+    assert only("saved as utf-16")[0].endswith("wide/SKILL.md")
+    assert len(found()) == 3
+
+
+def test_a_values_line_is_found_however_it_is_written(home):
+    home.skill("auth")
+    home.skill("other")
+    home.manifest(
+        "skills:\n"
+        "  auth:\n"
+        "    description: 'aliases: other'\n"
+        '    "aliases": [\n'
+        "      login,\n"
+        '      "\\x6fther"]\n'
+    )
+    assert only("alias 'other'")[1] == 6
