@@ -62,17 +62,20 @@ def _folder_sources(
     project: str, configuration: Configuration, disabled: tuple[str, ...]
 ) -> list[Source]:
     """The managed, the user's and the project's folders. A skill beats any command."""
-    sources = []
-    bases = _project_folders(project)
-    for kind in ("skills", "commands"):
-        folders = [(os.path.join(managed_dir(), ".claude", kind), "managed")]
-        if configuration.allows_own_skills:
-            folders.append((os.path.join(places.claude_dir(), kind), "user"))
-            folders += [(folder, "project") for folder in _in_project(project, bases, kind)]
-        for folder, origin in folders:
-            if not _is_absent(folder):
-                sources.append(_source(kind, folder, origin, disabled))
-    return sources
+    managed = os.path.join(managed_dir(), ".claude")
+    found = [("skills", os.path.join(managed, "skills"), "managed")]
+    if configuration.allows_own_skills:
+        bases, main = _project_folders(project), main_checkout(project)
+        for kind in ("skills", "commands"):
+            if kind == "commands":
+                found.append((kind, os.path.join(managed, kind), "managed"))
+            found.append((kind, os.path.join(places.claude_dir(), kind), "user"))
+            found += [(kind, path, "project") for path in _in_project(project, bases, main, kind)]
+    return [
+        _source(kind, folder, origin, disabled)
+        for kind, folder, origin in found
+        if not _is_absent(folder)
+    ]
 
 
 def _source(kind: str, folder: str, origin: str, disabled: tuple[str, ...]) -> Source:
@@ -100,10 +103,9 @@ def _project_folders(project: str) -> list[str]:
     return folders
 
 
-def _in_project(project: str, bases: list[str], kind: str) -> list[str]:
+def _in_project(project: str, bases: list[str], main: str, kind: str) -> list[str]:
     """A worktree with no such folder at its top uses the main checkout's."""
     folders = [os.path.join(base, ".claude", kind) for base in bases]
-    main = main_checkout(project)
     if main and not _is_same(main, places.home()):
         at_top = os.path.join(places.project_root(project), ".claude", kind)
         if _is_absent(at_top):
@@ -157,14 +159,14 @@ def _links_to_a_users_skill(folder: str, _watched: dict[str, int]) -> bool:
 
 
 def _is_absent(folder: str) -> bool:
-    """A folder that cannot be examined is not absent: the listing must say that it failed."""
+    """Asks only the parent, so that a folder that hangs or fails is left to the listing."""
+    parent, name = os.path.split(folder)
     try:
-        os.stat(folder)
+        return name not in map(str.lower, os.listdir(parent))
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return True
     except OSError:
-        pass
-    return False
+        return False
 
 
 def _is_same(one: str, other: str) -> bool:
