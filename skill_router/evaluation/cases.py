@@ -70,23 +70,24 @@ def _rows(text: str, suffix: str) -> list[Row]:
     """The rows in the format that the suffix names or, failing that, that the text is in."""
     if fenced := _FENCED.fullmatch(text):  # as copied from a chat or a Markdown page
         text = fenced[1] + fenced[2]
-    start = text.lstrip().partition("\n")[0]
+    as_json = json_rows.without_comments(text)
+    start = as_json.lstrip().partition("\n")[0]
     if suffix in (".csv", ".tsv", ".tab"):
         return table_rows.read(text)
-    if start.startswith(("[", "{")) and (rows := json_rows.read_document(text)) is not None:
+    if start.startswith(("[", "{")) and (rows := json_rows.read_document(as_json)) is not None:
         return rows
     if suffix in (".yaml", ".yml"):
         return yaml_rows.read(text)
     if suffix in (".jsonl", ".ndjson") or json_rows.is_first_of_lines(start):
-        return json_rows.read_lines(text)
+        return json_rows.read_lines(as_json)
     try:
-        # YAML also reads JSON that has comments or a comma too many.
+        # YAML also reads JSON that has a comma too many.
         return yaml_rows.read(text)
     except RowError as error:
         if table_rows.has_header(text):
             return table_rows.read(text)
         if suffix == ".json" or start.startswith(("[", "{")):
-            raise json_rows.fault_in(text) or error from None
+            raise json_rows.fault_in(as_json) or error from None
         raise
 
 

@@ -11,6 +11,12 @@ from skill_router.evaluation.rows import Row, RowError
 # Numbers stay text, as they do in YAML and in a table: "2" is a prompt.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str)
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
+_COMMENT_LINE = re.compile(r"^[ \t]*(#|//).*", re.MULTILINE)
+
+
+def without_comments(text: str) -> str:
+    """The text with its comment lines emptied. No JSON string spans lines, so none is harmed."""
+    return _COMMENT_LINE.sub("", text)
 
 
 def read_document(text: str) -> list[Row] | None:
@@ -57,12 +63,13 @@ def read_lines(text: str) -> list[Row]:
     for number, line in enumerate(text.split("\n"), 1):
         # Files that were joined end to end bring their byte-order marks with them.
         content = line.lstrip("\ufeff").strip().removesuffix(",")
-        if not content or content.startswith(("#", "//")):
+        if not content:
             continue
         try:
             rows.append(Row(number, bulkjson.loads(content)))
-        except ValueError:
-            fault = "not valid JSON. Write each case as one object on one line."
+        except ValueError as error:
+            cause = error.msg if isinstance(error, json.JSONDecodeError) else error
+            fault = f"not valid JSON ({cause}). Write each case as one object on one line."
             rows.append(Row(number, None, fault))
     return rows
 

@@ -16,7 +16,7 @@ def read(text: str) -> list[Row]:
     try:
         document = yamlfile.parse(text)
     except yamlfile.YamlError as error:
-        raise RowError(error.line, f"{error}. Mend that line.") from None
+        raise RowError(error.line, f"{error}. {_remedy(text, error.line)}") from None
     if isinstance(document, yamlfile.Fields) and "cases" in document:
         document = document.field("cases")
     if document is None:
@@ -29,6 +29,16 @@ def read(text: str) -> list[Row]:
         raise RowError(document.line, f"not a list of cases. {remedy}")
     lines = text.splitlines()
     return [_row(item, lines) for item in document]
+
+
+def _remedy(text: str, line: int) -> str:
+    # YAML often notices a fault only on the line after it.
+    nearby = "\n".join(text.splitlines()[max(line - 2, 0) : line])
+    if ":\xa0" in nearby or "-\xa0" in nearby:
+        return "A no-break space stands on that line or the one before. Type a plain space there."
+    if "prompt:" in nearby:
+        return "Mend that line. A prompt that holds ': ' or ' #' must be in quotes."
+    return "Mend that line."
 
 
 def _row(item: yamlfile.Node, lines: list[str]) -> Row:

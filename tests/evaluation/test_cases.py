@@ -45,6 +45,7 @@ def read(name, text):
         ("a.json", json.dumps(OBJECTS, indent=1), [2, 9]),
         ("a.json", json.dumps({"about": {"cases": []}, "cases": OBJECTS}, indent=1), [6, 13]),
         ("a.json", json.dumps(OBJECTS, ensure_ascii=False)[:-1] + ",]", [1, 1]),
+        ("a.json", f"// Mine.\n{json.dumps(OBJECTS)}", [2, 2]),
         ("a.yaml", json.dumps(OBJECTS), [1, 1]),
         ("a.jsonl", f"# Mine.\n{json.dumps(OBJECTS[0])},\n{json.dumps(OBJECTS[1])}", [2, 3]),
     ],
@@ -90,6 +91,8 @@ def test_a_row_that_only_rejects_expects_nothing_in_particular():
         ("a.csv", 'prompt,expect\na,\n"open,pdf\nb,pdf\n', "a.csv:3: not a valid row"),
         ("a.csv", "prompt,expect\n,pdf\n", "a.csv:2: the prompt is empty"),
         ("a.csv", "prompt,expect\n#NAME?,pdf\n", "took it for a formula"),
+        ("a.yaml", "- prompt:\xa0a\n  expect: []", "no-break space"),
+        ("a.yaml", "- {prompt: fix #12, expect: []}", "must be in quotes"),
         ("a.xlsx", "PK", "Save the sheet of cases as CSV"),
         (
             "a.json",
