@@ -26,6 +26,7 @@ class ModelApi(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []
         self.tool_calls = []
+        self.reply = "Done."
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -56,13 +57,16 @@ class _Handler(BaseHTTPRequestHandler):
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
 
+    def do_GET(self):
+        self.send_error(404)
+
     def log_message(self, *_arguments):
         pass
 
 
 def _anthropic(api, request):
     number = len(api.requests)
-    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": "Done."}
+    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": api.reply}
     if api.tool_calls and request.get("tools"):
         name, arguments = api.tool_calls.pop(0)
         block = {"type": "tool_use", "id": f"toolu_{number}", "name": name, "input": {}}
@@ -85,8 +89,13 @@ def _anthropic(api, request):
 
 def _openai_responses(api, _request):
     response = {"id": f"resp_{len(api.requests)}"}
-    content = [{"type": "output_text", "text": "Done."}]
+    content = [{"type": "output_text", "text": api.reply}]
     item = {"type": "message", "role": "assistant", "content": content}
+    if api.tool_calls:
+        qualified_name, arguments = api.tool_calls.pop(0)
+        namespace, _, name = qualified_name.rpartition(".")
+        item = {"type": "function_call", "name": name, "arguments": json.dumps(arguments)}
+        item |= {"call_id": f"call_{len(api.requests)}", "namespace": namespace or None}
     return [
         {"type": "response.created", "response": response},
         {"type": "response.output_item.done", "item": item},
@@ -95,11 +104,12 @@ def _openai_responses(api, _request):
 
 
 def _openai_chat(api, request):
-    delta = {"role": "assistant", "content": "Done."}
+    delta = {"role": "assistant", "content": api.reply}
     if api.tool_calls:
         name, arguments = api.tool_calls.pop(0)
         function = {"name": name, "arguments": json.dumps(arguments)}
-        delta["tool_calls"] = [{"index": 0, "id": "call", "type": "function", "function": function}]
+        call = {"index": 0, "id": f"call_{len(api.requests)}", "type": "function"}
+        delta["tool_calls"] = [{**call, "function": function}]
     chunk = {"id": f"chat_{len(api.requests)}", "object": "chat.completion.chunk", "created": 0}
     choices = [
         {
@@ -112,7 +122,7 @@ def _openai_chat(api, request):
 
 
 def _gemini(api, _request):
-    content = {"role": "model", "parts": [{"text": "Done."}]}
+    content = {"role": "model", "parts": [{"text": api.reply}]}
     if api.tool_calls:
         name, arguments = api.tool_calls.pop(0)
         content["parts"] = [{"functionCall": {"name": name, "args": arguments}}]

@@ -1,4 +1,4 @@
-"""The published Codex, Gemini CLI and Copilot CLI, each in a scratch home with a loopback API."""
+"""The published Codex, Gemini CLI, Copilot CLI and OpenCode, in a scratch home on loopback."""
 
 import os
 import subprocess
@@ -30,7 +30,8 @@ trust_level = "trusted"
 def other_client(host, home):
     program = client_program(host)
     with loopback_only(), ModelApi() as api:
-        yield {"codex": Codex, "gemini": Gemini, "copilot": Copilot}[host](program, home, api)
+        clients = {"codex": Codex, "gemini": Gemini, "copilot": Copilot, "opencode": OpenCode}
+        yield clients[host](program, home, api)
 
 
 class _Client:
@@ -65,8 +66,10 @@ class Codex(_Client):
 
     def arguments(self, prompt, resume):
         # A user grants this trust in the terminal interface, which a test does not have.
-        trust = ["--dangerously-bypass-hook-trust"] * self.is_trusting
-        return ["exec", "--skip-git-repo-check", *trust, *(["resume", "--last"] * resume), prompt]
+        trust = ["--dangerously-bypass-hook-trust"] if self.is_trusting else []
+        again = ["resume", "--last"] if resume else []
+        # Its sandbox cannot start in every container.
+        return ["exec", "--skip-git-repo-check", "-s", "danger-full-access", *trust, *again, prompt]
 
 
 class Gemini(_Client):
@@ -84,8 +87,8 @@ class Gemini(_Client):
         }
 
     def arguments(self, prompt, resume):
-        options = ["--model", "gemini-2.5-flash", "--allowed-tools", "activate_skill"]
-        return [*options, *(["--resume", "latest"] * resume), "-p", prompt]
+        options = ["--model", "gemini-2.5-flash", "--approval-mode", "yolo"]
+        return [*options, *(["--resume", "latest"] if resume else []), "-p", prompt]
 
 
 class Copilot(_Client):
@@ -99,4 +102,23 @@ class Copilot(_Client):
         }
 
     def arguments(self, prompt, resume):
-        return [*(["--continue"] * resume), "-p", prompt]
+        return [*(["--continue"] if resume else []), "--allow-all", "-p", prompt]
+
+
+class OpenCode(_Client):
+    def configure(self):
+        update_json(
+            self.home.path / ".config" / "opencode" / "opencode.json",
+            model="anthropic/claude-sonnet-4-5",
+            provider={"anthropic": {"options": {"baseURL": f"{self.api.url}/v1"}}},
+        )
+        switches = ("AUTOUPDATE", "MODELS_FETCH", "DEFAULT_PLUGINS", "LSP_DOWNLOAD")
+        return {
+            "ANTHROPIC_API_KEY": "made-up",
+            # It tries an npm install at each start, and gives up soonest on a 404.
+            "NPM_CONFIG_REGISTRY": self.api.url,
+            **{f"OPENCODE_DISABLE_{name}": "1" for name in switches},
+        }
+
+    def arguments(self, prompt, resume):
+        return ["run", *(["--continue"] if resume else ["--title", "test"]), *prompt.split()]
