@@ -17,11 +17,18 @@ if [ -x "${XDG_DATA_HOME:-$HOME/.local/share}/skill-router/current/bin/python" ]
   leave
 fi
 
+# As skill_router/base/told.py does, and in its folder: whoever makes the empty file tells the user.
+is_news() (
+  told=${XDG_STATE_HOME:-$HOME/.local/state}/skill-router/told
+  umask 077 && set -C
+  mkdir -p "$told" && : >"$told/plugin-$(printf %s "$1" | cksum | tr ' ' -)"
+) 2>/dev/null
+
 build() {
   # Not on the call: the shell would keep a copy of our stdout, and the host waits for that.
   exec </dev/null >/dev/null 2>&1
   /bin/sh "$CLAUDE_PLUGIN_ROOT/scripts/bootstrap" plugin "$data"
-  if [ $? -eq 127 ] && ! grep -qs 'Python 3.11' "$data/told.json"; then
+  if [ $? -eq 127 ]; then
     echo '{"systemMessage": "skill-router: needs Python 3.11 or newer, and found none. Install one, then start a new session."}' >"$data/notice.new"
     mv "$data/notice.new" "$data/notice.json"
   fi
@@ -35,7 +42,8 @@ fi
 
 # An answer is one JSON object, so a notice goes out only where the router has none to give.
 if [ -f "$data/notice.json" ] && { [ "$1" = SessionStart ] || [ ! -x "$python" ]; }; then
-  mv "$data/notice.json" "$data/told.json" && cat "$data/told.json"
+  notice=$(cat "$data/notice.json") && rm "$data/notice.json" && is_news "$notice" &&
+    printf '%s\n' "$notice"
 fi
 [ -x "$python" ] || leave
 

@@ -26,7 +26,7 @@ class Route(Record):
 class Step(Record):
     """One tier's turn. Only `words` may quote the prompt, so `detail` is safe to log."""
 
-    tier: str  # "reply", "gate", "names", "triggers", "ranker" or "planner"
+    tier: str  # "reply", "gate", "names", "triggers", "ranker", "planner", "paths"…
     decided: bool
     detail: str
     words: tuple[str, ...] = ()

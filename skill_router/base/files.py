@@ -7,6 +7,7 @@ import stat
 
 from skill_router.base import quickjson
 from skill_router.base.errors import RouterError
+from skill_router.base.failures import note_failure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -47,6 +48,7 @@ def read_bytes(path: str, limit: int) -> bytes:
         finally:
             os.close(descriptor)
     except (OSError, ValueError) as error:
+        note_failure(path, error)
         cause = getattr(error, "strerror", error)
         remedy = "Check the path and its permissions."
         raise UnreadableFile(path, f"cannot be read ({cause}). {remedy}") from error

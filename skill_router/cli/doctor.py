@@ -13,8 +13,7 @@ from skill_router.doctor import health
 from skill_router.doctor.finding import Finding
 from skill_router.doctor.host_listing import listing_finding
 from skill_router.doctor.registration import hook_findings
-from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host
-from skill_router.hosts.claude.layout import settings_files
+from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host, start_folder
 from skill_router.install.receipts import read_receipts
 from skill_router.install.status import registrations
 from skill_router.library import open_library
@@ -38,7 +37,8 @@ def run(args: Namespace) -> int:
             findings.append(finding)
             if not args.json:
                 _show(finding)
-    errors, warnings = (sum(f.status == kind for f in findings) for kind in ("error", "warning"))
+    statuses = [finding.status for finding in findings]
+    errors, warnings = statuses.count("error"), statuses.count("warning")
     if args.json:
         counts = {"ok": not errors, "errors": errors, "warnings": warnings}
         print_json({**counts, "findings": [finding.as_dict() for finding in findings]})
@@ -46,23 +46,25 @@ def run(args: Namespace) -> int:
         remark = f"; {counted(warnings, 'warning')}" if warnings else ""
         verdict = f"{counted(errors, 'fault')} to mend" if errors else "Nothing is broken"
         say(f"\n{verdict}{remark}.")
-    return int(bool(errors))
+    return 1 if errors else 0
 
 
 def _findings(host: str | None) -> Iterator[Finding]:
-    project = os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd()
+    project = start_folder()
     names = [host] if host else _hosts_set_up(project) or [DEFAULT_HOST]
-    if DEFAULT_HOST in names:
-        _adopt_claude_variables(project)
+    for each in map(load_host, names):
+        if each.passes_settings_env:
+            _adopt_variables(each.hook_files(project)[0])
     for name in names:
         library = open_library(project, host=name)
         yield from hook_findings(library)
         yield from health.library_findings(library)
-        if name == DEFAULT_HOST:
+        if library.host.listing_budget_key:
             yield listing_finding(library.catalog)
     yield from health.settings_findings()
     yield from health.provider_findings(library.settings)
     yield from health.state_findings()
+    yield from health.deadline_findings()
 
 
 def _hosts_set_up(project: str) -> list[str]:
@@ -75,9 +77,9 @@ def _hosts_set_up(project: str) -> list[str]:
     ]
 
 
-def _adopt_claude_variables(project: str) -> None:
+def _adopt_variables(user_settings: str) -> None:
     """The hook gets the `env` of the user's settings. A project's could redirect their key."""
-    variables = files.read_json_object(settings_files(project)[0]).get("env")
+    variables = files.read_json_object(user_settings).get("env")
     for name, value in variables.items() if isinstance(variables, dict) else ():
         is_usable = name.isidentifier() and str(value).isprintable()
         # DISABLE is reported with the file that sets it.

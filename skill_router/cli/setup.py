@@ -11,7 +11,7 @@ from skill_router.base import places
 from skill_router.base.errors import UsageError
 from skill_router.base.files import read_json_object
 from skill_router.base.terminal import Styled, say, warn
-from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host
+from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host, start_folder
 from skill_router.hosts.host import Host
 from skill_router.install.llm_mode import disclosure, write_llm_mode
 from skill_router.install.register import Outcome, check_registrable, register, unregister
@@ -51,9 +51,9 @@ def run(args: Namespace) -> int:
     host = load_host(args.host or DEFAULT_HOST)
     if args.remove and (args.llm or args.lean):
         raise UsageError("--remove goes with neither --llm nor --lean. To undo --lean: --no-lean")
-    if args.lean is not None and host.name != DEFAULT_HOST:
+    if args.lean is not None and not host.listing_budget_key:
         raise UsageError(f"--lean is a setting of Claude Code; {host.title} has none like it.")
-    project = places.project_root(os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
+    project = places.project_root(start_folder())
     path = host.hook_files(project)[1 if args.project else 0]
     if args.remove:
         _remove(host, path, project)
@@ -77,7 +77,7 @@ def _register(host: Host, path: str, project: str, args: Namespace) -> None:
     say(f"{'Registered' if outcome.changed else 'Already registered'} with {host.title}: {path}")
     _show_backup(outcome)
     if args.lean is not None:
-        listing = "names only (undo: --no-lean)" if is_lean(project) else "with descriptions"
+        listing = "names only (undo: --no-lean)" if is_lean(project, host) else "with descriptions"
         say(f"{host.title}'s own skill listing: {listing}.")
     if outcome.changed:
         say(host.after_setup)

@@ -13,7 +13,8 @@ from skill_router.base import files, places
 from skill_router.base.terminal import counted
 from skill_router.doctor.finding import Finding
 from skill_router.doctor.registration import editor_command
-from skill_router.hosts import DEFAULT_HOST
+from skill_router.hosts import HOST_NAMES, host_option
+from skill_router.hosts.host import text_field, texts_field
 from skill_router.install.demonstration import first_skills_command
 from skill_router.library import Library
 from skill_router.llm import pause
@@ -22,17 +23,18 @@ from skill_router.llm.endpoint import endpoint_for
 from skill_router.llm.errors import LlmError
 from skill_router.llm.messages import ChatRequest, Message
 from skill_router.settings import PREFIX, Settings, read_settings
-from skill_router.state import crash
+from skill_router.state import crash, history, log
 from skill_router.validate.validation import library_problems
 
 _MAX_SHOWN_ERRORS = 5
+_RECENT_DAYS = 7
 _LLM_OFF = "skill-router setup --llm off"
 
 
 def library_findings(library: Library) -> Iterator[Finding]:
     catalog = library.catalog
     skills, tasks = counted(len(catalog.names()), "skill"), counted(len(catalog.tasks), "task")
-    host = "" if library.host.name == DEFAULT_HOST else f" --host {library.host.name}"
+    host = host_option(library.host.name)
     if not catalog.is_stored:
         message = f"{places.cache_dir()} cannot be written, so every prompt builds the index again"
         yield Finding("index", "error", message, _make_writable(places.cache_dir()))
@@ -83,8 +85,10 @@ def provider_findings(settings: Settings) -> Iterator[Finding]:
     if settings.llm_mode == "off":
         yield Finding("provider", "ok", "LLM mode is off, so the hook makes no calls")
         return
-    asks_about_replies = settings.clarify_llm and settings.llm_mode != "shadow"
-    for purpose in ("planner", "clarify")[: 1 + asks_about_replies]:
+    purposes = ["planner"]
+    if settings.clarify_llm and settings.llm_mode != "shadow":
+        purposes.append("clarify")
+    for purpose in purposes:
         endpoint = endpoint_for(settings, purpose)
         if endpoint.problem:
             message = f"LLM mode is {settings.llm_mode}, but {endpoint.problem} Or switch it off"
@@ -112,6 +116,28 @@ def state_findings() -> Iterator[Finding]:
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(os.path.getmtime(path)))
         message = f"an unexpected failure on {when} left its traceback in {path}. Report it, then"
         yield Finding("state", "warning", f"{message} clear it", f"rm {shlex.quote(path)}")
+
+
+def deadline_findings() -> Iterator[Finding]:
+    since = time.time() - _RECENT_DAYS * 24 * 3600
+    try:
+        rows = [row for row in history.log_events() if row["event"] == log.MISSED_DEADLINE]
+    except files.UnreadableFile as error:
+        yield Finding("deadline", "warning", str(error))
+        return
+    recent = [row for row in rows if isinstance(row.get("time"), float) and row["time"] > since]
+    if not recent:
+        return
+    project, late = text_field(recent[-1], "project"), texts_field(recent[-1], "late")
+    cause = f"without {late[0]}, which was too slow" if late else "with nothing"
+    message = (
+        f"the hook missed its deadline {counted(len(recent), 'time')} in the last {_RECENT_DAYS} "
+        f"days. The last time, in {project}, it answered {cause}. Look for a slow disk or a huge "
+        "skills folder, and bring the index up to date"
+    )
+    host = text_field(recent[-1], "host")
+    fix = f"skill-router index{host_option(host) if host in HOST_NAMES else ''}"
+    yield Finding("deadline", "warning", message, f"cd {shlex.quote(project)} && {fix}")
 
 
 def _try_provider(settings: Settings, purpose: str) -> Finding:

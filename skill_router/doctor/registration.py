@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 from collections.abc import Iterator
 
 from skill_router.base.errors import RouterError
+from skill_router.base.truth import truth_of
 from skill_router.doctor.finding import Finding
 from skill_router.doctor.trial import try_hook
-from skill_router.hosts import DEFAULT_HOST
+from skill_router.hosts import host_option
 from skill_router.hosts.host import Host
 from skill_router.install.command import is_runnable, settings_for
-from skill_router.install.entries import hook_commands
+from skill_router.install.entries import hook_commands, hook_entries
+from skill_router.install.plugin_file import read_source, registered_words
 from skill_router.install.settings_file import read_settings_file
-from skill_router.install.status import Registration, registrations
+from skill_router.install.status import Registration, read_hook_file, registrations
 from skill_router.library import Library
 from skill_router.settings import PREFIX
 
@@ -26,25 +29,53 @@ def hook_findings(library: Library) -> Iterator[Finding]:
     # The plugin's hook stands back for one in a settings file.
     own = [entry for entry in found if not entry.from_plugin]
     in_force = own if any(is_runnable(entry.command) for entry in own) else found
-    prompt_event, *other_events = settings_for(host)["hooks"]  # the template starts with it
-    on_prompt = [entry for entry in in_force if entry.event == prompt_event]
+    on_prompt = [entry for entry in in_force if entry.event == host.prompt_event]
     if not on_prompt:
         yield Finding("hook", "error", f"not registered with {host.title}", _setup(host))
         return
     yield _registered_once(host, project, on_prompt)
-    if missing := sorted(set(other_events) - {entry.event for entry in in_force}):
-        message = f"not registered for {', '.join(missing)}, so it loses track of what is loaded"
+    if gap := _gap(host, in_force):
         fix = _setup(host, _is_projects(on_prompt[0], host, project))
-        yield Finding("hook", "warning", message, fix)
+        yield Finding("hook", "warning", gap, fix)
+    if host.obstacle and (obstacle := host.obstacle(project)):
+        yield Finding("hook", "warning", message=obstacle[0], fix=obstacle[1])
     for entry in {entry.command: entry for entry in on_prompt}.values():
-        fix = _setup(host, _is_projects(entry, host, project))
-        if not entry.from_plugin and not is_runnable(entry.command):
-            yield Finding("hook", "error", f"{entry.path} runs a program that is gone", fix)
-        elif _may_run(entry, host, project):
-            yield try_hook(entry, library, fix)
-        else:
-            message = f"not run: the command in {entry.path} is not the one that setup writes"
-            yield Finding("hook", "warning", message, fix)
+        yield _trial(entry, library)
+
+
+def _gap(host: Host, in_force: list[Registration]) -> str:
+    """What an older or hand-written registration lacks; "" if nothing."""
+    if host.plugin_source:
+        path = in_force[0].path
+        is_current = read_source(path) == host.plugin_source(registered_words(path))
+        return "" if is_current else f"{path} was written by another release, or edited"
+    missing = []
+    for event, _, wanted in hook_entries(settings_for(host)):
+        matchers = [entry.matcher for entry in in_force if entry.event == event]
+        if not matchers:
+            missing.append(event)
+        elif lacking := _tools_lacking(wanted, matchers):
+            missing.append(f"{event} on {' and '.join(lacking)}")
+    consequence = "so it misses some of what the agent does"
+    return f"not registered for {', '.join(sorted(missing))}, {consequence}" if missing else ""
+
+
+def _tools_lacking(wanted: str, matchers: list[str]) -> list[str]:
+    if {"", "*", ".*"}.intersection(matchers):
+        return []
+    present = {tool for matcher in matchers for tool in re.findall(r"\w+", matcher)}
+    return [tool for tool in re.findall(r"\w+", wanted) if tool not in present]
+
+
+def _trial(entry: Registration, library: Library) -> Finding:
+    host, project = library.host, library.project
+    fix = _setup(host, _is_projects(entry, host, project))
+    if not entry.from_plugin and not is_runnable(entry.command):
+        return Finding("hook", "error", f"{entry.path} runs a program that is gone", fix)
+    if _may_run(entry, host, project):
+        return try_hook(entry, library, fix)
+    message = f"not run: the command in {entry.path} is not the one that setup writes"
+    return Finding("hook", "warning", message, fix)
 
 
 def editor_command(path: str) -> str:
@@ -54,8 +85,10 @@ def editor_command(path: str) -> str:
 def _host_settings(host: Host, project: str) -> Iterator[Finding]:
     switches: dict[str, tuple[object, str]] = {}
     for path in dict.fromkeys(host.hook_files(project)):
+        document = read_hook_file(host, path)
         try:
-            document = read_settings_file(path).document
+            if not document and not host.plugin_source:
+                read_settings_file(path)  # for the reason why it cannot be read
         except RouterError as error:
             message = str(error).partition(", so it was left alone")[0]
             yield Finding("hook", "error", message, editor_command(path))
@@ -65,7 +98,7 @@ def _host_settings(host: Host, project: str) -> Iterator[Finding]:
             if name in table:
                 switches[name] = table[name], path
     for name, (value, path) in switches.items():
-        if str(value).lower() in ("true", "1", "yes", "on"):
+        if truth_of(str(value)):
             message = f"{path} sets {name}, so nothing is routed. Remove that line"
             yield Finding("hook", "error", message, editor_command(path))
 
@@ -75,7 +108,9 @@ def _registered_once(host: Host, project: str, on_prompt: list[Registration]) ->
     last = on_prompt[-1]
     if len(on_prompt) == 1:
         return Finding("hook", "ok", f"registered with {host.title} in {last.path}")
-    fix = _setup(host, _is_projects(last, host, project)) + " --remove" * (len(paths) > 1)
+    fix = _setup(host, _is_projects(last, host, project))
+    if len(paths) > 1:
+        fix += " --remove"
     if last.path not in host.hook_files(project)[:2]:
         fix = editor_command(last.path)
     message = f"registered {len(on_prompt)} times, in {' and '.join(paths)}"
@@ -95,5 +130,5 @@ def _is_projects(entry: Registration, host: Host, project: str) -> bool:
 
 
 def _setup(host: Host, in_project: bool = False) -> str:
-    option = "" if host.name == DEFAULT_HOST else f" --host {host.name}"
-    return f"skill-router setup{option}{' --project' * in_project}"
+    command = f"skill-router setup{host_option(host.name)}"
+    return f"{command} --project" if in_project else command

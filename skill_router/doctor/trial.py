@@ -17,6 +17,7 @@ from skill_router.base import places
 from skill_router.base.redact import redact
 from skill_router.base.terminal import one_line
 from skill_router.doctor.finding import Finding
+from skill_router.hosts import PROJECT_VARIABLE
 from skill_router.install.status import Registration
 from skill_router.library import Library
 from skill_router.routing.local import route_locally
@@ -38,7 +39,7 @@ def try_hook(entry: Registration, library: Library, fix: str) -> Finding:
         if not name:
             name, project = _STAND_IN, _stand_in_project(scratch)
             variables["XDG_CACHE_HOME"] = os.path.join(scratch, "cache")
-        variables["CLAUDE_PROJECT_DIR"] = project
+        variables[PROJECT_VARIABLE] = project
         started = time.monotonic()
         fault = _fault(entry, name, project, variables)
         spent = (time.monotonic() - started) * 1000
@@ -72,7 +73,7 @@ def _fault(entry: Registration, name: str, project: str, variables: dict[str, st
         said = one_line(redact(done.stderr.decode("utf-8", "replace")[-2000:]), 200)
         return f"exited {done.returncode}" + (f" ({said})" if said else "")
     try:
-        output = json.dumps(json.loads(done.stdout.strip() or "{}"))
+        output = json.dumps([json.loads(line) for line in done.stdout.splitlines() if line.strip()])
     except ValueError:
         return "printed something other than one JSON object"
     is_delivered = "skill_context" in output and name in output

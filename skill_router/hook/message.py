@@ -6,14 +6,15 @@ from skill_router.base import told
 from skill_router.base.errors import Problem
 from skill_router.base.terminal import one_line
 from skill_router.settings import Settings
+from skill_router.trace import Trace
 from skill_router.turn import Turn
 
 
 def user_message(turn: Turn, settings: Settings, setting_problems: list[Problem]) -> str:
     """QUIET drops the status, but not a question or a fault: those need the user."""
-    parts = (
-        [turn.status] if turn.status and (turn.trace.route.options or not settings.quiet) else []
-    )
+    parts = []
+    if turn.status and (turn.trace.route.options or not settings.quiet):
+        parts.append(turn.status + _occasion(turn.trace))
     if not turn.gated:
         faults = [p for p in (*setting_problems, *turn.problems) if p.severity == "error"]
         if news := [fault for fault in faults[:50] if told.is_news(_identity(fault))]:
@@ -22,6 +23,13 @@ def user_message(turn: Turn, settings: Settings, setting_problems: list[Problem]
         parts += [one_line(notice) for notice in turn.notices if told.is_news(notice)]
         parts += _pause_notices(turn, settings)
     return f"skill-router: {' | '.join(parts)}" if parts else ""
+
+
+def _occasion(trace: Trace) -> str:
+    """What a status needs at its end where no prompt has just been typed."""
+    if trace.source in ("file", "command"):
+        return f" (for {one_line(trace.prompt, 80)})"
+    return {"task": " (for a subagent)", "plan": " (for the plan)"}.get(trace.source, "")
 
 
 def _identity(problem: Problem) -> str:

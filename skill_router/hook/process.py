@@ -1,4 +1,4 @@
-"""The process that a host runs: it always exits 0, soon, with one JSON object or none."""
+"""The process that a host runs: it always exits 0, soon, with the host's JSON or nothing."""
 
 from __future__ import annotations
 
@@ -17,9 +17,9 @@ def main(argv: list[str]) -> int:
     watchdog = Watchdog()
     try:
         payload = _read_stdin()
-        from skill_router.hook.events import answer
+        from skill_router.hook.dispatch import dispatch
 
-        answer(payload, _option(argv, "--host"), watchdog, lambda text: _write(text, watchdog))
+        dispatch(payload, _option(argv, "--host"), watchdog, lambda text: _write(text, watchdog))
     except BaseException as error:
         _record(error)
     os._exit(0)
@@ -31,7 +31,8 @@ def _read_stdin() -> bytes:
     try:
         while size < _MAX_DRAINED_BYTES and (chunk := os.read(0, 1 << 16)):
             size += len(chunk)
-            chunks += [chunk] if size <= MAX_PAYLOAD_BYTES else []
+            if size <= MAX_PAYLOAD_BYTES:
+                chunks.append(chunk)
     except OSError:
         return b""
     return b"".join(chunks) if size <= MAX_PAYLOAD_BYTES else b""

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 LOCAL_DEADLINE_S = 1.6  # two seconds, less a busy machine's time to start the interpreter
 _LONGEST_DEADLINE_S = 14.0  # the host gives up at 15
 _ANSWERING_S = 0.4
+_LAST_WORDS_S = 0.3
 
 
 def _allowed_seconds() -> float:
@@ -44,6 +45,14 @@ class Watchdog:
         while (left := self.deadline - time.monotonic()) > 0:
             time.sleep(min(left, 60))
         self.writing.acquire(timeout=0.2)
+        try:
+            # In a thread of its own, since whatever blocks the hook may block this too.
+            _thread.start_new_thread(self._expire, ())
+            time.sleep(_LAST_WORDS_S)
+        finally:
+            os._exit(0)
+
+    def _expire(self) -> None:
         try:
             self.on_expiry()
         finally:

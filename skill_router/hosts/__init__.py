@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 
+from skill_router.base import places
 from skill_router.base.errors import UsageError
 from skill_router.hosts.host import Host
 
-HOST_NAMES = ("claude", "codex", "gemini", "copilot")
+HOST_NAMES = ("claude", "codex", "gemini", "copilot", "opencode")
 DEFAULT_HOST = "claude"  # the one that a command means when it is given no --host
 # Claude Code names the folder that it was started in by this variable, and other hosts copy it.
 PROJECT_VARIABLE = "CLAUDE_PROJECT_DIR"
@@ -19,6 +20,11 @@ def load_host(name: str = DEFAULT_HOST) -> Host:
     # __import__, because importlib is slow to load.
     host: Host = __import__(f"{__name__}.{name}", fromlist=["HOST"]).HOST
     return host
+
+
+def host_dir(variable: str, name: str) -> str:
+    """A host's own folder: the one that `variable` names, or else `name` in the home folder."""
+    return os.path.abspath(os.environ.get(variable) or os.path.join(places.home(), name))
 
 
 def start_folder() -> str:

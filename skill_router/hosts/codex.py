@@ -5,32 +5,74 @@ from __future__ import annotations
 import os
 
 from skill_router.base import cache, files, places
-from skill_router.catalog.model import Layout
-from skill_router.hosts.folders import folder_layout, host_dir, repository_folders
-from skill_router.hosts.host import Event, Host, nested_output, object_field, text_field
+from skill_router.hosts import host_dir
+from skill_router.hosts.host import (
+    TIMEOUT_S,
+    Event,
+    Host,
+    ToolUse,
+    hook_group,
+    nested_output,
+    object_field,
+    patch_edits,
+    text_field,
+    utf8_bytes,
+    with_uses,
+)
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from skill_router.catalog.model import Layout
+
+_CAP = 10_000
+
 
 def read_event(payload: dict[str, Any]) -> Event | None:
-    session, transcript = text_field(payload, "session_id"), text_field(payload, "transcript_path")
-    prompt = _without_mentions(text_field(payload, "prompt"))
-    event = Event("prompt", session, text_field(payload, "cwd"), prompt, transcript)
+    agent = text_field(payload, "agent_id")
+    event = Event(
+        kind="prompt",
+        session=text_field(payload, "session_id"),
+        project=text_field(payload, "cwd"),
+        text=_without_mentions(text_field(payload, "prompt")),
+        transcript_path=text_field(payload, "transcript_path"),
+    )
     name = payload.get("hook_event_name", "UserPromptSubmit")
+    if name == "PostToolUse":
+        command = text_field(object_field(payload, "tool_input"), "command")
+        is_patch = payload.get("tool_name") == "apply_patch"
+        uses = patch_edits(command) if is_patch else [ToolUse("command", command)]
+        return with_uses(event.replace(agent=agent), uses)
     if name == "SessionStart":
         dropped_history = payload.get("source") in ("compact", "clear")
-        return event.replace(kind="reset" if dropped_history else "start")
-    return event if name == "UserPromptSubmit" else None
+        return event.replace(kind="reset" if dropped_history else "start", agent=agent)
+    if name != "UserPromptSubmit":
+        return None
+    # A subagent's task arrives as its first prompt.
+    return event.replace(kind="task", child=agent) if agent else event
 
 
-def format_output(context: str, message: str) -> dict[str, Any]:
+def format_output(event: Event, context: str, message: str) -> list[dict[str, Any]]:
     """Codex drops the whole answer if it holds one unknown key."""
-    return nested_output("UserPromptSubmit", context, message)
+    name = "PostToolUse" if event.kind == "tools" else "UserPromptSubmit"
+    return nested_output({"additionalContext": context}, name, message)
+
+
+def last_reply(event: Event) -> str:
+    from skill_router.hosts.last_reply import last_reply, text_in
+
+    def answer_in(row: dict[str, Any]) -> str:
+        item = object_field(row, "payload")
+        return text_in(item.get("content")) if item.get("role") == "assistant" else ""
+
+    return last_reply(event.transcript_path, ("role", "assistant"), answer_in)
 
 
 def layout(project: str) -> Layout:
+    from skill_router.hosts.codex_policy import with_invocation_policy
+    from skill_router.hosts.folders import folder_layout, repository_folders
+
     in_project = [
         os.path.join(folder, name)
         for folder in repository_folders(project)
@@ -40,7 +82,7 @@ def layout(project: str) -> Layout:
     config = os.path.join(_home(), "config.toml")
     stamp = files.stamp(config)
     disabled = cache.remembered("codex", config, stamp, lambda: _disabled(config)) if stamp else []
-    return folder_layout("tree", project, in_project, of_user, disabled)
+    return with_invocation_policy(folder_layout("tree", project, in_project, of_user, disabled))
 
 
 def skill_folders(project: str) -> tuple[str, str]:
@@ -53,10 +95,15 @@ def hook_files(project: str) -> list[str]:
     return [os.path.join(root, "hooks.json") for root in (_home(), os.path.join(project, ".codex"))]
 
 
-def adapt_template(template: dict[str, Any]) -> dict[str, Any]:
-    """Codex has no Skill tool to watch: its agent reads a skill as it does any file."""
-    events = ("UserPromptSubmit", "SessionStart")
-    return {"hooks": {event: template["hooks"][event] for event in events}}
+def registration(command: str) -> dict[str, Any]:
+    """Codex has no tool for skills or for reading: its agent does both in the shell."""
+    entry = {"type": "command", "command": command, "timeout": TIMEOUT_S}
+    hooks = {
+        "UserPromptSubmit": hook_group(entry),
+        "SessionStart": hook_group(entry),
+        "PostToolUse": hook_group(entry, "Bash|apply_patch"),
+    }
+    return {"hooks": hooks}
 
 
 def _home() -> str:
@@ -90,14 +137,17 @@ def _disabled(config: str) -> list[str]:
 HOST = Host(
     name="codex",
     title="Codex",
-    cap=10_000,
-    measure=lambda text: len(text.encode("utf-8", "surrogatepass")),
+    cap=_CAP,
+    task_cap=_CAP,
+    measure=utf8_bytes,
     read_event=read_event,
     format_output=format_output,
+    last_reply=last_reply,
     layout=layout,
     skill_folders=skill_folders,
     hook_files=hook_files,
-    adapt_template=adapt_template,
+    registration=registration,
+    prompt_event="UserPromptSubmit",
     after_setup="Codex silently skips a hook until you trust it: start codex, enter /hooks, and "
-    "trust both of skill-router's.",
+    "trust each of skill-router's.",
 )

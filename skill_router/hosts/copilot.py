@@ -6,47 +6,75 @@ import os
 import sys
 
 from skill_router.base import files, places
-from skill_router.catalog.model import Layout
-from skill_router.hosts.folders import folder_layout, host_dir, repository_folders
+from skill_router.hosts import host_dir
 from skill_router.hosts.host import (
     GENEROUS_CAP,
+    TIMEOUT_S,
     Event,
     Host,
+    ToolUse,
     object_field,
+    patch_edits,
     text_field,
     texts_field,
+    with_uses,
 )
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_SKILL_TOOL = "skill"
+    from skill_router.catalog.model import Layout
+
+_SHELLS = ("bash", "powershell")
+_WATCHED_TOOLS = ("skill", "view", "create", "edit", "apply_patch", *_SHELLS)
 
 
 def read_event(payload: dict[str, Any]) -> Event | None:
     """Copilot's own payloads do not name their event, so it is told by their fields."""
     session = text_field(payload, "sessionId") or text_field(payload, "session_id")
-    event = Event("prompt", session, text_field(payload, "cwd"), text_field(payload, "prompt"))
+    # A subagent is a session of its own, with a parent.
+    parent = text_field(payload, "parentAgentId")
+    agent = session if parent else ""
+    event = Event(
+        "prompt", parent or session, text_field(payload, "cwd"), text_field(payload, "prompt")
+    )
     if "prompt" in payload:
-        return event
+        return event.replace(kind="task", child=agent) if agent else event
+    event = event.replace(agent=agent)
     if "trigger" in payload:
         return event.replace(kind="reset")
     if "source" in payload:
         return event.replace(kind="start")
     succeeded = object_field(payload, "toolResult").get("resultType") == "success"
-    if payload.get("toolName") == _SKILL_TOOL and succeeded:
-        skill = text_field(object_field(payload, "toolArgs"), "skill")
-        return event.replace(kind="agent_loaded", text=skill)
-    return None
+    return with_uses(event, _uses(payload)) if succeeded else None
 
 
-def format_output(context: str, _message: str) -> dict[str, Any]:
-    """Copilot has no place for a line to the user."""
-    return {"additionalContext": context} if context else {}
+def format_output(_event: Event, context: str, message: str) -> list[dict[str, Any]]:
+    """Copilot shows the user a line of progress that comes before the answer."""
+    lines = [{"type": "progress", "message": message}] if message else []
+    return [*lines, {"additionalContext": context}] if context else lines
+
+
+def last_reply(event: Event) -> str:
+    from skill_router.hosts.last_reply import last_reply
+
+    def answer_in(row: dict[str, Any]) -> str:
+        data = object_field(row, "data")
+        is_subagents = row.get("agentId") or data.get("parentToolCallId")
+        is_answer = row.get("type") == "assistant.message" and not is_subagents
+        return text_field(data, "content") if is_answer else ""
+
+    folder = os.path.join(_home(), "session-state", os.path.basename(event.session))
+    return last_reply(
+        os.path.join(folder, "events.jsonl"), ("type", "assistant.message"), answer_in
+    )
 
 
 def layout(project: str) -> Layout:
+    from skill_router.hosts.codex_policy import with_invocation_policy
+    from skill_router.hosts.folders import folder_layout, repository_folders
+
     in_project = [
         os.path.join(folder, name)
         for folder in repository_folders(project)
@@ -55,7 +83,7 @@ def layout(project: str) -> Layout:
     of_user = [_home(), os.path.join(places.home(), ".agents")]
     settings = files.read_json_object(os.path.join(_home(), "settings.json"))
     disabled = texts_field(settings, "disabledSkills")
-    return folder_layout("tree", project, in_project, of_user, disabled)
+    return with_invocation_policy(folder_layout("tree", project, in_project, of_user, disabled))
 
 
 def skill_folders(project: str) -> tuple[str, str]:
@@ -67,22 +95,29 @@ def hook_files(project: str) -> list[str]:
     return [os.path.join(root, "hooks", "skill-router.json") for root in roots]
 
 
-def adapt_template(template: dict[str, Any]) -> dict[str, Any]:
+def registration(command: str) -> dict[str, Any]:
     shell = "powershell" if sys.platform == "win32" else "bash"
-
-    def entries(event: str, **fields: str) -> list[dict[str, Any]]:
-        return [
-            {"type": "command", shell: entry["command"], "timeoutSec": entry["timeout"], **fields}
-            for entry in template["hooks"][event][0]["hooks"]
-        ]
-
+    entry = {"type": "command", shell: command, "timeoutSec": TIMEOUT_S}
     hooks = {
-        "userPromptSubmitted": entries("UserPromptSubmit"),
-        "sessionStart": entries("SessionStart"),
-        "preCompact": entries("SessionStart"),
-        "postToolUse": entries("PostToolUse", matcher=_SKILL_TOOL),
+        "userPromptSubmitted": [entry],
+        "sessionStart": [entry],
+        "preCompact": [entry],
+        "postToolUse": [{**entry, "matcher": "|".join(_WATCHED_TOOLS)}],
     }
     return {"version": 1, "hooks": hooks}
+
+
+def _uses(payload: dict[str, Any]) -> list[ToolUse]:
+    tool, given = payload.get("toolName"), object_field(payload, "toolArgs")
+    if tool == "skill":
+        return [ToolUse("skill", text_field(given, "skill"))]
+    if tool in _SHELLS:
+        return [ToolUse("command", text_field(given, "command"))]
+    if tool == "view":
+        return [ToolUse("read", text_field(given, "path"), not given.get("view_range"))]
+    if tool == "apply_patch":
+        return patch_edits(text_field(payload, "toolArgs") or text_field(given, "input"))
+    return [ToolUse("edit", text_field(given, "path"))] if tool in ("create", "edit") else []
 
 
 def _home() -> str:
@@ -93,12 +128,16 @@ HOST = Host(
     name="copilot",
     title="Copilot CLI",
     cap=GENEROUS_CAP,
+    task_cap=GENEROUS_CAP,
+    tool_cap=10_000,
     measure=len,
     read_event=read_event,
     format_output=format_output,
+    last_reply=last_reply,
     layout=layout,
     skill_folders=skill_folders,
     hook_files=hook_files,
-    adapt_template=adapt_template,
+    registration=registration,
+    prompt_event="userPromptSubmitted",
     after_setup="It applies from your next Copilot CLI session.",
 )

@@ -5,12 +5,9 @@ from __future__ import annotations
 import os
 
 from skill_router.base import places
-from skill_router.catalog.listing import declared_name, list_source
+from skill_router.catalog.front_matter import declared_name
+from skill_router.catalog.listing import list_source
 from skill_router.catalog.model import Layout, ManifestFile, Source
-
-
-def host_dir(variable: str, name: str) -> str:
-    return os.path.abspath(os.environ.get(variable) or os.path.join(places.home(), name))
 
 
 def repository_folders(project: str) -> list[str]:
@@ -28,9 +25,15 @@ def folder_layout(
     sources = [
         Source(kind, folder, origin)
         for root, origin in roots
-        if os.path.isdir(folder := os.path.join(root, "skills"))
+        if os.path.lexists(folder := os.path.join(root, "skills"))
     ]
-    top = places.project_root(project)
+    hidden = dict.fromkeys(_folder_names(disabled, sources), "the host's settings disable it")
+    return layout_of(project, sources, hidden)
+
+
+def layout_of(project: str, sources: list[Source], hidden: dict[str, str]) -> Layout:
+    """The layout of these sources, with their manifests."""
+    top = places.project_boundary(project)
     # Claude Code's two manifests serve every host, after any that lie beside the host's skills.
     origins = {source.folder: source.origin for source in sources}
     origins.setdefault(places.user_skills_dir(), "user")
@@ -39,7 +42,6 @@ def folder_layout(
         ManifestFile(os.path.join(folder, "manifest.yaml"), top if origin == "project" else "")
         for folder, origin in origins.items()
     ]
-    hidden = dict.fromkeys(_folder_names(disabled, sources), "the host's settings disable it")
     return Layout(tuple(sources), tuple(manifests), hidden, False, project)
 
 

@@ -5,54 +5,84 @@ from __future__ import annotations
 import os
 
 from skill_router.base import files, places
-from skill_router.catalog.model import Layout
-from skill_router.hosts.folders import folder_layout
 from skill_router.hosts.host import (
     GENEROUS_CAP,
+    TIMEOUT_S,
     Event,
     Host,
+    ToolUse,
+    hook_group,
     nested_output,
     object_field,
     text_field,
     texts_field,
+    with_uses,
 )
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-_SKILL_TOOL = "activate_skill"
+    from skill_router.catalog.model import Layout
+
+_AGENT_TOOL = "invoke_agent"
+_WATCHED_TOOLS = (
+    *("activate_skill", "read_file", "write_file", "replace", "run_shell_command"),
+    *("exit_plan_mode", _AGENT_TOOL),
+)
+_APPROVED = "Plan approved: "
+_MAX_PLAN_BYTES = 1 << 20
 
 
 def read_event(payload: dict[str, Any]) -> Event | None:
-    session, transcript = text_field(payload, "session_id"), text_field(payload, "transcript_path")
-    prompt = text_field(payload, "prompt")
-    event = Event("prompt", session, text_field(payload, "cwd"), prompt, transcript)
+    event = Event(
+        kind="prompt",
+        session=text_field(payload, "session_id"),
+        project=text_field(payload, "cwd"),
+        text=text_field(payload, "prompt"),
+        transcript_path=text_field(payload, "transcript_path"),
+    )
     name = payload.get("hook_event_name", "BeforeAgent")
-    if name == "BeforeAgent":
-        return event
+    is_handover = payload.get("tool_name") == _AGENT_TOOL
+    if name == "AfterTool":
+        return event.replace(kind="task_done") if is_handover else with_uses(event, _uses(payload))
+    if name == "BeforeTool" and is_handover:
+        task = text_field(object_field(payload, "tool_input"), "prompt")
+        return event.replace(kind="task", text=task, child=os.urandom(6).hex())  # it gives no id
     if name == "SessionStart":
         return event.replace(kind="reset" if payload.get("source") == "clear" else "start")
     # The automatic trigger fires on every turn, whether or not anything is compressed.
     if name == "PreCompress" and payload.get("trigger") == "manual":
         return event.replace(kind="reset")
-    failed = object_field(payload, "tool_response").get("error")
-    if name == "AfterTool" and payload.get("tool_name") == _SKILL_TOOL and not failed:
-        skill = text_field(object_field(payload, "tool_input"), "name")
-        return event.replace(kind="agent_loaded", text=skill)
-    return None
+    return event if name == "BeforeAgent" else None
 
 
-def format_output(context: str, message: str) -> dict[str, Any]:
+def format_output(event: Event, context: str, message: str) -> list[dict[str, Any]]:
+    if event.kind == "task":
+        # Gemini merges this into the call's own input.
+        changes = {"prompt": f"{event.text}\n\n{context}"} if context else {}
+        return nested_output({"tool_input": changes}, "BeforeTool", message)
     # Gemini turns our tags' < into &lt;, which is how a tag forged in a body is already written.
-    return nested_output("BeforeAgent", context.replace("&lt;", "&amp;lt;"), message)
+    fields = {"additionalContext": context.replace("&lt;", "&amp;lt;")}
+    return nested_output(fields, "AfterTool" if event.kind == "tools" else "BeforeAgent", message)
+
+
+def last_reply(event: Event) -> str:
+    from skill_router.hosts.last_reply import last_reply, text_in
+
+    def answer_in(row: dict[str, Any]) -> str:
+        return text_in(row.get("content")) if row.get("type") == "gemini" else ""
+
+    return last_reply(event.transcript_path, ("type", "gemini"), answer_in)
 
 
 def layout(project: str) -> Layout:
+    from skill_router.hosts.folders import folder_layout
+
     in_project, of_user = (
         [os.path.join(base, name) for name in (".agents", ".gemini")] for base in (project, _home())
     )
-    settings = [object_field(files.read_json_object(p), "skills") for p in hook_files(project)]
+    settings = [object_field(_read_settings(path), "skills") for path in hook_files(project)]
     disabled = [name for skills in settings for name in texts_field(skills, "disabled")]
     return folder_layout("skills", project, in_project, of_user, disabled)
 
@@ -65,19 +95,71 @@ def hook_files(project: str) -> list[str]:
     return [os.path.join(base, ".gemini", "settings.json") for base in (_home(), project)]
 
 
-def adapt_template(template: dict[str, Any]) -> dict[str, Any]:
-    def group(event: str, **fields: str) -> list[dict[str, Any]]:
-        entries = template["hooks"][event][0]["hooks"]
-        in_ms = [{**e, "name": "skill-router", "timeout": e["timeout"] * 1000} for e in entries]
-        return [{**fields, "hooks": in_ms}]
-
+def registration(command: str) -> dict[str, Any]:
+    entry = {"type": "command", "command": command, "timeout": TIMEOUT_S * 1000}
+    entry["name"] = "skill-router"
     hooks = {
-        "BeforeAgent": group("UserPromptSubmit"),
-        "SessionStart": group("SessionStart"),
-        "PreCompress": group("SessionStart", matcher="manual"),
-        "AfterTool": group("PostToolUse", matcher=_SKILL_TOOL),
+        "BeforeAgent": hook_group(entry),
+        "SessionStart": hook_group(entry),
+        "PreCompress": hook_group(entry, "manual"),
+        "BeforeTool": hook_group(entry, _AGENT_TOOL),
+        "AfterTool": hook_group(entry, f"^({'|'.join(_WATCHED_TOOLS)})$"),
     }
     return {"hooks": hooks}
+
+
+def obstacle(project: str) -> tuple[str, str] | None:
+    """Gemini runs no hook in a folder that it does not trust, not even the user's own."""
+    security = object_field(_read_settings(hook_files(project)[0]), "security")
+    is_asking = object_field(security, "folderTrust").get("enabled") is not False
+    if not is_asking or os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
+        return None
+    usual = os.path.join(_home(), ".gemini", "trustedFolders.json")
+    rules = _read_settings(os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or usual)
+    inside = os.path.join(os.path.realpath(project), "")
+    # The rule with the longest path decides.
+    for path, level in sorted(rules.items(), key=lambda rule: -len(rule[0])):
+        folder = os.path.dirname(path) if level == "TRUST_PARENT" else path
+        if inside.startswith(os.path.join(os.path.realpath(folder), "")):
+            if level != "DO_NOT_TRUST":
+                return None
+            break
+    return f"Gemini CLI does not trust {project}, so it runs no hook there", "gemini /permissions"
+
+
+def _uses(payload: dict[str, Any]) -> list[ToolUse]:
+    tool, given = payload.get("tool_name"), object_field(payload, "tool_input")
+    response = object_field(payload, "tool_response")
+    if tool == "run_shell_command":
+        return [ToolUse("command", text_field(given, "command"), not response.get("error"))]
+    if response.get("error"):
+        return []
+    if tool == "activate_skill":
+        return [ToolUse("skill", text_field(given, "name"))]
+    if tool == "read_file":
+        is_whole = given.get("start_line") in (None, 1) and given.get("end_line") is None
+        return [ToolUse("read", text_field(given, "file_path"), is_whole)]
+    if tool == "exit_plan_mode":
+        return [ToolUse("plan", _approved_plan(text_field(response, "returnDisplay")))]
+    is_edit = tool in ("write_file", "replace")
+    return [ToolUse("edit", text_field(given, "file_path"))] if is_edit else []
+
+
+def _approved_plan(result: str) -> str:
+    """Only the result's text tells an approval from a rejection, and names the plan's file."""
+    if not result.startswith(_APPROVED):
+        return ""
+    try:
+        data = files.read_bytes(result.removeprefix(_APPROVED), _MAX_PLAN_BYTES)
+    except files.UnreadableFile:
+        return ""
+    return data.decode("utf-8", "replace")
+
+
+def _read_settings(path: str) -> dict[str, Any]:
+    from skill_router.base import commented_json
+
+    return commented_json.read_object(path)
 
 
 def _home() -> str:
@@ -88,12 +170,18 @@ HOST = Host(
     name="gemini",
     title="Gemini CLI",
     cap=GENEROUS_CAP,
+    task_cap=GENEROUS_CAP,
     measure=lambda text: len(text) + len("amp;") * text.count("&lt;"),
     read_event=read_event,
     format_output=format_output,
+    last_reply=last_reply,
     layout=layout,
     skill_folders=skill_folders,
     hook_files=hook_files,
-    adapt_template=adapt_template,
-    after_setup="It applies from your next Gemini CLI session.",
+    registration=registration,
+    prompt_event="BeforeAgent",
+    after_setup="It applies from your next Gemini CLI session, in the folders that you trust.",
+    names_subagents=False,
+    obstacle=obstacle,
+    allows_comments=True,
 )

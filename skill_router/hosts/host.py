@@ -1,49 +1,103 @@
-"""What the router needs to know of a host."""
+"""What the router needs to know of a host. Every event imports this, so it imports little."""
 
 from __future__ import annotations
 
 from skill_router.base.record import Record
-from skill_router.catalog.model import Layout
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Collection, Sequence
     from typing import Any
 
+    from skill_router.catalog.model import Layout
     from skill_router.delivery.context import SizeLimit
+    from skill_router.hosts.actions import AgentAction
+    from skill_router.trace import Trace
 
 # For a host with no cap of its own: room for the longest body that the Agent Skills
 # specification advises, 5,000 tokens, and its dependencies.
 GENEROUS_CAP = 30_000
+TIMEOUT_S = 15  # after which a host gives up on the hook
+
+
+class ToolUse(Record):
+    """One thing that the agent did with a tool."""
+
+    # It loaded the "skill", "read" or did "edit" the file, ran the "command", or had the "plan"
+    # approved, that is the subject.
+    kind: str
+    subject: str
+    is_complete: bool = True  # false if only part of the file was read, or the command failed
 
 
 class Event(Record):
-    # "prompt", with the prompt as `text`; "start" of a conversation that keeps its history;
-    # "reset", when the history was dropped; "agent_loaded" or "user_loaded" the skill `text`
+    # "prompt": the user sent `text`.
+    # "start": a conversation begins, or is resumed with its history.
+    # "reset": the history was dropped.
+    # "user_loaded": the user invoked the skill `text`.
+    # "tools": the agent's `uses` have finished.
+    # "task": `text` is about to be handed to the subagent `child`.
+    # "task_done": a subagent has ended. Only a host that never gives `agent` needs to say so.
     kind: str
     session: str
-    project: str
+    project: str  # the folder that the host was started in
     text: str = ""
     transcript_path: str = ""
     agent: str = ""  # the id of the subagent in which it happened
+    child: str = ""
+    uses: tuple[ToolUse, ...] = ()
+    cwd: str = ""  # where the agent's relative paths start
+    payload: dict[str, Any] | None = None  # for the host's own functions
 
 
 class Host(Record):
     name: str
     title: str
+
+    # Events and answers.
+    read_event: Callable[[dict[str, Any]], Event | None]
+    # The lines of JSON to print, from the context for the agent and the line for the user. Either
+    # of those may be empty.
+    format_output: Callable[[Event, str, str], list[dict[str, Any]]]
+    last_reply: Callable[[Event], str]  # the end of the agent's last answer, or ""
     cap: int  # on the context, as `measure` counts
     measure: Callable[[str], int]
-    read_event: Callable[[dict[str, Any]], Event | None]
-    # From the context for the agent and the line for the user, either of which may be empty.
-    format_output: Callable[[str, str], dict[str, Any]]
+    task_cap: int  # the same for a subagent's task
+
+    # Skills.
     layout: Callable[[str], Layout]  # from the folder that the host was started in
     # From the project's root: where new skills go, the user's folder and then the project's.
     skill_folders: Callable[[str], tuple[str, str]]
+
+    # Registration.
     # The files that can register a hook: the user's, the project's, then any others.
     hook_files: Callable[[str], list[str]]
-    # settings.template.json in this host's own form.
-    adapt_template: Callable[[dict[str, Any]], dict[str, Any]]
+    # What those files must hold, in the host's own JSON, to run a command line.
+    registration: Callable[[str], dict[str, Any]]
+    prompt_event: str  # its name there
     after_setup: str  # what the user must still do
+
+    # The rest is for what only some hosts have.
+    tool_cap: int = 0  # in UTF-8 bytes, where a tool's event has a lower cap than `cap`
+    names_subagents: bool = True  # its events say in which subagent they happened
+    # From an event in a subagent: the `child` of its task, where that is not `agent` itself.
+    child_id: Callable[[Event], str] | None = None
+    # From the start folder, a touched file, those known and `cwd`: folders whose skills now join.
+    nested_folders: Callable[[str, str, Collection[str], str], list[str]] | None = None
+    widen_layout: Callable[[Layout, Sequence[str]], Layout] | None = None
+    read_actions: Callable[[Trace], list[AgentAction]] | None = None  # from its transcript
+    # For a host that loads code and not JSON: the whole hook file, from the command's words.
+    plugin_source: Callable[[list[str]], str] | None = None
+    # In a project: the hook file and the variables of each plugin of a given name.
+    plugin_hooks: Callable[[str, str], list[tuple[str, dict[str, str]]]] | None = None
+    # Why it would run no hook in a project, and the command that mends that; else None.
+    obstacle: Callable[[str], tuple[str, str] | None] | None = None
+    loads_plugins: bool = False  # a plugin that lies in its skills folder
+    names_skills_by_folder: bool = False  # else by the `name` in the front matter
+    uses_powershell: bool = True  # for hooks on Windows
+    allows_comments: bool = False  # in its hook files
+    passes_settings_env: bool = False  # hooks get the `env` table of its hook files
+    listing_budget_key: str = ""  # the setting that bounds its own listing of skills
 
     @property
     def size_limit(self) -> SizeLimit:
@@ -68,12 +122,39 @@ def texts_field(parent: dict[str, Any], name: str) -> list[str]:
     return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
 
 
-def nested_output(event: str, context: str, message: str) -> dict[str, Any]:
-    """Claude Code's form of answer, which Codex and Gemini CLI took over."""
+def objects_field(parent: dict[str, Any], name: str) -> list[dict[str, Any]]:
+    value = parent.get(name)
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def with_uses(event: Event, uses: list[ToolUse]) -> Event | None:
+    """The event as a round of tool calls, or None if none of them concerns us."""
+    found = tuple([use for use in uses if use.subject])
+    return event.replace(kind="tools", uses=found) if found else None
+
+
+def patch_edits(patch: str) -> list[ToolUse]:
+    """The files that a call of OpenAI's `apply_patch` tool writes. Several hosts have that tool."""
+    headings = ("*** Add File: ", "*** Update File: ", "*** Move to: ")
+    lines = [line for line in patch.splitlines() if line.startswith(headings)]
+    return [ToolUse("edit", line.partition(": ")[2].strip()) for line in lines]
+
+
+def nested_output(fields: dict[str, Any], event_name: str, message: str) -> list[dict[str, Any]]:
+    """Claude Code's form of answer, which other hosts took over. Empty `fields` are left out."""
     output: dict[str, Any] = {"systemMessage": message} if message else {}
-    if context:
-        output["hookSpecificOutput"] = {"hookEventName": event, "additionalContext": context}
-    return output
+    if any(fields.values()):
+        output["hookSpecificOutput"] = {"hookEventName": event_name, **fields}
+    return [output] if output else []
+
+
+def hook_group(entry: dict[str, Any], matcher: str = "") -> list[dict[str, Any]]:
+    """Claude Code's form of one event's registration, which other hosts took over."""
+    return [{"matcher": matcher, "hooks": [entry]}] if matcher else [{"hooks": [entry]}]
+
+
+def utf8_bytes(text: str) -> int:
+    return len(text.encode("utf-8", "surrogatepass"))
 
 
 def utf16_units(text: str) -> int:

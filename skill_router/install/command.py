@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 import re
 import shlex
@@ -14,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from skill_router.base import places
-from skill_router.hosts import DEFAULT_HOST
+from skill_router.hosts import host_option
 from skill_router.hosts.host import Host
 
 CURRENT = "current"  # beside each environment that we build: a link to the one in use
@@ -41,18 +40,19 @@ def is_runnable(command: str) -> bool:
 
 
 def settings_for(host: Host) -> dict[str, Any]:
-    """settings.template.json, filled in for this installation and in the host's form."""
-    template = json.loads(Path(places.bundled("settings.template.json")).read_bytes())
-    words = _hook_words() + ([] if host.name == DEFAULT_HOST else ["--host", host.name])
-    # On Windows, Claude Code runs hooks in Git Bash and the other hosts in PowerShell.
-    in_powershell = sys.platform == "win32" and host.name != DEFAULT_HOST
-    for groups in template["hooks"].values():
-        for entry in (entry for group in groups for entry in group["hooks"]):
-            if in_powershell:
-                entry["command"] = f"& {' '.join(map(_quote_powershell, words))} 2>$null; exit 0"
-            else:
-                entry["command"] = entry["command"].replace("{hook}", " ".join(map(quote, words)))
-    return host.adapt_template(template)
+    """What the host's hook file must hold to run this installation."""
+    return host.registration(command_line(host, hook_words(host)))
+
+
+def hook_words(host: Host) -> list[str]:
+    return _program_words() + host_option(host.name).split()
+
+
+def command_line(host: Host, words: list[str]) -> str:
+    """The words for the host's shell, made to succeed whatever happens: failure can block it."""
+    if sys.platform == "win32" and host.uses_powershell:
+        return f"& {' '.join(map(_quote_powershell, words))} 2>$null; exit 0"
+    return f"{' '.join(map(quote, words))} 2>/dev/null || true"
 
 
 def quote(word: str) -> str:
@@ -64,7 +64,7 @@ def _quote_powershell(word: str) -> str:
     return word if re.fullmatch(r"[\w-]+", word) else "'" + word.replace("'", "''") + "'"
 
 
-def _hook_words() -> list[str]:
+def _program_words() -> list[str]:
     python, script = Path(sys.executable), Path(places.bundled("hooks", "hook.py"))
     packages = Path(sysconfig.get_path("platlib")).resolve()
     # -S saves the search for site-packages, and can be used when the script lies in the only one.

@@ -9,9 +9,8 @@ import subprocess
 from pathlib import Path
 from typing import Any
 
-from skill_router.base import places
 from skill_router.base.terminal import Styled, say
-from skill_router.hosts import DEFAULT_HOST
+from skill_router.hosts import host_option
 from skill_router.settings import PREFIX
 
 _STARTER_PROMPT = "build a customer portal"
@@ -20,7 +19,7 @@ _STARTER_PROMPT = "build a customer portal"
 def show_dry_run(program: Path, host: str) -> None:
     """Never with the LLM: installing sends nothing anywhere."""
     environment = {**os.environ, f"{PREFIX}LLM_MODE": "off"}
-    where = [] if host == DEFAULT_HOST else ["--host", host]
+    where = host_option(host).split()
     listed = subprocess.run(
         [program, "list", "--json", *where], stdout=subprocess.PIPE, env=environment
     )
@@ -34,18 +33,7 @@ def show_dry_run(program: Path, host: str) -> None:
 
 
 def first_skills_command(host: str) -> str:
-    """`add` installs into Claude Code's folder. The other hosts all read ~/.agents/skills."""
-    own, shared = Path(places.user_skills_dir()), Path(places.home(), ".agents", "skills")
-    add = "skill-router add starter"
-    if host == DEFAULT_HOST or shared.resolve() == own.resolve():
-        return add
-    steps = [] if any(own.glob("*/SKILL.md")) else [add]
-    if shared.exists():
-        steps.append(shlex.join(["cp", "-R", f"{own}/.", str(shared)]))
-    else:
-        steps.append(shlex.join(["mkdir", "-p", str(shared.parent)]))
-        steps.append(shlex.join(["ln", "-s", str(own), str(shared)]))
-    return " && ".join(steps)
+    return f"skill-router add starter{host_option(host)}"
 
 
 def _prompt_for(listing: dict[str, Any]) -> str:

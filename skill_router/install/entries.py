@@ -13,12 +13,18 @@ _COMMAND_KEYS = ("command", "bash", "powershell")
 
 def hook_commands(document: Document) -> Iterator[tuple[str, str]]:
     """Each event and command, whoever registered it."""
+    for event, command, _ in hook_entries(document):
+        yield event, command
+
+
+def hook_entries(document: Document) -> Iterator[tuple[str, str, str]]:
+    """Each event, command and matcher, whoever registered it."""
     hooks = document.get("hooks")
     for event, items in hooks.items() if isinstance(hooks, dict) else ():
         for item in items if isinstance(items, list) else ():
             for entry in item["hooks"] if _is_group(item) else [item]:
                 if command := _command(entry):
-                    yield event, command
+                    yield event, command, str(item.get("matcher") or "")
 
 
 def with_entries(document: Document, ours: Document) -> Document:

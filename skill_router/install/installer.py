@@ -79,7 +79,7 @@ def _install(source: Path, args: Namespace) -> int:
 
 
 def _setup_options(args: Namespace) -> list[str]:
-    options = ["--host", args.host] + ["--project"] * args.project
+    options = ["--host", args.host, *(["--project"] if args.project else [])]
     options += ["--llm", args.llm] if args.llm else []
     return options + {True: ["--lean"], False: ["--no-lean"], None: []}[args.lean]
 

@@ -8,10 +8,10 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
-from skill_router.base import files
+from skill_router.base import files, told
 from skill_router.base.errors import RouterError
 from skill_router.base.locks import Lock
-from skill_router.hosts import claude
+from skill_router.hosts import claude, start_folder
 from skill_router.install import environment
 from skill_router.install.command import is_runnable
 from skill_router.install.status import registrations
@@ -33,22 +33,23 @@ def main(source: Path, argv: list[str]) -> int:
         except (RouterError, OSError) as error:
             _leave_notice(folder, str(error))
             return 1
-        for name in ("notice.json", "told.json", "build.log"):
+        for name in ("notice.json", "build.log"):
             files.remove_quietly(str(folder / name))
+        for mark in Path(told.folder()).glob("plugin-*"):  # as plugin.sh names them
+            files.remove_quietly(str(mark))
     return 0
 
 
 def exit_0_if_redundant() -> None:
-    found = registrations(claude.HOST, os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd())
-    others = [r for r in found if r.event == "UserPromptSubmit" and not r.from_plugin]
+    found = registrations(claude.HOST, start_folder())
+    others = [r for r in found if r.event == claude.HOST.prompt_event and not r.from_plugin]
     sys.exit(0 if any(is_runnable(other.command) for other in others) else 1)
 
 
 def _leave_notice(folder: Path, error: str) -> None:
-    """For the hook to pass on, unless it has passed on the same before."""
+    """For plugin.sh to pass on, which it does once for each text."""
     log, cause = folder / "build.log", error.partition("\n")[0]
     files.write_private(str(log), f"{error}\n".encode(errors="replace"))
     text = f"skill-router: {cause} A new session tries again. Details: {log}"
     notice = {"systemMessage": text}
-    if files.read_json_object(str(folder / "told.json")) != notice:
-        files.write_private(str(folder / "notice.json"), json.dumps(notice).encode())
+    files.write_private(str(folder / "notice.json"), json.dumps(notice).encode())

@@ -28,10 +28,13 @@ def receipts_path() -> str:
 def read_receipts() -> dict[str, Receipt]:
     """By the path of the settings file."""
     stored = files.read_json_object(receipts_path()).get("files")
-    try:
-        return {path: Receipt(**fields) for path, fields in dict(stored or {}).items()}
-    except (TypeError, ValueError):
-        return {}
+    receipts = {}
+    for path, fields in stored.items() if isinstance(stored, dict) else ():
+        # One receipt from another release, or a damaged one, must not cost the others.
+        if isinstance(fields, dict) and isinstance(fields.get("host"), str):
+            known = {name: value for name, value in fields.items() if name in Receipt._known}
+            receipts[path] = Receipt(**known)
+    return receipts
 
 
 def store_receipt(path: str, receipt: Receipt | None) -> None:

@@ -14,13 +14,15 @@ from skill_router.base import files
 from skill_router.base.errors import RouterError
 from skill_router.base.locks import Lock
 from skill_router.base.record import Record
+from skill_router.hosts import claude
 from skill_router.hosts.host import Host
-from skill_router.install.command import settings_for
+from skill_router.install import plugin_file
+from skill_router.install.command import hook_words, settings_for
 from skill_router.install.entries import Document, with_entries, without_entries, without_key
 from skill_router.install.receipts import Receipt, read_receipts, receipts_path, store_receipt
 from skill_router.install.settings_file import SettingsFile, read_settings_file
 
-LEAN_KEY = "skillListingBudgetFraction"
+LEAN_KEY = claude.HOST.listing_budget_key
 LEAN_FRACTION = 0.0001  # too small a share of the context for any description
 _LOCK_WAIT_S = 30.0
 
@@ -30,7 +32,14 @@ class Outcome(Record):
     backup: str = ""
 
 
-def check_registrable(host: Host, path: str) -> SettingsFile:
+def check_registrable(host: Host, path: str) -> None:
+    if host.plugin_source:
+        plugin_file.require_replaceable(path)
+    else:
+        _read_with_room(host, path)
+
+
+def _read_with_room(host: Host, path: str) -> SettingsFile:
     file = read_settings_file(path)
     file.require_room_for(settings_for(host)["hooks"])
     return file
@@ -39,15 +48,19 @@ def check_registrable(host: Host, path: str) -> SettingsFile:
 def register(host: Host, path: str, lean: bool | None = None) -> Outcome:
     """`lean` of None leaves the host's listing as it is."""
     with _one_at_a_time(path):
-        file = check_registrable(host, path)
+        if host.plugin_source:
+            source = host.plugin_source(hook_words(host))
+            return Outcome(plugin_file.write_plugin(host.name, path, source))
+        file = _read_with_room(host, path)
         receipt = read_receipts().get(path) or Receipt(host.name)
         document = with_entries(file.document, settings_for(host))
+        key = host.listing_budget_key
         if lean is False:
-            document = _without_lean(document, receipt)
-        elif lean and document.get(LEAN_KEY) != LEAN_FRACTION:
-            before = {LEAN_KEY: document[LEAN_KEY]} if LEAN_KEY in document else {}
+            document = _without_lean(host, document, receipt)
+        elif lean and document.get(key) != LEAN_FRACTION:
+            before = {key: document[key]} if key in document else {}
             receipt = receipt.replace(before_lean=before)
-            document = {**document, LEAN_KEY: LEAN_FRACTION}
+            document = {**document, key: LEAN_FRACTION}
         if document == file.document:
             return Outcome(False)
         _require_writable(file)
@@ -67,13 +80,15 @@ def register(host: Host, path: str, lean: bool | None = None) -> Outcome:
 def unregister(host: Host, path: str) -> Outcome:
     """If its owner has changed nothing since, the file comes back byte for byte."""
     with _one_at_a_time(path):
+        if host.plugin_source:
+            return Outcome(plugin_file.remove_plugin(path))
         file, receipt = read_settings_file(path), read_receipts().get(path)
         document = without_entries(file.document)
         # With the receipt lost, a lean listing beside our hooks is taken for ours: left behind,
         # it would keep every description from the model.
         was_ours = receipt.before_lean is not None if receipt else document != file.document
         if was_ours:
-            document = _without_lean(document, receipt)
+            document = _without_lean(host, document, receipt)
         outcome = Outcome(False)
         if document != file.document:
             _require_writable(file)
@@ -113,13 +128,14 @@ def _alike(original: Document, document: Document, ours: Document) -> bool:
     return is_clean and with_entries(original, ours) == with_entries(document, ours)
 
 
-def _without_lean(document: Document, receipt: Receipt | None) -> Document:
+def _without_lean(host: Host, document: Document, receipt: Receipt | None) -> Document:
     """A budget that the user has set since is theirs, and stays."""
-    if document.get(LEAN_KEY) != LEAN_FRACTION:
+    key = host.listing_budget_key
+    if document.get(key) != LEAN_FRACTION:
         return document
     if receipt and receipt.before_lean:
         return {**document, **receipt.before_lean}
-    return without_key(document, LEAN_KEY)
+    return without_key(document, key)
 
 
 def _back_up_if_new(file: SettingsFile, receipt: Receipt | None) -> str:

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 import os
 
+from skill_router.base import commented_json
 from skill_router.base.files import read_json_object
 from skill_router.base.record import Record
-from skill_router.hosts import claude
-from skill_router.hosts.claude.layout import project_plugins, settings_files
+from skill_router.hosts import load_host
 from skill_router.hosts.host import Host
-from skill_router.install.command import is_ours, quote
-from skill_router.install.entries import hook_commands
-from skill_router.install.register import LEAN_FRACTION, LEAN_KEY
+from skill_router.install.command import command_line, is_ours, quote
+from skill_router.install.entries import Document, hook_entries
+from skill_router.install.plugin_file import registered_words
+from skill_router.install.register import LEAN_FRACTION
 
 PLUGIN_NAME = "skill-router"
 
@@ -21,35 +22,42 @@ class Registration(Record):
     event: str  # as the host names it
     command: str  # for `sh -c`, with a payload on stdin
     from_plugin: bool = False  # then it stays silent while a settings file has a working hook
+    matcher: str = ""  # the tools or triggers that it runs for, if not all
 
 
 def registrations(host: Host, project: str) -> list[Registration]:
-    paths = {os.path.realpath(path): path for path in host.hook_files(project)}
-    found = [
-        Registration(path, event, command)
-        for path in paths.values()
-        for event, command in hook_commands(read_json_object(path))
-        if is_ours(command)
-    ]
-    return found + (_of_plugin(project) if host is claude.HOST else [])
+    found = []
+    for path in {os.path.realpath(path): path for path in host.hook_files(project)}.values():
+        found += [
+            Registration(path, event, command, matcher=matcher)
+            for event, command, matcher in hook_entries(read_hook_file(host, path))
+            if is_ours(command)
+        ]
+    return found + _of_plugin(host, project)
 
 
-def is_lean(project: str) -> bool:
-    """Claude Code lists skills by name alone."""
-    budgets = [read_json_object(path).get(LEAN_KEY) for path in settings_files(project)]
+def read_hook_file(host: Host, path: str) -> Document:
+    """A file of code is read as the registration that it amounts to."""
+    if host.plugin_source:
+        words = registered_words(path)
+        return host.registration(command_line(host, words)) if words else {}
+    return commented_json.read_object(path) if host.allows_comments else read_json_object(path)
+
+
+def is_lean(project: str, host: Host | None = None) -> bool:
+    """The host lists skills by name alone."""
+    host = host or load_host()
+    paths = host.hook_files(project)
+    budgets = [read_json_object(path).get(host.listing_budget_key) for path in paths]
     in_force = [budget for budget in budgets if isinstance(budget, int | float)]
     return bool(in_force) and in_force[-1] <= LEAN_FRACTION
 
 
-def _of_plugin(project: str) -> list[Registration]:
+def _of_plugin(host: Host, project: str) -> list[Registration]:
     found = []
-    for plugin in project_plugins(project):
-        if plugin.name == PLUGIN_NAME:
-            path = os.path.join(plugin.root, "hooks", "hooks.json")
-            root, data = quote(plugin.root), quote(plugin.data_dir)
-            exports = f"export CLAUDE_PLUGIN_ROOT={root} CLAUDE_PLUGIN_DATA={data}"
-            found += [
-                Registration(path, event, f"{exports}; {command}", from_plugin=True)
-                for event, command in hook_commands(read_json_object(path))
-            ]
+    for path, variables in host.plugin_hooks(project, PLUGIN_NAME) if host.plugin_hooks else ():
+        exports = " ".join(f"{name}={quote(value)}" for name, value in variables.items())
+        for event, command, matcher in hook_entries(read_json_object(path)):
+            line = f"export {exports}; {command}"
+            found.append(Registration(path, event, line, from_plugin=True, matcher=matcher))
     return found

@@ -6,7 +6,7 @@ import json
 import os
 from collections.abc import Iterator
 from functools import cache
-from types import NoneType, UnionType
+from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
 from skill_router.base import files
@@ -34,21 +34,22 @@ def log_events() -> Iterator[dict[str, Any]]:
                 yield event
 
 
-def kept_traces() -> list[Trace]:
-    """The last few, which are whole. Oldest first."""
-    folder = journal.traces_dir()
+def kept_traces(*, of_prompts: bool = True) -> list[Trace]:
+    """The last few of prompts, or else of tasks, plans, files and commands. Oldest first."""
+    folder = journal.traces_dir(of_prompts=of_prompts)
     names = os.listdir(folder) if os.path.isdir(folder) else []
     stored = (files.read_json_object(os.path.join(folder, name)) for name in sorted(names))
     return [trace for row in stored if _is_current(row) and (trace := as_record(Trace, row))]
 
 
 def read_trace(trace_id: str | None = None) -> Trace:
-    """A past prompt's trace: the last, or the one whose id starts with `trace_id`."""
+    """The last prompt's trace, or that of the prompt or event whose id starts with `trace_id`."""
     prefix = (trace_id or "").strip().lower()
     kept = kept_traces()
     if kept and not prefix:
         return kept[-1]
-    found = {trace.id: trace for trace in (*_logged(prefix), *kept) if trace.id.startswith(prefix)}
+    traces = (*_logged(prefix), *kept, *kept_traces(of_prompts=False))
+    found = {trace.id: trace for trace in traces if trace.id.startswith(prefix)}
     if not prefix:
         if typed := [trace for trace in found.values() if _was_typed(trace)]:
             return typed[-1]
@@ -81,7 +82,8 @@ def _logged(prefix: str) -> Iterator[Trace]:
 
 
 def _was_typed(trace: Trace) -> bool:
-    return not any(step.detail in (gate.NOTIFICATION, gate.EMPTY) for step in trace.steps)
+    kinds = {gate.kind_described(step.detail) for step in trace.steps}
+    return trace.source == "prompt" and kinds.isdisjoint((gate.NOTIFICATION, gate.EMPTY))
 
 
 def _is_current(row: object) -> bool:
@@ -89,13 +91,11 @@ def _is_current(row: object) -> bool:
 
 
 def _typed(kind: Any, value: Any) -> Any:
-    if kind in (str, bool, NoneType) and type(value) is kind:
-        return value
-    if kind in (int, float) and type(value) in (int, kind) and 0 <= value < _MAX_NUMBER:
+    if _is_plain(kind, value):
         return value
     origin, inner = get_origin(kind), get_args(kind)
     if origin is UnionType:
-        return _typed(inner[value is None], value)
+        return None if value is None else _typed(inner[0], value)
     if origin is tuple and isinstance(value, list):
         return tuple(_typed(inner[0], item) for item in value)
     if origin is dict and isinstance(value, dict):
@@ -104,6 +104,12 @@ def _typed(kind: Any, value: Any) -> Any:
         fields = _field_types(kind).items()
         return kind(**{name: _typed(hint, value[name]) for name, hint in fields if name in value})
     raise TypeError(f"not a {kind}")
+
+
+def _is_plain(kind: Any, value: Any) -> bool:
+    if kind in (int, float):
+        return type(value) in (int, kind) and 0 <= value < _MAX_NUMBER
+    return kind in (str, bool) and type(value) is kind
 
 
 @cache

@@ -1,37 +1,33 @@
-"""Write the local log and the last few traces. Never fails: a prompt matters more than its record.
+"""Record a route in the log, and keep the last few traces whole. Never fails.
 
-The log is JSON Lines. Every line has `version`, `time` and `event`; a "route" line is a trace
-without the prompt, its words or its candidates, unless DEBUG is on.
+A "route" line of the log is a trace without the prompt, its words or its candidates, unless DEBUG
+is on.
 """
 
 from __future__ import annotations
 
 import os
-import time
 
 from skill_router.base import files, places, quickjson
-from skill_router.base.locks import Lock
 from skill_router.base.redact import redact
 from skill_router.settings import Settings
+from skill_router.state.log import FORMAT_VERSION as FORMAT_VERSION
+from skill_router.state.log import MAX_LOG_BYTES as MAX_LOG_BYTES
+from skill_router.state.log import log_event as log_event
+from skill_router.state.log import log_files as log_files
 from skill_router.trace import Trace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-FORMAT_VERSION = 1
-MAX_LOG_BYTES = 2 << 20  # for each of the log and its predecessor
-KEPT_TRACES = 10
+KEPT_TRACES = 10  # of prompts, and as many again of the agent's own events
+_ID_DIGITS = 15
 
 
-def log_files() -> tuple[str, str]:
-    """Older first."""
-    folder = places.state_dir()
-    return os.path.join(folder, "log.1.jsonl"), os.path.join(folder, "log.jsonl")
-
-
-def traces_dir() -> str:
-    return os.path.join(places.state_dir(), "traces")
+def traces_dir(*, of_prompts: bool = True) -> str:
+    """The agent's own events have another folder, so that they never push a prompt out."""
+    return os.path.join(places.state_dir(), "traces" if of_prompts else "event-traces")
 
 
 def record_trace(trace: Trace, settings: Settings, *, keep: bool = True) -> None:
@@ -43,25 +39,8 @@ def record_trace(trace: Trace, settings: Settings, *, keep: bool = True) -> None
     logged = full if settings.debug else {**bare, "route": {**bare["route"], "candidates": []}}
     log_event({"event": "route", **logged})
     if keep:
-        _keep_trace(trace.id, full if settings.trace_prompts else bare)
-
-
-def log_event(fields: dict[str, Any]) -> None:
-    older, path = log_files()
-    line = quickjson.dumps({"version": FORMAT_VERSION, "time": round(time.time(), 3), **fields})
-    flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | files.BINARY | getattr(os, "O_NONBLOCK", 0)
-    try:
-        files.make_private_dir(os.path.dirname(path))
-        # One appending write, so that concurrent hooks never interleave within a line.
-        with open(os.open(path, flags, 0o600), "ab", buffering=0) as log:
-            log.write(f"{line}\n".encode())
-            size = log.tell()
-        if size > MAX_LOG_BYTES:
-            with Lock(f"{path}.lock") as lock:
-                if lock.held and os.path.getsize(path) > MAX_LOG_BYTES:
-                    os.replace(path, older)
-    except OSError:
-        pass
+        folder = traces_dir(of_prompts=trace.source == "prompt")
+        _keep_trace(folder, trace.id, full if settings.trace_prompts else bare)
 
 
 def _with_words(trace: dict[str, Any], found_in: str | None) -> dict[str, Any]:
@@ -75,12 +54,22 @@ def _with_words(trace: dict[str, Any], found_in: str | None) -> dict[str, Any]:
     return trace
 
 
-def _keep_trace(trace_id: str, trace: dict[str, Any]) -> None:
-    folder = traces_dir()
+def _keep_trace(folder: str, trace_id: str, trace: dict[str, Any]) -> None:
     text = quickjson.dumps({"version": FORMAT_VERSION, **trace})
     try:
-        files.write_private(os.path.join(folder, f"{trace_id}.json"), text.encode())
+        files.make_private_dir(folder)
+        name = _name_after(os.listdir(folder), trace_id)
+        files.write_private(os.path.join(folder, name), text.encode())
         for name in sorted(os.listdir(folder))[:-KEPT_TRACES]:
             files.remove_quietly(os.path.join(folder, name))
     except OSError:
         pass
+
+
+def _name_after(names: list[str], trace_id: str) -> str:
+    """A file name that sorts last. The id does so itself, unless the clock was put back."""
+    starts = [name[:_ID_DIGITS] for name in names]
+    newest = max((start for start in starts if not start.strip("0123456789abcdef")), default="")
+    if trace_id > newest:
+        return f"{trace_id}.json"
+    return f"{int(newest, 16) + 1:0{_ID_DIGITS}x}-{trace_id}.json"

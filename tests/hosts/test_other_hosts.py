@@ -10,7 +10,7 @@ from skill_router.library import open_library
 from tests.support.home import HOOK_SCRIPT, write, write_skill
 
 BODY = "The body of ship-it."
-HOSTS = ["codex", "gemini", "copilot"]
+HOSTS = ["codex", "gemini", "copilot", "opencode"]
 
 
 @pytest.fixture(autouse=True)
@@ -25,7 +25,9 @@ def prompt_payload(home, host, text):
 
 
 def ask(home, host, text="use ship-it"):
-    return home.hook(prompt_payload(home, host, text), "--host", host)
+    # Copilot's status is a line of its own, before the answer.
+    quiet = {"SKILL_ROUTER_QUIET": "1"} if host == "copilot" else {}
+    return home.hook(prompt_payload(home, host, text), "--host", host, env=quiet)
 
 
 @pytest.mark.parametrize(
@@ -40,9 +42,8 @@ def test_codex_and_gemini_get_the_nested_form(home, host, event):
 
 
 def test_copilot_gets_the_flat_form_for_either_spelling_of_its_payload(home):
-    snake = home.hook(
-        home.payload("UserPromptSubmit", "s2", prompt="use ship-it"), "--host=copilot"
-    )
+    payload = home.payload("UserPromptSubmit", "s2", prompt="use ship-it")
+    snake = home.hook(payload, "--host=copilot", env={"SKILL_ROUTER_QUIET": "1"})
 
     assert ask(home, "copilot") == snake and list(snake) == ["additionalContext"]
 

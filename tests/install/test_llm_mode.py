@@ -26,7 +26,7 @@ def test_only_the_value_changes(home, before, after, encoding):
     assert load_settings().llm_mode == "assist"
 
 
-@pytest.mark.parametrize("text", ["quiet: [", "- a list", "{quiet: 1}", "llm_mode: >\n  off\n"])
+@pytest.mark.parametrize("text", ["quiet: [", "- a list", "llm_mode: &a off\nother: *a\n"])
 def test_a_file_that_cannot_be_edited_safely_is_left_alone(home, text):
     config = home.config(text)
 

@@ -1,78 +1,223 @@
-"""Claude Code."""
+"""Claude Code. Whatever only some events need is imported when they do."""
 
 from __future__ import annotations
 
 import os
 
-from skill_router.base import places
+from skill_router.base import files, places
 from skill_router.hosts import PROJECT_VARIABLE
-from skill_router.hosts.claude.layout import read_layout, settings_files
 from skill_router.hosts.host import (
+    GENEROUS_CAP,
     Event,
     Host,
+    ToolUse,
     nested_output,
     object_field,
+    objects_field,
     text_field,
     utf16_units,
+    with_uses,
 )
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Collection, Sequence
     from typing import Any
+
+    from skill_router.catalog.model import Layout
+    from skill_router.hosts.actions import AgentAction
+    from skill_router.trace import Trace
+
+_AGENT_TOOLS = ("Agent", "Task")
+_EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")
+# A round of calls tells a failure only by the text that the model got.
+_REFUSALS = (
+    *("<tool_use_error>", "Claude requested permission", "Permission ", "The user doesn't want"),
+    *("PreToolUse:", "File does not exist", "File content (", "Error", "EACCES", "EISDIR"),
+)
+_LINES_OF_A_WHOLE_READ = 200
 
 
 def read_event(payload: dict[str, Any]) -> Event | None:
     # Copilot CLI runs a project's Claude Code hooks too, but would not read the answer.
     if "timestamp" in payload and "COPILOT_PROJECT_DIR" in os.environ:
         return None
-    # The payload's cwd follows the agent's `cd`; the variable stays where the host was started.
-    project = os.environ.get(PROJECT_VARIABLE) or text_field(payload, "cwd")
-    # Other hosts that run these settings, such as VS Code, may write their keys in camel case.
-    session = text_field(payload, "session_id") or text_field(payload, "sessionId")
-    transcript = text_field(payload, "transcript_path")
-    event = Event("prompt", session, project, text_field(payload, "prompt"), transcript)
-    name = payload.get("hook_event_name", payload.get("hookEventName", "UserPromptSubmit"))
-    if name == "UserPromptSubmit":
-        return event
+    cwd = text_field(payload, "cwd")
+    event = Event(
+        kind="prompt",
+        # Other hosts that run these settings, such as VS Code, may write their keys in camel case.
+        session=text_field(payload, "session_id") or text_field(payload, "sessionId"),
+        # The payload's cwd follows the agent's `cd`; the variable stays where the host started.
+        project=os.environ.get(PROJECT_VARIABLE) or cwd,
+        text=text_field(payload, "prompt"),
+        transcript_path=text_field(payload, "transcript_path"),
+        agent=text_field(payload, "agent_id"),
+        cwd=cwd,
+        payload=payload,
+    )
+    name = _event_name(payload)
+    if name == "PostToolBatch":
+        calls = objects_field(payload, "tool_calls")
+        return with_uses(event, [use for call in calls for use in _file_or_command(call)])
+    if name == "PostToolUse":
+        return with_uses(event, _skill_or_plan(payload) or _file_or_command(payload))
+    if name == "PreToolUse" and payload.get("tool_name") in _AGENT_TOOLS:
+        task = text_field(object_field(payload, "tool_input"), "prompt")
+        return event.replace(kind="task", text=task, child=text_field(payload, "tool_use_id"))
     if name == "SessionStart":
         dropped_history = payload.get("source") in ("compact", "clear")
         return event.replace(kind="reset" if dropped_history else "start")
     if name == "UserPromptExpansion":
         return event.replace(kind="user_loaded", text=text_field(payload, "command_name"))
-    if name == "PostToolUse" and (skill := _loaded_skill(payload)):
-        return event.replace(kind="agent_loaded", text=skill)
-    return None
+    return event if name == "UserPromptSubmit" else None
 
 
-def format_output(context: str, message: str) -> dict[str, Any]:
-    return nested_output("UserPromptSubmit", context, message)
+def format_output(event: Event, context: str, message: str) -> list[dict[str, Any]]:
+    payload = event.payload or {}
+    fields: dict[str, Any] = {"additionalContext": context}
+    if event.kind == "task" and context:
+        # Context on this event would go to the parent. The task is all that reaches the subagent.
+        task = f"{event.text}\n\n{context}"
+        fields = {"updatedInput": {**object_field(payload, "tool_input"), "prompt": task}}
+    return nested_output(fields, str(_event_name(payload)), message)
 
 
-def skill_folders(project: str) -> tuple[str, str]:
-    return places.user_skills_dir(), places.project_skills_dir(project)
+def _event_name(payload: dict[str, Any]) -> object:
+    return payload.get("hook_event_name", payload.get("hookEventName", "UserPromptSubmit"))
 
 
-def _loaded_skill(payload: dict[str, Any]) -> str:
-    request, response = object_field(payload, "tool_input"), object_field(payload, "tool_response")
-    # What a subagent loads, or a fork runs, never enters this conversation.
-    elsewhere = payload.get("agent_id") or response.get("agentId")
-    if payload.get("tool_name", "Skill") != "Skill" or elsewhere:
-        return ""
-    if response.get("success") is False:
-        return ""
-    return text_field(response, "commandName") or text_field(request, "skill").lstrip("/")
+def _skill_or_plan(call: dict[str, Any]) -> list[ToolUse]:
+    """These have an event of their own, since a round of calls gives only a result's text."""
+    given, response = object_field(call, "tool_input"), object_field(call, "tool_response")
+    tool = call.get("tool_name", "Skill")
+    if tool == "ExitPlanMode":
+        # The response has the plan as approved, with the user's edits.
+        is_pending = response.get("awaitingLeaderApproval")
+        plan = text_field(response, "plan") or text_field(given, "plan")
+        return [] if is_pending else [ToolUse("plan", plan)]
+    # The text of a skill that runs as a fork never enters this conversation.
+    if tool != "Skill" or response.get("agentId") or response.get("success") is False:
+        return []
+    name = text_field(response, "commandName") or text_field(given, "skill").lstrip("/")
+    return [ToolUse("skill", name)]
+
+
+def _file_or_command(call: dict[str, Any]) -> list[ToolUse]:
+    tool, given = call.get("tool_name"), object_field(call, "tool_input")
+    response = text_field(call, "tool_response")
+    is_refused = response.startswith(_REFUSALS)
+    if tool in ("Bash", "PowerShell"):
+        failed = is_refused or response.startswith("Exit code ")
+        return [ToolUse("command", text_field(given, "command"), is_complete=not failed)]
+    path = text_field(given, "file_path") or text_field(given, "notebook_path")
+    if tool == "Read" and not is_refused:
+        limit = given.get("limit")
+        is_cut = isinstance(limit, int) and limit < _LINES_OF_A_WHOLE_READ
+        is_whole = given.get("offset") in (None, 0, 1) and not is_cut
+        return [ToolUse("read", path, is_complete=is_whole)]
+    return [ToolUse("edit", path)] if tool in _EDITING_TOOLS and not is_refused else []
+
+
+def _child_id(event: Event) -> str:
+    """The id of the call that started this subagent. No event holds both that and its own id."""
+    folder = os.path.join(event.transcript_path.removesuffix(".jsonl"), "subagents")
+    facts = files.read_json_object(os.path.join(folder, f"agent-{event.agent}.meta.json"))
+    return text_field(facts, "toolUseId")
+
+
+def _last_reply(event: Event) -> str:
+    from skill_router.hosts.last_reply import last_reply, text_in
+
+    def answer_in(row: dict[str, Any]) -> str:
+        message = object_field(row, "message")
+        is_the_clients = row.get("isApiErrorMessage") or message.get("model") == "<synthetic>"
+        if row.get("type") != "assistant" or row.get("isSidechain") or is_the_clients:
+            return ""
+        return text_in(message.get("content"))
+
+    return last_reply(event.transcript_path, ("type", "assistant"), answer_in)
+
+
+def _registration(command: str) -> dict[str, Any]:
+    """settings.template.json, which users may also copy by hand."""
+    template = files.read_json_object(places.bundled("settings.template.json"))
+    for [group] in template["hooks"].values():
+        group["hooks"][0]["command"] = command
+    return template
+
+
+def _layout(project: str) -> Layout:
+    from skill_router.hosts.claude.layout import read_layout
+
+    return read_layout(project)
+
+
+def _hook_files(project: str) -> list[str]:
+    from skill_router.hosts.claude.layout import settings_files
+
+    return settings_files(project)
+
+
+def _plugin_hooks(project: str, name: str) -> list[tuple[str, dict[str, str]]]:
+    from skill_router.hosts.claude.layout import project_plugins
+
+    return [
+        (
+            os.path.join(plugin.root, "hooks", "hooks.json"),
+            {"CLAUDE_PLUGIN_ROOT": plugin.root, "CLAUDE_PLUGIN_DATA": plugin.data_dir},
+        )
+        for plugin in project_plugins(project)
+        if plugin.name == name
+    ]
+
+
+def _nested_folders(project: str, file: str, known: Collection[str], cwd: str) -> list[str]:
+    # Most files have no such folder above them, which can be seen without the import.
+    folder = os.path.dirname(file)
+    while len(folder) > len(project):
+        if folder not in known and os.path.isdir(places.project_skills_dir(folder)):
+            from skill_router.hosts.claude.nested import folders_with_skills
+
+            return folders_with_skills(project, file, known, cwd)
+        folder = os.path.dirname(folder)
+    return []
+
+
+def _widen_layout(layout: Layout, folders: Sequence[str]) -> Layout:
+    from skill_router.hosts.claude.nested import with_nested_skills
+
+    return with_nested_skills(layout, folders)
+
+
+def _read_actions(trace: Trace) -> list[AgentAction]:
+    from skill_router.hosts.claude.transcript import read_actions
+
+    return read_actions(trace)
 
 
 HOST = Host(
     name="claude",
     title="Claude Code",
-    cap=10_000,
-    measure=utf16_units,
     read_event=read_event,
     format_output=format_output,
-    layout=read_layout,
-    skill_folders=skill_folders,
-    hook_files=settings_files,
-    adapt_template=lambda template: template,
+    last_reply=_last_reply,
+    cap=10_000,
+    measure=utf16_units,
+    task_cap=GENEROUS_CAP,
+    layout=_layout,
+    skill_folders=lambda project: (places.user_skills_dir(), places.project_skills_dir(project)),
+    hook_files=_hook_files,
+    registration=_registration,
+    prompt_event="UserPromptSubmit",
     after_setup="It applies from your next Claude Code session.",
+    child_id=_child_id,
+    nested_folders=_nested_folders,
+    widen_layout=_widen_layout,
+    read_actions=_read_actions,
+    plugin_hooks=_plugin_hooks,
+    loads_plugins=True,
+    names_skills_by_folder=True,
+    uses_powershell=False,
+    passes_settings_env=True,
+    listing_budget_key="skillListingBudgetFraction",
 )

@@ -1,0 +1,114 @@
+// skill-router's plugin for OpenCode, written by `skill-router setup --host opencode`.
+// An exception here would kill the user's prompt, so every hook catches its own.
+const COMMAND = []
+
+const HOOK_TIMEOUT_MS = 15000
+const LOOKUP_TIMEOUT_MS = 500
+const REPLY_CHARACTERS = 1500
+const TOOLS = ["read", "edit", "write", "apply_patch", "bash", "skill"]
+
+const guarded = (hook) => async (input, output) => {
+  try {
+    await hook(input, output)
+  } catch {}
+}
+
+// The result of `ask`, or undefined if it fails or is slow.
+const lookUp = (ask) =>
+  new Promise((resolve) => {
+    const timer = setTimeout(resolve, LOOKUP_TIMEOUT_MS)
+    Promise.resolve()
+      .then(ask)
+      .then((answer) => resolve(answer?.data))
+      .catch(() => resolve())
+      .finally(() => clearTimeout(timer))
+  })
+
+async function runHook(payload) {
+  const { spawn } = await import("node:child_process")
+  const printed = await new Promise((resolve) => {
+    const options = { stdio: ["pipe", "pipe", "ignore"], windowsHide: true }
+    const child = spawn(COMMAND[0], COMMAND.slice(1), options)
+    const chunks = []
+    const finish = () => {
+      clearTimeout(timer)
+      resolve(Buffer.concat(chunks).toString())
+    }
+    const timer = setTimeout(() => {
+      child.kill("SIGKILL")
+      finish()
+    }, HOOK_TIMEOUT_MS)
+    child.on("error", finish).on("close", finish)
+    child.stdout.on("error", finish).on("data", (chunk) => chunks.push(chunk))
+    child.stdin.on("error", () => {}).end(JSON.stringify(payload))
+  })
+  return JSON.parse(printed || "{}")
+}
+
+const textOf = (parts) =>
+  parts
+    .filter((part) => part.type === "text" && !part.synthetic)
+    .map((part) => part.text)
+    .join("\n")
+
+export const SkillRouter = async (host) => {
+  const parents = new Map() // a subagent is a session with a parent
+
+  async function parentOf(id) {
+    if (!parents.has(id)) {
+      const session = await lookUp(() => host.client.session.get({ path: { id } }))
+      parents.set(id, session?.parentID)
+    }
+    return parents.get(id)
+  }
+
+  async function lastReply(id) {
+    const ask = () => host.client.session.messages({ path: { id }, query: { limit: 4 } })
+    const messages = await lookUp(ask)
+    const answers = (Array.isArray(messages) ? messages : []).filter((m) => m.info?.role === "assistant")
+    const texts = answers.map((message) => textOf(message.parts ?? [])).filter(Boolean)
+    return (texts.at(-1) ?? "").slice(-REPLY_CHARACTERS)
+  }
+
+  // The context for the agent, or undefined.
+  async function send(name, id, fields) {
+    const parent = await parentOf(id)
+    const where = { session_id: parent ?? id, agent_id: parent ? id : "", cwd: host.directory }
+    const answer = await runHook({ hook_event_name: name, ...where, ...fields })
+    if (answer.systemMessage) {
+      const body = { message: answer.systemMessage, variant: "info" }
+      lookUp(() => host.client.tui.showToast({ body }))
+    }
+    const context = answer.hookSpecificOutput?.additionalContext
+    return typeof context === "string" ? context : undefined
+  }
+
+  return {
+    event: guarded(async ({ event }) => {
+      const { info, sessionID } = event.properties
+      if (event.type === "session.created") parents.set(info.id, info.parentID)
+      if (event.type === "session.compacted") await send(event.type, sessionID, {})
+    }),
+
+    "chat.message": guarded(async ({ sessionID }, { message, parts }) => {
+      const fields = { prompt: textOf(parts), last_reply: await lastReply(sessionID) }
+      const text = await send("chat.message", sessionID, fields)
+      if (!text) return
+      // Parts are stored in the order of their ids, and one without an id kills the prompt.
+      const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}s`
+      parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, text })
+    }),
+
+    "tool.execute.after": guarded(async ({ tool, sessionID, args }, result) => {
+      if (!TOOLS.includes(tool) || typeof result.output !== "string") return
+      const { name, command, filePath, patchText, offset } = args
+      const text = await send("tool.execute.after", sessionID, {
+        tool_name: tool,
+        tool_input: { name, command, filePath, patchText },
+        exit_code: result.metadata?.exit,
+        is_partial: offset > 1 || result.metadata?.truncated,
+      })
+      if (text) result.output += `\n\n${text}`
+    }),
+  }
+}

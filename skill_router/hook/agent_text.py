@@ -1,0 +1,123 @@
+"""Route what an agent wrote: a subagent's task, or an approved plan. Nobody is there to ask."""
+
+from __future__ import annotations
+
+import time
+
+from skill_router.catalog.model import Choice
+from skill_router.library import Library
+from skill_router.routing.decision import Decision, Recorder
+from skill_router.routing.request import Circumstances
+from skill_router.state.conversation import Conversation
+from skill_router.trace import Candidate
+from skill_router.turn import Turn, deliver, take_turn
+
+MAX_STEPS = 40
+_MAX_PLAN_CHARACTERS = 200_000
+_MAX_CANDIDATES = 10
+
+
+def route_task(task: str, library: Library, own: Conversation, parent: Conversation) -> Turn:
+    """`own` is the subagent's record, so a body that only the parent holds is delivered again."""
+    circumstances = Circumstances(source="task", inherited=tuple(parent.loaded))
+    own = own.replace(refused=parent.refused)
+    turn = take_turn(task, library, own, circumstances)
+    if turn.conversation.question:
+        turn = _deliver_together([turn], task, library, own)
+    return turn.replace(trace=turn.trace.replace(source="task"))
+
+
+def route_plan(plan: str, library: Library, conversation: Conversation, until: float) -> Turn:
+    """Route each step alone, for as many as there is time for, and deliver all that they need."""
+    unasked = conversation.replace(question=None)
+    turns = []
+    for step in plan_steps(plan):
+        turn = take_turn(step, library, unasked, Circumstances(source="plan"))
+        unasked = unasked.replace(refused=turn.conversation.refused)
+        turns.append(turn)
+        if time.monotonic() > until:
+            break
+    turn = _deliver_together(turns, plan, library, unasked)
+    return turn.replace(
+        trace=turn.trace.replace(source="plan"),
+        conversation=turn.conversation.replace(question=conversation.question),
+    )
+
+
+def plan_steps(plan: str) -> list[str]:
+    """Cut Markdown at its headings and at the items of its outermost lists, never in code.
+
+    Bullets are steps only where nothing is numbered: otherwise they are a step's details.
+    """
+    lines = plan[:_MAX_PLAN_CHARACTERS].splitlines()
+    kinds = _line_kinds(lines)
+    is_numbered = "number" in kinds or "numbered heading" in kinds
+    starts = ("heading", "numbered heading", "number" if is_numbered else "bullet")
+    steps: list[list[str]] = [[]]
+    for line, kind in zip(lines, kinds, strict=True):
+        if kind in starts:
+            steps.append([])
+            line = line.lstrip("# ") if kind.endswith("heading") else line.split(maxsplit=1)[1]
+        steps[-1].append(line)
+    texts = [text for step in steps if (text := "\n".join(step).strip())]
+    # A plan with more steps is read in groups, so that its end counts too.
+    size = -(-len(texts) // MAX_STEPS) or 1
+    return ["\n".join(texts[at : at + size]) for at in range(0, len(texts), size)]
+
+
+def _line_kinds(lines: list[str]) -> list[str]:
+    kinds = []
+    is_code = False
+    for line in lines:
+        if line.lstrip().startswith(("```", "~~~")):
+            is_code = not is_code
+        kinds.append("" if is_code else _line_kind(line))
+    return kinds
+
+
+def _line_kind(line: str) -> str:
+    words = line.split(maxsplit=3)
+    if len(words) < 2 or line.startswith(("  ", "\t")):
+        return ""
+    marker = words[0].removeprefix("**")
+    if words[0] in ("-", "*", "+"):
+        return "bullet"
+    if marker[:-1].isdigit() and marker[-1] in ".)":
+        return "number"
+    is_step = marker.lower() in ("step", "phase", "task") and words[1][0].isdigit()
+    if is_step or words[0].strip("#") == "":
+        has_number = any(word[0].isdigit() for word in words[1:3])
+        return "numbered heading" if has_number else "heading"
+    return ""
+
+
+def _deliver_together(
+    turns: list[Turn], text: str, library: Library, conversation: Conversation
+) -> Turn:
+    """Deliver at once what these trial turns chose. A question's options become suggestions."""
+    recorder = Recorder()
+    chosen: list[Choice] = []
+    suggested: list[Choice] = []
+    candidates: dict[str, Candidate] = {}
+    route_type = "ranked"
+    for number, turn in enumerate(turns, 1):
+        route, question = turn.trace.route, turn.conversation.question
+        if route.skills and not chosen:
+            route_type = route.route_type
+        chosen += map(Choice, route.skills)
+        passed_over = {d.name for d in turn.trace.deliveries if d.delivery == "withheld"}
+        suggested += [Choice(name) for name in route.suggested if name not in passed_over]
+        suggested += question.options if question else ()
+        candidates |= {c.name: c for c in route.candidates[:1] if c.name not in candidates}
+        for step in turn.trace.steps if route.route_type != "none" else ():
+            if step.decided:
+                recorder.step(step.tier, True, f"part {number}: {step.detail}", step.words)
+    decision = Decision(
+        route_type=route_type,
+        chosen=tuple(dict.fromkeys(chosen)),
+        # Those that more steps want come first, since only a few are shown.
+        suggested=tuple(sorted(dict.fromkeys(suggested), key=suggested.count, reverse=True)),
+        candidates=tuple(candidates.values())[:_MAX_CANDIDATES],
+        refused=frozenset(conversation.refused),
+    )
+    return deliver(decision, text, library, conversation, recorder)

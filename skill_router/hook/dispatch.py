@@ -1,0 +1,112 @@
+"""Read the event, and import only what it needs. Most rounds of tool calls end here."""
+
+from __future__ import annotations
+
+import os
+
+from skill_router.base import quickjson
+from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host
+from skill_router.state import session_files
+from skill_router.state.session_files import NESTED_FOLDERS, RUNNING_SUBAGENTS
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from skill_router.hook.watchdog import Watchdog
+    from skill_router.hosts.host import Event, Host
+
+
+def dispatch(data: bytes, host_name: str, watchdog: Watchdog, write: Callable[[str], None]) -> None:
+    if host_name and host_name not in HOST_NAMES:
+        return
+    host = load_host(host_name or DEFAULT_HOST)
+    event = _read_event(data, host)
+    if event:
+        _handle(host, event, watchdog, write)
+
+
+def _handle(host: Host, event: Event, watchdog: Watchdog, write: Callable[[str], None]) -> None:
+    watchdog.on_expiry = lambda: _miss_deadline(host, event)
+    if not host.names_subagents:
+        event = _follow_subagents(host, event)
+    if event.kind == "task_done":
+        return
+    folders = _nested_folders(host, event)
+    work = None
+    if event.kind == "tools":
+        from skill_router.hook.tool_round import find_work
+
+        work = find_work(host, event, folders, watchdog.waiting_ends)
+        if work is None:
+            return
+
+    from skill_router.settings import read_settings
+
+    settings, problems = read_settings()
+    is_for_subagent = event.kind == "task" or event.agent
+    if settings.disable or (is_for_subagent and not settings.subagents):
+        return
+
+    from skill_router.hook.events import Answerer
+
+    Answerer(host, event, settings, problems, watchdog, write).answer(folders, work)
+
+
+def _read_event(data: bytes, host: Host) -> Event | None:
+    try:
+        payload = quickjson.loads(data.decode("utf-8", "replace"))
+    except ValueError:
+        return None
+    event = host.read_event(payload) if isinstance(payload, dict) else None
+    if event is None:
+        return None
+    try:
+        project = os.path.abspath(event.project if os.path.isdir(event.project) else os.getcwd())
+    except OSError:  # the working directory was deleted; the user's own skills still apply
+        project = os.path.abspath(os.sep)
+    return event.replace(project=project, cwd=os.path.join(project, event.cwd))
+
+
+def _follow_subagents(host: Host, event: Event) -> Event:
+    """Return the event, put down to the newest subagent if one is running.
+
+    Otherwise the parent would be said to hold what only a subagent was given.
+    """
+    running = session_files.read_list(host.name, event.session, RUNNING_SUBAGENTS)
+    if event.kind == "tools":
+        return event.replace(agent=running[-1]) if running else event
+    if event.kind == "task":
+        running.append(event.child)
+    elif event.kind == "task_done":
+        running = running[:-1]
+    else:
+        running = []
+    session_files.write_list(host.name, event.session, RUNNING_SUBAGENTS, running)
+    return event
+
+
+def _nested_folders(host: Host, event: Event) -> list[str]:
+    """Return the folders whose skills the host has added, and store those that this event adds."""
+    if host.nested_folders is None:
+        return []
+    known = session_files.read_list(host.name, event.session, NESTED_FOLDERS)
+    folders = [] if event.kind == "start" else list(known)  # a new process has forgotten them
+    for use in event.uses:
+        if use.kind in ("read", "edit"):
+            file = os.path.normpath(os.path.join(event.cwd, use.subject))
+            folders += host.nested_folders(event.project, file, folders, event.cwd)
+    if folders != known:
+        session_files.write_list(host.name, event.session, NESTED_FOLDERS, folders)
+    return folders
+
+
+def _miss_deadline(host: Host, event: Event) -> None:
+    from skill_router.state import log
+
+    log.missed_deadline(host.name, event.kind, event.session, event.project)
+
+    from skill_router.hook import background
+
+    # Whatever made this event too slow, a process without a deadline may get past it.
+    background.start_indexing(host.name, event.project)

@@ -1,0 +1,79 @@
+"""Make the watchlist from the catalogue."""
+
+from __future__ import annotations
+
+import os
+
+from skill_router.base import files, places
+from skill_router.catalog.catalog import Catalog
+from skill_router.catalog.index.refresh import SMALL_LIBRARY, WaitLimits
+from skill_router.catalog.index.source_index import IndexScope
+from skill_router.hook import watchlist
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skill_router.catalog.model import Layout
+    from skill_router.hook.watchlist import Rule
+    from skill_router.hosts.host import Host
+
+
+def build_rules(host: Host, project: str, folders: list[str], waiting_ends: float) -> list[Rule]:
+    """Return the rules in force, and store them with the stamps that tell when they are old."""
+    # Files are stamped before they are read, so that an edit in between is seen the next time.
+    stamps = _stamps(_usual_places(host, project))
+    layout = host.layout(project)
+    if folders and host.widen_layout:
+        layout = host.widen_layout(layout, folders)
+    stamps |= _stamps([manifest.path for manifest in layout.manifests])
+    stamps |= _stamps([source.folder for source in layout.sources if not source.plugin])
+    catalog = Catalog(layout, WaitLimits(SMALL_LIBRARY, waiting_ends))
+    stamps |= _stamps([IndexScope(source).table_path for source in layout.sources])
+    rules = _manifest_rules(catalog, layout)
+    for skill in catalog.skills():
+        if skill.paths and _is_automatic(skill.name, catalog):
+            stamps[skill.path] = skill.stamp
+            rules.append((skill.name, "front matter", _globs(skill.paths), (project,)))
+    watchlist.store_rules(watchlist.cache_key(host, project, folders), stamps, rules)
+    return rules
+
+
+def _usual_places(host: Host, project: str) -> list[str]:
+    """The host's settings, and the folders in which a first skill or manifest would appear."""
+    paths = [*host.hook_files(project), places.user_skills_dir()]
+    for base in (project, places.project_boundary(project)):
+        paths += [*host.skill_folders(base), os.path.join(base, ".agents", "skills")]
+        paths.append(places.project_skills_dir(base))
+    return paths
+
+
+def _stamps(paths: list[str]) -> dict[str, int]:
+    return {path: files.stamp(path) for path in paths}
+
+
+def _manifest_rules(catalog: Catalog, layout: Layout) -> list[Rule]:
+    root = places.project_root(layout.project)
+    rules: list[Rule] = []
+    for name, entry in catalog.manifest.skills.items():
+        skill = catalog.resolve(name) if entry.paths or entry.commands else None
+        if skill is None or not _is_automatic(name, catalog):
+            continue
+        if entry.commands:
+            rules.append((skill.name, "commands", entry.commands, ()))
+        if entry.paths:
+            # In a monorepo, a package with a manifest of its own is a project too.
+            package = os.path.dirname(os.path.dirname(os.path.dirname(entry.manifest)))
+            is_package = package.startswith(root + os.sep) and package != places.home()
+            roots = (root, package) if is_package else (root,)
+            rules.append((skill.name, "paths", _globs(entry.paths), roots))
+    return rules
+
+
+def _is_automatic(name: str, catalog: Catalog) -> bool:
+    entry = catalog.manifest.skills.get(name)
+    return entry is None or entry.auto
+
+
+def _globs(written: tuple[str, ...]) -> tuple[str, ...]:
+    from skill_router.base import globs
+
+    return tuple(pattern for text in written for pattern in globs.expand(text))

@@ -1,0 +1,100 @@
+"""The agent's last answer, from the end of a transcript of JSON lines of any size."""
+
+from __future__ import annotations
+
+import os
+import stat
+
+from skill_router.base import files, quickjson
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+    from typing import Any
+
+KEPT_CHARACTERS = 1500
+_MAX_SCANNED_BYTES = 16 << 20
+_MAX_ROW_BYTES = 1 << 20
+_MAX_PARSED_BYTES = 2 << 20
+_MAX_ROWS = 5000
+_CHUNK_BYTES = 64 << 10
+
+
+def last_reply(path: str, marker: tuple[str, str], text_of: Callable[[dict[str, Any]], str]) -> str:
+    """The end of the last answer in the file; "" if there is none near its end.
+
+    `text_of` gives a row's share of an answer, and sees only rows that hold the key and value
+    `marker`. Rows that follow each other directly are one answer.
+    """
+    key, value = marker
+    compact, spaced = f'"{key}":"{value}"'.encode(), f'"{key}": "{value}"'.encode()
+    reply = ""
+    parsed = 0
+    for count, line in enumerate(_lines_from_the_end(path)):
+        text = ""
+        if compact in line or spaced in line:
+            parsed += len(line)
+            text = _text(line, text_of)
+        if reply and not text:
+            break
+        reply = f"{text}\n\n{reply}".strip()
+        if len(reply) >= KEPT_CHARACTERS or parsed > _MAX_PARSED_BYTES or count > _MAX_ROWS:
+            break
+    return reply[-KEPT_CHARACTERS:]
+
+
+def text_in(content: object) -> str:
+    """The text of a message's content, which is a string or a list of blocks."""
+    if isinstance(content, str):
+        return content
+    blocks = content if isinstance(content, list) else []
+    texts = [block.get("text") for block in blocks if isinstance(block, dict)]
+    return "\n\n".join([text for text in texts if isinstance(text, str)])
+
+
+def _text(line: bytes, text_of: Callable[[dict[str, Any]], str]) -> str:
+    try:
+        row = quickjson.loads(line.decode("utf-8", "replace"))
+    except ValueError:  # the host may be half way through writing it
+        return ""
+    return text_of(row).strip() if isinstance(row, dict) else ""
+
+
+def _lines_from_the_end(path: str) -> Iterator[bytes]:
+    """Last first. A line too long to be an answer comes as b"", and is never held whole."""
+    try:
+        # Without O_NONBLOCK, opening a named pipe waits for a writer.
+        descriptor = os.open(path, os.O_RDONLY | files.BINARY | getattr(os, "O_NONBLOCK", 0))
+    except (OSError, ValueError):
+        return
+    try:
+        status = os.fstat(descriptor)
+        if stat.S_ISREG(status.st_mode):
+            yield from _split_backwards(descriptor, status.st_size)
+    except OSError:
+        return
+    finally:
+        os.close(descriptor)
+
+
+def _split_backwards(descriptor: int, size: int) -> Iterator[bytes]:
+    position, stop = size, max(size - _MAX_SCANNED_BYTES, 0)
+    pieces: list[bytes] = []  # of the line being read, last first
+    length = 0
+    while position > stop:
+        start = max(position - _CHUNK_BYTES, stop)
+        os.lseek(descriptor, start, os.SEEK_SET)
+        chunk = os.read(descriptor, position - start)
+        position, end = start, len(chunk)
+        while True:
+            newline = chunk.rfind(b"\n", 0, end)
+            length += end - newline - 1
+            if length <= _MAX_ROW_BYTES:
+                pieces.append(chunk[newline + 1 : end])
+            if newline < 0 and position > 0:
+                break
+            if length:
+                yield b"".join(reversed(pieces)) if length <= _MAX_ROW_BYTES else b""
+            if newline < 0:
+                return
+            pieces, length, end = [], 0, newline

@@ -1,0 +1,107 @@
+"""OpenCode. It has plugins and no hooks, so hooks/opencode.js sends the payloads read here."""
+
+from __future__ import annotations
+
+import os
+
+from skill_router.base import files, places, quickjson
+from skill_router.hosts.host import (
+    GENEROUS_CAP,
+    Event,
+    Host,
+    ToolUse,
+    hook_group,
+    nested_output,
+    object_field,
+    patch_edits,
+    text_field,
+    with_uses,
+)
+from skill_router.hosts.opencode.config import config_dir
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+    from skill_router.catalog.model import Layout
+
+_PROMPT_EVENT, _TOOL_EVENT, _RESET_EVENT = "chat.message", "tool.execute.after", "session.compacted"
+
+
+def read_event(payload: dict[str, Any]) -> Event | None:
+    agent = text_field(payload, "agent_id")
+    event = Event(
+        kind="prompt",
+        session=text_field(payload, "session_id"),
+        project=text_field(payload, "cwd"),
+        text=text_field(payload, "prompt"),
+        payload=payload,
+    )
+    name = payload.get("hook_event_name")
+    if name == _TOOL_EVENT:
+        return with_uses(event.replace(agent=agent), _uses(payload))
+    if name == _RESET_EVENT:
+        return event.replace(kind="reset", agent=agent)
+    if "prompt" not in payload:
+        return None
+    return event.replace(kind="task", child=agent) if agent else event
+
+
+def format_output(event: Event, context: str, message: str) -> list[dict[str, Any]]:
+    name = _TOOL_EVENT if event.kind == "tools" else _PROMPT_EVENT
+    return nested_output({"additionalContext": context}, name, message)
+
+
+def _uses(payload: dict[str, Any]) -> list[ToolUse]:
+    tool, given = payload.get("tool_name"), object_field(payload, "tool_input")
+    if tool == "skill":
+        return [ToolUse("skill", text_field(given, "name"))]
+    if tool == "bash":
+        return [ToolUse("command", text_field(given, "command"), not payload.get("exit_code"))]
+    if tool == "read":
+        return [ToolUse("read", text_field(given, "filePath"), not payload.get("is_partial"))]
+    if tool in ("edit", "write"):
+        return [ToolUse("edit", text_field(given, "filePath"))]
+    return patch_edits(text_field(given, "patchText"))
+
+
+def _layout(project: str) -> Layout:
+    from skill_router.hosts.opencode.layout import read_layout
+
+    return read_layout(project)
+
+
+def _in_own_folders(project: str, *parts: str) -> tuple[str, str]:
+    return os.path.join(config_dir(), *parts), os.path.join(project, ".opencode", *parts)
+
+
+def _registration(command: str) -> dict[str, Any]:
+    """What the plugin file amounts to, in the form that `doctor` knows from other hosts."""
+    events = (_PROMPT_EVENT, _TOOL_EVENT, _RESET_EVENT)
+    return {"hooks": {event: hook_group({"command": command}) for event in events}}
+
+
+def _plugin_source(words: list[str]) -> str:
+    template = files.read_bytes(places.bundled("hooks", "opencode.js"), files.MAX_JSON_BYTES)
+    return template.decode().replace(
+        "const COMMAND = []", f"const COMMAND = {quickjson.dumps(words)}"
+    )
+
+
+HOST = Host(
+    name="opencode",
+    title="OpenCode",
+    read_event=read_event,
+    format_output=format_output,
+    last_reply=lambda event: text_field(event.payload or {}, "last_reply"),
+    cap=GENEROUS_CAP,
+    measure=len,
+    task_cap=GENEROUS_CAP,
+    layout=_layout,
+    skill_folders=lambda project: _in_own_folders(project, "skills"),
+    hook_files=lambda project: list(_in_own_folders(project, "plugins", "skill-router.js")),
+    registration=_registration,
+    prompt_event=_PROMPT_EVENT,
+    after_setup="It applies from the next time that you start OpenCode.",
+    plugin_source=_plugin_source,
+)

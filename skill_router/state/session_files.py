@@ -1,0 +1,49 @@
+"""Where a conversation's files lie, and its two small lists. Tool events read these on every round.
+
+All start with the conversation's own name and a dot, so they are pruned together.
+"""
+
+from __future__ import annotations
+
+import os
+
+from skill_router.base import cache, files, places, quickjson
+
+FORMAT_VERSION = 1
+# Folders whose skills the host has added. Unlike what is loaded, they outlast compaction.
+NESTED_FOLDERS = "folders"
+# Subagents that have not ended, for a host whose events do not say in which one they happen.
+RUNNING_SUBAGENTS = "running"
+_MAX_ITEMS = 100
+
+
+def conversation_path(space: str, session: str, agent: str = "") -> str:
+    """The record of a conversation, or of one of its subagents.
+
+    `space` keeps hosts, and dialogues played from the terminal, apart.
+    """
+    own = f".{cache.digest(agent)}" if agent else ""
+    name = f"{space}-{cache.digest(session)}{own}.json"
+    return os.path.join(places.state_dir(), "conversations", name)
+
+
+def read_list(space: str, session: str, name: str) -> list[str]:
+    return read_names(f"{conversation_path(space, session)}.{name}", name)
+
+
+def write_list(space: str, session: str, name: str, items: list[str]) -> None:
+    path = f"{conversation_path(space, session)}.{name}"
+    if not items or not session:
+        files.remove_quietly(path)
+        return
+    text = quickjson.dumps({"version": FORMAT_VERSION, name: items[-_MAX_ITEMS:]})
+    try:
+        files.write_private(path, text.encode())
+    except OSError:
+        pass  # a prompt matters more than its record
+
+
+def read_names(path: str, field: str) -> list[str]:
+    """One list in a stored record, without the cost of reading it as a `Conversation`."""
+    stored = files.read_json_object(path).get(field) if os.path.exists(path) else None
+    return [item for item in stored if isinstance(item, str)] if isinstance(stored, list) else []
