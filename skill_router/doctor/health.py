@@ -44,6 +44,10 @@ def library_findings(library: Library) -> Iterator[Finding]:
         message = f"{library.host.title} has no skills"
         yield Finding("index", "warning", message, first_skills_command(library.host.name))
 
+    for path, cause in list(catalog.unreadable.items())[:_MAX_SHOWN_ERRORS]:
+        fix = f"chmod -R u+rX {shlex.quote(path)}"
+        yield Finding("index", "error", f"{path} cannot be read ({cause})", fix)
+
     problems = library_problems(catalog)
     errors = [problem for problem in problems if problem.severity == "error"]
     for problem in errors[:_MAX_SHOWN_ERRORS]:

@@ -182,6 +182,8 @@ class Answerer:
             where["agent"] = event.agent[:200]
         for fields in self._loads.events:
             log.log_event({**fields, **where})
+        if library.opened and (late := tuple(library.opened.late)):
+            log.missed_deadline(self._host.name, event.kind, event.session, event.project, late)
         if turn is None:
             return
         total = round((time.monotonic() - self._watchdog.started) * 1000, 2)
@@ -202,6 +204,10 @@ class Answerer:
     def _prepare(self, library: Library, folders: list[str]) -> None:
         """Do the chores of a new conversation, so that its tool events have none."""
         prune_conversations(at_once=self._event.kind == "start")
+        if self._event.kind == "start":
+            from skill_router.hook import background
+
+            background.start_pruning()
         if library.opened is None or library.opened.is_behind:
             return
         from skill_router.hook import watchlist

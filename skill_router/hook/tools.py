@@ -48,6 +48,8 @@ def deliver_matches(
         tier = "commands" if match.rule == "commands" else "paths"
         owner = "its front matter" if is_own else "a manifest"
         recorder.step(tier, True, f"{owner} gives {match.skill} for {match.pattern}")
+    # The host has just seen the same file, so its Skill tool now takes these names.
+    library.catalog.activate([choice.name for choice in suggested])
     decision = Decision(
         route_type="skill",
         chosen=tuple(chosen),

@@ -7,7 +7,6 @@ import os
 from skill_router.base import files, places
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.index.refresh import SMALL_LIBRARY, WaitLimits
-from skill_router.catalog.index.source_index import IndexScope
 from skill_router.hook import watchlist
 
 TYPE_CHECKING = False
@@ -27,13 +26,14 @@ def build_rules(host: Host, project: str, folders: list[str], waiting_ends: floa
     stamps |= _stamps([manifest.path for manifest in layout.manifests])
     stamps |= _stamps([source.folder for source in layout.sources if not source.plugin])
     catalog = Catalog(layout, WaitLimits(SMALL_LIBRARY, waiting_ends))
-    stamps |= _stamps([IndexScope(source).table_path for source in layout.sources])
+    stamps |= catalog.index_stamps()
     rules = _manifest_rules(catalog, layout)
-    for skill in catalog.skills():
-        if skill.paths and _is_automatic(skill.name, catalog):
+    for skill in filter(None, map(catalog.skill, catalog.names_with_paths())):
+        if _is_automatic(skill.name, catalog):
             stamps[skill.path] = skill.stamp
             rules.append((skill.name, "front matter", _globs(skill.paths), (project,)))
-    watchlist.store_rules(watchlist.cache_key(host, project, folders), stamps, rules)
+    if not catalog.late:
+        watchlist.store_rules(watchlist.cache_key(host, project, folders), stamps, rules)
     return rules
 
 

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterator
 from functools import cache
 from types import UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
-from skill_router.base import files
+from skill_router.base import bulkjson, files
 from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
 from skill_router.prompt import gate
@@ -27,8 +26,8 @@ def log_events() -> Iterator[dict[str, Any]]:
         data = files.read_bytes(path, _MAX_LOG_BYTES) if os.path.exists(path) else b""
         for line in data.splitlines():
             try:
-                event = json.loads(line)
-            except (ValueError, RecursionError):
+                event = bulkjson.loads(line)
+            except ValueError:
                 continue
             if _is_current(event) and isinstance(event.get("event"), str):
                 yield event

@@ -6,6 +6,8 @@ import shutil
 
 import pytest
 
+from skill_router.hosts import load_host
+from skill_router.hosts.host import Event
 from skill_router.state.history import kept_traces
 from tests.support.home import REPO, write, write_skill
 from tests.support.model_api import text_of
@@ -74,7 +76,7 @@ def test_a_file_and_a_command_deliver_in_the_next_request(home, claude, schema):
 def test_an_approved_plan_delivers_for_each_step(home, claude):
     approval = {"hookEventName": "PermissionRequest", "decision": {"behavior": "allow"}}
     plan = "# Plan\n1. Add the database with the rds-postgres skill.\n2. Follow deploy-steps.\n"
-    approval["decision"]["updatedInput"] = {"plan": plan}
+    approval["decision"]["updatedInput"] = {}
     user = {
         "type": "command",
         "command": f"printf %s '{json.dumps({'hookSpecificOutput': approval})}'",
@@ -82,9 +84,12 @@ def test_an_approved_plan_delivers_for_each_step(home, claude):
     update_json(home.cfg / "settings.json", hooks={"PermissionRequest": [{"hooks": [user]}]})
     home.cli("setup")
 
+    def write_plan(request):
+        return "Write", {"file_path": re.search(r"/\S+/plans/\S+\.md", request)[0], "content": plan}
+
     options = ("--permission-mode", "plan", "--permission-prompt-tool", "stdio")
     with claude.session(*options) as session:
-        request = session.send("hello", tools=[("ExitPlanMode", {"plan": plan})])
+        request = session.send("hello", tools=[write_plan, ("ExitPlanMode", {})])
 
     assert "approved" in request and (request.count(POSTGRES), request.count(LAMBDA)) == (1, 1)
 
@@ -110,12 +115,10 @@ def test_nested_and_path_bound_skills_join_when_the_host_adds_them(home, claude,
         assert "The body of migration-rules." in session.send("use migration-rules")
 
     assert re.search('name="sql-style"[^>]*suggested', after_read)
+    assert 'The Skill tool loads it as "sql-style"' in after_read
 
 
 def test_the_last_answer_is_in_the_transcript_at_the_next_prompt(home, claude):
-    from skill_router.hosts import load_host
-    from skill_router.hosts.host import Event
-
     claude.api.reply = "Shall I cut the release?"
     with claude.session() as session:
         session.send("hello")
@@ -177,10 +180,9 @@ def test_the_other_hosts_give_the_last_answer(home, host, client):
         witness,
         "import json, sys\nfrom skill_router.hosts import load_host\n"
         f"host = load_host({host!r})\nevent = host.read_event(json.load(sys.stdin))\n"
-        f"if event and event.kind == 'prompt': open({str(seen)!r}, 'w').write(host.last_reply(event))\n",
+        "if event and event.kind == 'prompt':\n"
+        f"    open({str(seen)!r}, 'w').write(host.last_reply(event))\n",
     )
-    from skill_router.hosts import load_host
-
     registered = home.path / load_host(host).hook_files(str(home.project))[0]
     write(registered, registered.read_text().replace(str(REPO / "hooks" / "hook.py"), str(witness)))
     client.api.reply = "Shall I cut the release?"

@@ -19,7 +19,10 @@ def text_of(request):
 
 
 class ModelApi(ThreadingHTTPServer):
-    """`tool_calls` holds (name, input) pairs: each request takes the next one."""
+    """`tool_calls` holds (name, input) pairs: each request takes the next one.
+
+    For Claude Code, a function of the request's text can stand for a pair.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
@@ -68,7 +71,8 @@ def _anthropic(api, request):
     number = len(api.requests)
     block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": api.reply}
     if api.tool_calls and request.get("tools"):
-        name, arguments = api.tool_calls.pop(0)
+        call = api.tool_calls.pop(0)
+        name, arguments = call(text_of(request)) if callable(call) else call
         block = {"type": "tool_use", "id": f"toolu_{number}", "name": name, "input": {}}
         delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
     stop = {"stop_reason": "end_turn" if block["type"] == "text" else "tool_use"}

@@ -153,7 +153,7 @@ def _layout(project: str) -> Layout:
 
 
 def _hook_files(project: str) -> list[str]:
-    from skill_router.hosts.claude.layout import settings_files
+    from skill_router.hosts.claude.configuration import settings_files
 
     return settings_files(project)
 
