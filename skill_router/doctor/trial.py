@@ -102,7 +102,8 @@ def _stand_in_project(scratch: str) -> str:
     for folder in _SKILL_FOLDERS:
         skill = project / folder / "skills" / _STAND_IN
         skill.mkdir(parents=True)
-        (skill / "SKILL.md").write_text("---\ndescription: A trial.\n---\nA trial.\n", "utf-8")
+        text = f"---\nname: {_STAND_IN}\ndescription: A trial.\n---\nA trial.\n"
+        (skill / "SKILL.md").write_text(text, "utf-8")
     return str(project)
 
 

@@ -55,7 +55,8 @@ def test_the_real_run_leaves_nothing_behind_and_calls_nobody(installed):
 
 
 @pytest.mark.parametrize("host", HOST_NAMES)
-def test_the_fix_for_a_missing_hook_works_even_with_no_skills(home, host):
+def test_the_fix_for_a_missing_hook_works_even_with_no_skills(home, host, monkeypatch):
+    monkeypatch.setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
     (missing,) = [f for f in doctor(home, "--host", host) if f["status"] == "error"]
     mend(home, missing)
     registered, ran = [finding for finding in doctor(home) if finding["check"] == "hook"]
@@ -214,7 +215,7 @@ def test_the_fix_for_no_skills_gives_another_host_some(installed, has_folder):
     if has_folder:
         (installed.path / ".agents" / "skills").mkdir(parents=True)
     (empty,) = faults(installed)
-    subprocess.run(empty["fix"], shell=True, check=True)
+    mend(installed, {"fix": f"{empty['fix']} --yes"})
     assert not faults(installed)
 
 
