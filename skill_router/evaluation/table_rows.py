@@ -117,19 +117,17 @@ def _row(line: int, cells: list[str], columns: list[str]) -> Row:
     if any(cells[len(columns) :]):
         cause = f"{len(cells)} cells stand under {counted(len(columns), 'column')}"
         return Row(line, None, f"{cause}. Put quotes around a cell that holds the delimiter.")
-    prompt = ""
-    lists: dict[str, list[str]] = {key: [] for key in KEYS if key in columns and key != "prompt"}
+    under: dict[str, list[str]] = {name: [] for name in columns}
     for name, cell in zip(columns, cells, strict=False):
-        if name == "prompt":
-            prompt = cell
-        elif name in lists:
-            lists[name] += _names(cell)
+        under[name].append(cell)
+    prompt = "".join(under["prompt"])
+    lists = {key: _names(under[key]) for key in ("expect", "reject", "also_ok") if key in under}
     if not prompt:
         return Row(line, None, "the prompt is empty. Fill it in, or delete the row.")
     if prompt in _FORMULA_ERRORS:
         cause = f"the prompt is {prompt}, so the spreadsheet took it for a formula"
         return Row(line, None, f"{cause}. Format the column as text, and type it again.")
-    expected = [cell for name, cell in zip(columns, cells, strict=False) if name == "expect"]
+    expected = under.get("expect", [])
     warning = ""
     if lists.get("reject") and not any(expected):
         lists.pop("expect", None)  # it says only what is wrong
@@ -138,7 +136,12 @@ def _row(line: int, cells: list[str], columns: list[str]) -> Row:
     return Row(line, {"prompt": prompt, **lists}, warning=warning)
 
 
-def _names(cell: str) -> list[str]:
-    """The names in a cell, which may also be written as a list is in JSON or Python."""
-    names = [name.strip().strip("\"'") for name in _BETWEEN_NAMES.split(cell.strip("[]"))]
-    return [name for name in names if name.lower() not in _NO_SKILL]
+def _names(cells: list[str]) -> list[str]:
+    """The names in the cells, each of which may also be written as a list is in JSON or Python."""
+    names = []
+    for cell in cells:
+        for part in _BETWEEN_NAMES.split(cell.strip("[]")):
+            name = part.strip().strip("\"'")
+            if name.lower() not in _NO_SKILL:
+                names.append(name)
+    return names
