@@ -4,23 +4,26 @@ from __future__ import annotations
 
 from skill_router.base.files import read_bytes
 
-# UTF-32 comes first: its little-endian mark starts with UTF-16's.
-_BYTE_ORDER_MARKS = (
-    (b"\xff\xfe\x00\x00", "utf-32-le"),
-    (b"\x00\x00\xfe\xff", "utf-32-be"),
-    (b"\xff\xfe", "utf-16-le"),
-    (b"\xfe\xff", "utf-16-be"),
-    (b"\xef\xbb\xbf", "utf-8"),
+# What editors save in. The detector knows more, but takes some plain ASCII for UTF-7, and a few
+# Western accents for those of another Latin code page.
+_CODECS = (
+    *("ascii", "utf-8", "utf-8-sig"),
+    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
+    *("cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r"),
+    *("cp932", "euc_jis_2004", "cp949", "gb18030", "big5hkscs"),
 )
-_NON_LATIN_CODE_PAGES = ["gb18030", "cp932", "euc_jp", "cp949", "big5", "cp1251", "cp1253"]
 
 
 def read_text(path: str, limit: int, codec: str = "") -> str:
+    """The text of a file of at most `limit` bytes. Raises UnreadableFile."""
     return decode(read_bytes(path, limit), codec)
 
 
 def decode(data: bytes, codec: str = "") -> str:
-    """Text with LF line ends and no byte-order mark. Never fails."""
+    """Text with LF line ends and no byte-order mark. Never fails.
+
+    The hook's warm path must name the codec, because the detector is slow to import.
+    """
     text = data.decode(codec or encoding_of(data), "replace").lstrip("\ufeff").rstrip("\x00\x1a")
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
@@ -28,32 +31,11 @@ def decode(data: bytes, codec: str = "") -> str:
 
 
 def encoding_of(data: bytes) -> str:
-    """A codec that keeps any byte-order mark as the first character, so text round-trips."""
-    for mark, encoding in _BYTE_ORDER_MARKS:
-        if data.startswith(mark):
-            return encoding
-    start = data[:200]
-    if start.count(0) * 4 > len(start):
-        return "utf-16-le" if start[1::2].count(0) > start[::2].count(0) else "utf-16-be"
-    try:
-        data.decode("utf-8")
-    except UnicodeDecodeError:
-        return _legacy_encoding(data)
-    return "utf-8"
+    """The codec in which to read `data`, and to write it back after an edit."""
+    import chardet
 
-
-def _legacy_encoding(data: bytes) -> str:
-    as_utf8 = data.decode("utf-8", "replace")
-    damaged = as_utf8.count("\ufffd")
-    intact = len(as_utf8) - len(as_utf8.encode("ascii", "ignore")) - damaged
-    if intact >= 2 * damaged:
-        return "utf-8"
-    # Accents stand alone among ASCII letters; other scripts come in runs. Detectors guess badly
-    # between Latin code pages, so they are asked only about runs.
-    runs = data.translate(b" " * 128 + b"x" * 128).split()
-    if sum(len(run) for run in runs if len(run) >= 3) * 2 < sum(map(len, runs)):
-        return "cp1252"
-    from charset_normalizer import from_bytes
-
-    guess = from_bytes(data[:65536], cp_isolation=_NON_LATIN_CODE_PAGES).best()
-    return guess.encoding if guess else "cp1252"
+    found = chardet.detect(
+        data, max_bytes=len(data) + 1, include_encodings=_CODECS, compat_names=False
+    )["encoding"]
+    # One name for all that UTF-8 reads, since an edit may add any character to an ASCII file.
+    return "utf-8" if found in (None, "ascii", "utf-8-sig") else str(found)
