@@ -8,7 +8,7 @@ from skill_router.base import files, places
 from skill_router.base.errors import Problem
 from skill_router.base.failures import note_failure
 from skill_router.base.record import Record
-from skill_router.catalog.front_matter import declared_name as declared_name
+from skill_router.catalog.front_matter import declared_name
 from skill_router.catalog.model import Source
 
 TYPE_CHECKING = False

@@ -13,6 +13,7 @@ from skill_router.base import files
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.model import Skill
 from skill_router.catalog.skill_file import MAX_DESCRIPTION_CHARACTERS, read_skill
+from skill_router.hosts.claude import HOST
 from skill_router.hosts.claude.configuration import Configuration, read_configuration
 
 # What the whole context would hold, in characters, by its size in tokens.
@@ -46,7 +47,7 @@ def _budget(context_characters: int, configuration: Configuration) -> float:
     fixed = os.environ.get("SLASH_COMMAND_TOOL_CHAR_BUDGET", "")
     if fixed.isdecimal():
         return float(fixed)
-    fraction = _number(configuration.value("skillListingBudgetFraction"), _DEFAULT_FRACTION)
+    fraction = _number(configuration.value(HOST.listing_budget_key), _DEFAULT_FRACTION)
     return context_characters * fraction
 
 
