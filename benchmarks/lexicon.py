@@ -54,6 +54,7 @@ def find_relatives(stems, bags, anywhere, in_summary):
     for one, two in map(content_stems, SAME_WORD):
         relatives[one][two] = relatives[two][one] = "="
     words = [stem for stem in stems if stem.isascii() and stem[0].isalpha()]
+    topical = topical_among(words, anywhere, in_summary)
     counts = np.array([anywhere[word] for word in words])
     for stem, likeness in zip(words, likenesses(words, bags), strict=True):
         # Two common words meet often by chance alone.
@@ -62,17 +63,25 @@ def find_relatives(stems, bags, anywhere, in_summary):
         company = []
         for at in sorted(near, key=lambda at: -likeness[at]):
             other = words[at]
-            short, long = sorted((stem, other), key=len)
             if other == stem or in_summary[other] < 2:
                 continue
             close = likeness[at] > MIN_LIKENESS
-            if long.startswith(short) and len(short) >= (3 if close else LONG_PREFIX):
+            if share_a_prefix(stem, other, close):
                 relatives[stem].setdefault(other, "=")
-            elif close and all(in_summary[it] >= 2 + anywhere[it] / 12 for it in (stem, other)):
+            elif close and topical.issuperset((stem, other)):
                 company.append(other)
         for other in company:
             relatives[stem].setdefault(other, "~")
     return relatives
+
+
+def share_a_prefix(stem, other, are_close):
+    short, long = sorted((stem, other), key=len)
+    return long.startswith(short) and len(short) >= (3 if are_close else LONG_PREFIX)
+
+
+def topical_among(words, anywhere, in_summary):
+    return {word for word in words if in_summary[word] >= 2 + anywhere[word] / 12}
 
 
 def likenesses(words, bags):

@@ -29,7 +29,7 @@ SIMPLIFIED_CREDIT = (
 def main():
     write_simplified()
     corrections = yaml.safe_load((SOURCES / "corrections.yaml").read_text(encoding="utf-8"))
-    everyday = list(everyday_words())
+    everyday = [*everyday_words("everyday.txt"), *everyday_words("everyday_core.txt")]
     table = defaultdict(dict)
     for code in (*LANGUAGES, *OTHER_SCRIPTS):
         group = group_of(code)
@@ -44,8 +44,14 @@ def main():
         if code in LANGUAGES:
             table[word][f"+{code}"] = None
         table.setdefault(f"{group_of(code)}:{stem_of(word, code)}", {twin: None})
-    lines = sorted(f"{key} {' '.join(cells)}\n".encode() for key, cells in table.items())
-    Path(vocabulary.PATH).write_bytes(f"{VOCABULARY_CREDIT}\n".encode() + b"".join(lines))
+    grammar = sorted(key for key in table if is_unspaced(key[0]))
+    write(unspaced.GRAMMAR_PATH, VOCABULARY_CREDIT, grammar)
+    rows = (f"{key} {' '.join(table[key])}" for key in table.keys() - grammar)
+    write(vocabulary.PATH, VOCABULARY_CREDIT, sorted(rows, key=str.encode))
+
+
+def write(path, credit, lines):
+    Path(path).write_bytes("".join(f"{line}\n" for line in (credit, *lines)).encode())
 
 
 def group_of(code):
@@ -62,9 +68,9 @@ def function_words(code, corrections):
     return found
 
 
-def everyday_words():
+def everyday_words(file):
     """Each language's code, folded word and English stem, which is "" where that is filler."""
-    lines = (SOURCES / "everyday.txt").read_text(encoding="utf-8").splitlines()
+    lines = (SOURCES / file).read_text(encoding="utf-8").splitlines()
     (_, *codes), *rows = (line.split("|") for line in lines if not line.startswith("#"))
     for english, *cells in rows:
         for code, cell in zip(codes, cells, strict=True):
@@ -84,8 +90,7 @@ def write_simplified():
     rows = (line.split() for line in source.read_text(encoding="utf-8").splitlines())
     # Characters beyond the basic plane are too rare to be worth loading.
     pairs = {old: new for old, new, *_ in rows if old != new and max(old, new) <= "\uffff"}
-    lines = (SIMPLIFIED_CREDIT, "".join(pairs), "".join(pairs.values()))
-    Path(unspaced.SIMPLIFIED_PATH).write_bytes("".join(f"{line}\n" for line in lines).encode())
+    write(unspaced.SIMPLIFIED_PATH, SIMPLIFIED_CREDIT, ["".join(pairs), "".join(pairs.values())])
 
 
 if __name__ == "__main__":

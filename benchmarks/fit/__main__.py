@@ -36,19 +36,24 @@ def main():
     rows = {}
     for suite in public:
         kin = {it.name for it in suites if it.family == suite.family}
-        outcomes = []
         use(order_without(suite.family))
-        with router.library_of(args.data.skills(suite.name)) as library:
-            for half in (0, 1):
-                unseen = set(everyday[half::2])
-                seen = [it for it in trials if it.suite not in kin and it.prompt not in unseen]
-                use(fit_bands(seen, suite_weights))
-                cases = router.cases_of(args.data.labelled(suite.name)[half::2], unseen)
-                outcomes += router.route_all(cases, library)
-        rows[suite.name] = router.percentages(outcomes)
+        unrelated = [it for it in trials if it.suite not in kin]
+        rows[suite.name] = measure_left_out(args.data, suite.name, unrelated, suite_weights)
     router.print_table("Left out", {**rows, "Mean": router.mean_over(rows.values())})
     if args.write:
         write({**order_without(None), **fit_bands(trials, suite_weights)})
+
+
+def measure_left_out(data, name, trials, suite_weights):
+    """The suite's figures, each half of the everyday prompts judged by a fit to the other."""
+    outcomes = []
+    with router.library_of(data.skills(name)) as library:
+        for half in (0, 1):
+            unseen = set(data.everyday()[half::2])
+            use(fit_bands([it for it in trials if it.prompt not in unseen], suite_weights))
+            cases = router.cases_of(data.labelled(name)[half::2], unseen)
+            outcomes += router.route_all(cases, library)
+    return router.percentages(outcomes)
 
 
 def use(tables):

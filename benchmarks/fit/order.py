@@ -67,15 +67,20 @@ def tabulate(suite):
         found = [candidate.document for candidate in scores.candidates]
         right[at, : len(found)] = [document in expected for document in found]
         for weighed in scores.terms:
-            key = weighed.term.keys[0][0]
+            key, portion = weighed.term.keys[0][0], weighed.term.portion
             rows += [
-                (documents[document][key], len(features), at * CANDIDATES + place)
+                (
+                    portion * np.array(documents[document][key]),
+                    len(features),
+                    at * CANDIDATES + place,
+                )
                 for place, document in enumerate(found)
                 if key in documents[document]
             ]
             named = term_features(weighed.term, weighed.spread, scores.query, scores.library_size)
             features.append([named.get(name, 0.0) for name in START_TERMS])
-    return Table(*map(np.array, zip(*rows, strict=True)), np.array(features), right)
+    saturated, term, slot = map(np.array, zip(*rows, strict=True))
+    return Table(saturated, term, slot, np.array(features), right)
 
 
 def fit_order(weighted_tables):

@@ -9,7 +9,7 @@ from pathlib import Path
 import yaml
 
 from benchmarks.data import document_of
-from skill_router.prompt.request import request_in
+from skill_router.prompt.reading import read_prompt
 from skill_router.ranking.build import Document, build_postings
 from skill_router.ranking.postings import Postings
 from skill_router.ranking.query import query_for
@@ -73,7 +73,7 @@ def postings_of(documents):
 
 @cache
 def query_of(prompt):
-    return query_for(request_in(prompt))
+    return query_for(read_prompt(prompt).request)
 
 
 def _suite(name, documents, cases):

@@ -40,10 +40,11 @@ def run_trials(suite, others, everyday, pools):
     for thin in (False, True):
         postings = postings_of(map(one_liner, suite.documents) if thin else suite.documents)
         for shape, shards, prompts in _libraries(
-            suite, postings, pools[: 2 * (not thin)], unwanted, chance
+            suite, postings, [] if thin else pools, unwanted, chance
         ):
             for kind, prompt, right in prompts:
-                yield Trial(suite.name, shape, thin, kind, prompt, *_outcome(prompt, right, shards))
+                place, evidence = _outcome(prompt, right, shards)
+                yield Trial(suite.name, shape, thin, kind, prompt, place, evidence)
 
 
 def _libraries(suite, postings, pools, unwanted, chance):

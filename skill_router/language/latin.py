@@ -18,27 +18,32 @@ class Language(Record):
     # Endings that Snowball knows only with their accents, which words have lost by now.
     endings: tuple[str, ...] = ()
     has_compounds: bool = False
+    letters: str = ""  # that few other languages have
 
 
 # The more widely used come first, and win a tie.
 LANGUAGES = {
-    "es": Language("spanish", 7, ("cion",)),
-    "pt": Language("portuguese", 7, ("acoes", "acao", "coes", "cao", "oes", "ao", "encia")),
-    "fr": Language("french", 7, ("ees", "ee")),
-    "de": Language("german", endings=("ungen", "ung"), has_compounds=True),
-    "it": Language("italian", 7),
+    "es": Language("spanish", 7, ("cion",), letters="ñ¿¡"),
+    "pt": Language(
+        "portuguese", 7, ("acoes", "acao", "coes", "cao", "oes", "ao", "encia"), letters="ãõ"
+    ),
+    "fr": Language("french", 7, ("ees", "ee"), letters="èêëîûœ"),
+    "de": Language("german", endings=("ungen", "ung"), has_compounds=True, letters="ßäöü"),
+    "it": Language("italian", 7, letters="èìò"),
     "id": Language("indonesian"),
-    "vi": Language(""),
-    "tr": Language("turkish", 5, ("lerini", "larini", "lerin", "larin", "leri", "lari")),
-    "pl": Language("polish", 6, ("ow", "uj")),
+    "vi": Language("", letters="đơưạảấầậắếềệịọốồộớờợụủứừử"),
+    "tr": Language(
+        "turkish", 5, ("lerini", "larini", "lerin", "larin", "leri", "lari"), letters="ğışöü"
+    ),
+    "pl": Language("polish", 6, ("ow", "uj"), letters="ąćęłńśźż"),
     "nl": Language("dutch_porter", has_compounds=True),
-    "ro": Language("romanian", 7),
-    "cs": Language("czech", 6),
-    "sv": Language("swedish", has_compounds=True),
-    "hu": Language("hungarian", 6),
-    "da": Language("danish", has_compounds=True),
-    "no": Language("norwegian", has_compounds=True),
-    "fi": Language("finnish", has_compounds=True),
+    "ro": Language("romanian", 7, letters="șț"),
+    "cs": Language("czech", 6, letters="ěřů"),
+    "sv": Language("swedish", has_compounds=True, letters="åäö"),
+    "hu": Language("hungarian", 6, letters="őűöü"),
+    "da": Language("danish", has_compounds=True, letters="åæø"),
+    "no": Language("norwegian", has_compounds=True, letters="åæø"),
+    "fi": Language("finnish", has_compounds=True, letters="äö"),
     "ca": Language("catalan", 7),
     "hr": Language("serbian", 6),
     "sk": Language("czech", 6),

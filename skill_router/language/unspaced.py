@@ -9,9 +9,9 @@ import os
 from itertools import groupby
 
 from skill_router.language.snowball import without_ending
-from skill_router.language.vocabulary import grammar_languages
 
 SIMPLIFIED_PATH = os.path.join(os.path.dirname(__file__), "simplified.txt")
+GRAMMAR_PATH = os.path.join(os.path.dirname(__file__), "unspaced_grammar.txt")
 HAN, HIRAGANA, KATAKANA, HANGUL, THAI = "han", "hiragana", "katakana", "hangul", "thai"
 # A letter of katakana or Thai says less than a character or a Korean syllable does.
 GRAM_LENGTHS = {HAN: 2, HANGUL: 2, KATAKANA: 3, THAI: 4}
@@ -52,6 +52,7 @@ _LONGEST_THAI_GRAMMAR, _SHORTEST_THAI_GRAMMAR = 9, 3
 _THAI_FOLLOWING, _THAI_LEADING = "ะัาิีึืฺุู็่้๊๋์ํ", "เแโใไ"
 
 _simplified: dict[int, int] = {}
+_grammar: set[str] = set()
 
 
 def unspaced_stems(run: str) -> list[str]:
@@ -78,7 +79,7 @@ def pieces_of(run: str) -> list[str]:
 def grams_of(piece: str) -> list[str]:
     length = GRAM_LENGTHS[script_of(piece[0])]
     grams = [piece[start : start + length] for start in range(max(1, len(piece) - length + 1))]
-    return [gram for gram in grams if not grammar_languages(gram)]
+    return [gram for gram in grams if not _is_grammar(gram)]
 
 
 def script_of(char: str) -> str:
@@ -100,6 +101,14 @@ def simplified(text: str) -> str:
     return text.translate(_simplified)
 
 
+def _is_grammar(word: str) -> bool:
+    # Every gram of a text is looked up, which is too many for the table of vocabulary.py.
+    if not _grammar:
+        with open(GRAMMAR_PATH, encoding="utf-8") as file:
+            _grammar.update(file.read().splitlines()[1:])
+    return word in _grammar
+
+
 def _han_pieces(text: str) -> list[str]:
     text = simplified(text)
     for phrase in _CHINESE_PHRASES:
@@ -108,12 +117,12 @@ def _han_pieces(text: str) -> list[str]:
 
 
 def _korean_pieces(word: str) -> list[str]:
-    if word in _KOREAN_ENDINGS or word in _KOREAN_SHORT_ENDINGS or grammar_languages(word):
+    if word in _KOREAN_ENDINGS or word in _KOREAN_SHORT_ENDINGS or _is_grammar(word):
         return []
     stem = without_ending(word, _KOREAN_ENDINGS, 1)
     if stem == word:
         stem = without_ending(word, _KOREAN_SHORT_ENDINGS, 2)
-    return [] if grammar_languages(stem) else [stem]
+    return [] if _is_grammar(stem) else [stem]
 
 
 def _thai_pieces(text: str) -> list[str]:
@@ -132,6 +141,6 @@ def _thai_grammar_at(text: str, at: int) -> int:
     last = min(len(text), at + _LONGEST_THAI_GRAMMAR)
     for end in reversed(range(at + _SHORTEST_THAI_GRAMMAR, last + 1)):
         ends_syllable = end == len(text) or text[end] not in _THAI_FOLLOWING
-        if ends_syllable and grammar_languages(text[at:end]):
+        if ends_syllable and _is_grammar(text[at:end]):
             return end - at
     return 0

@@ -4,6 +4,7 @@
 each language in which it is grammar, and `+code` where it is an everyday word. A line whose key is
 `code:stem` holds the stem of the English word that means the same, its twin. Languages that do not
 use the Latin script share the code `*`, since their letters already tell them apart.
+The function words of Chinese, Korean and Thai are not here, but with `unspaced.py`.
 """
 
 from __future__ import annotations

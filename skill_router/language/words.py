@@ -43,6 +43,7 @@ _ASCII = {
     code: chr(code) if chr(code).isalnum() or chr(code) in _INNER_MARKS else " "
     for code in range(128)
 }
+_ASCII_BYTES = "".join(_ASCII.values()).lower().encode() + bytes(range(128, 256))
 _UNDECOMPOSED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "ʼ": "'"}
 
 
@@ -93,6 +94,21 @@ def is_unspaced(char: str) -> bool:
         or "\uf900" <= char <= "\ufaff"
         or "\U00020000" <= char <= "\U000323af"
     )
+
+
+def split_bytes(text: str) -> list[bytes]:
+    """The text cut at ASCII spaces and punctuation, in pieces for `words_of_bytes`.
+
+    The two together give what `split_words` does. This half is several times quicker, and an
+    indexer can remember what the other half made of each piece.
+    """
+    return text.encode("utf-8", "surrogatepass").translate(_ASCII_BYTES).split()
+
+
+def words_of_bytes(piece: bytes) -> list[str]:
+    if piece.isalnum():
+        return [piece.decode()]
+    return split_words(piece.decode("utf-8", "surrogatepass"))
 
 
 def split_chunks(text: str) -> list[str]:

@@ -24,6 +24,8 @@ if TYPE_CHECKING:
 RIVALS = 10  # candidates that the evidence looks at
 _FULL_BODY = math.log(400)  # words; a shorter document has had less chance to match
 _TWO_WORDS = 1.5  # portions of words that add up to less are one word
+# In log odds. It is chosen, since the weights are fitted on too few prompts in other languages.
+_DOUBT_OF_EVERYDAY_WORDS = 2.0
 _NOBODY = ScoredDocument(-1, -1, 0.0)
 
 
@@ -35,12 +37,16 @@ class Chances(Record):
 
 
 def chances_from(evidence: dict[str, float]) -> Chances:
-    def chance(model: dict[str, float]) -> float:
-        odds = sum(weight * evidence[name] for name, weight in model.items())
+    def chance(model: dict[str, float], doubt: float = 0.0) -> float:
+        odds = -doubt + sum(weight * evidence[name] for name, weight in model.items())
         return 1 / (1 + math.exp(min(-odds, 50)))
 
-    wanted, fits, first = map(chance, (weights.WANTED, weights.FITS, weights.FIRST))
-    return Chances(wanted, fits, first, bool(evidence["slight"]))
+    return Chances(
+        wanted=chance(weights.WANTED),
+        fits=chance(weights.FITS, _DOUBT_OF_EVERYDAY_WORDS * evidence["only everyday words"]),
+        first=chance(weights.FIRST),
+        is_slight=bool(evidence["slight"]),
+    )
 
 
 def evidence_for(scores: Scores, shards: Sequence[Shard]) -> dict[str, float]:
@@ -103,6 +109,7 @@ def _match(scores: Scores, best: ScoredDocument) -> dict[str, float]:
         "unknown": unknown / (asked + 0.5),
         "one word": float(summary_words < _TWO_WORDS),
         "slight": float(_is_slight(shared)),
+        "only everyday words": float(not name and _are_everyday(shared)),
         "pairs": math.log1p(pairs),
         "name": min(name, 1.0),
     }
@@ -111,6 +118,10 @@ def _match(scores: Scores, best: ScoredDocument) -> dict[str, float]:
 def _is_slight(shared: list[Term]) -> bool:
     is_one_word = sum(term.portion for term in shared) < _TWO_WORDS
     return is_one_word and all(is_ordinary(term.rarity) for term in shared)
+
+
+def _are_everyday(shared: list[Term]) -> bool:
+    return bool(shared) and all(term.is_everyday for term in shared)
 
 
 def _worth(term: Term) -> float:

@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 import re
-from itertools import chain
+from functools import reduce
+from operator import iadd
 
 from skill_router.base.record import Record
 from skill_router.language.latin import LANGUAGES, compound_parts
 from skill_router.language.words import (
     LIGHT_VERBS,
-    split_chunks,
+    split_bytes,
     split_words,
     stems_of_word,
-    words_of_chunk,
+    words_of_bytes,
 )
-from skill_router.ranking.languages import language_of, marked, stems_in
+from skill_router.ranking.languages import PART_MARK, SAMPLE_CHARS, language_of, stems_in
 from skill_router.ranking.postings import key_of
 
 _MAX_SUMMARY_CHARS = 4_000
 _MAX_BODY_CHARS = 40_000
 _OPENING_WORDS = 10
 _LEAD_WORDS = 120
-_MAX_REMEMBERED_CHUNKS = 300_000
-_SAMPLE_CHARS = 1_200  # of a text, to tell its language
+_MAX_REMEMBERED_CHUNKS = 150_000
 _ENGLISH_WORDS = (" the ", " and ", " with ", " when ", " this ", " that ", " you")
 _CHARS_TO_AN_ENGLISH_WORD = 200
 _LIGHT_KEYS = frozenset(map(key_of, LIGHT_VERBS))
@@ -50,23 +50,24 @@ class Document(Record):
     body: str
 
 
-class _Keys(dict[str, tuple[int, ...]]):
+class _Keys(dict[bytes, tuple[int, ...]]):
     """The keys of each word in one language, remembered since stemming would be most of a build."""
 
     def __init__(self, language: str) -> None:
         self.language = language
 
-    def __missing__(self, chunk: str) -> tuple[int, ...]:
+    def __missing__(self, chunk: bytes) -> tuple[int, ...]:
         if len(self) > _MAX_REMEMBERED_CHUNKS:
             self.clear()
         stems: list[str] = []
-        for word in [chunk] if chunk.isalnum() else words_of_chunk(chunk):
+        for word in words_of_bytes(chunk):
             stems += stems_in(word, self.language) if self.language else stems_of_word(word)
         keys = self[chunk] = tuple(map(key_of, stems))
         return keys
 
     def of(self, text: str) -> list[int]:
-        return list(chain.from_iterable(map(self.__getitem__, split_chunks(text))))
+        keys: list[int] = []
+        return reduce(iadd, map(self.__getitem__, split_bytes(text)), keys)
 
 
 class FieldReader:
@@ -106,10 +107,10 @@ class FieldReader:
 
 
 def _language_of(text: str) -> str:
-    sample = text[:_SAMPLE_CHARS]
+    sample = text[:SAMPLE_CHARS]
     if _CHARS_TO_AN_ENGLISH_WORD * sum(map(sample.count, _ENGLISH_WORDS)) >= len(sample):
         return ""
-    return language_of(split_words(sample))
+    return language_of(sample)
 
 
 def _other_stems(summary: str, language: str) -> list[str]:
@@ -118,5 +119,5 @@ def _other_stems(summary: str, language: str) -> list[str]:
     for word in split_words(summary):
         if word.isascii() and stems_in(word, language):
             stems += stems_of_word(word)
-            stems += (marked(part) for part in compound_parts(word, language))
+            stems += (PART_MARK + part for part in compound_parts(word, language))
     return list(dict.fromkeys(stems))

@@ -11,12 +11,16 @@ from itertools import pairwise
 
 from skill_router.language.vocabulary import NOT_LATIN, twin_of
 from skill_router.language.words import LIGHT_VERBS, is_unspaced, stems_of_word
-from skill_router.ranking.lexicon import Stem, Usage, is_english, usage_of
+from skill_router.ranking.lexicon import Stem, is_english, usage_of
 
 _OTHER_STEM_SHARE = 0.9
 _PART_SHARE = 0.75
+# Two long words that end alike may share no more than a suffix.
+_SHARED_PART_SHARE, _SHORTEST_SHARED_PART = 0.5, 5
 _SHORTEST_UNMISTAKABLE_WORD = 7
 _VAGUE = "thing"  # the twin of a lone character or syllable, which can mean too much
+_NAMES_SKILLS = 0.12  # skills are named for "test" and "commit", but hardly for "line"
+_LONE_PORTION = 0.5
 _SYLLABLE_PORTION = 0.6  # most Vietnamese words have two
 _HAN_DISCOUNT = 0.65
 _LONG_REQUEST = 64  # stems
@@ -27,12 +31,13 @@ _GRAMS_TO_A_WORD = {"han": 1.0, "hangul": 1.0, "katakana": 2.5, "thai": 3.5}
 _HEAD_CHARACTERS, _TAIL_CHARACTERS = 250, 100
 
 
-def foreign_stems(words: list[str]) -> list[Stem]:
+def foreign_stems(words: list[str], request: str) -> list[Stem]:
+    """The weighed stems of some words of the request."""
     language, has_latin = "", any(word.isascii() and not is_english(word) for word in words)
     if has_latin:
         from skill_router.ranking.languages import language_of
 
-        language = language_of(words)
+        language = language_of(request)
     twins = _twins_of_pairs(words, language) if language == "vi" else {}
     stems: list[Stem] = []
     for at, word in enumerate(words):
@@ -62,12 +67,10 @@ def length_of(stems: list[Stem]) -> int:
 def _weighed(stem: str, said: str, twin: str, portion: float = 1.0) -> Stem:
     if not twin:
         return Stem(stem, said, usage_of(stem), portion)
-    return Stem(stem, said, _as_twin(twin), portion, is_light=twin in LIGHT_VERBS)
-
-
-def _as_twin(twin: str) -> Usage:
-    """The twin lends its weight only. Its relatives would be a translation."""
-    return usage_of(twin).replace(relatives=())
+    # The twin lends its weight only. Its relatives would be a translation.
+    usage = usage_of(twin).replace(relatives=())
+    is_everyday = usage.naming < _NAMES_SKILLS
+    return Stem(stem, said, usage, portion, is_light=twin in LIGHT_VERBS, is_everyday=is_everyday)
 
 
 def _twins_of_pairs(words: list[str], language: str) -> dict[int, str]:
@@ -80,8 +83,7 @@ def _twins_of_pairs(words: list[str], language: str) -> dict[int, str]:
 
 
 def _latin_stems(word: str, language: str, twin: str) -> list[Stem]:
-    from skill_router.language.latin import compound_parts
-    from skill_router.ranking.languages import MARK, marked, stems_in, stems_in_any
+    from skill_router.ranking.languages import MARK, stems_in, stems_in_any
 
     own = stems_in(word, language) if language else stems_of_word(word)
     if not own:
@@ -89,8 +91,8 @@ def _latin_stems(word: str, language: str, twin: str) -> list[Stem]:
     others = dict.fromkeys(stems_in_any(word), _OTHER_STEM_SHARE)
     if language:
         twin = twin or _latin_twin(word, language)
-        for part in compound_parts(word, language):
-            others.setdefault(marked(part), _PART_SHARE)
+        if not twin:
+            others = _parts_of(word, language) | others
     else:  # perhaps English after all, so it must rank in an English library as it would then
         twin = _twin_in_any_language(word)
         others = {stem: share for stem, share in others.items() if stem.startswith(MARK)}
@@ -100,6 +102,19 @@ def _latin_stems(word: str, language: str, twin: str) -> list[Stem]:
     relatives = (*stem.usage.relatives, *others.items())
     usage = stem.usage.replace(relatives=relatives)
     return [stem.replace(usage=usage, is_light=stem.is_light or own[0] in LIGHT_VERBS)]
+
+
+def _parts_of(word: str, language: str) -> dict[str, float]:
+    """The stems under which a skill may have a part of the compound, each with what it earns."""
+    from skill_router.language.latin import compound_parts
+    from skill_router.ranking.languages import PART_MARK, marked
+
+    shares = {}
+    for part in compound_parts(word, language):
+        shares[marked(part)] = _PART_SHARE
+        if len(part) >= _SHORTEST_SHARED_PART:
+            shares[PART_MARK + part] = _SHARED_PART_SHARE
+    return shares
 
 
 def _latin_twin(word: str, language: str) -> str:
@@ -135,6 +150,10 @@ def _piece_stems(piece: str) -> list[Stem]:
 
     script = script_of(piece[0])
     length = min(GRAM_LENGTHS[script], len(piece))
+    if length == 1:
+        return [
+            _weighed(gram, gram, twin_of(gram) or _VAGUE, _LONE_PORTION) for gram in grams_of(piece)
+        ]
     spans = _everyday_spans(piece, _LONGEST_EVERYDAY_WORD[script])
     grams = set(grams_of(piece))
     stems = []
@@ -146,8 +165,7 @@ def _piece_stems(piece: str) -> list[Stem]:
         if not met:
             count = min(len(piece) - length + 1, _GRAMS_TO_A_WORD[script])
             said = gram if _GRAMS_TO_A_WORD[script] == 1 else piece
-            usage = _as_twin(_VAGUE) if length == 1 else usage_of(gram)
-            stems.append(Stem(gram, said, usage, 1 / count))
+            stems.append(Stem(gram, said, usage_of(gram), 1 / count))
             continue
         first, end, twin = met[0]
         if first <= start and start + length <= end:
@@ -160,9 +178,8 @@ def _piece_stems(piece: str) -> list[Stem]:
 def _everyday_spans(piece: str, longest: int) -> list[tuple[int, int, str]]:
     """The start, the end and the twin of each everyday word, taking the longest from the left."""
     spans, start = [], 0
-    shortest = min(2, len(piece))
     while start < len(piece):
-        for end in range(min(len(piece), start + longest), start + shortest - 1, -1):
+        for end in range(min(len(piece), start + longest), start + 1, -1):
             if twin := twin_of(piece[start:end], NOT_LATIN):
                 spans.append((start, end, twin))
                 start = end

@@ -9,22 +9,32 @@ from __future__ import annotations
 
 from skill_router.language.latin import LANGUAGES, latin_stem
 from skill_router.language.vocabulary import grammar_languages, languages_with
-from skill_router.language.words import ENGLISH_GRAMMAR, FILLER, stems_of_word
+from skill_router.language.words import ENGLISH_GRAMMAR, FILLER, split_words, stems_of_word
 from skill_router.ranking.lexicon import is_english
 
 # It keeps the stem of the Spanish "coma" apart from the "com" of an address.
 MARK = "~"
+PART_MARK = "~-"  # before what may be a part of a compound, or only the end of a long word
 _SHORTEST_COGNATE = 5
-_LEAST_SHARE_OF_WORDS = 0.15
-_WORDS_TO_JUDGE = 120
+_MOST_LETTERS = 2  # each counts as a word does, but one name can bring several
+_LEAST_SHARE_OF_WORDS = 0.075
+_LEAST_LATIN_SHARE = 0.5
+SAMPLE_CHARS = 1_000  # of a text, to tell its language
 _MAX_REMEMBERED_WORDS = 50_000
 _votes: dict[str, tuple[float, list[str]]] = {}
 
 
-def language_of(words: list[str]) -> str:
+def language_of(text: str) -> str:
     """The code of the language, or "" for English and where nothing shows another."""
-    latin = [word for word in words[:_WORDS_TO_JUDGE] if word.isascii() and word.isalpha()]
-    leads = dict.fromkeys(LANGUAGES, 0.0)
+    sample = text[:SAMPLE_CHARS].lower()
+    words = split_words(sample)
+    latin = [word for word in words if word.isascii() and word.isalpha()]
+    if len(latin) < _LEAST_LATIN_SHARE * len(words):
+        return ""  # terms and names, in a text of another script
+    leads = {
+        code: float(min(_MOST_LETTERS, sum(map(sample.__contains__, language.letters))))
+        for code, language in LANGUAGES.items()
+    }
     english = 0.0
     for word in dict.fromkeys(latin):
         for_english, codes = _vote_of(word)
@@ -33,7 +43,7 @@ def language_of(words: list[str]) -> str:
             # A word that English has too is no evidence against the language, and little for it.
             leads[code] += for_english + 0.1 if for_english else 1
     best = max(leads, key=leads.__getitem__)
-    return best if leads[best] - english > _LEAST_SHARE_OF_WORDS * len(set(latin)) / 2 else ""
+    return best if leads[best] - english > _LEAST_SHARE_OF_WORDS * len(set(latin)) else ""
 
 
 def _vote_of(word: str) -> tuple[float, list[str]]:
@@ -70,6 +80,9 @@ def marked(stem: str) -> str:
 def stems_in_any(word: str) -> list[str]:
     """Every stem that the word can have in the index."""
     stems = dict.fromkeys(stems_of_word(word))
-    for stem in dict.fromkeys(latin_stem(word, code) for code in LANGUAGES):
+    for code, language in LANGUAGES.items():
+        stem = latin_stem(word, code)
         stems[marked(stem)] = None
+        if language.has_compounds:
+            stems[PART_MARK + stem] = None
     return list(stems)

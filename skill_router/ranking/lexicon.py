@@ -38,6 +38,7 @@ class Stem(Record):
     usage: Usage
     portion: float = 1.0  # of a word, where several stems make up one
     is_light: bool = False  # a verb that opens any request
+    is_everyday: bool = False  # of another language, and seldom what a skill is for
 
 
 def usage_of(stem: str) -> Usage:

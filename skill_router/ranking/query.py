@@ -51,6 +51,7 @@ class Term(Record):
     naming: float
     is_light: bool = False  # a verb that opens any request
     portion: float = 1.0  # of a word, where several terms make up one
+    is_everyday: bool = False  # of another language, and seldom what a skill is for
 
 
 class Query(Record):
@@ -71,7 +72,7 @@ def query_for(request: str) -> Query:
         from skill_router.ranking.foreign import foreign_stems, length_of
 
         ends = _ends_of(words, _HEAD_WORDS, _TAIL_WORDS)
-        stems = _ends_of(foreign_stems(ends), _HEAD_STEMS, _TAIL_STEMS)
+        stems = _ends_of(foreign_stems(ends, request), _HEAD_STEMS, _TAIL_STEMS)
         length = length_of(stems)
         follow_ups += count_follow_ups(ends)
     terms: dict[int, Term] = {}
@@ -121,6 +122,7 @@ def _words(stems: list[Stem]) -> list[Term]:
                 naming=stem.usage.naming,
                 is_light=stem.is_light,
                 portion=stem.portion,
+                is_everyday=stem.is_everyday,
             )
         )
     return terms

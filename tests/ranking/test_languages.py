@@ -96,13 +96,15 @@ def test_only_an_english_contraction_stays_one_word():
         ("mude o nome desse arquivo", "pt"),
         ("warum ist der Docker Build so langsam", "de"),
         ("corrige le bug dans le parser", "fr"),
+        ("przywróć wczorajszą kopię", "pl"),
+        ("merge Łukasz's branch into the release", ""),
         ("die roll simulator, monte carlo", ""),
         ("scrna de analysis pipeline per sample", ""),
         ("fix flaky kubectl rollout", ""),
     ],
 )
 def test_the_language_of_latin_text(text, language):
-    assert language_of(split_words(text)) == language
+    assert language_of(text) == language
 
 
 @pytest.mark.parametrize(

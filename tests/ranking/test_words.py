@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skill_router.language.words import content_stems, split_words
+from skill_router.language.words import content_stems, split_bytes, split_words, words_of_bytes
 from skill_router.ranking.lexicon import PATH, usage_of
 
 
@@ -35,6 +35,12 @@ def test_stems_ignore_case_plurals_and_filler():
 @given(st.text())
 def test_a_word_is_never_empty_and_never_holds_a_space(text):
     assert all(word.split() == [word] for word in split_words(text) + content_stems(text))
+
+
+@given(st.text("aZé3.+#'’ -—\n™用яı\u00ad\ud800"))
+def test_the_indexers_quick_way_gives_the_same_words(text):
+    quick = [word for piece in split_bytes(text) for word in words_of_bytes(piece)]
+    assert quick == split_words(text)
 
 
 def test_every_line_of_the_lexicon_can_be_found():
