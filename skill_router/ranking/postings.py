@@ -14,10 +14,11 @@ from _bisect import bisect_left
 from zlib import crc32
 
 from skill_router.base.record import Record
+from skill_router.language.words import TOKENISING_VERSION
 from skill_router.ranking import weights
 
-# Raise the number when the layout or the tokenising changes.
-FORMAT = f"3 {sys.byteorder} {crc32(repr(weights.FIELDS).encode())}"
+# Raise the number when the layout changes.
+FORMAT = f"3 {TOKENISING_VERSION} {sys.byteorder} {crc32(repr(weights.FIELDS).encode())}"
 
 BUCKETS = 4096
 BUCKET_SHIFT = 52
