@@ -7,16 +7,21 @@ from __future__ import annotations
 
 import math
 from array import array
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from operator import add
 
 from skill_router.ranking import postings, weights
 from skill_router.ranking.fields import Document, FieldReader
 from skill_router.ranking.traits import traits_of
 
-__all__ = ["Document", "Entries", "build_postings", "saturations", "sorted_bucket"]
+__all__ = ["Document", "build_postings", "saturations"]
+
+# Entries are gathered by their top bits, into groups that are each small enough to sort alone.
+GROUPS = 256
+GROUP_SHIFT = 56
 
 _USUAL_WORDS = {
     "name": 3,
@@ -32,17 +37,17 @@ _USUAL_WORDS = {
 _DAMPING = {"text": (1.5, 0.75), "text pairs": (0.8, 0.3)}
 _USUAL_DAMPING = (1.0, 0.75)
 _BULK = ("text", "text pairs")  # most terms occur in one of these and nowhere else
-_KEY_TO_BUCKET = postings.BUCKET_SHIFT - 32
-_SIGN = postings.BUCKETS // 2
+_KEY_TO_GROUP = GROUP_SHIFT - 32
+_FIRST_NEGATIVE = GROUPS // 2
 
 
 class Entries:
-    """The entries of some documents, each in its bucket but not yet sorted."""
+    """The entries of some documents, each in its group but not yet sorted."""
 
     def __init__(self, reader: FieldReader, first_document: int = 0) -> None:
-        self.buckets = [array("Q") for _ in range(postings.BUCKETS)]
+        self.groups = [array("Q") for _ in range(GROUPS)]
         self.sizes = bytearray()
-        self._append_to = [bucket.append for bucket in self.buckets]
+        self._append_to = [group.append for group in self.groups]
         self._reader = reader
         self._first_document = first_document
 
@@ -54,11 +59,11 @@ class Entries:
         self.sizes.append(round(postings.SIZE_UNIT * math.log1p(len(fields["text"]))))
         self._add_terms(fields, number << 16)
         for entry in _trait_entries(document, number):
-            self._append_to[entry >> postings.BUCKET_SHIFT](entry)
+            self._append_to[entry >> GROUP_SHIFT](entry)
 
     def directory(self) -> array[int]:
-        """Where each bucket starts, and where the last one ends."""
-        return array("I", [0, *accumulate(map(len, self.buckets))])
+        """Where each group starts, and where the last one ends."""
+        return array("I", [0, *accumulate(map(len, self.groups))])
 
     def _add_terms(self, fields: dict[str, list[int]], document: int) -> None:
         """A term's strength is the sum of what it earns in each field."""
@@ -80,7 +85,7 @@ class Entries:
         for key, strength in strengths.items():
             if strength >= 1:
                 capped = int(strength) if strength < 255 else 255
-                append_to[key >> _KEY_TO_BUCKET](
+                append_to[key >> _KEY_TO_GROUP](
                     key << 32 | (document + (capped << 8) + placement(key, 0))
                 )
 
@@ -96,32 +101,44 @@ class Entries:
         append_to = self._append_to
         for key, count in counts.items():
             if count in endings:
-                append_to[key >> _KEY_TO_BUCKET](key << 32 | endings[count])
+                append_to[key >> _KEY_TO_GROUP](key << 32 | endings[count])
 
 
 def build_postings(documents: Iterable[Document]) -> bytes:
     entries = Entries(FieldReader())
     for document in documents:
         entries.add(document)
-    buckets = [sorted_bucket(at, bucket.tobytes()) for at, bucket in enumerate(entries.buckets)]
-    count = array("I", [len(entries.sizes)])
-    return b"".join((count, entries.directory(), *buckets, entries.sizes))
+    groups = [sorted_group(at, group.tobytes()) for at, group in enumerate(entries.groups)]
+    sizes = [size for at, group in enumerate(groups) for size in bucket_sizes(at, group)]
+    return b"".join((postings_header(len(entries.sizes), sizes), *groups, entries.sizes))
 
 
-def sorted_bucket(bucket: int, entries: bytes) -> bytes:
-    """The entries of one bucket, in order.
+def postings_header(documents: int, sizes_of_buckets: Iterable[int]) -> bytes:
+    return array("I", [documents, 0, *accumulate(sizes_of_buckets)]).tobytes()
 
-    Python sorts floats about three times as fast as large integers. Read as floats, a bucket's
-    entries share their sign and exponent, so they sort alike. The lowest and the highest exponent
-    stand for special values, and are left to the integers.
+
+def sorted_group(group: int, entries: bytes) -> bytes:
+    """The entries of one group, in order.
+
+    Python sorts floats about three times as fast as large integers. Read as floats, a group's
+    entries share their sign, so they sort alike. The lowest and the highest exponent stand for
+    special values, and their groups are sorted as integers.
     """
-    if len(entries) <= 8:
-        return entries
-    if bucket % _SIGN in (0, _SIGN - 1):
+    if group % _FIRST_NEGATIVE in (0, _FIRST_NEGATIVE - 1):
         return array("Q", sorted(array("Q", entries))).tobytes()
     numbers = array("d", entries).tolist()
-    numbers.sort(reverse=bucket >= _SIGN)
+    numbers.sort(reverse=group >= _FIRST_NEGATIVE)
     return array("d", numbers).tobytes()
+
+
+def bucket_sizes(group: int, sorted_entries: bytes) -> list[int]:
+    """How many entries each of the group's buckets has."""
+    entries = memoryview(sorted_entries).cast("Q")
+    bounds = range(
+        group << GROUP_SHIFT, ((group + 1) << GROUP_SHIFT) + 1, 1 << postings.BUCKET_SHIFT
+    )
+    starts = [bisect_left(entries, bound) for bound in bounds]
+    return [end - start for start, end in pairwise(starts)]
 
 
 def saturations(fields: dict[str, list[int]]) -> Iterator[tuple[str, Counter[int], float]]:

@@ -33,14 +33,17 @@ def make_project(path):
 
 def intercept(monkeypatch, functions, path, effect):
     """Have `effect` happen first whenever one of these functions of `os` is given the path."""
-    for name in functions:
 
-        def call(target, *args, real=getattr(os, name), **options):
+    def intercepted(real):
+        def call(target, *args, **options):
             if str(target).startswith(str(path)):
                 effect()
             return real(target, *args, **options)
 
-        monkeypatch.setattr(os, name, call)
+        return call
+
+    for name in functions:
+        monkeypatch.setattr(os, name, intercepted(getattr(os, name)))
 
 
 def fail():

@@ -20,8 +20,7 @@ from skill_router.catalog.model import Manifest, Task
 from skill_router.language.words import split_words
 from skill_router.library import open_library
 from skill_router.prompt.reading import read_prompt
-from skill_router.ranking.build import sorted_bucket
-from skill_router.ranking.postings import BUCKET_SHIFT, BUCKETS
+from skill_router.ranking.build import GROUP_SHIFT, sorted_group
 from skill_router.routing.triggers import PromptStems, cover, has_phrase
 from tests.catalog.test_copies import install_plugins
 from tests.catalog.test_index import BEES, BEES_PROMPT, files_read
@@ -88,7 +87,6 @@ def test_workers_write_the_same_postings_as_one_process(home, monkeypatch):
 
     alone = postings()
     monkeypatch.setattr(segment_writer, "_SKILLS_IN_A_BATCH", 4)
-    monkeypatch.setattr(segment_writer, "_ENTRIES_SORTED_AT_ONCE", 100)
     monkeypatch.setattr(update, "_MOST_BUILT_IN_MEMORY", 4)
     monkeypatch.setattr(update, "processes_for", lambda skills: 2)
     assert postings() == alone
@@ -110,12 +108,12 @@ def test_a_library_larger_than_a_segment_is_indexed_whole(home, monkeypatch):
     assert not catalog.is_behind
 
 
-@pytest.mark.parametrize("bucket", [0, 1, 1023, 2046, 2047, 2048, 2049, 4094, BUCKETS - 1])
-@given(st.lists(st.integers(0, (1 << BUCKET_SHIFT) - 1)))
-def test_a_bucket_sorts_as_integers_do(bucket, endings):
-    entries = [bucket << BUCKET_SHIFT | ending for ending in endings]
+@pytest.mark.parametrize("group", [0, 1, 126, 127, 128, 129, 254, 255])
+@given(st.lists(st.integers(0, (1 << GROUP_SHIFT) - 1)))
+def test_a_group_sorts_as_integers_do(group, endings):
+    entries = [group << GROUP_SHIFT | ending for ending in endings]
     in_order = array("Q", sorted(entries)).tobytes()
-    assert sorted_bucket(bucket, array("Q", entries).tobytes()) == in_order
+    assert sorted_group(group, array("Q", entries).tobytes()) == in_order
 
 
 WORDS = ["set", "up", "setup", "web", "site", "website", "sites", "why", "is", "this", "failing"]

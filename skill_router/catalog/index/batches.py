@@ -13,10 +13,10 @@ from skill_router.base.record import Record
 from skill_router.catalog.front_matter import MAX_SKILL_BYTES
 from skill_router.catalog.index.reading import read_entry
 from skill_router.catalog.index.scope import Overlay
-from skill_router.catalog.index.segment import WORD, IndexedSkill
+from skill_router.catalog.index.segment import IndexedSkill
 from skill_router.catalog.index.source_index import TASK_MARK, other_spellings
 from skill_router.catalog.model import Skill, Source
-from skill_router.ranking.build import Entries, sorted_bucket
+from skill_router.ranking.build import Entries, bucket_sizes, sorted_group
 from skill_router.ranking.fields import FieldReader
 
 
@@ -39,15 +39,14 @@ class Batch(Record):
 
     skills: list[IndexedSkill]
     unreadable: dict[str, str]
-    entries: bytes  # bucket by bucket, unsorted
+    entries: bytes  # group by group, unsorted
     directory: array[int]
     sizes: bytes
 
 
 class SortingJob(Record):
-    buckets: range
-    # From each batch, its entries in those buckets and that stretch of its directory.
-    pieces: list[tuple[bytes, array[int]]]
+    group: int
+    entries: bytes
 
 
 @cache
@@ -73,21 +72,16 @@ def read_batch(job: ReadingJob) -> Batch:
     return Batch(
         skills=skills,
         unreadable=failures.causes,
-        entries=b"".join(entries.buckets),
+        entries=b"".join(entries.groups),
         directory=entries.directory(),
         sizes=bytes(entries.sizes),
     )
 
 
-def sort_buckets(job: SortingJob) -> list[bytes]:
-    gathered: list[list[bytes]] = [[] for _ in job.buckets]
-    for entries, directory in job.pieces:
-        start = 0
-        for bucket, next_entry in zip(gathered, directory[1:], strict=True):
-            end = (next_entry - directory[0]) * WORD
-            bucket.append(entries[start:end])
-            start = end
-    return [sorted_bucket(at, b"".join(it)) for at, it in zip(job.buckets, gathered, strict=True)]
+def sort_group(job: SortingJob) -> tuple[bytes, list[int]]:
+    """The group's entries in order, and the sizes of its buckets."""
+    entries = sorted_group(job.group, job.entries)
+    return entries, bucket_sizes(job.group, entries)
 
 
 def _text_digest(skill: Skill) -> str:

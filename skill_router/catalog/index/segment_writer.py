@@ -1,7 +1,7 @@
 """Write a segment of any size in little memory.
 
-Skills are read in batches, and each batch's entries wait in a scratch file. They come back a few
-buckets at a time to be sorted.
+Skills are read in batches, and each batch's entries wait in a scratch file. They come back one
+group at a time to be sorted.
 """
 
 from __future__ import annotations
@@ -10,7 +10,6 @@ import os
 from array import array
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
-from operator import add
 from typing import IO, Any
 
 from skill_router.base import cache
@@ -22,13 +21,13 @@ from skill_router.catalog.index.batches import (
     SortingJob,
     field_reader,
     read_batch,
-    sort_buckets,
+    sort_group,
 )
 from skill_router.catalog.index.segment import WORD, Roster, aligned
+from skill_router.ranking.build import GROUPS, postings_header
 from skill_router.ranking.postings import BUCKETS
 
-_SKILLS_IN_A_BATCH = 200
-_ENTRIES_SORTED_AT_ONCE = 200_000
+_SKILLS_IN_A_BATCH = 100
 _SKILLS_FOR_A_WORKER = 500  # fewer do not repay its start
 _MAX_WORKERS = 4
 
@@ -44,7 +43,6 @@ class SegmentWriter:
         self._offsets = array("Q", [0])
         self._keys = array("Q")
         self._sizes = bytearray()
-        self._directory = [0] * (BUCKETS + 1)
         self._batches: list[tuple[int, array[int]]] = []  # offset in the scratch file, directory
 
     def write(
@@ -69,10 +67,7 @@ class SegmentWriter:
                     break  # the last, or one cut short: later ones would have the wrong numbers
             self._end_section()
             self._write_lookups()
-            self._output.write(array("I", [len(self._sizes), *self._directory]))
-            for buckets in run(sort_buckets, self._sorting_jobs()):
-                self._output.writelines(buckets)
-            self._end_section(self._sizes)
+            self._write_postings(run(sort_group, self._sorting_jobs()))
             self._output.write(self._section_ends)
         finally:
             field_reader.cache_clear()
@@ -93,7 +88,6 @@ class SegmentWriter:
             on_read(document + 1)
         self.unreadable |= batch.unreadable
         self._sizes += batch.sizes
-        self._directory = list(map(add, self._directory, batch.directory))
         self._batches.append((self._scratch.tell(), batch.directory))
         self._scratch.write(batch.entries)
 
@@ -102,16 +96,26 @@ class SegmentWriter:
         self._end_section(array("Q", sorted(self._keys)).tobytes())
         self._end_section(cache.pack(vars(self.roster)))
 
+    def _write_postings(self, groups: Iterable[tuple[bytes, list[int]]]) -> None:
+        """The header comes first in the file, but is known last."""
+        start = self._output.tell()
+        self._output.write(postings_header(0, [0] * BUCKETS))
+        sizes_of_buckets = []
+        for entries, sizes in groups:
+            self._output.write(entries)
+            sizes_of_buckets += sizes
+        self._end_section(self._sizes)
+        self._output.seek(start)
+        self._output.write(postings_header(len(self._sizes), sizes_of_buckets))
+        self._output.seek(0, os.SEEK_END)
+
     def _sorting_jobs(self) -> Iterator[SortingJob]:
-        step = max(BUCKETS * _ENTRIES_SORTED_AT_ONCE // (self._directory[-1] + 1), 1)
-        for first in range(0, BUCKETS, step):
-            buckets = range(first, min(first + step, BUCKETS))
+        for group in range(GROUPS):
             pieces = []
             for offset, directory in self._batches:
-                stretch = directory[buckets.start : buckets.stop + 1]
-                self._scratch.seek(offset + stretch[0] * WORD)
-                pieces.append((self._scratch.read((stretch[-1] - stretch[0]) * WORD), stretch))
-            yield SortingJob(buckets, pieces)
+                self._scratch.seek(offset + directory[group] * WORD)
+                pieces.append(self._scratch.read((directory[group + 1] - directory[group]) * WORD))
+            yield SortingJob(group, b"".join(pieces))
 
     def _end_section(self, rest: bytes | bytearray = b"") -> None:
         self._output.write(rest)
