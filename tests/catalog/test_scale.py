@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from skill_router import route
 from skill_router.catalog.compiled import CompiledManifest
 from skill_router.catalog.compiling import compile_manifest
-from skill_router.catalog.index import refresh, segment_writer, update
+from skill_router.catalog.index import segment_writer, update
 from skill_router.catalog.index.refresh import WaitLimits
 from skill_router.catalog.index.segment import Segment
 from skill_router.catalog.index.workers import Workers
@@ -60,8 +60,7 @@ def test_a_warm_prompt_visits_no_list_of_all_skills(home, monkeypatch):
     assert catalog.spelt("auth-cognito") == ["auth-cognito"]
 
 
-def test_in_a_huge_library_an_arrival_costs_no_stat_of_the_others(home, monkeypatch):
-    monkeypatch.setattr(refresh, "_MOST_CHECKED_BY_A_DEADLINE", 5)
+def test_in_a_large_library_an_arrival_costs_no_stat_of_the_others(home, monkeypatch):
     for number in range(10):
         home.skill(f"filler-{number}")
     open_library()

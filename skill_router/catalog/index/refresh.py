@@ -56,7 +56,7 @@ def _look(index: SourceIndex, files_to_check: float) -> IndexState:
         return IndexState(index, checked=False)
     from skill_router.catalog.index.changes import find_arrivals, find_changes
 
-    if is_affordable or index.size <= _MOST_CHECKED_BY_A_DEADLINE:
+    if is_affordable:
         return IndexState(index, behind=find_changes(index))
     return IndexState(index, checked=False, behind=find_arrivals(index))
 
