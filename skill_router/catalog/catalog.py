@@ -34,7 +34,7 @@ class Catalog:
         overlay_states = refresh(overlays.scopes(self._compiled.version), limits)
         self.late += [state.index.scope.label for state in overlay_states if state.late]
         self._states = self._host_states + overlay_states
-        self._unindexed = unindexed_spellings(self._host_states)
+        self._unindexed: dict[str, list[str]] | None = None
 
     @property
     def is_behind(self) -> bool:
@@ -124,6 +124,8 @@ class Catalog:
 
     def spelt(self, form: str) -> list[str]:
         """The skills that a `spelling` can mean. One whose own name it is has no rivals."""
+        if self._unindexed is None:
+            self._unindexed = unindexed_spellings(self._host_states)
         names = self._compiled.skills_spelt(form) + self._unindexed.get(form, [])
         for state in self._host_states:
             for indexed in state.under(form):

@@ -55,21 +55,23 @@ def _cache_files() -> dict[str, str]:
 
 
 def _prune_locked(path: str, paths: list[str], foreign_grace_s: float) -> None:
-    """An index, or a job's lock. Nothing is touched while another process is at work on it."""
+    """An index, or a job's lock. The lock is taken only if there is something to remove."""
+    idle_s = min(map(_idle_s, paths))
+    is_index = os.path.basename(path).startswith("index-")
+    table = _read_unnoticed(path, read_table) if is_index else None
+    if table is None:
+        is_unused, has_strays = idle_s >= foreign_grace_s, False
+    else:
+        is_unused = idle_s >= _UNUSED_S or all(map(_is_gone, table.folders))
+        has_strays = sum(file.endswith((".segment", ".tmp")) for file in paths) > len(table.parts)
+    if not is_unused and not has_strays:
+        return
     with Lock(f"{path}.lock") as lock:
-        if not lock.held:
-            return
-        idle_s = _idle_s(path)
-        is_index = os.path.basename(path).startswith("index-")
-        table = _read_unnoticed(path, read_table) if is_index else None
-        if table is None:
-            if idle_s < foreign_grace_s:
-                return
-        elif not all(map(_is_gone, table.folders)) and idle_s < _UNUSED_S:
-            _read_unnoticed(path, remove_unused)
-            return
-        for file in (*paths, f"{path}.lock"):
-            files.remove_quietly(file)
+        if lock.held and is_unused:
+            for file in (*paths, f"{path}.lock"):
+                files.remove_quietly(file)
+        elif lock.held:
+            remove_unused(path)
 
 
 def _prune_value(path: str, paths: list[str], foreign_grace_s: float) -> None:
