@@ -95,20 +95,23 @@ def _look_in_time(scopes: list[IndexScope], limits: WaitLimits) -> list[IndexSta
     allowance = min(limits.files_to_check, _MOST_CHECKED_BY_A_DEADLINE)
     states = []
     for index in map(open_index, scopes):
-        states.append(_look_at_one_in_time(index, allowance, limits))
+        if index.scope.origin not in _OWN_ORIGINS:
+            deadline = limits.share(1 / 3)
+        else:
+            deadline = limits.share(2 / 3 if len(scopes) > 1 else 1)
+        states.append(_look_by_deadline(index, allowance, deadline))
         if index.size <= allowance:
             allowance -= index.size
     return states
 
 
-def _look_at_one_in_time(index: SourceIndex, allowance: float, limits: WaitLimits) -> IndexState:
-    is_own = index.scope.origin in _OWN_ORIGINS
-    state = attempt(lambda: _look(index, allowance), limits.share(2 / 3 if is_own else 1 / 3))
+def _look_by_deadline(index: SourceIndex, allowance: float, deadline: float) -> IndexState:
+    state = attempt(lambda: _look(index, allowance), deadline)
     if state:
         return state
     # Every candidate's file is consulted, so a slow folder's skills would hold up the others.
     # The user's own are kept all the same, since a busy machine is the likelier cause.
-    if not is_own:
+    if index.scope.origin not in _OWN_ORIGINS:
         index = SourceIndex(index.scope, EMPTY_TABLE, [])
     return IndexState(index, checked=False, late=True)
 
