@@ -89,7 +89,7 @@ def _text_digest(skill: Skill) -> str:
     if not skill.path or not skill.description:  # a task, or a file that was refused
         return ""
     try:
-        text = textfile.read_text(skill.path, MAX_SKILL_BYTES).strip()
+        text = textfile.read_text(skill.path, MAX_SKILL_BYTES, skill.codec).strip()
     except files.UnreadableFile:
         return ""
     if not text:
