@@ -58,7 +58,7 @@ def remembered(
     """`compute()`, unless its result for this `version` of the inputs is on disk.
 
     A result is not kept if a read failed on the way to it, since the failure may pass. It is pruned
-    once the path `owner` is gone. A key that is an absolute path is its own owner.
+    once the path `owner` is gone.
     """
     path = path_for(kind, key)
     stored = read(path)
@@ -68,8 +68,6 @@ def remembered(
         value = compute()
     if failures.causes:
         return value
-    if not owner and os.path.isabs(key):
-        owner = key
     try:
         files.write_private(path, pack(((key, version), value, owner)))
     except OSError:
@@ -78,7 +76,13 @@ def remembered(
 
 
 def owner_of(stored: object) -> str:
-    """The owner of what `remembered` wrote; "" if it has none, or something else wrote it."""
-    if isinstance(stored, tuple) and len(stored) == 3 and isinstance(stored[2], str):
-        return stored[2]
+    """The path that a value stored as `remembered` stores it belongs to; "" if there is none.
+
+    A key that is an absolute path, or one word and then such a path, names its own owner.
+    """
+    match stored:
+        case (_, _, str(owner)) if owner:
+            return owner
+        case ((str(key), _), *_):
+            return next(filter(os.path.isabs, (key, key.partition(" ")[2])), "")
     return ""
