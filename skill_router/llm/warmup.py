@@ -7,10 +7,11 @@ hook's deadline would never answer. A detached process asks for the model with n
 from __future__ import annotations
 
 import os
+import threading
 import time
 from typing import Any
 
-from skill_router.base import cache, detach, files, places
+from skill_router.base import cache, detach, files, job_limits, places
 from skill_router.base.locks import Lock
 from skill_router.llm.client import chat
 from skill_router.llm.endpoint import Endpoint
@@ -31,6 +32,7 @@ def start(endpoint: Endpoint, timeout_s: float, failures_path: str) -> None:
 
 def run_detached(job: dict[str, Any]) -> None:
     os.chdir(os.path.abspath(os.sep))  # so as not to keep the user's folder busy
+    threading.Thread(target=_keep_waiting, daemon=True).start()
     started = time.monotonic()
     try:
         chat(Endpoint(**job["endpoint"]), ChatRequest("", (), max_tokens=1), _LOAD_TIMEOUT_S)
@@ -40,3 +42,10 @@ def run_detached(job: dict[str, Any]) -> None:
     # too slow itself, and its failures must still lead to a pause.
     if time.monotonic() - started > job["timeout_s"]:
         files.remove_quietly(job["path"])
+
+
+def _keep_waiting() -> None:
+    """Waiting is this job's work, and has its own deadline, so it must not count as a stall."""
+    while True:
+        job_limits.note_progress()
+        time.sleep(1)
