@@ -26,6 +26,7 @@ _WORDS = {
     "without": "sin sem sans senza ohne zonder bez utan tanpa без بدون",
     "except": """excepto exceto sauf tranne außer кроме
         statt anstatt anstelle вместо замість zamiast""",
+    "stop": "deja pare arrête arrete arrêtez smetti перестань хватит прекрати",
     "avoid": "evita evite évite évitez vermeide избегай",
     "instead": "vez lugar lieu invece invés",
     "of": "de di du del",

@@ -15,13 +15,13 @@ _MAX_TAGS = 2_000
 _MAX_TAG_CHARACTERS = 1_000
 _HOST_WORDS = word_set(
     """system reminder reminders notification notifications hook hooks ide editor agent subagent
-    teammate command bash shell tool environment context attachment attachments diagnostics"""
+    teammate command bash shell tool environment context attachment attachments diagnostics
+    summary"""
 )
 # Some hosts wrap the person's words, as in <user_query>, and people label parts of their request.
-_REQUEST_WORDS = word_set(
-    """query request prompt input question task goal description requirement requirements story
-    spec criteria"""
-)
+_REQUEST_WORDS = word_set("query request prompt input question task message")
+_PERSON_WORDS = word_set("user human my feature bug")
+_LABEL_WORDS = word_set("goal description requirement requirements story spec criteria")
 _FILE_WORDS = word_set("ide editor file files selection tab tabs document")
 _PASTE_TAG = "pasted_content"
 
@@ -115,7 +115,9 @@ def _has_host_marks(tag: _Tag) -> bool:
 def _wraps_request(tag: _Tag) -> bool:
     if _has_host_marks(tag):
         return False
-    return tag.words[-1] in _REQUEST_WORDS or tag.words == ("user", "message")
+    if tag.words[-1] in _REQUEST_WORDS:
+        return len(tag.words) == 1 or tag.words[0] in _PERSON_WORDS
+    return tag.words[-1] in _LABEL_WORDS
 
 
 def _is_machines(tag: _Tag) -> bool:
@@ -124,7 +126,7 @@ def _is_machines(tag: _Tag) -> bool:
         return False
     if tag.name.isupper():
         return len(tag.name) > 6
-    return tag.name[0].islower() and (len(tag.words) > 1 or _has_host_marks(tag))
+    return len(tag.words) > 1 or (tag.name[0].islower() and _has_host_marks(tag))
 
 
 def _about_files(tag: _Tag, content: str) -> str:

@@ -11,7 +11,7 @@ from skill_router.prompt.tokens import Token, word_at
 
 NEGATIONS = word_set(
     """no not dont never without except excluding exclude skip skipping avoid avoiding ignore omit
-    drop stop neither nor cant cannot shouldnt wont didnt doesnt mustnt neednt arent"""
+    drop stop quit neither nor cant cannot shouldnt wont didnt doesnt mustnt neednt arent"""
 )
 # Each negates only after one of these words.
 _SECOND_HALVES = {
@@ -25,13 +25,19 @@ BETWEEN = word_set(
     """use uses using load loading apply applying run running invoke include including need want
     like think going gonna pull bring in pick choose touch try i we you to the a an any either my
     our these those following for with ever even really actually also bother please skill skills
-    task longer more do should will reason suggest suggesting offer offering me o of"""
+    task longer more do should will reason suggest suggesting offer offering me o of ask"""
 )
 _REACH = 10
 _LINKING = word_set("skill task is are should must will does do be really please longer")
 _NOT = word_set("not no dont never isnt arent shouldnt mustnt wont doesnt without")
 _WANTED = word_set("needed required necessary relevant applicable apply used loaded")
 _UNWANTED = word_set("unwanted unnecessary unneeded irrelevant")
+
+
+def has_negation(tokens: list[Token]) -> bool:
+    if any(token.sense in _UNWANTED or token.sense == "isnt" for token in tokens):
+        return True
+    return any(negates(tokens, position) for position in range(len(tokens)))
 
 
 def is_negated(tokens: list[Token], start: int) -> bool:
@@ -58,6 +64,8 @@ def negation_before(tokens: list[Token], start: int) -> int | None:
 
 def negates(tokens: list[Token], position: int) -> bool:
     sense = tokens[position].sense
+    if sense == "plus":  # French, as in "n'utilise plus"
+        return position > 0 and tokens[position - 1].text.startswith("n'")
     if sense in _SECOND_HALVES:
         return position > 0 and tokens[position - 1].sense in _SECOND_HALVES[sense]
     return sense in NEGATIONS

@@ -40,6 +40,8 @@ def without_notices(text: str) -> str:
             is_fenced = not is_fenced
         end = at if is_fenced else _notice_end(lines, at)
         if end == at and line != REMOVED:
+            if lines[at + 1 : at + 2] == [REMOVED]:
+                line = _without_last_banner(line)
             kept.append(_without_placeholders(line))
         at = max(end, at + 1)
     return text if kept == lines else "\n".join(kept).strip()
@@ -89,6 +91,14 @@ def _banner_end(lines: list[str], at: int) -> int:
     while not rest and end < len(lines) and lines[end].strip():
         end += 1
     return end
+
+
+def _without_last_banner(line: str) -> str:
+    """A banner and its element may have been joined to the end of the person's line."""
+    before, bracket, rest = line.rpartition("[")
+    label = rest.partition("]")[0]
+    is_banner = bracket and label.isupper() and not _BANNER_WORDS.isdisjoint(split_words(label))
+    return before if is_banner else line
 
 
 def _without_placeholders(line: str) -> str:

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from skill_router.base.record import Record
 from skill_router.prompt.gate import gate
+from skill_router.prompt.negation import has_negation
 from skill_router.prompt.pastes import Parts, parts_of
 from skill_router.prompt.request import only_points, request_from
-from skill_router.prompt.ruled_out import find_ruled_out
 from skill_router.prompt.tokens import Token, tokens_of
 
 TYPE_CHECKING = False
@@ -55,15 +55,20 @@ def read_prompt(text: str) -> Prompt:
 def _read_typed(typed: str) -> Prompt:
     parts = parts_of(typed)
     tokens = tokens_of(parts.own)
-    ruled_out = find_ruled_out(tokens)
+    ruled_out, ruling_out = tuple[str, ...](), tuple[int, ...]()
+    if has_negation(tokens):
+        from skill_router.prompt.ruled_out import find_ruled_out
+
+        found = find_ruled_out(tokens)
+        ruled_out, ruling_out = found.words, found.positions
     return Prompt(
         typed=typed,
-        request=request_from(parts, [tokens[at] for at in ruled_out.positions]),
+        request=request_from(parts, [tokens[at] for at in ruling_out]),
         tokens=tuple(tokens),
         pasted=parts.pasted,
-        ruled_out=ruled_out.words,
+        ruled_out=ruled_out,
         parts=parts,
-        ruling_out=ruled_out.positions,
+        ruling_out=ruling_out,
     )
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from skill_router.language.words import FILLER, content_stems, word_set
 from skill_router.prompt.pastes import Parts, parts_of
-from skill_router.prompt.ruled_out import find_ruled_out
 from skill_router.prompt.tokens import Token, tokens_of
 
 _POINTING = frozenset(("abov", "below", "follow", "help", "implement", "look", "read", "see"))
@@ -39,6 +38,8 @@ def only_points(request: str) -> bool:
 
 def request_in(prompt: str) -> str:
     """Return `Prompt.request` for a text that holds neither machine text nor a pasted request."""
+    from skill_router.prompt.ruled_out import find_ruled_out
+
     parts = parts_of(prompt)
     tokens = tokens_of(parts.own)
     return request_from(parts, [tokens[at] for at in find_ruled_out(tokens).positions])

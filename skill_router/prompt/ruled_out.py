@@ -44,8 +44,8 @@ class RuledOut(Record):
 def find_ruled_out(tokens: list[Token]) -> RuledOut:
     positions: set[int] = set()
     objects: list[list[int]] = []
-    for at in _possible_objects(tokens):
-        if at not in positions and (phrase := _phrase_around(tokens, at)):
+    for at, token in enumerate(tokens):
+        if at not in positions and _is_content(token) and (phrase := _phrase_around(tokens, at)):
             found, span = phrase
             objects += found
             positions.update(span)
@@ -67,13 +67,6 @@ def _words_of(
             own = [word for word in token.words if len(places) == 1 or word not in elsewhere]
             words.update(dict.fromkeys(word for word in own if word not in _KINDS_OF_THING))
     return tuple(words)
-
-
-def _possible_objects(tokens: list[Token]) -> list[int]:
-    senses = {token.sense for token in tokens}
-    if senses.isdisjoint(NEGATIONS) and senses.isdisjoint(_ALTERNATIVES | {"unwanted", "isnt"}):
-        return []
-    return [at for at, token in enumerate(tokens) if _is_content(token)]
 
 
 def _is_content(token: Token) -> bool:

@@ -108,7 +108,11 @@ def _without_punctuation(piece: str) -> tuple[str, str]:
     ends = ""
     if text != piece:
         ends = piece[-1] if piece[-1] in ",:" else "."
-    return text.rstrip("'").removesuffix("'s"), ends
+    name, _, suffix = text.rstrip("'").rpartition("'")
+    # Turkish sets a name's case ending off as English does the possessive.
+    if name and (suffix == "s" or ("-" in name and len(suffix) < 4)):
+        return name, ends
+    return text.rstrip("'"), ends
 
 
 def _is_path(text: str) -> bool:

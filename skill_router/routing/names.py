@@ -18,7 +18,7 @@ _SKILL_NOUNS = ("skill", "skills")
 def find_mentions(tokens: list[Token], catalog: Catalog) -> list[Mention]:
     """Return the names that are asked for, refused or spoken of, but not those that are words."""
     found = _occurrences(tokens, catalog)
-    if any(token.sense in _SKILL_NOUNS or _has_hyphen(token) for token in tokens):
+    if any(token.sense == "skill" or _has_hyphen(token) for token in tokens):
         from skill_router.routing.near_names import with_near_names
 
         found = with_near_names(found, tokens, catalog)
@@ -39,19 +39,16 @@ def _has_hyphen(token: Token) -> bool:
 
 
 def _occurrences(tokens: list[Token], catalog: Catalog) -> list[Mention]:
-    tasks = {spelling(name): name for name in catalog.tasks}
     found: list[Mention] = []
     start = 0
     while start < len(tokens) and len(found) < _MAX_MENTIONS:
-        if longest := _name_at(tokens, start, tasks, catalog):
+        if longest := _name_at(tokens, start, catalog):
             found.append(longest)
         start = longest.end if longest else start + 1
     return found
 
 
-def _name_at(
-    tokens: list[Token], start: int, tasks: dict[str, str], catalog: Catalog
-) -> Mention | None:
+def _name_at(tokens: list[Token], start: int, catalog: Catalog) -> Mention | None:
     """Return the longest name that starts there, so that "rds postgres" is not also "rds"."""
     longest, words = None, list[str]()
     for end, token in enumerate(tokens[start : start + _MAX_NAME_TOKENS], start + 1):
@@ -60,8 +57,9 @@ def _name_at(
         words += token.words
         form = "-".join(words)
         meanings = [Choice(name) for name in catalog.spelt(form)]
-        if form in tasks and (not meanings or word_at(tokens, end) in ("task", "tasks")):
-            meanings = [Choice(tasks[form], "task")]
+        task = catalog.task_spelt(form)
+        if task and (not meanings or word_at(tokens, end) in ("task", "tasks")):
+            meanings = [Choice(task, "task")]
         if meanings:
             text = " ".join(token.text for token in tokens[start:end])
             is_alias = _is_alias(form, meanings, catalog)

@@ -11,7 +11,8 @@ from skill_router.routing.mention import Mention
 
 _MAX_TOKENS = 3
 _MAX_TRIES = 6
-_VERBS = word_set("use using load apply invoke activate follow run try with without")
+_PLAIN_VERBS = word_set("use using load apply invoke activate follow run")
+_VERBS = _PLAIN_VERBS | word_set("try with without")
 # These describe a skill without naming it.
 _QUALITIES = word_set(
     """right correct best appropriate relevant proper good same other another new old first second
@@ -64,7 +65,10 @@ def _ends_phrase(tokens: list[Token], at: int) -> bool:
 def _is_cued(tokens: list[Token], at: int, before: list[str]) -> bool:
     if len(tokens) == 1 or tokens[at].text.startswith("/"):
         return True
-    return not _VERBS.isdisjoint(before[-1:]) or word_at(tokens, at + 1) in ("wanted", "unwanted")
+    return not _PLAIN_VERBS.isdisjoint(before[-1:]) or word_at(tokens, at + 1) in (
+        "wanted",
+        "unwanted",
+    )
 
 
 def _may_name(token: Token) -> bool:

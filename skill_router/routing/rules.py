@@ -5,15 +5,15 @@ from __future__ import annotations
 from skill_router.base.record import Record
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.model import Choice
-from skill_router.language.words import split_words
-from skill_router.prompt.reading import Prompt
-from skill_router.prompt.tokens import Token
 from skill_router.routing.decision import MAX_OPTIONS, Decision, Recorder, listed
 from skill_router.routing.mention import ASKED, MENTIONED, REFUSED, Mention
 from skill_router.routing.names import find_mentions
 from skill_router.routing.request import Request
-from skill_router.routing.triggers import MIN_COVER, Cover, PromptStems, covers_in, has_phrase
 from skill_router.routing.typos import corrected, corrections_in
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skill_router.routing.triggers import Cover
 
 
 class RuleResult(Record):
@@ -40,21 +40,26 @@ def apply_rules(request: Request) -> RuleResult:
     # Or "don't use auth-cognito" would be a strong case for every other login skill.
     left_out = {at for mention in mentions if mention.stance != ASKED for at in mention.about}
     corrections = {} if ruled else corrections_in(prompt, left_out, catalog)
-    stems = PromptStems(_for_triggers(prompt, left_out, corrections, catalog), prompt)
-    covers = covers_in(stems, catalog.manifest)
-    vetoed = (_vetoed(stems, catalog) | _against_ruled_out(covers, prompt, catalog)) - asked
-    unwanted = {choice: found for choice, found in covers.items() if found.negated}
-    barred = refused.union(mentioned, vetoed, unwanted)
-    ruled = ruled or _by_trigger(_open(covers, barred, catalog), asking, catalog, recorder)
+    vetoed = unwanted = frozenset[Choice]()
+    if catalog.manifest.skills or catalog.tasks:
+        from skill_router.routing import trigger_tier
 
-    left_out.update(at for found in unwanted.values() for at in found.positions)
+        found = trigger_tier.match(prompt, left_out, corrections, catalog)
+        vetoed, unwanted = found.vetoed - asked, found.unwanted
+        left_out.update(found.unwanted_at)
+        closed = refused | mentioned | vetoed | unwanted
+        covers = _available(found.covers, closed, catalog)
+        ruled = ruled or _by_task_name(asking, catalog, recorder)
+        ruled = ruled or trigger_tier.decide(covers, recorder)
+    elif not ruled:
+        recorder.step("triggers", False, "there are no triggers")
     return RuleResult(
         decision=ruled,
         text=corrected(prompt.request_without(left_out), corrections),
         asked=asked,
         refused=refused,
         vetoed=vetoed,
-        barred=barred,
+        barred=refused | mentioned | vetoed | unwanted,
         newly_refused=newly_refused,
         mentioned=mentioned,
     )
@@ -83,7 +88,9 @@ def _meanings(mentions: list[Mention], stance: str) -> frozenset[Choice]:
 def _refused_earlier(request: Request) -> frozenset[Choice]:
     catalog = request.catalog
     return frozenset(
-        Choice(name, "task" if name in catalog.tasks and not catalog.skill(name) else "skill")
+        Choice(name, "task")
+        if name in catalog.tasks and not catalog.skill(name)
+        else Choice(catalog.original(name))
         for name in request.conversation.refused
     )
 
@@ -115,6 +122,21 @@ def _by_name(
     return None
 
 
+def _by_task_name(asking: list[Mention], catalog: Catalog, recorder: Recorder) -> Decision | None:
+    named = {c: m.text for m in asking for c in m.meanings if c.kind == "task"}
+    tasks = tuple(task for task in named if is_available(task, catalog))
+    if not tasks:
+        return None
+    recorder.step("triggers", True, f"names the task {listed(tasks)}", tuple(named.values()))
+    return Decision("task", tasks)
+
+
+def _available(
+    covers: dict[Choice, Cover], closed: frozenset[Choice], catalog: Catalog
+) -> dict[Choice, Cover]:
+    return {c: it for c, it in covers.items() if c not in closed and is_available(c, catalog)}
+
+
 def _remark(label: str, choices: frozenset[Choice]) -> str:
     return f"; {label}: {listed(choices)}" if choices else ""
 
@@ -134,81 +156,11 @@ def _settled(
     return tuple(chosen), ties
 
 
-def _open(
-    covers: dict[Choice, Cover], barred: frozenset[Choice], catalog: Catalog
-) -> dict[Choice, Cover]:
-    return {c: it for c, it in covers.items() if c not in barred and is_available(c, catalog)}
-
-
-def _by_trigger(
-    covers: dict[Choice, Cover], asked: list[Mention], catalog: Catalog, recorder: Recorder
-) -> Decision | None:
-    named = {c: m.text for m in asked for c in m.meanings if c.kind == "task"}
-    if tasks := tuple(task for task in named if is_available(task, catalog)):
-        recorder.step("triggers", True, f"names the task {listed(tasks)}", tuple(named.values()))
-        return Decision("task", tasks)
-    if not covers:
-        recorder.step("triggers", False, f"no trigger is covered by {MIN_COVER:.0%}")
-        return None
-    best = max(covers.values(), key=lambda found: found.strength)
-    choices = tuple(choice for choice, found in covers.items() if found.strength == best.strength)
-    if len(choices) == 1:
-        detail = f'covers {best.share:.0%} of "{best.trigger}" ({choices[0].name})'
-        recorder.step("triggers", True, detail, best.words)
-        return Decision(choices[0].kind, choices)
-    can_ask = len(choices) <= MAX_OPTIONS
-    detail = f"covers {best.share:.0%} of a trigger of each of {listed(choices)}"
-    recorder.step("triggers", can_ask, detail, best.words)
-    return Decision("ask", options=choices) if can_ask else None
-
-
-def _vetoed(stems: PromptStems, catalog: Catalog) -> frozenset[Choice]:
-    return frozenset(
-        Choice(name)
-        for name, entry in catalog.manifest.skills.items()
-        if entry.never_on and any(has_phrase(stems, phrase) for phrase in entry.never_on)
-    )
-
-
-def _against_ruled_out(
-    covers: dict[Choice, Cover], prompt: Prompt, catalog: Catalog
-) -> frozenset[Choice]:
-    """Return what the triggers would bring although its name has a word that is ruled out."""
-    if not prompt.ruled_out:
-        return frozenset()
-    brought = list(covers)
-    for task in (catalog.tasks[choice.name] for choice in covers if choice.kind == "task"):
-        skills = (catalog.resolve(name) for name, _, _ in task.skills)
-        brought += [Choice(skill.name) for skill in skills if skill]
-    return frozenset(
-        choice
-        for choice in brought
-        for word in split_words(choice.name)
-        if any(_is_form_of(word, other) for other in prompt.ruled_out)
-    )
-
-
-def _is_form_of(word: str, other: str) -> bool:
-    short, long = sorted((word, other), key=len)
-    return short == long or (len(short) > 5 and long.startswith(short))
-
-
-def _for_triggers(
-    prompt: Prompt, left_out: set[int], corrections: dict[str, str], catalog: Catalog
-) -> list[Token]:
-    if not (catalog.manifest.skills or catalog.tasks):
-        return []
-    tokens = list(prompt.tokens)
-    for at, token in enumerate(tokens):
-        if at in left_out:
-            tokens[at] = token.replace(words=())
-        elif token.text in corrections:
-            tokens[at] = token.replace(words=(corrections[token.text],))
-    return tokens
-
-
 def without_phrases(request: str, phrases: list[str]) -> str:
-    """Lower-casing all of it would hide a log's levels from the ranker."""
+    """Return the request with a gap for each phrase, in any of its usual cases.
+
+    Lower-casing all of it would hide a log's levels from the ranker.
+    """
     for phrase in phrases:
         for form in {phrase, phrase.capitalize(), phrase.title(), phrase.upper()}:
             request = request.replace(form, "…")

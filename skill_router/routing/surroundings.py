@@ -12,7 +12,7 @@ from skill_router.routing.mention import Mention
 # How plainly the words are a name: called a skill, such as no one types by accident, or only cued.
 LABELLED, DISTINCTIVE, CUED = "labelled", "distinctive", "cued"
 
-USING = word_set("use using load apply invoke activate follow following run rerun execute")
+USING = word_set("use using load apply invoke activate follow following run rerun execute utilize")
 _NOUNS = {"skill": ("skill", "skills"), "task": ("task", "tasks")}
 _DETERMINERS = word_set(
     "the my our your both also then called named this that these those old whole entire"
@@ -33,6 +33,8 @@ class Surroundings(Record):
     before: tuple[str, ...]  # the clause up to the name, without articles
     after: tuple[str, ...]  # the rest of the clause
     has_noun: bool
+    follows_comma: bool
+    is_english: bool
 
     @property
     def cue(self) -> str:
@@ -52,8 +54,7 @@ def surroundings_of(mention: Mention, group: list[Mention], tokens: list[Token])
     nouns = _NOUNS[mention.meanings[0].kind]
     start, end = group[0].start, group[-1].end
     clause = _clause(tokens, start, end)
-    before = [token.sense for token in tokens[clause.start : start]]
-    before = [word for word in before if word not in _DETERMINERS]
+    before = _without_determiners(tokens[clause.start : start])
     following = word_at(tokens, end)
     # Alone, "my review skills" are the user's own.
     has_noun = word_at(tokens, mention.end) == nouns[0] or (following in nouns and len(group) > 1)
@@ -66,7 +67,19 @@ def surroundings_of(mention: Mention, group: list[Mention], tokens: list[Token])
             has_noun or _ends_phrase(word_at(tokens, end)) or not USING.isdisjoint(before[-1:])
         )
     after = tuple(token.sense for token in tokens[end : clause.stop])
-    return Surroundings(start, end, clause, tuple(before), after, has_noun)
+    follows_comma = start > 0 and tokens[start - 1].ends == ","
+    is_english = all(map(_may_be_english, tokens[clause.start : clause.stop]))
+    return Surroundings(
+        start, end, clause, tuple(before), after, has_noun, follows_comma, is_english
+    )
+
+
+def _may_be_english(token: Token) -> bool:
+    return token.text.isascii() and token.sense == token.text
+
+
+def _without_determiners(tokens: list[Token]) -> list[str]:
+    return [token.sense for token in tokens if token.sense not in _DETERMINERS]
 
 
 def plainness_of(mention: Mention, around: Surroundings, tokens: list[Token]) -> str:

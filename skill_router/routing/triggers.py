@@ -1,4 +1,4 @@
-"""Tier 2: how much of a manifest's phrase a prompt covers."""
+"""How much of a manifest's phrase a prompt covers."""
 
 from __future__ import annotations
 
@@ -6,7 +6,14 @@ from itertools import pairwise
 
 from skill_router.base.record import Record
 from skill_router.catalog.model import Choice, Manifest
-from skill_router.language.words import FILLER, LIGHT_VERBS, split_words, stems_of_word, word_set
+from skill_router.language.words import (
+    FILLER,
+    LIGHT_VERBS,
+    is_plainly_english,
+    split_words,
+    stems_of_word,
+    word_set,
+)
 from skill_router.prompt.negation import NEGATIONS, is_negated
 from skill_router.prompt.reading import Prompt
 from skill_router.prompt.request import opens_with_verb
@@ -92,6 +99,8 @@ def cover(prompt: PromptStems, trigger: str) -> Cover | None:
     """Return how the prompt covers the trigger, or None unless that is enough to fire."""
     words = _words_of(trigger)
     found = _as_phrase(prompt, trigger, words) if is_phrase(words) else _by_stems(prompt, trigger)
+    if found and _is_foreign_phrase(words):
+        found = _as_phrase(prompt, trigger, words)
     if found and NEGATIONS.isdisjoint(words) and not prompt.ruling_out.isdisjoint(found.positions):
         return found.replace(negated=True)
     return found or _in_error(prompt, trigger)
@@ -99,10 +108,20 @@ def cover(prompt: PromptStems, trigger: str) -> Cover | None:
 
 def is_phrase(words: list[str]) -> bool:
     """Whether most of a trigger's words are small, so that the rest alone do not say the same."""
-    small = [word for word in words if word in FILLER or word in NEGATIONS]
+    small = [word for word in words if word in NEGATIONS or not stems_of_word(word)]
     if FILLER.issuperset(words) and _ASKING.isdisjoint(words[:1]):
         return False  # "can you please" says nothing, even as a phrase; "what is this" does
     return len(small) * 2 > len(words) > 2
+
+
+def _is_foreign_phrase(words: list[str]) -> bool:
+    """Whether most words are the small words of one other language in Latin letters."""
+    if len(words) < 3 or is_plainly_english(words):
+        return False
+    from skill_router.language.vocabulary import grammar_languages
+
+    languages = [language for word in words for language in grammar_languages(word)]
+    return any(languages.count(language) * 2 > len(words) for language in languages)
 
 
 def _words_of(phrase: str) -> list[str]:

@@ -44,6 +44,11 @@ def test_machine_text_alone_is_no_request(machine):
     assert read_prompt(f"{ASK}\n\n{machine}").typed == ASK
 
 
+def test_machine_text_may_share_the_persons_line():
+    for machine in (OPENED, "[SYSTEM NOTIFICATION] <task-notification>a</task-notification>"):
+        assert read_prompt(f"{machine}{ASK} {machine}").typed == ASK
+
+
 def test_the_gate_reads_what_is_left():
     assert read_prompt(f"{OPENED}ok thanks").gated == gate.ACKNOWLEDGEMENT
     assert read_prompt(f"{OPENED} /review").gated == gate.SLASH_COMMAND

@@ -247,6 +247,9 @@ def test_a_trigger_of_small_words_is_a_phrase(home):
     assert fired("Why is it still failing")
     assert not fired("fail fast if the env var is missing")
     assert not fired("this is why we are failing")
+    add_to_project(home, "skills:\n  test: {triggers: [por qué falla esto]}\n")
+    assert fired("¿por qué falla esto?")
+    assert not fired("¿por qué hiciste esto?")
 
 
 def test_a_trigger_may_be_quoted_from_an_error(home):

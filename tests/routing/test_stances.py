@@ -26,6 +26,8 @@ def delivered(prompt):
         ("- run tidy skill\\\n- run check-loop(a)\\\n- run review(b)", "tidy check-loop review"),
         ("yes, go ahead with it using review command and be thorough", "review"),
         ("run check loop", "check-loop"),
+        ("turn auth-cognito back on", "auth-cognito"),
+        ("fire up the review skill", "review"),
         ("that was the last nit /review", "review"),
         ("use $review on it", "review"),
         ("invoke review", "review"),
@@ -89,6 +91,8 @@ REFUSALS = [
     *("verwende auth-cognito nicht", "auth-cognito bitte nicht verwenden", "ohne auth-cognito"),
     *("benutze nicht auth-cognito", "gebruik auth-cognito niet", "nie używaj auth-cognito"),
     *("auth-cognito kullanma", "jangan gunakan auth-cognito", "đừng dùng auth-cognito"),
+    *("I didn't ask for auth-cognito", "deja de usar auth-cognito", "把auth-cognito关掉"),
+    *("n’utilise plus auth-cognito", "auth-cognito'yu kullanma", "auth-cognito 꺼줘"),
     *("auth-cognito का उपयोग न करें", "لا تستخدم auth-cognito", "อย่าใช้ auth-cognito"),
 ]
 MENTIONS = [
@@ -101,13 +105,22 @@ MENTIONS = [
     *("why did auth-cognito load?", "what is the auth-cognito skill?", "who wrote auth-cognito"),
     *("the hook doesn't load auth-cognito", "don't disable auth-cognito", "redirect to /review"),
     *("remove the stripe skill", "修改auth-cognito技能", "auth-cognitoスキルを削除して"),
-    "удали навык auth-cognito",
+    *("удали навык auth-cognito", "why are you using auth-cognito?", "push to rds-postgres"),
+    *("make auth-cognito shorter", "auth-cognito misfired again", "tighten the review skill"),
+    *("search the repo for auth-cognito", "terraform workspace select rds-postgres"),
 ]
 
 
 @pytest.mark.parametrize("prompt", REFUSALS + MENTIONS)
 def test_refusing_or_mentioning_loads_nothing(prompt):
     assert delivered(prompt) == ()
+
+
+def test_a_name_that_is_also_the_subject_is_left_to_the_ranker(home):
+    home.skill("react-native", description="Build mobile apps with React Native.")
+    for prompt in ("fix the react-native build", "update react-native to 0.74"):
+        assert route(prompt).candidates[0].name == "react-native"
+        assert route(prompt).route_type != "skill"
 
 
 def test_the_rest_of_the_prompt_is_still_routed():
