@@ -96,7 +96,9 @@ def _is_argument(mention: Mention, around: Surroundings) -> bool:
         return False
     if len(around.before) > 2 and around.cue in words.INSIDE:
         return False
-    return not words.PROGRAMS.isdisjoint(around.before[:1] if mention.is_alias else around.before[-4:])
+    return not words.PROGRAMS.isdisjoint(
+        around.before[:1] if mention.is_alias else around.before[-4:]
+    )
 
 
 def _by_clause(mention: Mention, around: Surroundings, plainness: str) -> str:
