@@ -78,11 +78,11 @@ def remembered(
 def owner_of(stored: object) -> str:
     """The path that a value stored as `remembered` stores it belongs to; "" if there is none.
 
-    A key that is an absolute path, or one word and then such a path, names its own owner.
+    A key that is an absolute path is its own owner.
     """
     match stored:
         case (_, _, str(owner)) if owner:
             return owner
-        case ((str(key), _), *_):
-            return next(filter(os.path.isabs, (key, key.partition(" ")[2])), "")
+        case ((str(key), _), *_) if os.path.isabs(key):
+            return key
     return ""

@@ -180,7 +180,6 @@ def test_index_prunes_deleted_projects_and_older_formats(home, tmp_path):
     before = lasting_files(home)
     project = make_project(tmp_path / "tree")
     write(project / ".claude/skills/manifest.yaml", "skills:\n  apiary:\n    triggers: [bees]\n")
-    home.hook(home.payload("SessionStart", cwd=str(project), source="startup"))
     open_library(str(project)).catalog.shards()
     assert json.loads(home.cli("index", "--json").stdout)["pruned"] == 0
     shutil.rmtree(project)
