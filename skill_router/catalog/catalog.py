@@ -194,9 +194,12 @@ class Catalog:
         self._exclusions: list[frozenset[int]] | None = None
 
     def _load_manifests(self, limits: WaitLimits) -> CompiledManifest:
-        """Without those in a late folder, and without a project's if they are late themselves."""
-        late = {it.folder for st in self._host_states if st.late for it in st.index.scope.sources}
-        places = tuple(it for it in self.layout.manifests if os.path.dirname(it.path) not in late)
+        """Without those of a folder that is left out, nor a project's if they are late."""
+        left_out = [state.index.scope for state in self._host_states if state.is_left_out]
+        folders = {source.folder for scope in left_out for source in scope.sources}
+        places = tuple(
+            it for it in self.layout.manifests if os.path.dirname(it.path) not in folders
+        )
         own = tuple(place for place in places if not place.confined_to)
         if own != places:
             project = self.layout.project

@@ -29,6 +29,10 @@ class IndexState(Record):
         return max(self.index.size, len(self.behind.listing.paths) if self.behind else 0)
 
     @property
+    def is_left_out(self) -> bool:
+        return self.late and not self.size
+
+    @property
     def version(self) -> tuple[str, ...] | None:
         """Changes whenever the skills do. None for a state that no other process will see."""
         parts = self.index.table.parts
