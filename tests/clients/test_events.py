@@ -160,13 +160,13 @@ def test_files_commands_and_subagents_in_the_other_hosts(home, host, client, sch
     client.api.tool_calls[:] = calls_of(host, schema)
     if host == "codex":  # its subagent runs beside the parent, and ends with it
         client.api.tool_calls += [("exec_command", {"cmd": "sleep 8"})] * 2
-    client.ask("greetings")
+    client.ask("xyzzy")
 
     requests = [text_of(request) for request in client.api.requests]
-    parents = [text for text in requests if "greetings" in text]
+    parents = [text for text in requests if "xyzzy" in text]
     assert [text.count(POSTGRES) for text in parents[:3]] == [0, 1, 1]
     assert [text.count(LAMBDA) for text in parents[:3]] == [0, 0, 1]
-    own = next(text for text in requests if TASK in text and "greetings" not in text)
+    own = next(text for text in requests if TASK in text and "xyzzy" not in text)
     assert 0 < own.index(BASE) < own.index(POSTGRES)
     assert [trace.source for trace in kept_traces(of_prompts=False)] == ["file", "command", "task"]
 
@@ -186,7 +186,7 @@ def test_the_other_hosts_give_the_last_answer(home, host, client):
     registered = home.path / load_host(host).hook_files(str(home.project))[0]
     write(registered, registered.read_text().replace(str(REPO / "hooks" / "hook.py"), str(witness)))
     client.api.reply = "Shall I cut the release?"
-    client.ask("greetings")
+    client.ask("xyzzy")
     client.ask("yes", resume=True)
 
     assert seen.read_text() == client.api.reply

@@ -209,7 +209,8 @@ HOST = Host(
     hook_files=_hook_files,
     registration=_registration,
     prompt_event="UserPromptSubmit",
-    after_setup="It applies from your next Claude Code session.",
+    after_setup="It applies from your next Claude Code session, and needs 2.1.118 or newer: "
+    "before 2.1.101, the client ignores a settings file that names a newer event.",
     child_id=_child_id,
     nested_folders=_nested_folders,
     widen_layout=_widen_layout,
