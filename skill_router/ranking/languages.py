@@ -80,9 +80,10 @@ def marked(stem: str) -> str:
 def stems_in_any(word: str) -> list[str]:
     """Every stem that the word can have in the index."""
     stems = dict.fromkeys(stems_of_word(word))
-    for code, language in LANGUAGES.items():
-        stem = latin_stem(word, code)
+    by_language = {code: latin_stem(word, code) for code in LANGUAGES}
+    for stem in dict.fromkeys(by_language.values()):
         stems[marked(stem)] = None
-        if language.has_compounds:
+    for code, stem in by_language.items():
+        if LANGUAGES[code].has_compounds:
             stems[PART_MARK + stem] = None
     return list(stems)

@@ -25,7 +25,8 @@ if TYPE_CHECKING:
 
 # People state the request first, or last after the background.
 _HEAD_STEMS, _TAIL_STEMS = 48, 16
-_HEAD_WORDS, _TAIL_WORDS = 150, 50  # enough to yield those stems
+_HEAD_WORDS, _TAIL_WORDS = 90, 30  # with grammar, about as many as yield those stems
+_UNKNOWN_SHARE_OF_ENGLISH = 0.25  # names and rare terms
 # Words of a conversation that is under way, whose subject lies in earlier turns.
 _FOLLOW_UP = word_set(
     """actually again already also anymore anyway but did else guess here hmm instead it its just
@@ -102,8 +103,9 @@ def _is_english(words: list[str]) -> bool:
         return False
     if is_plainly_english(words):
         return True
-    stems = (stem for word in words[:_HEAD_WORDS] if word.isalpha() for stem in stems_of_word(word))
-    return all(map(is_english, stems))
+    spelt = [word for word in words[:_HEAD_WORDS] if word.isalpha()]
+    unknown = sum(not is_english(stem) for word in spelt for stem in stems_of_word(word))
+    return unknown <= _UNKNOWN_SHARE_OF_ENGLISH * len(spelt)
 
 
 def _words(stems: list[Stem]) -> list[Term]:
