@@ -28,26 +28,37 @@ _BRIDGE_PORTION = 0.7
 _LONGEST_EVERYDAY_WORD = {"han": 4, "hangul": 4, "katakana": 10, "thai": 12}
 _GRAMS_TO_A_WORD = {"han": 1.0, "hangul": 1.0, "katakana": 2.5, "thai": 3.5}
 # The request's middle is dropped later, and a run can be as long as the prompt.
-_HEAD_CHARACTERS, _TAIL_CHARACTERS = 250, 100
+_HEAD_CHARACTERS, _TAIL_CHARACTERS = 120, 40
 
 
-def foreign_stems(words: list[str], request: str) -> list[Stem]:
-    """The weighed stems of some words of the request."""
+def foreign_stems(words: list[str], request: str, enough: tuple[int, int]) -> list[Stem]:
+    """The weighed stems of the request's words, without a middle that is not needed.
+
+    `enough` is how many stems the caller wants from the start, and how many from the end.
+    """
     language, has_latin = "", any(word.isascii() and not is_english(word) for word in words)
     if has_latin:
         from skill_router.ranking.languages import language_of
 
         language = language_of(request)
     twins = _twins_of_pairs(words, language) if language == "vi" else {}
-    stems: list[Stem] = []
-    for at, word in enumerate(words):
+
+    def stems_at(at: int) -> list[Stem]:
+        word = words[at]
         if is_unspaced(word[0]):
-            stems += _run_stems(word)
-        elif has_latin and word.isascii() and word.isalpha():
-            stems += _latin_stems(word, language, twins.get(at, ""))
-        else:
-            stems += (_weighed(stem, word, twin_of(stem)) for stem in stems_of_word(word))
-    return stems
+            return _run_stems(word)
+        if has_latin and word.isascii() and word.isalpha():
+            return _latin_stems(word, language, twins.get(at, ""))
+        return [_weighed(stem, word, twin_of(stem)) for stem in stems_of_word(word)]
+
+    places = list(range(len(words)))
+    head: list[Stem] = []
+    tail: list[Stem] = []
+    while places and len(head) < enough[0]:
+        head += stems_at(places.pop(0))
+    while places and len(tail) < enough[1]:
+        tail = stems_at(places.pop()) + tail
+    return head + tail
 
 
 def length_of(stems: list[Stem]) -> int:

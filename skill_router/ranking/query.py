@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 # People state the request first, or last after the background.
 _HEAD_STEMS, _TAIL_STEMS = 48, 16
-_HEAD_WORDS, _TAIL_WORDS = 90, 30  # with grammar, about as many as yield those stems
+_HEAD_WORDS, _TAIL_WORDS = 150, 50  # enough to yield those stems
 _UNKNOWN_SHARE_OF_ENGLISH = 0.25  # names and rare terms
 # Words of a conversation that is under way, whose subject lies in earlier turns.
 _FOLLOW_UP = word_set(
@@ -73,7 +73,8 @@ def query_for(request: str) -> Query:
         from skill_router.ranking.foreign import foreign_stems, length_of
 
         ends = _ends_of(words, _HEAD_WORDS, _TAIL_WORDS)
-        stems = _ends_of(foreign_stems(ends, request), _HEAD_STEMS, _TAIL_STEMS)
+        stems = foreign_stems(ends, request, (_HEAD_STEMS, _TAIL_STEMS))
+        stems = _ends_of(stems, _HEAD_STEMS, _TAIL_STEMS)
         length = length_of(stems)
         follow_ups += count_follow_ups(ends)
     terms: dict[int, Term] = {}

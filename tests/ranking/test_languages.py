@@ -137,6 +137,10 @@ def test_any_text_can_be_indexed_and_asked(text):
     assert all(word.strip() for word in matched(f"de la {text}", f"{text} de la"))
 
 
+def test_both_ends_of_a_long_request_are_read():
+    assert matched(f"发票，{'今天天气，' * 300}合同", "发票，合同") == {"发票", "合同"}
+
+
 def test_every_line_of_the_vocabulary_can_be_found():
     with open(vocabulary.PATH, encoding="utf-8") as table:
         keys = [line.split()[0] for line in table][1:]
