@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import time
+from _blake2 import blake2b  # hashlib would load OpenSSL, 3 MB of the hook's memory
 from array import array
 from functools import cache
-from hashlib import blake2b
 
 from skill_router.base import files, textfile
 from skill_router.base.failures import ReadFailures
