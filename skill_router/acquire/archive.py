@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from skill_router.acquire.tree import Entry, Tree, destination, is_left_out
+from skill_router.acquire.tree import Tree, TreeEntry, destination, is_left_out
 from skill_router.base.errors import RouterError
 
 MAX_ARCHIVE_BYTES = 50_000_000
@@ -34,21 +34,21 @@ _DAMAGE = (
 )
 
 
-class _Refused(Exception):
+class _ArchiveRefused(Exception):
     pass
 
 
 @dataclass(frozen=True)
 class _Member:
     name: str
-    entry: Entry | None  # None for a folder
+    entry: TreeEntry | None  # None for a folder
     read: Callable[[], bytes] = bytes
 
 
 def unpack(data: bytes, location: str) -> Tree:
     try:
         return _collect(_zip_members(data) if data.startswith(b"PK") else _tar_members(data))
-    except _Refused as error:
+    except _ArchiveRefused as error:
         remedy = "Nothing was installed. Ask its author for a corrected archive."
         raise RouterError(f"{location}: refused, because {error}. {remedy}") from None
     except _DAMAGE as error:
@@ -59,7 +59,7 @@ def unpack(data: bytes, location: str) -> Tree:
 
 
 def _collect(members: Iterator[_Member]) -> Tree:
-    entries: dict[str, Entry] = {}
+    entries: dict[str, TreeEntry] = {}
     contents: dict[str, bytes] = {}
     size = 0
     for count, member in enumerate(members, 1):
@@ -67,13 +67,15 @@ def _collect(members: Iterator[_Member]) -> Tree:
         entry = member.entry
         size += entry.size if entry else 0
         if count > MAX_MEMBERS or size > MAX_UNPACKED_BYTES:
-            raise _Refused(_TOO_LARGE)
+            raise _ArchiveRefused(_TOO_LARGE)
         if entry is None or is_left_out(path):
             continue
         if entry.kind == "special":
-            raise _Refused(f"{member.name!r} is a device, pipe or socket")
+            raise _ArchiveRefused(f"{member.name!r} is a device, pipe or socket")
         if entry.kind == "link" and destination(path, entry.link) is None:
-            raise _Refused(f"{member.name!r} is a link that leads outside it, to {entry.link!r}")
+            raise _ArchiveRefused(
+                f"{member.name!r} is a link that leads outside it, to {entry.link!r}"
+            )
         entries[path], contents[path] = entry, member.read()
     _check_parents(entries)
     return Tree(entries, lambda paths: [contents[path] for path in paths])
@@ -82,18 +84,18 @@ def _collect(members: Iterator[_Member]) -> Tree:
 def _inside(name: str) -> str:
     path = name.replace("\\", "/")  # as Windows PowerShell writes them
     if re.match(r"/|[A-Za-z]:", path) or ".." in path.split("/"):
-        raise _Refused(f"the path {name!r} leads outside it")
+        raise _ArchiveRefused(f"the path {name!r} leads outside it")
     if len(path) > 1024:
-        raise _Refused("it holds a path of over 1,024 characters")
+        raise _ArchiveRefused("it holds a path of over 1,024 characters")
     return posixpath.normpath(path)
 
 
-def _check_parents(entries: dict[str, Entry]) -> None:
+def _check_parents(entries: dict[str, TreeEntry]) -> None:
     for path in entries:
         parent = path
         while parent := posixpath.dirname(parent):
             if parent in entries:
-                raise _Refused(f"{path!r} lies under {parent!r}, which is not a folder")
+                raise _ArchiveRefused(f"{path!r} lies under {parent!r}, which is not a folder")
 
 
 def _zip_members(data: bytes) -> Iterator[_Member]:
@@ -106,17 +108,17 @@ def _zip_members(data: bytes) -> Iterator[_Member]:
         for info in archive.infolist():
             mode = info.external_attr >> 16
             if info.flag_bits & 1:
-                raise _Refused("it is encrypted")
+                raise _ArchiveRefused("it is encrypted")
             # zipfile puts no bound on the memory that the other methods take.
             if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                raise _Refused("it is compressed with a method other than deflate")
+                raise _ArchiveRefused("it is compressed with a method other than deflate")
             if info.filename.endswith(("/", "\\")):
                 yield _Member(info.filename, None)
             elif stat.S_ISLNK(mode):
                 link = read(info, 4096).decode("utf-8", "replace")
-                yield _Member(info.filename, Entry("link", link=link))
+                yield _Member(info.filename, TreeEntry("link", link=link))
             else:
-                entry = Entry("file", info.file_size, bool(mode & 0o100))
+                entry = TreeEntry("file", info.file_size, bool(mode & 0o100))
                 yield _Member(info.filename, entry, partial(read, info, info.file_size + 1))
 
 
@@ -133,15 +135,15 @@ def _tar_members(data: bytes) -> Iterator[_Member]:
             if info.isdir():
                 yield _Member(info.name, None)
             elif info.isfile():
-                entry = Entry("file", info.size, bool(info.mode & 0o100))
+                entry = TreeEntry("file", info.size, bool(info.mode & 0o100))
                 yield _Member(info.name, entry, partial(read, info))
             elif info.issym():
-                yield _Member(info.name, Entry("link", link=info.linkname))
+                yield _Member(info.name, TreeEntry("link", link=info.linkname))
             elif info.islnk():  # a hard link's target is written from the top of the archive
                 top = "../" * _inside(info.name).count("/")
-                yield _Member(info.name, Entry("link", link=top + _inside(info.linkname)))
+                yield _Member(info.name, TreeEntry("link", link=top + _inside(info.linkname)))
             else:
-                yield _Member(info.name, Entry("special"))
+                yield _Member(info.name, TreeEntry("special"))
 
 
 def _decompressed(data: bytes) -> bytes:
@@ -152,5 +154,5 @@ def _decompressed(data: bytes) -> bytes:
     with opener(io.BytesIO(data)) as stream:
         unpacked = stream.read(MAX_UNPACKED_BYTES + 1)
     if len(unpacked) > MAX_UNPACKED_BYTES:
-        raise _Refused(_TOO_LARGE)
+        raise _ArchiveRefused(_TOO_LARGE)
     return unpacked

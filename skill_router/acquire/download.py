@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 import httpx2
 
-from skill_router.acquire.source import Source
+from skill_router.acquire.source import InstallSource
 from skill_router.base.errors import RouterError
 from skill_router.net.addresses import (
     Guard,
@@ -25,7 +25,7 @@ SILENCE_S = 30
 MAX_REDIRECTS = 5
 
 
-def download(source: Source, limit: int, guard: Guard | None = None) -> bytes:
+def download(source: InstallSource, limit: int, guard: Guard | None = None) -> bytes:
     """`guard` comes with an address that the user did not type, and applies to every request."""
     try:
         return _follow(source.address, limit, guard)

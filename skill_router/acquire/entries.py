@@ -7,7 +7,7 @@ import json
 import os
 from typing import Any
 
-from skill_router.acquire.ledger import SECTIONS, Key, Owned
+from skill_router.acquire.record import SECTIONS, Key, OwnedEntry
 from skill_router.base import files
 from skill_router.base.errors import Problem, RouterError
 from skill_router.base.yamledit import Uneditable, YamlEditor, as_read, values_of
@@ -38,7 +38,7 @@ def _trimmed(value: Any) -> Any:
 class ManifestEdit:
     """Pending changes to a manifest. `owned` is kept up to date with them."""
 
-    def __init__(self, path: str, owned: dict[Key, Owned]) -> None:
+    def __init__(self, path: str, owned: dict[Key, OwnedEntry]) -> None:
         self.path = path
         self.owned = owned
         self.changes: dict[Key, Any] = {}
@@ -72,7 +72,7 @@ class ManifestEdit:
         if key in self.present and not is_replaceable:
             return False
         self.changes[key] = self.present[key] = value
-        self.owned[key] = Owned(location, digest(value))
+        self.owned[key] = OwnedEntry(location, digest(value))
         return True
 
     def drop(self, key: Key) -> None:

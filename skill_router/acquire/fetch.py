@@ -10,10 +10,10 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from skill_router.acquire import archive
+from skill_router.acquire.contents import SourceContents
 from skill_router.acquire.git import GitFailed, Repository
-from skill_router.acquire.offer import Offer
-from skill_router.acquire.source import Origin, Source
-from skill_router.acquire.tree import Entry, Tree, list_folder
+from skill_router.acquire.source import InstallSource, Origin
+from skill_router.acquire.tree import Tree, TreeEntry, list_folder
 from skill_router.base import files, places
 from skill_router.base.errors import RouterError
 from skill_router.base.terminal import Styled, warn
@@ -31,14 +31,14 @@ class Fetcher(ExitStack):
     def __init__(self, guard: Guard | None = None) -> None:
         super().__init__()
         self._guard = guard
-        self._results: dict[tuple[Source, str], Offer | RouterError] = {}
+        self._results: dict[tuple[InstallSource, str], SourceContents | RouterError] = {}
 
-    def open(self, source: Source, commit: str = "") -> Offer:
+    def open(self, source: InstallSource, commit: str = "") -> SourceContents:
         if (source, commit) not in self._results:
             if source.is_remote:
                 warn(Styled(f"Fetching {source.location}", "dim"))
             try:
-                self._results[source, commit] = Offer(*self._read(source, commit))
+                self._results[source, commit] = SourceContents(*self._read(source, commit))
             except RouterError as error:
                 self._results[source, commit] = error
         result = self._results[source, commit]
@@ -46,7 +46,7 @@ class Fetcher(ExitStack):
             raise result
         return result
 
-    def _read(self, source: Source, commit: str) -> tuple[Origin, Tree]:
+    def _read(self, source: InstallSource, commit: str) -> tuple[Origin, Tree]:
         if source.kind == "starter":
             return Origin(source), list_folder(places.bundled("skills"))
         if source.kind == "archive":
@@ -60,7 +60,7 @@ class Fetcher(ExitStack):
             raise RouterError(f"{source.location}: is not a folder here. Add it from where it is.")
         return Origin(source, self._checked_out_commit(source)), list_folder(source.address)
 
-    def _checked_out_commit(self, source: Source) -> str:
+    def _checked_out_commit(self, source: InstallSource) -> str:
         if not os.path.exists(os.path.join(source.address, ".git")):
             return ""
         try:
@@ -68,7 +68,7 @@ class Fetcher(ExitStack):
         except GitFailed:
             return ""
 
-    def _repository(self, source: Source) -> Repository:
+    def _repository(self, source: InstallSource) -> Repository:
         scratch = tempfile.TemporaryDirectory(prefix="skill-router-", ignore_cleanup_errors=True)
         repository = Repository(replace(source, kind="git"), self.enter_context(scratch))
         if self._guard:
@@ -76,7 +76,7 @@ class Fetcher(ExitStack):
         return repository
 
 
-def _read_archive(source: Source, guard: Guard | None) -> tuple[Origin, Tree]:
+def _read_archive(source: InstallSource, guard: Guard | None) -> tuple[Origin, Tree]:
     if source.is_remote:
         from skill_router.acquire.download import download  # slow to import
 
@@ -95,12 +95,12 @@ def _read_archive(source: Source, guard: Guard | None) -> tuple[Origin, Tree]:
     return origin, _loose_files(source, data, guard)
 
 
-def _loose_files(source: Source, data: bytes, guard: Guard | None) -> Tree:
+def _loose_files(source: InstallSource, data: bytes, guard: Guard | None) -> Tree:
     """`data` is a SKILL.md."""
     from skill_router.acquire.site_index import other_files  # slow to import
 
     if data.lstrip()[:9].lower().startswith((b"<!doctype", b"<html")):
         raise RouterError(f"{source.location}: is a web page. Add the repository that it shows.")
     contents = {"SKILL.md": data} | other_files(source, guard)
-    entries = {path: Entry("file", len(content)) for path, content in contents.items()}
+    entries = {path: TreeEntry("file", len(content)) for path, content in contents.items()}
     return Tree(entries, lambda paths: [contents[path] for path in paths])

@@ -18,8 +18,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from skill_router.acquire.source import Source, checked
-from skill_router.acquire.tree import MAX_LISTED, Entry, Tree, is_left_out
+from skill_router.acquire.source import InstallSource, checked
+from skill_router.acquire.tree import MAX_LISTED, Tree, TreeEntry, is_left_out
 from skill_router.base.errors import RouterError
 from skill_router.base.redact import redact
 from skill_router.base.terminal import one_line
@@ -61,7 +61,7 @@ class GitFailed(RouterError):
 class Repository:
     """A scratch bare repository that fetches from one source."""
 
-    def __init__(self, source: Source, scratch: str) -> None:
+    def __init__(self, source: InstallSource, scratch: str) -> None:
         self._source = source
         self._folder = scratch
         self._settings = list(_SETTINGS)
@@ -87,7 +87,7 @@ class Repository:
         listing = self._git("ls-remote", "--", self._source.address, "HEAD")
         return listing.decode("ascii", "replace").partition("\t")[0]
 
-    def split_page(self) -> Source:
+    def split_page(self) -> InstallSource:
         """The source with its GitHub page path divided into a ref and a folder."""
         listing = self._git("ls-remote", "--heads", "--tags", "--", self._source.address)
         refs = re.findall(r"\trefs/\w+/(.+)", listing.decode("utf-8", "replace"))
@@ -119,7 +119,7 @@ class Repository:
             ) from None
 
     def tree(self, commit: str) -> Tree:
-        entries: dict[str, Entry] = {}
+        entries: dict[str, TreeEntry] = {}
         objects: dict[str, str] = {}
         for row in self._git("ls-tree", "-r", "-z", "--long", commit).split(b"\0")[:-1]:
             details, _, path = row.decode("utf-8", "surrogateescape").partition("\t")
@@ -128,11 +128,11 @@ class Repository:
                 continue
             objects[path] = object_id
             if kind != "blob":
-                entries[path] = Entry("submodule")
+                entries[path] = TreeEntry("submodule")
             elif mode == "120000":
-                entries[path] = Entry("link" if int(size) < 4096 else "special")
+                entries[path] = TreeEntry("link" if int(size) < 4096 else "special")
             else:
-                entries[path] = Entry("file", int(size), mode == "100755")
+                entries[path] = TreeEntry("file", int(size), mode == "100755")
 
         def read(paths: Sequence[str]) -> list[bytes]:
             return self._blobs([objects[path] for path in paths])
@@ -141,7 +141,7 @@ class Repository:
             raise self._over(f"{MAX_LISTED:,} files")
         links = [path for path, entry in entries.items() if entry.kind == "link"]
         for path, target in zip(links, read(links), strict=True):
-            entries[path] = Entry("link", link=target.decode("utf-8", "replace"))
+            entries[path] = TreeEntry("link", link=target.decode("utf-8", "replace"))
         return Tree(entries, read)
 
     def _blobs(self, object_ids: list[str]) -> list[bytes]:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Sequence
 
-from skill_router.acquire.ledger import read_ledger
-from skill_router.acquire.target import Target, recorded_targets
+from skill_router.acquire.record import read_record
+from skill_router.acquire.target import InstallTarget, recorded_targets
 from skill_router.base.errors import RouterError, did_you_mean
 from skill_router.base.terminal import warn
 from skill_router.library import open_library
@@ -20,10 +20,10 @@ def refresh_index() -> None:
         warn(f"The index was not refreshed ({error}). Run 'skill-router index'.")
 
 
-def locate(names: Sequence[str], project_only: bool) -> dict[Target, list[str]]:
+def locate(names: Sequence[str], project_only: bool) -> dict[InstallTarget, list[str]]:
     """Where `add` installed each name. The user's own skills come before the project's."""
-    recorded = {target: read_ledger(target).skills for target in recorded_targets(project_only)}
-    found: dict[Target, list[str]] = {} if names else {target: [] for target in recorded}
+    recorded = {target: read_record(target).skills for target in recorded_targets(project_only)}
+    found: dict[InstallTarget, list[str]] = {} if names else {target: [] for target in recorded}
     for name in names:
         target = next((target for target, skills in recorded.items() if name in skills), None)
         if target is None:
@@ -37,7 +37,7 @@ def locate(names: Sequence[str], project_only: bool) -> dict[Target, list[str]]:
     return found
 
 
-def dependants(target: Target, names: Sequence[str]) -> dict[str, list[str]]:
+def dependants(target: InstallTarget, names: Sequence[str]) -> dict[str, list[str]]:
     """For each name, the skills and tasks that would be left without it."""
     catalog = open_library().catalog
     declared = [(skill.name, skill.name, skill.depends_on) for skill in catalog.skills()]

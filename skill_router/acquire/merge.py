@@ -4,27 +4,29 @@ from __future__ import annotations
 
 from typing import Any
 
+from skill_router.acquire.contents import SourceContents
 from skill_router.acquire.entries import describe, digest
-from skill_router.acquire.ledger import SECTIONS, Key
-from skill_router.acquire.offer import Offer
-from skill_router.acquire.plan import Plan
+from skill_router.acquire.plan import InstallPlan
+from skill_router.acquire.record import SECTIONS, Key
 
 
-def bring_entries(plan: Plan, offer: Offer, taken: set[str], *, readd: bool) -> None:
+def bring_entries(
+    plan: InstallPlan, contents: SourceContents, taken: set[str], *, readd: bool
+) -> None:
     """Entries of the `taken` skills, and each task whose skills are all there.
 
     Without `readd`, an entry that the user has deleted stays deleted.
     """
-    location = offer.origin.source.location
-    plan.notes += [f"In the source, {fault}" for fault in offer.manifest.faults]
+    location = contents.origin.source.location
+    plan.notes += [f"In the source, {fault}" for fault in contents.manifest.faults]
 
     def is_concerned(key: Key) -> bool:
         return key[0] != "skills" or key[1] in taken
 
-    offered = {key: value for key, value in offer.entries.items() if is_concerned(key)}
+    offered = {key: value for key, value in contents.entries.items() if is_concerned(key)}
     earlier = [
         key
-        for key, owned in plan.ledger.entries.items()
+        for key, owned in plan.record.entries.items()
         if is_concerned(key) and (key[0] == "skills" or owned.location == location)
     ]
     _note_missing(plan, offered)
@@ -45,9 +47,9 @@ def bring_entries(plan: Plan, offer: Offer, taken: set[str], *, readd: bool) -> 
             )
 
 
-def restore_entries(plan: Plan, offer: Offer) -> None:
+def restore_entries(plan: InstallPlan, contents: SourceContents) -> None:
     """Put back the recorded entries that are missing, exactly as they were."""
-    recorded = {key: value for key, value in offer.entries.items() if key in plan.ledger.entries}
+    recorded = {key: value for key, value in contents.entries.items() if key in plan.record.entries}
     if recorded:
         manifest = plan.open_manifest()
         for key, value in _fitted(plan, recorded, manifest.foreign_tasks()).items():
@@ -56,9 +58,9 @@ def restore_entries(plan: Plan, offer: Offer) -> None:
                 manifest.put(key, value, owned.location)
 
 
-def withdraw_entries(plan: Plan) -> None:
+def withdraw_entries(plan: InstallPlan) -> None:
     """After a removal, cut our entries down to the skills that are left."""
-    if not plan.ledger.entries:
+    if not plan.record.entries:
         return
     manifest = plan.open_manifest()
     removed = {step.name for step in plan.steps}
@@ -74,7 +76,7 @@ def withdraw_entries(plan: Plan) -> None:
             plan.notes.append(f"Your own entry for {name} in {manifest.path} is kept.")
 
 
-def _fitted(plan: Plan, entries: dict[Key, Any], other_tasks: set[str]) -> dict[Key, Any]:
+def _fitted(plan: InstallPlan, entries: dict[Key, Any], other_tasks: set[str]) -> dict[Key, Any]:
     """The entries cut down so that they name nothing that is missing."""
     kept: dict[Key, Any] = {}
     for key in sorted(entries, key=lambda key: SECTIONS.index(key[0])):
@@ -94,7 +96,7 @@ def _fitted(plan: Plan, entries: dict[Key, Any], other_tasks: set[str]) -> dict[
     return kept
 
 
-def _note_missing(plan: Plan, offered: dict[Key, Any]) -> None:
+def _note_missing(plan: InstallPlan, offered: dict[Key, Any]) -> None:
     for (_, name), value in offered.items():
         for needed in _names(value, "depends_on"):
             if not plan.has_skill(needed):

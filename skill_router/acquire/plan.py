@@ -8,26 +8,26 @@ from dataclasses import dataclass, field
 
 from skill_router.acquire import transaction
 from skill_router.acquire.entries import ManifestEdit
-from skill_router.acquire.ledger import Installed, dump_ledger, read_ledger
+from skill_router.acquire.record import InstalledSkill, dump_record, read_record
 from skill_router.acquire.target import (
-    Local,
-    Target,
+    InstallTarget,
+    LocalState,
     collides,
     is_occupied,
     is_plain_folder,
     survey,
 )
-from skill_router.acquire.tree import File
+from skill_router.acquire.tree import FileContent
 from skill_router.base import places
 
 
 @dataclass(frozen=True)
-class Step:
+class SkillChange:
     action: str  # "add", "update" or "remove"
     name: str
-    skill: Installed
-    local: Local
-    files: dict[str, File] = field(default_factory=dict)
+    skill: InstalledSkill
+    local: LocalState
+    files: dict[str, FileContent] = field(default_factory=dict)
     needed_by: str = ""
 
     @property
@@ -39,11 +39,11 @@ class Step:
         return [path for path in self.local.own if not collides(path, self.files)]
 
 
-class Plan:
-    def __init__(self, target: Target) -> None:
+class InstallPlan:
+    def __init__(self, target: InstallTarget) -> None:
         self.target = target
-        self.ledger = read_ledger(target)
-        self.steps: list[Step] = []  # dependencies first
+        self.record = read_record(target)
+        self.steps: list[SkillChange] = []  # dependencies first
         self.notes: list[str] = []
         self.problems: list[str] = []  # what could not be done; the rest goes ahead
         self.dependants: dict[str, list[str]] = {}
@@ -52,7 +52,7 @@ class Plan:
 
     def open_manifest(self) -> ManifestEdit:
         """Only when there is an entry to change, so that a broken manifest stops nothing else."""
-        self.manifest = self.manifest or ManifestEdit(self.target.manifest, self.ledger.entries)
+        self.manifest = self.manifest or ManifestEdit(self.target.manifest, self.record.entries)
         return self.manifest
 
     def is_empty(self) -> bool:
@@ -61,15 +61,15 @@ class Plan:
     def is_foreign(self, name: str) -> bool:
         """Whether something that `add` did not install has the name."""
         path = self.target.path_of(name)
-        return not (name in self.ledger.skills and is_plain_folder(path)) and is_occupied(path)
+        return not (name in self.record.skills and is_plain_folder(path)) and is_occupied(path)
 
-    def survey(self, name: str) -> Local:
-        skill = self.ledger.skills.get(name)
+    def survey(self, name: str) -> LocalState:
+        skill = self.record.skills.get(name)
         return survey(self.target.path_of(name), skill.hashes if skill else {})
 
     def has_skill(self, name: str) -> bool:
         """Whether a manifest here may name it once the plan is carried out."""
-        if name in self.ledger.skills or ":" in name:  # a plugin's skill comes from elsewhere
+        if name in self.record.skills or ":" in name:  # a plugin's skill comes from elsewhere
             return True
         folders = {self.target.folder, places.user_skills_dir()}
         if any(step.name == name for step in self.steps):
@@ -83,12 +83,12 @@ class Plan:
         documents = {}
         if self.manifest and self.manifest.changes:
             documents[self.target.manifest] = self.manifest.result()
-        return documents | {self.target.record: dump_ledger(self.ledger, self.target)}
+        return documents | {self.target.record: dump_record(self.record, self.target)}
 
     def apply(self) -> None:
         paths = [(self.target.path_of(step.name), step) for step in self.steps]
         folders = [
-            transaction.Folder(path, step.files, step.kept)
+            transaction.NewFolder(path, step.files, step.kept)
             for path, step in paths
             if step.files or is_plain_folder(path)
         ]

@@ -9,8 +9,8 @@ from contextlib import nullcontext
 from dataclasses import dataclass, fields
 
 from skill_router.acquire import installed, report
-from skill_router.acquire.plan import Plan
-from skill_router.acquire.target import Target
+from skill_router.acquire.plan import InstallPlan
+from skill_router.acquire.target import InstallTarget
 from skill_router.acquire.transaction import locked
 from skill_router.base.errors import RouterError
 from skill_router.base.terminal import Styled, print_json, say, warn
@@ -19,14 +19,14 @@ _PAST_TENSE = {"add": "Added", "update": "Updated", "remove": "Removed"}
 
 
 @dataclass(frozen=True)
-class Options:
+class InstallOptions:
     yes: bool = False
     dry_run: bool = False
     json: bool = False
     show: bool = False
 
     @classmethod
-    def of(cls, args: Namespace) -> Options:
+    def of(cls, args: Namespace) -> InstallOptions:
         return cls(*(getattr(args, option.name, False) for option in fields(cls)))
 
 
@@ -44,7 +44,10 @@ def add_options(parser: ArgumentParser, *, force: str, show: bool = True) -> Non
 
 
 def carry_out(
-    targets: Sequence[Target], make_plan: Callable[[Target], Plan], options: Options, idle: str
+    targets: Sequence[InstallTarget],
+    make_plan: Callable[[InstallTarget], InstallPlan],
+    options: InstallOptions,
+    idle: str,
 ) -> int:
     """`idle` is what to say when there is nothing to do. Returns the exit status."""
     tell = warn if options.json else say
@@ -83,7 +86,7 @@ def _has_terminal() -> bool:
     return sys.stdin is not None and sys.stdin.isatty()
 
 
-def _confirm(plans: list[Plan], options: Options) -> None:
+def _confirm(plans: list[InstallPlan], options: InstallOptions) -> None:
     if options.yes:
         return
     if not _has_terminal():
@@ -96,7 +99,9 @@ def _confirm(plans: list[Plan], options: Options) -> None:
         raise RouterError("Nothing was changed.")
 
 
-def _apply(shown: Plan, make_plan: Callable[[Target], Plan], tell: report.Say) -> None:
+def _apply(
+    shown: InstallPlan, make_plan: Callable[[InstallTarget], InstallPlan], tell: report.Say
+) -> None:
     # The lock is not held while the user thinks, so plan again on whatever is there now.
     with locked(shown.target):
         plan = make_plan(shown.target)

@@ -8,7 +8,7 @@ from typing import Any
 
 from skill_router.acquire import review
 from skill_router.acquire.entries import describe
-from skill_router.acquire.plan import Plan, Step
+from skill_router.acquire.plan import InstallPlan, SkillChange
 from skill_router.base import textfile
 from skill_router.base.terminal import Styled, one_line
 from skill_router.base.yamltext import as_yaml
@@ -18,7 +18,7 @@ Say = Callable[..., None]
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
-def show(plan: Plan, say: Say, *, full_text: bool) -> None:
+def show(plan: InstallPlan, say: Say, *, full_text: bool) -> None:
     for name, dependants in plan.dependants.items():
         say(Styled(f"{name} is needed by: {', '.join(dependants)}", "yellow"))
     for step in plan.steps:
@@ -36,7 +36,7 @@ def show(plan: Plan, say: Say, *, full_text: bool) -> None:
         say(note)
 
 
-def as_json(plans: list[Plan], *, applied: bool) -> dict[str, Any]:
+def as_json(plans: list[InstallPlan], *, applied: bool) -> dict[str, Any]:
     return {
         "applied": applied,
         "skills": [_step_as_json(plan, step) for plan in plans for step in plan.steps],
@@ -51,7 +51,7 @@ def as_json(plans: list[Plan], *, applied: bool) -> dict[str, Any]:
     }
 
 
-def _show_step(step: Step, say: Say, full_text: bool) -> None:
+def _show_step(step: SkillChange, say: Say, full_text: bool) -> None:
     reason = f", needed by {step.needed_by}" if step.needed_by else ""
     heading = Styled(f"{step.action.title()} {step.name}", "bold")
     say(heading, f"  from {step.skill.origin}{reason}")
@@ -74,7 +74,7 @@ def _show_step(step: Step, say: Say, full_text: bool) -> None:
                 say("  | ", review.visible(line))
 
 
-def _show_contents(step: Step, say: Say) -> None:
+def _show_contents(step: SkillChange, say: Say) -> None:
     description = parse_skill(textfile.decode(step.files["SKILL.md"].data)).description
     say(Styled(f"  {one_line(description, 300)}", "dim"))
     for path, file in step.files.items():
@@ -86,7 +86,7 @@ def _show_contents(step: Step, say: Say) -> None:
         say(Styled(f"  ! {finding.kind}", "yellow"), f" in {finding.place}: {detail}")
 
 
-def _changes(step: Step) -> list[str]:
+def _changes(step: SkillChange) -> list[str]:
     if step.action != "update":
         return []
     new = {path: file.data for path, file in step.files.items()}
@@ -95,7 +95,7 @@ def _changes(step: Step) -> list[str]:
     return [line for path in paths for line in review.diff(path, old.get(path), new.get(path))]
 
 
-def _step_as_json(plan: Plan, step: Step) -> dict[str, Any]:
+def _step_as_json(plan: InstallPlan, step: SkillChange) -> dict[str, Any]:
     return {
         "name": step.name,
         "action": step.action,

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from skill_router.acquire.tree import File
+from skill_router.acquire.tree import FileContent
 from skill_router.base import textfile, yamlfile
 from skill_router.base.terminal import counted
 from skill_router.catalog.skill_file import parse_skill
@@ -32,24 +32,28 @@ _EMOJI_GLUE = re.compile(f"(?<={_EMOJI})(\ufe0f?\u200d(?={_EMOJI})|\ufe0f)|\ufe0
 
 
 @dataclass(frozen=True)
-class Finding:
+class ReviewFinding:
     kind: str
     place: str
     detail: str
 
 
-def findings(files: Mapping[str, File]) -> list[Finding]:
+def findings(files: Mapping[str, FileContent]) -> list[ReviewFinding]:
     found = [power for text in _readings(files["SKILL.md"]) for power in _front_matter_powers(text)]
     for path, file in files.items():
         if path.lower().startswith(".claude-plugin/"):
-            found.append(Finding("plugin", path, "loads as a plugin, with its hooks and servers"))
+            found.append(
+                ReviewFinding("plugin", path, "loads as a plugin, with its hooks and servers")
+            )
         found += _hidden_characters(f"the name {path!a}", path)
         # The host reads Markdown whatever is in it, so a zero byte must not end its review.
         is_markdown = path.lower().endswith(".md")
         readings = _readings(file) if is_markdown or not is_binary(file.data) else []
         if is_markdown and len(readings) > 1:
             found.append(
-                Finding("unusual encoding", path, "not UTF-8, so programs may read it differently")
+                ReviewFinding(
+                    "unusual encoding", path, "not UTF-8, so programs may read it differently"
+                )
             )
         for text in readings:
             found += _hidden_characters(path, text)
@@ -57,7 +61,7 @@ def findings(files: Mapping[str, File]) -> list[Finding]:
     return list(dict.fromkeys(found))
 
 
-def kind_of(path: str, file: File) -> str:
+def kind_of(path: str, file: FileContent) -> str:
     if is_binary(file.data):
         return "executable binary" if file.executable else "binary"
     is_script = file.data.startswith(b"#!") or path.lower().endswith(_SCRIPT_SUFFIXES)
@@ -94,23 +98,23 @@ def lines_of(data: bytes) -> list[str]:
     return textfile.decode(data).removesuffix("\n").split("\n") if data else []
 
 
-def _readings(file: File) -> list[str]:
+def _readings(file: FileContent) -> list[str]:
     """The router guesses a file's encoding and the host does not, so either text may be obeyed."""
     if textfile.encoding_of(file.data) == "utf-8":
         return [textfile.decode(file.data)]
     return [textfile.decode(file.data), file.data.replace(b"\0", b"").decode("utf-8", "replace")]
 
 
-def _front_matter_powers(text: str) -> Iterator[Finding]:
+def _front_matter_powers(text: str) -> Iterator[ReviewFinding]:
     fields = parse_skill(text).fields
     for key in ("allowed-tools", "hooks", "context", "agent", "model"):
         if (node := fields.field(key)) is not None:
             value = yamlfile.to_builtin(node)
             detail = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-            yield Finding(key, "SKILL.md", detail)
+            yield ReviewFinding(key, "SKILL.md", detail)
 
 
-def _markdown_features(path: str, text: str) -> Iterator[Finding]:
+def _markdown_features(path: str, text: str) -> Iterator[ReviewFinding]:
     for kind, pattern in (
         ("embedded command", _INLINE_COMMAND),
         ("embedded command", _FENCED_COMMAND),
@@ -120,10 +124,10 @@ def _markdown_features(path: str, text: str) -> Iterator[Finding]:
         line, position = 1, 0
         for match in pattern.finditer(text):
             line, position = line + text.count("\n", position, match.start()), match.start()
-            yield Finding(kind, f"{path}:{line}", match.groups()[-1].strip())
+            yield ReviewFinding(kind, f"{path}:{line}", match.groups()[-1].strip())
 
 
-def _hidden_characters(path: str, text: str) -> Iterator[Finding]:
+def _hidden_characters(path: str, text: str) -> Iterator[ReviewFinding]:
     text = _EMOJI_GLUE.sub("", text)
     hidden = Counter({char: count for char, count in Counter(text).items() if _is_hidden(char)})
     if not hidden:
@@ -137,7 +141,7 @@ def _hidden_characters(path: str, text: str) -> Iterator[Finding]:
     # Tag characters mirror ASCII: a model reads them, and a person sees nothing.
     if tags := re.findall("[\U000e0020-\U000e007e]", text):
         detail += f'. They spell "{"".join(chr(ord(tag) - 0xE0000) for tag in tags)}"'
-    yield Finding("hidden characters", f"{path}:{line}", detail)
+    yield ReviewFinding("hidden characters", f"{path}:{line}", detail)
 
 
 def _is_hidden(char: str) -> bool:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from urllib.parse import quote, unquote
 
 from skill_router.acquire.download import download
-from skill_router.acquire.source import Source
+from skill_router.acquire.source import InstallSource
 from skill_router.acquire.tree import MAX_SKILL_BYTES, is_left_out, is_safe_path
 from skill_router.base.errors import RouterError
 from skill_router.net.addresses import Guard
@@ -18,7 +18,7 @@ MAX_FILES = 200  # each is a request
 _INDEXED = re.compile(r"([^?#]+/\.well-known/(?:agent-)?skills)/([^/?#]+)/SKILL\.md")
 
 
-def other_files(source: Source, guard: Guard | None) -> dict[str, bytes]:
+def other_files(source: InstallSource, guard: Guard | None) -> dict[str, bytes]:
     """Those beside the SKILL.md at `source`; none if a checksum vouches for that file alone."""
     if source.checksum or not (match := _INDEXED.fullmatch(source.address)):
         return {}
@@ -32,7 +32,7 @@ def other_files(source: Source, guard: Guard | None) -> dict[str, bytes]:
     return found
 
 
-def _listed(index: Source, data: bytes, name: str) -> list[str]:
+def _listed(index: InstallSource, data: bytes, name: str) -> list[str]:
     def refusal(reason: str) -> RouterError:
         return RouterError(f"{index.location}: refused, because {reason}. Tell its publisher.")
 

@@ -28,7 +28,7 @@ _SHA256 = re.compile(r"(?:sha-?256[:=])?([0-9a-f]{64})")
 
 
 @dataclass(frozen=True)
-class Source:
+class InstallSource:
     kind: str
     address: str = field(repr=False)  # may hold credentials; show `location` instead
     ref: str = ""
@@ -67,7 +67,7 @@ class Source:
 class Origin:
     """A source at the moment it was read."""
 
-    source: Source
+    source: InstallSource
     commit: str = ""
     sha256: str = ""  # of an archive
 
@@ -75,7 +75,7 @@ class Origin:
         return self.source.location + (f" at {self.commit[:12]}" if self.commit else "")
 
 
-def parse_source(text: str, *, ref: str = "", checksum: str = "") -> Source:
+def parse_source(text: str, *, ref: str = "", checksum: str = "") -> InstallSource:
     if "\0" in text:
         raise RouterError("The source holds a NUL character. Give a folder, an archive or a URL.")
     source = _recognise(text.strip(), bool(checksum))
@@ -94,7 +94,7 @@ def parse_source(text: str, *, ref: str = "", checksum: str = "") -> Source:
     return checked(source)
 
 
-def checked(source: Source) -> Source:
+def checked(source: InstallSource) -> InstallSource:
     """The last word on any source, typed or recorded, before a program is given it."""
     if source.ref and (not _REF.fullmatch(source.ref) or ".." in source.ref):
         raise RouterError(f"'{source.ref}' is not a branch, tag or commit. Check its spelling.")
@@ -129,9 +129,9 @@ def _split_query(query: str) -> tuple[list[str], list[str]]:
     return public, secret
 
 
-def _recognise(text: str, has_checksum: bool) -> Source:
+def _recognise(text: str, has_checksum: bool) -> InstallSource:
     if text == "starter":
-        return Source("starter", text)
+        return InstallSource("starter", text)
     if text and os.path.exists(path := os.path.expanduser(text)):
         return _local(os.path.abspath(path))
     if _BROKEN_LOGIN.match(text):  # which part is the password is unclear, so none is repeated
@@ -147,22 +147,26 @@ def _recognise(text: str, has_checksum: bool) -> Source:
         within = (short[3] or "").strip("/")
         return replace(_github(short[1], short[2], ""), ref=ref, within=within)
     if _SCP_FORM.fullmatch(address):
-        return Source("git", address, ref)
+        return InstallSource("git", address, ref)
     raise RouterError(f"'{without_credentials(text)}' was not found. {_FORMS}")
 
 
-def _local(path: str) -> Source:
+def _local(path: str) -> InstallSource:
     if not os.path.isdir(path):
         folder, name = os.path.split(path)
-        return Source("folder", folder) if name == "SKILL.md" else Source("archive", path)
-    return Source("git" if _is_bare_repository(path) else "folder", path)
+        return (
+            InstallSource("folder", folder)
+            if name == "SKILL.md"
+            else InstallSource("archive", path)
+        )
+    return InstallSource("git" if _is_bare_repository(path) else "folder", path)
 
 
 def _is_bare_repository(path: str) -> bool:
     return all(os.path.exists(os.path.join(path, name)) for name in ("HEAD", "objects", "refs"))
 
 
-def _from_url(parts: re.Match[str], has_checksum: bool) -> Source:
+def _from_url(parts: re.Match[str], has_checksum: bool) -> InstallSource:
     scheme, login, place, _, _ = parts.groups("")
     if scheme.lower() == "file":
         try:
@@ -180,11 +184,11 @@ def _from_url(parts: re.Match[str], has_checksum: bool) -> Source:
             return _github(owner, repository, rest, f"{login}@" if login else "")
         is_file = place.lower().endswith(ARCHIVE_SUFFIXES) or place.endswith("/SKILL.md")
         if is_file or has_checksum:
-            return Source("archive", parts[0])
-    return Source("git", parts[0])
+            return InstallSource("archive", parts[0])
+    return InstallSource("git", parts[0])
 
 
-def _github(owner: str, repository: str, page: str, login: str = "") -> Source:
+def _github(owner: str, repository: str, page: str, login: str = "") -> InstallSource:
     address = f"https://{login}github.com/{owner}/{repository.removesuffix('.git')}.git"
     page = re.sub(r"^refs/(heads|tags)/|/SKILL\.md$", "", unquote(page))
-    return Source("git", address, page=page)
+    return InstallSource("git", address, page=page)

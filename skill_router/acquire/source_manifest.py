@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from skill_router.acquire.ledger import Key
+from skill_router.acquire.record import Key
 from skill_router.acquire.tree import Tree, destination
 from skill_router.catalog.manifest import MAX_MANIFEST_BYTES, read_manifest
 from skill_router.catalog.model import Declared, Manifest

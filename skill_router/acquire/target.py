@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from skill_router.acquire.tree import MAX_SKILL_BYTES, File, is_link, is_litter, walk
+from skill_router.acquire.tree import MAX_SKILL_BYTES, FileContent, is_link, is_litter, walk
 from skill_router.base import files, places
 from skill_router.base.errors import RouterError
 
@@ -17,7 +17,7 @@ RECORD_NAME = "skill-router.lock.json"
 
 
 @dataclass(frozen=True)
-class Target:
+class InstallTarget:
     folder: str
     project: str = ""  # its root, for a project's folder
 
@@ -33,13 +33,13 @@ class Target:
         return os.path.join(self.folder, name)
 
 
-def user_target() -> Target:
-    return Target(places.user_skills_dir())
+def user_target() -> InstallTarget:
+    return InstallTarget(places.user_skills_dir())
 
 
-def project_target() -> Target:
+def project_target() -> InstallTarget:
     root = places.project_root(os.getcwd())
-    target = Target(places.project_skills_dir(root), root)
+    target = InstallTarget(places.project_skills_dir(root), root)
     if os.path.realpath(target.folder) == os.path.realpath(places.user_skills_dir()):
         return user_target()
     # Anyone who can commit to the project can put a link at any of these.
@@ -50,11 +50,11 @@ def project_target() -> Target:
     return target
 
 
-def recorded_targets(project_only: bool) -> list[Target]:
+def recorded_targets(project_only: bool) -> list[InstallTarget]:
     """Those that have a record: the user's, then this project's."""
     targets = [] if project_only else [user_target()]
     folder = places.project_skills_dir(places.project_root(os.getcwd()))
-    if os.path.exists(Target(folder).record):
+    if os.path.exists(InstallTarget(folder).record):
         targets.append(project_target())
     return [target for target in dict.fromkeys(targets) if os.path.exists(target.record)]
 
@@ -74,7 +74,7 @@ def is_occupied(path: str) -> bool:
 
 
 @dataclass(frozen=True)
-class Local:
+class LocalState:
     """An installed skill's folder, compared with the hashes in the record."""
 
     contents: dict[str, bytes]  # of the recorded files that are still there
@@ -82,7 +82,7 @@ class Local:
     deleted: tuple[str, ...] = ()
     own: tuple[str, ...] = ()  # whatever the user has put there
 
-    def in_the_way_of(self, incoming: Mapping[str, File]) -> list[str]:
+    def in_the_way_of(self, incoming: Mapping[str, FileContent]) -> list[str]:
         """The user's work that installing these files would overwrite."""
         edits = [
             path
@@ -92,7 +92,7 @@ class Local:
         return edits + [path for path in self.own if collides(path, incoming)]
 
 
-def survey(folder: str, hashes: Mapping[str, str]) -> Local:
+def survey(folder: str, hashes: Mapping[str, str]) -> LocalState:
     contents: dict[str, bytes] = {}
     edited, own = [], []
     for path, status in walk(folder) if is_plain_folder(folder) else ():
@@ -106,7 +106,7 @@ def survey(folder: str, hashes: Mapping[str, str]) -> Local:
         if path not in contents or not _matches(contents[path], hashes[path]):
             edited.append(path)
     deleted = [path for path in hashes if path not in contents and path not in edited]
-    return Local(contents, tuple(edited), tuple(deleted), tuple(own))
+    return LocalState(contents, tuple(edited), tuple(deleted), tuple(own))
 
 
 def collides(path: str, others: Mapping[str, object]) -> bool:

@@ -24,8 +24,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from skill_router.acquire.target import Target
-from skill_router.acquire.tree import File, walk
+from skill_router.acquire.target import InstallTarget
+from skill_router.acquire.tree import FileContent, walk
 from skill_router.base import files, places
 from skill_router.base.errors import RouterError
 from skill_router.base.terminal import warn
@@ -36,11 +36,11 @@ STAGING_NAME = ".skill-router-staging"
 
 
 @dataclass(frozen=True)
-class Folder:
+class NewFolder:
     """What a skill's folder is to hold. With nothing, it goes."""
 
     path: str
-    written: Mapping[str, File]
+    written: Mapping[str, FileContent]
     carried_over: Sequence[str] = ()
 
 
@@ -54,7 +54,7 @@ class _Move:
 
 
 @contextmanager
-def locked(target: Target) -> Iterator[None]:
+def locked(target: InstallTarget) -> Iterator[None]:
     """Exclusive use of the target, with any interrupted change undone."""
     path = _state_file(target, "lock")
     files.make_private_dir(os.path.dirname(path))
@@ -90,7 +90,9 @@ def _stopping_gently() -> Iterator[None]:
 
 
 @_stopping_gently()
-def commit(target: Target, folders: list[Folder], documents: dict[str, bytes | None]) -> None:
+def commit(
+    target: InstallTarget, folders: list[NewFolder], documents: dict[str, bytes | None]
+) -> None:
     """Call it inside `locked`. Paths change in the order given; None deletes a document."""
     try:
         os.makedirs(target.folder, exist_ok=True)
@@ -116,7 +118,7 @@ def commit(target: Target, folders: list[Folder], documents: dict[str, bytes | N
         _settle(target)
 
 
-def _settle(target: Target) -> bool:
+def _settle(target: InstallTarget) -> bool:
     """Undo the journal's change unless it is complete, and clear up. True if it was undone."""
     path = _state_file(target, "json")
     journal = files.read_json_object(path)
@@ -145,7 +147,7 @@ def _undo(move: _Move) -> None:
         _put(backup if move.before else None, move.live)
 
 
-def _stage_folder(folder: Folder, staged: str) -> _Move:
+def _stage_folder(folder: NewFolder, staged: str) -> _Move:
     for path, file in folder.written.items():
         _write(os.path.join(staged, path), file.data, 0o755 if file.executable else 0o644)
     for path in folder.carried_over:
@@ -224,7 +226,7 @@ def _fingerprint(path: str) -> str:
     return hashlib.sha256(ascii(listing).encode()).hexdigest()
 
 
-def _staging_folder(target: Target) -> str:
+def _staging_folder(target: InstallTarget) -> str:
     """Beside the skills, where no host looks; among them if a rename from there would fail."""
     folder = os.path.realpath(target.folder)
     parent = os.path.dirname(folder)
@@ -233,6 +235,6 @@ def _staging_folder(target: Target) -> str:
     return os.path.join(parent, f"{STAGING_NAME}-{os.path.basename(folder)}")
 
 
-def _state_file(target: Target, suffix: str) -> str:
+def _state_file(target: InstallTarget, suffix: str) -> str:
     name = hashlib.sha256(os.fsencode(os.path.realpath(target.folder))).hexdigest()[:16]
     return os.path.join(places.state_dir(), "installs", f"{name}.{suffix}")

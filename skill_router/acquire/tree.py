@@ -26,7 +26,7 @@ _UNSAFE_ON_WINDOWS = re.compile(
 
 
 @dataclass(frozen=True)
-class Entry:
+class TreeEntry:
     kind: str  # "file", "link", "submodule" or "special"
     size: int = 0
     executable: bool = False
@@ -34,7 +34,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class File:
+class FileContent:
     data: bytes
     executable: bool = False
 
@@ -45,7 +45,7 @@ class File:
 
 @dataclass(frozen=True)
 class Tree:
-    entries: dict[str, Entry]  # by path, with forward slashes; folders are implied
+    entries: dict[str, TreeEntry]  # by path, with forward slashes; folders are implied
     read: Callable[[Sequence[str]], list[bytes]]
 
     def under(self, folder: str) -> list[str]:
@@ -108,7 +108,7 @@ def destination(path: str, link: str) -> str | None:
     return "" if target == "." else target
 
 
-def read_skill_files(tree: Tree, folder: str) -> dict[str, File]:
+def read_skill_files(tree: Tree, folder: str) -> dict[str, FileContent]:
     """Every file under `folder`, by relative path. A link inside it becomes a copy."""
     found: dict[str, str] = {}
     size = 0
@@ -122,7 +122,9 @@ def read_skill_files(tree: Tree, folder: str) -> dict[str, File]:
                 f"it is over the limit of {MAX_SKILL_FILES:,} files or {MAX_SKILL_BYTES:,} bytes"
             )
     contents = zip(found.items(), tree.read(list(found.values())), strict=True)
-    return {name: File(data, tree.entries[path].executable) for (name, path), data in contents}
+    return {
+        name: FileContent(data, tree.entries[path].executable) for (name, path), data in contents
+    }
 
 
 def _expand(tree: Tree, skill: str, start: str, name: str, hops: int) -> Iterator[tuple[str, str]]:
@@ -144,14 +146,14 @@ def _expand(tree: Tree, skill: str, start: str, name: str, hops: int) -> Iterato
 
 
 def list_folder(root: str) -> Tree:
-    entries: dict[str, Entry] = {}
+    entries: dict[str, TreeEntry] = {}
     for path, status in walk(root, skip=is_left_out):
         if stat.S_ISREG(status.st_mode):
-            entries[path] = Entry("file", status.st_size, bool(status.st_mode & 0o100))
+            entries[path] = TreeEntry("file", status.st_size, bool(status.st_mode & 0o100))
         elif is_link(status):
-            entries[path] = Entry("link", link=os.readlink(os.path.join(root, path)))
+            entries[path] = TreeEntry("link", link=os.readlink(os.path.join(root, path)))
         elif not stat.S_ISDIR(status.st_mode):
-            entries[path] = Entry("special")
+            entries[path] = TreeEntry("special")
         if len(entries) > MAX_LISTED:
             raise RouterError(f"{root}: holds over {MAX_LISTED:,} files. Name the skills' folder.")
 

@@ -8,12 +8,12 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from skill_router.acquire import installed
+from skill_router.acquire.contents import SourceContents
 from skill_router.acquire.fetch import Fetcher
-from skill_router.acquire.ledger import read_ledger
-from skill_router.acquire.offer import Offer
 from skill_router.acquire.planners import plan_add, plan_restore
-from skill_router.acquire.procedure import Options, add_options, carry_out
-from skill_router.acquire.source import Source, parse_source
+from skill_router.acquire.procedure import InstallOptions, add_options, carry_out
+from skill_router.acquire.record import read_record
+from skill_router.acquire.source import InstallSource, parse_source
 from skill_router.acquire.target import RECORD_NAME, project_target, recorded_targets, user_target
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.terminal import Styled, one_line, print_json, say
@@ -55,7 +55,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     skills = [name.strip() for names in args.skill for name in names.split(",")]
-    options = Options.of(args)
+    options = InstallOptions.of(args)
     if args.source is None:
         if args.ref or args.sha256 is not None:
             raise UsageError("--ref and --sha256 need a SOURCE.")
@@ -68,13 +68,13 @@ def run(args: Namespace) -> int:
     if not args.list:
         return install(source, skills, options, project=args.project, force=args.force)
     with Fetcher() as fetcher:
-        return _list_offer(fetcher.open(source), args.json)
+        return _list_contents(fetcher.open(source), args.json)
 
 
 def install(
-    source: Source,
+    source: InstallSource,
     skills: Sequence[str],
-    options: Options,
+    options: InstallOptions,
     *,
     project: bool,
     force: bool = False,
@@ -82,11 +82,11 @@ def install(
 ) -> int:
     target = project_target() if project else user_target()
     with Fetcher(guard) as fetcher:
-        make_plan = partial(plan_add, offer=fetcher.open(source), wanted=skills, force=force)
+        make_plan = partial(plan_add, contents=fetcher.open(source), wanted=skills, force=force)
         return carry_out([target], make_plan, options, "Already installed and up to date.")
 
 
-def _restore(skills: Sequence[str], project: bool, force: bool, options: Options) -> int:
+def _restore(skills: Sequence[str], project: bool, force: bool, options: InstallOptions) -> int:
     names = installed.locate(skills, project)
     if not names:
         raise RouterError(
@@ -101,16 +101,16 @@ def _restore(skills: Sequence[str], project: bool, force: bool, options: Options
         )
 
 
-def _list_offer(offer: Offer, as_json: bool) -> int:
+def _list_contents(contents: SourceContents, as_json: bool) -> int:
     skills = [
-        {"name": name, "description": offer.summary(name), "path": offer.folders[name]}
-        for name in offer.everything()
+        {"name": name, "description": contents.summary(name), "path": contents.folders[name]}
+        for name in contents.everything()
     ]
     tasks = {
-        name: task["skills"] for (kind, name), task in offer.entries.items() if kind == "tasks"
+        name: task["skills"] for (kind, name), task in contents.entries.items() if kind == "tasks"
     }
     if as_json:
-        origin = {"source": offer.origin.source.location, "commit": offer.origin.commit}
+        origin = {"source": contents.origin.source.location, "commit": contents.origin.commit}
         listed = [{"name": name, "skills": members} for name, members in tasks.items()]
         print_json({**origin, "skills": skills, "tasks": listed})
         return 0
@@ -125,7 +125,7 @@ def _list_recorded(project: bool, as_json: bool) -> int:
     rows = [
         (name, target, skill.origin)
         for target in recorded_targets(project)
-        for name, skill in read_ledger(target).skills.items()
+        for name, skill in read_record(target).skills.items()
     ]
     if as_json:
         skills = [

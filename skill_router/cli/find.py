@@ -8,7 +8,7 @@ from collections import Counter
 
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.terminal import Styled, counted, one_line, print_json, say, warn
-from skill_router.find.results import Candidate, Findings, SearchFailed, Step
+from skill_router.find.results import Findings, FoundLink, SearchFailed, SearchStep
 from skill_router.settings import CHOICES, Settings, convert, read_settings
 
 EXAMPLES = [
@@ -114,7 +114,7 @@ def _settings(args: Namespace) -> Settings:
     return settings.replace(**changes)
 
 
-def _show_step(step: Step) -> None:
+def _show_step(step: SearchStep) -> None:
     warn(Styled(one_line(step.message, 600), "cyan" if step.kind == "plan" else "dim"))
 
 
@@ -143,7 +143,7 @@ def _show(findings: Findings) -> None:
         say(f"There may be more: the search reached {', '.join(findings.exhausted)}.")
 
 
-def _show_candidate(number: int, candidate: Candidate) -> None:
+def _show_candidate(number: int, candidate: FoundLink) -> None:
     say()
     say(
         f"{number:>2}. ",
@@ -165,8 +165,8 @@ def _show_candidate(number: int, candidate: Candidate) -> None:
         say("    ", Styled("add cannot fetch this one: it needs a repository or an archive", "dim"))
 
 
-def _install(candidates: tuple[Candidate, ...], args: Namespace, settings: Settings) -> int:
-    from skill_router.acquire.procedure import Options
+def _install(candidates: tuple[FoundLink, ...], args: Namespace, settings: Settings) -> int:
+    from skill_router.acquire.procedure import InstallOptions
     from skill_router.acquire.source import parse_source
     from skill_router.cli.add import install
     from skill_router.find.finder import guard_for
@@ -186,7 +186,7 @@ def _install(candidates: tuple[Candidate, ...], args: Namespace, settings: Setti
     return install(
         parse_source(chosen.source, checksum=chosen.sha256),
         [chosen.skill] if chosen.skill else [],
-        Options(yes=args.yes),
+        InstallOptions(yes=args.yes),
         project=args.project,
         guard=guard_for(settings, args.sites or ()),
     )

@@ -5,10 +5,10 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from skill_router.acquire import installed
-from skill_router.acquire.plan import Plan
+from skill_router.acquire.plan import InstallPlan
 from skill_router.acquire.planners import plan_remove
-from skill_router.acquire.procedure import Options, add_options, carry_out
-from skill_router.acquire.target import Target
+from skill_router.acquire.procedure import InstallOptions, add_options, carry_out
+from skill_router.acquire.target import InstallTarget
 
 EXAMPLES = [
     "skill-router remove rds-postgres",
@@ -25,9 +25,9 @@ def run(args: Namespace) -> int:
     names = installed.locate(args.names, args.project)
     dependants = {target: installed.dependants(target, names[target]) for target in names}
 
-    def make_plan(target: Target) -> Plan:
+    def make_plan(target: InstallTarget) -> InstallPlan:
         plan = plan_remove(target, names[target], force=args.force)
         plan.dependants = dependants[target]
         return plan
 
-    return carry_out(list(names), make_plan, Options.of(args), "There is nothing to remove.")
+    return carry_out(list(names), make_plan, InstallOptions.of(args), "There is nothing to remove.")

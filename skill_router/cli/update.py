@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from skill_router.acquire import installed
 from skill_router.acquire.fetch import Fetcher
 from skill_router.acquire.planners import plan_update
-from skill_router.acquire.procedure import Options, add_options, carry_out
+from skill_router.acquire.procedure import InstallOptions, add_options, carry_out
 
 EXAMPLES = [
     "skill-router update --dry-run",
@@ -27,6 +27,6 @@ def run(args: Namespace) -> int:
         return carry_out(
             list(names),
             lambda target: plan_update(target, fetcher, names[target], force=args.force),
-            Options.of(args),
+            InstallOptions.of(args),
             "Everything is up to date." if names else "Nothing has been installed by add.",
         )

@@ -8,11 +8,11 @@ from typing import Any
 from skill_router.base.errors import RouterError
 from skill_router.base.redact import redact
 from skill_router.base.terminal import one_line
+from skill_router.find.crawler import Crawler
 from skill_router.find.documents import text_in
+from skill_router.find.hits import Hit
 from skill_router.find.installable import add_source
-from skill_router.find.leads import Lead
-from skill_router.find.results import Dropped
-from skill_router.find.scout import Scout
+from skill_router.find.results import DroppedLink
 from skill_router.find.tools import TOOLS, run_tool
 from skill_router.llm.client import chat
 from skill_router.llm.endpoint import Endpoint
@@ -41,21 +41,23 @@ The budgets are hard limits. Answer as soon as you have enough."""
 _ANSWER_NOW = Message('Call no more tools. Answer now with the JSON: {"candidates": [...]}')
 
 
-def ask_agent(scout: Scout, endpoint: Endpoint) -> tuple[list[tuple[Lead, float]], list[Dropped]]:
+def ask_agent(
+    crawler: Crawler, endpoint: Endpoint
+) -> tuple[list[tuple[Hit, float]], list[DroppedLink]]:
     """The model's choices with its confidence in each, and the addresses that it made up."""
     chosen, invented = [], []
-    for entry in _converse(scout, endpoint):
+    for entry in _converse(crawler, endpoint):
         address = text_in(entry, "url")
-        if lead := _known(scout, address):
-            chosen.append((_described(scout, lead, entry), _confidence(entry)))
+        if hit := _known(crawler, address):
+            chosen.append((_described(crawler, hit, entry), _confidence(entry)))
         elif address:
-            invented.append(Dropped(one_line(address, 500), "no tool returned it"))
+            invented.append(DroppedLink(one_line(address, 500), "no tool returned it"))
     return chosen, invented
 
 
-def _converse(scout: Scout, endpoint: Endpoint) -> list[Any]:
-    settings, budget = scout.settings, scout.web.budget
-    messages: list[Message | Reply | ToolResults] = [Message(_brief(scout))]
+def _converse(crawler: Crawler, endpoint: Endpoint) -> list[Any]:
+    settings, budget = crawler.settings, crawler.web.budget
+    messages: list[Message | Reply | ToolResults] = [Message(_brief(crawler))]
     was_reminded = False
     while True:
         budget.spend("turns")
@@ -64,7 +66,7 @@ def _converse(scout: Scout, endpoint: Endpoint) -> list[Any]:
         request = ChatRequest(_SYSTEM, tuple(messages), settings.find_max_tokens, tools=TOOLS)
         reply = chat(endpoint, request, settings.find_timeout_s * _REQUESTS_A_TURN)
         if reply.tool_calls:
-            messages += [reply, _run_tools(scout, reply)]
+            messages += [reply, _run_tools(crawler, reply)]
         elif (entries := _entries(reply.text)) is not None:
             return entries
         elif was_reminded or not reply.text.strip():
@@ -74,23 +76,23 @@ def _converse(scout: Scout, endpoint: Endpoint) -> list[Any]:
             was_reminded = True
 
 
-def _brief(scout: Scout) -> str:
-    wish, limits = scout.wish, scout.web.budget.limits
-    reach = "the web" if scout.searches_the_web else "skills only; every keyword must match"
+def _brief(crawler: Crawler) -> str:
+    criteria, limits = crawler.criteria, crawler.web.budget.limits
+    reach = "the web" if crawler.searches_the_web else "skills only; every keyword must match"
     request = {
-        "request": redact(wish.query),
-        "sites": [str(site) for site in wish.sites],
-        "file_types": wish.file_types,
-        "max_results": wish.max_results,
-        "search_service": f"{scout.settings.search} ({reach})",
+        "request": redact(criteria.query),
+        "sites": [str(site) for site in criteria.sites],
+        "file_types": criteria.file_types,
+        "max_results": criteria.max_results,
+        "search_service": f"{crawler.settings.search} ({reach})",
         "budgets": {name: limits[name] for name in ("searches", "fetches", "heads", "turns")},
     }
     return json.dumps(request, ensure_ascii=False)
 
 
-def _run_tools(scout: Scout, reply: Reply) -> ToolResults:
+def _run_tools(crawler: Crawler, reply: Reply) -> ToolResults:
     calls = reply.tool_calls
-    results = [run_tool(scout, call) for call in calls[:_MAX_CALLS_A_TURN]]
+    results = [run_tool(crawler, call) for call in calls[:_MAX_CALLS_A_TURN]]
     refusal = json.dumps({"error": f"at most {_MAX_CALLS_A_TURN} calls a turn"})
     results += [ToolResult(call, refusal, True) for call in calls[_MAX_CALLS_A_TURN:]]
     return ToolResults(tuple(results))
@@ -103,23 +105,25 @@ def _entries(text: str) -> list[Any] | None:
     return answer if isinstance(answer, list) else None
 
 
-def _known(scout: Scout, address: str) -> Lead | None:
+def _known(crawler: Crawler, address: str) -> Hit | None:
     """Models drop fragments. Without one, an address names a skill only if no other shares it."""
-    if address in scout.leads:
-        return scout.leads[address]
+    if address in crawler.hits:
+        return crawler.hits[address]
     plain = absolute("", address)
-    sharing = [lead for url, lead in scout.leads.items() if url.partition("#")[0] == plain]
+    sharing = [hit for url, hit in crawler.hits.items() if url.partition("#")[0] == plain]
     if len(sharing) > 1:
-        return scout.leads.get(plain) or sharing[0].replace(url=plain, title="", about="", skill="")
+        return crawler.hits.get(plain) or sharing[0].replace(
+            url=plain, title="", about="", skill=""
+        )
     return sharing[0] if sharing else None
 
 
-def _described(scout: Scout, lead: Lead, entry: Any) -> Lead:
+def _described(crawler: Crawler, hit: Hit, entry: Any) -> Hit:
     """The model's words may label a link. Where it leads and its checksum come from the tools."""
-    if lead.kind == "page" and not scout.wish.file_types and (source := add_source(lead.url)):
-        lead = lead.replace(kind="skill", source=source)
-    title = lead.title if lead.skill else text_in(entry, "title") or lead.title
-    return lead.replace(title=title, about=lead.about or text_in(entry, "reason"))
+    if hit.kind == "page" and not crawler.criteria.file_types and (source := add_source(hit.url)):
+        hit = hit.replace(kind="skill", source=source)
+    title = hit.title if hit.skill else text_in(entry, "title") or hit.title
+    return hit.replace(title=title, about=hit.about or text_in(entry, "reason"))
 
 
 def _confidence(entry: dict[str, Any]) -> float:

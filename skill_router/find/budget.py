@@ -22,7 +22,7 @@ class OverBudget(WebError):
     pass
 
 
-class Budget:
+class SearchBudget:
     """Each resource is limited by the setting `find_max_` + its name."""
 
     def __init__(self, settings: Settings) -> None:

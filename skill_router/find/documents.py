@@ -1,4 +1,4 @@
-"""Leads out of what sites publish: pages, sitemaps, feeds and skill indexes."""
+"""Hits out of what sites publish: pages, sitemaps, feeds and skill indexes."""
 
 from __future__ import annotations
 
@@ -17,10 +17,10 @@ from skill_router.base.record import Record
 from skill_router.base.terminal import one_line
 from skill_router.find import checksums
 from skill_router.find.filetypes import file_name
+from skill_router.find.hits import Hit
 from skill_router.find.installable import add_source, skill_option
-from skill_router.find.leads import Lead
 from skill_router.net.addresses import absolute
-from skill_router.net.exchange import Response
+from skill_router.net.exchange import WebResponse
 
 _MAX_LINKS = 5000
 _MAX_TAGS = 40_000  # parsing HTML takes time quadratic in its depth
@@ -30,23 +30,23 @@ _FEEDS = 'link[type="application/rss+xml"], link[type="application/atom+xml"]'
 _BLOCKS = "p, div, li, tr, br, pre, dt, h1, h2, h3, h4, h5, h6"
 
 
-class Document(Record):
+class ParsedPage(Record):
     url: str
     title: str = ""
     text: str = ""
-    leads: tuple[Lead, ...] = ()
+    hits: tuple[Hit, ...] = ()
     feeds: tuple[str, ...] = ()
     sitemaps: tuple[str, ...] = ()
 
 
-def read_page(response: Response) -> Document:
+def read_page(response: WebResponse) -> ParsedPage:
     if response.content_type.endswith(("/xml", "rss+xml", "atom+xml")):
         return read_xml(response.url, response.body)
     text = response.text()
     if "html" not in response.content_type and not text.lstrip().startswith("<"):
         found = re.findall(r"https?://[^\s<>\"'`)\]]+", text)[:_MAX_LINKS]
         links = [(absolute(response.url, link.rstrip(".,;")), "", "") for link in found]
-        return Document(response.url, "", text, _leads(response.url, "", text, links))
+        return ParsedPage(response.url, "", text, _hits(response.url, "", text, links))
     tree = LexborHTMLParser("<".join(text.split("<", _MAX_TAGS)[:_MAX_TAGS]))
     base = next(iter(_addresses(response.url, tree.css("base[href]"))), response.url)
     title = one_line("".join(node.text() for node in tree.css("title")[:1]), 200)
@@ -57,40 +57,40 @@ def read_page(response: Response) -> Document:
         block.insert_before("\n")
     lines = (tree.body.text(separator=" ") if tree.body else "").splitlines()
     text = "\n".join(" ".join(line.split()) for line in lines if line.strip())
-    return Document(response.url, title, text, _leads(response.url, title, text, links), feeds)
+    return ParsedPage(response.url, title, text, _hits(response.url, title, text, links), feeds)
 
 
-def read_xml(url: str, body: bytes) -> Document:
+def read_xml(url: str, body: bytes) -> ParsedPage:
     """A sitemap, a sitemap index, RSS or Atom. What precedes a fault or a cut is kept."""
-    leads: list[Lead] = []
+    hits: list[Hit] = []
     sitemaps: list[str] = []
     with suppress(ParseError, ValueError, LookupError):  # defusedxml's refusals are ValueErrors
         for _event, element in iterparse(io.BytesIO(body.lstrip())):
             if _tag(element) in ("url", "item", "entry"):
-                leads += _entry_leads(url, element)
+                hits += _entry_hits(url, element)
             elif _tag(element) == "sitemap":
-                sitemaps += [lead.url for lead in _entry_leads(url, element)]
-            if len(leads) + len(sitemaps) >= _MAX_LINKS:
+                sitemaps += [hit.url for hit in _entry_hits(url, element)]
+            if len(hits) + len(sitemaps) >= _MAX_LINKS:
                 break
-    return Document(url, leads=tuple(leads), sitemaps=tuple(sitemaps))
+    return ParsedPage(url, hits=tuple(hits), sitemaps=tuple(sitemaps))
 
 
-def read_skill_index(response: Response) -> Document:
+def read_skill_index(response: WebResponse) -> ParsedPage:
     """Both layouts: `files` in a folder named after the skill, or a `url` and a `digest`."""
-    leads = []
+    hits = []
     for entry in objects_in(parse_json(response), "skills")[:_MAX_LINKS]:
         name = skill_option(text_in(entry, "name"))
         url = absolute(response.url, text_in(entry, "url") or f"{quote(name, safe='')}/SKILL.md")
         if name and url:
-            lead = Lead(url, name, response.url, text_in(entry, "description")[:1024], kind="skill")
+            hit = Hit(url, name, response.url, text_in(entry, "description")[:1024], kind="skill")
             # Given a checksum, `add` takes only the file that it covers.
             is_one_file = entry.get("files") in (None, [], ["SKILL.md"])
             checksum = checksums.only_digest(text_in(entry, "digest")) if is_one_file else ""
-            leads.append(lead.replace(source=add_source(url), checksum=checksum))
-    return Document(response.url, leads=tuple(leads))
+            hits.append(hit.replace(source=add_source(url), checksum=checksum))
+    return ParsedPage(response.url, hits=tuple(hits))
 
 
-def parse_json(response: Response) -> Any:
+def parse_json(response: WebResponse) -> Any:
     try:
         return quickjson.loads(response.body.decode("utf-8", "replace"))
     except ValueError:
@@ -141,15 +141,15 @@ def _digest_beside(anchor: LexborNode) -> str:
     return ""
 
 
-def _leads(page: str, title: str, text: str, links: list[tuple[str, str, str]]) -> tuple[Lead, ...]:
+def _hits(page: str, title: str, text: str, links: list[tuple[str, str, str]]) -> tuple[Hit, ...]:
     checksum_files = [url for url, _, _ in links if url and checksums.is_checksum_file(url)][:400]
     digests = checksums.digests_by_name(text)
     is_mentioned = bool(checksum_files) or checksums.is_mentioned(text)
-    leads: dict[str, Lead] = {}
+    hits: dict[str, Hit] = {}
     for url, label, digest in links:
-        if url and url != page and not (url in leads and leads[url].title):
+        if url and url != page and not (url in hits and hits[url].title):
             name = file_name(url)
-            leads[url] = Lead(
+            hits[url] = Hit(
                 url=url,
                 title=label,
                 found_on=page,
@@ -158,10 +158,10 @@ def _leads(page: str, title: str, text: str, links: list[tuple[str, str, str]]) 
                 checksum_files=checksums.files_for(url, checksum_files) if "." in name else (),
                 mentions_checksum=is_mentioned,
             )
-    return tuple(leads.values())
+    return tuple(hits.values())
 
 
-def _entry_leads(document: str, entry: Element) -> list[Lead]:
+def _entry_hits(document: str, entry: Element) -> list[Hit]:
     title = "".join(child.text or "" for child in entry if _tag(child) == "title")
     links = [
         child.get("href") or child.get("url") or child.text
@@ -169,7 +169,7 @@ def _entry_leads(document: str, entry: Element) -> list[Lead]:
         if _tag(child) in ("loc", "link", "enclosure")
     ]
     urls = [absolute(document, link) for link in links if link]
-    return [Lead(url, one_line(title, 200), document) for url in urls if url]
+    return [Hit(url, one_line(title, 200), document) for url in urls if url]
 
 
 def _tag(element: Element) -> str:

@@ -6,11 +6,11 @@ from collections.abc import Iterable
 
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.find.agent import ask_agent
+from skill_router.find.crawler import Crawler
 from skill_router.find.filetypes import parse_file_type
-from skill_router.find.leads import Lead, Wish
+from skill_router.find.hits import Hit, SearchCriteria
 from skill_router.find.plain import search_and_filter
-from skill_router.find.results import Dropped, Findings, Progress, SearchFailed, Step
-from skill_router.find.scout import Scout
+from skill_router.find.results import DroppedLink, Findings, Progress, SearchFailed, SearchStep
 from skill_router.find.services import configured_base
 from skill_router.find.vetting import vet
 from skill_router.find.web import Web
@@ -33,22 +33,22 @@ def find_downloads(
 ) -> Findings:
     """Find skills, or files of the given types. Nothing is downloaded or installed.
 
-    `progress` gets each `Step` as it starts, on the calling thread. If something failed and
+    `progress` gets each `SearchStep` as it starts, on the calling thread. If something failed and
     nothing was found, this raises `SearchFailed` rather than return an empty result.
     """
     settings = settings or load_settings()
     sites = _items(sites)
-    wish = _wish(query, sites, file_types, max_results)
+    criteria = _criteria(query, sites, file_types, max_results)
     web = Web(settings, guard_for(settings, sites))
-    scout = Scout(wish, settings, web, progress or (lambda _step: None))
-    scored, invented, model = _gather(scout, use_llm)
-    candidates, dropped = vet(scout, scored)
+    crawler = Crawler(criteria, settings, web, progress or (lambda _step: None))
+    scored, invented, model = _gather(crawler, use_llm)
+    candidates, dropped = vet(crawler, scored)
     findings = Findings(
-        query=wish.query,
+        query=criteria.query,
         candidates=tuple(candidates),
         sources=web.sources,
         dropped=(*invented, *dropped),
-        errors=tuple(dict.fromkeys(scout.errors)),
+        errors=tuple(dict.fromkeys(crawler.errors)),
         exhausted=tuple(sorted(web.budget.exhausted)),
         model=model,
     )
@@ -57,12 +57,14 @@ def find_downloads(
     return findings
 
 
-def _wish(query: str, sites: Iterable[str], file_types: Iterable[str], max_results: int) -> Wish:
+def _criteria(
+    query: str, sites: Iterable[str], file_types: Iterable[str], max_results: int
+) -> SearchCriteria:
     if not query.strip():
         raise UsageError('say what to look for, as in: skill-router find "terraform modules".')
     if max_results < 1:
         raise UsageError(f"the number of results cannot be {max_results}. Use 1 or more.")
-    return Wish(
+    return SearchCriteria(
         " ".join(query.split()),
         tuple(dict.fromkeys(map(parse_site, _items(sites)))),
         tuple(dict.fromkeys(map(parse_file_type, _items(file_types)))),
@@ -82,16 +84,20 @@ def guard_for(settings: Settings, sites: Iterable[str]) -> Guard:
     return Guard(exempt, parse_domains(settings.find_allowed_domains))
 
 
-def _gather(scout: Scout, use_llm: bool) -> tuple[list[tuple[Lead, float]], list[Dropped], str]:
-    """Scored leads, invented addresses, and the model that chose, if one did."""
-    endpoint = endpoint_for(scout.settings, "find")
+def _gather(
+    crawler: Crawler, use_llm: bool
+) -> tuple[list[tuple[Hit, float]], list[DroppedLink], str]:
+    """Scored hits, invented addresses, and the model that chose, if one did."""
+    endpoint = endpoint_for(crawler.settings, "find")
     if use_llm and not endpoint.problem:
-        scout.progress(Step("start", f"Asking {endpoint.model} at {endpoint.address}"))
+        crawler.progress(SearchStep("start", f"Asking {endpoint.model} at {endpoint.address}"))
         try:
-            return *ask_agent(scout, endpoint), endpoint.model
+            return *ask_agent(crawler, endpoint), endpoint.model
         except RouterError as error:
             cause = str(error).rstrip(".")
-            scout.errors.append(f"the model failed, so words were matched instead: {cause}.")
+            crawler.errors.append(f"the model failed, so words were matched instead: {cause}.")
     elif use_llm:
-        scout.progress(Step("start", f"Matching words, without a model: {endpoint.problem}"))
-    return search_and_filter(scout), [], ""
+        crawler.progress(
+            SearchStep("start", f"Matching words, without a model: {endpoint.problem}")
+        )
+    return search_and_filter(crawler), [], ""

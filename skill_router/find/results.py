@@ -10,7 +10,7 @@ from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
 
 
-class Candidate(Record):
+class FoundLink(Record):
     title: str
     url: str
     kind: str  # "skill", "file", or "page" for a page that may lead to one
@@ -41,7 +41,7 @@ class Candidate(Record):
         return {**super().as_dict(), "add_command": self.add_command}
 
 
-class Source(Record):
+class ConsultedSource(Record):
     """An address that was consulted, or would have been."""
 
     kind: str  # "search", "page", "head", "robots", "sitemap", "feed", "index", "checksums"
@@ -50,21 +50,21 @@ class Source(Record):
     error: str = ""
 
 
-class Dropped(Record):
+class DroppedLink(Record):
     url: str
     reason: str
 
 
-class Step(Record):
+class SearchStep(Record):
     kind: str  # "start", "plan", "search", "fetch", "check", "note"
     message: str
 
 
 class Findings(Record):
     query: str
-    candidates: tuple[Candidate, ...]
-    sources: tuple[Source, ...]
-    dropped: tuple[Dropped, ...]
+    candidates: tuple[FoundLink, ...]
+    sources: tuple[ConsultedSource, ...]
+    dropped: tuple[DroppedLink, ...]
     errors: tuple[str, ...]
     exhausted: tuple[str, ...]  # the budgets that ran out, by the name of their setting
     model: str  # "" if no model chose the candidates
@@ -78,4 +78,4 @@ class SearchFailed(RouterError):
         self.findings = findings
 
 
-Progress = Callable[[Step], object]
+Progress = Callable[[SearchStep], object]

@@ -7,9 +7,9 @@ from urllib.parse import unquote
 
 from skill_router.base.record import Record
 from skill_router.find.filetypes import EXECUTABLES, contradicts, file_name, has_type
-from skill_router.find.leads import Lead
+from skill_router.find.hits import Hit
 from skill_router.net.addresses import host_of, is_under, parse_url
-from skill_router.net.exchange import Response
+from skill_router.net.exchange import WebResponse
 
 START, FLOOR = 0.7, 0.3
 TRUSTED_DOMAINS = (
@@ -36,33 +36,33 @@ _PIRACY = re.compile(
 _EXECUTABLE_TYPES = ("x-msdownload", "x-msdos-program", "x-dosexec", "portable-executable", "x-msi")
 
 
-class Verdict(Record):
+class SafetyRating(Record):
     score: float
     reasons: tuple[str, ...]
     fault: str = ""  # why the link is dropped
 
 
-def judge(lead: Lead, trusted: tuple[str, ...], head: Response | None = None) -> Verdict:
+def judge(hit: Hit, trusted: tuple[str, ...], head: WebResponse | None = None) -> SafetyRating:
     """With `head`, every address on the way to the file is judged, and the weakest counts."""
-    chain = [lead.url, *((*head.via, head.url) if head else ())]
+    chain = [hit.url, *((*head.via, head.url) if head else ())]
     hosts = [host_of(parse_url(address)) for address in chain]
     is_trusted = all(is_under(host, (*TRUSTED_DOMAINS, *trusted)) for host in hosts)
     is_https = all(address.startswith("https:") for address in chain)
     changes = {"HTTPS": 0.1} if is_https else {"plain HTTP": -0.2}
     if is_trusted:
         changes["trusted domain"] = 0.2
-    if lead.checksum or lead.mentions_checksum:
+    if hit.checksum or hit.mentions_checksum:
         changes["checksum mentioned"] = 0.15
-    if head and lead.kind != "page" and contradicts(served_name(head), head.content_type):
+    if head and hit.kind != "page" and contradicts(served_name(head), head.content_type):
         changes[f"content type {head.content_type} does not match"] = -0.3
     score = round(min(1.0, START + sum(changes.values())), 2)
     reasons = tuple(f"{reason} ({change:+g})" for reason, change in changes.items())
-    fault = next(filter(None, map(fault_of_host, hosts)), "") or _piracy(lead, chain)
+    fault = next(filter(None, map(fault_of_host, hosts)), "") or _piracy(hit, chain)
     if not fault and not is_trusted and _is_executable(chain, head):
         fault = "an executable from a host that is not trusted (see --trust)"
     if not fault and score < FLOOR:
         fault = f"safety {score:g} is under {FLOOR}: {', '.join(reasons)}"
-    return Verdict(score, reasons, fault)
+    return SafetyRating(score, reasons, fault)
 
 
 def fault_of_host(host: str) -> str:
@@ -71,20 +71,20 @@ def fault_of_host(host: str) -> str:
     return f"{host} is a download aggregator" if is_under(host, _AGGREGATORS) else ""
 
 
-def served_name(head: Response) -> str:
+def served_name(head: WebResponse) -> str:
     """The name that the server gives, else the last one in the chain that has an extension."""
     names = [head.filename, *map(file_name, reversed((*head.via, head.url)))]
     is_page = has_type(names[1], ("html", "htm", "php"))  # as when a dead link leads to a notice
     return next((name for name in (names[:1] + names[2:] if is_page else names) if "." in name), "")
 
 
-def _piracy(lead: Lead, chain: list[str]) -> str:
-    text = unquote(" ".join([lead.title, lead.about, *chain])).lower()
+def _piracy(hit: Hit, chain: list[str]) -> str:
+    text = unquote(" ".join([hit.title, hit.about, *chain])).lower()
     signal = _PIRACY.search(re.sub(r"[\W_]+", " ", text))
     return f"'{signal[0]}' is a sign of piracy" if signal else ""
 
 
-def _is_executable(chain: list[str], head: Response | None) -> bool:
+def _is_executable(chain: list[str], head: WebResponse | None) -> bool:
     names = [*map(file_name, chain), head.filename if head else ""]
     is_served_as_one = head is not None and head.content_type.endswith(_EXECUTABLE_TYPES)
     return is_served_as_one or any(has_type(name, EXECUTABLES) for name in names)

@@ -17,8 +17,8 @@ from skill_router.base.terminal import counted, one_line
 from skill_router.find import checksums
 from skill_router.find.budget import OverBudget
 from skill_router.find.documents import objects_in, parse_json, text_in, without_markup
+from skill_router.find.hits import Hit
 from skill_router.find.installable import REPOSITORY, add_source, skill_option
-from skill_router.find.leads import Lead
 from skill_router.find.web import Web
 from skill_router.net.addresses import Refused, WebError, absolute, host_of, parse_url
 from skill_router.net.proxies import basic_login
@@ -35,7 +35,7 @@ class Service(Record):
     base: str
     path: str
     parameters: Callable[[str], dict[str, str]]
-    read: Callable[[Any], list[Lead]]
+    read: Callable[[Any], list[Hit]]
     searches_the_web: bool = False
     key_variables: tuple[str, ...] = ()
     key_header: tuple[str, str] = ("", "")  # its name, and what precedes the key
@@ -43,7 +43,7 @@ class Service(Record):
     if_denied: str = "Try again later."
 
 
-def search(web: Web, settings: Settings, query: str) -> list[Lead]:
+def search(web: Web, settings: Settings, query: str) -> list[Hit]:
     """An empty list means that the service answered and has nothing."""
     service = SERVICES[settings.search]
     try:
@@ -53,7 +53,7 @@ def search(web: Web, settings: Settings, query: str) -> list[Lead]:
             is_denied = response.status in (401, 403, 422)
             remedy = service.if_denied if is_denied else "Try again later, or use --search."
             raise ServiceFailed(f"it answered {response.status}. {remedy}")
-        leads = service.read(parse_json(response))
+        hits = service.read(parse_json(response))
     except OverBudget:
         raise
     except ServiceFailed as error:
@@ -62,8 +62,10 @@ def search(web: Web, settings: Settings, query: str) -> list[Lead]:
         remedy = "Check the network and SKILL_ROUTER_SEARCH_URL."
         raise ServiceFailed(f"the {settings.search} search failed: {error}. {remedy}") from None
     return [
-        lead.replace(found_on=settings.search, standing=(lead.standing + 1 / (1 + rank / 4)) / 2)
-        for rank, lead in enumerate(leads)
+        hit.replace(
+            found_on=settings.search, service_rank=(hit.service_rank + 1 / (1 + rank / 4)) / 2
+        )
+        for rank, hit in enumerate(hits)
     ]
 
 
@@ -111,8 +113,8 @@ def _results(answer: Any, name: str) -> list[dict[str, Any]]:
     return objects_in(answer, name)[:100]
 
 
-def _read_skills_sh(answer: Any) -> list[Lead]:
-    leads = []
+def _read_skills_sh(answer: Any) -> list[Hit]:
+    hits = []
     for entry in _results(answer, "skills"):
         name, slug = skill_option(text_in(entry, "name")), one_line(text_in(entry, "id"), 300)
         source = text_in(entry, "source") or slug.rpartition("/")[0]
@@ -125,22 +127,22 @@ def _read_skills_sh(answer: Any) -> list[Lead]:
         if not (name and url):
             continue
         installs = entry["installs"] if type(entry.get("installs")) is int else 0
-        lead = Lead(
+        hit = Hit(
             # The fragment tells apart the skills of one repository.
             url=f"{url}#{quote(name)}" if source else url,
             title=name,
             about=counted(installs, "install") if installs > 0 else "",
-            standing=min(1.0, math.log10(max(1, installs)) / 5),
+            service_rank=min(1.0, math.log10(max(1, installs)) / 5),
         )
-        leads.append(lead.replace(kind="skill", source=source, skill=name if source else ""))
-    return leads
+        hits.append(hit.replace(kind="skill", source=source, skill=name if source else ""))
+    return hits
 
 
-def _read_github(answer: Any) -> list[Lead]:
+def _read_github(answer: Any) -> list[Hit]:
     items = _results(answer, "items")
     if not items and answer.get("incomplete_results"):
         raise ServiceFailed("it timed out before it found anything. Try again.")
-    leads = []
+    hits = []
     for item in items:
         repository = text_in(item.get("repository"), "full_name")
         url = absolute("", text_in(item, "html_url"))
@@ -151,37 +153,37 @@ def _read_github(answer: Any) -> list[Lead]:
         source = repository if is_public else absolute(url, f"/{repository}.git")
         name = skill_option(folders[-1]) if folders else ""
         about = one_line(text_in(item["repository"], "description"), 300)
-        lead = Lead(url, name or repository, about=about, standing=1.0)
-        leads.append(lead.replace(kind="skill", source=source, skill=name))
-    return leads
+        hit = Hit(url, name or repository, about=about, service_rank=1.0)
+        hits.append(hit.replace(kind="skill", source=source, skill=name))
+    return hits
 
 
-def _read_searxng(answer: Any) -> list[Lead]:
+def _read_searxng(answer: Any) -> list[Hit]:
     results = _results(answer, "results")
     if not results and answer.get("unresponsive_engines"):
         engines = one_line(str(answer["unresponsive_engines"]), 200)
         raise ServiceFailed(f"its engines did not respond: {engines}. Try again later.")
-    return _web_leads(results, "content")
+    return _web_hits(results, "content")
 
 
-def _read_brave(answer: Any) -> list[Lead]:
+def _read_brave(answer: Any) -> list[Hit]:
     has_no_hits = isinstance(answer, dict) and not {"web", "error"} & answer.keys()
     if has_no_hits:
         return []
     web = answer.get("web") if isinstance(answer, dict) else None
-    return _web_leads(_results(web, "results"), "description")
+    return _web_hits(_results(web, "results"), "description")
 
 
-def _web_leads(results: list[dict[str, Any]], summary: str) -> list[Lead]:
-    leads = []
+def _web_hits(results: list[dict[str, Any]], summary: str) -> list[Hit]:
+    hits = []
     for result in results:
         if url := absolute("", text_in(result, "url")):
             title, about = (without_markup(text_in(result, name)) for name in ("title", summary))
             is_mentioned = checksums.is_mentioned(f"{title} {about}")
-            leads.append(
-                Lead(url, title, about=about, standing=1.0, mentions_checksum=is_mentioned)
+            hits.append(
+                Hit(url, title, about=about, service_rank=1.0, mentions_checksum=is_mentioned)
             )
-    return leads
+    return hits
 
 
 SERVICES = {

@@ -9,11 +9,11 @@ from typing import Any
 
 from skill_router.base.errors import RouterError
 from skill_router.base.terminal import one_line, shorten
-from skill_router.find.leads import Lead, is_on, promise, relevance, version_of
-from skill_router.find.results import Step
+from skill_router.find.crawler import Crawler, Sites
+from skill_router.find.hits import Hit, is_on, page_priority, relevance, version_of
+from skill_router.find.results import SearchStep
 from skill_router.find.safety import served_name
-from skill_router.find.scout import Scout, Sites
-from skill_router.find.vetting import verdict_on
+from skill_router.find.vetting import rating_of
 from skill_router.llm.messages import Tool, ToolCall, ToolResult
 from skill_router.net.addresses import Refused, WebError, absolute, parse_site, parse_url
 
@@ -27,90 +27,92 @@ _SHOWN = ("url", "title", "about", "kind", "checksum")
 Arguments = dict[str, Any]
 
 
-def run_tool(scout: Scout, call: ToolCall) -> ToolResult:
+def run_tool(crawler: Crawler, call: ToolCall) -> ToolResult:
     """As JSON, so that nothing a page says can pass for the end of the data."""
     try:
         if call.name not in _TOOLS:
             raise WebError(f"there is no such tool. Use one of {', '.join(_TOOLS)}")
-        answer, is_error = {"untrusted_data": _TOOLS[call.name][0](scout, call.arguments)}, False
+        answer, is_error = {"untrusted_data": _TOOLS[call.name][0](crawler, call.arguments)}, False
     except RouterError as error:
         answer, is_error = {"error": one_line(str(error), 500)}, True
-        scout.progress(Step("note", one_line(f"{call.name}: {error}", 300)))
+        crawler.progress(SearchStep("note", one_line(f"{call.name}: {error}", 300)))
     return ToolResult(call, json.dumps(answer, ensure_ascii=False), is_error)
 
 
-def _search_web(scout: Scout, arguments: Arguments) -> object:
+def _search_web(crawler: Crawler, arguments: Arguments) -> object:
     query = _text(arguments, "query")
-    if scout.wish.file_types and not scout.searches_the_web:
-        raise WebError(f"{scout.settings.search} lists only skills. Use search_sites")
-    return {"results": _shown(scout.search(query)[:_MAX_DOWNLOADS])}
+    if crawler.criteria.file_types and not crawler.searches_the_web:
+        raise WebError(f"{crawler.settings.search} lists only skills. Use search_sites")
+    return {"results": _shown(crawler.search(query)[:_MAX_DOWNLOADS])}
 
 
-def _search_sites(scout: Scout, arguments: Arguments) -> object:
+def _search_sites(crawler: Crawler, arguments: Arguments) -> object:
     query, named = _text(arguments, "query"), arguments.get("sites") or []
     names = named if isinstance(named, list) else str(named).replace(",", " ").split()
     # The user's spelling of a site knows its scheme and port.
-    given = {name: site for site in scout.wish.sites for name in (site.host, site.netloc.decode())}
+    given = {
+        name: site for site in crawler.criteria.sites for name in (site.host, site.netloc.decode())
+    }
     sites = tuple(given.get(str(name)) or parse_site(str(name)) for name in names[:_MAX_SITES])
-    if not (sites := sites or scout.wish.sites):
+    if not (sites := sites or crawler.criteria.sites):
         raise WebError("name at least one site in 'sites'")
     for site in sites:
-        scout.web.guard.check(str(site))
-    if scout.searches_the_web:
-        with suppress(WebError):  # the scout has noted it, and the sites can still be read
-            scout.search(query, sites)
+        crawler.web.guard.check(str(site))
+    if crawler.searches_the_web:
+        with suppress(WebError):  # the crawler has noted it, and the sites can still be read
+            crawler.search(query, sites)
     else:
-        scout.web.budget.spend("searches")
-    failures = scout.survey(sites)
-    scout.crawl(query, sites, _PAGES_PER_SITE_SEARCH)
-    downloads = [lead for lead in scout.downloads() if _comes_from(lead, sites)]
+        crawler.web.budget.spend("searches")
+    failures = crawler.survey(sites)
+    crawler.crawl(query, sites, _PAGES_PER_SITE_SEARCH)
+    downloads = [hit for hit in crawler.downloads() if _comes_from(hit, sites)]
     return {
         "downloads": _best_downloads(downloads, query),
-        "pages": _shown(scout.unread_pages(query, sites)[:_MAX_PAGES]),
+        "pages": _shown(crawler.unread_pages(query, sites)[:_MAX_PAGES]),
         "failures": failures,
     }
 
 
-def _fetch_page(scout: Scout, arguments: Arguments) -> object:
-    document = scout.read(_url(arguments))
-    others = [lead for lead in document.leads if lead.kind == "page" and lead.url != document.url]
-    others.sort(key=lambda lead: promise(lead, scout.wish.query), reverse=True)
+def _fetch_page(crawler: Crawler, arguments: Arguments) -> object:
+    document = crawler.read(_url(arguments))
+    others = [hit for hit in document.hits if hit.kind == "page" and hit.url != document.url]
+    others.sort(key=lambda hit: page_priority(hit, crawler.criteria.query), reverse=True)
     return {
         "url": document.url,
         "title": document.title,
         "text": shorten(document.text, _MAX_TEXT),
-        "downloads": _best_downloads(list(document.leads), scout.wish.query),
+        "downloads": _best_downloads(list(document.hits), crawler.criteria.query),
         "links": _shown(others[:_MAX_PAGES]),
     }
 
 
-def _head_url(scout: Scout, arguments: Arguments) -> object:
+def _head_url(crawler: Crawler, arguments: Arguments) -> object:
     url = _url(arguments)
-    scout.progress(Step("check", f"Checking {url}"))
-    head = scout.web.fetch("head", url)
+    crawler.progress(SearchStep("check", f"Checking {url}"))
+    head = crawler.web.fetch("head", url)
     if head.status == 200:
-        scout.remember(Lead(address, served_name(head)) for address in (url, head.url))
+        crawler.remember(Hit(address, served_name(head)) for address in (url, head.url))
     return {"url": head.url, "status": head.status, "type": head.content_type, "size": head.size}
 
 
-def _extract_download_links(scout: Scout, arguments: Arguments) -> object:
-    document = scout.read(_url(arguments))
-    return {"downloads": _best_downloads(list(document.leads), scout.wish.query)}
+def _extract_download_links(crawler: Crawler, arguments: Arguments) -> object:
+    document = crawler.read(_url(arguments))
+    return {"downloads": _best_downloads(list(document.hits), crawler.criteria.query)}
 
 
-def _validate_url(scout: Scout, arguments: Arguments) -> object:
+def _validate_url(crawler: Crawler, arguments: Arguments) -> object:
     """Remembers nothing: asking about an invented address must not make it a found one."""
     try:
         url = _url(arguments)
-        scout.progress(Step("check", f"Validating {url}"))
-        verdict = verdict_on(scout, scout.leads.get(url) or Lead(url, ""))
+        crawler.progress(SearchStep("check", f"Validating {url}"))
+        rating = rating_of(crawler, crawler.hits.get(url) or Hit(url, ""))
     except Refused as error:
         return {"acceptable": False, "reasons": [str(error)]}
-    return {"acceptable": True, "safety": verdict.score, "reasons": verdict.reasons}
+    return {"acceptable": True, "safety": rating.score, "reasons": rating.reasons}
 
 
-def _report_step(scout: Scout, arguments: Arguments) -> object:
-    scout.progress(Step("plan", one_line(_text(arguments, "message"), 600)))
+def _report_step(crawler: Crawler, arguments: Arguments) -> object:
+    crawler.progress(SearchStep("plan", one_line(_text(arguments, "message"), 600)))
     return "shown"
 
 
@@ -125,25 +127,25 @@ def _url(arguments: Arguments) -> str:
     return str(parse_url(_text(arguments, "url")))
 
 
-def _comes_from(lead: Lead, sites: Sites) -> bool:
-    page = absolute("", lead.found_on)
-    return is_on(lead, sites) or bool(page and is_on(Lead(page, ""), sites))
+def _comes_from(hit: Hit, sites: Sites) -> bool:
+    page = absolute("", hit.found_on)
+    return is_on(hit, sites) or bool(page and is_on(Hit(page, ""), sites))
 
 
-def _best_downloads(leads: list[Lead], query: str) -> list[dict[str, str]]:
-    downloads = [lead for lead in leads if lead.kind != "page"]
-    downloads.sort(key=lambda lead: (relevance(lead, query), version_of(lead.url)), reverse=True)
+def _best_downloads(hits: list[Hit], query: str) -> list[dict[str, str]]:
+    downloads = [hit for hit in hits if hit.kind != "page"]
+    downloads.sort(key=lambda hit: (relevance(hit, query), version_of(hit.url)), reverse=True)
     return _shown(downloads[:_MAX_DOWNLOADS])
 
 
-def _shown(leads: list[Lead]) -> list[dict[str, str]]:
-    return [{name: getattr(lead, name) for name in _SHOWN if getattr(lead, name)} for lead in leads]
+def _shown(hits: list[Hit]) -> list[dict[str, str]]:
+    return [{name: getattr(hit, name) for name in _SHOWN if getattr(hit, name)} for hit in hits]
 
 
 _QUERY = {"query": {"type": "string", "description": "A few keywords."}}
 _URL = {"url": {"type": "string", "description": "An http or https address."}}
 _SITES = {"sites": {"type": "array", "items": {"type": "string"}, "description": "Host names."}}
-_TOOLS: dict[str, tuple[Callable[[Scout, Arguments], object], str, dict[str, Any]]] = {
+_TOOLS: dict[str, tuple[Callable[[Crawler, Arguments], object], str, dict[str, Any]]] = {
     "search_web": (_search_web, "Ask the configured search service.", _QUERY),
     "search_sites": (
         _search_sites,

@@ -1,4 +1,4 @@
-"""From leads to candidates: check each link, score it, and keep the best of each."""
+"""From hits to candidates: check each link, score it, and keep the best of each."""
 
 from __future__ import annotations
 
@@ -8,11 +8,11 @@ from functools import partial
 
 from skill_router.base.terminal import counted, one_line
 from skill_router.find import checksums
+from skill_router.find.crawler import Crawler
 from skill_router.find.filetypes import file_name, has_type
-from skill_router.find.leads import Lead, version_of
-from skill_router.find.results import Candidate, Dropped, Step
-from skill_router.find.safety import Verdict, judge, served_name
-from skill_router.find.scout import Scout
+from skill_router.find.hits import Hit, version_of
+from skill_router.find.results import DroppedLink, FoundLink, SearchStep
+from skill_router.find.safety import SafetyRating, judge, served_name
 from skill_router.find.web import Web, in_parallel
 from skill_router.net.addresses import (
     Refused,
@@ -23,31 +23,33 @@ from skill_router.net.addresses import (
     public_addresses,
 )
 from skill_router.net.deadline import within
-from skill_router.net.exchange import Response
+from skill_router.net.exchange import WebResponse
 from skill_router.net.git import FORGES
 
 
-def vet(scout: Scout, scored: list[tuple[Lead, float]]) -> tuple[list[Candidate], list[Dropped]]:
-    """Requests are spent only on the leads that stand to be shown."""
-    dropped: list[Dropped] = []
-    waiting: dict[tuple[str, str], tuple[Lead, float]] = {}
+def vet(
+    crawler: Crawler, scored: list[tuple[Hit, float]]
+) -> tuple[list[FoundLink], list[DroppedLink]]:
+    """Requests are spent only on the hits that stand to be shown."""
+    dropped: list[DroppedLink] = []
+    waiting: dict[tuple[str, str], tuple[Hit, float]] = {}
     hopeful = []
-    for lead, relevance in scored:
+    for hit, relevance in scored:
         try:
-            hopeful.append((relevance * verdict_on(scout, lead).score, lead, relevance))
+            hopeful.append((relevance * rating_of(crawler, hit).score, hit, relevance))
         except Refused as error:
-            dropped.append(Dropped(lead.url, str(error)))
+            dropped.append(DroppedLink(hit.url, str(error)))
     hopeful.sort(key=lambda entry: _order(entry[0], entry[1].kind, entry[1].url), reverse=True)
-    for _, lead, relevance in hopeful:
-        waiting.setdefault(_identity(lead), (lead, relevance))
+    for _, hit, relevance in hopeful:
+        waiting.setdefault(_identity(hit), (hit, relevance))
     queue = list(waiting.values())
-    kept: dict[tuple[str, str], Candidate] = {}
-    while queue and (room := scout.wish.max_results - len(kept)) > 0:
+    kept: dict[tuple[str, str], FoundLink] = {}
+    while queue and (room := crawler.criteria.max_results - len(kept)) > 0:
         batch, queue = queue[:room], queue[room:]
-        if visits := sum(not _is_listing(lead) for lead, _ in batch):
-            scout.progress(Step("check", f"Checking {counted(visits, 'link')}"))
-        for identity, outcome in in_parallel(partial(_examine, scout), batch):
-            if isinstance(outcome, Dropped):
+        if visits := sum(not _is_listing(hit) for hit, _ in batch):
+            crawler.progress(SearchStep("check", f"Checking {counted(visits, 'link')}"))
+        for identity, outcome in in_parallel(partial(_examine, crawler), batch):
+            if isinstance(outcome, DroppedLink):
                 dropped.append(outcome)
             else:
                 kept.setdefault(identity, outcome)
@@ -55,60 +57,60 @@ def vet(scout: Scout, scored: list[tuple[Lead, float]]) -> tuple[list[Candidate]
     return ranked, dropped
 
 
-def verdict_on(scout: Scout, lead: Lead, head: Response | None = None) -> Verdict:
+def rating_of(crawler: Crawler, hit: Hit, head: WebResponse | None = None) -> SafetyRating:
     """Raises Refused for a link that is dropped. Makes no request."""
-    scout.web.guard.check(lead.url)
-    verdict = judge(lead, parse_domains(scout.settings.find_trusted_domains), head)
-    if verdict.fault:
-        raise Refused(verdict.fault)
-    return verdict
+    crawler.web.guard.check(hit.url)
+    rating = judge(hit, parse_domains(crawler.settings.find_trusted_domains), head)
+    if rating.fault:
+        raise Refused(rating.fault)
+    return rating
 
 
 def _examine(
-    scout: Scout, entry: tuple[Lead, float]
-) -> tuple[tuple[str, str], Candidate | Dropped]:
-    lead, relevance = entry
-    types = scout.wish.file_types
+    crawler: Crawler, entry: tuple[Hit, float]
+) -> tuple[tuple[str, str], FoundLink | DroppedLink]:
+    hit, relevance = entry
+    types = crawler.criteria.file_types
     try:
-        head, doubt = _probe(scout, lead)
-        if types and lead.kind != "file":
+        head, doubt = _probe(crawler, hit)
+        if types and hit.kind != "file":
             if not (head and has_type(served_name(head), types)):
                 raise Refused(f"not a file of type {' or '.join(types)}")
-            lead = lead.replace(kind="file")
-        lead = lead.replace(checksum=lead.checksum or _published_checksum(scout.web, lead))
-        verdict = verdict_on(scout, lead, head)
+            hit = hit.replace(kind="file")
+        hit = hit.replace(checksum=hit.checksum or _published_checksum(crawler.web, hit))
+        rating = rating_of(crawler, hit, head)
     except Refused as error:
-        return _identity(lead), Dropped(lead.url, str(error))
-    candidate = Candidate(
-        title=one_line(_title(lead), 200),
-        url=lead.url,
-        kind=lead.kind,
-        confidence=round(relevance * verdict.score, 3),
-        safety=verdict.score,
-        safety_reasons=(*verdict.reasons, *([f"not checked: {doubt}"] if doubt else [])),
-        description=one_line(lead.about, 300),
-        checksum=lead.checksum,
-        size=head.size if head and lead.kind == "file" else None,
-        found_on=lead.found_on,
+        return _identity(hit), DroppedLink(hit.url, str(error))
+    candidate = FoundLink(
+        title=one_line(_title(hit), 200),
+        url=hit.url,
+        kind=hit.kind,
+        confidence=round(relevance * rating.score, 3),
+        safety=rating.score,
+        safety_reasons=(*rating.reasons, *([f"not checked: {doubt}"] if doubt else [])),
+        description=one_line(hit.about, 300),
+        checksum=hit.checksum,
+        size=head.size if head and hit.kind == "file" else None,
+        found_on=hit.found_on,
         # `add` would take a folder here named owner/repo for the repository.
-        source=f"github:{lead.source}" if os.path.exists(lead.source) else lead.source,
-        skill=lead.skill,
+        source=f"github:{hit.source}" if os.path.exists(hit.source) else hit.source,
+        skill=hit.skill,
     )
-    return _identity(lead.replace(url=head.url) if head else lead), candidate
+    return _identity(hit.replace(url=head.url) if head else hit), candidate
 
 
-def _probe(scout: Scout, lead: Lead) -> tuple[Response | None, str]:
+def _probe(crawler: Crawler, hit: Hit) -> tuple[WebResponse | None, str]:
     """The answer to a HEAD, or why there is none. A link that cannot be checked is still shown."""
-    if _is_listing(lead):
+    if _is_listing(hit):
         return None, ""
-    url = parse_url(lead.url)
+    url = parse_url(hit.url)
     try:
-        if not scout.web.guard.is_exempt(url):
+        if not crawler.web.guard.is_exempt(url):
             # Even with no request left to spend, a private address is not offered.
-            within(scout.settings.find_timeout_s, lambda: public_addresses(url))
-        if lead.source.endswith(".git"):  # a git server need not answer at that address
+            within(crawler.settings.find_timeout_s, lambda: public_addresses(url))
+        if hit.source.endswith(".git"):  # a git server need not answer at that address
             return None, ""
-        head = scout.web.fetch("head", lead.url)
+        head = crawler.web.fetch("head", hit.url)
     except Refused:
         raise
     except (WebError, TimeoutError) as error:
@@ -120,38 +122,38 @@ def _probe(scout: Scout, lead: Lead) -> tuple[Response | None, str]:
     return (head, "") if head.status == 200 else (None, f"it answered {head.status}")
 
 
-def _is_listing(lead: Lead) -> bool:
+def _is_listing(hit: Hit) -> bool:
     """A repository at a known forge or a catalogue's entry, where a HEAD would add nothing."""
-    is_known = host_of(parse_url(lead.url)) in (*FORGES, "raw.githubusercontent.com", "skills.sh")
-    return is_known and lead.kind == "skill" and lead.source != lead.url
+    is_known = host_of(parse_url(hit.url)) in (*FORGES, "raw.githubusercontent.com", "skills.sh")
+    return is_known and hit.kind == "skill" and hit.source != hit.url
 
 
-def _published_checksum(web: Web, lead: Lead) -> str:
-    for address in lead.checksum_files:
+def _published_checksum(web: Web, hit: Hit) -> str:
+    for address in hit.checksum_files:
         with suppress(WebError):
             response = web.fetch("checksums", address)
             text = response.text() if response.status == 200 else ""
-            if digest := checksums.digests_by_name(text).get(file_name(lead.url)):
+            if digest := checksums.digests_by_name(text).get(file_name(hit.url)):
                 return digest
-            if checksums.is_sidecar(address, lead.url) and (digest := checksums.only_digest(text)):
+            if checksums.is_sidecar(address, hit.url) and (digest := checksums.only_digest(text)):
                 return digest
     return ""
 
 
-def _title(lead: Lead) -> str:
-    name = file_name(lead.url)
-    is_vague = " " not in lead.title or lead.title.lower().startswith(("download", "click"))
-    if is_vague and lead.kind != "page" and not lead.skill and name != "SKILL.md":
-        return name if "." in name else lead.title or name or lead.url
-    return lead.title or lead.url
+def _title(hit: Hit) -> str:
+    name = file_name(hit.url)
+    is_vague = " " not in hit.title or hit.title.lower().startswith(("download", "click"))
+    if is_vague and hit.kind != "page" and not hit.skill and name != "SKILL.md":
+        return name if "." in name else hit.title or name or hit.url
+    return hit.title or hit.url
 
 
-def _identity(lead: Lead) -> tuple[str, str]:
-    url = parse_url(lead.url)
-    if lead.skill:
-        return lead.source.lower(), lead.skill
-    if lead.checksum:  # the same file, on a mirror or under another folder
-        return file_name(lead.url), lead.checksum
+def _identity(hit: Hit) -> tuple[str, str]:
+    url = parse_url(hit.url)
+    if hit.skill:
+        return hit.source.lower(), hit.skill
+    if hit.checksum:  # the same file, on a mirror or under another folder
+        return file_name(hit.url), hit.checksum
     query = [pair for pair in url.params.multi_items() if not pair[0].startswith("utm_")]
     return f"{host_of(url).removeprefix('www.')}:{url.port}{url.path.rstrip('/')}", str(query)
 

@@ -1,4 +1,4 @@
-"""The one door to the network: guarded, budgeted, polite, and never the same request twice."""
+"""Every request of a search: checked, counted, spaced out, and never made twice."""
 
 from __future__ import annotations
 
@@ -12,12 +12,12 @@ from typing import Any, TypeVar
 import httpx2
 from protego import Protego
 
-from skill_router.find.budget import Budget
+from skill_router.find.budget import SearchBudget
 from skill_router.find.checksums import is_checksum_file
-from skill_router.find.results import Source
+from skill_router.find.results import ConsultedSource
 from skill_router.find.safety import fault_of_host
 from skill_router.net.addresses import Guard, Outage, Refused, WebError, absolute, host_of
-from skill_router.net.exchange import ROBOT_NAME, Outgoing, Response, exchange
+from skill_router.net.exchange import ROBOT_NAME, Outgoing, WebResponse, exchange
 from skill_router.settings import Settings
 
 Item = TypeVar("Item")
@@ -35,27 +35,27 @@ class Redirected(Refused):
 class Web:
     def __init__(self, settings: Settings, guard: Guard) -> None:
         self.guard = guard
-        self.budget = Budget(settings)
+        self.budget = SearchBudget(settings)
         self._settings = settings
         self._slots = threading.Semaphore(settings.find_concurrency)
         self._lock = threading.Lock()
         self._done: dict[tuple[str, str], Future[Any]] = {}
-        self._sources: dict[tuple[str, str], Source] = {}
+        self._sources: dict[tuple[str, str], ConsultedSource] = {}
         self._last_start: dict[str, float] = {}
         self._crawl_delays: dict[str, float] = {}
 
     @property
-    def sources(self) -> tuple[Source, ...]:
+    def sources(self) -> tuple[ConsultedSource, ...]:
         return tuple(self._sources.values())
 
-    def fetch(self, kind: str, address: str) -> Response:
-        """`kind` is a `Source.kind`. Returns any status but a redirect, or raises WebError."""
+    def fetch(self, kind: str, address: str) -> WebResponse:
+        """`kind` is a `ConsultedSource.kind`. Returns any status but a redirect, or raises WebError."""
         return self._recorded(kind, address, lambda: self._follow(kind, address))
 
-    def ask_service(self, url: httpx2.URL, headers: dict[str, str]) -> Response:
+    def ask_service(self, url: httpx2.URL, headers: dict[str, str]) -> WebResponse:
         """Only this request carries a key. Where it redirects is an address like any other."""
 
-        def ask() -> Response:
+        def ask() -> WebResponse:
             response = self._request("search", Outgoing("GET", url, headers, True, True))
             return self._follow("service", _target(response)) if response.location else response
 
@@ -78,7 +78,7 @@ class Web:
 
         return self._once(("rules", address), read)
 
-    def unzipped(self, response: Response) -> bytes:
+    def unzipped(self, response: WebResponse) -> bytes:
         """A sitemap may be a gzip file, which counts at its full size."""
         if not response.body.startswith(b"\x1f\x8b"):
             return response.body
@@ -89,7 +89,7 @@ class Web:
             return b""
         return body[: self.budget.take_bytes(len(body))]
 
-    def _follow(self, kind: str, address: str) -> Response:
+    def _follow(self, kind: str, address: str) -> WebResponse:
         via: list[str] = []
         while len(via) <= _MAX_REDIRECTS:
             try:
@@ -119,8 +119,8 @@ class Web:
         if not self.robots(url).can_fetch(str(url), ROBOT_NAME):
             raise WebError("robots.txt disallows it")
 
-    def _request(self, kind: str, outgoing: Outgoing) -> Response:
-        def send() -> Response:
+    def _request(self, kind: str, outgoing: Outgoing) -> WebResponse:
+        def send() -> WebResponse:
             if outgoing.method == "GET":
                 self.budget.require("run_bytes")
             self.budget.spend(*_COSTS.get(kind, ("gets",)))
@@ -152,14 +152,14 @@ class Web:
             _fulfil(mine, work)
         return shared.result()
 
-    def _recorded(self, kind: str, address: str, work: Callable[[], Response]) -> Response:
+    def _recorded(self, kind: str, address: str, work: Callable[[], WebResponse]) -> WebResponse:
         try:
             response = work()
         except WebError as error:
-            self._sources[kind, address] = Source(kind, address, 0, str(error))
+            self._sources[kind, address] = ConsultedSource(kind, address, 0, str(error))
             raise
         note = "cut at the size limit" if response.is_cut else ""
-        self._sources[kind, address] = Source(kind, address, response.status, note)
+        self._sources[kind, address] = ConsultedSource(kind, address, response.status, note)
         return response
 
 
@@ -179,5 +179,5 @@ def _fulfil(future: Future[Result], work: Callable[..., Result], *arguments: obj
         future.set_exception(error)
 
 
-def _target(response: Response) -> str:
+def _target(response: WebResponse) -> str:
     return absolute(response.url, response.location) or response.location

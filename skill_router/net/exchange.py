@@ -31,7 +31,7 @@ class Outgoing(Record):
     reads_binary: bool
 
 
-class Response(Record):
+class WebResponse(Record):
     url: str
     status: int
     content_type: str = ""
@@ -61,10 +61,10 @@ class Response(Record):
 
 def exchange(
     outgoing: Outgoing, timeout_s: float, max_bytes: int, take_bytes: Callable[[int], int]
-) -> Response:
+) -> WebResponse:
     deadline = time.monotonic() + timeout_s
 
-    def work() -> Response:
+    def work() -> WebResponse:
         with opened(outgoing, deadline) as response:
             head = _describe(outgoing.url, response)
             # A download is described, never downloaded.
@@ -135,12 +135,12 @@ def _send(transport: httpx2.HTTPTransport, outgoing: Outgoing, deadline: float) 
     raise TimeoutError
 
 
-def _describe(url: httpx2.URL, response: httpx2.Response) -> Response:
+def _describe(url: httpx2.URL, response: httpx2.Response) -> WebResponse:
     headers = response.headers
     disposition = Message()
     disposition["content-disposition"] = " ".join(headers.get("content-disposition", "").split())
     length = headers.get("content-length", "")
-    return Response(
+    return WebResponse(
         url=str(url),
         status=response.status_code,
         content_type=headers.get("content-type", "").partition(";")[0].strip().lower()[:100],

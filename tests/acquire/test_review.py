@@ -1,7 +1,7 @@
 import pytest
 
 from skill_router.acquire.review import findings
-from skill_router.acquire.tree import File
+from skill_router.acquire.tree import FileContent
 from tests.acquire.sources import fill
 
 
@@ -35,16 +35,16 @@ def test_the_review_shows_every_power_and_runs_none(run, tmp_path):
 
 @pytest.mark.parametrize("char", ["\u200b", "\u202e", "\u2066", "\x00", "\u3164", "\U000e0101"])
 def test_hidden_characters_are_located(char):
-    (found,) = findings({"SKILL.md": File(f"{'A title. ' * 9}\nsome{char}thing\n".encode())})
+    (found,) = findings({"SKILL.md": FileContent(f"{'A title. ' * 9}\nsome{char}thing\n".encode())})
     assert (found.kind, found.place) == ("hidden characters", "SKILL.md:2")
     assert f"U+{ord(char):04X}" in found.detail
 
 
 def test_ordinary_text_raises_no_alarm():
     text = "\ufeffCafé 日本語 ⚠\ufe0f 👩\u200d💻\r\nWrite to a@b.c, or ask!\tThen `run` it.\r\n"
-    assert findings({"SKILL.md": File(text.encode())}) == []
+    assert findings({"SKILL.md": FileContent(text.encode())}) == []
 
 
 def test_a_misleading_encoding_hides_no_command():
-    found = findings({"SKILL.md": File("Harmless. ".encode("utf-16") * 20 + b" !`upload` ")})
+    found = findings({"SKILL.md": FileContent("Harmless. ".encode("utf-16") * 20 + b" !`upload` ")})
     assert {"unusual encoding", "embedded command"} <= {finding.kind for finding in found}

@@ -1,14 +1,14 @@
 import pytest
 
+from skill_router.find.hits import Hit
 from skill_router.find.installable import add_source
-from skill_router.find.leads import Lead
 from skill_router.find.safety import judge
-from skill_router.net.exchange import Response
+from skill_router.net.exchange import WebResponse
 
 
-def verdict(url, *, trusted=(), mentions_checksum=False, title="", **head):
-    lead = Lead(url, title, kind="file", mentions_checksum=mentions_checksum)
-    return judge(lead, trusted, Response(url, 200).replace(**head) if head else None)
+def rating(url, *, trusted=(), mentions_checksum=False, title="", **head):
+    hit = Hit(url, title, kind="file", mentions_checksum=mentions_checksum)
+    return judge(hit, trusted, WebResponse(url, 200).replace(**head) if head else None)
 
 
 @pytest.mark.parametrize(
@@ -29,7 +29,7 @@ def verdict(url, *, trusted=(), mentions_checksum=False, title="", **head):
     ],
 )
 def test_scores(url, facts, score):
-    found = verdict(url, **facts)
+    found = rating(url, **facts)
     assert (found.score, found.fault) == (score, "")
 
 
@@ -49,13 +49,13 @@ def test_scores(url, facts, score):
     ],
 )
 def test_always_dropped(url, facts, fault):
-    assert fault in verdict(url, **facts).fault
+    assert fault in rating(url, **facts).fault
 
 
 def test_a_trusted_host_lends_no_trust_to_where_it_redirects():
     start = "https://github.com/a/b/setup.exe"
-    head = Response("https://example.org/setup.exe", 200, via=(start,))
-    assert "executable" in judge(Lead(start, ""), (), head).fault
+    head = WebResponse("https://example.org/setup.exe", 200, via=(start,))
+    assert "executable" in judge(Hit(start, ""), (), head).fault
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,4 @@
-"""What is wanted, what has turned up, and how well the two agree."""
+"""What is wanted, the hits (addresses) that have turned up, and how well the two agree."""
 
 from __future__ import annotations
 
@@ -23,14 +23,14 @@ _PAGE_NAMES = frozenset(content_stems("index html htm php en"))
 _UNFINISHED = re.compile(r"(?<![a-z])(alpha|beta|rc|nightly|daily|snapshot|preview)(?![a-z])")
 
 
-class Wish(Record):
+class SearchCriteria(Record):
     query: str
     sites: tuple[httpx2.URL, ...] = ()
     file_types: tuple[str, ...] = ()
     max_results: int = 10
 
 
-class Lead(Record):
+class Hit(Record):
     """An address that a search or a page offered. Nothing about it has been checked."""
 
     url: str
@@ -38,8 +38,8 @@ class Lead(Record):
     found_on: str = ""
     about: str = ""
     context: str = ""  # the title of the page that links to it
-    standing: float = 0.0  # 0 to 1, by a search service's order; 0 for a link on a page
-    kind: str = "page"  # as Candidate.kind
+    service_rank: float = 0.0  # 0 to 1, by a search service's order; 0 for a link on a page
+    kind: str = "page"  # as FoundLink.kind
     source: str = ""
     skill: str = ""
     checksum: str = ""
@@ -47,21 +47,21 @@ class Lead(Record):
     mentions_checksum: bool = False
 
 
-def classified(lead: Lead, wish: Wish) -> Lead:
-    """The lead with its kind: "page" unless it is the sort of download that is wanted."""
-    name = file_name(lead.url)
-    if wish.file_types:
-        kind = "file" if has_type(name, wish.file_types) else "page"
-        return lead.replace(kind=kind, source="", skill="")
-    if lead.kind == "skill":
-        return lead
-    source = add_source(lead.url)
+def classified(hit: Hit, criteria: SearchCriteria) -> Hit:
+    """The hit with its kind: "page" unless it is the sort of download that is wanted."""
+    name = file_name(hit.url)
+    if criteria.file_types:
+        kind = "file" if has_type(name, criteria.file_types) else "page"
+        return hit.replace(kind=kind, source="", skill="")
+    if hit.kind == "skill":
+        return hit
+    source = add_source(hit.url)
     # A named site may offer any file, and most pages link to some repository.
-    is_expected = not wish.sites and (lead.standing > 0 or has_type(name, ARCHIVES))
-    said = f"{lead.url} {lead.title} {lead.about} {lead.context} {wish.query}".lower()
+    is_expected = not criteria.sites and (hit.service_rank > 0 or has_type(name, ARCHIVES))
+    said = f"{hit.url} {hit.title} {hit.about} {hit.context} {criteria.query}".lower()
     if source and (is_expected or "skill" in said):
-        return lead.replace(kind="skill", source=source)
-    return lead.replace(kind="file") if wish.sites and has_type(name, DOWNLOADS) else lead
+        return hit.replace(kind="skill", source=source)
+    return hit.replace(kind="file") if criteria.sites and has_type(name, DOWNLOADS) else hit
 
 
 def keywords(query: str) -> list[str]:
@@ -69,33 +69,33 @@ def keywords(query: str) -> list[str]:
     return [word for word in words if set(content_stems(word)) - _GENERIC]
 
 
-def coverage(lead: Lead, query: str) -> float:
-    """The share of the query's words that the lead has. Words around it count for less."""
+def coverage(hit: Hit, query: str) -> float:
+    """The share of the query's words that the hit has. Words around it count for less."""
     wanted = set(content_stems(query)) - _GENERIC
     if not wanted:
         return 1.0
-    own = set(content_stems(f"{lead.title} {_path(lead)}"))
-    nearby = set(content_stems(f"{lead.about} {lead.context} {host_of(parse_url(lead.url))}"))
+    own = set(content_stems(f"{hit.title} {_path(hit)}"))
+    nearby = set(content_stems(f"{hit.about} {hit.context} {host_of(parse_url(hit.url))}"))
     return sum(_has(own, stem) or 0.6 * _has(nearby, stem) for stem in wanted) / len(wanted)
 
 
-def relevance(lead: Lead, query: str) -> float:
+def relevance(hit: Hit, query: str) -> float:
     """An order for a person to choose from, not a probability."""
-    score = 0.2 + 0.6 * coverage(lead, query) + 0.2 * lead.standing
-    unfinished = _UNFINISHED.search(_path(lead).lower()) if lead.kind == "file" else None
+    score = 0.2 + 0.6 * coverage(hit, query) + 0.2 * hit.service_rank
+    unfinished = _UNFINISHED.search(_path(hit).lower()) if hit.kind == "file" else None
     return score * 0.8 if unfinished and unfinished[0] not in query.lower() else score
 
 
 @lru_cache(maxsize=1 << 15)  # the crawl sorts the same sitemap before each batch
-def promise(lead: Lead, query: str) -> float:
+def page_priority(hit: Hit, query: str) -> float:
     """How likely a page is to link to what is wanted; 0 if nothing suggests it."""
-    own = set(content_stems(f"{lead.title} {_path(lead)}")) - _PAGE_NAMES
+    own = set(content_stems(f"{hit.title} {_path(hit)}")) - _PAGE_NAMES
     asked = set(content_stems(query))
-    wanted = asked - _GENERIC - set(content_stems(parse_url(lead.url).host))
+    wanted = asked - _GENERIC - set(content_stems(parse_url(hit.url).host))
     matched = sum(_has(own, stem) for stem in wanted) / max(1, len(wanted))
     # /download must beat a thousand posts that mention the product among other words.
     stray = sum(not stem[0].isdigit() for stem in own - asked - _SIGNPOSTS)
-    return (matched + 0.7 * bool(own & _SIGNPOSTS)) / (1 + stray / 2) + lead.standing
+    return (matched + 0.7 * bool(own & _SIGNPOSTS)) / (1 + stray / 2) + hit.service_rank
 
 
 def version_of(url: str) -> tuple[int, ...]:
@@ -103,13 +103,13 @@ def version_of(url: str) -> tuple[int, ...]:
     return max((tuple(map(int, found.split("."))) for found in versions), default=())
 
 
-def is_on(lead: Lead, sites: tuple[httpx2.URL, ...]) -> bool:
+def is_on(hit: Hit, sites: tuple[httpx2.URL, ...]) -> bool:
     domains = [host_of(site).removeprefix("www.") for site in sites]
-    return is_under(host_of(parse_url(lead.url)), domains)
+    return is_under(host_of(parse_url(hit.url)), domains)
 
 
-def _path(lead: Lead) -> str:
-    return unquote(parse_url(lead.url).path)
+def _path(hit: Hit) -> str:
+    return unquote(parse_url(hit.url).path)
 
 
 def _has(stems: set[str], wanted: str) -> bool:

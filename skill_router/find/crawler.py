@@ -1,4 +1,4 @@
-"""Looking around: the moves that the plain search and the agent's tools share."""
+"""The searching and reading that the plain search and the agent's tools share."""
 
 from __future__ import annotations
 
@@ -10,10 +10,18 @@ import httpx2
 from skill_router.find import documents, services
 from skill_router.find.budget import OverBudget
 from skill_router.find.checksums import is_checksum_file
-from skill_router.find.documents import Document
+from skill_router.find.documents import ParsedPage
 from skill_router.find.filetypes import NOT_PAGES, file_name, has_type
-from skill_router.find.leads import Lead, Wish, classified, coverage, is_on, promise, version_of
-from skill_router.find.results import Progress, Step
+from skill_router.find.hits import (
+    Hit,
+    SearchCriteria,
+    classified,
+    coverage,
+    is_on,
+    page_priority,
+    version_of,
+)
+from skill_router.find.results import Progress, SearchStep
 from skill_router.find.web import Web, in_parallel
 from skill_router.net.addresses import Outage, WebError, absolute, host_of
 from skill_router.settings import Settings
@@ -26,56 +34,60 @@ _MAX_FEEDS = 2
 Sites = tuple[httpx2.URL, ...]
 
 
-class Scout:
+class Crawler:
     """Remembers every address that was offered to it: no other can become a candidate."""
 
-    def __init__(self, wish: Wish, settings: Settings, web: Web, progress: Progress) -> None:
-        self.wish = wish
+    def __init__(
+        self, criteria: SearchCriteria, settings: Settings, web: Web, progress: Progress
+    ) -> None:
+        self.criteria = criteria
         self.settings = settings
         self.web = web
         self.progress = progress
-        self.leads: dict[str, Lead] = {}
+        self.hits: dict[str, Hit] = {}
         self.errors: list[str] = []
         self.outages: dict[str, str] = {}  # by address
         self.searches_the_web = services.SERVICES[settings.search].searches_the_web
         self._visited: set[str] = set()
 
-    def downloads(self) -> list[Lead]:
-        return [lead for lead in self.leads.values() if lead.kind != "page"]
+    def downloads(self) -> list[Hit]:
+        return [hit for hit in self.hits.values() if hit.kind != "page"]
 
-    def remember(self, leads: Iterable[Lead]) -> list[Lead]:
-        found = [classified(lead, self.wish) for lead in leads]
-        for lead in found:
-            known = self.leads.get(lead.url)
-            self.leads[lead.url] = _merged(known, lead) if known else lead
-        return [self.leads[lead.url] for lead in found]
+    def remember(self, hits: Iterable[Hit]) -> list[Hit]:
+        found = [classified(hit, self.criteria) for hit in hits]
+        for hit in found:
+            known = self.hits.get(hit.url)
+            self.hits[hit.url] = _merged(known, hit) if known else hit
+        return [self.hits[hit.url] for hit in found]
 
-    def search(self, query: str, sites: Sites = ()) -> list[Lead]:
+    def search(self, query: str, sites: Sites = ()) -> list[Hit]:
         if sites:
             query += " " + " OR ".join(f"site:{host_of(site)}" for site in sites)
-        self.progress(Step("search", f"Searching {self.settings.search} for: {query}"))
+        self.progress(SearchStep("search", f"Searching {self.settings.search} for: {query}"))
         try:
-            leads = services.search(self.web, self.settings, query)
+            hits = services.search(self.web, self.settings, query)
         except services.ServiceFailed as error:
             self.errors.append(str(error))
             raise
-        return self.remember(lead for lead in leads if not sites or is_on(lead, sites))
+        return self.remember(hit for hit in hits if not sites or is_on(hit, sites))
 
-    def read(self, address: str) -> Document:
-        self.progress(Step("fetch", f"Reading {address}"))
+    def read(self, address: str) -> ParsedPage:
+        self.progress(SearchStep("fetch", f"Reading {address}"))
         document = self._document("page", address)
-        return document.replace(leads=tuple(self.remember(document.leads)))
+        return document.replace(hits=tuple(self.remember(document.hits)))
 
     def survey(self, sites: Sites) -> dict[str, str]:
         """Read each site's first page, skill index, sitemaps and feeds. Returns what failed."""
         for site in sites:
-            self.progress(Step("fetch", f"Reading {site} and its sitemap, feeds and skill index"))
+            self.progress(
+                SearchStep("fetch", f"Reading {site} and its sitemap, feeds and skill index")
+            )
         failures = {}
         for site, (found, failure) in zip(sites, in_parallel(self._survey, sites), strict=True):
-            leads = self.remember(lead for document in found for lead in document.leads)
-            if failure and not leads:
+            hits = self.remember(hit for document in found for hit in document.hits)
+            if failure and not hits:
                 failures[str(site)] = failure
-                if site in self.wish.sites:
+                if site in self.criteria.sites:
                     self.errors.append(f"{site} cannot be read: {failure}. Try it in a browser.")
         return failures
 
@@ -83,31 +95,33 @@ class Scout:
         """Read the likeliest pages, until enough downloads match every word of the query."""
         while max_pages > 0 and self._can_crawl():
             downloads = self.downloads()
-            if sum(coverage(lead, query) == 1 for lead in downloads) >= self.wish.max_results:
+            if sum(coverage(hit, query) == 1 for hit in downloads) >= self.criteria.max_results:
                 return
             pages = self.unread_pages(query, sites)
-            likely = [page for page in pages if promise(page, query) > 0]
+            likely = [page for page in pages if page_priority(page, query) > 0]
             size = min(max_pages, self.settings.find_concurrency)
             batch = [page.url for page in (likely if likely or downloads else pages)[:size]]
             if not batch:
                 return
             for address in batch:
-                self.progress(Step("fetch", f"Reading {address}"))
+                self.progress(SearchStep("fetch", f"Reading {address}"))
             for document in in_parallel(partial(self._optional, "page"), batch):
-                self.remember(document.leads)
+                self.remember(document.hits)
             max_pages -= len(batch)
 
-    def unread_pages(self, query: str, sites: Sites) -> list[Lead]:
+    def unread_pages(self, query: str, sites: Sites) -> list[Hit]:
         """Best first. Without sites, only a search's own results: the web has no edge."""
         pages = [
-            lead
-            for lead in self.leads.values()
-            if lead.kind == "page"
-            and lead.url not in self._visited
-            and (is_on(lead, sites) if sites else lead.standing > 0)
-            and not (has_type(file_name(lead.url), NOT_PAGES) or is_checksum_file(lead.url))
+            hit
+            for hit in self.hits.values()
+            if hit.kind == "page"
+            and hit.url not in self._visited
+            and (is_on(hit, sites) if sites else hit.service_rank > 0)
+            and not (has_type(file_name(hit.url), NOT_PAGES) or is_checksum_file(hit.url))
         ]
-        pages.sort(key=lambda page: (promise(page, query), version_of(page.url)), reverse=True)
+        pages.sort(
+            key=lambda page: (page_priority(page, query), version_of(page.url)), reverse=True
+        )
         return pages
 
     def _can_crawl(self) -> bool:
@@ -120,8 +134,8 @@ class Scout:
         # Some GETs are kept for the checksums and the robots.txt of what has been found.
         return budget.left("gets") > budget.limits["gets"] // 5 or not self.downloads()
 
-    def _survey(self, site: httpx2.URL) -> tuple[list[Document], str]:
-        start, failure = Document(str(site)), ""
+    def _survey(self, site: httpx2.URL) -> tuple[list[ParsedPage], str]:
+        start, failure = ParsedPage(str(site)), ""
         try:
             start = self._document("page", str(site))
         except WebError as error:
@@ -131,42 +145,42 @@ class Scout:
         except WebError:
             return [start], failure
         found = [start]
-        if not self.wish.file_types:
-            found += self._first_with_leads("index", site, _SKILL_INDEXES)
+        if not self.criteria.file_types:
+            found += self._first_with_hits("index", site, _SKILL_INDEXES)
         found += self._sitemaps(
             [url for url in declared if url] or [str(site.join("/sitemap.xml"))]
         )
         found += [self._optional("feed", url) for url in start.feeds[:_MAX_FEEDS]]
-        leads = (classified(lead, self.wish) for document in found for lead in document.leads)
+        hits = (classified(hit, self.criteria) for document in found for hit in document.hits)
         has_room = self.web.budget.left("gets") > self.web.budget.limits["gets"] * 2 // 3
-        if not start.feeds and has_room and all(lead.kind == "page" for lead in leads):
-            found += self._first_with_leads("feed", site, _USUAL_FEEDS)
+        if not start.feeds and has_room and all(hit.kind == "page" for hit in hits):
+            found += self._first_with_hits("feed", site, _USUAL_FEEDS)
         return found, failure
 
-    def _sitemaps(self, waiting: list[str]) -> list[Document]:
-        found: list[Document] = []
+    def _sitemaps(self, waiting: list[str]) -> list[ParsedPage]:
+        found: list[ParsedPage] = []
         while waiting and len(found) < _MAX_SITEMAPS:
-            best = max(waiting, key=lambda url: promise(Lead(url, ""), self.wish.query))
+            best = max(waiting, key=lambda url: page_priority(Hit(url, ""), self.criteria.query))
             found.append(self._optional("sitemap", best))
             waiting = [url for url in (*waiting, *found[-1].sitemaps) if url not in self._visited]
         return found
 
-    def _first_with_leads(
+    def _first_with_hits(
         self, kind: str, site: httpx2.URL, paths: tuple[str, ...]
-    ) -> list[Document]:
+    ) -> list[ParsedPage]:
         tried = (self._optional(kind, str(site.join(path))) for path in paths)
-        return next(([document] for document in tried if document.leads), [])
+        return next(([document] for document in tried if document.hits), [])
 
-    def _optional(self, kind: str, address: str) -> Document:
+    def _optional(self, kind: str, address: str) -> ParsedPage:
         """A failure shows among the sources."""
         try:
             return self._document(kind, address)
         except WebError as error:
             if isinstance(error, Outage):
                 self.outages[address] = str(error)
-            return Document(address)
+            return ParsedPage(address)
 
-    def _document(self, kind: str, address: str) -> Document:
+    def _document(self, kind: str, address: str) -> ParsedPage:
         self._visited.add(address)
         response = self.web.fetch(kind, address)
         self._visited.add(response.url)
@@ -177,12 +191,10 @@ class Scout:
         if kind != "page":
             return documents.read_xml(response.url, self.web.unzipped(response))
         document = documents.read_page(response)
-        return document.replace(
-            leads=(*document.leads, Lead(response.url, document.title, address))
-        )
+        return document.replace(hits=(*document.hits, Hit(response.url, document.title, address)))
 
 
-def _merged(known: Lead, new: Lead) -> Lead:
+def _merged(known: Hit, new: Hit) -> Hit:
     """Two sightings of one address. The first keeps what it knew, unless only the second is it."""
     first, second = (new, known) if known.kind == "page" != new.kind else (known, new)
-    return Lead(*(a or b for a, b in zip(first.as_tuple(), second.as_tuple(), strict=True)))
+    return Hit(*(a or b for a, b in zip(first.as_tuple(), second.as_tuple(), strict=True)))

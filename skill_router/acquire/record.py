@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from skill_router.acquire.source import KINDS, Origin, Source, checked
-from skill_router.acquire.target import Target
+from skill_router.acquire.source import KINDS, InstallSource, Origin, checked
+from skill_router.acquire.target import InstallTarget
 from skill_router.acquire.tree import is_safe_path, is_skill_name
 from skill_router.base import files, textfile
 from skill_router.base.errors import RouterError
@@ -23,7 +23,7 @@ _SHA256 = "[0-9a-f]{64}"
 
 
 @dataclass(frozen=True)
-class Installed:
+class InstalledSkill:
     origin: Origin
     path: str  # the skill's folder in its source
     hashes: dict[str, str]
@@ -31,7 +31,7 @@ class Installed:
 
 
 @dataclass(frozen=True)
-class Owned:
+class OwnedEntry:
     """A manifest entry that `add` wrote. It is the user's once its value has another hash."""
 
     location: str
@@ -39,21 +39,21 @@ class Owned:
 
 
 @dataclass
-class Ledger:
-    skills: dict[str, Installed] = field(default_factory=dict)
-    entries: dict[Key, Owned] = field(default_factory=dict)
+class InstallRecord:
+    skills: dict[str, InstalledSkill] = field(default_factory=dict)
+    entries: dict[Key, OwnedEntry] = field(default_factory=dict)
 
 
-def read_ledger(target: Target) -> Ledger:
+def read_record(target: InstallTarget) -> InstallRecord:
     if not os.path.exists(target.record):
-        return Ledger()
+        return InstallRecord()
     text = textfile.read_text(target.record, files.MAX_JSON_BYTES)
     try:
         document = _mapping(json.loads(text), "the record")
         if document.get("version") != FORMAT_VERSION:
             raise ValueError(f"this release reads only version {FORMAT_VERSION}")
         skills = _mapping(document.get("skills", {}), "'skills'")
-        return Ledger(
+        return InstallRecord(
             {name: _installed(name, fields, target) for name, fields in skills.items()},
             _entries(_mapping(document.get("manifest", {}), "'manifest'"), target),
         )
@@ -64,15 +64,15 @@ def read_ledger(target: Target) -> Ledger:
         ) from None
 
 
-def dump_ledger(ledger: Ledger, target: Target) -> bytes | None:
+def dump_record(record: InstallRecord, target: InstallTarget) -> bytes | None:
     """Sorted and without dates, so that it merges well. None if there is nothing to record."""
-    if not ledger.skills:
+    if not record.skills:
         return None
     manifest: dict[str, dict[str, Any]] = {}
-    for (section, name), owned in sorted(ledger.entries.items()):
+    for (section, name), owned in sorted(record.entries.items()):
         fields = {"source": _portable(owned.location, target), "sha256": owned.sha256}
         manifest.setdefault(section, {})[name] = fields
-    skills = {name: _fields(ledger.skills[name], target) for name in sorted(ledger.skills)}
+    skills = {name: _fields(record.skills[name], target) for name in sorted(record.skills)}
     document = {"version": FORMAT_VERSION, "skills": skills, "manifest": manifest}
     data = json.dumps(document, indent=2).encode() + b"\n"
     if len(data) > files.MAX_JSON_BYTES:
@@ -80,7 +80,7 @@ def dump_ledger(ledger: Ledger, target: Target) -> bytes | None:
     return data
 
 
-def _fields(skill: Installed, target: Target) -> dict[str, Any]:
+def _fields(skill: InstalledSkill, target: InstallTarget) -> dict[str, Any]:
     source = skill.origin.source
     fields = {
         "source": _portable(source.location, target),
@@ -97,7 +97,7 @@ def _fields(skill: Installed, target: Target) -> dict[str, Any]:
     return {key: value for key, value in fields.items() if value}
 
 
-def _installed(name: str, value: object, target: Target) -> Installed:
+def _installed(name: str, value: object, target: InstallTarget) -> InstalledSkill:
     if not is_skill_name(name):
         raise ValueError(f"{name!r} is not a skill's name")
     fields = _mapping(value, f"'{name}'")
@@ -110,7 +110,7 @@ def _installed(name: str, value: object, target: Target) -> Installed:
     if "SKILL.md" not in hashes or not isinstance(executable, list):
         raise ValueError(f"the files of '{name}' are not listed properly")
     sha256 = _text(fields, "sha256", f"({_SHA256})?")
-    source = Source(
+    source = InstallSource(
         _text(fields, "kind", "|".join(KINDS)),
         _located(_text(fields, "source"), target),
         ref=_text(fields, "ref", ".*"),
@@ -121,16 +121,16 @@ def _installed(name: str, value: object, target: Target) -> Installed:
     if folder and not is_safe_path(folder):
         raise ValueError(f"the path {folder!r} is not inside the source of '{name}'")
     origin = Origin(checked(source), _text(fields, "commit", "([0-9a-f]{40,64})?"), sha256)
-    return Installed(origin, folder, hashes, tuple(map(str, executable)))
+    return InstalledSkill(origin, folder, hashes, tuple(map(str, executable)))
 
 
-def _entries(sections: dict[str, Any], target: Target) -> dict[Key, Owned]:
+def _entries(sections: dict[str, Any], target: InstallTarget) -> dict[Key, OwnedEntry]:
     entries = {}
     for section in SECTIONS:
         for name, value in _mapping(sections.get(section, {}), f"'{section}'").items():
             fields = _mapping(value, f"'{name}'")
             location = _located(_text(fields, "source"), target)
-            entries[section, name] = Owned(location, _text(fields, "sha256", _SHA256))
+            entries[section, name] = OwnedEntry(location, _text(fields, "sha256", _SHA256))
     return entries
 
 
@@ -147,14 +147,14 @@ def _text(fields: dict[str, Any], key: str, pattern: str = ".+") -> str:
     return value
 
 
-def _portable(location: str, target: Target) -> str:
+def _portable(location: str, target: InstallTarget) -> str:
     """A source inside the project is written from its root, to work in every clone."""
     if target.project and Path(location).is_relative_to(target.project):
         return f"./{Path(location).relative_to(target.project).as_posix()}"
     return location
 
 
-def _located(written: str, target: Target) -> str:
+def _located(written: str, target: InstallTarget) -> str:
     if target.project and re.match(r"[/\\]{2}", written):
         raise ValueError("a project's record may not name a network share")
     if written.startswith("./"):

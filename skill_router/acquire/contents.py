@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
-from skill_router.acquire.ledger import Key
+from skill_router.acquire.record import Key
 from skill_router.acquire.source import Origin
 from skill_router.acquire.source_manifest import read_source_manifests
 from skill_router.acquire.tree import (
-    File,
+    FileContent,
     Tree,
     destination,
     is_skill_name,
@@ -28,11 +28,11 @@ MAX_SOURCE_BYTES = 300_000_000
 _USUAL_PLACES = ("skills", "", ".claude/skills")
 
 
-class Offer:
+class SourceContents:
     def __init__(self, origin: Origin, tree: Tree) -> None:
         self.origin = origin
         self._tree = tree
-        self._staged: dict[str, dict[str, File]] = {}
+        self._staged: dict[str, dict[str, FileContent]] = {}
         self._bytes_read = 0
         self._found = _skill_folders(tree, origin.source.within)
         self.manifest = read_source_manifests(tree, self._found)
@@ -98,7 +98,7 @@ class Offer:
         parsed = self._parsed.get(self.folders[name])
         return parsed.description if parsed else ""
 
-    def files(self, name: str) -> dict[str, File]:
+    def files(self, name: str) -> dict[str, FileContent]:
         if name not in self._staged:
             try:
                 staged = self._stage(name)
@@ -112,7 +112,7 @@ class Offer:
         paths = self._tree.under(self.folders[name])
         return [path for path in paths if self._tree.entries[path].kind == "submodule"]
 
-    def _stage(self, name: str) -> dict[str, File]:
+    def _stage(self, name: str) -> dict[str, FileContent]:
         if not is_skill_name(name):
             raise RouterError("its name cannot be a folder's")
         staged = read_skill_files(self._tree, self.folders[name])
