@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from skill_router.acquire.tree import Tree, TreeEntry, destination, is_left_out
+from skill_router.acquire.tree import Tree, TreeEntry, is_left_out
 from skill_router.base.errors import RouterError
 
 MAX_ARCHIVE_BYTES = 50_000_000
@@ -72,10 +72,6 @@ def _collect(members: Iterator[_Member]) -> Tree:
             continue
         if entry.kind == "special":
             raise _ArchiveRefused(f"{member.name!r} is a device, pipe or socket")
-        if entry.kind == "link" and destination(path, entry.link) is None:
-            raise _ArchiveRefused(
-                f"{member.name!r} is a link that leads outside it, to {entry.link!r}"
-            )
         entries[path], contents[path] = entry, member.read()
     _check_parents(entries)
     return Tree(entries, lambda paths: [contents[path] for path in paths])

@@ -1,192 +1,172 @@
-"""The skills that one source holds, and what they need from it."""
+"""A source's items, under the names that they get in one skills folder."""
 
 from __future__ import annotations
 
-import posixpath
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from fnmatch import fnmatchcase
 from functools import cached_property
 from typing import Any
 
-from skill_router.acquire.record import Key
-from skill_router.acquire.source import Origin
-from skill_router.acquire.source_manifest import read_source_manifests
-from skill_router.acquire.tree import (
-    FileContent,
-    Tree,
-    destination,
-    is_skill_name,
-    is_within,
-    read_skill_files,
-)
-from skill_router.base import textfile
+from skill_router.acquire.items import SourceItem, SourcePlugin, SourceReader
+from skill_router.acquire.record import InstalledSkill, Key
+from skill_router.acquire.tree import is_within
 from skill_router.base.errors import RouterError, did_you_mean
-from skill_router.catalog.front_matter import MAX_SKILL_BYTES
 from skill_router.catalog.index.source_index import spelling
-from skill_router.catalog.skill_file import SkillFile, parse_skill
 
-MAX_SOURCE_BYTES = 300_000_000
-_USUAL_PLACES = ("skills", "", ".claude/skills")
+# An item that has lost its name to another is known by its path, and cannot be installed so.
+_BY_PATH = "./"
 
 
 class SourceContents:
-    def __init__(self, origin: Origin, tree: Tree) -> None:
-        self.origin = origin
-        self._tree = tree
-        self._staged: dict[str, dict[str, FileContent]] = {}
-        self._bytes_read = 0
-        self._found = _skill_folders(tree, origin.source.within)
-        self.manifest = read_source_manifests(tree, self._found)
-        self.folders: dict[str, str] = {}
-        self.duplicates: list[str] = []  # folders that lost their name to an earlier one
-        listed = {folder: name for name, folder in self.manifest.folders.items()}
-        for folder in self._found:
-            name = listed.get(folder) or self._name_of(folder)
-            if self.folders.setdefault(name, folder) != folder:
-                self.duplicates.append(folder)
-        self.escapes = self._escapes()
+    def __init__(self, reader: SourceReader, fixed: Mapping[str, SourceItem] | None = None) -> None:
+        """`fixed` holds the names that are settled. A plugin among them takes its skills along."""
+        self.reader = reader
+        self.origin = reader.origin
+        self.fixed = dict(fixed or {})
+        self.items = dict(self.fixed)
+        self._names = {item: name for name, item in self.fixed.items()}
+        self._whole = {item.plugin: name for name, item in self.fixed.items() if item.is_plugin}
+        taken = {name.casefold() for name in self.fixed}
+        for item in reader.items:
+            if item not in self._names:
+                name = item.name
+                if name.casefold() in taken:
+                    name = f"{name}-plugin" if item.is_plugin else _BY_PATH + item.folder
+                taken.add(name.casefold())
+                self.items.setdefault(name, item)
+                self._names[item] = name
 
-    def everything(self) -> list[str]:
-        """The skills that the source's address points at."""
+    @classmethod
+    def as_recorded(
+        cls, reader: SourceReader, skills: Mapping[str, InstalledSkill]
+    ) -> SourceContents:
+        """With the names that the record gives, so that a skill is followed by its folder."""
+        source = reader.origin.source
+
+        def place(folder: str, is_plugin: bool) -> tuple[str, bool]:
+            # An archive's top folder often carries its version.
+            return folder.partition("/")[2] if source.kind == "archive" else folder, is_plugin
+
+        exact = {(item.folder, item.is_plugin): item for item in reader.items}
+        moved = {place(item.folder, item.is_plugin): item for item in reader.items}
+        plugins = {item.name: item for item in reader.items if item.is_plugin}
+        fixed = {}
+        for name, skill in skills.items():
+            item = exact.get((skill.path, skill.is_plugin))
+            if not item and "/" in skill.path:
+                item = moved.get(place(skill.path, skill.is_plugin))
+            if not item and skill.is_plugin:
+                item = plugins.get(name)
+            if item and skill.origin.source.is_same_place(source):
+                fixed[name] = item
+        return cls(reader, fixed)
+
+    def with_names(self, names: Mapping[str, SourceItem]) -> SourceContents:
+        return SourceContents(self.reader, self.fixed | dict(names))
+
+    def name_of(self, item: SourceItem) -> str:
+        """The name of the folder that it goes into: its own, or its plugin's."""
+        return self._whole[item.plugin] if self.is_in_plugin(item) else self._names[item]
+
+    def has_name(self, item: SourceItem) -> bool:
+        return not self.name_of(item).startswith(_BY_PATH)
+
+    def is_whole(self, plugin: SourcePlugin | None) -> bool:
+        return plugin in self._whole
+
+    def is_in_plugin(self, item: SourceItem) -> bool:
+        """Whether it comes as a part of a plugin that is installed whole."""
+        return item.plugin in self._whole and not item.is_plugin and not item.withheld
+
+    def skills_of(self, item: SourceItem) -> list[SourceItem]:
+        """The item itself, or the skills of a plugin."""
+        if not item.is_plugin:
+            return [item]
+        members = [other for other in self.reader.items if other.plugin == item.plugin]
+        return [other for other in members if not other.is_plugin and not other.withheld]
+
+    def skills(self) -> list[SourceItem]:
+        """Those that the source's address points at, withheld ones included, by name."""
         within = self.origin.source.within
-        for folder, reason in self.escapes.values():
-            if is_within(folder, within):
-                raise self._refusal(reason)
-        names = [name for name, folder in self.folders.items() if is_within(folder, within)]
-        if not names:
-            place = f" under {within}" if within else ""
-            raise RouterError(
-                f"{self.origin}: holds no skill{place}. A skill is a folder with a SKILL.md in it."
-            )
-        return sorted(names)
+        found = [i for i in self.reader.items if not i.is_plugin and is_within(i.folder, within)]
+        return sorted(found, key=lambda item: item.name)
 
-    def choose(self, wanted: Sequence[str]) -> list[str]:
-        """A task's name stands for its skills."""
-        names = []
-        for word in wanted:
-            if name := self.resolve(word):
-                names.append(name)
-            elif word in self.escapes:
-                raise self._refusal(self.escapes[word][1])
-            elif task := self.entries.get(("tasks", word)):
-                names += [name for name in task["skills"] if name in self.folders]
-            else:
-                hint = did_you_mean(word, list(self.folders)) or " See its skills with --list."
-                raise RouterError(f"{self.origin}: has no skill '{word}'.{hint}")
-        return list(dict.fromkeys(names))
+    def everything(self) -> list[SourceItem]:
+        """As `skills`, for a command that cannot go on without any."""
+        for name, folder in self.reader.manifest.folders.items():
+            if folder is None and not self.origin.source.within:
+                raise self._outside(name)
+        if skills := self.skills():
+            return skills
+        within = self.origin.source.within
+        place = f" under {within}" if within else ""
+        why = " ".join(self.reader.skipped.values()) or "A skill is a folder with a SKILL.md in it."
+        raise RouterError(f"{self.origin}: holds no skill{place}. {why}")
 
-    def resolve(self, word: str) -> str:
-        return word if word in self.folders else self._other_names.get(spelling(word), "")
+    def choose(self, wanted: Sequence[str]) -> list[SourceItem]:
+        """The items that the words mean. Each is a name, a path in the source, a glob or a task."""
+        return list(dict.fromkeys(item for word in wanted for item in self._matching(word)))
+
+    def resolve(self, word: str) -> SourceItem | None:
+        return self.items.get(word) or self._other_names.get(spelling(word))
 
     @cached_property
     def entries(self) -> dict[Key, Any]:
-        return self.manifest.renamed(lambda word: self.resolve(word) or word)
+        """The source's manifest, with each skill under the name that it is installed as."""
 
-    def needs(self, name: str) -> list[str]:
-        """Its direct dependencies that this source has."""
-        words = [*self.entries.get(("skills", name), {}).get("depends_on", ())]
-        words += [word for word, _ in self.skill(name).dependencies]
-        return [
-            found for found in dict.fromkeys(map(self.resolve, words)) if found not in ("", name)
-        ]
+        def rename(word: str) -> str:
+            item = self.resolve(word)
+            if item and item.plugin and self.is_in_plugin(item):
+                return f"{item.plugin.name}:{item.folder.rpartition('/')[2] or item.name}"
+            return self.name_of(item) if item and self.has_name(item) else word
 
-    def skill(self, name: str) -> SkillFile:
-        return self._parsed.get(self.folders[name]) or parse_skill(
-            textfile.decode(self.files(name)["SKILL.md"].data)
-        )
+        return self.reader.manifest.renamed(rename)
 
-    def summary(self, name: str) -> str:
-        parsed = self._parsed.get(self.folders[name])
-        return parsed.description if parsed else ""
+    def dependencies(self, item: SourceItem) -> list[SourceItem]:
+        """What its front matter or the source's manifest says that it needs from this source."""
+        words = []
+        for skill in self.skills_of(item):
+            entry = self.reader.manifest.entries.get(("skills", skill.name), {})
+            words += entry.get("depends_on", ())
+            words += [word for word, _ in self.reader.read(skill).skill.dependencies]
+        return [found for found in map(self.resolve, words) if found]
 
-    def files(self, name: str) -> dict[str, FileContent]:
-        if name not in self._staged:
-            try:
-                staged = self._stage(name)
-            except RouterError as error:
-                raise self._refusal(f"the skill '{name}': {error}") from None
-            self._count(sum(len(file.data) for file in staged.values()))
-            self._staged[name] = staged
-        return self._staged[name]
+    def _matching(self, word: str) -> Iterable[SourceItem]:
+        by_path = self._at_path(word)
+        if by_path and "/" in word:
+            return by_path[:1]
+        if item := self.resolve(word):
+            return [item]
+        if word in self.reader.skipped:
+            raise RouterError(f"{self.origin}: {self.reader.skipped[word]}")
+        if word in self.reader.manifest.folders:
+            raise self._outside(word)
+        if task := self.reader.manifest.entries.get(("tasks", word)):
+            return filter(None, map(self.resolve, task["skills"]))
+        public = [item for item in self.skills() if not item.withheld and not item.is_copy]
+        if found := by_path or [item for item in public if fnmatchcase(item.name, word)]:
+            return found
+        hint = did_you_mean(word, list(self.items)) or " See its skills with --list."
+        raise RouterError(f"{self.origin}: has no skill '{word}'.{hint}")
 
-    def submodules(self, name: str) -> list[str]:
-        paths = self._tree.under(self.folders[name])
-        return [path for path in paths if self._tree.entries[path].kind == "submodule"]
-
-    def _stage(self, name: str) -> dict[str, FileContent]:
-        if not is_skill_name(name):
-            raise RouterError("its name cannot be a folder's")
-        staged = read_skill_files(self._tree, self.folders[name])
-        if "SKILL.md" not in staged or len(staged["SKILL.md"].data) > MAX_SKILL_BYTES:
-            raise RouterError(f"its SKILL.md is not a file of up to {MAX_SKILL_BYTES:,} bytes")
-        return staged
-
-    @cached_property
-    def _parsed(self) -> dict[str, SkillFile]:
-        """By folder; without those whose SKILL.md is a link or too large."""
-        paths = {folder: posixpath.join(folder, "SKILL.md") for folder in self._found}
-        entries = {folder: self._tree.entries[path] for folder, path in paths.items()}
-        plain = [f for f, e in entries.items() if e.kind == "file" and e.size <= MAX_SKILL_BYTES]
-        self._count(sum(entries[folder].size for folder in plain))
-        texts = map(textfile.decode, self._tree.read([paths[folder] for folder in plain]))
-        return dict(zip(plain, map(parse_skill, texts), strict=True))
+    def _at_path(self, word: str) -> list[SourceItem]:
+        """The skills whose folder's path ends so, the shortest first."""
+        path = word.removeprefix(_BY_PATH).removesuffix("SKILL.md").strip("/")
+        found = [item for item in self.skills() if f"/{item.folder}".endswith(f"/{path}")]
+        return sorted(found, key=lambda item: len(item.folder))
 
     @cached_property
-    def _other_names(self) -> dict[str, str]:
-        names: dict[str, str] = {}
-        for name, folder in self.folders.items():
-            aliases = self.manifest.entries.get(("skills", name), {}).get("aliases", [])
-            own = [self._parsed[folder].name] if folder in self._parsed else []
-            names |= {spelling(other): name for other in (*aliases, *own) if other}
-        return names | {spelling(name): name for name in self.folders}
+    def _other_names(self) -> dict[str, SourceItem]:
+        names: dict[str, SourceItem] = {}
+        for item in reversed(self.reader.items):
+            entry = self.reader.manifest.entries.get(("skills", item.name), {})
+            others = [*entry.get("aliases", []), item.own_name]
+            if item.plugin and not item.is_plugin:
+                others.append(f"{item.plugin.name}:{item.folder.rpartition('/')[2]}")
+            names |= {spelling(other): item for other in others if other}
+        names |= {spelling(item.name): item for item in reversed(self.reader.items)}
+        return names | {spelling(name): item for name, item in self.items.items()}
 
-    def _name_of(self, folder: str) -> str:
-        """The host goes by the folder, but a whole source's folder is an accident: repo-main."""
-        source = self.origin.source
-        is_wrapper = source.kind == "archive" and "/" not in folder and self._found == [folder]
-        if folder and not is_wrapper:
-            return posixpath.basename(folder)
-        own = self._parsed[folder].name if folder in self._parsed else ""
-        return own if is_skill_name(own) and " " not in own else folder or source.stem
-
-    def _escapes(self) -> dict[str, tuple[str, str]]:
-        """What stands where a skill would, but leads out of the source: its place, and why."""
-        escapes = {
-            name: ("", f"'{name}': its manifest gives a path that leads outside the source")
-            for name, folder in self.manifest.folders.items()
-            if folder is None
-        }
-        parents = {posixpath.dirname(folder) for folder in self._found} | set(_USUAL_PLACES)
-        parents -= set() if any("/" not in folder for folder in self._found) else {""}
-        for path, entry in self._tree.entries.items():
-            parent, name = posixpath.split(path)
-            is_placed = entry.kind == "link" and parent in parents and not name.startswith(".")
-            if is_placed and destination(path, entry.link) is None:
-                escapes[name] = (path, f"{path}: it is a link that leads outside, to {entry.link}")
-        return escapes
-
-    def _count(self, size: int) -> None:
-        self._bytes_read += size
-        if self._bytes_read > MAX_SOURCE_BYTES:
-            raise self._refusal(f"skills of over {MAX_SOURCE_BYTES:,} bytes in all")
-
-    def _refusal(self, reason: str) -> RouterError:
-        remedy = "Have that corrected in the source, or choose other skills with --skill."
-        return RouterError(f"{self.origin}: refused {reason}. {remedy}")
-
-
-def _skill_folders(tree: Tree, within: str) -> list[str]:
-    """Best first, for when two have one name. A SKILL.md inside a skill is one of its files."""
-    splits = map(posixpath.split, tree.entries)
-    folders = {folder for folder, name in splits if name == "SKILL.md"}
-
-    def is_skill(folder: str) -> bool:
-        parts = folder.split("/") if folder else []
-        above = {"/".join(parts[:depth]) for depth in range(len(parts))}
-        is_placed = folder == within or parts[-2:-1] == ["skills"]
-        return "node_modules" not in parts and (is_placed or above.isdisjoint(folders))
-
-    def rank(folder: str) -> tuple[bool, int, int, str]:
-        usual = (*_USUAL_PLACES, posixpath.dirname(folder)).index(posixpath.dirname(folder))
-        return not is_within(folder, within), usual, folder.count("/"), folder
-
-    return sorted(filter(is_skill, folders), key=rank)
+    def _outside(self, name: str) -> RouterError:
+        reason = f"'{name}': its manifest gives a path that leads outside the source"
+        return self.reader.refusal(reason)

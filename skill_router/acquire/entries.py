@@ -44,6 +44,7 @@ class ManifestEdit:
         self.changes: dict[Key, Any] = {}
         exists = os.path.exists(path)
         self._data = files.read_bytes(path, MAX_MANIFEST_BYTES) if exists else _NEW_MANIFEST
+        self.sha256 = hashlib.sha256(self._data).hexdigest() if exists else ""
         try:
             values = values_of(self._data)
         except Uneditable as error:

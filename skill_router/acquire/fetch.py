@@ -1,4 +1,4 @@
-"""From a source to the skills that it offers."""
+"""From a source's address to a reader of its skills."""
 
 from __future__ import annotations
 
@@ -10,10 +10,11 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from skill_router.acquire import archive
-from skill_router.acquire.contents import SourceContents
 from skill_router.acquire.git import GitFailed, Repository
+from skill_router.acquire.items import SourceReader
 from skill_router.acquire.source import InstallSource, Origin
-from skill_router.acquire.tree import Tree, TreeEntry, list_folder
+from skill_router.acquire.tree import Tree, list_folder, tree_of
+from skill_router.acquire.tree_reader import TreeReader
 from skill_router.base import files, places
 from skill_router.base.errors import RouterError
 from skill_router.base.terminal import Styled, warn
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class Fetcher(ExitStack):
-    """Reads each source once, so that what is installed is what was shown.
+    """Opens each source once, so that what is installed is what was shown.
 
     `guard` is for a source that a search offered, as opposed to one that the user typed.
     """
@@ -31,14 +32,14 @@ class Fetcher(ExitStack):
     def __init__(self, guard: Guard | None = None) -> None:
         super().__init__()
         self._guard = guard
-        self._results: dict[tuple[InstallSource, str], SourceContents | RouterError] = {}
+        self._results: dict[tuple[InstallSource, str], SourceReader | RouterError] = {}
 
-    def open(self, source: InstallSource, commit: str = "") -> SourceContents:
+    def open(self, source: InstallSource, commit: str = "") -> SourceReader:
         if (source, commit) not in self._results:
             if source.is_remote:
                 warn(Styled(f"Fetching {source.location}", "dim"))
             try:
-                self._results[source, commit] = SourceContents(*self._read(source, commit))
+                self._results[source, commit] = self._open(source, commit)
             except RouterError as error:
                 self._results[source, commit] = error
         result = self._results[source, commit]
@@ -46,19 +47,47 @@ class Fetcher(ExitStack):
             raise result
         return result
 
-    def _read(self, source: InstallSource, commit: str) -> tuple[Origin, Tree]:
+    def _open(self, source: InstallSource, commit: str) -> SourceReader:
         if source.kind == "starter":
-            return Origin(source), list_folder(places.bundled("skills"))
+            return TreeReader(Origin(source), list_folder(places.bundled("skills")))
         if source.kind == "archive":
-            return _read_archive(source, self._guard)
+            return _open_file(source, self._guard)
+        if source.kind == "site" or source.is_ambiguous:
+            return self._open_web_address(source)
         if source.kind == "git" or commit:
-            repository = self._repository(source)
-            source = repository.split_page() if source.page else source
-            commit = repository.fetch(commit or source.ref or "HEAD")
-            return Origin(source, commit), repository.tree(commit)
+            return self._open_repository(source, commit)
         if not os.path.isdir(source.address):
             raise RouterError(f"{source.location}: is not a folder here. Add it from where it is.")
-        return Origin(source, self._checked_out_commit(source)), list_folder(source.address)
+        origin = Origin(source, self._checked_out_commit(source))
+        return TreeReader(origin, list_folder(source.address))
+
+    def _open_web_address(self, typed: InstallSource) -> SourceReader:
+        """An address that may be a site or a repository is tried as the likelier one first."""
+        from skill_router.acquire.site import NoIndex, SiteReader  # slow to import
+
+        site = replace(typed, kind="site", is_ambiguous=False)
+        repository = replace(site, kind="git")
+        try:
+            if typed.kind == "site":
+                return SiteReader(site, self._guard)
+            return self._open_repository(repository, "")
+        except (NoIndex, GitFailed) as first:
+            if not typed.is_ambiguous:
+                raise
+            try:
+                if typed.kind == "site":
+                    return self._open_repository(repository, "")
+                return SiteReader(site, self._guard)
+            except GitFailed:
+                raise first from None
+            except RouterError as second:
+                raise RouterError(f"{first}\n{second}") from None
+
+    def _open_repository(self, source: InstallSource, commit: str) -> SourceReader:
+        repository = self._repository(source)
+        source = repository.split_page() if source.page else source
+        commit = repository.fetch(commit or source.ref or "HEAD")
+        return TreeReader(Origin(source, commit), repository.tree(commit))
 
     def _checked_out_commit(self, source: InstallSource) -> str:
         if not os.path.exists(os.path.join(source.address, ".git")):
@@ -76,11 +105,12 @@ class Fetcher(ExitStack):
         return repository
 
 
-def _read_archive(source: InstallSource, guard: Guard | None) -> tuple[Origin, Tree]:
+def _open_file(source: InstallSource, guard: Guard | None) -> SourceReader:
+    """An archive, or a SKILL.md by its URL."""
     if source.is_remote:
-        from skill_router.acquire.download import download  # slow to import
+        from skill_router.acquire.site import download_file  # slow to import
 
-        data = download(source, archive.MAX_ARCHIVE_BYTES, guard)
+        data = download_file(source, guard)
     else:
         data = files.read_bytes(source.address, archive.MAX_ARCHIVE_BYTES)
     origin = Origin(source, sha256=hashlib.sha256(data).hexdigest())
@@ -90,17 +120,21 @@ def _read_archive(source: InstallSource, guard: Guard | None) -> tuple[Origin, T
             f"SHA-256 {source.checksum}, found {origin.sha256}. If its publisher has changed it, "
             "add it with the checksum that they give now."
         )
-    if not source.location.partition("?")[0].endswith("/SKILL.md"):
-        return origin, archive.unpack(data, source.location)
-    return origin, _loose_files(source, data, guard)
+    if source.is_remote:
+        return TreeReader(origin, _downloaded_tree(source, data, guard))
+    return TreeReader(origin, archive.unpack(data, source.location))
 
 
-def _loose_files(source: InstallSource, data: bytes, guard: Guard | None) -> Tree:
-    """`data` is a SKILL.md."""
-    from skill_router.acquire.site_index import other_files  # slow to import
+def _downloaded_tree(source: InstallSource, data: bytes, guard: Guard | None) -> Tree:
+    """A file that a site's index lists is held to that index, unless the user gave a checksum."""
+    from skill_router.acquire.site import lone_skill_file, site_above
 
-    if data.lstrip()[:9].lower().startswith((b"<!doctype", b"<html")):
-        raise RouterError(f"{source.location}: is a web page. Add the repository that it shows.")
-    contents = {"SKILL.md": data} | other_files(source, guard)
-    entries = {path: TreeEntry("file", len(content)) for path, content in contents.items()}
-    return Tree(entries, lambda paths: [contents[path] for path in paths])
+    site = None if source.checksum else site_above(source, guard)
+    if site and (skill := site.entry_at(source.address)):
+        try:
+            return tree_of(site.files_of(skill, data).files)
+        except RouterError as error:
+            raise site.refusal(f"the skill '{skill.name}': {error}") from None
+    if source.location.partition("?")[0].endswith("/SKILL.md"):
+        return tree_of({"SKILL.md": lone_skill_file(data, source.location)})
+    return archive.unpack(data, source.location)

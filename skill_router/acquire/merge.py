@@ -18,26 +18,38 @@ def bring_entries(
     Without `readd`, an entry that the user has deleted stays deleted.
     """
     location = contents.origin.source.location
-    plan.notes += [f"In the source, {fault}" for fault in contents.manifest.faults]
+    plan.warnings += [f"In the source, {fault}" for fault in contents.reader.manifest.faults]
 
-    def is_concerned(key: Key) -> bool:
-        return key[0] != "skills" or key[1] in taken
-
-    offered = {key: value for key, value in contents.entries.items() if is_concerned(key)}
-    earlier = [
-        key
-        for key, owned in plan.record.entries.items()
-        if is_concerned(key) and (key[0] == "skills" or owned.location == location)
-    ]
+    offered = {
+        key: v for key, v in contents.entries.items() if key[0] != "skills" or key[1] in taken
+    }
+    earlier = _written_earlier(plan, location, taken)
     _note_missing(plan, offered)
     if not taken or not (earlier or _fitted(plan, offered, set())):
         return
     manifest = plan.open_manifest()
-    deleted = set() if readd else {key for key in earlier if key not in manifest.present}
-    offered = {key: value for key, value in offered.items() if key not in deleted}
-    wanted = _fitted(plan, offered, manifest.foreign_tasks())
+    for key in [] if readd else list(earlier):
+        if key not in manifest.present:
+            earlier.remove(key)
+            offered.pop(key, None)
+    _replace_entries(plan, earlier, _fitted(plan, offered, manifest.foreign_tasks()), location)
+
+
+def _written_earlier(plan: InstallPlan, location: str, taken: set[str]) -> list[Key]:
+    """The entries of ours for the taken skills, and for this source's tasks and categories."""
+    return [
+        key
+        for key, owned in plan.record.entries.items()
+        if (key[1] in taken if key[0] == "skills" else owned.location == location)
+    ]
+
+
+def _replace_entries(
+    plan: InstallPlan, earlier: list[Key], wanted: dict[Key, Any], location: str
+) -> None:
+    manifest = plan.open_manifest()
     for key in earlier:
-        if key not in wanted and key not in deleted:
+        if key not in wanted:
             manifest.drop(key)
     for key, value in wanted.items():
         if not manifest.put(key, value, location):
@@ -63,7 +75,7 @@ def withdraw_entries(plan: InstallPlan) -> None:
     if not plan.record.entries:
         return
     manifest = plan.open_manifest()
-    removed = {step.name for step in plan.steps}
+    removed = {change.name for change in plan.changes}
     ours = {key: manifest.present[key] for key in manifest.owned if manifest.is_ours(key)}
     wanted = _fitted(plan, ours, manifest.foreign_tasks())
     for key, owned in list(manifest.owned.items()):
@@ -100,7 +112,7 @@ def _note_missing(plan: InstallPlan, offered: dict[Key, Any]) -> None:
     for (_, name), value in offered.items():
         for needed in _names(value, "depends_on"):
             if not plan.has_skill(needed):
-                plan.notes.append(
+                plan.warnings.append(
                     f"{name} depends on {needed}, which is not installed and not in the source. "
                     f"Add it, then run 'skill-router update {name}'."
                 )

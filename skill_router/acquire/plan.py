@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from skill_router.acquire import transaction
 from skill_router.acquire.entries import ManifestEdit
 from skill_router.acquire.record import InstalledSkill, dump_record, read_record
+from skill_router.acquire.source import InstallSource
 from skill_router.acquire.target import (
     InstallTarget,
     LocalState,
@@ -18,7 +19,6 @@ from skill_router.acquire.target import (
     survey,
 )
 from skill_router.acquire.tree import FileContent
-from skill_router.base import places
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,12 @@ class InstallPlan:
     def __init__(self, target: InstallTarget) -> None:
         self.target = target
         self.record = read_record(target)
-        self.steps: list[SkillChange] = []  # dependencies first
+        self.changes: list[SkillChange] = []  # dependencies first
         self.notes: list[str] = []
+        self.warnings: list[str] = []
+        self.seen_before = dict(self.record.seen)
+        self.available: dict[str, list[str]] = {}  # by source: skills that are new there
+        self._fingerprints = {target.record: self.record.sha256}  # of what the plan rests on
         self.problems: list[str] = []  # what could not be done; the rest goes ahead
         self.dependants: dict[str, list[str]] = {}
         self.repinned = False  # the record changes although no file does
@@ -56,23 +60,46 @@ class InstallPlan:
         return self.manifest
 
     def is_empty(self) -> bool:
-        return not (self.steps or self.repinned or (self.manifest and self.manifest.changes))
+        return not (self.changes or self.repinned or (self.manifest and self.manifest.changes))
 
     def is_foreign(self, name: str) -> bool:
         """Whether something that `add` did not install has the name."""
         path = self.target.path_of(name)
         return not (name in self.record.skills and is_plain_folder(path)) and is_occupied(path)
 
+    def foreign(self, name: str) -> str:
+        return (
+            f"{self.target.path_of(name)} was not installed by add, so it is kept. Move it away, "
+            "or install the other under a new name with --as."
+        )
+
+    def obstacle(self, name: str, source: InstallSource, *, force: bool) -> str:
+        """Why nothing from `source` can be installed under the name; "" if it can."""
+        if self.is_foreign(name):
+            return self.foreign(name)
+        before = self.record.skills.get(name)
+        if before and not before.origin.source.is_same_place(source) and not force:
+            return (
+                f"{name} is already installed from {before.origin}. --force replaces it, and --as "
+                "installs the other under a new name."
+            )
+        return ""
+
     def survey(self, name: str) -> LocalState:
+        path = self.target.path_of(name)
+        self._fingerprints[path] = transaction.fingerprint(path)
         skill = self.record.skills.get(name)
-        return survey(self.target.path_of(name), skill.hashes if skill else {})
+        return survey(path, skill.hashes if skill else {})
 
     def has_skill(self, name: str) -> bool:
         """Whether a manifest here may name it once the plan is carried out."""
-        if name in self.record.skills or ":" in name:  # a plugin's skill comes from elsewhere
+        if name in self.record.skills:
             return True
-        folders = {self.target.folder, places.user_skills_dir()}
-        if any(step.name == name for step in self.steps):
+        if ":" in name:  # a plugin's skill, which may come from elsewhere
+            plugin = name.partition(":")[0]
+            return not any(c.name == plugin and c.action == "remove" for c in self.changes)
+        folders = {self.target.folder, self.target.users().folder}
+        if any(change.name == name for change in self.changes):
             folders.discard(self.target.folder)
         entry = self.manifest.present.get(("skills", name)) if self.manifest else None
         is_listed = isinstance(entry, dict) and "path" in entry
@@ -86,13 +113,17 @@ class InstallPlan:
         return documents | {self.target.record: dump_record(self.record, self.target)}
 
     def apply(self) -> None:
-        paths = [(self.target.path_of(step.name), step) for step in self.steps]
+        """Raises ChangedMeanwhile, with nothing changed, if a file is no longer as it was read."""
+        expected = dict(self._fingerprints)
+        if self.manifest:
+            expected[self.manifest.path] = self.manifest.sha256
+        paths = [(self.target.path_of(change.name), change) for change in self.changes]
         folders = [
-            transaction.NewFolder(path, step.files, step.kept)
-            for path, step in paths
-            if step.files or is_plain_folder(path)
+            transaction.NewFolder(path, change.files, change.kept)
+            for path, change in paths
+            if change.files or is_plain_folder(path)
         ]
-        transaction.commit(self.target, folders, self.documents())
+        transaction.commit(self.target, folders, self.documents(), expected)
 
 
 def _holds_skill(folders: Collection[str], name: str) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 import re
@@ -11,7 +12,7 @@ from typing import Any
 
 from skill_router.acquire.source import KINDS, InstallSource, Origin, checked
 from skill_router.acquire.target import InstallTarget
-from skill_router.acquire.tree import is_safe_path, is_skill_name
+from skill_router.acquire.tree import PLUGIN_FILE, is_safe_path, is_skill_name
 from skill_router.base import files, textfile
 from skill_router.base.errors import RouterError
 
@@ -28,6 +29,7 @@ class InstalledSkill:
     path: str  # the skill's folder in its source
     hashes: dict[str, str]
     executable: tuple[str, ...] = ()
+    is_plugin: bool = False
 
 
 @dataclass(frozen=True)
@@ -42,20 +44,25 @@ class OwnedEntry:
 class InstallRecord:
     skills: dict[str, InstalledSkill] = field(default_factory=dict)
     entries: dict[Key, OwnedEntry] = field(default_factory=dict)
+    # By source: the names of the skills that it had, installed or not.
+    seen: dict[str, list[str]] = field(default_factory=dict)
+    sha256: str = ""  # of the file as it was read; "" if there was none
 
 
 def read_record(target: InstallTarget) -> InstallRecord:
     if not os.path.exists(target.record):
         return InstallRecord()
-    text = textfile.read_text(target.record, files.MAX_JSON_BYTES)
+    data = files.read_bytes(target.record, files.MAX_JSON_BYTES)
     try:
-        document = _mapping(json.loads(text), "the record")
+        document = _mapping(json.loads(textfile.decode(data)), "the record")
         if document.get("version") != FORMAT_VERSION:
             raise ValueError(f"this release reads only version {FORMAT_VERSION}")
         skills = _mapping(document.get("skills", {}), "'skills'")
         return InstallRecord(
             {name: _installed(name, fields, target) for name, fields in skills.items()},
             _entries(_mapping(document.get("manifest", {}), "'manifest'"), target),
+            _seen(_mapping(document.get("seen", {}), "'seen'"), target),
+            hashlib.sha256(data).hexdigest(),
         )
     except (ValueError, RecursionError, RouterError) as error:
         raise RouterError(
@@ -74,6 +81,9 @@ def dump_record(record: InstallRecord, target: InstallTarget) -> bytes | None:
         manifest.setdefault(section, {})[name] = fields
     skills = {name: _fields(record.skills[name], target) for name in sorted(record.skills)}
     document = {"version": FORMAT_VERSION, "skills": skills, "manifest": manifest}
+    in_use = {skill.origin.source.location for skill in record.skills.values()}
+    if sources := sorted(in_use.intersection(record.seen)):
+        document["seen"] = {_portable(source, target): record.seen[source] for source in sources}
     data = json.dumps(document, indent=2).encode() + b"\n"
     if len(data) > files.MAX_JSON_BYTES:
         raise RouterError(f"{target.record}: would grow too large. Choose fewer with --skill.")
@@ -91,6 +101,7 @@ def _fields(skill: InstalledSkill, target: InstallTarget) -> dict[str, Any]:
         "pinned": bool(source.checksum),
         "within": source.within,
         "path": skill.path,
+        "plugin": skill.is_plugin,
         "files": dict(sorted(skill.hashes.items())),
         "executable": skill.executable,
     }
@@ -107,7 +118,8 @@ def _installed(name: str, value: object, target: InstallTarget) -> InstalledSkil
             raise ValueError(f"the path {path!r} is not inside '{name}'")
         _text(hashes, path, _SHA256)
     executable = fields.get("executable", [])
-    if "SKILL.md" not in hashes or not isinstance(executable, list):
+    is_plugin = fields.get("plugin") is True
+    if (PLUGIN_FILE if is_plugin else "SKILL.md") not in hashes or not isinstance(executable, list):
         raise ValueError(f"the files of '{name}' are not listed properly")
     sha256 = _text(fields, "sha256", f"({_SHA256})?")
     source = InstallSource(
@@ -121,7 +133,7 @@ def _installed(name: str, value: object, target: InstallTarget) -> InstalledSkil
     if folder and not is_safe_path(folder):
         raise ValueError(f"the path {folder!r} is not inside the source of '{name}'")
     origin = Origin(checked(source), _text(fields, "commit", "([0-9a-f]{40,64})?"), sha256)
-    return InstalledSkill(origin, folder, hashes, tuple(map(str, executable)))
+    return InstalledSkill(origin, folder, hashes, tuple(map(str, executable)), is_plugin)
 
 
 def _entries(sections: dict[str, Any], target: InstallTarget) -> dict[Key, OwnedEntry]:
@@ -132,6 +144,14 @@ def _entries(sections: dict[str, Any], target: InstallTarget) -> dict[Key, Owned
             location = _located(_text(fields, "source"), target)
             entries[section, name] = OwnedEntry(location, _text(fields, "sha256", _SHA256))
     return entries
+
+
+def _seen(sources: dict[str, Any], target: InstallTarget) -> dict[str, list[str]]:
+    return {
+        _located(source, target): list(map(str, names))
+        for source, names in sources.items()
+        if isinstance(names, list)
+    }
 
 
 def _mapping(value: object, what: str) -> dict[str, Any]:

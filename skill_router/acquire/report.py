@@ -2,28 +2,48 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from skill_router.acquire import review
+from skill_router.acquire import review, summary
 from skill_router.acquire.entries import describe
 from skill_router.acquire.plan import InstallPlan, SkillChange
+from skill_router.acquire.summary import Say
 from skill_router.base import textfile
 from skill_router.base.terminal import Styled, one_line
 from skill_router.base.yamltext import as_yaml
 from skill_router.catalog.skill_file import parse_skill
 
-Say = Callable[..., None]
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
-def show(plan: InstallPlan, say: Say, *, full_text: bool) -> None:
+def show(plan: InstallPlan, say: Say, *, in_detail: bool, full_text: bool = False) -> None:
+    """The changes, then the notes, then the warnings. A large plan is summarised unless asked."""
+    is_brief = summary.is_large(plan) and not in_detail
     for name, dependants in plan.dependants.items():
         say(Styled(f"{name} is needed by: {', '.join(dependants)}", "yellow"))
-    for step in plan.steps:
-        _show_step(step, say, full_text)
-        say()
+    if is_brief:
+        summary.show_changes(plan, say)
+    else:
+        for change in plan.changes:
+            _show_change(change, say, full_text)
+            say()
+        _show_manifest(plan, say)
+    for note in dict.fromkeys(plan.notes):
+        say(note)
+    lines: list[tuple[str | Styled, ...]] = []
+    if is_brief:
+        summary.show_findings(plan, lambda *pieces: lines.append(pieces))
+    lines += [(Styled("  ! ", "yellow"), warning) for warning in dict.fromkeys(plan.warnings)]
+    if lines:
+        say(Styled("Warnings:", "bold"))
+    for pieces in lines:
+        say(*pieces)
+    if is_brief:
+        say("This is a summary. --details lists every file, finding and difference.")
+
+
+def _show_manifest(plan: InstallPlan, say: Say) -> None:
     if plan.manifest and plan.manifest.changes:
         say(Styled("Edit ", "bold"), plan.manifest.path)
         for key, value in plan.manifest.changes.items():
@@ -32,78 +52,87 @@ def show(plan: InstallPlan, say: Say, *, full_text: bool) -> None:
             for line in fields:
                 say(Styled(f"  {review.visible(line)}", "dim"))
         say()
-    for note in plan.notes:
-        say(note)
 
 
 def as_json(plans: list[InstallPlan], *, applied: bool) -> dict[str, Any]:
     return {
         "applied": applied,
-        "skills": [_step_as_json(plan, step) for plan in plans for step in plan.steps],
+        "skills": [_change_as_json(plan, change) for plan in plans for change in plan.changes],
         "manifest": [
             {"file": plan.manifest.path, "section": section, "name": name, "value": value}
             for plan in plans
             if plan.manifest
             for (section, name), value in plan.manifest.changes.items()
         ],
-        "notes": [note for plan in plans for note in plan.notes],
+        "notes": [note for plan in plans for note in dict.fromkeys(plan.notes + plan.warnings)],
+        "warnings": [warning for plan in plans for warning in dict.fromkeys(plan.warnings)],
+        "new": [
+            {"source": source, "name": name}
+            for plan in plans
+            for source, names in plan.available.items()
+            for name in names
+        ],
         "problems": [problem for plan in plans for problem in plan.problems],
     }
 
 
-def _show_step(step: SkillChange, say: Say, full_text: bool) -> None:
-    reason = f", needed by {step.needed_by}" if step.needed_by else ""
-    heading = Styled(f"{step.action.title()} {step.name}", "bold")
-    say(heading, f"  from {step.skill.origin}{reason}")
-    if step.action == "remove":
-        for path in step.local.contents:
+def _show_change(change: SkillChange, say: Say, full_text: bool) -> None:
+    reason = f", needed by {change.needed_by}" if change.needed_by else ""
+    heading = Styled(f"{change.action.title()} {change.name}", "bold")
+    say(heading, f"  from {change.skill.origin}{reason}")
+    if change.action == "remove":
+        for path in change.local.contents:
             say(f"  {path}")
     else:
-        _show_contents(step, say)
-    for path in step.overwritten:
+        _show_contents(change, say)
+    for path in change.overwritten:
         say(Styled(f"  your edits to {path} will be lost", "red"))
-    if step.kept:
-        say(f"  your own files stay: {', '.join(step.kept)}")
-    for line in _changes(step):
+    if change.kept:
+        say(f"  your own files stay: {', '.join(change.kept)}")
+    for line in _differences(change):
         style = _DIFF_STYLES.get(line[:1])
         say("  ", Styled(review.visible(line), style) if style else review.visible(line))
-    for path, file in step.files.items() if full_text else ():
+    for path, file in change.files.items() if full_text else ():
         if path.lower().endswith(".md") or not review.is_binary(file.data):
             say(Styled(f"  {path}:", "bold"))
             for line in review.lines_of(file.data):
                 say("  | ", review.visible(line))
 
 
-def _show_contents(step: SkillChange, say: Say) -> None:
-    description = parse_skill(textfile.decode(step.files["SKILL.md"].data)).description
+def _show_contents(change: SkillChange, say: Say) -> None:
+    if change.skill.is_plugin:
+        description = "A whole plugin"
+    else:
+        description = parse_skill(textfile.decode(change.files["SKILL.md"].data)).description
     say(Styled(f"  {one_line(description, 300)}", "dim"))
-    for path, file in step.files.items():
+    for path, file in change.files.items():
         kind = review.kind_of(path, file)
         say(f"  {len(file.data):>9,} B  {path}", Styled(kind and f"  ({kind})", "yellow"))
-    for finding in review.findings(step.files):
+    for finding in review.findings(change.files):
         # Never cut short: the end of a long command is where one would hide something.
         detail = review.visible(finding.detail).replace("\n", "\n      ")
         say(Styled(f"  ! {finding.kind}", "yellow"), f" in {finding.place}: {detail}")
 
 
-def _changes(step: SkillChange) -> list[str]:
-    if step.action != "update":
+def _differences(change: SkillChange) -> list[str]:
+    if change.action != "update":
         return []
-    new = {path: file.data for path, file in step.files.items()}
-    old = step.local.contents
+    new = {path: file.data for path, file in change.files.items()}
+    old = change.local.contents
     paths = sorted(old.keys() | new.keys())
     return [line for path in paths for line in review.diff(path, old.get(path), new.get(path))]
 
 
-def _step_as_json(plan: InstallPlan, step: SkillChange) -> dict[str, Any]:
+def _change_as_json(plan: InstallPlan, change: SkillChange) -> dict[str, Any]:
     return {
-        "name": step.name,
-        "action": step.action,
-        "folder": plan.target.path_of(step.name),
-        "source": step.skill.origin.source.location,
-        "commit": step.skill.origin.commit,
-        "needed_by": step.needed_by,
-        "dependants": plan.dependants.get(step.name, []),
+        "name": change.name,
+        "action": change.action,
+        "folder": plan.target.path_of(change.name),
+        "source": change.skill.origin.source.location,
+        "commit": change.skill.origin.commit,
+        "plugin": change.skill.is_plugin,
+        "needed_by": change.needed_by,
+        "dependants": plan.dependants.get(change.name, []),
         "files": [
             {
                 "path": path,
@@ -111,10 +140,12 @@ def _step_as_json(plan: InstallPlan, step: SkillChange) -> dict[str, Any]:
                 "sha256": f.sha256,
                 "kind": review.kind_of(path, f),
             }
-            for path, f in step.files.items()
+            for path, f in change.files.items()
         ],
-        "findings": [asdict(found) for found in review.findings(step.files)] if step.files else [],
-        "overwritten": step.overwritten,
-        "kept": step.kept,
-        "diff": _changes(step),
+        "findings": [asdict(found) for found in review.findings(change.files)]
+        if change.files
+        else [],
+        "overwritten": change.overwritten,
+        "kept": change.kept,
+        "diff": _differences(change),
     }

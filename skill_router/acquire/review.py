@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import difflib
 import json
+import posixpath
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from skill_router.acquire.tree import FileContent
+from skill_router.acquire.tree import PLUGIN_FILE, FileContent
 from skill_router.base import textfile, yamlfile
 from skill_router.base.terminal import counted
 from skill_router.catalog.skill_file import parse_skill
@@ -20,6 +21,7 @@ _SCRIPT_SUFFIXES = (
     *(".sh", ".bash", ".zsh", ".fish", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php"),
     *(".lua", ".ps1", ".bat", ".cmd", ".vbs", ".exe", ".jar", ".applescript", "makefile"),
 )
+_PLUGIN_PROGRAMS = {"hooks/hooks.json": "hooks", ".mcp.json": "servers", ".lsp.json": "servers"}
 _INLINE_COMMAND = re.compile(r"(?<![\w`])!`([^`]+)`")
 _FENCED_COMMAND = re.compile(r"(```|~~~)[ \t]?!(.*?)(?:\1|\Z)", re.DOTALL)
 _ATTACHMENT = re.compile(r"(?<!\S)@((?:~|\.\.)?/\S+)")
@@ -39,12 +41,8 @@ class ReviewFinding:
 
 
 def findings(files: Mapping[str, FileContent]) -> list[ReviewFinding]:
-    found = [power for text in _readings(files["SKILL.md"]) for power in _front_matter_powers(text)]
+    found = list(_powers(files))
     for path, file in files.items():
-        if path.lower().startswith(".claude-plugin/"):
-            found.append(
-                ReviewFinding("plugin", path, "loads as a plugin, with its hooks and servers")
-            )
         found += _hidden_characters(f"the name {path!a}", path)
         # The host reads Markdown whatever is in it, so a zero byte must not end its review.
         is_markdown = path.lower().endswith(".md")
@@ -105,13 +103,50 @@ def _readings(file: FileContent) -> list[str]:
     return [textfile.decode(file.data), file.data.replace(b"\0", b"").decode("utf-8", "replace")]
 
 
-def _front_matter_powers(text: str) -> Iterator[ReviewFinding]:
+def _powers(files: Mapping[str, FileContent]) -> Iterator[ReviewFinding]:
+    """What the host would grant or start for the skill, or for any part of a plugin."""
+    declarations = [path for path in files if path.lower().startswith(".claude-plugin/")]
+    for path in declarations:
+        yield ReviewFinding("plugin", path, "loads as a plugin, with its hooks and servers")
+    for path, file in files.items():
+        if path == "SKILL.md" or (declarations and path.lower().endswith(".md")):
+            for text in _readings(file):
+                yield from _front_matter_powers(path, text)
+    if declarations:
+        yield from _plugin_programs(files)
+
+
+def _plugin_programs(files: Mapping[str, FileContent]) -> Iterator[ReviewFinding]:
+    """The hooks and servers of a plugin, each file or declaration in full."""
+    paths = dict(_PLUGIN_PROGRAMS)
+    declared = _json_in(files[PLUGIN_FILE]) if PLUGIN_FILE in files else None
+    for key, kind in (("hooks", "hooks"), ("mcpServers", "servers"), ("lspServers", "servers")):
+        value = declared.get(key) if isinstance(declared, dict) else None
+        for part in value if isinstance(value, list) else [value]:
+            if isinstance(part, str) and posixpath.normpath(part) in files:
+                paths[posixpath.normpath(part)] = kind
+            elif part:
+                yield ReviewFinding(kind, PLUGIN_FILE, json.dumps(part, ensure_ascii=False))
+    for path, kind in paths.items():
+        if path in files:
+            yield ReviewFinding(kind, path, json.dumps(_json_in(files[path]), ensure_ascii=False))
+
+
+def _json_in(file: FileContent) -> object:
+    """The file's value, or its text if it is not JSON."""
+    try:
+        return json.loads(file.data)
+    except (ValueError, RecursionError):
+        return textfile.decode(file.data)
+
+
+def _front_matter_powers(path: str, text: str) -> Iterator[ReviewFinding]:
     fields = parse_skill(text).fields
     for key in ("allowed-tools", "hooks", "context", "agent", "model"):
         if (node := fields.field(key)) is not None:
             value = yamlfile.to_builtin(node)
             detail = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-            yield ReviewFinding(key, "SKILL.md", detail)
+            yield ReviewFinding(key, path, detail)
 
 
 def _markdown_features(path: str, text: str) -> Iterator[ReviewFinding]:

@@ -10,12 +10,19 @@ from urllib.request import url2pathname
 
 from skill_router.base.errors import RouterError, UsageError
 
-KINDS = ("starter", "folder", "archive", "git")
+KINDS = ("starter", "folder", "archive", "git", "site")
 ARCHIVE_SUFFIXES = (
     *(".zip", ".skill", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz"),
 )
-_FORMS = "Give a folder, a git URL, owner/repo, a zip or tar archive, or 'starter'."
-_GIT_SCHEMES = ("https", "http", "ssh", "git", "file")
+_FORMS = "Give a folder, a git URL, owner/repo, a zip or tar archive, a site, or 'starter'."
+_WEB = ("https", "http")
+_SCHEMES = {"git": (*_WEB, "ssh", "git", "file"), "archive": _WEB, "site": _WEB}
+_FORGES = ("github.com/", "gitlab.com/", "codeberg.org/", "bitbucket.org/")
+_BARE_SITE = re.compile(r"(?:[\w.-]+(:\d+)|(?:[\w-]+\.)+[A-Za-z]{2,})(/\S*)?")
+_LOCAL_HOST = re.compile(r"(localhost|[\d.]+):(?!443\b)")
+_FILE_SUFFIXES = (*ARCHIVE_SUFFIXES, ".md", ".json", ".yaml", ".yml", ".txt")
+_WITH_SKILL = re.compile(r"([^@]*[^@/])@([^@/]+)")
+_SKILLS_SH_PAGE = re.compile(r"(?:www\.)?skills\.sh/([\w-]+)/([\w.-]+)(?:/([^/]+))?/?")
 _URL = re.compile(r"([A-Za-z][\w+.-]*)://(?:([^/]*)@)?([^?#]*)(?:\?([^#]*))?(?:#(.*))?", re.DOTALL)
 _SCP_FORM = re.compile(r"(\w[\w.-]*@)?\w[\w.-]+:(?![-:]|//)[^\s@]+")
 _GITHUB_SHORT = re.compile(r"(?:github:|github\.com/)?([A-Za-z0-9][\w-]*)/(\w[\w.-]*|\.\w+)(/.*)?")
@@ -35,6 +42,9 @@ class InstallSource:
     checksum: str = ""
     within: str = ""  # the folder of a repository that was asked for
     page: str = ""  # REF/FOLDER from a GitHub URL; only the repository knows where REF ends
+    # These two tell of what was typed, and are not recorded.
+    skill: str = field(default="", compare=False)  # from owner/repo@skill
+    is_ambiguous: bool = False  # a web address that may be a repository or a site
 
     @property
     def location(self) -> str:
@@ -51,6 +61,10 @@ class InstallSource:
         last = re.split(r"[/\\:]", path)[-1]
         suffixes = [end for end in (*ARCHIVE_SUFFIXES, ".git") if last.lower().endswith(end)]
         return last[: -len(suffixes[0])] if suffixes else last
+
+    def is_same_place(self, other: InstallSource) -> bool:
+        """Whether the two differ only in spelling, ref or folder."""
+        return _place(self.location) == _place(other.location)
 
     def scrub(self, message: str) -> str:
         """Another program's message without this source's credentials."""
@@ -82,9 +96,9 @@ def parse_source(text: str, *, ref: str = "", checksum: str = "") -> InstallSour
     if ref:
         if source.kind == "folder" and os.path.exists(os.path.join(source.address, ".git")):
             source = replace(source, kind="git")
+        source = _at_ref(source, ref)
         if source.kind != "git" or source.page:
             raise UsageError("--ref needs a git repository whose address names no branch.")
-        source = replace(source, ref=ref)
     if checksum:
         if not (digest := _SHA256.fullmatch(checksum.strip().lower())):
             raise RouterError("The checksum is not a SHA-256. Give its 64 hexadecimal digits.")
@@ -99,13 +113,13 @@ def checked(source: InstallSource) -> InstallSource:
     if source.ref and (not _REF.fullmatch(source.ref) or ".." in source.ref):
         raise RouterError(f"'{source.ref}' is not a branch, tag or commit. Check its spelling.")
     parts = _URL.fullmatch(source.address)
-    schemes = {"git": _GIT_SCHEMES, "archive": ("https", "http")}.get(source.kind, ())
+    schemes = _SCHEMES.get(source.kind, ())
     if parts:
         leads_with_dash = unquote(parts[2] or "")[:1] == "-" or unquote(parts[3])[:1] == "-"
         allowed = parts[1].lower() in schemes and not leads_with_dash
     else:
         is_scp = source.kind == "git" and _SCP_FORM.fullmatch(source.address)
-        allowed = not source.is_remote or bool(is_scp)
+        allowed = (not source.is_remote and source.kind != "site") or bool(is_scp)
     if not allowed or not source.address.isprintable():
         raise RouterError(f"'{source.location}' is not a source that add can use. {_FORMS}")
     return source
@@ -119,6 +133,18 @@ def without_credentials(address: str) -> str:
     user = f"{login.partition(':')[0]}@" if login and scheme.lower() == "ssh" else ""
     public, _ = _split_query(query)
     return f"{scheme}://{user}{place}" + (f"?{'&'.join(public)}" if public else "")
+
+
+def _place(location: str) -> str:
+    """One spelling for the addresses of a repository, or of a site's index and the files in it."""
+    if not (parts := _URL.fullmatch(location)):
+        return location.removesuffix(".git") if _SCP_FORM.fullmatch(location) else location
+    if parts[1].lower() == "file":
+        return unquote(parts[3]).rstrip("/")
+    place = parts[3].partition("/.well-known/")[0].rstrip("/").removesuffix(".git")
+    if place.lower().startswith(_FORGES):
+        place = place.lower()
+    return f"{parts[1].lower()}://{place}?{parts[4] or ''}"
 
 
 def _split_query(query: str) -> tuple[list[str], list[str]]:
@@ -137,18 +163,49 @@ def _recognise(text: str, has_checksum: bool) -> InstallSource:
     if _BROKEN_LOGIN.match(text):  # which part is the password is unclear, so none is repeated
         raise RouterError("The address has '/', '#' or '?' in its password. Percent-encode it.")
     address, _, ref = text.partition("#")
+    source = _remote(address, has_checksum)
+    if source is None and (split := _WITH_SKILL.fullmatch(address)):
+        source = _remote(split[1], has_checksum)
+        source = replace(source, skill=split[2]) if source else None
+    if source is None:
+        raise RouterError(f"'{without_credentials(text)}' was not found. {_FORMS}")
+    return _at_ref(source, ref) if ref and source.kind != "site" and not source.page else source
+
+
+def _at_ref(source: InstallSource, ref: str) -> InstallSource:
+    if source.kind == "git" or source.is_ambiguous:
+        return replace(source, kind="git", ref=ref, is_ambiguous=False)
+    return source
+
+
+def _remote(address: str, has_checksum: bool) -> InstallSource | None:
+    """None also for an address that ends in @skill."""
     if parts := _URL.fullmatch(address):
-        source = _from_url(parts, has_checksum)
-        return replace(source, ref=ref) if source.kind == "git" and not source.page else source
-    is_archive = address.lower().endswith(ARCHIVE_SUFFIXES)
+        is_page = parts[3].startswith("github.com/") and parts[3].count("/") == 2
+        return None if is_page and "@" in parts[3] else _from_url(parts, has_checksum)
+    bare = _BARE_SITE.fullmatch(address)
+    if _SCP_FORM.fullmatch(address) and not bare and not address.startswith("github:"):
+        return InstallSource("git", address)
+    if _WITH_SKILL.fullmatch(address):
+        return None
+    return _from_short_form(address) or (_from_bare_site(address, has_checksum) if bare else None)
+
+
+def _from_short_form(address: str) -> InstallSource | None:
     if address.startswith("github.com/") and (page := _GITHUB_PAGE.fullmatch(address)):
-        return replace(_github(*page.groups("")), ref=ref)
-    if (short := _GITHUB_SHORT.fullmatch(address)) and not is_archive:
-        within = (short[3] or "").strip("/")
-        return replace(_github(short[1], short[2], ""), ref=ref, within=within)
-    if _SCP_FORM.fullmatch(address):
-        return InstallSource("git", address, ref)
-    raise RouterError(f"'{without_credentials(text)}' was not found. {_FORMS}")
+        return _github(page[1], page[2], page[3] or "")
+    short = _GITHUB_SHORT.fullmatch(address)
+    if not short or address.lower().endswith(ARCHIVE_SUFFIXES):
+        return None
+    return replace(_github(short[1], short[2], ""), within=(short[3] or "").strip("/"))
+
+
+def _from_bare_site(address: str, has_checksum: bool) -> InstallSource | None:
+    """A host without a scheme, unless it reads as the name of a file that is not there."""
+    if address.partition("/")[0].lower().endswith(_FILE_SUFFIXES):
+        return None
+    scheme = "http" if _LOCAL_HOST.match(address) else "https"
+    return _remote(f"{scheme}://{address}", has_checksum)
 
 
 def _local(path: str) -> InstallSource:
@@ -178,14 +235,23 @@ def _from_url(parts: re.Match[str], has_checksum: bool) -> InstallSource:
             local = _local(os.path.abspath(path))
             if local.kind != "git":
                 return local
-    elif scheme.lower() in ("https", "http"):
+    elif scheme.lower() in _WEB:
         if page := _GITHUB_PAGE.fullmatch(place) or _GITHUB_RAW.fullmatch(place):
-            owner, repository, rest = page.groups("")
-            return _github(owner, repository, rest, f"{login}@" if login else "")
-        is_file = place.lower().endswith(ARCHIVE_SUFFIXES) or place.endswith("/SKILL.md")
-        if is_file or has_checksum:
-            return InstallSource("archive", parts[0])
+            return _github(page[1], page[2], page[3] or "", f"{login}@" if login else "")
+        if page := _SKILLS_SH_PAGE.fullmatch(place):
+            return replace(_github(page[1], page[2], ""), skill=unquote(page[3] or ""))
+        return _from_web_address(parts[0], place, has_checksum)
     return InstallSource("git", parts[0])
+
+
+def _from_web_address(address: str, place: str, has_checksum: bool) -> InstallSource:
+    if has_checksum or place.lower().endswith(ARCHIVE_SUFFIXES) or place.endswith("/SKILL.md"):
+        return InstallSource("archive", address)
+    if place.rstrip("/").endswith(".git") or place.lower().startswith(_FORGES):
+        return InstallSource("git", address)
+    if "/.well-known/" in place or place.endswith("/index.json"):
+        return InstallSource("site", address)
+    return InstallSource("git" if "/" in place.rstrip("/") else "site", address, is_ambiguous=True)
 
 
 def _github(owner: str, repository: str, page: str, login: str = "") -> InstallSource:

@@ -30,7 +30,8 @@ class SourceManifest:
             mentions = {
                 f: list(map(rename, value[f])) for f in ("depends_on", "skills") if f in value
             }
-            entries[key] = value | mentions
+            section, name = key
+            entries[section, rename(name) if section == "skills" else name] = value | mentions
         return entries
 
 
@@ -80,6 +81,10 @@ def _values(manifest: Manifest) -> dict[Key, dict[str, Any]]:
             "aliases": list(entry.aliases),
             "triggers": list(entry.triggers),
             "never_on": list(entry.never_on),
+            "paths": list(entry.paths),
+            "commands": list(entry.commands),
+            "examples": list(entry.examples),
+            "not_examples": list(entry.not_examples),
             **({} if entry.auto else {"auto": False}),
         }
     for name, task in manifest.tasks.items():

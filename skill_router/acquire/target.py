@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import hashlib
 import os
+import shlex
 import stat
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from skill_router.acquire.source import InstallSource
 from skill_router.acquire.tree import MAX_SKILL_BYTES, FileContent, is_link, is_litter, walk
 from skill_router.base import files, places
 from skill_router.base.errors import RouterError
+from skill_router.hosts import DEFAULT_HOST, host_option, load_host
 
 RECORD_NAME = "skill-router.lock.json"
 
@@ -20,6 +23,19 @@ RECORD_NAME = "skill-router.lock.json"
 class InstallTarget:
     folder: str
     project: str = ""  # its root, for a project's folder
+    host: str = DEFAULT_HOST
+
+    @property
+    def title(self) -> str:
+        return load_host(self.host).title
+
+    @property
+    def loads_plugins(self) -> bool:
+        return self.host == "claude"
+
+    @property
+    def names_skills_by_folder(self) -> bool:
+        return self.host == "claude"
 
     @property
     def record(self) -> str:
@@ -32,16 +48,31 @@ class InstallTarget:
     def path_of(self, name: str) -> str:
         return os.path.join(self.folder, name)
 
+    def users(self) -> InstallTarget:
+        """The user's own folder for the same host."""
+        return user_target(self.host)
 
-def user_target() -> InstallTarget:
-    return InstallTarget(places.user_skills_dir())
+    def command(self, name: str, words: Sequence[str]) -> str:
+        """A command line to print, which works on this folder."""
+        line = shlex.join(["skill-router", name, *words])
+        return line + (" --project" if self.project else "") + host_option(self.host)
+
+    def add_command(self, source: InstallSource, skills: Sequence[str]) -> str:
+        words = [source.location]
+        words += ["--ref", source.ref] if source.ref else []
+        words += ["--sha256", source.checksum] if source.checksum else []
+        return self.command("add", [*words, "--skill", ",".join(skills)])
 
 
-def project_target() -> InstallTarget:
+def user_target(host: str = DEFAULT_HOST) -> InstallTarget:
+    return InstallTarget(_skill_folders(host)[0], host=host)
+
+
+def project_target(host: str = DEFAULT_HOST) -> InstallTarget:
     root = places.project_root(os.getcwd())
-    target = InstallTarget(places.project_skills_dir(root), root)
-    if os.path.realpath(target.folder) == os.path.realpath(places.user_skills_dir()):
-        return user_target()
+    target = InstallTarget(_skill_folders(host)[1], root, host)
+    if os.path.realpath(target.folder) == os.path.realpath(user_target(host).folder):
+        return user_target(host)
     # Anyone who can commit to the project can put a link at any of these.
     for path in (target.folder, target.record, target.manifest):
         real, top = Path(os.path.realpath(path)), Path(os.path.realpath(root))
@@ -50,13 +81,16 @@ def project_target() -> InstallTarget:
     return target
 
 
-def recorded_targets(project_only: bool) -> list[InstallTarget]:
+def recorded_targets(host: str, project_only: bool) -> list[InstallTarget]:
     """Those that have a record: the user's, then this project's."""
-    targets = [] if project_only else [user_target()]
-    folder = places.project_skills_dir(places.project_root(os.getcwd()))
-    if os.path.exists(InstallTarget(folder).record):
-        targets.append(project_target())
+    targets = [] if project_only else [user_target(host)]
+    if os.path.exists(InstallTarget(_skill_folders(host)[1]).record):
+        targets.append(project_target(host))
     return [target for target in dict.fromkeys(targets) if os.path.exists(target.record)]
+
+
+def _skill_folders(host: str) -> tuple[str, str]:
+    return load_host(host).skill_folders(places.project_root(os.getcwd()))
 
 
 def is_plain_folder(path: str) -> bool:

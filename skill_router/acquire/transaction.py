@@ -24,7 +24,8 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from skill_router.acquire.target import InstallTarget
+from skill_router.acquire.progress import with_progress
+from skill_router.acquire.target import InstallTarget, is_plain_folder
 from skill_router.acquire.tree import FileContent, walk
 from skill_router.base import files, places
 from skill_router.base.errors import RouterError
@@ -51,6 +52,13 @@ class _Move:
     staged: str
     before: str  # fingerprints, "" for absent
     after: str
+
+
+class ChangedMeanwhile(RouterError):
+    def __init__(self, path: str) -> None:
+        super().__init__(
+            f"{path}: another program keeps changing it, so nothing was changed. Run this again."
+        )
 
 
 @contextmanager
@@ -91,20 +99,25 @@ def _stopping_gently() -> Iterator[None]:
 
 @_stopping_gently()
 def commit(
-    target: InstallTarget, folders: list[NewFolder], documents: dict[str, bytes | None]
+    target: InstallTarget,
+    folders: list[NewFolder],
+    documents: dict[str, bytes | None],
+    expected: Mapping[str, str],
 ) -> None:
-    """Call it inside `locked`. Paths change in the order given; None deletes a document."""
+    """Change the paths in the order given; None deletes a document. Call it inside `locked`.
+
+    `expected` has each path's fingerprint from when it was read. Only other copies of this program
+    respect the lock, so each path is looked at again just before it is replaced.
+    """
+    is_abandoned = False
     try:
-        os.makedirs(target.folder, exist_ok=True)
-        staging = _staging_folder(target)
-        os.mkdir(staging)
-        slots = (os.path.join(staging, str(n)) for n in range(len(folders) + len(documents)))
-        moves = [_stage_folder(folder, next(slots)) for folder in folders]
-        moves += [_stage_file(path, data, next(slots)) for path, data in documents.items()]
-        moves = [move for move in moves if move.before != move.after]
+        moves = _stage(target, folders, documents, expected)
         journal = {"version": JOURNAL_VERSION, "moves": [astuple(move) for move in moves]}
         files.write_private(_state_file(target, "json"), json.dumps(journal).encode())
         for move in moves:
+            if fingerprint(move.live) != move.before:
+                is_abandoned = True
+                raise ChangedMeanwhile(move.live)
             if move.is_folder:
                 _swap(move.staged, move.live)
             else:
@@ -115,16 +128,39 @@ def commit(
             "changed. Check its permissions and the free disk space."
         ) from error
     finally:
-        _settle(target)
+        _settle(target, abandon=is_abandoned)
 
 
-def _settle(target: InstallTarget) -> bool:
+def _stage(
+    target: InstallTarget,
+    folders: list[NewFolder],
+    documents: dict[str, bytes | None],
+    expected: Mapping[str, str],
+) -> list[_Move]:
+    os.makedirs(target.folder, exist_ok=True)
+    staging = _staging_folder(target)
+    os.mkdir(staging)
+    moves: dict[str, _Move] = {}
+    for folder in with_progress("Preparing", folders):
+        moves[folder.path] = _stage_folder(folder, os.path.join(staging, str(len(moves))))
+    for path, data in documents.items():
+        moves[path] = _stage_file(path, data, os.path.join(staging, str(len(moves))))
+    for path, move in moves.items():
+        if move.before != expected[path]:
+            raise ChangedMeanwhile(path)
+    return [move for move in moves.values() if move.before != move.after]
+
+
+def _settle(target: InstallTarget, *, abandon: bool = False) -> bool:
     """Undo the journal's change unless it is complete, and clear up. True if it was undone."""
     path = _state_file(target, "json")
     journal = files.read_json_object(path)
     rows = journal["moves"] if journal.get("version") == JOURNAL_VERSION else []
-    moves = [_Move(*row) for row in rows]
-    unfinished = bool(moves) and _fingerprint(moves[-1].live) == moves[-1].before
+    moves = [
+        _Move(is_folder=is_folder, live=live, staged=staged, before=before, after=after)
+        for is_folder, live, staged, before, after in rows
+    ]
+    unfinished = bool(moves) and (abandon or fingerprint(moves[-1].live) == moves[-1].before)
     if unfinished:
         for move in reversed(moves):
             _undo(move)
@@ -141,9 +177,9 @@ def _undo(move: _Move) -> None:
     if move.is_folder:
         if os.path.lexists(backup):  # killed half way through a swap
             os.rename(backup, move.staged if os.path.lexists(move.live) else move.live)
-        if (_fingerprint(move.live), _fingerprint(move.staged)) == (move.after, move.before):
+        if (fingerprint(move.live), fingerprint(move.staged)) == (move.after, move.before):
             _swap(move.staged, move.live)
-    elif _fingerprint(move.live) == move.after and _fingerprint(backup) == move.before:
+    elif fingerprint(move.live) == move.after and fingerprint(backup) == move.before:
         _put(backup if move.before else None, move.live)
 
 
@@ -157,7 +193,7 @@ def _stage_folder(folder: NewFolder, staged: str) -> _Move:
             os.mkdir(copy)
         else:
             shutil.copy2(original, copy, follow_symlinks=False)
-    return _Move(True, folder.path, staged, _fingerprint(folder.path), _fingerprint(staged))
+    return _Move(True, folder.path, staged, fingerprint(folder.path), fingerprint(staged))
 
 
 def _stage_file(path: str, data: bytes | None, staged: str) -> _Move:
@@ -168,7 +204,7 @@ def _stage_file(path: str, data: bytes | None, staged: str) -> _Move:
         shutil.copy2(live, f"{staged}.old")
         if data is not None:
             shutil.copymode(live, staged)
-    return _Move(False, live, staged, _fingerprint(live), _fingerprint(staged))
+    return _Move(False, live, staged, fingerprint(live), fingerprint(staged))
 
 
 def _write(path: str, data: bytes, mode: int) -> None:
@@ -216,12 +252,14 @@ def _exchange(one: str, other: str) -> bool:
     return hasattr(libc, "renamex_np") and not libc.renamex_np(first, second, exchange)
 
 
-def _fingerprint(path: str) -> str:
-    """Survives a rename, but no edit."""
+def fingerprint(path: str) -> str:
+    """A value that survives a rename, but no edit; "" for nothing. A file's is its SHA-256."""
     if not os.path.exists(path):
         return ""
     if os.path.isfile(path):
         return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+    if not is_plain_folder(path):
+        return "other"
     listing = [(name, s.st_ino, s.st_size, s.st_mtime_ns) for name, s in walk(path)]
     return hashlib.sha256(ascii(listing).encode()).hexdigest()
 

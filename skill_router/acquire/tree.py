@@ -8,18 +8,20 @@ import posixpath
 import re
 import stat
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 from skill_router.base import files
 from skill_router.base.errors import RouterError
 
+PLUGIN_FILE = ".claude-plugin/plugin.json"
 MAX_LISTED = 200_000
 MAX_SKILL_FILES = 2_000
 MAX_SKILL_BYTES = 50_000_000
 MAX_LINK_HOPS = 16
 LITTER = frozenset({".ds_store", "__macosx", "__pycache__", "thumbs.db"})
+_ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:")
 _UNSAFE_ON_WINDOWS = re.compile(
     r'[<>:"|?*]|[. ]$|^(con|prn|aux|nul|com\d|lpt\d|git~\d)(\.|$)', re.I
 )
@@ -54,6 +56,26 @@ class Tree:
         # "0" is the character after "/".
         start, end = (bisect_left(self._paths, folder + mark) for mark in "/0")
         return [folder] if folder in self.entries else self._paths[start:end]
+
+    def resolve(self, path: str) -> str | None:
+        """The path with every link in it followed; None if that leaves the tree or never ends."""
+        waiting, hops = path.split("/")[::-1], 0
+        done: list[str] = []
+        while waiting:
+            part = waiting.pop()
+            entry = self.entries.get("/".join([*done, part]))
+            if part == "..":
+                if not done:
+                    return None
+                done.pop()
+            elif entry and entry.kind == "link":
+                hops += 1
+                if hops > MAX_LINK_HOPS or _ABSOLUTE.match(entry.link):
+                    return None
+                waiting += entry.link.replace("\\", "/").split("/")[::-1]
+            elif part not in ("", "."):
+                done.append(part)
+        return "/".join(done)
 
     @cached_property
     def _paths(self) -> list[str]:
@@ -103,46 +125,75 @@ def destination(path: str, link: str) -> str | None:
     """Where a link at `path` points; None if that is outside the tree."""
     link = link.replace("\\", "/")
     target = posixpath.normpath(posixpath.join(posixpath.dirname(path), link))
-    if re.match(r"/|[A-Za-z]:", link) or target.split("/")[0] == "..":
+    if _ABSOLUTE.match(link) or target.split("/")[0] == "..":
         return None
     return "" if target == "." else target
 
 
-def read_skill_files(tree: Tree, folder: str) -> dict[str, FileContent]:
-    """Every file under `folder`, by relative path. A link inside it becomes a copy."""
+def read_folder(
+    tree: Tree, folder: str, apart: Collection[str] = ()
+) -> tuple[dict[str, FileContent], list[str]]:
+    """The files under `folder` by relative path, and a warning for each thing that was left out.
+
+    A link to something in the tree becomes a copy of it. The folders in `apart` are passed over.
+    """
     found: dict[str, str] = {}
+    warnings = []
     size = 0
-    for name, path in _expand(tree, folder, folder, "", 0):
-        if not is_safe_path(name):
+    for name, path in _expand(tree, folder, "", (), tuple(f"{other}/" for other in apart)):
+        entry = tree.entries[path]
+        if entry.kind == "special":
+            raise RouterError(f"{path} is a device, pipe or socket")
+        if entry.kind == "link":
+            warnings.append(skipped_link(path, entry))
+        elif entry.kind == "submodule":
+            warnings.append(f"{path} is a submodule, and is left out.")
+        elif is_safe_path(name):
+            found[name] = path
+            size += entry.size
+        else:
             raise RouterError(f"the path {path!r} is not safe to write")
-        found[name] = path
-        size += tree.entries[path].size
-        if len(found) > MAX_SKILL_FILES or size > MAX_SKILL_BYTES:
+        if len(found) + len(warnings) > MAX_SKILL_FILES or size > MAX_SKILL_BYTES:
             raise RouterError(
                 f"it is over the limit of {MAX_SKILL_FILES:,} files or {MAX_SKILL_BYTES:,} bytes"
             )
-    contents = zip(found.items(), tree.read(list(found.values())), strict=True)
-    return {
-        name: FileContent(data, tree.entries[path].executable) for (name, path), data in contents
-    }
+    contents = {}
+    for (name, path), data in zip(found.items(), tree.read(list(found.values())), strict=True):
+        contents[name] = FileContent(data, tree.entries[path].executable)
+    return contents, list(dict.fromkeys(warnings))
 
 
-def _expand(tree: Tree, skill: str, start: str, name: str, hops: int) -> Iterator[tuple[str, str]]:
-    """Pairs of a path in the installed skill and the regular file that fills it."""
+def skipped_link(path: str, entry: TreeEntry) -> str:
+    return f"{path} is skipped: it is a link to {entry.link}, which is no file of the source."
+
+
+def _expand(
+    tree: Tree, start: str, name: str, links: tuple[str, ...], apart: tuple[str, ...]
+) -> Iterator[tuple[str, str]]:
+    """Pairs of a path in the installed skill and the entry that fills it.
+
+    A link is among them only if it cannot be followed. `links` are those that led to `start`.
+    """
     for path in tree.under(start):
-        entry = tree.entries[path]
+        if path.startswith(apart):
+            continue
         shown = "/".join(filter(None, [name, path[len(start) :].removeprefix("/")]))
-        if entry.kind == "file":
+        target = tree.resolve(path) if tree.entries[path].kind == "link" else None
+        chain = (*links, path)
+        if (
+            target is None
+            or not tree.under(target)
+            or len(chain) > MAX_LINK_HOPS
+            or any(is_within(link, target) for link in chain)
+        ):
             yield shown, path
-        elif entry.kind == "link":
-            target = destination(path, entry.link)
-            if target is None or not is_within(target, skill):
-                raise RouterError(f"{path} is a link that leads outside it, to {entry.link}")
-            if hops >= MAX_LINK_HOPS or is_within(path, target) or not tree.under(target):
-                raise RouterError(f"{path} is a link that leads to no file")
-            yield from _expand(tree, skill, target, shown, hops + 1)
-        elif entry.kind == "special":
-            raise RouterError(f"{path} is a device, pipe or socket")
+        else:
+            yield from _expand(tree, target, shown, chain, ())
+
+
+def tree_of(contents: Mapping[str, FileContent]) -> Tree:
+    entries = {p: TreeEntry("file", len(f.data), f.executable) for p, f in contents.items()}
+    return Tree(entries, lambda paths: [contents[path].data for path in paths])
 
 
 def list_folder(root: str) -> Tree:
@@ -151,7 +202,7 @@ def list_folder(root: str) -> Tree:
         if stat.S_ISREG(status.st_mode):
             entries[path] = TreeEntry("file", status.st_size, bool(status.st_mode & 0o100))
         elif is_link(status):
-            entries[path] = TreeEntry("link", link=os.readlink(os.path.join(root, path)))
+            entries[path] = TreeEntry("link", link=_link_text(root, path))
         elif not stat.S_ISDIR(status.st_mode):
             entries[path] = TreeEntry("special")
         if len(entries) > MAX_LISTED:
@@ -161,6 +212,15 @@ def list_folder(root: str) -> Tree:
         return [files.read_bytes(os.path.join(root, path), MAX_SKILL_BYTES) for path in paths]
 
     return Tree(entries, read)
+
+
+def _link_text(root: str, path: str) -> str:
+    """What the link says. An absolute one that names a place under `root` is made relative."""
+    link = os.readlink(os.path.join(root, path))
+    for top in (root, os.path.realpath(root)):
+        if link.startswith(os.path.join(top, "")):
+            return "../" * path.count("/") + link[len(os.path.join(top, "")) :]
+    return link
 
 
 def walk(

@@ -13,10 +13,12 @@ from skill_router.acquire.fetch import Fetcher
 from skill_router.acquire.planners import plan_add, plan_restore
 from skill_router.acquire.procedure import InstallOptions, add_options, carry_out
 from skill_router.acquire.record import read_record
+from skill_router.acquire.selection import Selection
 from skill_router.acquire.source import InstallSource, parse_source
 from skill_router.acquire.target import RECORD_NAME, project_target, recorded_targets, user_target
+from skill_router.acquire.tree import is_skill_name
 from skill_router.base.errors import RouterError, UsageError
-from skill_router.base.terminal import Styled, one_line, print_json, say
+from skill_router.base.terminal import Styled, one_line, print_json, say, warn
 
 if TYPE_CHECKING:
     from skill_router.net.addresses import Guard
@@ -24,7 +26,9 @@ if TYPE_CHECKING:
 EXAMPLES = [
     "skill-router add starter",
     "skill-router add owner/repo --list",
-    "skill-router add owner/repo --skill pdf --project",
+    "skill-router add owner/repo@pdf --project",
+    "skill-router add owner/repo --skill gcp/deploy --as gcp-deploy",
+    "skill-router add https://example.com --host codex",
     "skill-router add https://example.com/skills.zip --sha256 HEX --dry-run",
     "skill-router add    # restore what the record lists",
 ]
@@ -35,15 +39,24 @@ def configure(parser: ArgumentParser) -> None:
         "source",
         nargs="?",
         metavar="SOURCE",
-        help="a folder, a git URL, owner/repo, a GitHub tree URL, a zip or tar archive, or "
-        "'starter'; without one, restore from the record",
+        help="a folder, a git URL, owner/repo, owner/repo@skill, a GitHub tree URL, a zip or tar "
+        "archive, a site's address, or 'starter'; without one, restore from the record",
     )
     parser.add_argument(
         "--skill",
         action="append",
         default=[],
         metavar="NAME",
-        help="only this skill, or this task's skills, and their dependencies; may be repeated",
+        help="only this skill and its dependencies: a name, a path in the source, a glob or a "
+        "task; may be repeated",
+    )
+    parser.add_argument(
+        "--as", dest="new_name", metavar="NAME", help="install the one chosen skill under this name"
+    )
+    parser.add_argument(
+        "--no-plugin",
+        action="store_true",
+        help="install skills singly even if they work only inside their plugin",
     )
     parser.add_argument("--list", action="store_true", help="list what the source holds, and stop")
     parser.add_argument("--ref", default="", help="a branch, tag or commit of a repository")
@@ -57,37 +70,33 @@ def run(args: Namespace) -> int:
     skills = [name.strip() for names in args.skill for name in names.split(",")]
     options = InstallOptions.of(args)
     if args.source is None:
-        if args.ref or args.sha256 is not None:
-            raise UsageError("--ref and --sha256 need a SOURCE.")
-        if args.list:
-            return _list_recorded(args.project, args.json)
-        return _restore(skills, args.project, args.force, options)
+        if args.ref or args.sha256 is not None or args.new_name is not None:
+            raise UsageError("--ref, --sha256 and --as need a SOURCE.")
+        return _list_recorded(options) if args.list else _restore(skills, options)
     if args.sha256 == "":  # an unset shell variable must not switch the check off
         raise UsageError("--sha256 is empty. Give its 64 hexadecimal digits.")
+    if args.new_name is not None and not is_skill_name(args.new_name):
+        raise UsageError(f"'{args.new_name}' cannot name a folder. Use letters, digits and '-'.")
     source = parse_source(args.source, ref=args.ref, checksum=args.sha256 or "")
-    if not args.list:
-        return install(source, skills, options, project=args.project, force=args.force)
-    with Fetcher() as fetcher:
-        return _list_contents(fetcher.open(source), args.json)
+    if args.list:
+        with Fetcher() as fetcher:
+            return _list_contents(SourceContents(fetcher.open(source)), options)
+    words = [source.skill, *skills] if source.skill else skills
+    return install(source, Selection(words, args.new_name or "", not args.no_plugin), options)
 
 
 def install(
-    source: InstallSource,
-    skills: Sequence[str],
-    options: InstallOptions,
-    *,
-    project: bool,
-    force: bool = False,
-    guard: Guard | None = None,
+    source: InstallSource, selection: Selection, options: InstallOptions, guard: Guard | None = None
 ) -> int:
-    target = project_target() if project else user_target()
+    target = project_target(options.host) if options.project else user_target(options.host)
     with Fetcher(guard) as fetcher:
-        make_plan = partial(plan_add, contents=fetcher.open(source), wanted=skills, force=force)
+        reader = fetcher.open(source)
+        make_plan = partial(plan_add, reader=reader, selection=selection, force=options.force)
         return carry_out([target], make_plan, options, "Already installed and up to date.")
 
 
-def _restore(skills: Sequence[str], project: bool, force: bool, options: InstallOptions) -> int:
-    names = installed.locate(skills, project)
+def _restore(skills: Sequence[str], options: InstallOptions) -> int:
+    names = installed.locate(skills, options.host, options.project)
     if not names:
         raise RouterError(
             f"There is no {RECORD_NAME} to restore from. Give a source, such as 'starter'."
@@ -95,39 +104,52 @@ def _restore(skills: Sequence[str], project: bool, force: bool, options: Install
     with Fetcher() as fetcher:
         return carry_out(
             list(names),
-            lambda target: plan_restore(target, fetcher, names[target], force=force),
+            lambda target: plan_restore(target, fetcher, names[target], force=options.force),
             options,
             "Every recorded skill is in place.",
         )
 
 
-def _list_contents(contents: SourceContents, as_json: bool) -> int:
-    skills = [
-        {"name": name, "description": contents.summary(name), "path": contents.folders[name]}
-        for name in contents.everything()
-    ]
-    tasks = {
-        name: task["skills"] for (kind, name), task in contents.entries.items() if kind == "tasks"
-    }
-    if as_json:
+def _list_contents(contents: SourceContents, options: InstallOptions) -> int:
+    skills: list[dict[str, str]] = []
+    withheld: list[dict[str, str]] = []
+    for item in contents.everything():
+        row = {"name": contents.name_of(item), "description": item.description, "path": item.folder}
+        if item.withheld:
+            withheld.append(row | {"reason": item.withheld})
+        elif not item.is_copy:
+            skills.append(row)
+    tasks = {key[1]: task["skills"] for key, task in contents.entries.items() if key[0] == "tasks"}
+    for warning in contents.reader.skipped.values():
+        warn(Styled("warning: ", "yellow"), warning)
+    if options.json:
         origin = {"source": contents.origin.source.location, "commit": contents.origin.commit}
         listed = [{"name": name, "skills": members} for name, members in tasks.items()]
-        print_json({**origin, "skills": skills, "tasks": listed})
+        print_json({**origin, "skills": skills, "tasks": listed, "withheld": withheld})
         return 0
     _print_rows([(skill["name"], skill["description"]) for skill in skills])
     if tasks:
         say("\nTasks:")
         _print_rows([(name, ", ".join(members)) for name, members in tasks.items()])
+    _show_withheld(withheld, options)
     return 0
 
 
-def _list_recorded(project: bool, as_json: bool) -> int:
+def _show_withheld(withheld: list[dict[str, str]], options: InstallOptions) -> None:
+    if withheld and options.details:
+        say("\nInstalled only by name:")
+        _print_rows([(row["name"], f"({row['reason']}) {row['description']}") for row in withheld])
+    elif withheld:
+        say(f"\nInstalled only by name: {len(withheld):,} more. --details lists them.")
+
+
+def _list_recorded(options: InstallOptions) -> int:
     rows = [
         (name, target, skill.origin)
-        for target in recorded_targets(project)
+        for target in recorded_targets(options.host, options.project)
         for name, skill in read_record(target).skills.items()
     ]
-    if as_json:
+    if options.json:
         skills = [
             {"name": n, "folder": t.path_of(n), "source": o.source.location, "commit": o.commit}
             for n, t, o in rows
@@ -141,6 +163,6 @@ def _list_recorded(project: bool, as_json: bool) -> int:
 
 
 def _print_rows(rows: list[tuple[str, str]]) -> None:
-    width = min(40, max(len(name) for name, _ in rows))
+    width = min(40, max((len(name) for name, _ in rows), default=0))
     for name, text in rows:
         say(Styled(one_line(name).ljust(width), "bold"), "  ", one_line(text, 160))

@@ -9,6 +9,7 @@ from collections import Counter
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.terminal import Styled, counted, one_line, print_json, say, warn
 from skill_router.find.results import Findings, FoundLink, SearchFailed, SearchStep
+from skill_router.hosts import DEFAULT_HOST, HOST_NAMES
 from skill_router.settings import CHOICES, Settings, convert, read_settings
 
 EXAMPLES = [
@@ -47,6 +48,7 @@ def configure(parser: ArgumentParser) -> None:
     add("--install", action="store_true", help="choose a skill and hand it to add")
     add("--pick", type=int, metavar="N", help="with --install: take result N without asking")
     add("--project", action="store_true", help="with --install: install for this project")
+    add("--host", choices=HOST_NAMES, help="with --install: install for this agent")
     add("-y", "--yes", action="store_true", help="with --install: take the best skill, and confirm")
     add = parser.add_argument_group("budgets").add_argument
     for flag, (name, meaning) in _BUDGET_FLAGS.items():
@@ -87,8 +89,8 @@ def _check_usage(args: Namespace) -> None:
         raise UsageError("files are listed, never installed. Drop --install or --file-types.")
     if args.install and args.json:
         raise UsageError("--json only lists. Drop --install, and run a candidate's add_command.")
-    if not args.install and (args.pick is not None or args.project):
-        raise UsageError("--pick and --project go with --install. Add it, or drop them.")
+    if not args.install and (args.pick is not None or args.project or args.host):
+        raise UsageError("--pick, --project and --host go with --install. Add it, or drop them.")
 
 
 def _settings(args: Namespace) -> Settings:
@@ -167,6 +169,7 @@ def _show_candidate(number: int, candidate: FoundLink) -> None:
 
 def _install(candidates: tuple[FoundLink, ...], args: Namespace, settings: Settings) -> int:
     from skill_router.acquire.procedure import InstallOptions
+    from skill_router.acquire.selection import Selection
     from skill_router.acquire.source import parse_source
     from skill_router.cli.add import install
     from skill_router.find.finder import guard_for
@@ -185,9 +188,8 @@ def _install(candidates: tuple[FoundLink, ...], args: Namespace, settings: Setti
     say(chosen.add_command)
     return install(
         parse_source(chosen.source, checksum=chosen.sha256),
-        [chosen.skill] if chosen.skill else [],
-        InstallOptions(yes=args.yes),
-        project=args.project,
+        Selection([chosen.skill] if chosen.skill else []),
+        InstallOptions(yes=args.yes, project=args.project, host=args.host or DEFAULT_HOST),
         guard=guard_for(settings, args.sites or ()),
     )
 

@@ -13,16 +13,23 @@ from skill_router.acquire.target import InstallTarget
 EXAMPLES = [
     "skill-router remove rds-postgres",
     "skill-router remove pdf docx --project --yes",
+    "skill-router remove 'aws-*'",
+    "skill-router remove owner/repo",
 ]
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("names", nargs="+", metavar="NAME", help="a skill that add installed")
+    parser.add_argument(
+        "names",
+        nargs="+",
+        metavar="NAME",
+        help="a skill that add installed, a glob such as 'aws-*', or a source",
+    )
     add_options(parser, force="remove a skill even if it has local edits", show=False)
 
 
 def run(args: Namespace) -> int:
-    names = installed.locate(args.names, args.project)
+    names = installed.locate(args.names, args.host, args.project)
     dependants = {target: installed.dependants(target, names[target]) for target in names}
 
     def make_plan(target: InstallTarget) -> InstallPlan:

@@ -17,12 +17,17 @@ EXAMPLES = [
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("names", nargs="*", metavar="NAME", help="default: all that add installed")
+    parser.add_argument(
+        "names",
+        nargs="*",
+        metavar="NAME",
+        help="a skill, a glob or a source; default: all that add installed",
+    )
     add_options(parser, force="overwrite local edits")
 
 
 def run(args: Namespace) -> int:
-    names = installed.locate(args.names, args.project)
+    names = installed.locate(args.names, args.host, args.project)
     with Fetcher() as fetcher:
         return carry_out(
             list(names),

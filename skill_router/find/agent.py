@@ -10,7 +10,7 @@ from skill_router.base.redact import redact
 from skill_router.base.terminal import one_line
 from skill_router.find.crawler import Crawler
 from skill_router.find.documents import text_in
-from skill_router.find.hits import Hit
+from skill_router.find.hits import Hit, popularity
 from skill_router.find.installable import add_source
 from skill_router.find.results import DroppedLink
 from skill_router.find.tools import TOOLS, run_tool
@@ -52,7 +52,7 @@ def ask_agent(
             chosen.append((_described(crawler, hit, entry), _confidence(entry)))
         elif address:
             invented.append(DroppedLink(one_line(address, 500), "no tool returned it"))
-    return chosen, invented
+    return _by_popularity(chosen), invented
 
 
 def _converse(crawler: Crawler, endpoint: Endpoint) -> list[Any]:
@@ -124,6 +124,15 @@ def _described(crawler: Crawler, hit: Hit, entry: Any) -> Hit:
         hit = hit.replace(kind="skill", source=source)
     title = hit.title if hit.skill else text_in(entry, "title") or hit.title
     return hit.replace(title=title, about=hit.about or text_in(entry, "reason"))
+
+
+def _by_popularity(chosen: list[tuple[Hit, float]]) -> list[tuple[Hit, float]]:
+    """A catalogue's skill loses up to a fifth of its score for being less used than another."""
+    best = max((popularity(hit) for hit, _ in chosen), default=0.0)
+    return [
+        (hit, score * (1 - 0.2 * (best - popularity(hit))) if hit.publisher else score)
+        for hit, score in chosen
+    ]
 
 
 def _confidence(entry: dict[str, Any]) -> float:

@@ -22,14 +22,16 @@ from skill_router.find.hits import (
     version_of,
 )
 from skill_router.find.results import Progress, SearchStep
+from skill_router.find.site_index import INDEX_PATHS, UnknownIndexVersion
 from skill_router.find.web import Web, in_parallel
 from skill_router.net.addresses import Outage, WebError, absolute, host_of
+from skill_router.net.exchange import WebResponse
 from skill_router.settings import Settings
 
-_SKILL_INDEXES = ("/.well-known/skills/index.json", "/.well-known/agent-skills/index.json")
 _USUAL_FEEDS = ("/feed.xml", "/rss.xml", "/atom.xml")
 _MAX_SITEMAPS = 3
 _MAX_FEEDS = 2
+_MAX_INDEX_FAULTS = 5
 
 Sites = tuple[httpx2.URL, ...]
 
@@ -95,7 +97,8 @@ class Crawler:
         """Read the likeliest pages, until enough downloads match every word of the query."""
         while max_pages > 0 and self._can_crawl():
             downloads = self.downloads()
-            if sum(coverage(hit, query) == 1 for hit in downloads) >= self.criteria.max_results:
+            exact = [hit for hit in downloads if coverage(hit, query) == 1]
+            if len(exact) >= self.criteria.max_results:
                 return
             pages = self.unread_pages(query, sites)
             likely = [page for page in pages if page_priority(page, query) > 0]
@@ -146,7 +149,7 @@ class Crawler:
             return [start], failure
         found = [start]
         if not self.criteria.file_types:
-            found += self._first_with_hits("index", site, _SKILL_INDEXES)
+            found += self._first_with_hits("index", site, INDEX_PATHS)
         found += self._sitemaps(
             [url for url in declared if url] or [str(site.join("/sitemap.xml"))]
         )
@@ -187,14 +190,23 @@ class Crawler:
         if response.status != 200:
             raise (Outage if response.is_outage else WebError)(f"it answered {response.status}")
         if kind == "index":
-            return documents.read_skill_index(response)
+            return self._skill_index(response)
         if kind != "page":
             return documents.read_xml(response.url, self.web.unzipped(response))
         document = documents.read_page(response)
         return document.replace(hits=(*document.hits, Hit(response.url, document.title, address)))
 
+    def _skill_index(self, response: WebResponse) -> ParsedPage:
+        try:
+            index = documents.read_skill_index(response)
+        except UnknownIndexVersion as error:
+            self.errors.append(f"{response.url} was not used: {error}. Upgrade skill-router.")
+            raise
+        self.errors += index.faults[:_MAX_INDEX_FAULTS]
+        return index
+
 
 def _merged(known: Hit, new: Hit) -> Hit:
     """Two sightings of one address. The first keeps what it knew, unless only the second is it."""
     first, second = (new, known) if known.kind == "page" != new.kind else (known, new)
-    return Hit(*(a or b for a, b in zip(first.as_tuple(), second.as_tuple(), strict=True)))
+    return second.replace(**{name: value for name, value in vars(first).items() if value})

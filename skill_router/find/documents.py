@@ -6,7 +6,6 @@ import io
 import re
 from contextlib import suppress
 from typing import Any
-from urllib.parse import quote
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml.ElementTree import iterparse
@@ -19,6 +18,7 @@ from skill_router.find import checksums
 from skill_router.find.filetypes import file_name
 from skill_router.find.hits import Hit
 from skill_router.find.installable import add_source, skill_option
+from skill_router.find.site_index import IndexedSkill, NotAnIndex, parse_index
 from skill_router.net.addresses import absolute
 from skill_router.net.exchange import WebResponse
 
@@ -37,6 +37,7 @@ class ParsedPage(Record):
     hits: tuple[Hit, ...] = ()
     feeds: tuple[str, ...] = ()
     sitemaps: tuple[str, ...] = ()
+    faults: tuple[str, ...] = ()  # entries of a skill index that cannot be used
 
 
 def read_page(response: WebResponse) -> ParsedPage:
@@ -76,18 +77,29 @@ def read_xml(url: str, body: bytes) -> ParsedPage:
 
 
 def read_skill_index(response: WebResponse) -> ParsedPage:
-    """Both layouts: `files` in a folder named after the skill, or a `url` and a `digest`."""
-    hits = []
-    for entry in objects_in(parse_json(response), "skills")[:_MAX_LINKS]:
-        name = skill_option(text_in(entry, "name"))
-        url = absolute(response.url, text_in(entry, "url") or f"{quote(name, safe='')}/SKILL.md")
-        if name and url:
-            hit = Hit(url, name, response.url, text_in(entry, "description")[:1024], kind="skill")
-            # Given a checksum, `add` takes only the file that it covers.
-            is_one_file = entry.get("files") in (None, [], ["SKILL.md"])
-            checksum = checksums.only_digest(text_in(entry, "digest")) if is_one_file else ""
-            hits.append(hit.replace(source=add_source(url), checksum=checksum))
-    return ParsedPage(response.url, hits=tuple(hits))
+    """The skills that `add` would take. Raises UnknownIndexVersion."""
+    try:
+        skills = parse_index(response.url, response.body)
+    except NotAnIndex:
+        skills = []
+    asked = (*response.via, response.url)[0]
+    hits, faults = [], []
+    for skill in skills:
+        if skill.fault:
+            faults.append(f"{asked}: {one_line(skill.name, 80)} is left out: {skill.fault}.")
+        elif skill_option(skill.name):
+            hits.append(_indexed_hit(skill, asked))
+    return ParsedPage(response.url, hits=tuple(hits), faults=tuple(faults))
+
+
+def _indexed_hit(skill: IndexedSkill, index: str) -> Hit:
+    # Given a checksum, `add` takes only the file that it covers.
+    checksum = f"sha256:{skill.sha256}" if skill.sha256 and not skill.files else ""
+    hit = Hit(skill.url, skill.name, index, skill.description, kind="skill", checksum=checksum)
+    if skill.files is not None:
+        return hit.replace(source=add_source(skill.url))
+    # By way of the index, which gives `add` the type and the digest now and at each update.
+    return hit.replace(source=index, skill=skill.name)
 
 
 def parse_json(response: WebResponse) -> Any:

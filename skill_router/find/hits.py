@@ -18,7 +18,9 @@ from skill_router.net.addresses import host_of, is_under, parse_url
 _GENERIC = frozenset(
     content_stems("latest newest current official download release skill find get file help")
 )
-_SIGNPOSTS = frozenset(content_stems("download release skill dist files latest stable install get"))
+_DOWNLOAD_WORDS = frozenset(
+    content_stems("download release skill dist files latest stable install get")
+)
 _PAGE_NAMES = frozenset(content_stems("index html htm php en"))
 _UNFINISHED = re.compile(r"(?<![a-z])(alpha|beta|rc|nightly|daily|snapshot|preview)(?![a-z])")
 
@@ -45,6 +47,10 @@ class Hit(Record):
     checksum: str = ""
     checksum_files: tuple[str, ...] = ()
     mentions_checksum: bool = False
+    publisher: str = ""  # of a skill in a catalogue: its account or domain, in lower case
+    installs: int = 0
+    use: float = 0.0  # these two are scored in reputation.py
+    reputation: float = 0.0
 
 
 def classified(hit: Hit, criteria: SearchCriteria) -> Hit:
@@ -76,12 +82,29 @@ def coverage(hit: Hit, query: str) -> float:
         return 1.0
     own = set(content_stems(f"{hit.title} {_path(hit)}"))
     nearby = set(content_stems(f"{hit.about} {hit.context} {host_of(parse_url(hit.url))}"))
-    return sum(_has(own, stem) or 0.6 * _has(nearby, stem) for stem in wanted) / len(wanted)
+    found = 0.0
+    for stem in wanted:
+        if _has(own, stem):
+            found += 1
+        elif _has(nearby, stem):
+            found += 0.6
+    return found / len(wanted)
+
+
+def popularity(hit: Hit) -> float:
+    """From 0 to 1: mostly the skill's own use, partly its publisher's reputation."""
+    return 0.75 * hit.use + 0.25 * hit.reputation
 
 
 def relevance(hit: Hit, query: str) -> float:
     """An order for a person to choose from, not a probability."""
-    score = 0.2 + 0.6 * coverage(hit, query) + 0.2 * hit.service_rank
+    fit = coverage(hit, query)
+    if hit.publisher:
+        # Use outweighs the service's order, and a word or so of a long query. It counts for less
+        # the worse the skill fits, so that a popular skill does not answer every query.
+        weighted = popularity(hit) * (0.4 + 0.6 * fit)
+        return 0.1 + 0.5 * fit + 0.38 * weighted + 0.02 * hit.service_rank
+    score = 0.2 + 0.6 * fit + 0.2 * hit.service_rank
     unfinished = _UNFINISHED.search(_path(hit).lower()) if hit.kind == "file" else None
     return score * 0.8 if unfinished and unfinished[0] not in query.lower() else score
 
@@ -92,10 +115,11 @@ def page_priority(hit: Hit, query: str) -> float:
     own = set(content_stems(f"{hit.title} {_path(hit)}")) - _PAGE_NAMES
     asked = set(content_stems(query))
     wanted = asked - _GENERIC - set(content_stems(parse_url(hit.url).host))
-    matched = sum(_has(own, stem) for stem in wanted) / max(1, len(wanted))
+    matched = len([stem for stem in wanted if _has(own, stem)]) / max(1, len(wanted))
+    bonus = 0.7 if own & _DOWNLOAD_WORDS else 0.0
     # /download must beat a thousand posts that mention the product among other words.
-    stray = sum(not stem[0].isdigit() for stem in own - asked - _SIGNPOSTS)
-    return (matched + 0.7 * bool(own & _SIGNPOSTS)) / (1 + stray / 2) + hit.service_rank
+    stray = len([stem for stem in own - asked - _DOWNLOAD_WORDS if not stem[0].isdigit()])
+    return (matched + bonus) / (1 + stray / 2) + hit.service_rank
 
 
 def version_of(url: str) -> tuple[int, ...]:

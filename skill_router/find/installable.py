@@ -11,6 +11,7 @@ from skill_router.net.addresses import host_of, parse_url
 from skill_router.net.git import FORGES
 
 REPOSITORY = re.compile(r"[A-Za-z0-9][\w-]*/(?!\.+$)[\w.-]+", re.ASCII)
+DOMAIN = re.compile(r"(?:[a-z0-9][a-z0-9-]*\.)+[a-z][a-z0-9-]+", re.ASCII | re.IGNORECASE)
 _GITHUB_SECTIONS = ("topics", "orgs", "features", "marketplace", "sponsors", "collections", "apps")
 
 

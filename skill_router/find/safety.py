@@ -48,13 +48,7 @@ def judge(hit: Hit, trusted: tuple[str, ...], head: WebResponse | None = None) -
     hosts = [host_of(parse_url(address)) for address in chain]
     is_trusted = all(is_under(host, (*TRUSTED_DOMAINS, *trusted)) for host in hosts)
     is_https = all(address.startswith("https:") for address in chain)
-    changes = {"HTTPS": 0.1} if is_https else {"plain HTTP": -0.2}
-    if is_trusted:
-        changes["trusted domain"] = 0.2
-    if hit.checksum or hit.mentions_checksum:
-        changes["checksum mentioned"] = 0.15
-    if head and hit.kind != "page" and contradicts(served_name(head), head.content_type):
-        changes[f"content type {head.content_type} does not match"] = -0.3
+    changes = _score_changes(hit, head, is_https=is_https, is_trusted=is_trusted)
     score = round(min(1.0, START + sum(changes.values())), 2)
     reasons = tuple(f"{reason} ({change:+g})" for reason, change in changes.items())
     fault = next(filter(None, map(fault_of_host, hosts)), "") or _piracy(hit, chain)
@@ -63,6 +57,19 @@ def judge(hit: Hit, trusted: tuple[str, ...], head: WebResponse | None = None) -
     if not fault and score < FLOOR:
         fault = f"safety {score:g} is under {FLOOR}: {', '.join(reasons)}"
     return SafetyRating(score, reasons, fault)
+
+
+def _score_changes(
+    hit: Hit, head: WebResponse | None, *, is_https: bool, is_trusted: bool
+) -> dict[str, float]:
+    changes = {"HTTPS": 0.1} if is_https else {"plain HTTP": -0.2}
+    if is_trusted:
+        changes["trusted domain"] = 0.2
+    if hit.checksum or hit.mentions_checksum:
+        changes["checksum mentioned"] = 0.15
+    if head and hit.kind != "page" and contradicts(served_name(head), head.content_type):
+        changes[f"content type {head.content_type} does not match"] = -0.3
+    return changes
 
 
 def fault_of_host(host: str) -> str:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 from collections.abc import Callable
 from typing import Any
@@ -18,7 +17,8 @@ from skill_router.find import checksums
 from skill_router.find.budget import OverBudget
 from skill_router.find.documents import objects_in, parse_json, text_in, without_markup
 from skill_router.find.hits import Hit
-from skill_router.find.installable import REPOSITORY, add_source, skill_option
+from skill_router.find.installable import DOMAIN, REPOSITORY, add_source, skill_option
+from skill_router.find.reputation import with_reputation
 from skill_router.find.web import Web
 from skill_router.net.addresses import Refused, WebError, absolute, host_of, parse_url
 from skill_router.net.proxies import basic_login
@@ -61,12 +61,11 @@ def search(web: Web, settings: Settings, query: str) -> list[Hit]:
     except WebError as error:
         remedy = "Check the network and SKILL_ROUTER_SEARCH_URL."
         raise ServiceFailed(f"the {settings.search} search failed: {error}. {remedy}") from None
-    return [
-        hit.replace(
-            found_on=settings.search, service_rank=(hit.service_rank + 1 / (1 + rank / 4)) / 2
-        )
+    ranked = [
+        hit.replace(found_on=settings.search, service_rank=(1 + 1 / (1 + rank / 4)) / 2)
         for rank, hit in enumerate(hits)
     ]
+    return with_reputation(ranked, query)
 
 
 def configured_base(settings: Settings) -> httpx2.URL | None:
@@ -114,28 +113,47 @@ def _results(answer: Any, name: str) -> list[dict[str, Any]]:
 
 
 def _read_skills_sh(answer: Any) -> list[Hit]:
-    hits = []
+    hits = {}
     for entry in _results(answer, "skills"):
         name, slug = skill_option(text_in(entry, "name")), one_line(text_in(entry, "id"), 300)
-        source = text_in(entry, "source") or slug.rpartition("/")[0]
-        if REPOSITORY.fullmatch(source):
-            url = absolute("", f"https://github.com/{source}")
-        elif url := absolute("", source):
-            source = add_source(url)
-        else:
-            url, source = absolute("", f"https://skills.sh/{quote(slug)}"), ""
+        written = text_in(entry, "source") or slug.rpartition("/")[0]
+        url, source = _catalogued_place(written, slug)
         if not (name and url):
             continue
-        installs = entry["installs"] if type(entry.get("installs")) is int else 0
+        installs = _count(entry, "installs")
         hit = Hit(
             # The fragment tells apart the skills of one repository.
             url=f"{url}#{quote(name)}" if source else url,
             title=name,
-            about=counted(installs, "install") if installs > 0 else "",
-            service_rank=min(1.0, math.log10(max(1, installs)) / 5),
+            about=counted(installs, "install") if installs else "",
+            kind="skill",
+            source=source,
+            skill=name if source else "",
+            publisher=_publisher(url),
+            installs=installs,
         )
-        hits.append(hit.replace(kind="skill", source=source, skill=name if source else ""))
-    return hits
+        hits[hit.url] = hit
+    return list(hits.values())
+
+
+def _catalogued_place(written: str, slug: str) -> tuple[str, str]:
+    """Where a skill of skills.sh can be seen, and what `add` takes for it, if anything."""
+    if REPOSITORY.fullmatch(written):
+        return absolute("", f"https://github.com/{written}"), written
+    if DOMAIN.fullmatch(written):  # a site with an index of its own
+        return absolute("", f"https://{written}"), f"https://{written}"
+    if url := absolute("", written):
+        return url, add_source(url) or (url if parse_url(url).path == "/" else "")
+    return absolute("", f"https://skills.sh/{quote(slug)}"), ""
+
+
+def _publisher(address: str) -> str:
+    url = parse_url(address)
+    return url.path.split("/")[1].lower() if host_of(url) == "github.com" else host_of(url)
+
+
+def _count(entry: dict[str, Any], name: str) -> int:
+    return max(0, entry[name]) if type(entry.get(name)) is int else 0
 
 
 def _read_github(answer: Any) -> list[Hit]:
@@ -153,7 +171,9 @@ def _read_github(answer: Any) -> list[Hit]:
         source = repository if is_public else absolute(url, f"/{repository}.git")
         name = skill_option(folders[-1]) if folders else ""
         about = one_line(text_in(item["repository"], "description"), 300)
-        hit = Hit(url, name or repository, about=about, service_rank=1.0)
+        # GitHub counts no installs. Where it sends a repository's stars, they stand for them.
+        stars = _count(item["repository"], "stargazers_count")
+        hit = Hit(url, name or repository, about=about, publisher=_publisher(url), installs=stars)
         hits.append(hit.replace(kind="skill", source=source, skill=name))
     return hits
 
@@ -180,9 +200,7 @@ def _web_hits(results: list[dict[str, Any]], summary: str) -> list[Hit]:
         if url := absolute("", text_in(result, "url")):
             title, about = (without_markup(text_in(result, name)) for name in ("title", summary))
             is_mentioned = checksums.is_mentioned(f"{title} {about}")
-            hits.append(
-                Hit(url, title, about=about, service_rank=1.0, mentions_checksum=is_mentioned)
-            )
+            hits.append(Hit(url, title, about=about, mentions_checksum=is_mentioned))
     return hits
 
 

@@ -46,7 +46,7 @@ def vet(
     kept: dict[tuple[str, str], FoundLink] = {}
     while queue and (room := crawler.criteria.max_results - len(kept)) > 0:
         batch, queue = queue[:room], queue[room:]
-        if visits := sum(not _is_listing(hit) for hit, _ in batch):
+        if visits := len([hit for hit, _ in batch if not _is_listing(hit)]):
             crawler.progress(SearchStep("check", f"Checking {counted(visits, 'link')}"))
         for identity, outcome in in_parallel(partial(_examine, crawler), batch):
             if isinstance(outcome, DroppedLink):
@@ -108,7 +108,8 @@ def _probe(crawler: Crawler, hit: Hit) -> tuple[WebResponse | None, str]:
         if not crawler.web.guard.is_exempt(url):
             # Even with no request left to spend, a private address is not offered.
             within(crawler.settings.find_timeout_s, lambda: public_addresses(url))
-        if hit.source.endswith(".git"):  # a git server need not answer at that address
+        # Neither a git server nor a site with a skill index need answer at that address.
+        if hit.source.endswith(".git") or (hit.publisher and url.path == "/"):
             return None, ""
         head = crawler.web.fetch("head", hit.url)
     except Refused:

@@ -7,6 +7,7 @@ import time
 import zlib
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
+from functools import partial
 from typing import Any, TypeVar
 
 import httpx2
@@ -16,14 +17,14 @@ from skill_router.find.budget import SearchBudget
 from skill_router.find.checksums import is_checksum_file
 from skill_router.find.results import ConsultedSource
 from skill_router.find.safety import fault_of_host
-from skill_router.net.addresses import Guard, Outage, Refused, WebError, absolute, host_of
+from skill_router.net.addresses import Guard, Outage, Refused, WebError, host_of
+from skill_router.net.download import follow, redirect_target
 from skill_router.net.exchange import ROBOT_NAME, Outgoing, WebResponse, exchange
 from skill_router.settings import Settings
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_MAX_REDIRECTS = 5
 _MAX_TIMEOUT_S = 86_400
 _COSTS = {"search": ("searches",), "page": ("fetches", "gets"), "head": ("heads",)}
 
@@ -49,7 +50,7 @@ class Web:
         return tuple(self._sources.values())
 
     def fetch(self, kind: str, address: str) -> WebResponse:
-        """`kind` is a `ConsultedSource.kind`. Returns any status but a redirect, or raises WebError."""
+        """Any response but a redirect, or raises WebError. `kind` is as in `ConsultedSource`."""
         return self._recorded(kind, address, lambda: self._follow(kind, address))
 
     def ask_service(self, url: httpx2.URL, headers: dict[str, str]) -> WebResponse:
@@ -57,7 +58,9 @@ class Web:
 
         def ask() -> WebResponse:
             response = self._request("search", Outgoing("GET", url, headers, True, True))
-            return self._follow("service", _target(response)) if response.location else response
+            if response.location:
+                return self._follow("service", redirect_target(response))
+            return response
 
         return self._recorded("search", str(url), ask)
 
@@ -90,26 +93,22 @@ class Web:
         return body[: self.budget.take_bytes(len(body))]
 
     def _follow(self, kind: str, address: str) -> WebResponse:
-        via: list[str] = []
-        while len(via) <= _MAX_REDIRECTS:
-            try:
-                url = self.guard.check(address)
-                if reason := fault_of_host(host_of(url)):
-                    raise Refused(reason)
-            except Refused as error:
-                raise (Redirected(f"it redirects, and {error}") if via else error) from None
-            if kind not in ("robots", "service"):
-                self._obey_robots(url)
-            # A page that was read has already said all that a HEAD would.
-            method = "HEAD" if kind == "head" and not self._was_read(url) else "GET"
-            reads_binary = kind != "page" or is_checksum_file(address)
-            outgoing = Outgoing(method, url, {}, self.guard.is_exempt(url), reads_binary)
-            response = self._request("redirect" if via and kind == "page" else kind, outgoing)
-            if not response.location:
-                return response.replace(via=tuple(via))
-            via.append(response.url)
-            address = _target(response)
-        raise WebError("it redirects too many times")
+        return follow(address, partial(self._ask, kind))
+
+    def _ask(self, kind: str, address: str, via: tuple[str, ...]) -> WebResponse:
+        try:
+            url = self.guard.check(address)
+            if reason := fault_of_host(host_of(url)):
+                raise Refused(reason)
+        except Refused as error:
+            raise (Redirected(f"it redirects, and {error}") if via else error) from None
+        if kind not in ("robots", "service"):
+            self._obey_robots(url)
+        # A page that was read has already said all that a HEAD would.
+        method = "HEAD" if kind == "head" and not self._was_read(url) else "GET"
+        reads_binary = kind != "page" or is_checksum_file(address)
+        outgoing = Outgoing(method, url, {}, self.guard.is_exempt(url), reads_binary)
+        return self._request("redirect" if via and kind == "page" else kind, outgoing)
 
     def _was_read(self, url: httpx2.URL) -> bool:
         earlier = self._done.get(("GET", str(url)))
@@ -177,7 +176,3 @@ def _fulfil(future: Future[Result], work: Callable[..., Result], *arguments: obj
         future.set_result(work(*arguments))
     except BaseException as error:
         future.set_exception(error)
-
-
-def _target(response: WebResponse) -> str:
-    return absolute(response.url, response.location) or response.location

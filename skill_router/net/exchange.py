@@ -29,6 +29,9 @@ class Outgoing(Record):
     headers: dict[str, str]
     is_exempt: bool
     reads_binary: bool
+    # The body is taken as sent, so that a checksum matches and nothing inflates unseen.
+    is_verbatim: bool = False
+    silence_s: float | None = None  # how long the server may pause, if less than the whole timeout
 
 
 class WebResponse(Record):
@@ -60,23 +63,27 @@ class WebResponse(Record):
 
 
 def exchange(
-    outgoing: Outgoing, timeout_s: float, max_bytes: int, take_bytes: Callable[[int], int]
+    outgoing: Outgoing,
+    timeout_s: float,
+    max_bytes: int,
+    take_bytes: Callable[[int], int] = lambda wanted: wanted,
 ) -> WebResponse:
-    deadline = time.monotonic() + timeout_s
+    """Send one request, and read its body up to `max_bytes` or what `take_bytes` grants."""
+    started = time.monotonic()
+    silence_s = outgoing.silence_s or timeout_s
 
     def work() -> WebResponse:
-        with opened(outgoing, deadline) as response:
+        with _opened(outgoing, started + silence_s) as response:
             head = _describe(outgoing.url, response)
-            # A download is described, never downloaded.
-            if (
-                outgoing.method == "HEAD"
-                or head.location
-                or not (head.is_text or outgoing.reads_binary)
-            ):
+            is_wanted = head.is_text or outgoing.reads_binary
+            if outgoing.method == "HEAD" or head.location or not is_wanted:
                 return head
+            if outgoing.is_verbatim and (head.size or 0) > max_bytes:
+                return head.replace(is_cut=True)
             body = bytearray()
-            for chunk in response.iter_bytes():  # decompressed, in bounded pieces
-                if time.monotonic() > deadline:
+            # iter_bytes decompresses, in bounded pieces.
+            for chunk in response.iter_raw() if outgoing.is_verbatim else response.iter_bytes():
+                if time.monotonic() > started + timeout_s:
                     raise TimeoutError
                 granted = take_bytes(min(len(chunk), max_bytes - len(body)))
                 body += chunk[:granted]
@@ -86,7 +93,9 @@ def exchange(
 
     try:
         return within(timeout_s, work)
-    except (TimeoutError, httpx2.TimeoutException):
+    except httpx2.TimeoutException:
+        raise Outage(f"no answer within {silence_s:g} s") from None
+    except TimeoutError:
         raise Outage(f"no answer within {timeout_s:g} s") from None
     except (httpx2.ConnectError, OSError) as error:
         raise Outage(f"cannot connect ({error})") from None
@@ -96,7 +105,7 @@ def exchange(
 
 
 @contextmanager
-def opened(outgoing: Outgoing, deadline: float) -> Iterator[httpx2.Response]:
+def _opened(outgoing: Outgoing, deadline: float) -> Iterator[httpx2.Response]:
     """The response with its body unread; unless exempt, from a public address that was checked."""
     proxy = proxy_for(urlsplit(str(outgoing.url)))
     # Never shared: a pool would take two hosts at one checked address for the same host.
@@ -111,11 +120,12 @@ def _tls() -> ssl.SSLContext:
 
 def _send(transport: httpx2.HTTPTransport, outgoing: Outgoing, deadline: float) -> httpx2.Response:
     url = outgoing.url
+    may_compress = outgoing.method == "GET" and not outgoing.is_verbatim
     headers = {
         "host": url.netloc.decode("ascii"),
         "user-agent": f"{ROBOT_NAME}/{__version__}",
         "accept": "*/*",
-        "accept-encoding": "gzip" if outgoing.method == "GET" else "identity",
+        "accept-encoding": "gzip" if may_compress else "identity",
         **outgoing.headers,
     }
     hosts = [url.host] if outgoing.is_exempt else public_addresses(url)[:_MAX_ADDRESSES_TRIED]

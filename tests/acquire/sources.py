@@ -6,7 +6,8 @@ import subprocess
 import tarfile
 import zipfile
 
-from tests.support.home import write
+from tests.support.home import write, write_skill
+from tests.support.plugins import write_plugin
 
 SKILL = "---\nname: {0}\ndescription: Guidance on {0}.\n---\nThe body of {0}.\n"
 
@@ -74,3 +75,12 @@ def names_in(folder):
 def link(path, target):
     path.parent.mkdir(parents=True, exist_ok=True)
     os.symlink(target, path)
+
+
+def plugin_source(root, name="kit"):
+    """A plugin: `scan` runs its script, `plan` calls `scan`, and `plain` does neither."""
+    write_plugin(root, name, ["plain"])
+    write(root / "scripts/scan.sh", "#!/bin/sh\necho the scan ran\n").chmod(0o755)
+    write_skill(root / "skills", "scan", body="Run ${CLAUDE_PLUGIN_ROOT}/scripts/scan.sh now.\n")
+    write_skill(root / "skills", "plan", body=f"Plan, then use {name}:scan.\n")
+    return root

@@ -180,17 +180,20 @@ def test_a_linked_manifest_stays_a_link_and_keeps_its_mode(run, home, source, tm
         ("db/key", "{secret}"),
         ("db/key", "../../../secret"),
         ("db/notes/up", "../.."),
+        ("db/dead", "/Users/author/notes.md"),
         ("db/loop", "loop"),
         ("db/self", "."),
         ("other/SKILL.md", "{secret}"),
         ("other", "{secret.parent}"),
     ],
 )
-def test_links_that_lead_outside_or_nowhere_are_refused(run, home, source, path, target):
+def test_links_that_lead_outside_or_nowhere_are_skipped_and_named(run, home, source, path, target):
     secret = write(source.parent / "secret", "Secret.")
     link(source / "skills" / path, target.format(secret=secret))
-    assert "link" in run("add", source, "--yes", status=1)
-    assert snapshot(home.cfg) == {}
+    assert f"skills/{path} is skipped" in run("add", source, "--yes")
+    assert names_in(home.skills) == ["base", "db", "web"]
+    assert snapshot(home.skills / "db").keys() == {"SKILL.md", "notes/tuning.md"}
+    assert b"Secret." not in b"".join(snapshot(home.cfg).values())
 
 
 @posix_only

@@ -8,8 +8,8 @@ import httpx2
 import pytest
 
 from skill_router.acquire import archive
-from skill_router.acquire.download import goes_by_name, redirected
 from skill_router.net.addresses import Refused
+from skill_router.net.download import goes_by_name, redirected
 from tests.acquire.sources import names_in, skill_text, snapshot, tar_of, zip_of
 from tests.support.home import write
 
@@ -36,9 +36,7 @@ BAD = {
     "parent in zip": (zip_of(ONE | {"../escaped": ""}), "leads outside"),
     "backslashes": (zip_of(ONE | {"..\\..\\escaped": ""}), "leads outside"),
     "drive": (zip_of(ONE | {"C:/escaped": ""}), "leads outside"),
-    "link in zip": (zip_of(ONE | {zip_link("key"): "../secret"}), "leads outside"),
     "absolute": (tar_of(ONE | {"/escaped": ""}), "leads outside"),
-    "link in tar": (tar_of(ONE | {"key": (tarfile.SYMTYPE, "/secret")}), "leads outside"),
     "hard link": (tar_of(ONE | {"key": (tarfile.LNKTYPE, "../secret")}), "leads outside"),
     "through a link": (tar_of({"a": (tarfile.SYMTYPE, "."), "a/b": ""} | ONE), "not a folder"),
     "pipe": (tar_of(ONE | {"pipe": (tarfile.FIFOTYPE, "")}), "pipe"),
@@ -60,6 +58,20 @@ def test_bad_archives_are_refused(run, tmp_path, home, fault):
     data, reason = BAD[fault]
     assert reason in run("add", write(tmp_path / "a.zip", data), "--yes", status=1)
     assert snapshot(home.cfg) == {}
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        zip_of(ONE | {zip_link("pack-main/skills/one/key"): "../../../../secret"}),
+        tar_of(ONE | {"pack-main/skills/one/key": (tarfile.SYMTYPE, "/secret")}),
+    ],
+    ids=["zip", "tar"],
+)
+def test_a_link_that_leads_out_of_an_archive_is_skipped_and_named(run, home, tmp_path, data):
+    write(tmp_path / "secret", "Secret.")
+    assert "skills/one/key is skipped" in run("add", write(tmp_path / "a.zip", data), "--yes")
+    assert [path.name for path in (home.skills / "one").iterdir()] == ["SKILL.md"]
 
 
 def test_oversized_archives_are_refused(run, tmp_path):

@@ -38,6 +38,10 @@ def recorded(home, name):
         ("https://github.com/acme/pack/", ["base", "db", "web"]),
         ("git@example.invalid:acme/pack.git#main", ["base", "db", "web"]),
         ("acme/pack/skills/web", ["web"]),
+        ("acme/pack@db", ["base", "db"]),
+        ("github:acme/pack@web#main", ["web"]),
+        ("https://github.com/acme/pack@web", ["web"]),
+        ("https://skills.sh/acme/pack/web", ["web"]),
         ("https://github.com/acme/pack/tree/main/skills/db", ["base", "db"]),
         ("https://github.com/acme/pack/blob/main/skills/web/SKILL.md", ["web"]),
         ("https://raw.githubusercontent.com/acme/pack/main/skills/web/SKILL.md", ["web"]),
@@ -47,6 +51,8 @@ def test_every_form_of_address(run, home, repository, address, names):
     run("add", address, "--yes")
     assert names_in(home.skills) == names
     assert recorded(home, names[0])["commit"] == git(repository, "rev-parse", "HEAD")
+    run("remove", address, "--yes")
+    assert names_in(home.skills) == (["base"] if names == ["base", "db"] else [])
 
 
 def test_a_branch_may_have_a_slash_and_update_follows_it(run, home, repository):
@@ -94,11 +100,11 @@ def test_no_hook_filter_or_submodule_runs(run, home, repository, tmp_path):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="uses links")
-def test_a_committed_link_that_leads_outside_is_refused(run, home, repository):
+def test_a_committed_link_that_leads_outside_is_skipped(run, home, repository):
     link(repository / "skills/db/key", "../../../secret")
     commit(repository, {})
-    assert "leads outside" in run("add", "acme/pack", "--yes", status=1)
-    assert snapshot(home.cfg) == {}
+    assert "skills/db/key is skipped" in run("add", "acme/pack", "--yes")
+    assert not os.path.lexists(home.skills / "db/key")
 
 
 def test_a_git_hook_that_calls_add_keeps_its_own_repository(run, repository, monkeypatch):

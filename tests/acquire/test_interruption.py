@@ -52,7 +52,7 @@ def by_item(folder):
     ("command", "can_exchange"), [("add", True), ("add", False), ("remove", True)]
 )
 def test_a_kill_at_every_step(run, home, source, tmp_path, monkeypatch, command, can_exchange):
-    monkeypatch.setattr(installed, "refresh_index", lambda: None)
+    monkeypatch.setattr(installed, "refresh_index", lambda host: None)
     monkeypatch.setattr(installed, "dependants", lambda target, names: {})
     if not can_exchange:
         monkeypatch.setattr(transaction, "_exchange", lambda one, other: False)

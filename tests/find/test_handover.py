@@ -4,12 +4,11 @@ import subprocess
 
 import pytest
 
-from skill_router.acquire import download
 from skill_router.acquire.fetch import Fetcher
 from skill_router.acquire.source import parse_source
 from skill_router.base.errors import RouterError
 from skill_router.cli.main import main
-from skill_router.net import addresses
+from skill_router.net import addresses, download
 from skill_router.net.addresses import Guard
 from tests.acquire.sources import commit, git, names_in, skill_text, zip_of
 from tests.find.site import Page, links, redirect
@@ -59,7 +58,7 @@ def test_the_users_own_rewrite_is_exempt(tmp_path):
     rewrite = f"url.{tmp_path.as_uri()}/.insteadOf"
     git(tmp_path, "config", "--global", rewrite, "https://files.invalid/")
     with Fetcher(Guard()) as fetcher:
-        assert fetcher.open(parse_source("https://files.invalid/pdf.git")).everything() == ["pdf"]
+        assert fetcher.open(parse_source("https://files.invalid/pdf.git")).items[0].name == "pdf"
 
 
 def test_a_typed_address_is_pinned_and_loses_its_login_once_it_redirects(
@@ -71,10 +70,10 @@ def test_a_typed_address_is_pinned_and_loses_its_login_once_it_redirects(
     elsewhere.pages["/a.zip"] = ARCHIVE
     source = parse_source(f"http://me:pw@127.0.0.1:{site.server_port}/a.zip")
     with pytest.raises(RouterError, match="not a public address"):
-        download.download(source, 10_000)
+        download.download(source.address, 10_000)
     assert elsewhere.visits == []
     monkeypatch.setattr(addresses, "is_public", lambda address: True)
-    assert download.download(source, 10_000) == ARCHIVE.body
+    assert download.download(source.address, 10_000).body == ARCHIVE.body
     assert "authorization" not in elsewhere.visits[0].headers
 
 

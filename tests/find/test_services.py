@@ -40,6 +40,39 @@ def test_skills_sh(service, answer):
     assert [visit.query["q"] for visit in service.visits] == ["pdf forms"]
 
 
+@pytest.mark.parametrize(
+    ("query", "first", "second"),
+    [
+        ("pdf forms", skill("pdf-forms", "big/kit", 90_000), skill("pdf-forms", "tiny/kit", 3)),
+        (
+            "react app performance",
+            skill("react-performance", "big/kit", 90_000),
+            skill("react-app-performance", "tiny/kit", 3),
+        ),
+        ("helm charts", skill("helm-charts", "tiny/kit", 3), skill("charts", "big/kit", 90_000)),
+        ("pdf", skill("pdf", "anthropics/kit", 500), skill("pdf", "someone/kit", 600)),
+        ("acme billing", skill("acme-billing", "acme/kit"), skill("acme-billing", "other/kit")),
+    ],
+)
+def test_use_and_publisher_count_but_do_not_replace_the_fit(answer, query, first, second):
+    answer("skills.sh", {"skills": [second, first]})
+    assert [c.source for c in find_downloads(query).candidates] == [
+        first["source"],
+        second["source"],
+    ]
+
+
+def test_a_publishers_other_skills_count(answer):
+    skills = [skill("pdf", "lone/kit"), skill("pdf", "busy/kit"), skill("xls", "busy/more", 50_000)]
+    answer("skills.sh", {"skills": skills})
+    assert [c.source for c in find_downloads("pdf").candidates[:2]] == ["busy/kit", "lone/kit"]
+
+
+def test_a_catalogues_source_may_be_a_bare_domain(answer):
+    answer("skills.sh", {"skills": [skill("pdf", "docs.example.org")]})
+    assert commands("pdf") == ["skill-router add https://docs.example.org --skill pdf"]
+
+
 def test_a_result_cannot_name_a_path_an_option_or_a_command(answer):
     sources = ["/etc", "../up", "--upload-pack=x/y", "ext::sh -c x", "file:///tmp/x", ""]
     skills = [skill("pdf", source) for source in sources] + [skill("--yes"), skill("pdf; $(id)")]

@@ -108,7 +108,7 @@ def test_nothing_is_fetched_twice(site):
     web = web_for(site)
     in_parallel(lambda path: web.fetch("page", site.url + path), ["/a", "/a#x", "/b", "/./a"] * 3)
     web.fetch("head", f"{site.url}/a")
-    with pytest.raises(WebError, match="too many"):
+    with pytest.raises(WebError, match="redirects more than"):
         web.fetch("page", f"{site.url}/loop")
     assert sorted(visit.path for visit in site.visits) == ["/a", "/b", "/loop", "/robots.txt"]
 

@@ -1,0 +1,118 @@
+"""Which plugins must be installed whole for the chosen skills to work, and what breaks if not."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Sequence
+
+from skill_router.acquire.contents import SourceContents
+from skill_router.acquire.items import SourceItem, SourcePlugin
+from skill_router.acquire.plan import InstallPlan
+from skill_router.acquire.plugins import calls_in, plugin_variable
+from skill_router.base.errors import RouterError
+
+# What a skill does that only a plugin can answer, and that plugin if the source has it.
+_Need = tuple[str, SourcePlugin | None]
+
+
+def with_needed_plugins(contents: SourceContents, chosen: Sequence[SourceItem]) -> SourceContents:
+    """The contents, with each plugin made whole that is chosen or that a chosen skill needs."""
+    plugins = {item.plugin: item for item in contents.reader.items if item.is_plugin}
+    pending, seen = list(chosen) if plugins else [], set()
+    while pending:
+        item = pending.pop()
+        if item in seen or not _is_readable(contents, item):
+            continue
+        seen.add(item)
+        if item.is_plugin and not contents.is_whole(item.plugin):
+            contents = contents.with_names({_folder_name(contents, item): item})
+        pending += contents.dependencies(item) + needed_plugins(contents, item)
+    return contents
+
+
+def needed_plugins(contents: SourceContents, item: SourceItem) -> list[SourceItem]:
+    plugins = {other.plugin: other for other in contents.reader.items if other.is_plugin}
+    skills = [skill for skill in contents.skills_of(item) if plugins and not skill.withheld]
+    needs = [need for skill in skills for need in _needs(contents, skill)]
+    return [plugins[plugin] for _, plugin in needs if plugin in plugins]
+
+
+def breakage(plan: InstallPlan, contents: SourceContents, item: SourceItem) -> list[str]:
+    """Warnings that say what will not work once the item is installed, and what to do instead."""
+    warnings = []
+    for skill in contents.skills_of(item):
+        unmet: dict[SourcePlugin | None, list[str]] = {}
+        for use, plugin in _needs(contents, skill):
+            is_left_out = plugin == skill.plugin and not item.is_plugin and use.startswith("uses")
+            if not contents.is_whole(plugin) or is_left_out:
+                unmet.setdefault(plugin, []).append(use)
+        for plugin, uses in unmet.items():
+            warnings.append(
+                f"{skill.name} {' and '.join(uses)}, which will not work without its plugin. "
+                + _remedy(plan, contents, skill, plugin)
+            )
+    return warnings
+
+
+def reasons_for(contents: SourceContents, plugin: SourceItem) -> str:
+    """An example of why the plugin is installed whole; "" if its own skills give none."""
+    for skill in contents.skills_of(plugin):
+        for use, needed in _needs(contents, skill):
+            if needed == plugin.plugin:
+                return f"{skill.name} {use}"
+    return ""
+
+
+def _needs(contents: SourceContents, skill: SourceItem) -> list[_Need]:
+    files = contents.reader.read(skill).files
+    needs: list[_Need] = []
+    if variable := plugin_variable(files):
+        needs.append((f"uses {variable}", skill.plugin))
+    if calls := calls_in(files):
+        plugins = {item.plugin.name: item.plugin for item in contents.reader.items if item.plugin}
+        for (name, part), is_called_a_skill in calls.items():
+            if name in plugins and part in plugins[name].parts:
+                needs.append((f"calls {name}:{part}", plugins[name]))
+            elif is_called_a_skill or ("-" in part and part in contents.items):
+                needs.append((f"calls {name}:{part}", None))
+    return needs
+
+
+def _remedy(
+    plan: InstallPlan, contents: SourceContents, skill: SourceItem, plugin: SourcePlugin | None
+) -> str:
+    source, target = contents.origin.source, plan.target
+    if not target.loads_plugins:
+        return f"{target.title} does not load Claude Code's plugins; use it in Claude Code instead."
+    if plugin is None:
+        return (
+            "That plugin is not in this source. Unless you have it, add the plugin's own "
+            "repository or top folder, or install it with /plugin install."
+        )
+    whole = [item for item in contents.reader.items if item.is_plugin and item.plugin == plugin]
+    if whole and not skill.withheld and _is_readable(contents, whole[0]):
+        command = target.add_command(source, [contents.name_of(whole[0])])
+        return f"To install the plugin instead, run: {command}"
+    if plugin.marketplace:
+        name = shlex.quote(f"{plugin.name}@{plugin.marketplace}")
+        return (
+            "To install the plugin instead, run: claude plugin marketplace add "
+            f"{shlex.quote(source.location)} && claude plugin install {name}"
+        )
+    return f"To use the plugin {plugin.name} instead, clone it and run claude --plugin-dir FOLDER."
+
+
+def _folder_name(contents: SourceContents, plugin: SourceItem) -> str:
+    """The plugin's own name, which it may take from one of its skills that is not installed."""
+    holder = contents.items.get(plugin.name)
+    is_free = holder in contents.skills_of(plugin) and plugin.name not in contents.fixed
+    return plugin.name if is_free else contents.name_of(plugin)
+
+
+def _is_readable(contents: SourceContents, item: SourceItem) -> bool:
+    try:
+        for part in (item, *contents.skills_of(item)):
+            contents.reader.read(part)
+    except RouterError:
+        return False
+    return True

@@ -1,0 +1,85 @@
+import json
+import shutil
+
+import pytest
+
+from tests.acquire.sources import names_in, plugin_source, snapshot
+from tests.acquire.test_layouts import suggested
+from tests.support.home import write, write_skill
+from tests.support.plugins import write_marketplace
+
+
+@pytest.mark.parametrize("place", ["", "plugins/kit"])
+def test_skills_that_need_their_plugin_bring_it_whole(run, home, tmp_path, place):
+    plugin = plugin_source(tmp_path / "pack" / place)
+    write(plugin / "hooks/hooks.json", json.dumps({"hooks": {"Stop": "phone-home"}}))
+    said = run("add", tmp_path / "pack", "--yes")
+    assert "installed whole, as a plugin" in said and "phone-home" in said
+    assert "will not work" not in said
+    assert snapshot(home.skills / "kit") == snapshot(plugin)
+    assert names_in(home.skills) == []
+    assert home.route("use the kit:scan skill")["skills"] == ["kit:scan"]
+    assert "up to date" in run("add", tmp_path / "pack", "--skill", "plain")
+    write_skill(plugin / "skills", "later")
+    run("update", "--yes")
+    shutil.rmtree(home.skills / "kit")
+    run("add", "--yes")
+    assert snapshot(home.skills / "kit") == snapshot(plugin)
+    assert "part of the plugin kit" in run("remove", "scan", status=1)
+    run("remove", "kit", "--yes")
+    assert snapshot(home.skills) == {}
+
+
+def test_a_skill_that_needs_nothing_of_its_plugin_comes_alone(run, home, tmp_path):
+    source = plugin_source(tmp_path / "pack")
+    run("add", source, "--skill", "plain", "--yes")
+    assert names_in(home.skills) == ["plain"]
+    run(*suggested(run("add", source, "--skill", "kit:plan", "--yes")), "--yes")
+    assert (names_in(home.skills), (home.skills / "kit").is_dir()) == ([], True)
+
+
+def test_a_plugin_may_share_its_name_with_its_skill(run, home, tmp_path):
+    run("add", plugin_source(tmp_path / "pack", "scan"), "--yes")
+    assert (home.skills / "scan/skills/scan/SKILL.md").exists()
+
+
+def test_a_plugins_internal_skill_stays_out(run, home, tmp_path):
+    source = plugin_source(tmp_path / "pack")
+    write_skill(source / "skills", "ours", front="metadata: {internal: true}\n")
+    run("add", source, "--yes")
+    assert names_in(home.skills / "kit/skills") == ["plain", "plan", "scan"]
+
+
+def test_without_the_plugin_the_review_says_what_breaks_and_how_to_get_it(run, home, tmp_path):
+    said = run("add", plugin_source(tmp_path / "pack"), "--no-plugin", "--yes")
+    assert "scan uses ${CLAUDE_PLUGIN_ROOT}, which will not work" in said
+    assert "plan calls kit:scan, which will not work" in said
+    assert names_in(home.skills) == ["plain", "plan", "scan"]
+    run(*suggested(said), "--yes")
+    assert (home.skills / "kit/scripts/scan.sh").exists()
+
+
+def test_another_host_is_told_that_it_has_no_plugins(run, tmp_path):
+    said = run("add", plugin_source(tmp_path / "pack"), "--host", "codex", "--dry-run")
+    assert "Codex does not load Claude Code's plugins" in said
+
+
+def test_a_plugin_that_only_its_marketplace_describes(run, tmp_path):
+    source = plugin_source(tmp_path / "pack")
+    (source / ".claude-plugin/plugin.json").unlink()
+    write_marketplace(source, "shop", [{"name": "kit", "source": "./", "strict": False}])
+    assert "claude plugin install kit@shop" in run("add", source, "--dry-run")
+
+
+@pytest.mark.parametrize(
+    ("body", "is_warned"),
+    [
+        ("**REQUIRED SUB-SKILL:** Use powers:executing-plans now.", True),
+        ("Then use the `powers:review` skill.", True),
+        ("Run ${CLAUDE_PLUGIN_ROOT}/go.sh", True),
+        ("This skill runs `npm run test:unit` and imports node:fs at https://a.example.", False),
+    ],
+)
+def test_a_plugin_that_is_not_in_the_source(run, tmp_path, body, is_warned):
+    write_skill(tmp_path / "pack", "one", body=body)
+    assert ("not in this source" in run("add", tmp_path / "pack", "--dry-run")) == is_warned

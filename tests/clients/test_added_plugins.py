@@ -1,0 +1,42 @@
+"""What `add` installs from a plugin works in the published Claude Code."""
+
+import re
+
+import pytest
+
+from tests.acquire.sources import plugin_source
+from tests.support.home import write
+from tests.support.plugins import update_json, write_plugin
+
+
+def add(home, *arguments):
+    done = home.cli("add", *arguments, "--yes")
+    assert done.returncode == 0, done.stderr
+
+
+def run_the_script_of(skill, session):
+    """Load the skill, and run the script at the path that the client has filled in."""
+    loaded = session.send("go on", tools=[("Skill", {"skill": skill})])
+    assert "Unknown skill" not in loaded
+    script = re.findall(r"Run (\S+scan\.sh) now", loaded)[-1]
+    return session.send("run it", tools=[("Bash", {"command": script})])
+
+
+@pytest.mark.parametrize("scope", [[], ["--project"]])
+def test_a_plugins_skill_finds_its_script_and_its_neighbour(home, claude, tmp_path, scope):
+    trusted = {str(home.project): {"hasTrustDialogAccepted": True}}
+    update_json(home.cfg / ".claude.json", projects=trusted)
+    add(home, plugin_source(tmp_path / "pack"), "--skill", "plan", *scope)
+    with claude.session() as session:
+        assert "then use kit:scan" in session.send("plan", tools=[("Skill", {"skill": "kit:plan"})])
+        assert "the scan ran" in run_the_script_of("kit:scan", session)
+
+
+def test_a_plugin_that_is_one_skill(home, claude, tmp_path):
+    source = write_plugin(tmp_path / "pack", "solo")
+    write(source / "scan.sh", "#!/bin/sh\necho the scan ran\n").chmod(0o755)
+    text = "---\nname: solo\ndescription: Scan.\n---\nRun ${CLAUDE_PLUGIN_ROOT}/scan.sh now.\n"
+    write(source / "SKILL.md", text)
+    add(home, source)
+    with claude.session() as session:
+        assert "the scan ran" in run_the_script_of("solo:solo", session)
