@@ -31,11 +31,11 @@ class InstallTarget:
 
     @property
     def loads_plugins(self) -> bool:
-        return self.host == "claude"
+        return load_host(self.host).loads_plugins
 
     @property
     def names_skills_by_folder(self) -> bool:
-        return self.host == "claude"
+        return load_host(self.host).names_skills_by_folder
 
     @property
     def record(self) -> str:
