@@ -11,7 +11,8 @@ from skill_router.base.record import Record
 from skill_router.language.words import word_set
 from skill_router.prompt.notices import REMOVED, without_notices
 
-_MAX_TAGS = 2_000
+_MAX_TAGS = 20_000
+_MAX_SCANS = 50  # of the whole text: each tag that is never closed costs one, as does a wrapper
 _MAX_TAG_CHARACTERS = 1_000
 _HOST_WORDS = word_set(
     """system reminder reminders notification notifications hook hooks ide editor agent subagent
@@ -38,22 +39,23 @@ def without_machine_text(text: str) -> tuple[str, str]:
     """Return what the person sent, and what the editor said about its open files."""
     kept: list[str] = []
     from_editor: list[str] = []
-    copied = position = 0
+    copied = position = scans = 0
     for _ in range(_MAX_TAGS):
         tag, position = _next_tag(text, position)
-        if position < 0:
+        if position < 0 or scans == _MAX_SCANS:
             break
-        if tag is None:
+        if tag is None or not (_is_machines(tag) or _wraps_request(tag) or tag.name == _PASTE_TAG):
             continue
         content_end, end = _extent(text, tag)
+        if not end or _wraps_request(tag):
+            scans += 1
         if _wraps_request(tag) and content_end < end:
             text = f"{text[:content_end]}\n{text[end:]}"
             kept.append(text[copied : tag.start])
             copied = position
         elif end > 0 and _is_machines(tag):
             kept += [text[copied : tag.start], f"\n{REMOVED}\n"]
-            if not _FILE_WORDS.isdisjoint(tag.words):
-                from_editor.append(_about_files(tag, text[tag.end : content_end]))
+            from_editor.append(_about_files(tag, text[tag.end : content_end]))
             copied = position = end
         elif tag.name == _PASTE_TAG:
             position = end if end > 0 else len(text)
@@ -130,7 +132,9 @@ def _is_machines(tag: _Tag) -> bool:
 
 
 def _about_files(tag: _Tag, content: str) -> str:
-    """A selection names its file on the first line, and the rest is the file's own text."""
+    """Return the text that may name open files. In a selection, that is only the first line."""
+    if _FILE_WORDS.isdisjoint(tag.words):
+        return ""
     if "selection" in tag.words:
         content = content.strip().partition("\n")[0]
     return f"{tag.attributes.replace('=', ' ')} {content[:2000]}"

@@ -6,6 +6,7 @@ from skill_router.language.words import split_words, word_set
 
 REMOVED = "\0"  # a line that stands where an element was taken out
 
+_EDGE_LINES = 2_000  # the middle of a longer text is a paste
 _BANNER_WORDS = word_set(
     """system notification automated automatic auto reminder hook background scheduled subagent
     teammate agent"""
@@ -38,7 +39,8 @@ def without_notices(text: str) -> str:
         line = lines[at]
         if line.count("```") % 2:
             is_fenced = not is_fenced
-        end = at if is_fenced else _notice_end(lines, at)
+        is_in_a_paste = is_fenced or _EDGE_LINES < at < len(lines) - _EDGE_LINES
+        end = at if is_in_a_paste else _notice_end(lines, at)
         if end == at and line != REMOVED:
             if lines[at + 1 : at + 2] == [REMOVED]:
                 line = _without_last_banner(line)

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from skill_router.language.words import FILLER, content_stems, word_set
-from skill_router.prompt.pastes import Parts, parts_of
-from skill_router.prompt.tokens import Token, tokens_of
+from skill_router.prompt.pastes import Parts
+from skill_router.prompt.tokens import Token
 
 _POINTING = frozenset(("abov", "below", "follow", "help", "implement", "look", "read", "see"))
 _HEAD_CHARS, _TAIL_CHARS = 1500, 500
@@ -34,15 +34,6 @@ def request_from(parts: Parts, left_out: list[Token]) -> str:
 def only_points(request: str) -> bool:
     """Whether it says no more than "do this:" or "see below", so that the paste is the request."""
     return _POINTING.issuperset(content_stems(request))
-
-
-def request_in(prompt: str) -> str:
-    """Return `Prompt.request` for a text that holds neither machine text nor a pasted request."""
-    from skill_router.prompt.ruled_out import find_ruled_out
-
-    parts = parts_of(prompt)
-    tokens = tokens_of(parts.own)
-    return request_from(parts, [tokens[at] for at in find_ruled_out(tokens).positions])
 
 
 def two_asks(request: str) -> tuple[str, str] | None:

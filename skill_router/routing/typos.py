@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from skill_router.catalog.catalog import Catalog
-from skill_router.language.words import FILLER, LIGHT_VERBS, is_plainly_english, stems_of_word
+from skill_router.language.words import is_plainly_english, stems_of_word
 from skill_router.prompt.reading import Prompt
 from skill_router.ranking.lexicon import usage_of
 
@@ -17,9 +17,9 @@ def corrections_in(prompt: Prompt, left_out: set[int], catalog: Catalog) -> dict
     tokens = [token for at, token in enumerate(prompt.tokens) if at not in skipped]
     words = [token.text for token in tokens[:_MAX_WORDS_CHECKED] if token.text.isalpha()]
     unknown = [word for word in dict.fromkeys(words) if _is_unknown(word)]
-    if not unknown or len(unknown) > max(2, len(words) // 4):
+    if not unknown or len(unknown) > max(3, len(words) // 4):
         return {}
-    if _is_foreign(words):
+    if _is_foreign([word for token in tokens for word in token.words]):
         return {}
     from skill_router.routing.typo_search import corrections_for
 
@@ -29,9 +29,9 @@ def corrections_in(prompt: Prompt, left_out: set[int], catalog: Catalog) -> dict
 def _is_foreign(words: list[str]) -> bool:
     if is_plainly_english(words):
         return False
-    from skill_router.language.vocabulary import grammar_languages
+    from skill_router.ranking.languages import language_of
 
-    return any(grammar_languages(word) for word in words if word not in FILLER | LIGHT_VERBS)
+    return bool(language_of(" ".join(words)))
 
 
 def _is_unknown(word: str) -> bool:
