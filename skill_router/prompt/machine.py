@@ -44,7 +44,7 @@ def without_machine_text(text: str) -> tuple[str, str]:
         tag, position = _next_tag(text, position)
         if position < 0 or scans == _MAX_SCANS:
             break
-        if tag is None or not (_is_machines(tag) or _wraps_request(tag) or tag.name == _PASTE_TAG):
+        if tag is None:
             continue
         content_end, end = _extent(text, tag)
         if not end or _wraps_request(tag):
@@ -63,7 +63,7 @@ def without_machine_text(text: str) -> tuple[str, str]:
 
 
 def _next_tag(text: str, position: int) -> tuple[_Tag | None, int]:
-    """Return the tag at the next "<", if it opens one, and where to go on; -1 at the end."""
+    """Return the tag at the next "<", unless it is plain markup, and where to go on, or -1."""
     start = text.find("<", position)
     if start < 0:
         return None, -1
@@ -79,7 +79,9 @@ def _next_tag(text: str, position: int) -> tuple[_Tag | None, int]:
     words = _words_of_name(name)
     if not all(word.isalnum() and word.isascii() for word in words):
         return None, start + 1
-    return _Tag(name, words, inside[len(name) :], start, end), end
+    tag = _Tag(name, words, inside[len(name) :], start, end)
+    matters = _is_machines(tag) or _wraps_request(tag) or name == _PASTE_TAG
+    return tag if matters else None, end
 
 
 def _words_of_name(name: str) -> tuple[str, ...]:
