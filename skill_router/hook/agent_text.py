@@ -21,7 +21,8 @@ def route_task(task: str, library: Library, own: Conversation, parent: Conversat
     """`own` is the subagent's record, so a body that only the parent holds is delivered again."""
     circumstances = Circumstances(source="task", inherited=tuple(parent.loaded))
     own = own.replace(refused=parent.refused)
-    turn = take_turn(task, library, own, circumstances)
+    # The host runs no slash command in a task, so one must not pass for the user's load.
+    turn = take_turn(task.lstrip().lstrip("/"), library, own, circumstances)
     if turn.conversation.question:
         turn = _deliver_together([turn], task, library, own)
     return turn.replace(trace=turn.trace.replace(source="task"))
@@ -32,7 +33,7 @@ def route_plan(plan: str, library: Library, conversation: Conversation, until: f
     unasked = conversation.replace(question=None)
     turns = []
     for step in plan_steps(plan):
-        turn = take_turn(step, library, unasked, Circumstances(source="plan"))
+        turn = take_turn(step.lstrip("/"), library, unasked, Circumstances(source="plan"))
         unasked = unasked.replace(refused=turn.conversation.refused)
         turns.append(turn)
         if time.monotonic() > until:

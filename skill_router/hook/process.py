@@ -15,11 +15,13 @@ def main(argv: list[str]) -> int:
     """Does not return: skipping the interpreter's tidying up saves a tenth of the hook's time."""
     gc.disable()  # importing sets it off again and again, and the process is about to end
     watchdog = Watchdog()
+    host_name = _option(argv, "--host")
+    watchdog.on_expiry = lambda: _miss_deadline_unread(host_name)
     try:
         payload = _read_stdin()
         from skill_router.hook.dispatch import dispatch
 
-        dispatch(payload, _option(argv, "--host"), watchdog, lambda text: _write(text, watchdog))
+        dispatch(payload, host_name, watchdog, lambda text: _write(text, watchdog))
     except BaseException as error:
         _record(error)
     os._exit(0)
@@ -48,6 +50,13 @@ def _write(text: str, watchdog: Watchdog) -> None:
 def _option(argv: list[str], name: str) -> str:
     words = [part for word in argv for part in word.split("=", 1)]
     return words[words.index(name) + 1] if name in words[:-1] else ""
+
+
+def _miss_deadline_unread(host_name: str) -> None:
+    from skill_router.hosts import DEFAULT_HOST, start_folder
+    from skill_router.state import log
+
+    log.missed_deadline(host_name or DEFAULT_HOST, "unread", "", start_folder())
 
 
 def _record(error: BaseException) -> None:

@@ -41,6 +41,7 @@ def read_event(payload: dict[str, Any]) -> Event | None:
         project=text_field(payload, "cwd"),
         text=text_field(payload, "prompt"),
         transcript_path=text_field(payload, "transcript_path"),
+        payload=payload,
     )
     name = payload.get("hook_event_name", "BeforeAgent")
     is_handover = payload.get("tool_name") == _AGENT_TOOL
@@ -59,9 +60,10 @@ def read_event(payload: dict[str, Any]) -> Event | None:
 
 def format_output(event: Event, context: str, message: str) -> list[dict[str, Any]]:
     if event.kind == "task":
-        # Gemini merges this into the call's own input.
-        changes = {"prompt": f"{event.text}\n\n{context}"} if context else {}
-        return nested_output({"tool_input": changes}, "BeforeTool", message)
+        # Its manual says that this is merged into the call's input, but it takes that one's place.
+        given = object_field(event.payload or {}, "tool_input")
+        changed = {**given, "prompt": f"{event.text}\n\n{context}"} if context else {}
+        return nested_output({"tool_input": changed}, "BeforeTool", message)
     # Gemini turns our tags' < into &lt;, which is how a tag forged in a body is already written.
     fields = {"additionalContext": context.replace("&lt;", "&amp;lt;")}
     return nested_output(fields, "AfterTool" if event.kind == "tools" else "BeforeAgent", message)

@@ -184,6 +184,15 @@ def test_gemini_does_not_take_a_subagents_skill_for_the_parents(home):
     assert given(send("AfterTool", "write_file", file_path="infra/a.tf")) == BOTH
 
 
+def test_gemini_gets_the_whole_input_of_a_handover_back(home):
+    write_skill(home.path / ".agents" / "skills", "other-rules")
+    tool_input = {"agent_name": "generalist", "prompt": "/other-rules: use other-rules."}
+    payload = home.payload("BeforeTool", tool_name="invoke_agent", tool_input=tool_input)
+    changed = home.hook(payload, "--host", "gemini")["hookSpecificOutput"]["tool_input"]
+
+    assert changed["agent_name"] == "generalist" and "The body of other-rules." in changed["prompt"]
+
+
 def test_geminis_approved_plan_is_read_from_its_file(home):
     write_skill(home.path / ".agents" / "skills", "other-rules")
     plan = write(home.path / "plan.md", "1. Use other-rules.\n")

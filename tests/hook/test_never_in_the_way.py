@@ -19,10 +19,22 @@ _FIELDS = [
     "source",
     "tool_input",
     "tool_response",
+    "tool_name",
+    "tool_calls",
+    "agent_id",
+    "transcript_path",
 ]
 _VALUES = st.recursive(
     st.sampled_from(
-        ["use a-skill", "UserPromptSubmit", "SessionStart", "PostToolUse", "\0", "\ud800"]
+        [
+            "use a-skill",
+            "UserPromptSubmit",
+            "SessionStart",
+            "PostToolUse",
+            "PostToolBatch",
+            "\0",
+            "\ud800",
+        ]
     )
     | st.text()
     | st.none()
@@ -70,11 +82,12 @@ def test_bad_arguments_never_exit_2(home, args):
 
 
 @pytest.mark.parametrize("seconds", ["", "2", "soon", "inf", "nan", "-1"])
-def test_a_stdin_that_never_closes_is_given_up_on(monkeypatch, seconds):
+def test_a_stdin_that_never_closes_is_given_up_on(home, monkeypatch, seconds):
     monkeypatch.setenv("SKILL_ROUTER_DEADLINE_S", seconds)
     with subprocess.Popen(HOOK, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as hook:
         assert hook.wait(timeout=60) == 0
         assert hook.stdout.read() == b""
+    assert not (home.state / "last-error.txt").exists()
 
 
 def test_without_a_home_it_still_routes_and_writes_nothing_in_the_project(home, tmp_path):
