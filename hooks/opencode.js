@@ -5,7 +5,8 @@ const COMMAND = []
 const HOOK_TIMEOUT_MS = 15000
 const LOOKUP_TIMEOUT_MS = 500
 const REPLY_CHARACTERS = 1500
-const TOOLS = ["read", "edit", "write", "apply_patch", "bash", "skill"]
+const TOOLS = ["read", "edit", "write", "apply_patch", "bash", "skill", "plan_exit"]
+const PLAN_FILE = /[\\/]plans[\\/][^\\/]+\.md$/
 
 const guarded = (hook) => async (input, output) => {
   try {
@@ -53,6 +54,7 @@ const textOf = (parts) =>
 
 export const SkillRouter = async (host) => {
   const parents = new Map() // a subagent is a session with a parent
+  const plans = new Map() // `plan_exit`, which succeeds only on approval, does not name the file
 
   async function parentOf(id) {
     if (!parents.has(id)) {
@@ -102,9 +104,11 @@ export const SkillRouter = async (host) => {
     "tool.execute.after": guarded(async ({ tool, sessionID, args }, result) => {
       if (!TOOLS.includes(tool) || typeof result.output !== "string") return
       const { name, command, filePath, patchText, offset } = args
+      if (tool !== "read" && PLAN_FILE.test(filePath)) plans.set(sessionID, filePath)
       const text = await send("tool.execute.after", sessionID, {
         tool_name: tool,
         tool_input: { name, command, filePath, patchText },
+        plan_file: plans.get(sessionID),
         exit_code: result.metadata?.exit,
         is_partial: offset > 1 || result.metadata?.truncated,
       })

@@ -49,10 +49,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     host = load_host(args.host or DEFAULT_HOST)
-    if args.remove and (args.llm or args.lean):
-        raise UsageError("--remove goes with neither --llm nor --lean. To undo --lean: --no-lean")
-    if args.lean is not None and not host.listing_budget_key:
-        raise UsageError(f"--lean is a setting of Claude Code; {host.title} has none like it.")
+    _check_options(host, args)
     project = places.project_root(start_folder())
     path = host.hook_files(project)[1 if args.project else 0]
     if args.remove:
@@ -68,6 +65,13 @@ def run(args: Namespace) -> int:
     if registers:
         _register(host, path, project, args)
     return 0
+
+
+def _check_options(host: Host, args: Namespace) -> None:
+    if args.remove and (args.llm or args.lean):
+        raise UsageError("--remove goes with neither --llm nor --lean. To undo --lean: --no-lean")
+    if args.lean is not None and not host.listing_budget_key:
+        raise UsageError(f"--lean is a setting of Claude Code; {host.title} has none like it.")
 
 
 def _register(host: Host, path: str, project: str, args: Namespace) -> None:

@@ -48,7 +48,7 @@ def library_findings(library: Library) -> Iterator[Finding]:
         fix = f"chmod -R u+rX {shlex.quote(path)}"
         yield Finding("index", "error", f"{path} cannot be read ({cause})", fix)
 
-    problems = library_problems(catalog)
+    problems = [p for p in library_problems(catalog) if p.path not in catalog.unreadable]
     errors = [problem for problem in problems if problem.severity == "error"]
     for problem in errors[:_MAX_SHOWN_ERRORS]:
         yield Finding("manifests", "error", str(problem), editor_command(problem.path))

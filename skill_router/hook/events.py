@@ -130,7 +130,8 @@ class Answerer:
         else:
             _ = library.catalog  # so that the first prompt finds the index ready
             if event.kind == "reset":
-                conversation = new_conversation()
+                # What the user has turned down outlives the history.
+                conversation = new_conversation().replace(refused=conversation.refused)
         return turn.conversation if turn else conversation, turn
 
     def _take_round(

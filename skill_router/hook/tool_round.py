@@ -143,17 +143,22 @@ def _printed_files(line: str, cwd: str, *, only_whole: bool = False) -> list[str
     from skill_router.base.shell import program_name, simple_commands
 
     found = []
-    folders = [cwd]  # a host may report the folder before the line's own `cd`, or after it
+    folder = cwd
     for (first, *arguments), is_diverted in simple_commands(line):
         program = program_name(first)
         paths = [_expanded(word) for word in arguments[:_MAX_USES] if "\0" not in word]
         if program == "cd" and paths:
-            folders.insert(0, os.path.join(folders[0], paths[0]))
+            folder = os.path.join(folder, paths[0])
         is_partial = is_diverted or program in _PARTIAL_PRINTERS or _edits_in_place(program, paths)
         if program in _PRINTERS and not (only_whole and is_partial):
-            tried = [os.path.join(folder, path) for path in paths for folder in {folders[0], cwd}]
-            found += [os.path.normpath(path) for path in tried if os.path.isfile(path)]
+            # A host may report the folder as it was before the line's own `cd`, or after it.
+            found += _existing_files(paths, {folder, cwd})
     return found
+
+
+def _existing_files(paths: list[str], folders: set[str]) -> list[str]:
+    tried = [os.path.join(folder, path) for path in paths for folder in folders]
+    return [os.path.normpath(path) for path in tried if os.path.isfile(path)]
 
 
 def _expanded(word: str) -> str:

@@ -30,10 +30,10 @@ def cached_rules(key: str) -> list[Rule] | None:
     return list(rules)
 
 
-def store_rules(key: str, stamps: dict[str, int], rules: list[Rule]) -> None:
+def store_rules(key: str, project: str, stamps: dict[str, int], rules: list[Rule]) -> None:
+    # With the project in it, pruning can tell when the file is of no more use.
+    data = cache.pack(((key, None), (stamps, rules), project))
     try:
-        files.write_private(
-            cache.path_for("watch", key), cache.pack(((key, None), (stamps, rules)))
-        )
+        files.write_private(cache.path_for("watch", key), data)
     except OSError:
         pass  # a read-only or full disk costs only time

@@ -5,20 +5,37 @@ from __future__ import annotations
 import os
 
 from skill_router.base import files, places
+from skill_router.base.failures import ReadFailures
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.index.refresh import SMALL_LIBRARY, WaitLimits
 from skill_router.hook import watchlist
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from skill_router.catalog.model import Layout
     from skill_router.hook.watchlist import Rule
     from skill_router.hosts.host import Host
 
 
 def build_rules(host: Host, project: str, folders: list[str], waiting_ends: float) -> list[Rule]:
     """Return the rules in force, and store them with the stamps that tell when they are old."""
-    # Files are stamped before they are read, so that an edit in between is seen the next time.
+    with ReadFailures() as failures:
+        catalog, stamps = _open_catalog(host, project, folders, waiting_ends)
+    rules = _manifest_rules(catalog)
+    for skill in filter(None, map(catalog.skill, catalog.names_with_paths())):
+        if _is_automatic(skill.name, catalog):
+            stamps[skill.path] = skill.stamp
+            rules.append((skill.name, "front matter", _globs(skill.paths), (project,)))
+    # A manifest that was slow or could not be read may answer the next time, unchanged.
+    manifests = {manifest.path for manifest in catalog.layout.manifests}
+    if not catalog.late and manifests.isdisjoint(failures.causes):
+        watchlist.store_rules(watchlist.cache_key(host, project, folders), project, stamps, rules)
+    return rules
+
+
+def _open_catalog(
+    host: Host, project: str, folders: list[str], waiting_ends: float
+) -> tuple[Catalog, dict[str, int]]:
+    """Files are stamped before they are read, so that an edit in between is seen the next time."""
     stamps = _stamps(_usual_places(host, project))
     layout = host.layout(project)
     if folders and host.widen_layout:
@@ -26,15 +43,7 @@ def build_rules(host: Host, project: str, folders: list[str], waiting_ends: floa
     stamps |= _stamps([manifest.path for manifest in layout.manifests])
     stamps |= _stamps([source.folder for source in layout.sources if not source.plugin])
     catalog = Catalog(layout, WaitLimits(SMALL_LIBRARY, waiting_ends))
-    stamps |= catalog.index_stamps()
-    rules = _manifest_rules(catalog, layout)
-    for skill in filter(None, map(catalog.skill, catalog.names_with_paths())):
-        if _is_automatic(skill.name, catalog):
-            stamps[skill.path] = skill.stamp
-            rules.append((skill.name, "front matter", _globs(skill.paths), (project,)))
-    if not catalog.late:
-        watchlist.store_rules(watchlist.cache_key(host, project, folders), stamps, rules)
-    return rules
+    return catalog, stamps | catalog.index_stamps()
 
 
 def _usual_places(host: Host, project: str) -> list[str]:
@@ -50,8 +59,8 @@ def _stamps(paths: list[str]) -> dict[str, int]:
     return {path: files.stamp(path) for path in paths}
 
 
-def _manifest_rules(catalog: Catalog, layout: Layout) -> list[Rule]:
-    root = places.project_root(layout.project)
+def _manifest_rules(catalog: Catalog) -> list[Rule]:
+    root = places.project_root(catalog.layout.project)
     rules: list[Rule] = []
     for name, entry in catalog.manifest.skills.items():
         skill = catalog.resolve(name) if entry.paths or entry.commands else None

@@ -15,6 +15,7 @@ from skill_router.hosts.host import (
     ToolUse,
     object_field,
     patch_edits,
+    plan_in_file,
     text_field,
     texts_field,
     with_uses,
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from skill_router.catalog.model import Layout
 
 _SHELLS = ("bash", "powershell")
-_WATCHED_TOOLS = ("skill", "view", "create", "edit", "apply_patch", *_SHELLS)
+_WATCHED_TOOLS = ("skill", "view", "create", "edit", "apply_patch", "exit_plan_mode", *_SHELLS)
 
 
 def read_event(payload: dict[str, Any]) -> Event | None:
@@ -65,10 +66,8 @@ def last_reply(event: Event) -> str:
         is_answer = row.get("type") == "assistant.message" and not is_subagents
         return text_field(data, "content") if is_answer else ""
 
-    folder = os.path.join(_home(), "session-state", os.path.basename(event.session))
-    return last_reply(
-        os.path.join(folder, "events.jsonl"), ("type", "assistant.message"), answer_in
-    )
+    path = _session_file(event.session, "events.jsonl")
+    return last_reply(path, ("type", "assistant.message"), answer_in)
 
 
 def layout(project: str) -> Layout:
@@ -111,6 +110,8 @@ def _uses(payload: dict[str, Any]) -> list[ToolUse]:
     tool, given = payload.get("toolName"), object_field(payload, "toolArgs")
     if tool == "skill":
         return [ToolUse("skill", text_field(given, "skill"))]
+    if tool == "exit_plan_mode":
+        return [ToolUse("plan", _approved_plan(payload))]
     if tool in _SHELLS:
         return [ToolUse("command", text_field(given, "command"))]
     if tool == "view":
@@ -118,6 +119,19 @@ def _uses(payload: dict[str, Any]) -> list[ToolUse]:
     if tool == "apply_patch":
         return patch_edits(text_field(payload, "toolArgs") or text_field(given, "input"))
     return [ToolUse("edit", text_field(given, "path"))] if tool in ("create", "edit") else []
+
+
+def _approved_plan(payload: dict[str, Any]) -> str:
+    """Only the result's text tells an approval from a request for changes."""
+    result = text_field(object_field(payload, "toolResult"), "textResultForLlm")
+    if not result.startswith("Plan approved"):
+        return ""
+    written = plan_in_file(_session_file(text_field(payload, "sessionId"), "plan.md"))
+    return written or text_field(object_field(payload, "toolArgs"), "summary")
+
+
+def _session_file(session: str, name: str) -> str:
+    return os.path.join(_home(), "session-state", os.path.basename(session), name)
 
 
 def _home() -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from skill_router.base import files, places
+from skill_router.base import places
 from skill_router.hosts.host import (
     GENEROUS_CAP,
     TIMEOUT_S,
@@ -14,6 +14,7 @@ from skill_router.hosts.host import (
     hook_group,
     nested_output,
     object_field,
+    plan_in_file,
     text_field,
     texts_field,
     with_uses,
@@ -31,7 +32,6 @@ _WATCHED_TOOLS = (
     *("exit_plan_mode", _AGENT_TOOL),
 )
 _APPROVED = "Plan approved: "
-_MAX_PLAN_BYTES = 1 << 20
 
 
 def read_event(payload: dict[str, Any]) -> Event | None:
@@ -149,13 +149,7 @@ def _uses(payload: dict[str, Any]) -> list[ToolUse]:
 
 def _approved_plan(result: str) -> str:
     """Only the result's text tells an approval from a rejection, and names the plan's file."""
-    if not result.startswith(_APPROVED):
-        return ""
-    try:
-        data = files.read_bytes(result.removeprefix(_APPROVED), _MAX_PLAN_BYTES)
-    except files.UnreadableFile:
-        return ""
-    return data.decode("utf-8", "replace")
+    return plan_in_file(result.removeprefix(_APPROVED)) if result.startswith(_APPROVED) else ""
 
 
 def _read_settings(path: str) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from skill_router.base import files
 from skill_router.base.record import Record
 
 TYPE_CHECKING = False
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
 # specification advises, 5,000 tokens, and its dependencies.
 GENEROUS_CAP = 30_000
 TIMEOUT_S = 15  # after which a host gives up on the hook
+_MAX_PLAN_BYTES = 1 << 20
 
 
 class ToolUse(Record):
@@ -138,6 +140,14 @@ def patch_edits(patch: str) -> list[ToolUse]:
     headings = ("*** Add File: ", "*** Update File: ", "*** Move to: ")
     lines = [line for line in patch.splitlines() if line.startswith(headings)]
     return [ToolUse("edit", line.partition(": ")[2].strip()) for line in lines]
+
+
+def plan_in_file(path: str) -> str:
+    """The text of a plan that a host keeps in a file; "" if it cannot be read."""
+    try:
+        return files.read_bytes(path, _MAX_PLAN_BYTES).decode("utf-8", "replace")
+    except files.UnreadableFile:
+        return ""
 
 
 def nested_output(fields: dict[str, Any], event_name: str, message: str) -> list[dict[str, Any]]:

@@ -14,7 +14,6 @@ from skill_router.base import files
 from skill_router.base.errors import RouterError
 from skill_router.base.locks import Lock
 from skill_router.base.record import Record
-from skill_router.hosts import claude
 from skill_router.hosts.host import Host
 from skill_router.install import plugin_file
 from skill_router.install.command import hook_words, settings_for
@@ -22,7 +21,6 @@ from skill_router.install.entries import Document, with_entries, without_entries
 from skill_router.install.receipts import Receipt, read_receipts, receipts_path, store_receipt
 from skill_router.install.settings_file import SettingsFile, read_settings_file
 
-LEAN_KEY = claude.HOST.listing_budget_key
 LEAN_FRACTION = 0.0001  # too small a share of the context for any description
 _LOCK_WAIT_S = 30.0
 

@@ -51,7 +51,15 @@ def _with_words(trace: dict[str, Any], found_in: str | None) -> dict[str, Any]:
             for word in holder["words"]
             if (len(word) < 16 or redact(word) == word) and (found_in is None or word in found_in)
         ]
+    for candidate in trace["route"]["candidates"]:
+        candidate["evidence"] = [_without_quote(line, found_in) for line in candidate["evidence"]]
     return trace
+
+
+def _without_quote(evidence: str, found_in: str | None) -> str:
+    """Evidence quotes the prompt only at its end, as in "you used it 6 times after 'ship it'"."""
+    start, _, quote = evidence.partition(" after '")
+    return evidence if found_in is None and redact(quote) == quote else start
 
 
 def _keep_trace(folder: str, trace_id: str, trace: dict[str, Any]) -> None:

@@ -192,6 +192,16 @@ def test_the_other_hosts_give_the_last_answer(home, host, client):
     assert seen.read_text() == client.api.reply
 
 
+@pytest.mark.parametrize("host", ["copilot"])
+def test_copilots_approved_plan_delivers(client):
+    approving = ["--plan", "--mode", "autopilot", "--max-autopilot-continues", "0"]
+    client.arguments = lambda prompt, _resume: ["--allow-all", *approving, "-p", prompt]
+    client.api.tool_calls.append(("exit_plan_mode", {"summary": f"- {TASK}\n- Use deploy-steps."}))
+
+    request = client.ask("xyzzy")
+    assert (request.count(POSTGRES), request.count(LAMBDA)) == (1, 1)
+
+
 @pytest.mark.parametrize("host", ["opencode"])
 def test_opencode_routes_prompts_and_outlives_a_missing_hook(home, client):
     first = client.ask("use rds-postgres")

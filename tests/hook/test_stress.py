@@ -18,7 +18,7 @@ def test_24_cold_starts_at_once_leave_one_sound_index_and_log(home, monkeypatch)
     # On an overloaded machine the deadline may silence some, but none may be wrong.
     assert set(contexts) <= {expected, ""}
     log = (home.state / "log.jsonl").read_text().splitlines()
-    assert {json.loads(line)["event"] for line in log} == {"route"}
+    assert {json.loads(line)["event"] for line in log} - {"deadline_missed"} == {"route"}
 
 
 def test_two_registrations_deliver_a_skill_once(home):

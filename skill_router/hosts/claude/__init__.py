@@ -57,8 +57,7 @@ def read_event(payload: dict[str, Any]) -> Event | None:
     )
     name = _event_name(payload)
     if name == "PostToolBatch":
-        calls = objects_field(payload, "tool_calls")
-        return with_uses(event, [use for call in calls for use in _file_or_command(call)])
+        return with_uses(event, _uses_in_round(payload))
     if name == "PostToolUse":
         return with_uses(event, _skill_or_plan(payload) or _file_or_command(payload))
     if name == "PreToolUse" and payload.get("tool_name") in _AGENT_TOOLS:
@@ -84,6 +83,10 @@ def format_output(event: Event, context: str, message: str) -> list[dict[str, An
 
 def _event_name(payload: dict[str, Any]) -> object:
     return payload.get("hook_event_name", payload.get("hookEventName", "UserPromptSubmit"))
+
+
+def _uses_in_round(payload: dict[str, Any]) -> list[ToolUse]:
+    return [use for call in objects_field(payload, "tool_calls") for use in _file_or_command(call)]
 
 
 def _skill_or_plan(call: dict[str, Any]) -> list[ToolUse]:

@@ -14,6 +14,7 @@ from skill_router.hosts.host import (
     nested_output,
     object_field,
     patch_edits,
+    plan_in_file,
     text_field,
     with_uses,
 )
@@ -56,6 +57,8 @@ def _uses(payload: dict[str, Any]) -> list[ToolUse]:
     tool, given = payload.get("tool_name"), object_field(payload, "tool_input")
     if tool == "skill":
         return [ToolUse("skill", text_field(given, "name"))]
+    if tool == "plan_exit":
+        return [ToolUse("plan", plan_in_file(text_field(payload, "plan_file")))]
     if tool == "bash":
         return [ToolUse("command", text_field(given, "command"), not payload.get("exit_code"))]
     if tool == "read":

@@ -99,7 +99,9 @@ def _declared_names(source: Source) -> dict[str, str]:
     for name in list(names)[:_MAX_CHECKED_FILES]:
         stamps[listing.paths[name]] = listing.stamps[name]
     try:
-        files.write_private(path, cache.pack(((source.folder, None), (stamps, names))))
+        files.write_private(
+            path, cache.pack(((source.folder, None), (stamps, names), source.folder))
+        )
     except OSError:
         pass  # a read-only or full disk costs only time
     return names
