@@ -157,3 +157,20 @@ def test_a_list_shared_through_an_anchor_is_refused():
 def test_an_item_stays_text(item, start):
     added = edited(start, "append", ("k",), f"{item}.")
     assert values_of(added.encode()) == {"k": ["a", f"{item}."]}
+
+
+@pytest.mark.parametrize(
+    ("start", "encoding"),
+    [
+        ("\ufeff# c", "utf-16-be"),
+        ("\ufeff# c", "utf-32-be"),
+        ("# Это мой список навыков, и он будет расти", "cp1251"),
+        ("# これは私のスキルの一覧です。", "cp932"),
+        ("# plain", "ascii"),
+    ],
+)
+def test_any_text_can_be_added_in_any_encoding(start, encoding):
+    original = f"{start}\r\nk: [a]\r\n".encode(encoding)
+    added = edit(original, {("new",): "é 日本 😀"})
+    assert added.startswith(original)
+    assert values_of(added) == {"k": ["a"], "new": "é 日本 😀"}

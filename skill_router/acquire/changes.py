@@ -80,6 +80,8 @@ def _consider(
     item = contents.items[name]
     files = contents.reader.read(item).files
     skill = InstalledSkill(contents.origin, item.folder, {}, is_plugin=item.is_plugin)
+    if name != item.name:
+        skill = replace(skill, renamed_from=item.name)
     local = plan.survey(name)
     action = "update" if is_there or local.contents else "add"
     change = SkillChange(action, name, describe(skill, files), local, files, needed_by)

@@ -41,23 +41,10 @@ class SourceContents:
         cls, reader: SourceReader, skills: Mapping[str, InstalledSkill]
     ) -> SourceContents:
         """With the names that the record gives, so that a skill is followed by its folder."""
-        source = reader.origin.source
-
-        def place(folder: str, is_plugin: bool) -> tuple[str, bool]:
-            # An archive's top folder often carries its version.
-            return folder.partition("/")[2] if source.kind == "archive" else folder, is_plugin
-
-        exact = {(item.folder, item.is_plugin): item for item in reader.items}
-        moved = {place(item.folder, item.is_plugin): item for item in reader.items}
-        plugins = {item.name: item for item in reader.items if item.is_plugin}
         fixed = {}
         for name, skill in skills.items():
-            item = exact.get((skill.path, skill.is_plugin))
-            if not item and "/" in skill.path:
-                item = moved.get(place(skill.path, skill.is_plugin))
-            if not item and skill.is_plugin:
-                item = plugins.get(name)
-            if item and skill.origin.source.is_same_place(source):
+            is_from_here = skill.origin.source.is_same_place(reader.origin.source)
+            if is_from_here and (item := _recorded_item(reader, name, skill)):
                 fixed[name] = item
         return cls(reader, fixed)
 
@@ -170,3 +157,26 @@ class SourceContents:
     def _outside(self, name: str) -> RouterError:
         reason = f"'{name}': its manifest gives a path that leads outside the source"
         return self.reader.refusal(reason)
+
+
+def _recorded_item(reader: SourceReader, name: str, skill: InstalledSkill) -> SourceItem | None:
+    """The item that was installed as `skill`: by its folder, or else by its name in the source."""
+    items = [item for item in reader.items if item.is_plugin == skill.is_plugin]
+    source_name = skill.renamed_from or name
+    is_archive = reader.origin.source.kind == "archive"
+    for item in items:
+        # The top of a source is no identity: a file of the same name may now hold another skill.
+        is_top = "/" not in item.folder and item.name != item.folder
+        if item.folder == skill.path and (item.name == source_name or not is_top):
+            return item
+    if "/" in skill.path and not skill.is_plugin:
+        # An archive's top folder often carries its version. A namesake may be another skill.
+        return _below_top(items, skill.path) if is_archive else None
+    if skill.renamed_from or skill.is_plugin:
+        return next((item for item in items if item.name == source_name), None)
+    return None
+
+
+def _below_top(items: list[SourceItem], path: str) -> SourceItem | None:
+    inner = path.partition("/")[2]
+    return next((item for item in items if item.folder.partition("/")[2] == inner), None)

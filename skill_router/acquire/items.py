@@ -48,6 +48,7 @@ class SourceItem:
 class ItemFiles:
     files: dict[str, FileContent]
     warnings: tuple[str, ...] = ()  # about what was left out
+    plugin_paths: tuple[str, ...] = ()  # relative paths in its text to other files of its plugin
 
     @cached_property
     def skill(self) -> SkillFile:

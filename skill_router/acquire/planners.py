@@ -12,7 +12,7 @@ from skill_router.acquire.fetch import Fetcher
 from skill_router.acquire.items import SourceReader
 from skill_router.acquire.plan import InstallPlan, SkillChange
 from skill_router.acquire.record import InstalledSkill
-from skill_router.acquire.selection import Selection, note_new_skills, remember_skills, select
+from skill_router.acquire.selection import AddSelection, note_new_skills, remember_skills, select
 from skill_router.acquire.source import InstallSource
 from skill_router.acquire.target import InstallTarget
 from skill_router.acquire.tree import FileContent
@@ -20,7 +20,7 @@ from skill_router.base.errors import RouterError
 
 
 def plan_add(
-    target: InstallTarget, reader: SourceReader, selection: Selection, *, force: bool
+    target: InstallTarget, reader: SourceReader, selection: AddSelection, *, force: bool
 ) -> InstallPlan:
     plan = InstallPlan(target)
     recorded = SourceContents.as_recorded(reader, plan.record.skills)

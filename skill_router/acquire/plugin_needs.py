@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import shlex
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from skill_router.acquire.contents import SourceContents
 from skill_router.acquire.items import SourceItem, SourcePlugin
@@ -11,8 +12,11 @@ from skill_router.acquire.plan import InstallPlan
 from skill_router.acquire.plugins import calls_in, plugin_variable
 from skill_router.base.errors import RouterError
 
-# What a skill does that only a plugin can answer, and that plugin if the source has it.
-_Need = tuple[str, SourcePlugin | None]
+
+class _Need(NamedTuple):
+    use: str  # what the skill does that only a plugin can answer
+    plugin: SourcePlugin | None  # None if the source does not have it
+    is_call: bool = False  # a call works from outside the plugin too
 
 
 def with_needed_plugins(contents: SourceContents, chosen: Sequence[SourceItem]) -> SourceContents:
@@ -34,7 +38,7 @@ def needed_plugins(contents: SourceContents, item: SourceItem) -> list[SourceIte
     plugins = {other.plugin: other for other in contents.reader.items if other.is_plugin}
     skills = [skill for skill in contents.skills_of(item) if plugins and not skill.withheld]
     needs = [need for skill in skills for need in _needs(contents, skill)]
-    return [plugins[plugin] for _, plugin in needs if plugin in plugins]
+    return [plugins[need.plugin] for need in needs if need.plugin in plugins]
 
 
 def breakage(plan: InstallPlan, contents: SourceContents, item: SourceItem) -> list[str]:
@@ -42,10 +46,9 @@ def breakage(plan: InstallPlan, contents: SourceContents, item: SourceItem) -> l
     warnings = []
     for skill in contents.skills_of(item):
         unmet: dict[SourcePlugin | None, list[str]] = {}
-        for use, plugin in _needs(contents, skill):
-            is_left_out = plugin == skill.plugin and not item.is_plugin and use.startswith("uses")
-            if not contents.is_whole(plugin) or is_left_out:
-                unmet.setdefault(plugin, []).append(use)
+        for need in _needs(contents, skill):
+            if not (contents.is_whole(need.plugin) and (need.is_call or item.is_plugin)):
+                unmet.setdefault(need.plugin, []).append(need.use)
         for plugin, uses in unmet.items():
             warnings.append(
                 f"{skill.name} {' and '.join(uses)}, which will not work without its plugin. "
@@ -57,24 +60,25 @@ def breakage(plan: InstallPlan, contents: SourceContents, item: SourceItem) -> l
 def reasons_for(contents: SourceContents, plugin: SourceItem) -> str:
     """An example of why the plugin is installed whole; "" if its own skills give none."""
     for skill in contents.skills_of(plugin):
-        for use, needed in _needs(contents, skill):
-            if needed == plugin.plugin:
-                return f"{skill.name} {use}"
+        for need in _needs(contents, skill):
+            if need.plugin == plugin.plugin:
+                return f"{skill.name} {need.use}"
     return ""
 
 
 def _needs(contents: SourceContents, skill: SourceItem) -> list[_Need]:
-    files = contents.reader.read(skill).files
-    needs: list[_Need] = []
+    found = contents.reader.read(skill)
+    files = found.files
+    needs = [_Need(f"uses {path}", skill.plugin) for path in found.plugin_paths[:1]]
     if variable := plugin_variable(files):
-        needs.append((f"uses {variable}", skill.plugin))
+        needs.append(_Need(f"uses {variable}", skill.plugin))
     if calls := calls_in(files):
         plugins = {item.plugin.name: item.plugin for item in contents.reader.items if item.plugin}
         for (name, part), is_called_a_skill in calls.items():
             if name in plugins and part in plugins[name].parts:
-                needs.append((f"calls {name}:{part}", plugins[name]))
+                needs.append(_Need(f"calls {name}:{part}", plugins[name], is_call=True))
             elif is_called_a_skill or ("-" in part and part in contents.items):
-                needs.append((f"calls {name}:{part}", None))
+                needs.append(_Need(f"calls {name}:{part}", None, is_call=True))
     return needs
 
 

@@ -30,6 +30,7 @@ class InstalledSkill:
     hashes: dict[str, str]
     executable: tuple[str, ...] = ()
     is_plugin: bool = False
+    renamed_from: str = ""  # its name in the source, if it is installed under another
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,7 @@ def _fields(skill: InstalledSkill, target: InstallTarget) -> dict[str, Any]:
         "within": source.within,
         "path": skill.path,
         "plugin": skill.is_plugin,
+        "renamed_from": skill.renamed_from,
         "files": dict(sorted(skill.hashes.items())),
         "executable": skill.executable,
     }
@@ -133,7 +135,14 @@ def _installed(name: str, value: object, target: InstallTarget) -> InstalledSkil
     if folder and not is_safe_path(folder):
         raise ValueError(f"the path {folder!r} is not inside the source of '{name}'")
     origin = Origin(checked(source), _text(fields, "commit", "([0-9a-f]{40,64})?"), sha256)
-    return InstalledSkill(origin, folder, hashes, tuple(map(str, executable)), is_plugin)
+    return InstalledSkill(
+        origin=origin,
+        path=folder,
+        hashes=hashes,
+        executable=tuple(map(str, executable)),
+        is_plugin=is_plugin,
+        renamed_from=_text(fields, "renamed_from", ".*"),
+    )
 
 
 def _entries(sections: dict[str, Any], target: InstallTarget) -> dict[Key, OwnedEntry]:

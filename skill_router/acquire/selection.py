@@ -16,14 +16,14 @@ _COPY = "a copy of another skill"
 
 
 @dataclass(frozen=True)
-class Selection:
+class AddSelection:
     words: Sequence[str] = ()  # with none, all that the source publishes
     new_name: str = ""
     allows_plugins: bool = True
 
 
 def select(
-    plan: InstallPlan, contents: SourceContents, selection: Selection
+    plan: InstallPlan, contents: SourceContents, selection: AddSelection
 ) -> tuple[SourceContents, list[str]]:
     """The contents under their final names, and the names to install."""
     chosen = contents.choose(selection.words) if selection.words else _published(plan, contents)

@@ -22,8 +22,8 @@ from skill_router.acquire.tree import (
 from skill_router.base.errors import RouterError
 from skill_router.find.site_index import (
     INDEX_PATHS,
-    IndexedSkill,
     NotAnIndex,
+    PublishedSkill,
     UnknownIndexVersion,
     parse_index,
 )
@@ -42,7 +42,7 @@ class SiteReader(SourceReader):
     def __init__(self, source: InstallSource, guard: Guard | None) -> None:
         super().__init__(Origin(source))
         self._guard = guard
-        self._listed: dict[str, IndexedSkill] = {}
+        self._listed: dict[str, PublishedSkill] = {}
         for skill in self._read_index():
             fault = skill.fault if is_skill_name(skill.name) else "its name cannot be a folder's"
             if fault:
@@ -51,7 +51,7 @@ class SiteReader(SourceReader):
                 self._listed.setdefault(skill.name, skill)
         self.items = [SourceItem(name, name, s.description) for name, s in self._listed.items()]
 
-    def entry_at(self, address: str) -> IndexedSkill | None:
+    def entry_at(self, address: str) -> PublishedSkill | None:
         """The entry whose file is at that address. Raises if the index lists it improperly."""
         for skill in self._index:
             if skill.url and _path_of(skill.url) == _path_of(address):
@@ -60,7 +60,7 @@ class SiteReader(SourceReader):
                 return skill
         return None
 
-    def files_of(self, skill: IndexedSkill, data: bytes) -> ItemFiles:
+    def files_of(self, skill: PublishedSkill, data: bytes) -> ItemFiles:
         """The skill whose archive or SKILL.md is `data`, with every digest verified."""
         _verify(data, skill.sha256, skill.url)
         if skill.is_archive:
@@ -84,7 +84,7 @@ class SiteReader(SourceReader):
         warning = "The site's index gives no digests, so its files could not be verified."
         return replace(found, warnings=(*found.warnings, warning))
 
-    def _read_index(self) -> list[IndexedSkill]:
+    def _read_index(self) -> list[PublishedSkill]:
         """The first index that is there. One that fails is never passed over for an older one."""
         source = self.origin.source
         reason = ""

@@ -63,7 +63,9 @@ class InstallSource:
         return last[: -len(suffixes[0])] if suffixes else last
 
     def is_same_place(self, other: InstallSource) -> bool:
-        """Whether the two differ only in spelling, ref or folder."""
+        """Whether `other` is this source, give or take its spelling, ref and folder."""
+        if other.kind == "archive":  # one file of a site is not the whole site
+            return self.location == other.location
         return _place(self.location) == _place(other.location)
 
     def scrub(self, message: str) -> str:

@@ -8,15 +8,12 @@ project, where anyone could commit one.
 
 from __future__ import annotations
 
-import ctypes
-import errno
 import hashlib
 import json
 import os
 import shutil
 import signal
 import stat
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import astuple, dataclass
@@ -25,6 +22,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from skill_router.acquire.progress import with_progress
+from skill_router.acquire.renames import put, swap
 from skill_router.acquire.target import InstallTarget, is_plain_folder
 from skill_router.acquire.tree import FileContent, walk
 from skill_router.base import files, places
@@ -119,9 +117,9 @@ def commit(
                 is_abandoned = True
                 raise ChangedMeanwhile(move.live)
             if move.is_folder:
-                _swap(move.staged, move.live)
+                swap(move.staged, move.live)
             else:
-                _put(move.staged if move.after else None, move.live)
+                put(move.staged if move.after else None, move.live)
     except OSError as error:
         raise RouterError(
             f"{target.folder}: cannot be written ({error.strerror or error}), so nothing was "
@@ -178,9 +176,9 @@ def _undo(move: _Move) -> None:
         if os.path.lexists(backup):  # killed half way through a swap
             os.rename(backup, move.staged if os.path.lexists(move.live) else move.live)
         if (fingerprint(move.live), fingerprint(move.staged)) == (move.after, move.before):
-            _swap(move.staged, move.live)
+            swap(move.staged, move.live)
     elif fingerprint(move.live) == move.after and fingerprint(backup) == move.before:
-        _put(backup if move.before else None, move.live)
+        put(backup if move.before else None, move.live)
 
 
 def _stage_folder(folder: NewFolder, staged: str) -> _Move:
@@ -215,41 +213,6 @@ def _write(path: str, data: bytes, mode: int) -> None:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
-
-
-def _put(staged: str | None, live: str) -> None:
-    if staged is None:
-        Path(live).unlink(missing_ok=True)
-        return
-    try:
-        os.replace(staged, live)
-    except OSError as error:
-        if error.errno != errno.EXDEV:
-            raise
-        files.write_user_file(live, Path(staged).read_bytes())
-
-
-def _swap(staged: str, live: str) -> None:
-    """Exchange two folders, either of which may be absent."""
-    if not os.path.lexists(live):
-        os.rename(staged, live)
-    elif not os.path.lexists(staged):
-        os.rename(live, staged)
-    elif not _exchange(staged, live):
-        os.rename(live, f"{staged}.old")
-        os.rename(staged, live)
-        os.rename(f"{staged}.old", staged)
-
-
-def _exchange(one: str, other: str) -> bool:
-    """Swap in one step, so that the skill is never missing. False where the system cannot."""
-    if sys.platform == "win32":
-        return False
-    libc, exchange, current_folder = ctypes.CDLL(None), 2, -100
-    first, second = os.fsencode(one), os.fsencode(other)
-    if hasattr(libc, "renameat2"):
-        return not libc.renameat2(current_folder, first, current_folder, second, exchange)
-    return hasattr(libc, "renamex_np") and not libc.renamex_np(first, second, exchange)
 
 
 def fingerprint(path: str) -> str:

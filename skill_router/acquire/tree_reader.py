@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import posixpath
+import re
 from dataclasses import replace
 
 from skill_router.acquire import layout
@@ -21,6 +22,10 @@ from skill_router.acquire.tree import Tree, is_skill_name, is_within, read_folde
 from skill_router.base import textfile
 from skill_router.catalog.front_matter import MAX_SKILL_BYTES
 from skill_router.catalog.skill_file import parse_skill
+
+_OUTER_PATH = re.compile(r"(?<![\w.])(?<!\.\./)\.\./[\w./-]{0,300}\w")
+_PAPERWORK = re.compile(r"/(README|LICENSE|CHANGELOG|CONTRIBUTING)[^/]*$")
+_MAX_OUTER_PATHS = 100
 
 
 class TreeReader(SourceReader):
@@ -57,11 +62,32 @@ class TreeReader(SourceReader):
         else:
             apart = [other.folder for other in inner if other.withheld != layout.NESTED]
         files, warnings = read_folder(self._tree, item.folder, apart)
-        if "SKILL.md" in files and not item.is_plugin:
-            warnings += _moved_paths(item, apart, textfile.decode(files["SKILL.md"].data))
         if item.is_plugin:
-            files = with_top_skill_inside(files, item.name)
-        return ItemFiles(files, tuple(warnings))
+            return ItemFiles(with_top_skill_inside(files, item.name), tuple(warnings))
+        text = files["SKILL.md"].data.decode("utf-8", "replace") if "SKILL.md" in files else ""
+        warnings += _moved_paths(item, apart, text)
+        in_plugin, elsewhere = self._outer_paths(item, text)
+        if elsewhere:
+            warnings.append(
+                f"{item.name} refers to {', '.join(elsewhere[:3])}, outside its own folder, "
+                "which is not installed. Ask its author to link to it from inside the skill."
+            )
+        return ItemFiles(files, tuple(warnings), tuple(in_plugin))
+
+    def _outer_paths(self, item: SourceItem, text: str) -> tuple[list[str], list[str]]:
+        """The ../ paths to files of the source that will not be there: its plugin's, and others."""
+        in_plugin: list[str] = []
+        elsewhere: list[str] = []
+        for path in list(dict.fromkeys(_OUTER_PATH.findall(text)))[:_MAX_OUTER_PATHS]:
+            target = self._tree.resolve(posixpath.join(item.folder, path))
+            if not target or target not in self._tree.entries or is_within(target, item.folder):
+                continue
+            neighbour = posixpath.join(posixpath.dirname(item.folder), path.split("/")[1])
+            if f"{neighbour}/SKILL.md" in self._tree.entries or _PAPERWORK.search(path):
+                continue
+            is_plugins = item.plugin and is_within(target, item.plugin.root)
+            (in_plugin if is_plugins else elsewhere).append(path)
+        return in_plugin, elsewhere
 
     def _skills(self, folders: list[str]) -> list[SourceItem]:
         source, texts = self.origin.source, self._texts(folders)

@@ -27,6 +27,8 @@ class YamlEditor:
     def __init__(self, data: bytes) -> None:
         self.values = values_of(data)  # kept up to date with the edits
         self._encoding = textfile.encoding_of(data)
+        if self._encoding in ("utf-16", "utf-32"):  # these would write this machine's byte order
+            self._encoding += "-le" if data.startswith(b"\xff\xfe") else "-be"
         is_wide = self._encoding.startswith(("utf-16", "utf-32", "utf_16", "utf_32"))
         self._errors = "surrogatepass" if is_wide else "surrogateescape"
         try:

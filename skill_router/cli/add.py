@@ -13,7 +13,7 @@ from skill_router.acquire.fetch import Fetcher
 from skill_router.acquire.planners import plan_add, plan_restore
 from skill_router.acquire.procedure import InstallOptions, add_options, carry_out
 from skill_router.acquire.record import read_record
-from skill_router.acquire.selection import Selection
+from skill_router.acquire.selection import AddSelection
 from skill_router.acquire.source import InstallSource, parse_source
 from skill_router.acquire.target import RECORD_NAME, project_target, recorded_targets, user_target
 from skill_router.acquire.tree import is_skill_name
@@ -82,11 +82,14 @@ def run(args: Namespace) -> int:
         with Fetcher() as fetcher:
             return _list_contents(SourceContents(fetcher.open(source)), options)
     words = [source.skill, *skills] if source.skill else skills
-    return install(source, Selection(words, args.new_name or "", not args.no_plugin), options)
+    return install(source, AddSelection(words, args.new_name or "", not args.no_plugin), options)
 
 
 def install(
-    source: InstallSource, selection: Selection, options: InstallOptions, guard: Guard | None = None
+    source: InstallSource,
+    selection: AddSelection,
+    options: InstallOptions,
+    guard: Guard | None = None,
 ) -> int:
     target = project_target(options.host) if options.project else user_target(options.host)
     with Fetcher(guard) as fetcher:

@@ -169,7 +169,7 @@ def _show_candidate(number: int, candidate: FoundLink) -> None:
 
 def _install(candidates: tuple[FoundLink, ...], args: Namespace, settings: Settings) -> int:
     from skill_router.acquire.procedure import InstallOptions
-    from skill_router.acquire.selection import Selection
+    from skill_router.acquire.selection import AddSelection
     from skill_router.acquire.source import parse_source
     from skill_router.cli.add import install
     from skill_router.find.finder import guard_for
@@ -188,7 +188,7 @@ def _install(candidates: tuple[FoundLink, ...], args: Namespace, settings: Setti
     say(chosen.add_command)
     return install(
         parse_source(chosen.source, checksum=chosen.sha256),
-        Selection([chosen.skill] if chosen.skill else []),
+        AddSelection([chosen.skill] if chosen.skill else []),
         InstallOptions(yes=args.yes, project=args.project, host=args.host or DEFAULT_HOST),
         guard=guard_for(settings, args.sites or ()),
     )

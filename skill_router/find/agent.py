@@ -10,7 +10,7 @@ from skill_router.base.redact import redact
 from skill_router.base.terminal import one_line
 from skill_router.find.crawler import Crawler
 from skill_router.find.documents import text_in
-from skill_router.find.hits import Hit, popularity
+from skill_router.find.hits import SearchHit, popularity
 from skill_router.find.installable import add_source
 from skill_router.find.results import DroppedLink
 from skill_router.find.tools import TOOLS, run_tool
@@ -43,7 +43,7 @@ _ANSWER_NOW = Message('Call no more tools. Answer now with the JSON: {"candidate
 
 def ask_agent(
     crawler: Crawler, endpoint: Endpoint
-) -> tuple[list[tuple[Hit, float]], list[DroppedLink]]:
+) -> tuple[list[tuple[SearchHit, float]], list[DroppedLink]]:
     """The model's choices with its confidence in each, and the addresses that it made up."""
     chosen, invented = [], []
     for entry in _converse(crawler, endpoint):
@@ -105,7 +105,7 @@ def _entries(text: str) -> list[Any] | None:
     return answer if isinstance(answer, list) else None
 
 
-def _known(crawler: Crawler, address: str) -> Hit | None:
+def _known(crawler: Crawler, address: str) -> SearchHit | None:
     """Models drop fragments. Without one, an address names a skill only if no other shares it."""
     if address in crawler.hits:
         return crawler.hits[address]
@@ -118,7 +118,7 @@ def _known(crawler: Crawler, address: str) -> Hit | None:
     return sharing[0] if sharing else None
 
 
-def _described(crawler: Crawler, hit: Hit, entry: Any) -> Hit:
+def _described(crawler: Crawler, hit: SearchHit, entry: Any) -> SearchHit:
     """The model's words may label a link. Where it leads and its checksum come from the tools."""
     if hit.kind == "page" and not crawler.criteria.file_types and (source := add_source(hit.url)):
         hit = hit.replace(kind="skill", source=source)
@@ -126,7 +126,7 @@ def _described(crawler: Crawler, hit: Hit, entry: Any) -> Hit:
     return hit.replace(title=title, about=hit.about or text_in(entry, "reason"))
 
 
-def _by_popularity(chosen: list[tuple[Hit, float]]) -> list[tuple[Hit, float]]:
+def _by_popularity(chosen: list[tuple[SearchHit, float]]) -> list[tuple[SearchHit, float]]:
     """A catalogue's skill loses up to a fifth of its score for being less used than another."""
     best = max((popularity(hit) for hit, _ in chosen), default=0.0)
     return [

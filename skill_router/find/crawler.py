@@ -13,8 +13,8 @@ from skill_router.find.checksums import is_checksum_file
 from skill_router.find.documents import ParsedPage
 from skill_router.find.filetypes import NOT_PAGES, file_name, has_type
 from skill_router.find.hits import (
-    Hit,
     SearchCriteria,
+    SearchHit,
     classified,
     coverage,
     is_on,
@@ -46,23 +46,23 @@ class Crawler:
         self.settings = settings
         self.web = web
         self.progress = progress
-        self.hits: dict[str, Hit] = {}
+        self.hits: dict[str, SearchHit] = {}
         self.errors: list[str] = []
         self.outages: dict[str, str] = {}  # by address
         self.searches_the_web = services.SERVICES[settings.search].searches_the_web
         self._visited: set[str] = set()
 
-    def downloads(self) -> list[Hit]:
+    def downloads(self) -> list[SearchHit]:
         return [hit for hit in self.hits.values() if hit.kind != "page"]
 
-    def remember(self, hits: Iterable[Hit]) -> list[Hit]:
+    def remember(self, hits: Iterable[SearchHit]) -> list[SearchHit]:
         found = [classified(hit, self.criteria) for hit in hits]
         for hit in found:
             known = self.hits.get(hit.url)
             self.hits[hit.url] = _merged(known, hit) if known else hit
         return [self.hits[hit.url] for hit in found]
 
-    def search(self, query: str, sites: Sites = ()) -> list[Hit]:
+    def search(self, query: str, sites: Sites = ()) -> list[SearchHit]:
         if sites:
             query += " " + " OR ".join(f"site:{host_of(site)}" for site in sites)
         self.progress(SearchStep("search", f"Searching {self.settings.search} for: {query}"))
@@ -112,7 +112,7 @@ class Crawler:
                 self.remember(document.hits)
             max_pages -= len(batch)
 
-    def unread_pages(self, query: str, sites: Sites) -> list[Hit]:
+    def unread_pages(self, query: str, sites: Sites) -> list[SearchHit]:
         """Best first. Without sites, only a search's own results: the web has no edge."""
         pages = [
             hit
@@ -163,7 +163,9 @@ class Crawler:
     def _sitemaps(self, waiting: list[str]) -> list[ParsedPage]:
         found: list[ParsedPage] = []
         while waiting and len(found) < _MAX_SITEMAPS:
-            best = max(waiting, key=lambda url: page_priority(Hit(url, ""), self.criteria.query))
+            best = max(
+                waiting, key=lambda url: page_priority(SearchHit(url, ""), self.criteria.query)
+            )
             found.append(self._optional("sitemap", best))
             waiting = [url for url in (*waiting, *found[-1].sitemaps) if url not in self._visited]
         return found
@@ -194,7 +196,9 @@ class Crawler:
         if kind != "page":
             return documents.read_xml(response.url, self.web.unzipped(response))
         document = documents.read_page(response)
-        return document.replace(hits=(*document.hits, Hit(response.url, document.title, address)))
+        return document.replace(
+            hits=(*document.hits, SearchHit(response.url, document.title, address))
+        )
 
     def _skill_index(self, response: WebResponse) -> ParsedPage:
         try:
@@ -206,7 +210,7 @@ class Crawler:
         return index
 
 
-def _merged(known: Hit, new: Hit) -> Hit:
+def _merged(known: SearchHit, new: SearchHit) -> SearchHit:
     """Two sightings of one address. The first keeps what it knew, unless only the second is it."""
     first, second = (new, known) if known.kind == "page" != new.kind else (known, new)
     return second.replace(**{name: value for name, value in vars(first).items() if value})

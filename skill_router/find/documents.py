@@ -16,9 +16,9 @@ from skill_router.base.record import Record
 from skill_router.base.terminal import one_line
 from skill_router.find import checksums
 from skill_router.find.filetypes import file_name
-from skill_router.find.hits import Hit
+from skill_router.find.hits import SearchHit
 from skill_router.find.installable import add_source, skill_option
-from skill_router.find.site_index import IndexedSkill, NotAnIndex, parse_index
+from skill_router.find.site_index import NotAnIndex, PublishedSkill, parse_index
 from skill_router.net.addresses import absolute
 from skill_router.net.exchange import WebResponse
 
@@ -34,7 +34,7 @@ class ParsedPage(Record):
     url: str
     title: str = ""
     text: str = ""
-    hits: tuple[Hit, ...] = ()
+    hits: tuple[SearchHit, ...] = ()
     feeds: tuple[str, ...] = ()
     sitemaps: tuple[str, ...] = ()
     faults: tuple[str, ...] = ()  # entries of a skill index that cannot be used
@@ -63,7 +63,7 @@ def read_page(response: WebResponse) -> ParsedPage:
 
 def read_xml(url: str, body: bytes) -> ParsedPage:
     """A sitemap, a sitemap index, RSS or Atom. What precedes a fault or a cut is kept."""
-    hits: list[Hit] = []
+    hits: list[SearchHit] = []
     sitemaps: list[str] = []
     with suppress(ParseError, ValueError, LookupError):  # defusedxml's refusals are ValueErrors
         for _event, element in iterparse(io.BytesIO(body.lstrip())):
@@ -92,10 +92,12 @@ def read_skill_index(response: WebResponse) -> ParsedPage:
     return ParsedPage(response.url, hits=tuple(hits), faults=tuple(faults))
 
 
-def _indexed_hit(skill: IndexedSkill, index: str) -> Hit:
+def _indexed_hit(skill: PublishedSkill, index: str) -> SearchHit:
     # Given a checksum, `add` takes only the file that it covers.
     checksum = f"sha256:{skill.sha256}" if skill.sha256 and not skill.files else ""
-    hit = Hit(skill.url, skill.name, index, skill.description, kind="skill", checksum=checksum)
+    hit = SearchHit(
+        skill.url, skill.name, index, skill.description, kind="skill", checksum=checksum
+    )
     if skill.files is not None:
         return hit.replace(source=add_source(skill.url))
     # By way of the index, which gives `add` the type and the digest now and at each update.
@@ -153,15 +155,17 @@ def _digest_beside(anchor: LexborNode) -> str:
     return ""
 
 
-def _hits(page: str, title: str, text: str, links: list[tuple[str, str, str]]) -> tuple[Hit, ...]:
+def _hits(
+    page: str, title: str, text: str, links: list[tuple[str, str, str]]
+) -> tuple[SearchHit, ...]:
     checksum_files = [url for url, _, _ in links if url and checksums.is_checksum_file(url)][:400]
     digests = checksums.digests_by_name(text)
     is_mentioned = bool(checksum_files) or checksums.is_mentioned(text)
-    hits: dict[str, Hit] = {}
+    hits: dict[str, SearchHit] = {}
     for url, label, digest in links:
         if url and url != page and not (url in hits and hits[url].title):
             name = file_name(url)
-            hits[url] = Hit(
+            hits[url] = SearchHit(
                 url=url,
                 title=label,
                 found_on=page,
@@ -173,7 +177,7 @@ def _hits(page: str, title: str, text: str, links: list[tuple[str, str, str]]) -
     return tuple(hits.values())
 
 
-def _entry_hits(document: str, entry: Element) -> list[Hit]:
+def _entry_hits(document: str, entry: Element) -> list[SearchHit]:
     title = "".join(child.text or "" for child in entry if _tag(child) == "title")
     links = [
         child.get("href") or child.get("url") or child.text
@@ -181,7 +185,7 @@ def _entry_hits(document: str, entry: Element) -> list[Hit]:
         if _tag(child) in ("loc", "link", "enclosure")
     ]
     urls = [absolute(document, link) for link in links if link]
-    return [Hit(url, one_line(title, 200), document) for url in urls if url]
+    return [SearchHit(url, one_line(title, 200), document) for url in urls if url]
 
 
 def _tag(element: Element) -> str:

@@ -8,7 +8,7 @@ from skill_router.base.errors import RouterError, UsageError
 from skill_router.find.agent import ask_agent
 from skill_router.find.crawler import Crawler
 from skill_router.find.filetypes import parse_file_type
-from skill_router.find.hits import Hit, SearchCriteria
+from skill_router.find.hits import SearchCriteria, SearchHit
 from skill_router.find.plain import search_and_filter
 from skill_router.find.results import DroppedLink, Findings, Progress, SearchFailed, SearchStep
 from skill_router.find.services import configured_base
@@ -86,7 +86,7 @@ def guard_for(settings: Settings, sites: Iterable[str]) -> Guard:
 
 def _gather(
     crawler: Crawler, use_llm: bool
-) -> tuple[list[tuple[Hit, float]], list[DroppedLink], str]:
+) -> tuple[list[tuple[SearchHit, float]], list[DroppedLink], str]:
     """Scored hits, invented addresses, and the model that chose, if one did."""
     endpoint = endpoint_for(crawler.settings, "find")
     if use_llm and not endpoint.problem:

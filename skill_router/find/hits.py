@@ -32,7 +32,7 @@ class SearchCriteria(Record):
     max_results: int = 10
 
 
-class Hit(Record):
+class SearchHit(Record):
     """An address that a search or a page offered. Nothing about it has been checked."""
 
     url: str
@@ -53,7 +53,7 @@ class Hit(Record):
     reputation: float = 0.0
 
 
-def classified(hit: Hit, criteria: SearchCriteria) -> Hit:
+def classified(hit: SearchHit, criteria: SearchCriteria) -> SearchHit:
     """The hit with its kind: "page" unless it is the sort of download that is wanted."""
     name = file_name(hit.url)
     if criteria.file_types:
@@ -75,7 +75,7 @@ def keywords(query: str) -> list[str]:
     return [word for word in words if set(content_stems(word)) - _GENERIC]
 
 
-def coverage(hit: Hit, query: str) -> float:
+def coverage(hit: SearchHit, query: str) -> float:
     """The share of the query's words that the hit has. Words around it count for less."""
     wanted = set(content_stems(query)) - _GENERIC
     if not wanted:
@@ -91,12 +91,12 @@ def coverage(hit: Hit, query: str) -> float:
     return found / len(wanted)
 
 
-def popularity(hit: Hit) -> float:
+def popularity(hit: SearchHit) -> float:
     """From 0 to 1: mostly the skill's own use, partly its publisher's reputation."""
     return 0.75 * hit.use + 0.25 * hit.reputation
 
 
-def relevance(hit: Hit, query: str) -> float:
+def relevance(hit: SearchHit, query: str) -> float:
     """An order for a person to choose from, not a probability."""
     fit = coverage(hit, query)
     if hit.publisher:
@@ -110,7 +110,7 @@ def relevance(hit: Hit, query: str) -> float:
 
 
 @lru_cache(maxsize=1 << 15)  # the crawl sorts the same sitemap before each batch
-def page_priority(hit: Hit, query: str) -> float:
+def page_priority(hit: SearchHit, query: str) -> float:
     """How likely a page is to link to what is wanted; 0 if nothing suggests it."""
     own = set(content_stems(f"{hit.title} {_path(hit)}")) - _PAGE_NAMES
     asked = set(content_stems(query))
@@ -127,12 +127,12 @@ def version_of(url: str) -> tuple[int, ...]:
     return max((tuple(map(int, found.split("."))) for found in versions), default=())
 
 
-def is_on(hit: Hit, sites: tuple[httpx2.URL, ...]) -> bool:
+def is_on(hit: SearchHit, sites: tuple[httpx2.URL, ...]) -> bool:
     domains = [host_of(site).removeprefix("www.") for site in sites]
     return is_under(host_of(parse_url(hit.url)), domains)
 
 
-def _path(hit: Hit) -> str:
+def _path(hit: SearchHit) -> str:
     return unquote(parse_url(hit.url).path)
 
 

@@ -6,14 +6,14 @@ from contextlib import suppress
 
 from skill_router.find.crawler import Crawler
 from skill_router.find.filetypes import NOT_PAGES, file_name, has_type
-from skill_router.find.hits import Hit, coverage, keywords, relevance
+from skill_router.find.hits import SearchHit, coverage, keywords, relevance
 from skill_router.net.addresses import WebError
 
 _MAX_RESULT_PAGES = 5
 _MAX_SINGLE_WORDS = 3
 
 
-def search_and_filter(crawler: Crawler) -> list[tuple[Hit, float]]:
+def search_and_filter(crawler: Crawler) -> list[tuple[SearchHit, float]]:
     """Each download with its relevance; if there is no skill, the pages that may hold one."""
     criteria = crawler.criteria
     with suppress(WebError):  # the crawler has noted it
@@ -40,7 +40,7 @@ def _pages_down(crawler: Crawler) -> list[str]:
     ]
 
 
-def _matching_results(crawler: Crawler) -> list[Hit]:
+def _matching_results(crawler: Crawler) -> list[SearchHit]:
     results = (hit for hit in crawler.hits.values() if hit.service_rank)
     pages = (hit for hit in results if not has_type(file_name(hit.url), NOT_PAGES))
     return [page for page in pages if coverage(page, crawler.criteria.query)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 
-from skill_router.find.hits import Hit, keywords
+from skill_router.find.hits import SearchHit, keywords
 
 # The makers of the hosts and of the large platforms, as their accounts on GitHub are named.
 KNOWN_PUBLISHERS = frozenset(
@@ -22,7 +22,7 @@ def use_of(installs: int) -> float:
     return min(1.0, math.log10(max(1, installs)) / _DIGITS_OF_FULL_USE)
 
 
-def with_reputation(hits: list[Hit], query: str) -> list[Hit]:
+def with_reputation(hits: list[SearchHit], query: str) -> list[SearchHit]:
     """The results of one search, each with its use and its publisher scored.
 
     A publisher counts in full if it is a known one or the query names it, as "stripe webhooks"

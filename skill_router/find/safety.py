@@ -7,7 +7,7 @@ from urllib.parse import unquote
 
 from skill_router.base.record import Record
 from skill_router.find.filetypes import EXECUTABLES, contradicts, file_name, has_type
-from skill_router.find.hits import Hit
+from skill_router.find.hits import SearchHit
 from skill_router.net.addresses import host_of, is_under, parse_url
 from skill_router.net.exchange import WebResponse
 
@@ -42,7 +42,9 @@ class SafetyRating(Record):
     fault: str = ""  # why the link is dropped
 
 
-def judge(hit: Hit, trusted: tuple[str, ...], head: WebResponse | None = None) -> SafetyRating:
+def judge(
+    hit: SearchHit, trusted: tuple[str, ...], head: WebResponse | None = None
+) -> SafetyRating:
     """With `head`, every address on the way to the file is judged, and the weakest counts."""
     chain = [hit.url, *((*head.via, head.url) if head else ())]
     hosts = [host_of(parse_url(address)) for address in chain]
@@ -60,7 +62,7 @@ def judge(hit: Hit, trusted: tuple[str, ...], head: WebResponse | None = None) -
 
 
 def _score_changes(
-    hit: Hit, head: WebResponse | None, *, is_https: bool, is_trusted: bool
+    hit: SearchHit, head: WebResponse | None, *, is_https: bool, is_trusted: bool
 ) -> dict[str, float]:
     changes = {"HTTPS": 0.1} if is_https else {"plain HTTP": -0.2}
     if is_trusted:
@@ -85,7 +87,7 @@ def served_name(head: WebResponse) -> str:
     return next((name for name in (names[:1] + names[2:] if is_page else names) if "." in name), "")
 
 
-def _piracy(hit: Hit, chain: list[str]) -> str:
+def _piracy(hit: SearchHit, chain: list[str]) -> str:
     text = unquote(" ".join([hit.title, hit.about, *chain])).lower()
     signal = _PIRACY.search(re.sub(r"[\W_]+", " ", text))
     return f"'{signal[0]}' is a sign of piracy" if signal else ""

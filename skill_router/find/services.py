@@ -16,7 +16,7 @@ from skill_router.base.terminal import counted, one_line
 from skill_router.find import checksums
 from skill_router.find.budget import OverBudget
 from skill_router.find.documents import objects_in, parse_json, text_in, without_markup
-from skill_router.find.hits import Hit
+from skill_router.find.hits import SearchHit
 from skill_router.find.installable import DOMAIN, REPOSITORY, add_source, skill_option
 from skill_router.find.reputation import with_reputation
 from skill_router.find.web import Web
@@ -35,7 +35,7 @@ class Service(Record):
     base: str
     path: str
     parameters: Callable[[str], dict[str, str]]
-    read: Callable[[Any], list[Hit]]
+    read: Callable[[Any], list[SearchHit]]
     searches_the_web: bool = False
     key_variables: tuple[str, ...] = ()
     key_header: tuple[str, str] = ("", "")  # its name, and what precedes the key
@@ -43,7 +43,7 @@ class Service(Record):
     if_denied: str = "Try again later."
 
 
-def search(web: Web, settings: Settings, query: str) -> list[Hit]:
+def search(web: Web, settings: Settings, query: str) -> list[SearchHit]:
     """An empty list means that the service answered and has nothing."""
     service = SERVICES[settings.search]
     try:
@@ -112,7 +112,7 @@ def _results(answer: Any, name: str) -> list[dict[str, Any]]:
     return objects_in(answer, name)[:100]
 
 
-def _read_skills_sh(answer: Any) -> list[Hit]:
+def _read_skills_sh(answer: Any) -> list[SearchHit]:
     hits = {}
     for entry in _results(answer, "skills"):
         name, slug = skill_option(text_in(entry, "name")), one_line(text_in(entry, "id"), 300)
@@ -121,7 +121,7 @@ def _read_skills_sh(answer: Any) -> list[Hit]:
         if not (name and url):
             continue
         installs = _count(entry, "installs")
-        hit = Hit(
+        hit = SearchHit(
             # The fragment tells apart the skills of one repository.
             url=f"{url}#{quote(name)}" if source else url,
             title=name,
@@ -156,7 +156,7 @@ def _count(entry: dict[str, Any], name: str) -> int:
     return max(0, entry[name]) if type(entry.get(name)) is int else 0
 
 
-def _read_github(answer: Any) -> list[Hit]:
+def _read_github(answer: Any) -> list[SearchHit]:
     items = _results(answer, "items")
     if not items and answer.get("incomplete_results"):
         raise ServiceFailed("it timed out before it found anything. Try again.")
@@ -173,12 +173,14 @@ def _read_github(answer: Any) -> list[Hit]:
         about = one_line(text_in(item["repository"], "description"), 300)
         # GitHub counts no installs. Where it sends a repository's stars, they stand for them.
         stars = _count(item["repository"], "stargazers_count")
-        hit = Hit(url, name or repository, about=about, publisher=_publisher(url), installs=stars)
+        hit = SearchHit(
+            url, name or repository, about=about, publisher=_publisher(url), installs=stars
+        )
         hits.append(hit.replace(kind="skill", source=source, skill=name))
     return hits
 
 
-def _read_searxng(answer: Any) -> list[Hit]:
+def _read_searxng(answer: Any) -> list[SearchHit]:
     results = _results(answer, "results")
     if not results and answer.get("unresponsive_engines"):
         engines = one_line(str(answer["unresponsive_engines"]), 200)
@@ -186,7 +188,7 @@ def _read_searxng(answer: Any) -> list[Hit]:
     return _web_hits(results, "content")
 
 
-def _read_brave(answer: Any) -> list[Hit]:
+def _read_brave(answer: Any) -> list[SearchHit]:
     has_no_hits = isinstance(answer, dict) and not {"web", "error"} & answer.keys()
     if has_no_hits:
         return []
@@ -194,13 +196,13 @@ def _read_brave(answer: Any) -> list[Hit]:
     return _web_hits(_results(web, "results"), "description")
 
 
-def _web_hits(results: list[dict[str, Any]], summary: str) -> list[Hit]:
+def _web_hits(results: list[dict[str, Any]], summary: str) -> list[SearchHit]:
     hits = []
     for result in results:
         if url := absolute("", text_in(result, "url")):
             title, about = (without_markup(text_in(result, name)) for name in ("title", summary))
             is_mentioned = checksums.is_mentioned(f"{title} {about}")
-            hits.append(Hit(url, title, about=about, mentions_checksum=is_mentioned))
+            hits.append(SearchHit(url, title, about=about, mentions_checksum=is_mentioned))
     return hits
 
 

@@ -29,7 +29,7 @@ class UnknownIndexVersion(WebError):
     pass
 
 
-class IndexedSkill(Record):
+class PublishedSkill(Record):
     name: str
     description: str
     url: str  # of its archive, or of its SKILL.md
@@ -40,7 +40,7 @@ class IndexedSkill(Record):
     fault: str = ""  # why it must not be installed
 
 
-def parse_index(url: str, body: bytes) -> list[IndexedSkill]:
+def parse_index(url: str, body: bytes) -> list[PublishedSkill]:
     """The skills in the index that was served from `url`."""
     try:
         index = quickjson.loads(body.decode("utf-8-sig", "replace"))
@@ -56,7 +56,7 @@ def parse_index(url: str, body: bytes) -> list[IndexedSkill]:
     skills = []
     for entry in index["skills"][:_MAX_SKILLS]:
         if isinstance(entry, dict) and (name := _text(entry, "name")):
-            skill = IndexedSkill(name, _text(entry, "description")[:1024], "")
+            skill = PublishedSkill(name, _text(entry, "description")[:1024], "")
             if "$schema" in index or ("url" in entry and "files" not in entry):
                 skills.append(_with_artifact(skill, entry, url, "$schema" in index))
             else:
@@ -65,8 +65,8 @@ def parse_index(url: str, body: bytes) -> list[IndexedSkill]:
 
 
 def _with_artifact(
-    skill: IndexedSkill, entry: dict[str, Any], base: str, has_schema: bool
-) -> IndexedSkill:
+    skill: PublishedSkill, entry: dict[str, Any], base: str, has_schema: bool
+) -> PublishedSkill:
     """An entry of version 0.2. Some sites write one without a schema or a type."""
     url = absolute(base, _text(entry, "url")) if _text(entry, "url") else ""
     kind = _text(entry, "type")
@@ -83,7 +83,7 @@ def _with_artifact(
     return skill
 
 
-def _with_files(skill: IndexedSkill, entry: dict[str, Any], base: str) -> IndexedSkill:
+def _with_files(skill: PublishedSkill, entry: dict[str, Any], base: str) -> PublishedSkill:
     """An entry of version 0.1, or of the early draft of 0.2 that gave each file a digest."""
     url = absolute(base, _text(entry, "url") or f"{quote(skill.name, safe='')}/SKILL.md")
     listed = entry.get("files") or []

@@ -10,7 +10,7 @@ from typing import Any
 from skill_router.base.errors import RouterError
 from skill_router.base.terminal import one_line, shorten
 from skill_router.find.crawler import Crawler, Sites
-from skill_router.find.hits import Hit, is_on, page_priority, relevance, version_of
+from skill_router.find.hits import SearchHit, is_on, page_priority, relevance, version_of
 from skill_router.find.results import SearchStep
 from skill_router.find.safety import served_name
 from skill_router.find.vetting import rating_of
@@ -91,7 +91,7 @@ def _head_url(crawler: Crawler, arguments: Arguments) -> object:
     crawler.progress(SearchStep("check", f"Checking {url}"))
     head = crawler.web.fetch("head", url)
     if head.status == 200:
-        crawler.remember(Hit(address, served_name(head)) for address in (url, head.url))
+        crawler.remember(SearchHit(address, served_name(head)) for address in (url, head.url))
     return {"url": head.url, "status": head.status, "type": head.content_type, "size": head.size}
 
 
@@ -105,7 +105,7 @@ def _validate_url(crawler: Crawler, arguments: Arguments) -> object:
     try:
         url = _url(arguments)
         crawler.progress(SearchStep("check", f"Validating {url}"))
-        rating = rating_of(crawler, crawler.hits.get(url) or Hit(url, ""))
+        rating = rating_of(crawler, crawler.hits.get(url) or SearchHit(url, ""))
     except Refused as error:
         return {"acceptable": False, "reasons": [str(error)]}
     return {"acceptable": True, "safety": rating.score, "reasons": rating.reasons}
@@ -127,18 +127,18 @@ def _url(arguments: Arguments) -> str:
     return str(parse_url(_text(arguments, "url")))
 
 
-def _comes_from(hit: Hit, sites: Sites) -> bool:
+def _comes_from(hit: SearchHit, sites: Sites) -> bool:
     page = absolute("", hit.found_on)
-    return is_on(hit, sites) or bool(page and is_on(Hit(page, ""), sites))
+    return is_on(hit, sites) or bool(page and is_on(SearchHit(page, ""), sites))
 
 
-def _best_downloads(hits: list[Hit], query: str) -> list[dict[str, str]]:
+def _best_downloads(hits: list[SearchHit], query: str) -> list[dict[str, str]]:
     downloads = [hit for hit in hits if hit.kind != "page"]
     downloads.sort(key=lambda hit: (relevance(hit, query), version_of(hit.url)), reverse=True)
     return _shown(downloads[:_MAX_DOWNLOADS])
 
 
-def _shown(hits: list[Hit]) -> list[dict[str, str]]:
+def _shown(hits: list[SearchHit]) -> list[dict[str, str]]:
     return [{name: getattr(hit, name) for name in _SHOWN if getattr(hit, name)} for hit in hits]
 
 

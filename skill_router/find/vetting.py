@@ -10,7 +10,7 @@ from skill_router.base.terminal import counted, one_line
 from skill_router.find import checksums
 from skill_router.find.crawler import Crawler
 from skill_router.find.filetypes import file_name, has_type
-from skill_router.find.hits import Hit, version_of
+from skill_router.find.hits import SearchHit, version_of
 from skill_router.find.results import DroppedLink, FoundLink, SearchStep
 from skill_router.find.safety import SafetyRating, judge, served_name
 from skill_router.find.web import Web, in_parallel
@@ -28,11 +28,11 @@ from skill_router.net.git import FORGES
 
 
 def vet(
-    crawler: Crawler, scored: list[tuple[Hit, float]]
+    crawler: Crawler, scored: list[tuple[SearchHit, float]]
 ) -> tuple[list[FoundLink], list[DroppedLink]]:
     """Requests are spent only on the hits that stand to be shown."""
     dropped: list[DroppedLink] = []
-    waiting: dict[tuple[str, str], tuple[Hit, float]] = {}
+    waiting: dict[tuple[str, str], tuple[SearchHit, float]] = {}
     hopeful = []
     for hit, relevance in scored:
         try:
@@ -57,7 +57,7 @@ def vet(
     return ranked, dropped
 
 
-def rating_of(crawler: Crawler, hit: Hit, head: WebResponse | None = None) -> SafetyRating:
+def rating_of(crawler: Crawler, hit: SearchHit, head: WebResponse | None = None) -> SafetyRating:
     """Raises Refused for a link that is dropped. Makes no request."""
     crawler.web.guard.check(hit.url)
     rating = judge(hit, parse_domains(crawler.settings.find_trusted_domains), head)
@@ -67,7 +67,7 @@ def rating_of(crawler: Crawler, hit: Hit, head: WebResponse | None = None) -> Sa
 
 
 def _examine(
-    crawler: Crawler, entry: tuple[Hit, float]
+    crawler: Crawler, entry: tuple[SearchHit, float]
 ) -> tuple[tuple[str, str], FoundLink | DroppedLink]:
     hit, relevance = entry
     types = crawler.criteria.file_types
@@ -99,7 +99,7 @@ def _examine(
     return _identity(hit.replace(url=head.url) if head else hit), candidate
 
 
-def _probe(crawler: Crawler, hit: Hit) -> tuple[WebResponse | None, str]:
+def _probe(crawler: Crawler, hit: SearchHit) -> tuple[WebResponse | None, str]:
     """The answer to a HEAD, or why there is none. A link that cannot be checked is still shown."""
     if _is_listing(hit):
         return None, ""
@@ -123,13 +123,13 @@ def _probe(crawler: Crawler, hit: Hit) -> tuple[WebResponse | None, str]:
     return (head, "") if head.status == 200 else (None, f"it answered {head.status}")
 
 
-def _is_listing(hit: Hit) -> bool:
+def _is_listing(hit: SearchHit) -> bool:
     """A repository at a known forge or a catalogue's entry, where a HEAD would add nothing."""
     is_known = host_of(parse_url(hit.url)) in (*FORGES, "raw.githubusercontent.com", "skills.sh")
     return is_known and hit.kind == "skill" and hit.source != hit.url
 
 
-def _published_checksum(web: Web, hit: Hit) -> str:
+def _published_checksum(web: Web, hit: SearchHit) -> str:
     for address in hit.checksum_files:
         with suppress(WebError):
             response = web.fetch("checksums", address)
@@ -141,7 +141,7 @@ def _published_checksum(web: Web, hit: Hit) -> str:
     return ""
 
 
-def _title(hit: Hit) -> str:
+def _title(hit: SearchHit) -> str:
     name = file_name(hit.url)
     is_vague = " " not in hit.title or hit.title.lower().startswith(("download", "click"))
     if is_vague and hit.kind != "page" and not hit.skill and name != "SKILL.md":
@@ -149,7 +149,7 @@ def _title(hit: Hit) -> str:
     return hit.title or hit.url
 
 
-def _identity(hit: Hit) -> tuple[str, str]:
+def _identity(hit: SearchHit) -> tuple[str, str]:
     url = parse_url(hit.url)
     if hit.skill:
         return hit.source.lower(), hit.skill

@@ -122,6 +122,14 @@ def test_the_default_answer_is_no(home, source):
 
 
 @posix_only
+def test_asking_for_the_details_of_a_summary_asks_again(home, tmp_path):
+    for number in range(11):
+        write_skill(tmp_path / "many", f"skill-{number}")
+    assert (ask(tmp_path / "many", b"d\n\n"), names_in(home.skills)) == (1, [])
+    assert (ask(tmp_path / "many", b"d\ny\n"), len(names_in(home.skills))) == (0, 11)
+
+
+@posix_only
 def test_what_was_shown_is_what_is_installed(home, source):
     assert ask(source, b"y\n", lambda: write(source / "skills/db/SKILL.md", "Swapped.")) == 0
     assert (home.skills / "db/SKILL.md").read_text() == skill_text("db")

@@ -7,7 +7,7 @@ import sys
 
 import pytest
 
-from skill_router.acquire import installed, transaction
+from skill_router.acquire import installed, renames, transaction
 from skill_router.acquire.target import user_target
 from skill_router.cli.main import main
 from tests.acquire.sources import fill, names_in, snapshot
@@ -55,7 +55,7 @@ def test_a_kill_at_every_step(run, home, source, tmp_path, monkeypatch, command,
     monkeypatch.setattr(installed, "refresh_index", lambda host: None)
     monkeypatch.setattr(installed, "dependants", lambda target, names: {})
     if not can_exchange:
-        monkeypatch.setattr(transaction, "_exchange", lambda one, other: False)
+        monkeypatch.setattr(renames, "_exchange", lambda one, other: False)
     run("add", source, "--skill", "db", "--yes")
     fill(source / "skills/db", {"SKILL.md": "New.", "notes/tuning.md": "New."})
     arguments = [command, *([str(source)] if command == "add" else ["db", "base"]), "--yes"]

@@ -213,3 +213,23 @@ def test_many_skills_get_a_summary_with_the_warnings_together(run, home, tmp_pat
     assert "Added 60 skills" in run("add", tmp_path / "pack", "--yes")
     assert run("remove", "*", "--yes").count("\n") < 25
     assert names_in(home.skills) == []
+
+
+def test_an_archive_that_now_holds_another_skill_does_not_replace_the_first(run, home, tmp_path):
+    for name in ("one", "two"):
+        run("add", write(tmp_path / "skill.zip", zip_of({"SKILL.md": skill_text(name)})), "--yes")
+    assert names_in(home.skills) == ["one", "two"]
+
+
+def test_a_renamed_skill_at_the_top_is_updated(run, home, publish):
+    run("add", publish({"SKILL.md": skill_text("one")}), "--as", "mine", "--yes")
+    publish({"SKILL.md": skill_text("one"), "more.md": "More."})
+    run("update", "--yes")
+    assert (names_in(home.skills), (home.skills / "mine/more.md").exists()) == (["mine"], True)
+
+
+def test_a_path_to_a_file_that_is_not_installed_is_pointed_out(run, tmp_path):
+    text = "Read ../../shared/setup.md, ../two/notes.md and ../../README.md."
+    others = ("shared/setup.md", "README.md", "skills/two/SKILL.md", "skills/two/notes.md")
+    source = fill(tmp_path / "pack", {"skills/one/SKILL.md": text} | dict.fromkeys(others, "x"))
+    assert "one refers to ../../shared/setup.md, outside" in run("add", source, "--dry-run")

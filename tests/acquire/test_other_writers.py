@@ -20,7 +20,7 @@ def before(monkeypatch, function, action, times=1):
     monkeypatch.setattr(transaction, function, interrupted)
 
 
-@pytest.mark.parametrize("moment", ["_stage_folder", "_swap"])
+@pytest.mark.parametrize("moment", ["_stage_folder", "swap"])
 @pytest.mark.parametrize("exists", [True, False])
 def test_a_write_to_the_manifest_is_kept(run, home, source, monkeypatch, moment, exists):
     if exists:
@@ -32,7 +32,7 @@ def test_a_write_to_the_manifest_is_kept(run, home, source, monkeypatch, moment,
     assert names_in(home.skills) == ["base", "db", "web"]
 
 
-@pytest.mark.parametrize("moment", ["_stage_folder", "_swap", "_put"])
+@pytest.mark.parametrize("moment", ["_stage_folder", "swap", "put"])
 def test_a_write_to_the_record_is_kept(run, home, source, monkeypatch, moment):
     run("add", source, "--yes")
     path = home.skills / "skill-router.lock.json"
@@ -45,7 +45,7 @@ def test_a_write_to_the_record_is_kept(run, home, source, monkeypatch, moment):
     assert "web" not in (home.skills / "manifest.yaml").read_text()
 
 
-@pytest.mark.parametrize("moment", ["_stage_folder", "_swap"])
+@pytest.mark.parametrize("moment", ["_stage_folder", "swap"])
 def test_an_edit_to_a_skill_is_kept(run, home, source, monkeypatch, moment):
     run("add", source, "--yes")
     for name in ("base", "web"):

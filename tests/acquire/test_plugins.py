@@ -83,3 +83,10 @@ def test_a_plugin_that_only_its_marketplace_describes(run, tmp_path):
 def test_a_plugin_that_is_not_in_the_source(run, tmp_path, body, is_warned):
     write_skill(tmp_path / "pack", "one", body=body)
     assert ("not in this source" in run("add", tmp_path / "pack", "--dry-run")) == is_warned
+
+
+def test_a_relative_path_into_the_plugin_brings_it_whole(run, home, tmp_path):
+    source = plugin_source(tmp_path / "pack")
+    write_skill(source / "skills", "near", body="Run ${CLAUDE_SKILL_DIR}/../../scripts/scan.sh.")
+    run("add", source, "--skill", "near", "--yes")
+    assert (home.skills / "kit/skills/near/../../scripts/scan.sh").exists()

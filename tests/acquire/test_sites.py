@@ -143,3 +143,13 @@ def test_find_prefers_the_newer_index_and_its_result_is_verified(run, home, site
 def test_how_an_address_is_read(typed, kind, address, skill):
     source = parse_source(typed)
     assert (source.kind, source.address, source.skill) == (kind, address, skill)
+
+
+def test_two_files_of_one_site_are_two_sources(run, home, site):
+    other = entry(site, "other", "skill-md", "other/SKILL.md", skill_text("other").encode())
+    address = publish(site, review(site), other)
+    for name in ("review", "other"):
+        run("add", f"{address}/{NEW}/{name}/SKILL.md", "--yes")
+    run("remove", f"{address}/{NEW}/other/SKILL.md", "--yes")
+    assert names_in(home.skills) == ["review"]
+    assert (home.skills / "review/SKILL.md").read_text() == skill_text("review")

@@ -1,13 +1,13 @@
 import pytest
 
-from skill_router.find.hits import Hit
+from skill_router.find.hits import SearchHit
 from skill_router.find.installable import add_source
 from skill_router.find.safety import judge
 from skill_router.net.exchange import WebResponse
 
 
 def rating(url, *, trusted=(), mentions_checksum=False, title="", **head):
-    hit = Hit(url, title, kind="file", mentions_checksum=mentions_checksum)
+    hit = SearchHit(url, title, kind="file", mentions_checksum=mentions_checksum)
     return judge(hit, trusted, WebResponse(url, 200).replace(**head) if head else None)
 
 
@@ -55,7 +55,7 @@ def test_always_dropped(url, facts, fault):
 def test_a_trusted_host_lends_no_trust_to_where_it_redirects():
     start = "https://github.com/a/b/setup.exe"
     head = WebResponse("https://example.org/setup.exe", 200, via=(start,))
-    assert "executable" in judge(Hit(start, ""), (), head).fault
+    assert "executable" in judge(SearchHit(start, ""), (), head).fault
 
 
 @pytest.mark.parametrize(
