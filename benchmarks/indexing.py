@@ -39,7 +39,7 @@ def grow_library(home, pool, start, size):
         repeat, position = divmod(number, len(pool))
         name, text = pool[position]["name"], pool[position]["text"]
         if repeat:
-            name, text = f"{name}-v{repeat}", f"{text}\nVariant {number}.\n"
+            name, text = f"{name}-again-{repeat}", f"{text}\nVariant {number}.\n"
         folder = home / ".claude" / "skills" / name
         folder.mkdir(parents=True)
         (folder / "SKILL.md").write_text(text, encoding="utf-8")
