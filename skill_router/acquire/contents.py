@@ -166,8 +166,7 @@ def _recorded_item(reader: SourceReader, name: str, skill: InstalledSkill) -> So
     is_archive = reader.origin.source.kind == "archive"
     for item in items:
         # The top of a source is no identity: a file of the same name may now hold another skill.
-        is_top = "/" not in item.folder and item.name != item.folder
-        if item.folder == skill.path and (item.name == source_name or not is_top):
+        if item.folder == skill.path and (item.name == source_name or not _is_top(item)):
             return item
     if "/" in skill.path and not skill.is_plugin:
         # An archive's top folder often carries its version. A namesake may be another skill.
@@ -175,6 +174,10 @@ def _recorded_item(reader: SourceReader, name: str, skill: InstalledSkill) -> So
     if skill.renamed_from or skill.is_plugin:
         return next((item for item in items if item.name == source_name), None)
     return None
+
+
+def _is_top(item: SourceItem) -> bool:
+    return "/" not in item.folder and item.name != item.folder
 
 
 def _below_top(items: list[SourceItem], path: str) -> SourceItem | None:
