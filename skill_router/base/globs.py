@@ -55,6 +55,8 @@ def _split_commas(text: str) -> list[str]:
 
 def _matches(pattern: str, names: list[str]) -> bool:
     parts = [part for part in pattern.split("/") if part not in ("", ".")]
+    if not parts:
+        return False
     if "/" not in pattern.rstrip("/"):
         parts.insert(0, "**")
     reached = {0}  # how many names the parts so far can stand for

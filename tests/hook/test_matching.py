@@ -16,6 +16,7 @@ from skill_router.hook.agent_text import MAX_STEPS, plan_steps
         ("*.tf", "a.tf x/y/a.tf", "a.tfx a.tf/b"),
         ("/Dockerfile", "Dockerfile", "x/Dockerfile"),
         ("./src/*", "src/a", "src/a/b x/src/a"),
+        ("./, /, !", "", "a a/b"),
         ("docs/", "docs/a x/docs/a/b", "docs"),
         ("src/**", "src/a src/a/b", "srcs/a"),
         ("**/*.{ts,tsx}, lib", "a.ts x/a.tsx lib/a", "a.js"),
