@@ -40,7 +40,12 @@ def phrase_labels(words: list[str], phrases_with_stem: Mapping[str, int]) -> set
     if not stems:
         labels.update(_WORD + word for word in words)
     labels.update(_PAIR + word for word in words)
-    labels.update(_WORD + words[at - 1] + words[at] for at in range(1, len(words)))
+    # Joining two of the common words, as in "setup", leaves the phrase in need of a rare one.
+    said = [stem for word in words for stem in stems_of_word(word)]
+    common = [[stem] for stem in by_rarity[may_be_missing + 1 :] if said.count(stem) == 1]
+    for at in range(1, len(words)):
+        if stems_of_word(words[at - 1]) not in common or stems_of_word(words[at]) not in common:
+            labels.add(_WORD + words[at - 1] + words[at])
     return labels
 
 

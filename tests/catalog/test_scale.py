@@ -134,9 +134,9 @@ def test_the_index_of_triggers_misses_none_that_match(triggers, prompts):
 
 def test_the_index_of_triggers_passes_over_those_that_share_only_common_words():
     tasks = {
-        f"Task {n}": Task(f"Task {n}", "", 1, triggers=(f"deploy thing{n} part{n}",))
+        f"Task {n}": Task(f"Task {n}", "", 1, triggers=(f"set up thing{n} part{n}",))
         for n in range(200)
     }
     compiled = CompiledManifest(compile_manifest(Manifest({}, tasks, {})))
-    assert list(compiled.manifest_for(["deploy", "thing7"]).tasks) == ["Task 7"]
+    assert list(compiled.manifest_for(["set", "up", "setup", "thing7"]).tasks) == ["Task 7"]
     assert (compiled.task_spelt("task-9"), compiled.task_spelt("task")) == ("Task 9", "")
