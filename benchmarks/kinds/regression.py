@@ -1,0 +1,70 @@
+"""Fit a classifier of kinds, one logistic regression for each label, and pack it."""
+
+from collections import Counter
+
+import numpy as np
+from scipy import sparse
+from scipy.optimize import minimize
+from scipy.special import expit
+
+from skill_router.kinds import requests, skills
+from skill_router.kinds.table import BIAS, WEIGHT_UNIT, hash_of, scale_for
+
+REQUEST_PULL, SKILL_PULL = 0.06, 0.02
+MIN_EXAMPLES = 2
+
+
+def fit_classifiers(of_requests, of_skills, without=None):
+    """Both files' bytes, by name, leaving out the examples of one group of users."""
+    of_requests = [example for example in of_requests if example.group != without]
+    of_skills = [example for example in of_skills if example.group != without]
+    return {
+        "requests": fit_classifier(of_requests, requests.LABELS, REQUEST_PULL),
+        "skills": fit_classifier(of_skills, skills.LABELS, SKILL_PULL),
+    }
+
+
+def fit_classifier(examples, labels, pull):
+    """The bytes of its file."""
+    seen = Counter(hash_of(feature) for example in examples for feature in example.features)
+    hashes = sorted([hash_of(BIAS), *(key for key in seen if seen[key] >= MIN_EXAMPLES)])
+    features = _matrix(examples, {key: column for column, key in enumerate(hashes)})
+    truth = np.array([[label in it.labels for label in labels] for it in examples], float)
+    shares = np.array([[label not in it.unknown for label in labels] for it in examples], float)
+    shares *= np.array([[it.weight] for it in examples])
+    columns = [_regress(features, truth[:, at], shares[:, at], pull) for at in range(len(labels))]
+    rows = np.clip(np.round(np.array(columns).T * WEIGHT_UNIT), -127, 127).astype("i1")
+    return np.array(hashes, "<u4").tobytes() + rows.tobytes()
+
+
+def _matrix(examples, columns):
+    cells = []
+    for row, example in enumerate(examples):
+        scale = scale_for(len(example.features))
+        keys = sorted(map(hash_of, example.features))
+        cells += [(scale, row, columns[key]) for key in keys if key in columns]
+        cells.append((1.0, row, columns[hash_of(BIAS)]))
+    values, rows, places = zip(*cells, strict=True)
+    return sparse.csr_array((values, (rows, places)), shape=(len(examples), len(columns)))
+
+
+def _regress(features, truth, shares, pull):
+    """A feature is held back less the more one-sided it is, which suits so few examples."""
+    present = features.sign()
+    among_true, among_false = present.T @ (shares * truth), present.T @ (shares * (1 - truth))
+    prior = among_true.sum() / among_false.sum()
+    lean = np.abs(
+        np.log((among_true + 0.5 * prior**0.5) / (among_false * prior + 0.5 * prior**0.5))
+    )
+    freedom = 0.4 + 0.4 * lean
+    scaled = features @ sparse.diags_array(freedom)
+    transposed = scaled.T.tocsr()
+
+    def objective(values):
+        odds = scaled @ values
+        loss = shares @ (np.logaddexp(0, odds) - truth * odds) + pull * values @ values
+        return loss, transposed @ (shares * (expit(odds) - truth)) + 2 * pull * values
+
+    start = np.zeros(features.shape[1])
+    options = {"maxiter": 40, "maxcor": 5}
+    return freedom * minimize(objective, start, jac=True, method="L-BFGS-B", options=options).x

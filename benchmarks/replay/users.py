@@ -1,0 +1,62 @@
+"""The real users' libraries and conversations."""
+
+import json
+from dataclasses import dataclass
+
+# Users who share an owner are left out of a fit together. So are the smallest, to save time.
+_GROUPS = (
+    ("cli", "entire-graph", "git-sync", "skills"),
+    ("cee", "agent-tail"),
+    ("agent-stuff", "terraform-examples", "monodreams", "duet"),
+)
+
+
+@dataclass(frozen=True)
+class User:
+    name: str
+    skills: list[dict]
+    files: list[str]
+    conversations: list[dict]
+
+    @property
+    def group(self):
+        return group_of(self.name)
+
+
+def group_of(name):
+    return next((group[0] for group in _GROUPS if name in group), name)
+
+
+def read_users(data):
+    return [
+        User(
+            name=folder.name,
+            skills=data.rows(f"real/{folder.name}/skills"),
+            files=(folder / "files.txt").read_text(encoding="utf-8").splitlines(),
+            conversations=data.rows(f"real/{folder.name}/conversations"),
+        )
+        for folder in sorted((data.folder / "real").iterdir())
+    ]
+
+
+def furnish(user, home):
+    """Lay out the user's skills and project in a scratch home, and return the project."""
+    project = home / user.name
+    (project / ".git").mkdir(parents=True)
+    for name in filter(None, user.files):
+        (project / name).parent.mkdir(parents=True, exist_ok=True)
+        (project / name).touch()
+    for skill in user.skills:
+        plugin, _, name = skill["name"].partition(":")
+        if skill["origin"] == "project":
+            folder = project / ".claude" / "skills" / skill["name"]
+        elif name:
+            root = home / ".claude" / "skills" / f"{plugin}-plugin"
+            (root / ".claude-plugin").mkdir(parents=True, exist_ok=True)
+            (root / ".claude-plugin" / "plugin.json").write_text(json.dumps({"name": plugin}))
+            folder = root / "skills" / name
+        else:
+            folder = home / ".claude" / "skills" / skill["name"]
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "SKILL.md").write_bytes(skill["text"].encode())
+    return project

@@ -1,0 +1,90 @@
+"""A linear classifier as `python -m benchmarks.kinds` writes it.
+
+The file holds the sorted hashes of the features, four little-endian bytes each, and then a row
+for each feature with one signed byte for each label.
+"""
+
+from __future__ import annotations
+
+import math
+import mmap
+import os
+import sys
+from _bisect import bisect_left
+from zlib import crc32
+
+FOLDER = os.path.dirname(__file__)
+WEIGHT_UNIT = 8
+BIAS = "<bias>"
+
+KINDS = {
+    "bug": "a bug report",
+    "feedback": "review feedback",
+    "review": "a request for a review",
+    "idea": "a new idea",
+    "plan": "a plan to write",
+    "execute": "a plan to carry out",
+    "feature": "a feature to build",
+    "commit": "a commit",
+    "pr": "a pull request",
+    "merge": "a branch to finish",
+    "release": "a release",
+    "test": "tests to write",
+    "verify": "a check that it works",
+    "explore": "an investigation",
+    "simplify": "a clean-up",
+    "docs": "documentation to write",
+    "branch": "a new branch",
+    "parallel": "work for several agents",
+    "handoff": "a hand-over",
+}
+
+
+def hash_of(feature: str) -> int:
+    return crc32(feature.encode("utf-8", "surrogatepass"))
+
+
+def scale_for(features: int) -> float:
+    """What one feature counts for. A long text says more than a short one, but less by the word."""
+    return math.pow(features + 4, -0.4)
+
+
+class Classifier:
+    def __init__(self, data: bytes | mmap.mmap, labels: tuple[str, ...]) -> None:
+        self._labels = labels
+        self._data = data
+        self._rows_at = 4 * (len(data) // (4 + len(labels)))
+        hashes = memoryview(data)[: self._rows_at]
+        if sys.byteorder == "little":
+            self._hashes = hashes.cast("I")
+        else:
+            self._hashes = memoryview(hashes.tobytes()[::-1]).cast("I")[::-1]
+
+    def chances(self, features: set[str]) -> dict[str, float]:
+        width, scale = len(self._labels), scale_for(len(features))
+        weights = memoryview(b"".join(map(self._row, features))).cast("b")
+        biases = memoryview(self._row(BIAS)).cast("b")
+        chances = {}
+        for column, label in enumerate(self._labels):
+            odds = (biases[column] + scale * sum(weights[column::width])) / WEIGHT_UNIT
+            chances[label] = 1 / (1 + math.exp(min(-odds, 50)))
+        return chances
+
+    def _row(self, feature: str) -> bytes:
+        wanted = hash_of(feature)
+        at = bisect_left(self._hashes, wanted)
+        if at == len(self._hashes) or self._hashes[at] != wanted:
+            return b""
+        start = self._rows_at + at * len(self._labels)
+        return self._data[start : start + len(self._labels)]
+
+
+opened: dict[str, Classifier] = {}
+
+
+def classifier(name: str, labels: tuple[str, ...]) -> Classifier:
+    if name not in opened:
+        with open(os.path.join(FOLDER, f"{name}.weights"), "rb") as file:
+            data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        opened[name] = Classifier(data, labels)
+    return opened[name]
