@@ -8,10 +8,11 @@ PACKAGE = REPO / "skill_router"
 LAYERS = """
     base
     trace settings language net
-    prompt
+    prompt project habits
+    kinds
     ranking
     catalog llm
-    state habits project
+    state
     routing find
     clarify delivery
     hosts

@@ -5,9 +5,26 @@ A trait is stored like a term, so that one look-up finds every skill that has it
 
 from __future__ import annotations
 
+from skill_router.kinds.skills import GENERAL, kinds_of_skill
+from skill_router.project.binding import stacks_of_skill
 from skill_router.ranking.fields import Document
+
+_FAINTEST = 0.12
 
 
 def traits_of(document: Document) -> dict[str, float]:
     """Each trait's strength, from 0 to 1."""
-    return {f"named {document.name}": 1.0}
+    chances = kinds_of_skill(document.name, document.description)
+    general = chances.pop(GENERAL)
+    traits = {f"named {document.name}": 1.0}
+    served = {kind: chance for kind, chance in chances.items() if chance >= _FAINTEST}
+    for kind, chance in served.items():
+        traits[f"serves {kind}"] = chance
+        if chance * general >= _FAINTEST:
+            traits[f"generally serves {kind}"] = chance * general
+    if served:
+        traits["general"] = general
+        traits["generally serves a kind"] = general * max(served.values())
+    for stack in stacks_of_skill(document.name, document.description):
+        traits[f"bound to {stack}"] = traits["bound"] = 1.0
+    return traits

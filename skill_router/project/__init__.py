@@ -1,0 +1,1 @@
+"""What a project is made of: its languages, its frameworks and its name."""

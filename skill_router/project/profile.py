@@ -1,0 +1,49 @@
+"""One project's profile, surveyed once and then read from the cache."""
+
+from __future__ import annotations
+
+import os
+
+from skill_router.base import cache, files, places
+from skill_router.base.record import Record
+
+
+class Project(Record):
+    key: str = ""  # the same for every worktree of a repository
+    name: str = ""
+    stacks: tuple[str, ...] = ()
+
+
+def read_project(folder: str) -> Project:
+    path = cache.path_for("project", folder)
+    stored = cache.read(path)
+    if stored and all(files.stamp(watched) == stamp for watched, stamp in stored[1].items()):
+        return Project(**stored[0])
+    from skill_router.project.survey import survey
+
+    root = places.project_root(folder)
+    stacks, watched = survey(folder)
+    if not stacks and root != folder:
+        stacks, more = survey(root)
+        watched.update(more)
+    key = project_key(folder)
+    project = Project(key, os.path.basename(key), tuple(sorted(stacks)))
+    try:
+        files.write_private(path, cache.pack((vars(project), watched)))
+    except OSError:
+        pass  # a read-only or full disk costs only time
+    return project
+
+
+def project_key(folder: str) -> str:
+    """The top of the repository's main checkout, or without a repository the folder itself."""
+    return os.path.realpath(_main_checkout(places.project_root(folder)))
+
+
+def _main_checkout(root: str) -> str:
+    try:
+        link = os.fsdecode(files.read_bytes(os.path.join(root, ".git"), 4096))
+    except files.UnreadableFile:
+        return root
+    common, marker, _ = link.removeprefix("gitdir:").strip().rpartition("/worktrees/")
+    return os.path.join(root, common).removesuffix("/.git") if marker else root
