@@ -1,0 +1,1 @@
+"""What is learnt from the skills that get used, and its store."""

@@ -1,0 +1,86 @@
+"""All that has been learnt, in memory, and how it looks from one project."""
+
+from __future__ import annotations
+
+import os
+
+from skill_router.habits.counts import HALF_LIFE_S, Counts
+from skill_router.habits.lessons import ANY_PROMPT, Lesson, cue_of
+from skill_router.habits.uses import Use, Uses
+
+_ALL_PROJECTS = 0
+_ELSEWHERE = 0.6  # what another project's experience counts for
+_OLDEST_ERA = 8
+
+
+class Memory:
+    def __init__(self, counts: Counts, uses: Uses) -> None:
+        self.counts = counts
+        self.uses = uses
+
+    @classmethod
+    def empty(cls, now: float) -> Memory:
+        store = int.from_bytes(os.urandom(8))
+        return cls(Counts.empty(store, now), Uses.of(store, []))
+
+    def learn(self, lessons: list[tuple[str, Lesson]], now: float) -> None:
+        """Each lesson comes with the key of its project."""
+        added = []
+        for project, lesson in lessons:
+            age = int(max(0.0, now - lesson.time) // HALF_LIFE_S)
+            if age > _OLDEST_ERA:
+                continue
+            if lesson.typed > 0:
+                self.counts.note_prompt(now)
+            if lesson.typed:
+                for scope in (cue_of(project), _ALL_PROJECTS):
+                    self.counts.add((*lesson.cues, ANY_PROMPT), scope, lesson.typed)
+            if lesson.skill:
+                era = self.counts.era - age
+                added.append(Use(lesson.skill, cue_of(project), era, lesson.weight, lesson.cues))
+        if added:
+            self.uses = Uses.of(self.counts.store, self.uses.unpacked() + added)
+
+    def forget(self, skill: str) -> int:
+        """Drop every use of the skill, and return how many there were."""
+        uses = self.uses.unpacked()
+        kept = [use for use in uses if use.skill != skill]
+        self.uses = Uses.of(self.counts.store, kept)
+        return len(uses) - len(kept)
+
+
+class Habits:
+    """Counts are weighted: old ones have faded, and other projects count for less."""
+
+    def __init__(self, memory: Memory, project: str, now: float) -> None:
+        self._memory = memory
+        self._project = cue_of(project)
+        overdue = memory.counts.halvings_due(now)
+        self._fading = 0.5**overdue
+        era = memory.counts.era + overdue
+        self._standing = memory.uses.standing(self._project, era, _ELSEWHERE)
+        self.prompts = self.typed(ANY_PROMPT)
+        self.uses: dict[str, float] = {}
+        for skill, weight in self._standing:
+            self.uses[skill] = self.uses.get(skill, 0.0) + weight
+
+    def typed(self, cue: int) -> float:
+        here = self._memory.counts.count(cue, self._project)
+        anywhere = self._memory.counts.count(cue, _ALL_PROJECTS)
+        here = min(here, anywhere)
+        return (here + _ELSEWHERE * (anywhere - here)) * self._fading
+
+    def typed_here(self, cue: int) -> float:
+        return self._memory.counts.count(cue, self._project) * self._fading
+
+    def uses_after(self, cue: int) -> dict[str, float]:
+        """How often the cue led to each skill."""
+        found: dict[str, float] = {}
+        for place in self._memory.uses.after(cue):
+            skill, weight = self._standing[place]
+            found[skill] = found.get(skill, 0.0) + weight
+        return found
+
+    def times_after(self, cue: int, skill: str) -> int:
+        """Unweighted, for telling the user."""
+        return sum(self._standing[place][0] == skill for place in self._memory.uses.after(cue))

@@ -1,0 +1,95 @@
+"""The latest uses of skills, and for each cue the uses that it led to.
+
+After a line with the format's version, the file has a checksum, four numbers (the store, and how
+many entries, uses and bytes of names follow), the entries, the uses and the skills' names. An
+entry is a cue (32 bits) and a use's place (32), and entries are sorted. A use is a project (32
+bits), a skill's place among the names (16), an era (8) and a weight (8).
+"""
+
+from __future__ import annotations
+
+import sys
+from _bisect import bisect_left
+from zlib import crc32
+
+from skill_router.base.record import Record
+
+MAX_USES = 1000
+_MAGIC = b"skill-router uses 1\n".ljust(24, b"\0")
+_NUMBERS_AT = len(_MAGIC) + 8
+_ERAS = 256
+_WEIGHT_UNIT = 128
+_LOW_HALF = 0xFFFFFFFF
+
+
+class Use(Record):
+    skill: str
+    project: int
+    era: int
+    weight: float
+    cues: tuple[int, ...]
+
+
+class Uses:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.store, entries, uses, _ = memoryview(data)[_NUMBERS_AT : _NUMBERS_AT + 32].cast("Q")
+        names_at = _NUMBERS_AT + 8 * (4 + entries + uses)
+        numbers = memoryview(data)[_NUMBERS_AT + 32 : names_at].cast("Q")
+        self._entries, self._uses = numbers[:entries], numbers[entries:]
+        self._names = data[names_at:].decode("utf-8", "surrogatepass").split("\0")
+
+    @classmethod
+    def parse(cls, data: bytes) -> Uses | None:
+        is_whole = data[:_NUMBERS_AT] == _header(memoryview(data)[_NUMBERS_AT:])
+        return cls(data) if is_whole else None
+
+    @classmethod
+    def of(cls, store: int, uses: list[Use]) -> Uses:
+        """Oldest first; those past the limit are dropped."""
+        uses = uses[-MAX_USES:]
+        places = {name: at for at, name in enumerate(dict.fromkeys(use.skill for use in uses))}
+        entries = sorted([cue << 32 | at for at, use in enumerate(uses) for cue in use.cues])
+        rows = []
+        for use in uses:
+            weight = round(use.weight * _WEIGHT_UNIT)
+            rows.append(use.project << 32 | places[use.skill] << 16 | use.era % _ERAS << 8 | weight)
+        names = "\0".join(places).encode("utf-8", "surrogatepass")
+        numbers = [store, len(entries), len(rows), len(names), *entries, *rows]
+        body = b"".join([number.to_bytes(8, sys.byteorder) for number in numbers]) + names
+        return cls(_header(body) + body)
+
+    def after(self, cue: int) -> list[int]:
+        """The places of the uses that the cue led to."""
+        start = bisect_left(self._entries, cue << 32)
+        end = bisect_left(self._entries, cue + 1 << 32, start)
+        return [entry & _LOW_HALF for entry in self._entries[start:end]]
+
+    def standing(self, project: int, era: int, elsewhere: float) -> list[tuple[str, float]]:
+        """Each use's skill, and what the use counts for in this project and era."""
+        known: dict[int, tuple[str, float]] = {}
+        for row in set(self._uses):
+            weight = (row & 0xFF) / _WEIGHT_UNIT * 0.5 ** ((era - (row >> 8)) % _ERAS)
+            if row >> 32 != project:
+                weight *= elsewhere
+            known[row] = self._names[row >> 16 & 0xFFFF], weight
+        return [known[row] for row in self._uses]
+
+    def unpacked(self) -> list[Use]:
+        cues: list[list[int]] = [[] for _ in self._uses]
+        for entry in self._entries:
+            cues[entry & _LOW_HALF].append(entry >> 32)
+        return [
+            Use(
+                skill=self._names[row >> 16 & 0xFFFF],
+                project=row >> 32,
+                era=row >> 8 & 0xFF,
+                weight=(row & 0xFF) / _WEIGHT_UNIT,
+                cues=tuple(cues[at]),
+            )
+            for at, row in enumerate(self._uses)
+        ]
+
+
+def _header(body: bytes | memoryview) -> bytes:
+    return _MAGIC + crc32(body).to_bytes(8, sys.byteorder)
