@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks import router
 from benchmarks.data import parser_with_data
 from benchmarks.peers import VENVS, installed_peers
-from skill_router.evaluation.figures import Outcome
+from skill_router.evaluation.figures import RoutedCase
 from skill_router.prompt.reading import read_prompt
 from skill_router.ranking.ranker import BANDS, rank
 
@@ -113,11 +113,11 @@ def report_peers(args):
         with router.library_of(skills) as library:
             outcomes = {"skill-router": router.route_all(cases, library)}
         bm25 = bm25_router(skills, data.everyday())
-        outcomes["bm25s"] = [Outcome(case, bm25(case.prompt)) for case in cases]
+        outcomes["bm25s"] = [RoutedCase(case, bm25(case.prompt)) for case in cases]
         for peer in peers:
             with router.scratch_home(skills) as home:
                 peer.index(home)
-                found = [Outcome(case, peer.route(case.prompt, home)) for case in cases]
+                found = [RoutedCase(case, peer.route(case.prompt, home)) for case in cases]
             outcomes[f"{peer.name} {peer.version}"] = found
         for name, found in outcomes.items():
             rows[name].append(router.percentages(found))

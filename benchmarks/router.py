@@ -10,7 +10,7 @@ from unittest import mock
 from benchmarks.data import write_skills
 from benchmarks.peers import scratch_environment
 from skill_router.evaluation.cases import Case
-from skill_router.evaluation.figures import TITLES, Outcome, figures_of
+from skill_router.evaluation.figures import TITLES, RoutedCase, figures_of
 from skill_router.library import open_library
 from skill_router.turn import take_turn
 
@@ -37,7 +37,7 @@ def library_of(skills):
 
 def route_all(cases, library, sensitivity="balanced"):
     library.settings = library.settings.replace(sensitivity=sensitivity)
-    return [Outcome(case, take_turn(case.prompt, library).trace.route) for case in cases]
+    return [RoutedCase(case, take_turn(case.prompt, library).trace.route) for case in cases]
 
 
 def cases_of(rows, silent_prompts=()):

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from skill_router.explain.reasoning import Reasoning as Reasoning
     from skill_router.explain.results import Result as Result
     from skill_router.find.finder import find_downloads as find_downloads
+    from skill_router.find.results import SearchFailed as SearchFailed
     from skill_router.state.history import read_trace as read_trace
     from skill_router.trace import Route as Route
     from skill_router.trace import Trace as Trace
@@ -33,6 +34,7 @@ _HOMES = {
     "Reasoning": "explain.reasoning",
     "Result": "explain.results",
     "RouterError": "base.errors",
+    "SearchFailed": "find.results",
     "Route": "trace",
     "Trace": "trace",
 }

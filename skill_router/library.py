@@ -3,14 +3,21 @@
 from __future__ import annotations
 
 import os
+import time
 
 from skill_router.base import places
+from skill_router.base.attempt import FOR_EVER, attempt
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.index.refresh import WaitLimits
 from skill_router.catalog.model import Layout, ManifestFile, Source
-from skill_router.hosts import DEFAULT_HOST, load_host
+from skill_router.habits.memory import Habits, Memory
+from skill_router.habits.store import read_memory
+from skill_router.hosts import DEFAULT_HOST, load_host, start_folder
 from skill_router.hosts.host import Host
+from skill_router.project.profile import Project, read_project
 from skill_router.settings import Settings, load_settings
+
+_PROFILE_WAIT_S = 0.25  # a project on a slow disk is routed as an empty one
 
 
 class Library:
@@ -31,6 +38,24 @@ class Library:
         self.opened: Catalog | None = None
         self._limits = limits
         self._starter = starter
+        self.memory: Memory | None = None  # read from the store unless a replay supplies it
+        self._profile: Project | None = None
+
+    @property
+    def profile(self) -> Project:
+        if self._profile is None:
+            is_hurried = self._limits.deadline != FOR_EVER
+            deadline = time.monotonic() + _PROFILE_WAIT_S if is_hurried else FOR_EVER
+            found = attempt(lambda: read_project(self.project), deadline)
+            self._profile = found or Project(self.project)
+        return self._profile
+
+    def habits(self, now: float) -> Habits | None:
+        if not self.settings.learn:
+            return None
+        if self.memory is None:
+            self.memory = read_memory()
+        return Habits(self.memory, self.profile.key, now)
 
     @property
     def catalog(self) -> Catalog:
@@ -54,7 +79,7 @@ def open_library(
     library = Library(
         load_host(host),
         settings or load_settings(),
-        project or os.environ.get("CLAUDE_PROJECT_DIR") or os.getcwd(),
+        project or start_folder(),
         limits or WaitLimits(),
         starter=starter,
     )

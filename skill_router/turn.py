@@ -10,16 +10,24 @@ from skill_router.base.record import Record
 from skill_router.base.redact import redact
 from skill_router.base.terminal import shorten
 from skill_router.catalog.model import Skill
-from skill_router.delivery.context import LOADED_BY_HOST, Context, compose
+from skill_router.delivery.context import (
+    LOADED_BY_HOST,
+    Context,
+    body_or_nothing,
+    compose,
+    host_mark,
+)
 from skill_router.delivery.status import status_line
 from skill_router.library import Library
 from skill_router.prompt import gate
-from skill_router.prompt.reading import read_prompt
+from skill_router.prompt.reading import Prompt, read_prompt
 from skill_router.routing.decision import Decision, Recorder
+from skill_router.routing.evidence.situation import accepted_proposal, phrases_of
+from skill_router.routing.learning import after_load, after_prompt, with_last_skill
 from skill_router.routing.order import Selection, select_skills
 from skill_router.routing.request import Circumstances, Request
 from skill_router.routing.router import decide
-from skill_router.state.conversation import Conversation, new_conversation
+from skill_router.state.conversation import Conversation, LastPrompt, new_conversation
 from skill_router.state.question import Question
 from skill_router.trace import Route, Trace
 
@@ -46,30 +54,44 @@ def take_turn(
 ) -> Turn:
     """Writes no state: storing the new conversation and the trace is the caller's choice."""
     conversation = conversation or new_conversation()
-    recorder, now = Recorder(), time.time()
+    circumstances = circumstances or Circumstances()
+    recorder, now = Recorder(), circumstances.time or time.time()
     question = conversation.question
     question = question if question and question.is_open(now) else None
     prompt = read_prompt(text)
-    gated = prompt.gated
-    if gated in _NOT_A_REPLY or (gated and not question):
-        recorder.step("gate", True, gated)
-        if command := gate.slash_command(prompt.typed):
-            conversation = note_host_load(command, "user", library, conversation, recorder)
-        trace = _trace(prompt.typed, library, Route(), recorder)
-        return Turn("", "", conversation, trace, gated, events=tuple(recorder.events))
+    accepts = prompt.gated and accepted_proposal(prompt, circumstances.last_reply)
+    if prompt.gated in _NOT_A_REPLY or (prompt.gated and not question and not accepts):
+        return _pass_by(prompt, library, conversation, recorder, now)
 
-    catalog = library.catalog
+    request = _request(prompt, library, conversation, circumstances, recorder)
     recorder.lap("catalog")
-    request = Request(
-        prompt, catalog, library.settings, recorder, conversation, circumstances or Circumstances()
-    )
-    decision, question = _decide(request, question)
+    decision, question = _decide(request, question, accepts=bool(accepts))
     if decision.options and question is None:
         refused, vetoed = tuple(decision.refused), tuple(decision.vetoed)
         question = Question(decision.options, now, refused=refused, vetoed=vetoed)
     still_refused = set(conversation.refused).difference(decision.asked).union(decision.refused)
     conversation = conversation.replace(question=question, refused=tuple(sorted(still_refused)))
-    return deliver(decision, prompt.typed, library, conversation, recorder)
+    turn = deliver(decision, prompt.typed, library, conversation, recorder)
+    if circumstances.source != "prompt":
+        return turn
+    trace = turn.trace.replace(time=round(now, 3))
+    return turn.replace(conversation=after_prompt(turn.conversation, request, decision, trace))
+
+
+def _pass_by(
+    prompt: Prompt, library: Library, conversation: Conversation, recorder: Recorder, now: float
+) -> Turn:
+    """The turn of a prompt that is no request. A load after it is put down to no earlier words."""
+    recorder.step("gate", True, gate.describe(prompt.gated))
+    trace = _trace(prompt.typed, library, Route(), recorder)
+    last = LastPrompt(trace.id, subject=conversation.last_prompt.subject)
+    conversation = conversation.replace(last_prompt=last)
+    if command := gate.slash_command(prompt.typed):
+        arguments = prompt.typed.lstrip().removeprefix(f"/{command}")
+        before = conversation.replace(last_prompt=last.replace(cues=tuple(phrases_of(arguments))))
+        after = note_host_load(command, "user", library, before, recorder, now)
+        conversation = after.replace(last_prompt=last)
+    return Turn("", "", conversation, trace, prompt.gated, events=tuple(recorder.events))
 
 
 def deliver(
@@ -90,32 +112,47 @@ def deliver(
         loaded=conversation.loaded | context.inlined,
         offered=tuple(dict.fromkeys([*conversation.offered, *shown])),
     )
+    for skill in selection.primary[:1]:
+        if skill.name in context.inlined:
+            body = body_or_nothing(skill, library.project)
+            conversation = with_last_skill(conversation, skill.name, body, catalog)
     trace = _trace(text, library, route, recorder).replace(
         edges=selection.edges,
         deliveries=context.deliveries + selection.withheld,
         characters=len(context.text),
     )
-    problems = catalog.manifest.problems + selection.problems
+    problems = catalog.problems + selection.problems
     told = tuple(recorder.notices), tuple(recorder.events)
     return Turn(context.text, status, conversation, trace, "", problems, *told)
 
 
 def note_host_load(
-    name: str, by: str, library: Library, conversation: Conversation, recorder: Recorder
+    name: str,
+    by: str,
+    library: Library,
+    conversation: Conversation,
+    recorder: Recorder,
+    now: float = 0.0,
 ) -> Conversation:
     """The "agent" or the "user" loaded a skill through the host."""
     skill = library.catalog.resolve(name)
-    if skill is None or conversation.loaded.get(skill.name) == LOADED_BY_HOST:
+    if skill is None or (by == "user" and not _answers_to_slash(skill, name, library)):
         return conversation
-    if by == "user" and not _answers_to_slash(skill, name, library):
+    body = body_or_nothing(skill, library.project)
+    if conversation.loaded.get(skill.name) in (LOADED_BY_HOST, host_mark(body)):
         return conversation
     if not skill.hidden:
-        recorder.event(
-            "skill_loaded", name=skill.name, by=by, offered=skill.name in conversation.offered
-        )
+        offered, trace_id = skill.name in conversation.offered, conversation.last_prompt.trace_id
+        recorder.event("skill_loaded", name=skill.name, by=by, offered=offered, id=trace_id)
+        if skill.name not in conversation.loaded:
+            conversation = after_load(conversation, skill.name, now or time.time())
+    conversation = with_last_skill(conversation, skill.name, body, library.catalog)
+    if by == "user":
+        refused = tuple(other for other in conversation.refused if other != skill.name)
+        conversation = conversation.replace(refused=refused)
     if skill.needs_loader == "context: fork":  # its text went to a subagent
         return conversation
-    return conversation.replace(loaded=conversation.loaded | {skill.name: LOADED_BY_HOST})
+    return conversation.replace(loaded=conversation.loaded | {skill.name: host_mark(body)})
 
 
 def _answers_to_slash(skill: Skill, name: str, library: Library) -> bool:
@@ -125,19 +162,40 @@ def _answers_to_slash(skill: Skill, name: str, library: Library) -> bool:
     return skill.user_invocable and skill.origin != "manifest" and not is_alias
 
 
-def new_request(text: str, library: Library) -> Request:
-    """For trying the tiers on a prompt that opens a conversation."""
+def new_request(
+    text: str,
+    library: Library,
+    conversation: Conversation | None = None,
+    circumstances: Circumstances | None = None,
+) -> Request:
+    """For trying the tiers on a prompt, outside any turn."""
+    conversation = conversation or new_conversation()
+    circumstances = circumstances or Circumstances()
+    return _request(read_prompt(text), library, conversation, circumstances, Recorder())
+
+
+def _request(
+    prompt: Prompt,
+    library: Library,
+    conversation: Conversation,
+    circumstances: Circumstances,
+    recorder: Recorder,
+) -> Request:
     return Request(
-        read_prompt(text),
-        library.catalog,
-        library.settings,
-        Recorder(),
-        new_conversation(),
-        Circumstances(),
+        prompt=prompt,
+        catalog=library.catalog,
+        settings=library.settings,
+        recorder=recorder,
+        conversation=conversation,
+        circumstances=circumstances,
+        project=library.profile,
+        habits=library.habits(circumstances.time or time.time()),
     )
 
 
-def _decide(request: Request, question: Question | None) -> tuple[Decision, Question | None]:
+def _decide(
+    request: Request, question: Question | None, *, accepts: bool
+) -> tuple[Decision, Question | None]:
     gated, recorder = request.prompt.gated, request.recorder
     if question:
         from skill_router.clarify.dialogue import hear_reply
@@ -145,8 +203,11 @@ def _decide(request: Request, question: Question | None) -> tuple[Decision, Ques
         decision, question = hear_reply(request, question)
         if decision:
             return decision, question
-    recorder.step("gate", bool(gated), gated or "a request")
-    return Decision() if gated else decide(request), None
+    if gated and not accepts:
+        recorder.step("gate", True, gate.describe(gated))
+        return Decision(), None
+    recorder.step("gate", False, "accepts the agent's proposal" if gated else "a request")
+    return decide(request), None
 
 
 def _route(decision: Decision, selection: Selection) -> Route:
@@ -176,8 +237,7 @@ def _compose(
 
         context = compose_options(decision.options, library.catalog, size_limit)
         return context, question_line(decision.options, library.catalog)
-    seen = conversation.loaded, conversation.offered
-    context = compose(route, selection, size_limit, *seen, library.project)
+    context = compose(route, selection, size_limit, conversation, library.project, decision.asked)
     return context, status_line(context.deliveries)
 
 

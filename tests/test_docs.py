@@ -87,7 +87,7 @@ def test_the_example_manifest_is_valid_and_routes(home):
 
 
 def test_the_example_cases_are_read_and_met(home):
-    (example,) = blocks(DOCS / "ranking.md", "yaml")
+    (example,) = blocks(DOCS / "eval.md", "yaml")
     limits = "--min-first", "100%", "--max-noise", "0", "--max-rejected", "0"
     done = home.cli("eval", "-", "--starter", *limits, stdin=example)
     assert (done.returncode, done.stderr) == (0, "")

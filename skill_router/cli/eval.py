@@ -59,6 +59,7 @@ def run(args: Namespace) -> int:
     catalog = library.catalog
     if not catalog.names():
         raise RouterError("no skills are installed, so nothing can be measured. Try --starter.")
+    library.settings = library.settings.replace(learn=False)  # so that a run can be repeated
     if args.sensitivity:
         library.settings = library.settings.replace(sensitivity=args.sensitivity)
     cases, unknown = _with_known_names(cases, catalog, args.cases)

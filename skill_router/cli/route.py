@@ -15,13 +15,14 @@ from skill_router.cli.options import add_library_options, library_from
 from skill_router.explain.view import show_details, show_trace
 from skill_router.install.demonstration import first_skills_command
 from skill_router.library import Library
+from skill_router.routing.request import Circumstances
 from skill_router.settings import read_settings
 from skill_router.state.conversation import (
     Conversation,
-    conversation_path,
     load_conversation,
     save_conversation,
 )
+from skill_router.state.session_files import conversation_path
 from skill_router.trace import Route
 from skill_router.turn import Turn, take_turn
 
@@ -30,6 +31,7 @@ EXAMPLES = [
     'skill-router route "use rds-postgres" --context',
     'skill-router route "add a login page" --why-not auth-cognito',
     'skill-router route "build a customer portal" --starter --explain',
+    'skill-router route yes --after "Shall I cut the release?"',
     "skill-router route --batch < prompts.jsonl",
     "skill-router route --conversation demo",
 ]
@@ -47,6 +49,9 @@ def configure(parser: ArgumentParser) -> None:
         "--conversation",
         metavar="NAME",
         help="remember earlier turns under NAME; with no prompt, read one per line",
+    )
+    parser.add_argument(
+        "--after", default="", metavar="REPLY", help="the agent's last words before the prompt"
     )
     parser.add_argument(
         "--why-not", metavar="SKILL", help="say where SKILL lost, and what would change that"
@@ -73,7 +78,7 @@ def run(args: Namespace) -> int:
     status = 0
     for prompt in _prompts(args):
         before = load_conversation(state) if state else None
-        turn = take_turn(prompt, library, before)
+        turn = take_turn(prompt, library, before, Circumstances(last_reply=args.after))
         if state and not save_conversation(state, turn.conversation):
             raise RouterError(f"{state}: cannot be written. Check permissions and disk space.")
         _show(turn, library, args)

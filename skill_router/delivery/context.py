@@ -12,6 +12,7 @@ from skill_router.catalog.model import Skill
 from skill_router.delivery.body import read_body
 from skill_router.delivery.markup import attribute, context_tag, inert, sentence, skill_tag
 from skill_router.routing.order import Selection
+from skill_router.state.conversation import Conversation
 from skill_router.trace import Delivery, Route
 
 TYPE_CHECKING = False
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 LOADED_BY_HOST = "host"
+_HELD = "already in this conversation"
 _BRIEF_DESCRIPTION, _FULL_DESCRIPTION = 120, 600
 _MAX_ORDER_LINE = 1200
 _CHOSEN = "The user has these skills installed, and they match this request."
@@ -61,19 +63,24 @@ def compose(
     route: Route,
     selection: Selection,
     size_limit: SizeLimit,
-    loaded: dict[str, str],
-    offered: tuple[str, ...],
+    conversation: Conversation,
     project: str,
+    asked: frozenset[str] = frozenset(),
 ) -> Context:
+    """`asked` holds the skills and tasks that the prompt names."""
     entries = [
         _Entry(s, "primary" if s in selection.primary else "dependency") for s in selection.order
     ]
     entries += [_Entry(skill, "suggested") for skill in selection.suggested]
     for entry in entries:
-        _prepare(entry, loaded, offered, project, size_limit.cap)
+        # The ranked tier has its own rule for suggesting a skill again.
+        offered = () if route.route_type == "ranked" else conversation.offered
+        _prepare(entry, conversation.loaded, offered, project, size_limit.cap)
+    if route.route_type != "clarified" and not asked:
+        _drop_reminders(entries)
 
     heading = [_SUGGESTED]
-    if route.execution_order:
+    if any(entry.role == "primary" and entry.delivery != "withheld" for entry in entries):
         order = " -> ".join(attribute(name) for name in route.execution_order)
         heading = [f"Order: {shorten(order, _MAX_ORDER_LINE)}", _CHOSEN]
     matched = shorten(route.matched or "", 200)
@@ -91,6 +98,24 @@ def compose(
     )
 
 
+def host_mark(body: str) -> str:
+    """What a conversation keeps for a skill that the host loaded, so that an edit is noticed."""
+    return f"{LOADED_BY_HOST} {cache.digest(body)}"
+
+
+def body_or_nothing(skill: Skill, project: str) -> str:
+    try:
+        return read_body(skill, project)
+    except UnreadableFile:
+        return ""
+
+
+def _has_from_host(skill: Skill, mark: str, project: str) -> bool:
+    if not mark.startswith(LOADED_BY_HOST):
+        return False
+    return mark in (LOADED_BY_HOST, host_mark(body_or_nothing(skill, project)))
+
+
 def reference_text(skill: Skill, description_limit: int) -> str:
     if skill.host_knows:
         how = f'The Skill tool loads it as "{attribute(skill.name)}".'
@@ -104,9 +129,11 @@ def _prepare(
 ) -> None:
     skill = entry.skill
     if entry.role == "suggested":
-        if skill.name in loaded or skill.name in offered:
+        if skill.name in loaded:
+            entry.delivery, entry.reason = "withheld", _HELD
+        elif skill.name in offered:
             entry.delivery, entry.reason = "withheld", "already offered in this conversation"
-    elif loaded.get(skill.name) == LOADED_BY_HOST:
+    elif _has_from_host(skill, loaded.get(skill.name, ""), project):
         entry.delivery, entry.reason = "loaded", "loaded through the host"
     elif skill.needs_loader:
         entry.reason = f"needs the host's loader for {skill.needs_loader}"
@@ -123,6 +150,15 @@ def _prepare(
             entry.reason = f"its {len(body):,} characters are over the host's cap"
         else:
             entry.body = body
+
+
+def _drop_reminders(entries: list[_Entry]) -> None:
+    """What the conversation has already is worth a line only beside something new."""
+    ordered = [entry for entry in entries if entry.role != "suggested"]
+    if all(entry.delivery in ("loaded", "withheld") for entry in ordered):
+        for entry in ordered:
+            if entry.delivery == "loaded":
+                entry.delivery, entry.reason = "withheld", _HELD
 
 
 def _place_references(entries: list[_Entry], space: int, size_limit: SizeLimit) -> int:

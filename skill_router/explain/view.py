@@ -9,6 +9,7 @@ from skill_router.trace import Delivery, Trace
 
 _MAX_TREE_DEPTH = 12
 _MAX_WORDS = 6
+_EVIDENCE_INDENT = 20
 
 
 def local_time(moment: float) -> str:
@@ -66,12 +67,14 @@ def _show_candidates(trace: Trace) -> None:
     candidates = trace.route.candidates
     if not candidates:
         return
-    say("\n", Styled("Candidates", "bold"))
+    say("\n", Styled("Candidates", "bold"), ", each with the chance that it fits")
     labels = [one_line(c.name) + (" (task)" if c.kind == "task" else "") for c in candidates]
     width = max(map(len, labels))
     for label, candidate in zip(labels, candidates, strict=True):
         score = f"  {candidate.score:.2f} {bar(candidate.score, 10)} {label:{width}}  "
         say(score, Styled(_words(candidate.words), "dim"))
+        for line in candidate.evidence:
+            say(" " * _EVIDENCE_INDENT, Styled(one_line(line), "dim"))
 
 
 def _show_deliveries(trace: Trace) -> None:

@@ -13,6 +13,7 @@ from skill_router.explain import remedy, standing
 from skill_router.explain.remedy import Edit
 from skill_router.explain.standing import Standing
 from skill_router.library import Library
+from skill_router.prompt import gate
 from skill_router.routing.local import LocalResult, route_locally
 from skill_router.routing.rules import is_available
 from skill_router.state.conversation import Conversation
@@ -50,7 +51,9 @@ def why_not(
         return WhyNot(name, "hidden", f"it is hidden from the model: {cause}", advice)
     if turn.gated:
         advice = "No manifest line overrides that. Send a request."
-        return WhyNot(name, "gated", f"the prompt is {turn.gated}, which is not routed", advice)
+        return WhyNot(
+            name, "gated", f"the prompt is {gate.describe(turn.gated)}, which is not routed", advice
+        )
     shadow = _shadowed(name, catalog)
     if remedy.is_delivered(wanted, trace):
         return shadow or WhyNot(name, "delivered", _how_delivered(name, trace))

@@ -2,13 +2,20 @@
 
 from __future__ import annotations
 
+from skill_router.habits.store import store_lessons
 from skill_router.hosts.host import Event
 from skill_router.library import Library
 from skill_router.state.conversation import Conversation
+
+_LOCK_WAIT_S = 0.3
 
 
 def remember(
     library: Library, event: Event, before: Conversation, after: Conversation
 ) -> Conversation:
-    """Return the conversation to save. It runs once the output is written, so nobody waits."""
-    return after
+    """Store the conversation's lessons, and return it without them."""
+    if library.settings.learn and after.lessons:
+        first_of = "" if before.has_taught or event.agent else event.session
+        if store_lessons(library.profile.key, after.lessons, first_of, _LOCK_WAIT_S):
+            after = after.replace(has_taught=True)
+    return after.replace(lessons=())

@@ -4,10 +4,17 @@ from __future__ import annotations
 
 from skill_router.language.words import split_words, word_set
 
-EMPTY = "an empty prompt"
-SLASH_COMMAND = "a slash command"
-NOTIFICATION = "a machine notification"
-ACKNOWLEDGEMENT = "a bare acknowledgement"
+EMPTY = "empty"
+SLASH_COMMAND = "slash_command"
+NOTIFICATION = "notification"
+ACKNOWLEDGEMENT = "acknowledgement"
+# Stored traces hold these words and not the kind, so the words may not change.
+_DESCRIPTIONS = {
+    EMPTY: "an empty prompt",
+    SLASH_COMMAND: "a slash command",
+    NOTIFICATION: "a machine notification",
+    ACKNOWLEDGEMENT: "a bare acknowledgement",
+}
 
 _MAX_ACKNOWLEDGEMENT_CHARACTERS = 80
 _ACKNOWLEDGING = word_set(
@@ -26,12 +33,12 @@ _ACKNOWLEDGING = word_set(
 
 def describe(kind: str) -> str:
     """Return the words that a trace shows for a kind of gated prompt."""
-    return kind
+    return _DESCRIPTIONS[kind]
 
 
 def kind_described(detail: str) -> str:
     """Return the kind that a stored trace's gate step stands for, or "" for a request."""
-    return detail if detail in (EMPTY, SLASH_COMMAND, NOTIFICATION, ACKNOWLEDGEMENT) else ""
+    return next((kind for kind, words in _DESCRIPTIONS.items() if words == detail), "")
 
 
 def gate(typed: str, *, had_machine_text: bool = False) -> str:

@@ -21,9 +21,12 @@ class Decision(Record):
     suggested: tuple[Choice, ...] = ()
     options: tuple[Choice, ...] = ()
     candidates: tuple[Candidate, ...] = ()
-    refused: frozenset[str] = frozenset()  # the prompt says not to use these
+    refused: frozenset[str] = frozenset()  # the user has turned these down
+    newly_refused: frozenset[str] = frozenset()  # by this very prompt
     asked: frozenset[str] = frozenset()  # the prompt asks for these by name
     vetoed: frozenset[str] = frozenset()  # a `never_on` phrase rules these out
+    cues: tuple[int, ...] = ()  # of the prompt, for habits to be learnt from
+    by_habit: frozenset[str] = frozenset()  # habit was the strongest evidence for these
 
 
 class Recorder:

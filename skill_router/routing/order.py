@@ -107,7 +107,7 @@ class _Walk:
     def _may_go(self, skill: Skill, role: str) -> bool:
         reason = skill.hidden
         if skill.name in self._decision.refused:
-            reason = "the prompt turns it down"
+            reason = "you turned it down"
         elif role != "dependency" and skill.name in self._decision.vetoed:
             reason = "a never_on phrase is in the prompt"
         if reason:

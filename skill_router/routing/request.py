@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from skill_router.base.record import Record
 from skill_router.catalog.catalog import Catalog
+from skill_router.habits.memory import Habits
+from skill_router.project.profile import Project
 from skill_router.prompt.reading import Prompt
 from skill_router.routing.decision import Recorder
 from skill_router.settings import Settings
@@ -17,6 +19,7 @@ class Circumstances(Record):
     source: str = "prompt"
     last_reply: str = ""  # the end of the agent's last answer
     inherited: tuple[str, ...] = ()  # for a task: the skills that the parent holds
+    time: float = 0.0  # when it was typed, if that is not now
 
 
 class Request(Record):
@@ -26,3 +29,5 @@ class Request(Record):
     recorder: Recorder
     conversation: Conversation
     circumstances: Circumstances
+    project: Project = Project()
+    habits: Habits | None = None  # None while `learn` is off

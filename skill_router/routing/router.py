@@ -33,6 +33,11 @@ def decide(request: Request) -> Decision:
         recorder.steps[-1] = recorder.steps[-1].replace(decided=False)
         return decision
     recorder.steps = [step.replace(decided=step.tier == "planner") for step in recorder.steps]
-    return (planned or Decision()).replace(
-        candidates=decision.candidates, refused=decision.refused, vetoed=decision.vetoed
+    planned = planned or Decision()
+    return decision.replace(
+        route_type=planned.route_type,
+        chosen=planned.chosen,
+        suggested=planned.suggested,
+        options=planned.options,
+        by_habit=frozenset(),
     )

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import time
 
-from skill_router.base import cache, files, places, quickjson
+from skill_router.base import files, places, quickjson
 from skill_router.base.locks import Lock
 from skill_router.base.record import Record
 from skill_router.catalog.model import Choice
@@ -16,10 +16,23 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
+    from skill_router.habits.lessons import Lesson
+
 FORMAT_VERSION = 1
 KEPT_FOR_S = 14 * 24 * 3600
 _MAX_KEPT = 2000
 _PRUNE_EVERY_S = 3600
+
+
+class LastPrompt(Record):
+    """What a load that follows is put down to."""
+
+    trace_id: str = ""
+    cues: tuple[int, ...] = ()
+    is_counted: bool = False  # among the times that its cues were typed
+    suggested: tuple[str, ...] = ()
+    by_habit: tuple[str, ...] = ()
+    subject: str = ""  # its commonest words, for a follow-up such as "same for the worker"
 
 
 class Conversation(Record):
@@ -29,16 +42,16 @@ class Conversation(Record):
     touched: tuple[str, ...] = ()  # skills that a file or a command has brought already
     question: Question | None = None
     checked: bool = False  # all skills were checked for edits since it began
+    passed: dict[str, int] = {}  # noqa: RUF012 - how often a skill was offered and not loaded
+    last_prompt: LastPrompt = LastPrompt()
+    last_skill: str = ""  # the one that was loaded last
+    related: tuple[str, ...] = ()  # the skills that its text names
+    has_taught: bool = False  # the store of habits knows of this conversation
+    lessons: tuple[Lesson, ...] = ()  # on their way to the store of habits
 
 
 def new_conversation() -> Conversation:
     return Conversation({})
-
-
-def conversation_path(space: str, session: str) -> str:
-    """`space` keeps hosts, and dialogues played from the terminal, apart."""
-    name = f"{space}-{cache.digest(session)}.json"
-    return os.path.join(places.state_dir(), "conversations", name)
 
 
 def lock_conversation(path: str, wait_s: float) -> Lock:
@@ -58,7 +71,9 @@ def load_conversation(path: str) -> Conversation:
 
 
 def save_conversation(path: str, conversation: Conversation) -> bool:
-    text = quickjson.dumps({"version": FORMAT_VERSION, **conversation.as_dict()})
+    text = quickjson.dumps(
+        {"version": FORMAT_VERSION, **conversation.replace(lessons=()).as_dict()}
+    )
     try:
         files.write_private(path, text.encode())
     except OSError:
@@ -102,6 +117,21 @@ def _digests(stored: Any) -> dict[str, str]:
     return {name: str(digest) for name, digest in stored.items()}
 
 
+def _counts(stored: Any) -> dict[str, int]:
+    return {name: max(0, int(count)) for name, count in stored.items()}
+
+
+def _last_prompt(stored: Any) -> LastPrompt:
+    return LastPrompt(
+        trace_id=str(stored.get("trace_id", "")),
+        cues=tuple(int(cue) & 0xFFFFFFFF for cue in stored.get("cues", ())),
+        is_counted=bool(stored.get("is_counted")),
+        suggested=_names(stored.get("suggested", [])),
+        by_habit=_names(stored.get("by_habit", [])),
+        subject=str(stored.get("subject", "")),
+    )
+
+
 def _question(stored: dict[str, Any]) -> Question:
     options = tuple(Choice(str(item["name"]), str(item["kind"])) for item in stored["options"])
     confirming = stored.get("confirming")
@@ -124,4 +154,9 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "touched": _names,
     "question": _question,
     "checked": bool,
+    "has_taught": bool,
+    "passed": _counts,
+    "last_prompt": _last_prompt,
+    "last_skill": str,
+    "related": _names,
 }

@@ -68,7 +68,7 @@ def test_a_library_of_one_is_silent_on_everything_else(name):
     shards = [shard_of(document for document in DOCUMENTS if document.name == name)]
     for prompt in UNRELATED + [prompt for prompt in REQUESTS if REQUESTS[prompt] != name]:
         ranking = rank(prompt, shards)
-        assert not ranking.sure + ranking.plausible, prompt
+        assert not ranking.sure and ranking.fits < 0.55, prompt
 
 
 def test_a_task_needs_no_body_and_keywords_count():
@@ -79,7 +79,7 @@ def test_a_task_needs_no_body_and_keywords_count():
 def test_hits_carry_falling_scores_and_the_prompts_own_words():
     hits = rank("Resizing images for the Postgres site", LIBRARY).hits
     assert names(hits) == ["image-resize", "rds-postgres"]
-    assert 1 > hits[0].score > hits[1].score > 0
+    assert hits[0].score > hits[1].score > 0
     assert [set(hit.words) for hit in hits] == [{"resizing", "images"}, {"postgres"}]
 
 
@@ -94,7 +94,7 @@ def test_two_requests_get_two_skills_and_one_gets_one():
     two = rank("provision a postgres database and write a Helm chart for Kubernetes", LIBRARY)
     one = rank("provision a postgres database and configure RDS backups", LIBRARY)
     assert sorted(names(two.sure)) == ["helm-charts", "rds-postgres"]
-    assert (names(one.sure), one.plausible) == (["rds-postgres"], ())
+    assert names(one.sure) == ["rds-postgres"]
 
 
 def test_a_long_log_does_not_outvote_the_request():
@@ -104,9 +104,10 @@ def test_a_long_log_does_not_outvote_the_request():
     ]
 
 
-def test_twins_are_suggested_and_neither_is_loaded():
+def test_twins_share_the_chance_and_neither_is_sure():
     ranking = rank("make thumbnails of these images", [*LIBRARY, shard_of([DOCUMENTS[4]])], "eager")
-    assert (len(ranking.sure), len(ranking.plausible)) == (0, 2)
+    assert not ranking.sure and ranking.fits > 0.5
+    assert ranking.hits[0].share == pytest.approx(ranking.hits[1].share, abs=0.15)
 
 
 def test_a_paraphrase_is_worth_planning_and_small_talk_is_not():
@@ -135,9 +136,9 @@ prompts = st.lists(st.sampled_from(WORDS), max_size=8).map(" ".join)
 
 
 @given(prompts)
-def test_a_keener_sensitivity_never_says_less(prompt):
+def test_a_keener_sensitivity_is_never_less_sure(prompt):
     rankings = [rank(prompt, LIBRARY, sensitivity) for sensitivity in BANDS]
-    speaks = [bool(ranking.sure or ranking.plausible) for ranking in rankings]
+    speaks = [bool(ranking.sure) for ranking in rankings]
     assert speaks == sorted(speaks)
 
 
@@ -152,8 +153,8 @@ def test_sharding_and_exclusion_change_nothing(prompt, homes, gone):
 
     def plain(ranking, layout):
         hits = {layout[it.shard][it.document]: (it.score, it.words) for it in ranking.hits}
-        bands = [[hit.score for hit in band] for band in (ranking.sure, ranking.plausible)]
-        return hits, bands, ranking.confidence, ranking.worth_planning
+        bands = [hit.score for hit in ranking.sure]
+        return hits, bands, ranking.fits, ranking.worth_planning
 
     whole = rank(prompt, [shard_of(DOCUMENTS[at] for at in kept)])
     assert plain(rank(prompt, shards), parts) == plain(whole, [kept])
@@ -163,8 +164,8 @@ def test_sharding_and_exclusion_change_nothing(prompt, homes, gone):
 def test_any_text_can_be_indexed_and_ranked(prompt, description, body):
     shards = [shard_of([Document(description, description, (body,), body)])]
     ranking = rank(f"{prompt} {description}", shards)
-    assert 0 <= ranking.confidence <= 1
-    assert set(ranking.sure + ranking.plausible) <= set(ranking.hits)
+    assert 0 <= ranking.fits <= 1
+    assert set(ranking.sure) <= set(ranking.hits)
 
 
 def test_a_huge_document_is_read_only_so_far():

@@ -1,0 +1,168 @@
+"""The skills that any evidence speaks for in one turn."""
+
+from __future__ import annotations
+
+from skill_router.catalog.index.source_index import TASK_MARK
+from skill_router.catalog.model import Choice
+from skill_router.habits.lessons import cue_of
+from skill_router.language.words import split_words
+from skill_router.ranking.lexicon import is_ordinary, usage_of
+from skill_router.ranking.ranker import NO_RANKING, Hit, Ranking, rank
+from skill_router.routing.evidence.exclusion import Exclusion
+from skill_router.routing.evidence.situation import Situation
+from skill_router.routing.evidence.traits import Place, Traits
+from skill_router.routing.request import Request
+from skill_router.routing.rules import RuleResult, is_available, without_phrases
+
+_FAINTEST_KIND = 0.06
+_MOST_KINDS, _MOST_SERVERS, _MOST_HABITUAL, _MOST_PROPOSED = 4, 5, 6, 4
+_LEAST_HABIT = 0.05
+_PRIOR_TYPED = 1.5  # one use after one mention is no habit yet
+
+
+class Contender:
+    def __init__(self, choice: Choice, place: Place) -> None:
+        self.choice = choice
+        self.place = place
+        self.hit: Hit | None = None  # for the prompt's words
+        self.proposal_hit: Hit | None = None
+
+
+class Contest:
+    """The contenders of one turn, with what it took to find them."""
+
+    def __init__(
+        self, request: Request, rules: RuleResult, situation: Situation, depth: int
+    ) -> None:
+        self.request = request
+        self.situation = situation
+        self.contenders: dict[Place, Contender] = {}
+        self.excluded: dict[Place, str] = {}
+        barred = [TASK_MARK + it.name if it.kind == "task" else it.name for it in rules.barred]
+        self._shards = request.catalog.shards(barred)
+        self.traits = Traits(self._shards)
+        self.text = "" if request.prompt.gated else _without_name(rules.text, request.project.name)
+        asked = f"{rules.text}\n{situation.proposal}"
+        self.exclusion = Exclusion(request.prompt, asked, request.project, self.traits)
+        self.ranking = self._rank_words(depth)
+        if quoted := self._names_only_quoted():
+            self.text = without_phrases(self.text, quoted)
+            self.ranking = self._rank_words(depth)
+        for hit in (*self.ranking.hits, *self.ranking.sure):
+            if contender := self._enter((hit.shard, hit.document)):
+                contender.hit = hit
+        self.proposal_ranking = self._rank(situation.proposal, _MOST_PROPOSED)
+        for hit in self.proposal_ranking.hits:
+            if contender := self._enter((hit.shard, hit.document)):
+                contender.proposal_hit = hit
+        self.kinds = _likely_kinds(situation)
+        for kind in self.kinds:
+            for place in self.traits.strongest(f"generally serves {kind}", _MOST_SERVERS):
+                self._enter(place)
+        self.shares = self._habit_shares()
+        for name in (*_most_habitual(self.shares), *request.conversation.related[:_MOST_HABITUAL]):
+            if named := self.place_of(name):
+                self._enter(named)
+
+    def topped_cue(self) -> tuple[int, ...]:
+        """Counts how often a skill's words come first, whatever is asked."""
+        for contender in self.contenders.values():
+            if contender.hit:
+                return (topping(contender.choice.name),)
+        return ()
+
+    def place_of(self, name: str) -> Place | None:
+        """None for a skill that is gone, or that is not to be ranked."""
+        for copy in self.request.catalog.copies(name):
+            for place in self.traits.strongest(f"named {copy}", 1):
+                return place
+        return None
+
+    def _names_only_quoted(self) -> list[str]:
+        """A name in a path, a log or code does not count, so it must not win by the back door."""
+        if "-" not in self.text:
+            return []
+        names = [self.request.catalog.name_at(hit.shard, hit.document) for hit in self.ranking.hits]
+        said = {token.text for token in self.request.prompt.tokens}
+        return [name for name in names if "-" in name and name in self.text and name not in said]
+
+    def _rank_words(self, depth: int) -> Ranking:
+        subject = self.situation.earlier_subject
+        if not subject:
+            return self._rank(self.text, depth)
+        # The earlier subject's own skill has been dealt with; it would only win again.
+        for name in self.request.conversation.loaded:
+            if place := self.place_of(name):
+                self.excluded[place] = "the turn before has it already"
+        return self._rank(f"{self.text}\n{subject}", depth)
+
+    def _rank(self, text: str, depth: int) -> Ranking:
+        if not text:
+            return NO_RANKING
+        sensitivity = self.request.settings.sensitivity
+        return rank(text, self._shards, sensitivity, depth, self._is_eligible)
+
+    def _is_eligible(self, place: Place) -> bool:
+        if place not in self.excluded and (reason := self.exclusion.reason(place)):
+            self.excluded[place] = reason
+        return place not in self.excluded
+
+    def _enter(self, place: Place) -> Contender | None:
+        """The index may be older than the disk, so a place can hold a skill that is gone."""
+        if place not in self.contenders and self._is_eligible(place):
+            choice = choice_at(self.request, place)
+            if is_available(choice, self.request.catalog):
+                self.contenders[place] = Contender(choice, place)
+        return self.contenders.get(place)
+
+    def _habit_shares(self) -> dict[str, dict[int, float]]:
+        """For each skill and cue: the share of the times that the cue led to the skill."""
+        habits = self.request.habits
+        shares: dict[str, dict[int, float]] = {}
+        if habits is None or not habits.uses:
+            return shares
+        for cue in (*self.situation.phrases, *self.situation.circumstances.values()):
+            if uses := habits.uses_after(cue):
+                typed = habits.typed(cue)
+                for name, count in uses.items():
+                    shares.setdefault(name, {})[cue] = count / (max(typed, count) + _PRIOR_TYPED)
+        return shares
+
+
+def topping(name: str) -> int:
+    return cue_of(f"<topped by> {name}")
+
+
+def choice_at(request: Request, place: Place) -> Choice:
+    name = request.catalog.name_at(*place)
+    return Choice(name.removeprefix(TASK_MARK), "task" if name.startswith(TASK_MARK) else "skill")
+
+
+def _likely_kinds(situation: Situation) -> dict[str, float]:
+    chances = dict(situation.kinds)
+    for kind, chance in situation.proposed_kinds.items():
+        chances[kind] = max(chance, chances.get(kind, 0.0))
+    likeliest = sorted(chances, key=chances.__getitem__, reverse=True)[:_MOST_KINDS]
+    return {kind: chances[kind] for kind in likeliest if chances[kind] >= _FAINTEST_KIND}
+
+
+def _most_habitual(shares: dict[str, dict[int, float]]) -> list[str]:
+    best = {name: max(by_cue.values()) for name, by_cue in shares.items()}
+    names = sorted(best, key=best.__getitem__, reverse=True)[:_MOST_HABITUAL]
+    return [name for name in names if best[name] >= _LEAST_HABIT]
+
+
+def _without_name(text: str, project: str) -> str:
+    """The project's own name comes up whatever is asked.
+
+    A name of one word that many public skills use, such as "docs", is left in.
+    """
+    words = split_words(project)
+    if not words or words[0] not in text.lower():
+        return text
+    if len(words) == 1 and is_ordinary(usage_of(words[0]).rarity):
+        return text
+    if len(words) > 1:
+        text = without_phrases(text, [" ".join(words)])
+    whole = "".join(words)
+    return " ".join(piece for piece in text.split(" ") if "".join(split_words(piece)) != whole)

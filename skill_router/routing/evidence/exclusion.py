@@ -1,0 +1,66 @@
+"""Skills that stay out whatever speaks for them: of another stack, or about a ruled-out word."""
+
+from __future__ import annotations
+
+from skill_router.language.words import content_stems, split_words
+from skill_router.project.profile import Project
+from skill_router.project.stacks import (
+    FRAMEWORKS,
+    LANGUAGE_OF_EXTENSION,
+    foreign_stacks,
+    language_of_file,
+    stacks_in_words,
+)
+from skill_router.prompt.reading import Prompt
+from skill_router.ranking.lexicon import usage_of
+from skill_router.ranking.postings import IN_SUMMARY, key_of
+from skill_router.routing.evidence.traits import Place, Traits
+
+_COMMON_BELOW = 0.5  # a rarity: more than one public skill in seven has the word
+_LANGUAGES = frozenset(LANGUAGE_OF_EXTENSION.values())
+
+
+class Exclusion:
+    def __init__(self, prompt: Prompt, request: str, project: Project, traits: Traits) -> None:
+        self._traits = traits
+        named = {language_of_file(path) for path in prompt.paths} - {""}
+        asked = stacks_in_words(split_words(request))
+        # In a monorepo, the file at hand says which of its stacks is meant.
+        self.nearest = asked or named or set(project.stacks)
+        own = {*project.stacks, *named}
+        self._foreign = foreign_stacks(own) - asked
+        for word in prompt.ruled_out:
+            stacks = stacks_in_words(["in", *split_words(word)])
+            self._foreign |= (stacks & FRAMEWORKS.keys()) or stacks
+        self._keys = _telling_keys(prompt.ruled_out)
+
+    def reason(self, place: Place) -> str:
+        """Why the skill stays out, or "" if it does not."""
+        if any(self._traits.placement(key, place) >= least for key, least in self._keys.items()):
+            return "it is about something that the prompt rules out"
+        if not self._foreign or not self._traits.strength("bound", place):
+            return ""
+        for family in (_LANGUAGES, FRAMEWORKS.keys()):
+            bound = {name for name in family if self._traits.strength(f"bound to {name}", place)}
+            if bound and bound <= self._foreign:
+                return f"it is for {' or '.join(sorted(bound))}, which is not in use here"
+        return ""
+
+    def is_of_own_stack(self, place: Place) -> bool:
+        return any(self._traits.strength(f"bound to {name}", place) for name in self.nearest)
+
+
+def _telling_keys(words: tuple[str, ...]) -> dict[int, int]:
+    """Each ruled-out term, with the least placement in a skill that counts against it.
+
+    Any skill may mention tests, so "without tests" counts only against one that is named for them.
+    """
+    keys = {}
+    for stem in content_stems(" ".join(words)):
+        usage = usage_of(stem)
+        if usage.naming > 0:
+            placement = IN_SUMMARY if usage.rarity > _COMMON_BELOW else IN_SUMMARY + 1
+            for form, share in ((stem, 1.0), *usage.relatives):
+                if share > 0.5:
+                    keys[key_of(form)] = placement
+    return keys

@@ -1,0 +1,244 @@
+"""Each kind of evidence for one contender, as the numbers that `weights.py` weighs.
+
+A kind of evidence that has nothing to say about a skill is left out.
+"""
+
+from __future__ import annotations
+
+import math
+
+from skill_router.kinds.requests import roots
+from skill_router.language.words import FILLER, split_words
+from skill_router.routing.evidence.contenders import Contender, Contest, topping
+
+Features = dict[str, float]
+# Not weighed: the chance is multiplied by it. The words can only be right about one skill.
+CEILING = "ceiling"
+_HALF_A_NAME = 0.5
+_FAINTEST_MATCH = 0.01
+_REPLY_CHARACTERS = 600
+# A phrase is settled after three uses in three times, or four in five. A habit is established
+# for a prompt of which this part is settled phrases.
+_SETTLED_SHARE, _SETTLED_PART = 0.6, 0.3
+
+
+class FeatureReader:
+    def __init__(self, contest: Contest) -> None:
+        self._contest = contest
+        self._request = request = contest.request
+        self._said = roots(contest.text[:600])
+        self._telling = roots(
+            " ".join(w for w in split_words(contest.text[:600]) if w not in FILLER)
+        )
+        self._proposed = roots(contest.situation.proposal)
+        self._reply = request.circumstances.last_reply[-_REPLY_CHARACTERS:].lower()
+        self._typed: dict[int, float] = {}
+        if request.habits and contest.shares:
+            self._typed = {cue: request.habits.typed(cue) for cue in contest.situation.phrases}
+        self.kind_of: dict[Contender, str] = {}
+        self._matches = {it: self._best_kind(it) for it in contest.contenders.values()}
+        self._best_match: dict[str, float] = {}
+        self._all_matches: dict[str, float] = {}
+        for contender, kind in self.kind_of.items():
+            self._all_matches[kind] = self._all_matches.get(kind, 0) + self._matches[contender]
+            self._best_match[kind] = max(self._best_match.get(kind, 0), self._matches[contender])
+
+    def features(self, contender: Contender) -> dict[str, Features]:
+        common = self._common(contender)
+        found = {
+            "words": self._words(contender),
+            "name": self._name(contender) if common["name said"] >= _HALF_A_NAME else {},
+            "kind": self._kind(contender),
+            "habit": self._habit(contender),
+            "conversation": self._conversation(contender),
+        }
+        return {evidence: {**common, **own} for evidence, own in found.items() if own}
+
+    def _common(self, contender: Contender) -> Features:
+        name, situation, habits = (
+            contender.choice.name,
+            self._contest.situation,
+            self._request.habits,
+        )
+        uses = habits.uses.get(name, 0.0) if habits else 0.0
+        prompts = habits.prompts if habits else 0.0
+        own_name = _name_roots(name)
+        return {
+            "bias": 1.0,
+            "question": float(situation.is_question),
+            "opening": float(situation.is_opening),
+            "length": math.log1p(len(self._said)) - 2.5,
+            "used": math.log1p(uses),
+            "use rate": math.log((uses + 0.3) / (prompts + 60) * 200),
+            "never used": 0.0 if uses else math.log1p(prompts / 30),
+            "passed over": math.log1p(self._request.conversation.passed.get(name, 0)),
+            "name said": _share_found(own_name, self._said),
+            "whole name said": float(_has_phrase(self._said, own_name)),
+            "name alone": _share_found(self._telling, own_name)
+            * _share_found(own_name, self._said),
+            "name first": float(bool(self._telling) and self._telling[0] in own_name),
+            "own stack": float(self._contest.exclusion.is_of_own_stack(contender.place)),
+            "kind match": math.sqrt(self._matches[contender]),
+            "related": float(name in self._request.conversation.related),
+            "inherited": float(name in self._request.circumstances.inherited),
+        }
+
+    def _words(self, contender: Contender) -> Features:
+        contest, hit, habits = self._contest, contender.hit, self._request.habits
+        if hit is None:
+            return {}
+        moment = contest.traits.strength("generally serves a kind", contender.place)
+        topped = familiar = 0.0
+        if habits:
+            cue = topping(contender.choice.name)
+            used = habits.uses_after(cue).get(contender.choice.name, 0.0)
+            topped = math.log1p(max(0.0, habits.typed_here(cue) - 3 * used) / (1 + used))
+            familiar = self._familiarity(hit.words[:3])
+        of_request = contest.ranking.evidence
+        return {
+            "chatty": of_request["follow-up"],
+            "covered": of_request["covered"],
+            "in summary": of_request["in summary"],
+            "one word": of_request["one word"],
+            "pairs": of_request["pairs"],
+            "asked": of_request["asked"],
+            "keenest word": of_request["keenest word"],
+            "unknown": of_request["unknown"],
+            "library size": of_request["library size"] - 3.5,
+            "thin": of_request["thin"],
+            "score": math.log1p(hit.score),
+            "named like the project": float(self._is_named_like_project(contender.choice.name)),
+            "fits": _odds(contest.ranking.fits),
+            CEILING: hit.share,
+            "fits if opening": _odds(contest.ranking.fits) if contest.situation.is_opening else 0.0,
+            "sure": float(hit in contest.ranking.sure),
+            "another moment": moment * (1 - math.sqrt(self._matches[contender])),
+            "often first": topped,
+            "familiar words": familiar,
+            "other kind": max(contest.kinds.values(), default=0) * (not self._matches[contender]),
+            "pasted": float(bool(self._request.prompt.pasted)),
+            "agreement": contest.situation.agreement,
+            "follow-up": float(bool(contest.situation.earlier_subject)),
+        }
+
+    def _name(self, contender: Contender) -> Features:
+        """The prompt has words of the skill's name, though it does not ask for it by name."""
+        if contender.hit is None:
+            return {}
+        words = self._words(contender)
+        shared = ("often first", "familiar words", "named like the project", "chatty")
+        return {
+            **{name: words[name] for name in shared},
+            "word share": math.log(contender.hit.share + 0.01),
+            "words in the name": math.log(len(_name_roots(contender.choice.name))),
+        }
+
+    def _is_named_like_project(self, name: str) -> bool:
+        own = roots(self._request.project.name)
+        return bool(own) and _share_found(own, roots(name)) == 1
+
+    def _familiarity(self, words: tuple[str, ...]) -> float:
+        """High when the words that matched are this project's everyday vocabulary."""
+        habits = self._request.habits
+        assert habits is not None
+        cues = [cue for cue, said in self._contest.situation.phrases.items() if said in words]
+        typed = [math.log1p(habits.typed_here(cue)) for cue in cues]
+        return sum(typed) / len(typed) if typed else 0.0
+
+    def _kind(self, contender: Contender) -> Features:
+        contest, match = self._contest, self._matches[contender]
+        if match < _FAINTEST_MATCH:
+            return {}
+        kind, hit = self.kind_of[contender], contender.hit or contender.proposal_hit
+        cue = contest.situation.circumstances.get(kind, 0)
+        return {
+            "asked": _odds(contest.kinds[kind]),
+            "plainly asked": max(0.0, _odds(contest.kinds[kind]) - 1),
+            "a likelier kind": max(contest.kinds.values()) - contest.kinds[kind],
+            "share of the kind": math.log(match / self._all_matches[kind]),
+            "served": math.log(contest.traits.strength(f"serves {kind}", contender.place)),
+            "general": math.log(self._generality(contender)),
+            "behind the best": math.log(match / self._best_match[kind]),
+            "word share": math.sqrt(hit.share) if hit else 0.0,
+            "word score": math.log1p(hit.score) if hit else 0.0,
+            "topic elsewhere": contest.ranking.fits * (1 - (hit.share if hit else 0.0)),
+            "proposed": float(contest.kinds[kind] > contest.situation.kinds.get(kind, 0.0)),
+            "habit of the kind": contest.shares.get(contender.choice.name, {}).get(cue, 0.0),
+            kind: 1.0,
+        }
+
+    def _best_kind(self, contender: Contender) -> float:
+        """How well the skill serves the request's kind. Notes which kind that is."""
+        traits, best = self._contest.traits, 0.0
+        for kind, asked in self._contest.kinds.items():
+            match = asked * traits.strength(f"serves {kind}", contender.place)
+            if match > best:
+                best, self.kind_of[contender] = match, kind
+        return best * self._generality(contender) if best else 0.0
+
+    def _generality(self, contender: Contender) -> float:
+        """In a Python project, a skill for testing Python is a general one."""
+        general = self._contest.traits.strength("general", contender.place)
+        if self._contest.exclusion.is_of_own_stack(contender.place):
+            return max(general, 0.8)
+        return max(general, 0.02)
+
+    def _habit(self, contender: Contender) -> Features:
+        situation = self._contest.situation
+        shares = self._contest.shares.get(contender.choice.name)
+        if not shares:
+            return {}
+        by_phrase = sorted((shares.get(cue, 0.0) for cue in situation.phrases), reverse=True)
+        best = [*by_phrase, 0.0, 0.0, 0.0][:3]
+        # Words that were never typed before make the prompt a different one.
+        alike = sum(by_phrase) / (len(by_phrase) + 0.5)
+        settled = sum(share >= _SETTLED_SHARE for share in by_phrase)
+        others = {name: shares.get(cue, 0.0) for name, cue in situation.circumstances.items()}
+        return {
+            "best phrase": math.log(best[0] + 0.02),
+            "best three": math.log(sum(best) / 3 + 0.02),
+            "established": float(settled >= max(1, _SETTLED_PART * len(by_phrase))),
+            "alike": math.log(alike + 0.01),
+            "follows": math.log(others.pop("after", 0.0) + 0.02),
+            "habit of the kind": math.log(max(others.values(), default=0.0) + 0.02),
+        }
+
+    def _conversation(self, contender: Contender) -> Features:
+        contest, name, hit = self._contest, contender.choice.name, contender.proposal_hit
+        if not contest.situation.proposal:
+            return {}
+        own_name = _name_roots(name)
+        after = contest.situation.circumstances.get("after", 0)
+        return {
+            "agreement": math.log(contest.situation.agreement),
+            "proposal fits": _odds(contest.proposal_ranking.fits * hit.share if hit else 0.0),
+            "name proposed": _share_found(own_name, self._proposed),
+            "whole name proposed": float(_has_phrase(self._proposed, own_name)),
+            "named in the reply": float(_is_named(name, self._reply)),
+            "follows": contest.shares.get(name, {}).get(after, 0.0),
+        }
+
+
+def _odds(chance: float) -> float:
+    return math.log((chance + 0.004) / (1.004 - chance))
+
+
+def _name_roots(name: str) -> list[str]:
+    return roots(name.rpartition(":")[2])
+
+
+def _share_found(name: list[str], words: list[str]) -> float:
+    return sum(root in words for root in name) / len(name) if name else 0.0
+
+
+def _has_phrase(words: list[str], name: list[str]) -> bool:
+    """A long name counts without its first word, which is often its maker's."""
+    phrase = " ".join(name[1:] if len(name) > 2 else name)
+    return bool(phrase) and f" {phrase} " in f" {' '.join(words)} "
+
+
+def _is_named(name: str, reply: str) -> bool:
+    bare = name.rpartition(":")[2].lower()
+    if len(split_words(bare)) > 1:
+        return bare in reply
+    return f"/{bare}" in reply or f"{bare} skill" in reply

@@ -1,0 +1,102 @@
+"""From the evidence to one chance for each skill, and from the chances to a verdict."""
+
+from __future__ import annotations
+
+import math
+
+from skill_router.base.record import Record
+from skill_router.catalog.model import Choice
+from skill_router.routing.evidence import weights
+from skill_router.routing.evidence.contenders import Contender, Contest
+from skill_router.routing.evidence.features import CEILING, Features
+
+
+class Thresholds(Record):
+    """The least chance that earns a suggestion, and a body."""
+
+    suggest: float
+    load: float
+
+
+THRESHOLDS = {
+    "quiet": Thresholds(suggest=0.7, load=0.85),
+    "balanced": Thresholds(suggest=0.55, load=0.7),
+    "eager": Thresholds(suggest=0.3, load=0.5),
+}
+_ESTABLISHED_HABIT = 0.7  # a promise to the user, so it is not left to the fit
+_MOST_OFFERED = 3
+_WORTH_OF_RUNNER_UP = 0.2
+_SHARE_OF_LEADER = 0.25  # what a runner-up needs
+_SHARE_OF_SURE_LEADER = 0.6
+_MORE_FOR_EACH_PASS = 0.12
+
+
+class Weighed(Record):
+    contender: Contender
+    features: dict[str, Features]
+    by_evidence: dict[str, float]  # the chance that each kind of evidence gives by itself
+    chance: float
+
+    @property
+    def strongest(self) -> str:
+        return max(self.by_evidence, key=self.by_evidence.__getitem__, default="")
+
+
+def weigh(contender: Contender, features: dict[str, Features]) -> Weighed:
+    """Any one kind of evidence can be enough, so the skill fits unless they all fail."""
+    by_evidence = {}
+    for evidence, values in features.items():
+        if table := weights.WEIGHTS.get(evidence):
+            odds = sum([weight * values.get(name, 0.0) for name, weight in table.items()])
+            by_evidence[evidence] = values.get(CEILING, 1.0) / (1 + math.exp(min(-odds, 50)))
+    if "habit" in by_evidence and features["habit"]["established"]:
+        by_evidence["habit"] = max(by_evidence["habit"], _ESTABLISHED_HABIT)
+    return Weighed(contender, features, by_evidence, _combined(by_evidence))
+
+
+def verdict_on(weighed: list[Weighed], contest: Contest) -> tuple[list[Choice], list[Choice]]:
+    """The skills to load and those to suggest. `weighed` is best first."""
+    request = contest.request
+    thresholds = THRESHOLDS[request.settings.sensitivity]
+    sure = [it for it in weighed[:_MOST_OFFERED] if _is_sure(it, weighed, contest, thresholds)]
+    if not weighed:
+        return [], []
+    leader = weighed[0]
+    passes = request.conversation.passed.get(leader.contender.choice.name, 0)
+    needed = min(thresholds.suggest + passes * _MORE_FOR_EACH_PASS, thresholds.load)
+    if not sure and _any_fits(weighed) < needed:
+        return [], []
+    is_held = leader.contender.choice.name in request.conversation.loaded
+    least = leader.chance * (_SHARE_OF_SURE_LEADER if sure else _SHARE_OF_LEADER)
+    if is_held:
+        # What the request needs is there already, so another skill must earn its place alone.
+        least = max(least, thresholds.suggest)
+    offered = [it for it in weighed[:_MOST_OFFERED] if it not in sure and it.chance >= least]
+    return [it.contender.choice for it in sure], [it.contender.choice for it in offered]
+
+
+def _any_fits(weighed: list[Weighed]) -> float:
+    """The words' chances add up. Other evidence tends to be right or wrong for all at once."""
+    chance = weighed[0].chance
+    for it in weighed[1:_MOST_OFFERED]:
+        by_words = it.by_evidence.get("words", 0.0)
+        chance += by_words + _WORTH_OF_RUNNER_UP * (it.chance - by_words)
+    return chance
+
+
+def _is_sure(it: Weighed, weighed: list[Weighed], contest: Contest, thresholds: Thresholds) -> bool:
+    """Habit alone never loads a body: what is inlined teaches nothing, so no error would show."""
+    unhabitual = _combined({name: p for name, p in it.by_evidence.items() if name != "habit"})
+    if unhabitual < thresholds.load:
+        return False
+    is_sure_by_words = it.contender.hit in contest.ranking.sure
+    if it is not weighed[0]:
+        return is_sure_by_words and weighed[0].contender.hit in contest.ranking.sure
+    if is_sure_by_words:
+        return True
+    rival = weighed[1].chance if len(weighed) > 1 else 0.0
+    return it.strongest not in ("words", "name") and unhabitual >= 0.85 and rival < 0.5
+
+
+def _combined(by_evidence: dict[str, float]) -> float:
+    return 1 - math.prod([1 - chance for chance in by_evidence.values()])
