@@ -11,7 +11,10 @@ from skill_router.base.failures import note_failure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from contextlib import AbstractContextManager
     from typing import Any
+
+    Guard = AbstractContextManager[None] | None
 
 BINARY = getattr(os, "O_BINARY", 0)
 MAX_JSON_BYTES = 8 << 20
@@ -69,13 +72,18 @@ def write_private(path: str, data: bytes) -> None:
     _replace(path, data, 0o600, sync=False)
 
 
-def write_user_file(path: str, data: bytes, new_file_mode: int = 0o644) -> None:
-    """Atomically write a file that the user owns, keeping its mode, and a symlink a symlink."""
+def write_user_file(
+    path: str, data: bytes, new_file_mode: int = 0o644, guard: Guard = None
+) -> None:
+    """Atomically write a file that the user owns, keeping its mode, and a symlink a symlink.
+
+    The rename happens inside `guard`. To change what a file holds, use `user_files`.
+    """
     target = os.path.realpath(path)
     try:
         os.makedirs(os.path.dirname(target), exist_ok=True)
         mode = stat.S_IMODE(os.stat(target).st_mode) if os.path.exists(target) else new_file_mode
-        _replace(target, data, mode, sync=True)
+        _replace(target, data, mode, sync=True, guard=guard)
     except OSError as error:
         raise RouterError(
             f"{path}: cannot be written ({error.strerror}), so it is unchanged. "
@@ -98,7 +106,7 @@ def remove_quietly(path: str) -> None:
         pass
 
 
-def _replace(path: str, data: bytes, mode: int, *, sync: bool) -> None:
+def _replace(path: str, data: bytes, mode: int, *, sync: bool, guard: Guard = None) -> None:
     temporary = f"{path}.{os.urandom(6).hex()}.tmp"
     descriptor = os.open(temporary, os.O_WRONLY | os.O_CREAT | os.O_EXCL | BINARY, 0o600)
     try:
@@ -109,7 +117,11 @@ def _replace(path: str, data: bytes, mode: int, *, sync: bool) -> None:
                 os.fsync(descriptor)
         if mode != 0o600:
             os.chmod(temporary, mode)
-        os.replace(temporary, path)
+        if guard is None:
+            os.replace(temporary, path)
+        else:
+            with guard:
+                os.replace(temporary, path)
     except BaseException:
         remove_quietly(temporary)
         raise

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import os
-
-from skill_router.base import files, places
+from skill_router.base import places, user_files
 from skill_router.base.errors import Problem, RouterError
 from skill_router.base.yamledit import Uneditable, YamlEditor
 from skill_router.llm.endpoint import endpoint_for
@@ -20,8 +18,7 @@ _WHEN = {
 def write_llm_mode(mode: str) -> str:
     """Set that one value in config.yaml, and return the file's path."""
     path = places.config_file()
-    data = files.read_bytes(path, MAX_CONFIG_BYTES) if os.path.exists(path) else b""
-    files.write_user_file(path, _with_mode(path, data, mode), 0o600)
+    user_files.edit(path, lambda data: _with_mode(path, data, mode), MAX_CONFIG_BYTES, 0o600)
     return path
 
 
