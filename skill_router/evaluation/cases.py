@@ -11,7 +11,7 @@ from skill_router.base import textfile
 from skill_router.base.errors import Problem, RouterError, did_you_mean
 from skill_router.base.record import Record
 from skill_router.evaluation import json_rows, table_rows, yaml_rows
-from skill_router.evaluation.rows import KEYS, Row, RowError
+from skill_router.evaluation.rows import KEYS, CaseRow, RowError
 
 MAX_BYTES = 32 << 20
 _EXAMPLE = '{"prompt": "set up a database", "expect": ["rds-postgres"]}'
@@ -66,7 +66,7 @@ def _text_of(path: str) -> str:
     return textfile.decode(data)
 
 
-def _rows(text: str, suffix: str) -> list[Row]:
+def _rows(text: str, suffix: str) -> list[CaseRow]:
     """The rows in the format that the suffix names or, failing that, that the text is in."""
     if fenced := _FENCED.fullmatch(text):  # as copied from a chat or a Markdown page
         text = fenced[1] + fenced[2]
@@ -91,7 +91,7 @@ def _rows(text: str, suffix: str) -> list[Row]:
         raise
 
 
-def _case(row: Row) -> Case:
+def _case(row: CaseRow) -> Case:
     fields = row.fields
     if row.fault:
         raise RowError(row.line, row.fault)
@@ -115,7 +115,7 @@ def _case(row: Row) -> Case:
     )
 
 
-def _names(row: Row, key: str) -> tuple[str, ...]:
+def _names(row: CaseRow, key: str) -> tuple[str, ...]:
     value: Any = row.fields.get(key)
     if value is None:
         return ()

@@ -92,9 +92,6 @@ class RoutedCase(Record):
         return "" if verdicts.get("first", True) else "not first"
 
 
-Outcome = RoutedCase  # until benchmarks/ has moved to the new name
-
-
 class Confusion(Record):
     expected: str
     got: str

@@ -6,7 +6,7 @@ import json
 import re
 
 from skill_router.base import bulkjson
-from skill_router.evaluation.rows import Row, RowError
+from skill_router.evaluation.rows import CaseRow, RowError
 
 # Numbers stay text, as they do in YAML and in a table: "2" is a prompt.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str)
@@ -19,7 +19,7 @@ def without_comments(text: str) -> str:
     return _COMMENT_LINE.sub("", text)
 
 
-def read_document(text: str) -> list[Row] | None:
+def read_document(text: str) -> list[CaseRow] | None:
     """The rows of an array, of an array under "cases", or of one case. None for other text."""
     try:
         document = _DECODER.decode(text)
@@ -32,12 +32,12 @@ def read_document(text: str) -> list[Row] | None:
             if key == "cases":
                 start = position
     elif not isinstance(document, list):
-        return [Row(1 + text.count("\n", 0, start), document)]
+        return [CaseRow(1 + text.count("\n", 0, start), document)]
     rows, line, counted_to = [], 1, 0
     for position, value in _values_in(text, start):
         line += text.count("\n", counted_to, position)
         counted_to = position
-        rows.append(Row(line, value))
+        rows.append(CaseRow(line, value))
     return rows
 
 
@@ -57,7 +57,7 @@ def is_first_of_lines(line: str) -> bool:
     return line.startswith("{") and '"prompt"' in line and '"cases"' not in line
 
 
-def read_lines(text: str) -> list[Row]:
+def read_lines(text: str) -> list[CaseRow]:
     rows = []
     # Not splitlines(): a JSON string may hold U+2028 unescaped.
     for number, line in enumerate(text.split("\n"), 1):
@@ -66,11 +66,11 @@ def read_lines(text: str) -> list[Row]:
         if not content:
             continue
         try:
-            rows.append(Row(number, bulkjson.loads(content)))
+            rows.append(CaseRow(number, bulkjson.loads(content)))
         except ValueError as error:
             cause = error.msg if isinstance(error, json.JSONDecodeError) else error
             fault = f"not valid JSON ({cause}). Write each case as one object on one line."
-            rows.append(Row(number, None, fault))
+            rows.append(CaseRow(number, None, fault))
     return rows
 
 

@@ -9,7 +9,7 @@ from skill_router.base.record import Record
 KEYS = ("prompt", "expect", "reject", "also_ok")
 
 
-class Row(Record):
+class CaseRow(Record):
     line: int
     fields: Any  # a dict, if the row is sound
     fault: str = ""  # why it cannot be used

@@ -9,7 +9,7 @@ from itertools import islice, zip_longest
 
 from skill_router.base.errors import did_you_mean
 from skill_router.base.terminal import counted, one_line
-from skill_router.evaluation.rows import KEYS, Row, RowError
+from skill_router.evaluation.rows import KEYS, CaseRow, RowError
 
 # A spreadsheet's CSV has semicolons wherever the comma is the decimal sign.
 _DELIMITERS = (",", ";", "\t", "|")
@@ -31,7 +31,7 @@ def has_header(text: str) -> bool:
     return _find_header(text, known_columns=2) is not None
 
 
-def read(text: str) -> list[Row]:
+def read(text: str) -> list[CaseRow]:
     """A row for each line under the header that is not empty. Titles above it are passed over."""
     header = _find_header(text, known_columns=2) or _find_header(text, known_columns=1)
     if header is None:
@@ -113,27 +113,27 @@ def _check_columns(columns: list[str], line: int) -> None:
         raise RowError(line, "no column is named expect. Add one that lists the right skills.")
 
 
-def _row(line: int, cells: list[str], columns: list[str]) -> Row:
+def _row(line: int, cells: list[str], columns: list[str]) -> CaseRow:
     if any(cells[len(columns) :]):
         cause = f"{len(cells)} cells stand under {counted(len(columns), 'column')}"
-        return Row(line, None, f"{cause}. Put quotes around a cell that holds the delimiter.")
+        return CaseRow(line, None, f"{cause}. Put quotes around a cell that holds the delimiter.")
     under: dict[str, list[str]] = {name: [] for name in columns}
     for name, cell in zip(columns, cells, strict=False):
         under[name].append(cell)
     prompt = "".join(under["prompt"])
     lists = {key: _names(under[key]) for key in ("expect", "reject", "also_ok") if key in under}
     if not prompt:
-        return Row(line, None, "the prompt is empty. Fill it in, or delete the row.")
+        return CaseRow(line, None, "the prompt is empty. Fill it in, or delete the row.")
     if prompt in _FORMULA_ERRORS:
         cause = f"the prompt is {prompt}, so the spreadsheet took it for a formula"
-        return Row(line, None, f"{cause}. Format the column as text, and type it again.")
+        return CaseRow(line, None, f"{cause}. Format the column as text, and type it again.")
     expected = under.get("expect", [])
     warning = ""
     if lists.get("reject") and not any(expected):
         lists.pop("expect", None)  # it says only what is wrong
     elif "expect" in lists and not expected:
         warning = "the row has no cell for expect, so it counts as a prompt that needs no skill."
-    return Row(line, {"prompt": prompt, **lists}, warning=warning)
+    return CaseRow(line, {"prompt": prompt, **lists}, warning=warning)
 
 
 def _names(cells: list[str]) -> list[str]:

@@ -6,13 +6,13 @@ import re
 
 from skill_router.base import yamlfile
 from skill_router.base.terminal import one_line
-from skill_router.evaluation.rows import Row, RowError
+from skill_router.evaluation.rows import CaseRow, RowError
 
 _COMMENT = re.compile(r"[ \t]#")
 _QUOTE_IT = "Put the prompt in quotes."
 
 
-def read(text: str) -> list[Row]:
+def read(text: str) -> list[CaseRow]:
     try:
         document = yamlfile.parse(text)
     except yamlfile.YamlError as error:
@@ -41,8 +41,8 @@ def _remedy(text: str, line: int) -> str:
     return "Mend that line."
 
 
-def _row(item: yamlfile.Node, lines: list[str]) -> Row:
-    row = Row(item.line, yamlfile.to_builtin(item))
+def _row(item: yamlfile.Node, lines: list[str]) -> CaseRow:
+    row = CaseRow(item.line, yamlfile.to_builtin(item))
     if not isinstance(item, yamlfile.Fields):
         return row
     prompt = item.get(yamlfile.Text("prompt"))
