@@ -1,11 +1,11 @@
-"""The hook's detached jobs: finishing the index, pruning the cache, and the shadow planner."""
+"""The hook's detached jobs: indexing, pruning, packing bytecode, and the shadow planner."""
 
 from __future__ import annotations
 
 import os
 import time
 
-from skill_router.base import cache, detach, files, places
+from skill_router.base import bytecode, cache, detach, files, places
 from skill_router.base.locks import Lock
 from skill_router.catalog.index.refresh import WaitLimits
 from skill_router.library import Library, open_library
@@ -47,6 +47,15 @@ def start_pruning() -> None:
         _record_pruning()
 
 
+def start_packing() -> None:
+    """Have the archive of bytecode written again, if an upgrade or an edit has outdated it."""
+    hooks = places.bundled("hooks")
+    path = bytecode.archive_path(hooks)
+    folder = os.path.dirname(path) if os.path.isdir(os.path.dirname(path)) else hooks
+    if bytecode.IS_USABLE and os.access(folder, os.W_OK) and not bytecode.is_archive_current(path):
+        detach.start(__name__, {"job": "pack"})
+
+
 def start_shadow(prompt: str, library: Library, trace: Trace) -> None:
     job = {"job": "shadow", "host": library.host.name, "project": library.project, "id": trace.id}
     # Short enough to fit the pipe, so that the hook does not wait for the reader.
@@ -60,6 +69,11 @@ def run_detached(job: dict[str, Any]) -> None:
     try:
         if job["job"] == "shadow":
             _log_shadow_plan(job["prompt"], _indexed_library(job), job["id"])
+            return
+        if job["job"] == "pack":
+            from skill_router.install.packing import pack_bytecode
+
+            pack_bytecode()
             return
         if job["job"] == "index":
             _indexed_library(job).catalog.shards()  # which caches what the next prompt needs

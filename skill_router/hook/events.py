@@ -209,6 +209,7 @@ class Answerer:
             from skill_router.hook import background
 
             background.start_pruning()
+            background.start_packing()
         if library.opened is None or library.opened.is_behind:
             return
         from skill_router.hook import watchlist

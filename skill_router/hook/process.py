@@ -19,6 +19,11 @@ def main(argv: list[str]) -> int:
     watchdog.on_expiry = lambda: _miss_deadline_unread(host_name)
     try:
         payload = _read_stdin()
+        if "--plugin" in argv:
+            from skill_router.hook.plugin_guard import is_redundant
+
+            if is_redundant():
+                os._exit(0)
         from skill_router.hook.dispatch import dispatch
 
         dispatch(payload, host_name, watchdog, lambda text: _write(text, watchdog))

@@ -1,0 +1,132 @@
+"""Import the hook's modules from one archive of their bytecode, which install/packing.py writes.
+
+Python's own search costs more than running most of our modules does. A module is taken from the
+archive only if its checksum holds and its source has not changed since. Any other is imported as
+usual, so an archive that is missing, old or damaged costs only time.
+
+The file is a checksum, the length of a table, the table, and then the marshalled modules.
+This module is imported before the archive is in use, so it imports nothing else of ours.
+"""
+
+import marshal
+import os
+import sys
+from zlib import crc32
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from importlib.machinery import ModuleSpec
+    from types import CodeType, ModuleType
+else:
+    ModuleSpec, ModuleType = type(__spec__), type(sys)  # their own modules are slow to import
+
+# A module's source file, the modules of ours that it imports as it starts, and its code.
+Packed = tuple[str, tuple[str, ...], "CodeType"]
+
+PACKAGE = __file__.rsplit(os.sep, 2)[0]
+SEED = crc32(f"1 {sys.version}".encode())  # the layout, and the one build of Python that it is for
+IS_USABLE = hasattr(os, "pread")  # which lets threads share the file, and Windows lacks
+_HEADER_BYTES = 8
+_MAX_TABLE_BYTES = 1 << 20
+
+
+def archive_path(hooks_folder: str) -> str:
+    """Return the place of hook.py's own bytecode.
+
+    Python never uses that for a script, pip and uv remove it along with the package, and only
+    those who can change the code can write there.
+    """
+    return f"{hooks_folder}{os.sep}__pycache__{os.sep}hook.{sys.implementation.cache_tag}.pyc"
+
+
+def source_stamp(path: str) -> tuple[int, ...]:
+    """Return what changes whenever the file does, even if its size and date are put back."""
+    status = os.stat(path)
+    return status.st_mtime_ns, status.st_ctime_ns, status.st_size
+
+
+def use_archive(hooks_folder: str) -> None:
+    """Have our modules imported from the archive from now on, if there is one."""
+    try:
+        sys.meta_path.insert(0, BytecodeArchive(archive_path(hooks_folder)))
+    except (OSError, ValueError):
+        pass
+
+
+def is_archive_current(path: str) -> bool:
+    """Return whether there is an archive, and every module in it can be used."""
+    try:
+        archive = BytecodeArchive(path)
+    except (OSError, ValueError):
+        return False
+    try:
+        return all(archive.read(name) for name in archive.table)
+    finally:
+        archive.close()
+
+
+class BytecodeArchive:
+    """A finder and loader of modules. Raises OSError or ValueError if the file is of no use."""
+
+    def __init__(self, path: str) -> None:
+        if not IS_USABLE:
+            raise OSError("this system has no pread")
+        # Kept open, so that a new archive does not move the code under this table.
+        self._descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
+        header = os.read(self._descriptor, _HEADER_BYTES)
+        table = os.read(self._descriptor, min(int.from_bytes(header[4:]), _MAX_TABLE_BYTES))
+        # marshal trusts its input, so the checksum comes first.
+        if not table or crc32(table, SEED).to_bytes(4) != header[:4]:
+            self.close()
+            raise ValueError("not an archive for this Python")
+        self._start = _HEADER_BYTES + len(table)
+        # The offset, size and checksum of each module.
+        self.table: dict[str, tuple[int, int, int]] = marshal.loads(table)
+
+    def close(self) -> None:
+        os.close(self._descriptor)
+
+    def read(self, name: str) -> Packed | None:
+        """None if the module is not here as its source is now."""
+        if name not in self.table:
+            return None
+        offset, size, checksum = self.table[name]
+        try:
+            data = os.pread(self._descriptor, size, self._start + offset)
+            if crc32(data) != checksum:
+                return None
+            inside, stamp, imports, code = marshal.loads(data)
+            source = PACKAGE + inside
+            return (source, imports, code) if source_stamp(source) == stamp else None
+        except OSError:
+            return None
+
+    def find_spec(self, name: str, _path: object, _target: object = None) -> ModuleSpec | None:
+        packed = self.read(name)
+        return packed and ModuleSpec(name, self, loader_state=packed)  # type: ignore[arg-type]
+
+    def create_module(self, _spec: ModuleSpec) -> None:
+        return None
+
+    def exec_module(self, module: ModuleType) -> None:
+        assert module.__spec__ is not None
+        self._run(module, module.__spec__.loader_state)
+
+    def _run(self, module: ModuleType, packed: Packed) -> None:
+        source, imports, code = packed
+        module.__file__ = source
+        if source.endswith("__init__.py"):
+            module.__path__ = [source.rpartition(os.sep)[0]]
+        for name in imports:
+            if name not in sys.modules:
+                self._import_directly(name)
+        exec(code, module.__dict__)
+
+    def _import_directly(self, name: str) -> None:
+        """Import a module without Python's search and locks, or leave it to `import`."""
+        parent, _, own_name = name.rpartition(".")
+        if parent in sys.modules and (packed := self.read(name)):
+            module = ModuleType(name)
+            self._run(module, packed)
+            # Only now, since no lock keeps another thread from a module that is half made.
+            setattr(sys.modules[parent], own_name, sys.modules.setdefault(name, module))
