@@ -25,11 +25,12 @@ const lookUp = (ask) =>
       .finally(() => clearTimeout(timer))
   })
 
-async function runHook(payload) {
+// What a command prints for a payload, or undefined if it cannot be started.
+async function run([program, ...words], payload) {
   const { spawn } = await import("node:child_process")
-  const printed = await new Promise((resolve) => {
+  return new Promise((resolve) => {
     const options = { stdio: ["pipe", "pipe", "ignore"], windowsHide: true }
-    const child = spawn(COMMAND[0], COMMAND.slice(1), options)
+    const child = spawn(program, words, options)
     const chunks = []
     const finish = () => {
       clearTimeout(timer)
@@ -39,10 +40,19 @@ async function runHook(payload) {
       child.kill("SIGKILL")
       finish()
     }, HOOK_TIMEOUT_MS)
-    child.on("error", finish).on("close", finish)
+    child.on("error", () => resolve()).on("close", finish)
     child.stdout.on("error", finish).on("data", (chunk) => chunks.push(chunk))
     child.stdin.on("error", () => {}).end(JSON.stringify(payload))
   })
+}
+
+async function runHook(payload) {
+  let printed = await run(COMMAND, payload)
+  const script = COMMAND.find((word) => word.endsWith("hook.py"))
+  if (printed === undefined && script) {
+    const notice = script.replace(/hook\.py$/, "python-changed.sh")
+    printed = await run(["sh", notice, "hook", COMMAND[0]], payload)
+  }
   return JSON.parse(printed || "{}")
 }
 

@@ -3,7 +3,9 @@
 # folder, and has that built in the background when it is missing or old.
 data=${CLAUDE_PLUGIN_DATA:?}
 python=$data/current/bin/python
-settings=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json
+script=$data/current/packages/skill_router/bundled/hooks/hook.py
+config=${CLAUDE_CONFIG_DIR:-$HOME/.claude}
+settings=$config/settings.json
 project=${CLAUDE_PROJECT_DIR:-.}/.claude
 
 leave() {
@@ -24,11 +26,18 @@ is_news() (
   mkdir -p "$told" && : >"$told/plugin-$(printf %s "$1" | cksum | tr ' ' -)"
 ) 2>/dev/null
 
+python_changed() {
+  /bin/sh "$CLAUDE_PLUGIN_ROOT/hooks/python-changed.sh" hook "$python"
+}
+
 build() {
   # Not on the call: the shell would keep a copy of our stdout, and the host waits for that.
   exec </dev/null >/dev/null 2>&1
   /bin/sh "$CLAUDE_PLUGIN_ROOT/scripts/bootstrap" plugin "$data"
-  if [ $? -eq 127 ]; then
+  [ $? -eq 127 ] || return
+  if [ -L "$data/current" ] && ! python_changed >"$data/notice.new"; then
+    [ -s "$data/notice.new" ] && mv "$data/notice.new" "$data/notice.json"
+  else
     echo '{"systemMessage": "skill-router: needs Python 3.11 or newer, and found none. Install one, then start a new session."}' >"$data/notice.new"
     mv "$data/notice.new" "$data/notice.json"
   fi
@@ -41,15 +50,27 @@ if [ ! -d "$data/attempted" ] && mkdir -p "$data" && mkdir "$data/attempted" ||
 fi
 
 # An answer is one JSON object, so a notice goes out only where the router has none to give.
+has_spoken=
 if [ -f "$data/notice.json" ] && { [ "$1" = SessionStart ] || [ ! -x "$python" ]; }; then
   notice=$(cat "$data/notice.json") && rm "$data/notice.json" && is_news "$notice" &&
-    printf '%s\n' "$notice"
+    printf '%s\n' "$notice" && has_spoken=yes
 fi
-[ -x "$python" ] || leave
+if [ ! -x "$python" ] || [ ! -f "$script" ]; then
+  [ -z "$has_spoken" ] && [ -L "$data/current" ] && python_changed
+  leave
+fi
 
 if grep -qsE -e '-X skill-router |skill-router[^ ]* hook' \
   "$settings" "$project/settings.json" "$project/settings.local.json"; then
+  # A team's command runs this very environment if it finds no other, so that needs no Python.
+  case $data in
+    "$config"/plugins/data/skill-router-*)
+      grep -qs -e "\"grep -qs -e '-X skill-router ' " "$project/settings.json" &&
+        ! grep -qs -e '-X skill-router ' -e 'skill-router hook[ "]' \
+          "$settings" "$project/settings.local.json" && leave
+      ;;
+  esac
   "$python" -I -c 'from skill_router.install.plugin import exit_0_if_redundant as f; f()' \
     </dev/null && leave
 fi
-exec "$python" -I -S -X skill-router "$data/current/packages/skill_router/bundled/hooks/hook.py"
+exec "$python" -I -S -X skill-router "$script"

@@ -7,6 +7,7 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from skill_router.base import files
+from skill_router.base.program import with_program
 from skill_router.base.terminal import Styled, counted, one_line, print_json, say
 from skill_router.cli.options import add_json_option
 from skill_router.doctor import health
@@ -32,7 +33,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     findings = []
-    for finding in _findings(args.host):
+    for found in _findings(args.host):
+        finding = found.replace(message=with_program(found.message), fix=with_program(found.fix))
         if finding not in findings:
             findings.append(finding)
             if not args.json:

@@ -8,13 +8,18 @@ from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
 import skill_router
 from skill_router.base import places
-from skill_router.base.errors import UsageError
+from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.files import read_json_object
+from skill_router.base.program import with_program
 from skill_router.base.terminal import Styled, say, warn
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host, start_folder
 from skill_router.hosts.host import Host
+from skill_router.install import command_files, git
+from skill_router.install.advice import learning_offer
+from skill_router.install.command import can_share
 from skill_router.install.llm_mode import disclosure, write_llm_mode
-from skill_router.install.register import Outcome, check_registrable, register, unregister
+from skill_router.install.outcome import removal_report
+from skill_router.install.register import check_registrable, leave_launcher, register, unregister
 from skill_router.install.status import is_lean, registrations
 from skill_router.llm.endpoint import endpoint_for
 from skill_router.settings import CHOICES, PREFIX, load_settings
@@ -22,6 +27,8 @@ from skill_router.settings import CHOICES, PREFIX, load_settings
 EXAMPLES = [
     "skill-router setup",
     "skill-router setup --host codex",
+    "skill-router setup --project",
+    "skill-router setup --commands",
     "skill-router setup --llm assist",
     "skill-router setup --lean",
     "skill-router setup --remove",
@@ -30,8 +37,17 @@ EXAMPLES = [
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--host", choices=HOST_NAMES, help=f"default: {DEFAULT_HOST}")
+    where = parser.add_mutually_exclusive_group()
+    where.add_argument(
+        "--project", action="store_true", help="use this project's settings, for a team to commit"
+    )
+    where.add_argument(
+        "--local", action="store_true", help="use this project's settings.local.json, for you alone"
+    )
     parser.add_argument(
-        "--project", action="store_true", help="use this project's settings instead of your own"
+        "--commands",
+        action=BooleanOptionalAction,
+        help="add /skill-router:why, :mute, :unmute, :teach and :doctor to Claude Code",
     )
     parser.add_argument("--remove", action="store_true", help="undo setup, --lean included")
     parser.add_argument(
@@ -51,54 +67,114 @@ def run(args: Namespace) -> int:
     host = load_host(args.host or DEFAULT_HOST)
     _check_options(host, args)
     project = places.project_root(start_folder())
-    path = host.hook_files(project)[1 if args.project else 0]
+    path = _hook_file(host, project, args)
     if args.remove:
         _remove(host, path, project)
         return 0
     # A change of mode must not sign a user of the plugin, or of another host, up for more hooks.
-    names_a_place = args.host or args.project or args.lean is not None
-    registers = not args.llm or names_a_place or not _is_registered_anywhere(project)
+    names_a_place = args.host or args.project or args.local or args.lean is not None
+    is_only_an_option = (args.llm or args.commands is not None) and not names_a_place
+    registers = not (is_only_an_option and _is_registered_anywhere(project))
     if registers:
         check_registrable(host, path)
     if args.llm:
         _set_llm_mode(args.llm)
     if registers:
         _register(host, path, project, args)
+    if host.command_folder:
+        _set_commands(host.command_folder(), args.commands)
+    if registers and (offer := learning_offer(host)):
+        say(with_program(offer))
     return 0
 
 
 def _check_options(host: Host, args: Namespace) -> None:
     if args.remove and (args.llm or args.lean):
         raise UsageError("--remove goes with neither --llm nor --lean. To undo --lean: --no-lean")
+    if args.remove and args.commands is not None:
+        raise UsageError("--remove takes out the hooks too. To undo --commands: --no-commands")
     if args.lean is not None and not host.listing_budget_key:
         raise UsageError(f"--lean is a setting of Claude Code; {host.title} has none like it.")
+    if args.commands is not None and not host.command_folder:
+        raise UsageError(f"--commands is for Claude Code, not {host.title}.")
+    if args.local and not host.has_local_file:
+        raise UsageError(f"{host.title} has no local settings. Use --project, or neither option.")
+
+
+def _hook_file(host: Host, project: str, args: Namespace) -> str:
+    if args.local:
+        return host.hook_files(project)[2]
+    return host.hook_files(project)[1 if args.project else 0]
 
 
 def _register(host: Host, path: str, project: str, args: Namespace) -> None:
     # Not every installer compiles, and the first prompt should not have to.
     compileall.compile_dir(os.path.dirname(skill_router.__file__), quiet=2)
-    outcome = register(host, path, args.lean)
+    # In the home folder, the project's file is the user's own.
+    is_users = os.path.realpath(path) == os.path.realpath(host.hook_files(project)[0])
+    shared = args.project and not is_users
+    outcome = register(host, path, args.lean, shared=shared)
     say(f"{'Registered' if outcome.changed else 'Already registered'} with {host.title}: {path}")
-    _show_backup(outcome)
+    if outcome.backup:
+        say(f"Backup: {outcome.backup}")
     if args.lean is not None:
         listing = "names only (undo: --no-lean)" if is_lean(project, host) else "with descriptions"
         say(f"{host.title}'s own skill listing: {listing}.")
     if outcome.changed:
         say(host.after_setup)
-    if args.project:
+    _leave_launcher()
+    if shared:
+        _explain_sharing(host)
+    if args.local and git.could_be_committed(path):
+        _warn("that file holds absolute paths of this machine. Add it to .gitignore.")
+    _warn_of_limits(host, path)
+
+
+def _leave_launcher() -> None:
+    try:
+        leave_launcher()
+    except RouterError as error:
+        _warn(f"{error} Until then a project's shared hook may not find this installation.")
+
+
+def _explain_sharing(host: Host) -> None:
+    if can_share(host):
+        say("The file can be committed: it runs each person's own install, if they have one.")
+    else:
         _warn(
-            "the hook's command holds absolute paths of this machine. If you commit that file "
-            "they become public, and the hook does nothing for others until they run setup."
+            "with no POSIX shell here, the hook's command holds absolute paths of this machine. "
+            "If you commit that file they become public, and the hook does nothing for others."
         )
+
+
+def _warn_of_limits(host: Host, path: str) -> None:
+    for reason in host.unknown_events().values() if host.unknown_events else ():
+        _warn(f"{reason}, so that event is left out. After upgrading it, run setup again.")
     if read_json_object(path).get("disableAllHooks") is True:
         _warn(f"{path} sets disableAllHooks, so no hook runs. Remove that setting.")
 
 
+def _set_commands(folder: str, wanted: bool | None) -> None:
+    """With no choice made, commands that are there are brought up to date."""
+    if wanted is False:
+        _remove_commands(folder)
+    elif wanted or command_files.written_commands(folder):
+        say(f"Slash commands in {folder}: {', '.join(command_files.write_commands(folder))}")
+    elif not any(found.from_plugin for found in registrations(load_host(), start_folder())):
+        say(with_program("For /skill-router:why and the like: skill-router setup --commands"))
+
+
+def _remove_commands(folder: str) -> None:
+    if command_files.remove_commands(folder):
+        say(f"Deleted the slash commands in {folder}")
+
+
 def _remove(host: Host, path: str, project: str) -> None:
-    outcome = unregister(host, path)
-    say(f"Removed the hooks from {path}" if outcome.changed else f"Nothing to remove in {path}")
-    _show_backup(outcome)
-    for other in dict.fromkeys(found.path for found in registrations(host, project)):
+    say(removal_report(path, unregister(host, path)))
+    others = registrations(host, project)
+    if host.command_folder and (path == host.hook_files(project)[0] or not others):
+        _remove_commands(host.command_folder())
+    for other in dict.fromkeys(found.path for found in others):
         say(f"Still registered in {other}")
 
 
@@ -114,11 +190,6 @@ def _set_llm_mode(mode: str) -> None:
 
 def _is_registered_anywhere(project: str) -> bool:
     return any(registrations(load_host(name), project) for name in HOST_NAMES)
-
-
-def _show_backup(outcome: Outcome) -> None:
-    if outcome.backup:
-        say(f"Backup: {outcome.backup}")
 
 
 def _warn(text: str) -> None:

@@ -15,7 +15,7 @@ from skill_router.doctor.finding import Finding
 from skill_router.doctor.registration import editor_command
 from skill_router.hosts import HOST_NAMES, host_option
 from skill_router.hosts.host import text_field, texts_field
-from skill_router.install.demonstration import first_skills_command
+from skill_router.install.advice import first_skills_command
 from skill_router.library import Library
 from skill_router.llm import pause
 from skill_router.llm.client import chat

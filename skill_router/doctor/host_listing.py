@@ -5,6 +5,8 @@ from __future__ import annotations
 from skill_router.base.terminal import counted
 from skill_router.catalog.catalog import Catalog
 from skill_router.doctor.finding import Finding
+from skill_router.doctor.registration import editor_command
+from skill_router.hosts.claude import HOST
 from skill_router.hosts.claude.listing_budget import dropped_descriptions
 from skill_router.install.status import is_lean
 
@@ -25,5 +27,8 @@ def listing_finding(catalog: Catalog) -> Finding:
     )
     if not dropped["1M"] and dropped["200K"] <= total / 2:
         return Finding("listing", "ok", message)
-    # Either way the router has the descriptions; lean stops paying for an arbitrary few.
-    return Finding("listing", "warning", message, "skill-router setup --lean")
+    # Not --lean, which would drop every description.
+    message += f". To list more, raise {HOST.listing_budget_key} to about 0.05, or disable skills"
+    return Finding(
+        "listing", "warning", message, editor_command(HOST.hook_files(catalog.layout.project)[0])
+    )

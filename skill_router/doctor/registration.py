@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from skill_router.base.errors import RouterError
 from skill_router.base.truth import truth_of
 from skill_router.doctor.finding import Finding
-from skill_router.doctor.trial import try_hook
+from skill_router.doctor.trial import python_fault, try_hook
 from skill_router.hosts import host_option
 from skill_router.hosts.host import Host
-from skill_router.install.command import is_runnable, settings_for
+from skill_router.install.command import can_share, hook_words, is_runnable, line_of, settings_for
 from skill_router.install.entries import hook_commands, hook_entries
 from skill_router.install.plugin_file import read_source, registered_words
 from skill_router.install.settings_file import read_settings_file
@@ -26,21 +26,50 @@ def hook_findings(library: Library) -> Iterator[Finding]:
     host, project = library.host, library.project
     yield from _host_settings(host, project)
     found = registrations(host, project)
-    # The plugin's hook stands back for one in a settings file.
-    own = [entry for entry in found if not entry.from_plugin]
-    in_force = own if any(is_runnable(entry.command) for entry in own) else found
+    unfit = [entry for entry in found if not _may_run(entry, host, project)]
+    in_force = _in_force([entry for entry in found if entry not in unfit])
     on_prompt = [entry for entry in in_force if entry.event == host.prompt_event]
+    for entry in {entry.path: entry for entry in unfit}.values():
+        yield _unfit(entry, host, project)
     if not on_prompt:
-        yield Finding("hook", "error", f"not registered with {host.title}", _setup(host))
+        if not unfit:
+            yield Finding("hook", "error", f"not registered with {host.title}", _setup(host))
         return
     yield _registered_once(host, project, on_prompt)
+    yield from _unknown_events(host, project, found)
     if gap := _gap(host, in_force):
-        fix = _setup(host, _is_projects(on_prompt[0], host, project))
-        yield Finding("hook", "warning", gap, fix)
+        yield Finding("hook", "warning", gap, _setup_of(on_prompt[0], host, project))
     if host.obstacle and (obstacle := host.obstacle(project)):
         yield Finding("hook", "warning", message=obstacle[0], fix=obstacle[1])
     for entry in {entry.command: entry for entry in on_prompt}.values():
         yield _trial(entry, library)
+
+
+def _in_force(found: list[Registration]) -> list[Registration]:
+    """A shared command stands back for a personal one, and the plugin for either that works."""
+    plugins = [entry for entry in found if entry.from_plugin]
+    personal = [entry for entry in found if not entry.from_plugin and not entry.is_shared]
+    if not personal:
+        return [entry for entry in found if entry.is_shared] or plugins
+    return personal if any(is_runnable(entry.command) for entry in personal) else personal + plugins
+
+
+def _unfit(entry: Registration, host: Host, project: str) -> Finding:
+    """One finding with one remedy, whoever's paths a project's command holds."""
+    message = (
+        f"not run: the command in {entry.path} is not the one that setup writes. "
+        "It may hold someone's own paths, or come from another release"
+    )
+    status = "warning" if is_runnable(entry.command) else "error"
+    return Finding("hook", status, message, _setup_of(entry, host, project))
+
+
+def _unknown_events(host: Host, project: str, found: list[Registration]) -> Iterator[Finding]:
+    reasons = host.unknown_events() if host.unknown_events else {}
+    for entry in found:
+        if entry.event in reasons and not entry.from_plugin:
+            message = f"{reasons[entry.event]}, and so may ignore all of {entry.path}"
+            yield Finding("hook", "error", message, _setup_of(entry, host, project))
 
 
 def _gap(host: Host, in_force: list[Registration]) -> str:
@@ -69,13 +98,12 @@ def _tools_lacking(wanted: str, matchers: list[str]) -> list[str]:
 
 def _trial(entry: Registration, library: Library) -> Finding:
     host, project = library.host, library.project
-    fix = _setup(host, _is_projects(entry, host, project))
+    fix = _setup_of(entry, host, project)
+    if fault := python_fault(entry):
+        return fault
     if not entry.from_plugin and not is_runnable(entry.command):
         return Finding("hook", "error", f"{entry.path} runs a program that is gone", fix)
-    if _may_run(entry, host, project):
-        return try_hook(entry, library, fix)
-    message = f"not run: the command in {entry.path} is not the one that setup writes"
-    return Finding("hook", "warning", message, fix)
+    return try_hook(entry, library, fix)
 
 
 def editor_command(path: str) -> str:
@@ -88,7 +116,7 @@ def _host_settings(host: Host, project: str) -> Iterator[Finding]:
         document = read_hook_file(host, path)
         try:
             if not document and not host.plugin_source:
-                read_settings_file(path)  # for the reason why it cannot be read
+                read_settings_file(path, allows_comments=host.allows_comments)  # raises why
         except RouterError as error:
             message = str(error).partition(", so it was left alone")[0]
             yield Finding("hook", "error", message, editor_command(path))
@@ -108,27 +136,34 @@ def _registered_once(host: Host, project: str, on_prompt: list[Registration]) ->
     last = on_prompt[-1]
     if len(on_prompt) == 1:
         return Finding("hook", "ok", f"registered with {host.title} in {last.path}")
-    fix = _setup(host, _is_projects(last, host, project))
-    if len(paths) > 1:
+    fix = _setup_of(last, host, project)
+    # A project's file is better given the shared command, which never runs beside another.
+    is_shareable = last.path == host.hook_files(project)[1] and can_share(host)
+    if len(paths) > 1 and not is_shareable:
         fix += " --remove"
-    if last.path not in host.hook_files(project)[:2]:
-        fix = editor_command(last.path)
+    if last.from_plugin:
+        fix = _setup_of(on_prompt[0], host, project)  # the plugin runs only as that one is broken
     message = f"registered {len(on_prompt)} times, in {' and '.join(paths)}"
     return Finding("hook", "error", message, fix)
 
 
 def _may_run(entry: Registration, host: Host, project: str) -> bool:
     """A cloned project's settings can hold any command under our label."""
-    ours = {command for _, command in hook_commands(settings_for(host))}
+    user_file, project_file, *_ = host.hook_files(project)
+    if entry.from_plugin or os.path.realpath(entry.path) == os.path.realpath(user_file):
+        return True
+    shared = entry.path == project_file
+    ours = {command for _, command in hook_commands(settings_for(host, shared=shared))}
+    ours.add(line_of(hook_words(host, shared=shared)))
     by_hand = ("skill-router hook", f"skill-router hook --host {host.name}")
-    is_known = entry.command in ours or entry.command.removesuffix(" || true") in by_hand
-    return is_known or not _is_projects(entry, host, project)
+    return entry.command in ours or entry.command.removesuffix(" || true") in by_hand
 
 
-def _is_projects(entry: Registration, host: Host, project: str) -> bool:
-    return not entry.from_plugin and entry.path != host.hook_files(project)[0]
+def _setup_of(entry: Registration, host: Host, project: str) -> str:
+    """Return the command that writes the entry's file again."""
+    options = zip(host.hook_files(project), ("", " --project", " --local"), strict=False)
+    return _setup(host) + next((option for path, option in options if path == entry.path), "")
 
 
-def _setup(host: Host, in_project: bool = False) -> str:
-    command = f"skill-router setup{host_option(host.name)}"
-    return f"{command} --project" if in_project else command
+def _setup(host: Host) -> str:
+    return f"skill-router setup{host_option(host.name)}"

@@ -18,6 +18,7 @@ from skill_router.base.redact import redact
 from skill_router.base.terminal import one_line
 from skill_router.doctor.finding import Finding
 from skill_router.hosts import PROJECT_VARIABLE
+from skill_router.install.command import notice_words_for
 from skill_router.install.status import Registration
 from skill_router.library import Library
 from skill_router.routing.local import route_locally
@@ -52,6 +53,18 @@ def try_hook(entry: Registration, library: Library, fix: str) -> Finding:
         return Finding("hook", "error", f"ran it, and it {fault}", fix)
     what = "a trial skill" if name == _STAND_IN else name
     return Finding("hook", "ok", f"ran it, and it delivered {what} in {spent:,.0f} ms")
+
+
+def python_fault(entry: Registration) -> Finding | None:
+    """Return what the hook itself says if its Python has changed, which need not be ours."""
+    words = notice_words_for(entry.command)
+    if not words:
+        return None
+    try:
+        done = subprocess.run([*words, "doctor", "--json"], capture_output=True, timeout=TIMEOUT_S)
+        return Finding(**json.loads(done.stdout)["findings"][0]) if done.returncode else None
+    except (OSError, ValueError, subprocess.TimeoutExpired):
+        return None
 
 
 def _fault(entry: Registration, name: str, project: str, variables: dict[str, str]) -> str:

@@ -146,6 +146,7 @@ HOST = Host(
     layout=layout,
     skill_folders=skill_folders,
     hook_files=hook_files,
+    personal_hook_files='"${CODEX_HOME:-$HOME/.codex}/hooks.json"',
     registration=registration,
     prompt_event="UserPromptSubmit",
     after_setup="Codex silently skips a hook until you trust it: start codex, enter /hooks, and "

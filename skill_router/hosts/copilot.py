@@ -151,6 +151,7 @@ HOST = Host(
     layout=layout,
     skill_folders=skill_folders,
     hook_files=hook_files,
+    personal_hook_files='"${COPILOT_HOME:-$HOME/.copilot}/hooks/skill-router.json"',
     registration=registration,
     prompt_event="userPromptSubmitted",
     after_setup="It applies from your next Copilot CLI session.",

@@ -174,6 +174,7 @@ HOST = Host(
     layout=layout,
     skill_folders=skill_folders,
     hook_files=hook_files,
+    personal_hook_files='"${GEMINI_CLI_HOME:-$HOME}/.gemini/settings.json"',
     registration=registration,
     prompt_event="BeforeAgent",
     after_setup="It applies from your next Gemini CLI session, in the folders that you trust.",

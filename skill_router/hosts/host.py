@@ -74,6 +74,7 @@ class Host(Record):
     # Registration.
     # The files that can register a hook: the user's, the project's, then any others.
     hook_files: Callable[[str], list[str]]
+    personal_hook_files: str  # those that are not the project's, as words for any user's shell
     # What those files must hold, in the host's own JSON, to run a command line.
     registration: Callable[[str], dict[str, Any]]
     prompt_event: str  # its name there
@@ -96,7 +97,13 @@ class Host(Record):
     obstacle: Callable[[str], tuple[str, str] | None] | None = None
     loads_plugins: bool = False  # a plugin that lies in its skills folder
     names_skills_by_folder: bool = False  # else by the `name` in the front matter
-    uses_powershell: bool = True  # for hooks on Windows
+    # On Windows: whether it runs hooks in a POSIX shell. Without this, it uses PowerShell.
+    finds_bash: Callable[[], bool] | None = None
+    # The events of ours that the installed version does not know, each with the reason.
+    unknown_events: Callable[[], dict[str, str]] | None = None
+    command_folder: Callable[[], str] | None = None  # for the files of our slash commands
+    count_unlearnt: Callable[[], int] | None = None  # conversations that `learn` has not read
+    has_local_file: bool = False  # its third hook file is a project's that is not committed
     allows_comments: bool = False  # in its hook files
     passes_settings_env: bool = False  # hooks get the `env` table of its hook files
     listing_budget_key: str = ""  # the setting that bounds its own listing of skills

@@ -30,7 +30,7 @@ def last_reply(path: str, marker: tuple[str, str], text_of: Callable[[dict[str, 
     compact, spaced = f'"{key}":"{value}"'.encode(), f'"{key}": "{value}"'.encode()
     reply = ""
     parsed = 0
-    for count, line in enumerate(_lines_from_the_end(path)):
+    for count, line in enumerate(lines_from_the_end(path)):
         text = ""
         if compact in line or spaced in line:
             parsed += len(line)
@@ -60,7 +60,7 @@ def _text(line: bytes, text_of: Callable[[dict[str, Any]], str]) -> str:
     return text_of(row).strip() if isinstance(row, dict) else ""
 
 
-def _lines_from_the_end(path: str) -> Iterator[bytes]:
+def lines_from_the_end(path: str) -> Iterator[bytes]:
     """Last first. A line too long to be an answer comes as b"", and is never held whole."""
     try:
         # Without O_NONBLOCK, opening a named pipe waits for a writer.

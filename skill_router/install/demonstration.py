@@ -1,4 +1,4 @@
-"""The dry run that ends an install, and what to do next if there are no skills."""
+"""The dry run that ends an install."""
 
 from __future__ import annotations
 
@@ -11,6 +11,7 @@ from typing import Any
 
 from skill_router.base.terminal import Styled, say
 from skill_router.hosts import host_option
+from skill_router.install.advice import first_skills_command as first_skills_command
 from skill_router.settings import PREFIX
 
 _STARTER_PROMPT = "build a customer portal"
@@ -30,10 +31,6 @@ def show_dry_run(program: Path, host: str) -> None:
     subprocess.run([program, *words], env=environment)
     if not prompt:
         say(f"\nNo skills are installed yet. To get some: {first_skills_command(host)}")
-
-
-def first_skills_command(host: str) -> str:
-    return f"skill-router add starter{host_option(host)}"
 
 
 def _prompt_for(listing: dict[str, Any]) -> str:

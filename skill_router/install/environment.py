@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-import shlex
 import shutil
 import subprocess
 import sys
@@ -12,12 +11,13 @@ import tempfile
 from pathlib import Path
 
 from skill_router.base.errors import RouterError
-from skill_router.install.command import CURRENT, PACKAGES
+from skill_router.base.program import CURRENT
+from skill_router.install.command import PACKAGES, SOURCE, installation_in, launcher_script
 
 _SOURCES = ("pyproject.toml", "settings.template.json", "skill_router", "hooks", "skills")
+_ALSO_KEPT = ("install.sh", "scripts", "README.md", "LICENSE")
 _DIGEST_FILE = "source-digest"
 _STEP_TIMEOUT_S = 900
-_RUN_CLI = "import sys; from skill_router.cli.main import main; sys.exit(main())"
 _SELF_TEST = (
     "import skill_router.hook.events, skill_router.catalog.index.update, skill_router.cli.setup"
 )
@@ -53,6 +53,7 @@ def build(source: Path, folder: Path) -> None:
     new = Path(tempfile.mkdtemp(prefix="env-", dir=folder))
     try:
         _install(source, new)
+        _keep_source(source, new / SOURCE)
         _finish(new, folder)
         (new / _DIGEST_FILE).write_text(digest, "ascii")
         (new / CURRENT).symlink_to(new.name)
@@ -88,6 +89,19 @@ def _install(source: Path, new: Path) -> None:
         raise RouterError(f"{_advice(str(error))}\n{error}") from None
 
 
+def _keep_source(source: Path, copy: Path) -> None:
+    """For `install.sh --repair`, once the clone is gone."""
+    copy.mkdir()
+    for name in (*_SOURCES, *_ALSO_KEPT):
+        if (source / name).is_dir():
+            ignored = shutil.ignore_patterns("__pycache__")
+            shutil.copytree(source / name, copy / name, ignore=ignored)
+        elif (source / name).exists():
+            shutil.copy(source / name, copy)
+    # Or the build would obey that of a repository of dotfiles above, which may ignore everything.
+    (copy / ".gitignore").write_text("__pycache__/\n", "ascii")
+
+
 def _advice(output: str) -> str:
     if any(sign in output.lower() for sign in _COMPILER_SIGNS):
         version = "{}.{}".format(*sys.version_info)
@@ -104,10 +118,7 @@ def _finish(new: Path, folder: Path) -> None:
     python = new / "bin" / "python"
     packages = next(new.glob("lib/*/site-packages"))
     (new / PACKAGES).symlink_to(packages.relative_to(new))
-    # The script that installers write breaks on a path with a quote or a dollar sign.
-    stable_python = str(folder / CURRENT / "bin" / "python")
-    command = shlex.join([stable_python, "-I", "-c", _RUN_CLI])
-    (new / "bin" / "skill-router").write_bytes(os.fsencode(f'#!/bin/sh\nexec {command} "$@"\n'))
+    (new / "bin" / "skill-router").write_bytes(launcher_script(installation_in(folder)))
     # What the hook imports. The rest is large, and compiles itself when a command needs it.
     for name in ("skill_router", "yaml", "filelock"):
         as_run = folder / CURRENT / PACKAGES / name

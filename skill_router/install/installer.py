@@ -11,10 +11,13 @@ from pathlib import Path
 from skill_router.base import places
 from skill_router.base.errors import RouterError
 from skill_router.base.locks import Lock
+from skill_router.base.program import CURRENT
 from skill_router.base.terminal import Styled, say, warn
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host
 from skill_router.install import environment
+from skill_router.install.command_files import remove_commands
 from skill_router.install.demonstration import show_dry_run
+from skill_router.install.outcome import removal_report
 from skill_router.install.receipts import read_receipts
 from skill_router.install.register import check_registrable, unregister
 from skill_router.install.status import registrations
@@ -29,6 +32,8 @@ def main(source: Path, argv: list[str]) -> int:
     if args.uninstall and len(argv) > 1:
         parser.error("--uninstall takes nothing else")
     try:
+        if args.repair:
+            return _repair(source, Path(os.path.abspath(args.repair)))
         return _uninstall() if args.uninstall else _install(source, args)
     except KeyboardInterrupt:
         return 130
@@ -46,8 +51,17 @@ def _parser() -> ArgumentParser:
         "PYTHON chooses the interpreter.",
     )
     parser.add_argument("--uninstall", action="store_true", help="undo it all")
+    parser.add_argument(
+        "--repair",
+        nargs="?",
+        const=places.program_dir(),
+        metavar="FOLDER",
+        help="only build the program again, as after a change of Python",
+    )
     parser.add_argument("--host", choices=HOST_NAMES, default=DEFAULT_HOST, help="as for setup")
     parser.add_argument("--project", action="store_true", help="as for setup")
+    parser.add_argument("--local", action="store_true", help="as for setup")
+    parser.add_argument("--commands", action=BooleanOptionalAction, help="as for setup")
     parser.add_argument("--llm", choices=CHOICES["llm_mode"], help="as for setup")
     parser.add_argument("--lean", action=BooleanOptionalAction, help="as for setup")
     parser.add_argument("add", nargs="?", choices=["add"], help="then run skill-router add")
@@ -57,17 +71,10 @@ def _parser() -> ArgumentParser:
 
 def _install(source: Path, args: Namespace) -> int:
     host, folder = load_host(args.host), Path(places.program_dir())
-    if not args.project:
+    if not (args.project or args.local):
         check_registrable(host, host.hook_files(os.getcwd())[0])
     folder.mkdir(parents=True, exist_ok=True)
-    with Lock(str(folder / "lock"), _LOCK_WAIT_S) as lock:
-        if lock.busy:
-            raise RouterError(f"another install is running in {folder}. Wait for it to end.")
-        if environment.is_up_to_date(source, folder):
-            say(f"Already up to date in {folder}")
-        else:
-            say(f"Installing into {folder} …")
-            environment.build(source, folder)
+    _build(source, folder)
     program = environment.launcher(folder)
     _link(program)
     status = subprocess.call([program, "setup", *_setup_options(args)])
@@ -78,10 +85,34 @@ def _install(source: Path, args: Namespace) -> int:
     return status
 
 
+def _repair(source: Path, folder: Path) -> int:
+    if not (folder / CURRENT).is_symlink():
+        raise RouterError(f"{folder} holds no installation to repair. Run ./install.sh instead.")
+    _build(source, folder)
+    say("skill-router routes again from your next prompt.")
+    return 0
+
+
+def _build(source: Path, folder: Path) -> None:
+    with Lock(str(folder / "lock"), _LOCK_WAIT_S) as lock:
+        if lock.busy:
+            raise RouterError(f"another install is running in {folder}. Wait for it to end.")
+        if environment.is_up_to_date(source, folder):
+            say(f"Already up to date in {folder}")
+        else:
+            say(f"Installing into {folder} …")
+            environment.build(source, folder)
+
+
 def _setup_options(args: Namespace) -> list[str]:
-    options = ["--host", args.host, *(["--project"] if args.project else [])]
-    options += ["--llm", args.llm] if args.llm else []
-    return options + {True: ["--lean"], False: ["--no-lean"], None: []}[args.lean]
+    options = ["--host", args.host]
+    if args.llm:
+        options += ["--llm", args.llm]
+    options += [f"--{name}" for name in ("project", "local") if getattr(args, name)]
+    for name in ("lean", "commands"):
+        if (choice := getattr(args, name)) is not None:
+            options.append(f"--{name}" if choice else f"--no-{name}")
+    return options
 
 
 def _link_path() -> Path:
@@ -106,19 +137,32 @@ def _link(program: Path) -> None:
         say('To run it by name, add to your shell profile: export PATH="$HOME/.local/bin:$PATH"')
 
 
-def _uninstall() -> int:
+def _unregister_everywhere() -> None:
     registered = {path: receipt.host for path, receipt in read_receipts().items()}
-    for name in HOST_NAMES:
-        found = registrations(load_host(name), places.project_root(os.getcwd()))
-        registered |= {entry.path: name for entry in found if not entry.from_plugin}
+    for host in map(load_host, HOST_NAMES):
+        teams = set()
+        for entry in registrations(host, places.project_root(os.getcwd())):
+            if entry.is_shared and entry.path not in registered:
+                teams.add(entry.path)
+            elif not entry.from_plugin:
+                registered[entry.path] = host.name
+        for path in teams:
+            say(f"Left the team's hooks in {path}. They do nothing for one who has no install.")
+        if host.command_folder and remove_commands(host.command_folder()):
+            say(f"Deleted the slash commands in {host.command_folder()}")
     for path, name in registered.items():
-        if unregister(load_host(name), path).changed:
-            say(f"Removed the hooks from {path}")
+        if (outcome := unregister(load_host(name), path)).changed:
+            say(removal_report(path, outcome))
+
+
+def _uninstall() -> int:
+    _unregister_everywhere()
     folders = [Path(places.program_dir()), Path(places.cache_dir()), Path(places.state_dir())]
     if _is_our_link(link := _link_path()):
         # XDG_DATA_HOME may have changed since the install.
         folders.append(link.parent / link.readlink().parents[2])
         link.unlink()
+        say(f"Removed {link}")
     for folder in dict.fromkeys(folders):
         _remove_folder(folder)
     say("skill-router is uninstalled. Your skills, manifests and config.yaml were not touched.")

@@ -13,7 +13,7 @@ from skill_router.base.errors import RouterError
 from skill_router.base.locks import Lock
 from skill_router.hosts import claude, start_folder
 from skill_router.install import environment
-from skill_router.install.command import is_runnable
+from skill_router.install.command import is_runnable, shared_command_finds_a_program
 from skill_router.install.status import registrations
 
 _NICENESS = 5
@@ -43,7 +43,11 @@ def main(source: Path, argv: list[str]) -> int:
 def exit_0_if_redundant() -> None:
     found = registrations(claude.HOST, start_folder())
     others = [r for r in found if r.event == claude.HOST.prompt_event and not r.from_plugin]
-    sys.exit(0 if any(is_runnable(other.command) for other in others) else 1)
+    # A shared command leaves the event to a personal one, even if that no longer works.
+    personal = [other for other in others if not other.is_shared]
+    if personal:
+        sys.exit(0 if any(is_runnable(other.command) for other in personal) else 1)
+    sys.exit(0 if others and shared_command_finds_a_program() else 1)
 
 
 def _leave_notice(folder: Path, error: str) -> None:

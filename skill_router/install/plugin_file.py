@@ -8,12 +8,15 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
-from skill_router.base import files
+from skill_router.base import files, user_files
 from skill_router.base.errors import RouterError
+from skill_router.install import git
 from skill_router.install.command import is_ours
+from skill_router.install.outcome import Outcome
 from skill_router.install.receipts import Receipt, read_receipts, store_receipt
 
 _COMMAND = re.compile(r"^const COMMAND = (\[.*\])\s*$", re.MULTILINE)
+_EMPTIED = "// skill-router's plugin was removed from this file, which can be deleted.\n"
 
 
 def registered_words(path: str) -> list[str]:
@@ -34,30 +37,33 @@ def read_source(path: str) -> str:
 
 
 def require_replaceable(path: str) -> None:
-    if os.path.lexists(path) and not registered_words(path):
+    if os.path.lexists(path) and not registered_words(path) and read_source(path) != _EMPTIED:
         raise RouterError(
             f"{path}: was not written by setup, so it was left alone. Move it and run this again."
         )
 
 
-def write_plugin(host_name: str, path: str, source: str) -> bool:
-    """False if the file is already right."""
+def write_plugin(host_name: str, path: str, source: str) -> Outcome:
+    old = user_files.read(path, files.MAX_JSON_BYTES)
     require_replaceable(path)
-    if read_source(path) == source:
-        return False
+    if old == source.encode():
+        return Outcome(False)
     missing = tuple(str(folder) for folder in Path(path).parents if not folder.exists())
     store_receipt(path, read_receipts().get(path) or Receipt(host_name, created_folders=missing))
-    files.write_user_file(path, source.encode())
-    return True
+    user_files.replace(path, old, source.encode())
+    return Outcome(True)
 
 
-def remove_plugin(path: str) -> bool:
-    """False if there is no file of ours. Folders that were made for it go too, if empty."""
-    receipt, is_there = read_receipts().get(path), bool(registered_words(path))
-    if is_there:
-        os.unlink(path)
-        with suppress(OSError):
-            for folder in receipt.created_folders if receipt else ():
-                os.rmdir(folder)
-    store_receipt(path, None)
-    return is_there
+def remove_plugin(path: str) -> Outcome:
+    """Folders that were made for the file go too, if empty."""
+    if not registered_words(path):
+        return Outcome(False)
+    if git.is_tracked(path):
+        user_files.edit(path, lambda _: _EMPTIED.encode(), files.MAX_JSON_BYTES)
+        return Outcome(True, kept_for_git=True)
+    os.unlink(path)
+    receipt = read_receipts().get(path)
+    with suppress(OSError):
+        for folder in receipt.created_folders if receipt else ():
+            os.rmdir(folder)
+    return Outcome(True, deleted=True)

@@ -9,7 +9,7 @@ from skill_router.base.files import read_json_object
 from skill_router.base.record import Record
 from skill_router.hosts import load_host
 from skill_router.hosts.host import Host
-from skill_router.install.command import command_line, is_ours, quote
+from skill_router.install.command import is_ours, is_shared, line_of, quote
 from skill_router.install.entries import Document, hook_entries
 from skill_router.install.plugin_file import registered_words
 from skill_router.install.register import LEAN_FRACTION
@@ -23,6 +23,11 @@ class Registration(Record):
     command: str  # for `sh -c`, with a payload on stdin
     from_plugin: bool = False  # then it stays silent while a settings file has a working hook
     matcher: str = ""  # the tools or triggers that it runs for, if not all
+
+    @property
+    def is_shared(self) -> bool:
+        """It is the command for a team, which stays silent while there is a personal one."""
+        return is_shared(self.command)
 
 
 def registrations(host: Host, project: str) -> list[Registration]:
@@ -40,7 +45,7 @@ def read_hook_file(host: Host, path: str) -> Document:
     """A file of code is read as the registration that it amounts to."""
     if host.plugin_source:
         words = registered_words(path)
-        return host.registration(command_line(host, words)) if words else {}
+        return host.registration(line_of(words)) if words else {}
     return commented_json.read_object(path) if host.allows_comments else read_json_object(path)
 
 

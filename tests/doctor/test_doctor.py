@@ -65,7 +65,7 @@ def test_the_fix_for_a_missing_hook_works_even_with_no_skills(home, host, monkey
 
 
 def test_a_hook_registered_twice(installed):
-    installed.cli("setup", "--project")
+    installed.cli("setup", "--local")
     (twice,) = faults(installed)
     assert "registered 2 times" in twice["message"]
     mend(installed, twice)
@@ -181,11 +181,13 @@ def test_the_listing_estimate_gives_what_the_client_was_seen_to_send(
     assert {context: total - dropped[context] for context in described} == described
 
 
-def test_lean_settles_the_listing(installed):
+def test_the_cure_for_dropped_descriptions_is_a_larger_budget(installed):
     write_skills(installed, 100)
     (listing,) = [finding for finding in faults(installed) if finding["check"] == "listing"]
     assert "about 16 of 101" in listing["message"]
-    mend(installed, listing)
+    assert "--lean" not in str(listing) and "skillListingBudgetFraction" in listing["message"]
+    assert str(installed.cfg / "settings.json") in listing["fix"]
+    update_json(installed.cfg / "settings.json", skillListingBudgetFraction=0.05)
     assert "listing" not in [finding["check"] for finding in faults(installed)]
 
 

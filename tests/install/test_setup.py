@@ -40,7 +40,7 @@ def test_it_registers_the_template_and_keeps_the_rest(home, settings):
     set_up(home)
 
     command = registered_command(settings)
-    hook = json.dumps(command.partition(" 2>")[0])[1:-1]
+    hook = json.dumps(command.rpartition(" 2>")[0])[1:-1]
     ours = json.loads((REPO / "settings.template.json").read_text().replace("{hook}", hook))
     ours["hooks"]["SessionStart"].insert(0, {"hooks": [THEIR_HOOK]})
     assert read(settings) == {**THEIRS, **ours}
@@ -124,10 +124,10 @@ def test_no_lean_undoes_only_that(home, settings):
 def test_what_it_created_is_removed(home, host, scope):
     before = {*home.path.iterdir(), *home.project.iterdir()}
     output = set_up(home, "--host", host, *scope)
-    assert ("absolute paths" in output) == bool(scope)
+    assert ("can be committed" in output) == bool(scope)
     assert all(is_runnable(r.command) for r in registrations(load_host(host), str(home.project)))
 
-    assert "Removed" in set_up(home, "--host", host, *scope, "--remove")
+    assert "deleted that file" in set_up(home, "--host", host, *scope, "--remove")
     assert {*home.path.iterdir(), *home.project.iterdir()} - before == {home.path / ".local"}
     assert not list(home.cfg.iterdir())
 

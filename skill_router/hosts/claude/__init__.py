@@ -142,11 +142,27 @@ def _last_reply(event: Event) -> str:
 
 
 def _registration(command: str) -> dict[str, Any]:
-    """settings.template.json, which users may also copy by hand."""
-    template = files.read_json_object(places.bundled("settings.template.json"))
-    for [group] in template["hooks"].values():
-        group["hooks"][0]["command"] = command
-    return template
+    from skill_router.hosts.claude.client import registration
+
+    return registration(command)
+
+
+def _unknown_events() -> dict[str, str]:
+    from skill_router.hosts.claude.client import unknown_events
+
+    return unknown_events()
+
+
+def _count_unlearnt() -> int:
+    from skill_router.hosts.claude.transcript_files import count_unlearnt
+
+    return count_unlearnt()
+
+
+def _finds_bash() -> bool:
+    from skill_router.hosts.claude.client import finds_git_bash
+
+    return finds_git_bash()
 
 
 def _layout(project: str) -> Layout:
@@ -210,10 +226,11 @@ HOST = Host(
     layout=_layout,
     skill_folders=lambda project: (places.user_skills_dir(), places.project_skills_dir(project)),
     hook_files=_hook_files,
+    personal_hook_files='"${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json" '
+    '"${CLAUDE_PROJECT_DIR:-.}/.claude/settings.local.json"',
     registration=_registration,
     prompt_event="UserPromptSubmit",
-    after_setup="It applies from your next Claude Code session, and needs 2.1.118 or newer: "
-    "before 2.1.101, the client ignores a settings file that names a newer event.",
+    after_setup="It applies from your next Claude Code session.",
     child_id=_child_id,
     nested_folders=_nested_folders,
     widen_layout=_widen_layout,
@@ -221,7 +238,11 @@ HOST = Host(
     plugin_hooks=_plugin_hooks,
     loads_plugins=True,
     names_skills_by_folder=True,
-    uses_powershell=False,
+    finds_bash=_finds_bash,
+    unknown_events=_unknown_events,
+    command_folder=lambda: os.path.join(places.claude_dir(), "commands", "skill-router"),
+    count_unlearnt=_count_unlearnt,
+    has_local_file=True,
     passes_settings_env=True,
     listing_budget_key="skillListingBudgetFraction",
 )

@@ -103,6 +103,7 @@ HOST = Host(
     layout=_layout,
     skill_folders=lambda project: _in_own_folders(project, "skills"),
     hook_files=lambda project: list(_in_own_folders(project, "plugins", "skill-router.js")),
+    personal_hook_files='"${XDG_CONFIG_HOME:-$HOME/.config}/opencode/plugins/skill-router.js"',
     registration=_registration,
     prompt_event=_PROMPT_EVENT,
     after_setup="It applies from the next time that you start OpenCode.",

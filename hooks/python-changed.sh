@@ -1,0 +1,79 @@
+#!/bin/sh
+# Usage: python-changed.sh hook|command PYTHON [ARGUMENT...]
+# If an installation's Python has been upgraded or removed, this says so with the command that mends
+# it, and exits 1. It is shell because no Python may be left, and a hook runs it only after failing.
+# "hook" answers the host, once for each breakage. "command" answers in a terminal, each time.
+mode=$1 python=$2
+shift 2
+here=${0%/*}
+environment=${python%/*/*}
+script=$here/hook.py
+if [ -L "$environment/packages" ]; then # built by install.sh or the plugin
+  script=$environment/packages/skill_router/bundled/hooks/hook.py
+fi
+"$python" -I -S "$script" --check </dev/null >/dev/null 2>&1 && exit 0
+
+quoted() {
+  case $1 in
+    *[!A-Za-z0-9/._-]*) printf "'%s'" "$(printf %s "$1" | sed "s/'/'\\\\''/g")" ;;
+    *) printf %s "$1" ;;
+  esac
+}
+
+as_json() {
+  printf '"%s"' "$(printf %s "$1" | tr '\001-\037' ' ' | sed 's/[\\"]/\\&/g')"
+}
+
+# As skill_router/base/told.py does, and in its folder: whoever makes the empty file tells the user.
+is_news() (
+  told=${XDG_STATE_HOME:-$HOME/.local/state}/skill-router/told
+  identity=$(cd "$environment" && pwd -P && ls -il pyvenv.cfg)
+  umask 077 && set -C
+  mkdir -p "$told" && : >"$told/python-$(printf %s "$identity" | cksum | tr ' ' -)"
+) 2>/dev/null
+
+if [ -L "$environment/packages" ]; then
+  source=$environment/source
+  [ -d "$source" ] || source=${here%/*}
+  fix="sh $(quoted "$source/install.sh") --repair $(quoted "${environment%/*}")"
+elif [ -f "$environment/pipx_metadata.json" ]; then
+  fix='pipx reinstall skill-router && skill-router setup'
+elif [ -f "$environment/uv-receipt.toml" ]; then
+  fix='uv tool upgrade --reinstall --python python3 skill-router && skill-router setup'
+else
+  # pip notes where a package came from, unless that was an index.
+  origin=$(sed -n 's/.*"url": *"\([^"]*\)".*/\1/p' "$here"/../../../skill_router-*/direct_url.json)
+  grep -qs vcs_info "$here"/../../../skill_router-*/direct_url.json && origin=git+$origin
+  [ -f "$here/../pyproject.toml" ] && origin=${here%/*}
+  package=$(quoted "${origin:-skill-router}")
+  fix="python3 -m pip install --user $package && python3 -m skill_router setup"
+  if [ -f "$environment/pyvenv.cfg" ]; then
+    # A new one, since the old environment may hold other packages of the user's.
+    new=$(quoted "$environment-new")
+    fix="python3 -m venv $new && $new/bin/pip install $package && $new/bin/skill-router setup"
+  fi
+fi 2>/dev/null
+fault='the Python that it was installed with has been upgraded or removed, so nothing is routed'
+text="skill-router: $fault. With Python 3.11 or newer installed, run: $fix"
+
+case "$mode $* " in
+  hook*)
+    # Beside a tool call, the message might reach only a subagent.
+    case $(cat) in
+      *'"tool_name"'* | *'"toolName"'* | *'"tool_calls"'*) exit 1 ;;
+      *'"/skill-router:'*) ;; # the user asks
+      *) is_news || exit 1 ;;
+    esac
+    case " $* " in
+      *' copilot '*) printf '{"type": "progress", "message": %s}\n' "$(as_json "$text")" ;;
+      *) printf '{"systemMessage": %s}\n' "$(as_json "$text")" ;;
+    esac
+    ;;
+  'command doctor'*' --json '*)
+    printf '{"ok": false, "errors": 1, "warnings": 0, "findings": [%s]}\n' \
+      "{\"check\": \"hook\", \"status\": \"error\", \"message\": \"$fault\", \"fix\": $(as_json "$fix")}"
+    ;;
+  'command doctor '*) printf '%s\n' "$text" ;;
+  *) printf '%s\n' "$text" >&2 ;;
+esac
+exit 1

@@ -1,0 +1,94 @@
+"""What can be told of the installed Claude Code without running it."""
+
+from __future__ import annotations
+
+import glob
+import os
+import re
+import shutil
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from skill_router.base import files, places, quickjson
+from skill_router.hosts.claude.configuration import account_file
+from skill_router.hosts.host import text_field
+from skill_router.hosts.last_reply import lines_from_the_end
+
+Version = tuple[int, ...]
+_FIRST_WITH_EVENT: dict[str, Version] = {"PostToolBatch": (2, 1, 118)}
+_NEWEST_TRANSCRIPTS = 5
+_LAST_ROWS = 200
+
+
+def registration(command: str) -> dict[str, Any]:
+    """Return settings.template.json with `command`, less the events that the client lacks.
+
+    Before 2.1.101, one unknown event makes the client ignore the whole settings file.
+    """
+    template = files.read_json_object(places.bundled("settings.template.json"))
+    for event in unknown_events():
+        del template["hooks"][event]
+    for [group] in template["hooks"].values():
+        group["hooks"][0]["command"] = command
+        if command.startswith("& "):  # or installing Git Bash later would change the shell
+            group["hooks"][0]["shell"] = "powershell"
+    return template
+
+
+def unknown_events() -> dict[str, str]:
+    """Return each event of ours that the client last used here does not know, with the reason."""
+    version = last_version()
+    return {
+        event: f"Claude Code {_dotted(version)}, the last one used here, does not know {event}, "
+        f"which came in {_dotted(first)}"
+        for event, first in _FIRST_WITH_EVENT.items()
+        if version and version < first
+    }
+
+
+def last_version() -> Version:
+    """Return the version that wrote the newest transcript, or else its own record; () if none."""
+    pattern = os.path.join(glob.escape(places.claude_dir()), "projects", "*", "*.jsonl")
+    for path in sorted(glob.glob(pattern), key=_modified, reverse=True)[:_NEWEST_TRANSCRIPTS]:
+        for line in islice(lines_from_the_end(path), _LAST_ROWS):
+            if b'"version"' in line and (version := _version_of_row(line)):
+                return version
+    account = files.read_json_object(account_file())
+    keys = ("lastReleaseNotesSeen", "lastOnboardingVersion")
+    return max(_parsed(text_field(account, key)) for key in keys)
+
+
+def finds_git_bash() -> bool:
+    """On Windows the client runs hooks in Git Bash, or in PowerShell where that is absent."""
+    places_tried = [Path(os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", ""))]
+    if git := shutil.which("git"):
+        places_tried += [folder / "bin" / "bash.exe" for folder in Path(git).parents[1:3]]
+    for variable in ("PROGRAMFILES", "PROGRAMFILES(X86)"):
+        if folder := os.environ.get(variable):
+            places_tried.append(Path(folder, "Git", "bin", "bash.exe"))
+    return any(map(os.path.isfile, places_tried))
+
+
+def _version_of_row(line: bytes) -> Version:
+    try:
+        row = quickjson.loads(line.decode("utf-8", "replace"))
+    except ValueError:
+        return ()
+    return _parsed(text_field(row, "version")) if isinstance(row, dict) else ()
+
+
+def _parsed(text: str) -> Version:
+    found = re.match(r"(\d{1,6})\.(\d{1,6})\.(\d{1,6})", text)
+    return tuple(map(int, found.groups())) if found else ()
+
+
+def _dotted(version: Version) -> str:
+    return ".".join(map(str, version))
+
+
+def _modified(path: str) -> float:
+    try:
+        return os.path.getmtime(path)
+    except OSError:
+        return 0.0

@@ -1,0 +1,38 @@
+"""What git thinks of a file that setup writes."""
+
+from __future__ import annotations
+
+import os
+import subprocess
+
+from skill_router.base import places
+
+_TIMEOUT_S = 20
+
+
+def is_tracked(path: str) -> bool:
+    """True as well if the file is in a repository and git cannot be asked."""
+    real = os.path.realpath(path)
+    status = _status(real, "--literal-pathspecs", "ls-files", "--error-unmatch")
+    if status in (0, 1):
+        return status == 0
+    marker = os.path.join(places.project_root(os.path.dirname(real)), ".git")
+    return os.path.isfile(marker) or os.path.exists(os.path.join(marker, "index"))
+
+
+def could_be_committed(path: str) -> bool:
+    """Return whether the file is in a repository that does not ignore it."""
+    return _status(path, "check-ignore", "--quiet") == 1
+
+
+def _status(path: str, *command: str) -> int | None:
+    folder, name = os.path.split(path)
+    try:
+        # A repository's own settings can name a program to run as its monitor.
+        words = ["git", "-c", "core.fsmonitor=false", *command, "--", name]
+        done = subprocess.run(
+            words, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT_S
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return done.returncode

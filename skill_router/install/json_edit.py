@@ -1,0 +1,155 @@
+"""Change JSON that has comments in place, so that the comments and the layout stay."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from skill_router.base.record import Record
+
+_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|//[^\r\n]*|/\*.*?\*/|[][{}:,]|[^][{}:,\s"/]+', re.DOTALL)
+_Key = str | int
+
+
+class _Member(Record):
+    """A key with its value, or an item of a list."""
+
+    key: _Key
+    start: int
+    value_start: int
+    end: int
+    comma: int  # where the one that follows it is; 0 if none does
+
+
+def without_comments(text: str) -> str:
+    """Return plain JSON whose lines have the same numbers."""
+    return _TOKEN.sub(lambda t: " " + "\n" * t[0].count("\n") if _is_comment(t) else t[0], text)
+
+
+def has_comments(text: str) -> bool:
+    return any(map(_is_comment, _TOKEN.finditer(text)))
+
+
+def edited(text: str, new: dict[str, Any], indent: str) -> str:
+    """Return `text`, which holds an object, changed only as far as needed to hold `new`."""
+    if not without_comments(text).strip():
+        text += "\n{}\n"
+    start = next(_tokens(text, 0)).start()
+    return _Editor(text, indent).change(start, json.loads(without_comments(text)), new)
+
+
+class _Editor:
+    """An edit inside a value never moves that value's start, so starts identify values."""
+
+    def __init__(self, text: str, indent: str) -> None:
+        self.text, self.indent = text, indent
+        self.line_end = "\r\n" if "\r\n" in text else "\n"
+
+    def change(self, start: int, old: Any, new: Any) -> str:
+        if isinstance(old, dict):
+            self._change_object(start, old, new)
+        else:
+            self._change_list(start, old, new)
+        return self.text
+
+    def _change_object(self, start: int, old: dict[str, Any], new: dict[str, Any]) -> None:
+        for key, value in old.items():
+            if key not in new:
+                self._remove(start, key)
+            elif new[key] != value:
+                self._change_member(start, key, value, new[key])
+        for key in new:
+            if key not in old:
+                self._append(start, f"{json.dumps(key)}: ", new[key])
+
+    def _change_list(self, start: int, old: list[Any], new: list[Any]) -> None:
+        position = 0
+        for item in old:
+            if new[position : position + 1] == [item]:
+                position += 1
+            else:
+                self._remove(start, position)
+        for item in new[position:]:
+            self._append(start, "", item)
+
+    def _change_member(self, start: int, key: _Key, old: Any, new: Any) -> None:
+        member = {member.key: member for member in _members(self.text, start)[0]}[key]
+        if isinstance(old, dict | list) and type(old) is type(new):
+            self.change(member.value_start, old, new)
+        else:
+            margin = self._margin(member.start)
+            self._splice(member.value_start, member.end, self._written(new, margin))
+
+    def _append(self, start: int, label: str, value: Any) -> None:
+        members, closing = _members(self.text, start)
+        outer = self._margin(start)
+        margin = outer + self.indent
+        added = f"{self.line_end}{margin}{label}{self._written(value, margin)}"
+        # After any comment on the last member's line.
+        end = len(self.text[:closing].rstrip())
+        self._splice(end, closing, added + self.line_end + outer)
+        if members:
+            self._splice(members[-1].end, members[-1].end, ",")
+
+    def _remove(self, start: int, key: _Key) -> None:
+        members, _ = _members(self.text, start)
+        index = [member.key for member in members].index(key)
+        member = members[index]
+        if member.comma:
+            self._splice(member.comma, member.comma + 1, "")
+        inside = _TOKEN.finditer(self.text, member.start, member.end)
+        new_line = self.line_end + self._margin(member.start)
+        comments = "".join(token[0] + new_line for token in inside if _is_comment(token))
+        has_own_lines = self.text[member.end : member.end + 1] in ("\r", "\n")
+        is_clean = has_own_lines and not comments
+        first = len(self.text[: member.start].rstrip()) if is_clean else member.start
+        self._splice(first, member.end, comments)
+        if index and not member.comma:
+            self._splice(members[index - 1].comma, members[index - 1].comma + 1, "")
+
+    def _written(self, value: Any, margin: str) -> str:
+        text = json.dumps(value, indent=self.indent, ensure_ascii=False)
+        return text.replace("\n", self.line_end + margin)
+
+    def _margin(self, position: int) -> str:
+        line = self.text[self.text.rfind("\n", 0, position) + 1 : position]
+        return line[: len(line) - len(line.lstrip(" \t"))]
+
+    def _splice(self, start: int, end: int, new: str) -> None:
+        self.text = self.text[:start] + new + self.text[end:]
+
+
+def _members(text: str, start: int) -> tuple[list[_Member], int]:
+    """Return the members of the object or list that opens at `start`, and where it closes."""
+    members: list[_Member] = []
+    tokens: list[re.Match[str]] = []
+    depth = 0
+    for token in _tokens(text, start + 1):
+        if depth == 0 and token[0] in (",", "]", "}"):
+            if tokens:
+                is_keyed = text[start] == "{"
+                member = _Member(
+                    key=json.loads(tokens[0][0]) if is_keyed else len(members),
+                    start=tokens[0].start(),
+                    value_start=tokens[2 if is_keyed else 0].start(),
+                    end=tokens[-1].end(),
+                    comma=token.start() if token[0] == "," else 0,
+                )
+                members.append(member)
+            if token[0] != ",":
+                return members, token.start()
+            tokens = []
+        else:
+            depth += {"{": 1, "[": 1, "}": -1, "]": -1}.get(token[0], 0)
+            tokens.append(token)
+    raise ValueError("a bracket is not closed")
+
+
+def _tokens(text: str, start: int) -> Iterator[re.Match[str]]:
+    return (token for token in _TOKEN.finditer(text, start) if not _is_comment(token))
+
+
+def _is_comment(token: re.Match[str]) -> bool:
+    return token[0].startswith("/")
