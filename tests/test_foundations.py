@@ -64,13 +64,30 @@ def test_quickjson_refuses_what_is_not_json(text):
         ("description: データベースの設計を手伝います。使い方は次のとおりです\n", "cp932"),
         ("description: Помогает настроить базу данных и проверить её работу\n", "cp1251"),
         ("description: כותב דוחות שבועיים ומסכם את הפגישות של הצוות\n", "cp1255"),
-        ("description: يساعد في تصميم قاعدة البيانات وتحسين الاستعلامات\n", "cp1256"),
+        ("description: Añade una migración según el diseño\n", "cp1252"),
+        ("description: Rédige le résumé de la réunion\n", "cp1252"),
         ("description: Don’t guess – check the logs\n", "cp1252"),
     ],
 )
 @pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 def test_text_reads_the_same_however_it_was_saved(text, encoding, line_end):
     assert textfile.decode(text.replace("\n", line_end).encode(encoding)) == text
+
+
+@pytest.mark.parametrize(
+    ("line", "encoding"),
+    [
+        ("Помогает настроить базу данных и проверить её работу", "cp1251"),
+        ("Βοηθά στη σχεδίαση της βάσης δεδομένων", "cp1253"),
+        ("כותב דוחות שבועיים ומסכם את הפגישות של הצוות", "cp1255"),
+        ("为结账服务添加结构化日志和指标，并且优化缓慢的数据库索引", "gb18030"),
+        ("데이터베이스 설계를 도와주고 느린 쿼리를 개선합니다", "cp949"),
+        ("Rédige le résumé de la réunion", "cp1252"),
+    ],
+)
+def test_one_foreign_line_above_a_long_english_text_is_read(line, encoding):
+    text = f"description: {line}\n" + "Read the schema first, then write the migration.\n" * 200
+    assert textfile.decode(text.encode(encoding)) == text
 
 
 @given(st.text(st.characters(codec="utf-8", exclude_categories=["Cc"]), max_size=12))

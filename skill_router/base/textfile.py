@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
+import codecs
+
 from skill_router.base.files import read_bytes
 
-# What editors save in. The detector knows more, but takes some plain ASCII for UTF-7, and a few
-# Western accents for those of another Latin code page.
-_CODECS = (
-    *("ascii", "utf-8", "utf-8-sig"),
-    *("utf-16", "utf-16-le", "utf-16-be", "utf-32", "utf-32-le", "utf-32-be"),
-    *("cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256", "cp874", "koi8-r"),
-    *("cp932", "euc_jis_2004", "cp949", "gb18030", "big5hkscs"),
-)
+# What editors save in. The detector knows more, but takes some plain ASCII for UTF-7, and Western
+# accents for Thai, Arabic or KOI8 letters. Without "utf-16" it names the byte order.
+_CODECS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"),
+    *("cp1252", "cp1251", "cp1253", "cp1254", "cp1255"),
+    *("gb18030", "cp932", "cp949", "big5hkscs", "euc_jis_2004"),
+]
 
 
 def read_text(path: str, limit: int, codec: str = "") -> str:
@@ -32,10 +33,9 @@ def decode(data: bytes, codec: str = "") -> str:
 
 def encoding_of(data: bytes) -> str:
     """The codec in which to read `data`, and to write it back after an edit."""
-    import chardet
+    from bytesense import from_bytes
 
-    found = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=_CODECS, compat_names=False
-    )["encoding"]
+    found = from_bytes(data, cp_isolation=_CODECS, use_hints=False).encoding
+    codec = codecs.lookup(found or "utf-8").name
     # One name for all that UTF-8 reads, since an edit may add any character to an ASCII file.
-    return "utf-8" if found in (None, "ascii", "utf-8-sig") else str(found)
+    return "utf-8" if codec in ("ascii", "utf-8-sig") else codec
