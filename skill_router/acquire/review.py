@@ -98,7 +98,8 @@ def lines_of(data: bytes) -> list[str]:
 
 def _readings(file: FileContent) -> list[str]:
     """The router guesses a file's encoding and the host does not, so either text may be obeyed."""
-    if b"\0" not in file.data and textfile.encoding_of(file.data) == "utf-8":
+    is_valid_utf8 = file.data.decode("utf-8", "replace").encode() == file.data
+    if is_valid_utf8 and textfile.encoding_of(file.data) == "utf-8":
         return [textfile.decode(file.data)]
     return [textfile.decode(file.data), file.data.replace(b"\0", b"").decode("utf-8", "replace")]
 
