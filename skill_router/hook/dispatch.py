@@ -28,6 +28,11 @@ def dispatch(data: bytes, host_name: str, watchdog: Watchdog, write: Callable[[s
 
 def _handle(host: Host, event: Event, watchdog: Watchdog, write: Callable[[str], None]) -> None:
     watchdog.on_expiry = lambda: _miss_deadline(host, event)
+    if event.kind == "prompt" and event.text.lstrip().startswith("/skill-router:"):
+        from skill_router.hook import slash_commands
+
+        write(slash_commands.answer(host, event, watchdog))
+        return
     if not host.names_subagents:
         event = _follow_subagents(host, event)
     if event.kind == "task_done":

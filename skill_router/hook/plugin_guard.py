@@ -7,6 +7,8 @@ import os
 from skill_router.base import files, places
 from skill_router.hosts import start_folder
 
+_TEAMS_COMMAND = b"\"grep -qs -e '-X skill-router ' "
+
 
 def is_redundant() -> bool:
     """Most settings show at a glance that they hold no hook of ours, which spares the imports."""
@@ -14,13 +16,17 @@ def is_redundant() -> bool:
         project = os.path.join(start_folder(), ".claude")
     except OSError:  # the working directory was deleted
         project = places.claude_dir()
-    paths = (
-        os.path.join(places.claude_dir(), "settings.json"),
-        os.path.join(project, "settings.json"),
-        os.path.join(project, "settings.local.json"),
-    )
-    if not any(_may_register_us(path) for path in paths):
-        return False
+    shared = _read(os.path.join(project, "settings.json"))
+    own = _read(os.path.join(places.claude_dir(), "settings.json"))
+    own += _read(os.path.join(project, "settings.local.json"))
+    if not _may_register_us(own):
+        if not _may_register_us(shared):
+            return False
+        # A team's command runs the plugin's environment itself if it finds no other.
+        found_at = os.path.join(places.claude_dir(), "plugins", "data", "skill-router-")
+        is_found = os.environ.get("CLAUDE_PLUGIN_DATA", "").startswith(found_at)
+        if is_found and _TEAMS_COMMAND in shared:
+            return True
 
     from skill_router.install.plugin import exit_0_if_redundant
 
@@ -31,12 +37,15 @@ def is_redundant() -> bool:
     return False
 
 
-def _may_register_us(path: str) -> bool:
-    """The plugin's own name is in the settings too, but not as part of such a command."""
+def _read(path: str) -> bytes:
     try:
-        data = files.read_bytes(path, files.MAX_JSON_BYTES)
+        return files.read_bytes(path, files.MAX_JSON_BYTES)
     except files.UnreadableFile:
-        return False
+        return b""
+
+
+def _may_register_us(data: bytes) -> bool:
+    """The plugin's own name is in the settings too, but not as part of such a command."""
     if b"-X skill-router " in data:
         return True
     return any(
