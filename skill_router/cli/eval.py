@@ -1,13 +1,14 @@
-"""Route labelled prompts through the whole router, and report how it did."""
+"""Route labelled prompts or past conversations through the whole router, and report how it did."""
 
 from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from skill_router.base.errors import Problem, RouterError, did_you_mean
-from skill_router.base.terminal import Styled, bar, one_line, print_json, warn
+from skill_router.base.errors import Problem, RouterError, UsageError, did_you_mean
+from skill_router.base.terminal import Styled, one_line, print_json, warn
 from skill_router.catalog.catalog import Catalog
+from skill_router.cli.interaction import ProgressLine
 from skill_router.cli.options import add_json_option, add_library_options, library_from
 from skill_router.evaluation.cases import Case, read_cases
 from skill_router.evaluation.figures import LOWER_IS_BETTER, TITLES, Figure, RoutedCase, figures_of
@@ -24,6 +25,7 @@ EXAMPLES = [
     "skill-router eval cases.csv --all",
     "skill-router eval cases.yaml --min-first 80% --max-noise 2%",
     "skill-router eval cases.yaml --sensitivity quiet --json",
+    "skill-router eval --history",
     "SKILL_ROUTER_LLM_MODE=assist skill-router eval cases.yaml",
 ]
 _MOST_LISTED = 20
@@ -32,9 +34,13 @@ _MOST_LISTED = 20
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "cases",
+        nargs="?",
         metavar="CASES",
         help="prompts and the skills that they expect, as CSV, TSV, JSON, JSON Lines or YAML; "
         "- reads stdin",
+    )
+    parser.add_argument(
+        "--history", action="store_true", help="replay your past conversations instead of CASES"
     )
     add_json_option(parser)
     parser.add_argument("--all", action="store_true", help="list every miss and confused pair")
@@ -54,6 +60,10 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    if args.history:
+        return _run_history(args)
+    if args.cases is None:
+        raise UsageError("eval needs a file of CASES, or --history for your past conversations.")
     cases, doubts = read_cases(args.cases)
     library = library_from(args)
     catalog = library.catalog
@@ -77,6 +87,37 @@ def run(args: Namespace) -> int:
     for failure in failures:
         warn(Styled("failed: ", "red"), failure)
     return 1 if failures else 0
+
+
+def _run_history(args: Namespace) -> int:
+    from skill_router.evaluation.past import report, scoring
+    from skill_router.evaluation.past.archive import Archive, check_host
+    from skill_router.hosts.claude.transcript_files import find_transcripts, transcripts_dir
+
+    has_threshold = any(getattr(args, name) is not None for name in TITLES)
+    if args.cases is not None or args.starter or has_threshold:
+        raise UsageError("--history goes with neither CASES, --starter nor a threshold.")
+    check_host(args.host)
+    transcripts = find_transcripts()
+    if not transcripts:
+        raise RouterError(
+            f"{transcripts_dir()}: holds no past conversations, so nothing can be measured. "
+            "If Claude Code keeps them elsewhere, set CLAUDE_CONFIG_DIR."
+        )
+    library = library_from(args)
+    settings = library.settings.replace(
+        sensitivity=args.sensitivity or library.settings.sensitivity
+    )
+    reading = ProgressLine("Reading", sum(it.size for it in transcripts))
+    with reading, ProgressLine("Replaying") as replaying:
+        archive = Archive(transcripts, settings, reading.advance)
+        score = scoring.score_past(archive, scoring.visible_skills(library), replaying.show)
+    report.warn_of_unreadable(archive)
+    if args.json:
+        print_json(report.score_as_json(score))
+    else:
+        report.show_score(score, None if args.all else _MOST_LISTED)
+    return 0
 
 
 def _share(text: str) -> float:
@@ -122,15 +163,13 @@ def _route_all(cases: list[Case], library: Library) -> tuple[list[RoutedCase], l
     outcomes: list[RoutedCase] = []
     calls: list[LlmCall] = []
     notices: list[str] = []
-    for done, case in enumerate(cases):
-        if sys.stderr.isatty():
-            print(f"{bar(done / len(cases))} {done}/{len(cases)}", end="\r", file=sys.stderr)
-        turn = take_turn(case.prompt, library)
-        outcomes.append(RoutedCase(case, turn.trace.route))
-        calls += turn.trace.llm_calls
-        notices += turn.notices
-    if sys.stderr.isatty():
-        print(" " * 40, end="\r", file=sys.stderr)
+    with ProgressLine("Routing", len(cases)) as progress:
+        for case in cases:
+            turn = take_turn(case.prompt, library)
+            outcomes.append(RoutedCase(case, turn.trace.route))
+            calls += turn.trace.llm_calls
+            notices += turn.notices
+            progress.advance(1)
     for notice in dict.fromkeys(notices):
         warn(Styled("warning: ", "yellow"), notice)
     return outcomes, calls

@@ -1,7 +1,8 @@
 """How often each cue has come up, in a table whose size never changes.
 
 A cue adds to two counters, and its count is the lower of them, since other cues may share either.
-Any bytes make a valid table, so a write that is cut short costs a few counts and nothing else.
+The table is rewritten in place, so it has no checksum: a write that is cut short costs a few counts
+and nothing else. Every 64th counter stays zero instead, which shows when garbage has got in.
 """
 
 from __future__ import annotations
@@ -15,6 +16,8 @@ _STORE, _ERA, _ERA_START, _ERA_PROMPTS = range(4)
 _COUNTERS_AT = len(_MAGIC) + 4 * 8
 SIZE = _COUNTERS_AT + 2 * SLOTS
 _MOST = 0xFFFF
+_GUARD_EVERY = 64
+_GUARDS = bytes(SLOTS // _GUARD_EVERY)
 
 
 class Counts:
@@ -31,7 +34,11 @@ class Counts:
 
     @classmethod
     def parse(cls, data: bytes) -> Counts | None:
-        return cls(bytearray(data)) if len(data) == SIZE and data.startswith(_MAGIC) else None
+        if len(data) != SIZE or not data.startswith(_MAGIC):
+            return None
+        step = 2 * _GUARD_EVERY
+        is_clean = data[_COUNTERS_AT::step] == data[_COUNTERS_AT + 1 :: step] == _GUARDS
+        return cls(bytearray(data)) if is_clean else None
 
     @property
     def store(self) -> int:
@@ -58,18 +65,36 @@ class Counts:
         by_time = int(max(0.0, now - self._header[_ERA_START]) // HALF_LIFE_S)
         return min(max(by_time, self._header[_ERA_PROMPTS] // HALF_LIFE_PROMPTS), 16)
 
-    def note_prompt(self, now: float) -> None:
-        """Count a prompt towards the next halving, and halve if that is due."""
+    def fade(self, now: float) -> None:
+        """Halve the counts if that is due."""
         if halvings := self.halvings_due(now):
             counters = self._counters
             for slot, count in enumerate(counters):
                 if count:
                     counters[slot] = count >> halvings
-            self._header[_ERA] = (self.era + halvings) % _MOST
-            self._header[_ERA_START], self._header[_ERA_PROMPTS] = int(now), 0
+            self._header[_ERA] = (self.era + halvings) & _MOST
+            self._header[_ERA_PROMPTS] = 0
+        # An era that a wrong clock began in the future would otherwise never end.
+        if halvings or self._header[_ERA_START] > now + HALF_LIFE_S:
+            self._header[_ERA_START] = int(now)
+
+    def note_prompt(self) -> None:
+        """Count a prompt towards the next halving."""
         self._header[_ERA_PROMPTS] += 1
+
+    def absorb(self, other: Counts, halvings: int) -> None:
+        """Add the other table, halved that many times."""
+        counters = self._counters
+        for slot, count in enumerate(other._counters):
+            if count:
+                counters[slot] = min(counters[slot] + (count >> halvings), _MOST)
+        self._header[_ERA_PROMPTS] += other._header[_ERA_PROMPTS] >> halvings
 
 
 def _slots(cue: int, scope: int) -> tuple[int, int]:
     mixed = (cue ^ scope) * 0x9E3779B97F4A7C15 >> 24
-    return mixed % SLOTS, (mixed >> 17) % SLOTS
+    first, second = mixed % SLOTS, (mixed >> 17) % SLOTS
+    return (
+        first if first % _GUARD_EVERY else first + 1,
+        second if second % _GUARD_EVERY else second + 1,
+    )

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 
-from skill_router.habits.counts import HALF_LIFE_S, Counts
+from skill_router.habits.counts import Counts
 from skill_router.habits.lessons import ANY_PROMPT, Lesson, cue_of
-from skill_router.habits.uses import Use, Uses
+from skill_router.habits.uses import ERAS, Use, Uses
 
 _ALL_PROJECTS = 0
 _ELSEWHERE = 0.6  # what another project's experience counts for
-_OLDEST_ERA = 8
 
 
 class Memory:
@@ -27,26 +26,41 @@ class Memory:
         """Each lesson comes with the key of its project."""
         added = []
         for project, lesson in lessons:
-            age = int(max(0.0, now - lesson.time) // HALF_LIFE_S)
-            if age > _OLDEST_ERA:
-                continue
+            self.counts.fade(now)
             if lesson.typed > 0:
-                self.counts.note_prompt(now)
+                self.counts.note_prompt()
             if lesson.typed:
-                for scope in (cue_of(project), _ALL_PROJECTS):
-                    self.counts.add((*lesson.cues, ANY_PROMPT), scope, lesson.typed)
+                self._count(lesson.cues, cue_of(project), lesson.typed)
             if lesson.skill:
-                era = self.counts.era - age
+                era = self.counts.era
                 added.append(Use(lesson.skill, cue_of(project), era, lesson.weight, lesson.cues))
         if added:
             self.uses = Uses.of(self.counts.store, self.uses.unpacked() + added)
 
+    def absorb(self, past: Memory, halvings: int, now: float) -> None:
+        """Add what an earlier time taught, halved that many times. Its uses are the first to go."""
+        self.counts.fade(now)
+        self.counts.absorb(past.counts, halvings)
+        shift = self.counts.era - past.counts.era - halvings
+        earlier = [use.replace(era=use.era + shift) for use in past.uses.unpacked()]
+        self.uses = Uses.of(self.counts.store, earlier + self.uses.unpacked())
+
     def forget(self, skill: str) -> int:
-        """Drop every use of the skill, and return how many there were."""
+        """Drop every use of the skill, and return how many there were.
+
+        Their prompts go too, or they would now be words that led to nothing.
+        """
         uses = self.uses.unpacked()
-        kept = [use for use in uses if use.skill != skill]
-        self.uses = Uses.of(self.counts.store, kept)
-        return len(uses) - len(kept)
+        dropped = [use for use in uses if use.skill == skill]
+        for use in dropped:
+            if use.cues and use.era == self.counts.era % ERAS:
+                self._count(use.cues, use.project, -1)
+        self.uses = Uses.of(self.counts.store, [use for use in uses if use.skill != skill])
+        return len(dropped)
+
+    def _count(self, cues: tuple[int, ...], project: int, times: int) -> None:
+        for scope in (project, _ALL_PROJECTS):
+            self.counts.add((*cues, ANY_PROMPT), scope, times)
 
 
 class Habits:

@@ -7,13 +7,16 @@ import time
 from zlib import crc32
 
 from skill_router.base import files, places
+from skill_router.base.errors import RouterError
 from skill_router.base.locks import Lock
-from skill_router.habits.counts import SIZE, Counts
+from skill_router.habits.counts import Counts
 from skill_router.habits.lessons import Lesson
 from skill_router.habits.memory import Memory
 from skill_router.habits.uses import Uses
 
-_MAX_USES_BYTES = 4 << 20
+FORMAT_VERSION = 1  # as the first line of each file gives it
+_FILES = ("counts", "uses", "conversations")
+_MAX_FILE_BYTES = 4 << 20
 _SEEN_MAGIC = b"skill-router conversations 1\n".ljust(32, b"\0")
 _MARK_BYTES = 8
 _MAX_SEEN = 50_000
@@ -29,34 +32,53 @@ def lock_habits(wait_s: float) -> Lock:
 
 
 def read_memory() -> Memory:
-    counts = Counts.parse(_read("counts", SIZE))
-    if counts is None:
-        return Memory.empty(time.time())
-    uses = Uses.parse(_read("uses", _MAX_USES_BYTES))
-    if uses is None or uses.store != counts.store:
-        uses = Uses.of(counts.store, [])
-    return Memory(counts, uses)
+    return stored_memory() or Memory.empty(time.time())
 
 
-def write_memory(memory: Memory) -> None:
-    """Raises OSError."""
+def stored_memory() -> Memory | None:
+    """None unless both files are whole: counts without their uses say that nothing ever helped."""
+    counts = Counts.parse(_read("counts"))
+    uses = Uses.parse(_read("uses")) if counts else None
+    return Memory(counts, uses) if counts and uses and uses.store == counts.store else None
+
+
+def write_memory(memory: Memory, sessions: list[str]) -> None:
+    """Store it, with the conversations that it has newly learnt from. Raises OSError, RouterError.
+
+    The conversations go first, so that a kill in between can never have one counted twice.
+    """
+    check_version()
+    for name in os.listdir(habits_dir()):
+        if name.endswith(".tmp"):  # of a writer that was killed
+            files.remove_quietly(os.path.join(habits_dir(), name))
+    if stored_memory() is None:
+        # What those conversations taught is gone, so `learn` may read them again.
+        files.remove_quietly(os.path.join(habits_dir(), "conversations"))
+    _note_conversations(sessions)
     for name, data in (("counts", memory.counts.data), ("uses", memory.uses.data)):
         files.write_private(os.path.join(habits_dir(), name), bytes(data))
 
 
-def store_lessons(project: str, lessons: tuple[Lesson, ...], first_of: str, wait_s: float) -> bool:
-    """Return whether they were stored. Never fails: a prompt matters more than what it teaches.
+def check_version() -> None:
+    """Raise RouterError if a later release wrote the store, which must then be left as it is."""
+    for name in _FILES:
+        heading, newline, _ = _read(name)[:40].partition(b"\n")
+        version = heading.removeprefix(f"skill-router {name} ".encode())
+        if newline and version != heading and version.isdigit() and int(version) > FORMAT_VERSION:
+            raise RouterError(
+                f"{os.path.join(habits_dir(), name)}: a later version of skill-router wrote it. "
+                "Update skill-router, or drop all habits with `skill-router forget`."
+            )
 
-    `first_of` is the conversation's id, if these are its first lessons.
-    """
+
+def store_lessons(project: str, lessons: tuple[Lesson, ...], session: str, wait_s: float) -> bool:
+    """Return whether they were stored. Never fails: a prompt matters more than what it teaches."""
     with lock_habits(wait_s) as lock:
         if not lock.held:
             return False
         try:
-            _store([(project, lesson) for lesson in lessons])
-            if first_of:
-                note_conversations([first_of])
-        except OSError:
+            _store([(project, lesson) for lesson in lessons], session)
+        except (OSError, RouterError):
             return False
     return True
 
@@ -68,46 +90,43 @@ def conversation_mark(session: str) -> bytes:
 
 def seen_conversations() -> set[bytes]:
     """The marks of the conversations that have been learnt from."""
-    data = _seen_marks()
+    data = _seen_marks() if stored_memory() else b""
     return {data[at : at + _MARK_BYTES] for at in range(0, len(data), _MARK_BYTES)}
 
 
-def note_conversations(sessions: list[str]) -> None:
-    """Call it under the lock. Raises OSError."""
-    seen, marks = _seen_marks(), b"".join(map(conversation_mark, sessions))
-    path = os.path.join(habits_dir(), "conversations")
-    if seen and len(seen + marks) <= _MAX_SEEN * _MARK_BYTES:
-        with open(path, "ab", buffering=0) as file:
-            file.write(marks)
-    else:
-        files.write_private(path, _SEEN_MAGIC + (seen + marks)[-_MAX_SEEN // 2 * _MARK_BYTES :])
+def _note_conversations(sessions: list[str]) -> None:
+    if sessions:
+        marks = _seen_marks() + b"".join(map(conversation_mark, sessions))
+        path = os.path.join(habits_dir(), "conversations")
+        files.write_private(path, _SEEN_MAGIC + marks[-_MAX_SEEN * _MARK_BYTES :])
 
 
-def _store(lessons: list[tuple[str, Lesson]]) -> None:
+def _store(lessons: list[tuple[str, Lesson]], session: str) -> None:
     now = time.time()
-    counts = Counts.parse(_read("counts", SIZE))
-    if counts is None:
-        # What those conversations taught is gone, so `learn` may read them again.
-        files.remove_quietly(os.path.join(habits_dir(), "conversations"))
-    if counts is None or any(lesson.skill for _, lesson in lessons):
-        memory = read_memory()
-        memory.learn(lessons, now)
-        write_memory(memory)
+    counts = Counts.parse(_read("counts"))
+    is_known = not session or conversation_mark(session) in _seen_marks()
+    if counts and is_known and not any(lesson.skill for _, lesson in lessons):
+        # Most prompts only add to the counts, and writing those in place costs far less.
+        Memory(counts, Uses.of(counts.store, [])).learn(lessons, now)
+        with open(os.path.join(habits_dir(), "counts"), "r+b", buffering=0) as file:
+            file.write(counts.data)
         return
-    # Most prompts only add to the counts, and writing those in place costs far less.
-    Memory(counts, Uses.of(counts.store, [])).learn(lessons, now)
-    with open(os.path.join(habits_dir(), "counts"), "r+b", buffering=0) as file:
-        file.write(counts.data)
+    stored = stored_memory()
+    memory = stored or Memory.empty(now)
+    memory.learn(lessons, now)
+    is_marked = not session or (stored is not None and is_known)
+    write_memory(memory, [] if is_marked else [session])
 
 
 def _seen_marks() -> bytes:
-    data = _read("conversations", len(_SEEN_MAGIC) + _MAX_SEEN * _MARK_BYTES)
-    is_whole = data.startswith(_SEEN_MAGIC) and len(data) % _MARK_BYTES == 0
-    return data[len(_SEEN_MAGIC) :] if is_whole else b""
+    data = _read("conversations")
+    if not data.startswith(_SEEN_MAGIC):
+        return b""
+    return data[len(_SEEN_MAGIC) : len(data) - len(data) % _MARK_BYTES]
 
 
-def _read(name: str, limit: int) -> bytes:
+def _read(name: str) -> bytes:
     try:
-        return files.read_bytes(os.path.join(habits_dir(), name), limit)
+        return files.read_bytes(os.path.join(habits_dir(), name), _MAX_FILE_BYTES)
     except files.UnreadableFile:
         return b""

@@ -15,9 +15,10 @@ from zlib import crc32
 from skill_router.base.record import Record
 
 MAX_USES = 1000
+MAX_CUES = 128  # of one use
 _MAGIC = b"skill-router uses 1\n".ljust(24, b"\0")
 _NUMBERS_AT = len(_MAGIC) + 8
-_ERAS = 256
+ERAS = 256
 _WEIGHT_UNIT = 128
 _LOW_HALF = 0xFFFFFFFF
 
@@ -41,19 +42,30 @@ class Uses:
 
     @classmethod
     def parse(cls, data: bytes) -> Uses | None:
-        is_whole = data[:_NUMBERS_AT] == _header(memoryview(data)[_NUMBERS_AT:])
-        return cls(data) if is_whole else None
+        body = memoryview(data)[_NUMBERS_AT:]
+        if len(body) < 32 or data[:_NUMBERS_AT] != _header(body):
+            return None
+        _, entries, rows, name_bytes = body[:32].cast("Q")
+        if rows > MAX_USES or len(body) != 8 * (4 + entries + rows) + name_bytes:
+            return None
+        try:
+            uses = cls(data)
+        except UnicodeDecodeError:
+            return None
+        is_named = all(row >> 16 & 0xFFFF < len(uses._names) for row in set(uses._uses))
+        return uses if is_named else None
 
     @classmethod
     def of(cls, store: int, uses: list[Use]) -> Uses:
         """Oldest first; those past the limit are dropped."""
         uses = uses[-MAX_USES:]
         places = {name: at for at, name in enumerate(dict.fromkeys(use.skill for use in uses))}
-        entries = sorted([cue << 32 | at for at, use in enumerate(uses) for cue in use.cues])
+        entries = [cue << 32 | at for at, use in enumerate(uses) for cue in use.cues[:MAX_CUES]]
+        entries.sort()
         rows = []
         for use in uses:
             weight = round(use.weight * _WEIGHT_UNIT)
-            rows.append(use.project << 32 | places[use.skill] << 16 | use.era % _ERAS << 8 | weight)
+            rows.append(use.project << 32 | places[use.skill] << 16 | use.era % ERAS << 8 | weight)
         names = "\0".join(places).encode("utf-8", "surrogatepass")
         numbers = [store, len(entries), len(rows), len(names), *entries, *rows]
         body = b"".join([number.to_bytes(8, sys.byteorder) for number in numbers]) + names
@@ -63,13 +75,14 @@ class Uses:
         """The places of the uses that the cue led to."""
         start = bisect_left(self._entries, cue << 32)
         end = bisect_left(self._entries, cue + 1 << 32, start)
-        return [entry & _LOW_HALF for entry in self._entries[start:end]]
+        places, count = [entry & _LOW_HALF for entry in self._entries[start:end]], len(self._uses)
+        return [place for place in places if place < count]
 
     def standing(self, project: int, era: int, elsewhere: float) -> list[tuple[str, float]]:
         """Each use's skill, and what the use counts for in this project and era."""
         known: dict[int, tuple[str, float]] = {}
         for row in set(self._uses):
-            weight = (row & 0xFF) / _WEIGHT_UNIT * 0.5 ** ((era - (row >> 8)) % _ERAS)
+            weight = (row & 0xFF) / _WEIGHT_UNIT * 0.5 ** ((era - (row >> 8)) % ERAS)
             if row >> 32 != project:
                 weight *= elsewhere
             known[row] = self._names[row >> 16 & 0xFFFF], weight
@@ -78,7 +91,8 @@ class Uses:
     def unpacked(self) -> list[Use]:
         cues: list[list[int]] = [[] for _ in self._uses]
         for entry in self._entries:
-            cues[entry & _LOW_HALF].append(entry >> 32)
+            if entry & _LOW_HALF < len(cues):
+                cues[entry & _LOW_HALF].append(entry >> 32)
         return [
             Use(
                 skill=self._names[row >> 16 & 0xFFFF],

@@ -5,15 +5,20 @@ The format is the client's own and changes without notice, so whatever is not un
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator
-from datetime import datetime
-from typing import Any
 
 from skill_router.base.errors import RouterError
 from skill_router.base.redact import redact
 from skill_router.hosts.actions import AgentAction
+from skill_router.hosts.claude.transcript_rows import (
+    Row,
+    as_blocks,
+    blocks_of,
+    is_prompt,
+    read_rows,
+    time_of,
+)
 from skill_router.hosts.host import object_field, text_field
 from skill_router.trace import Trace
 
@@ -29,12 +34,10 @@ _TOOLS = {
     "Read": ("read", "file_path"),
 }
 
-Row = dict[str, Any]
-
 
 def read_actions(trace: Trace) -> list[AgentAction]:
     """Each load, read and command between the traced prompt and the next one, in order."""
-    blocks = [block for row in _turn(trace) for block in _blocks(row)]
+    blocks = [block for row in _turn(trace) for block in blocks_of(row)]
     answers = {str(b.get("tool_use_id")): b for b in blocks if b.get("type") == "tool_result"}
     calls = {str(b.get("id")): b for b in blocks if b.get("type") == "tool_use"}
     actions = (_action(call, answers.get(call_id)) for call_id, call in calls.items())
@@ -50,7 +53,7 @@ def _action(call: Row, answer: Row | None) -> AgentAction | None:
         subject = subject.lstrip("/")
     if answer is None:
         return AgentAction(kind, subject, "unfinished")
-    texts = (block.get("text") for block in _as_blocks(answer.get("content")))
+    texts = (block.get("text") for block in as_blocks(answer.get("content")))
     output = "\n".join(text for text in texts if isinstance(text, str))
     if not answer.get("is_error"):
         return AgentAction(kind, subject, "done", output)
@@ -75,11 +78,10 @@ def _turn_by_time(trace: Trace) -> list[Row] | None:
     turn: list[Row] = []
     is_found = False
     for row in _rows(trace.transcript_path):
-        try:
-            delay = datetime.fromisoformat(row["timestamp"]).timestamp() - trace.time
-        except (ValueError, KeyError, TypeError, OverflowError):
+        if not (time := time_of(row)):
             continue
-        if _is_prompt(row):
+        delay = time - trace.time
+        if is_prompt(row):
             # The prompt's own row is usually dated just before the hook ran, but may follow it.
             if delay > 0 and (turn or delay > _NEAR_S):
                 break
@@ -94,7 +96,7 @@ def _turn_by_text(trace: Trace) -> list[Row] | None:
     turns: list[list[Row]] = []
     is_inside = False
     for row in _rows(trace.transcript_path):
-        if _is_prompt(row):
+        if is_prompt(row):
             if is_inside := _says(row, trace.prompt):
                 turns.append([])
         elif is_inside:
@@ -104,35 +106,12 @@ def _turn_by_text(trace: Trace) -> list[Row] | None:
 
 def _says(row: Row, prompt: str) -> bool:
     start = prompt.removesuffix("…")
-    texts = (block["text"] for block in _blocks(row) if isinstance(block.get("text"), str))
+    texts = (block["text"] for block in blocks_of(row) if isinstance(block.get("text"), str))
     said = (redact(text[:_REDACTED_CHARACTERS]) for text in texts)
     return any(text == prompt or (start != prompt and text.startswith(start)) for text in said)
 
 
 def _rows(path: str) -> Iterator[Row]:
-    with open(path, "rb") as lines:
-        for line in lines:
-            try:
-                row = json.loads(line)
-                if row["type"] in ("user", "assistant") and not row.get("isSidechain"):
-                    yield row
-            except (ValueError, LookupError, TypeError, RecursionError):
-                continue
-
-
-def _blocks(row: Row) -> list[Row]:
-    message = row.get("message")
-    return _as_blocks(message.get("content") if isinstance(message, dict) else None)
-
-
-def _as_blocks(content: object) -> list[Row]:
-    if isinstance(content, str):
-        return [{"type": "text", "text": content}]
-    return [item for item in content if isinstance(item, dict)] if isinstance(content, list) else []
-
-
-def _is_prompt(row: Row) -> bool:
-    """Tool results, a loaded skill's text and a compaction's summary are "user" rows too."""
-    kinds = [block.get("type") for block in _blocks(row)]
-    is_added = row.get("isMeta") or row.get("isCompactSummary") or "tool_result" in kinds
-    return row["type"] == "user" and "text" in kinds and not is_added
+    for row in read_rows(path):
+        if row["type"] in ("user", "assistant") and not row.get("isSidechain"):
+            yield row

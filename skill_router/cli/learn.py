@@ -1,0 +1,97 @@
+"""`skill-router learn`: learn habits from the host's past conversations, once each."""
+
+from __future__ import annotations
+
+import os
+import time
+from argparse import ArgumentParser, Namespace
+
+from skill_router.base import places
+from skill_router.base.errors import RouterError
+from skill_router.base.terminal import counted, say, warn
+from skill_router.cli.interaction import ProgressLine, confirm
+from skill_router.cli.options import add_host_option
+from skill_router.evaluation.past.archive import Archive, check_host
+from skill_router.evaluation.past.report import show_lessons, warn_of_unreadable
+from skill_router.evaluation.past.teaching import Teacher
+from skill_router.habits.store import (
+    check_version,
+    conversation_mark,
+    habits_dir,
+    seen_conversations,
+)
+from skill_router.habits.upkeep import uninterrupted
+from skill_router.hosts.claude.transcript_files import (
+    TranscriptFile,
+    find_transcripts,
+    transcripts_dir,
+    unlearnt,
+)
+from skill_router.settings import Settings, load_settings
+
+EXAMPLES = ["skill-router learn", "skill-router learn --yes"]
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("-y", "--yes", action="store_true", help="do not ask first")
+    add_host_option(parser)
+
+
+def run(args: Namespace) -> int:
+    check_host(args.host)
+    settings = load_settings()
+    if not settings.learn:
+        raise RouterError(
+            "`learn` is set to false, so nothing is learnt. Remove that from "
+            f"{places.config_file()}, or unset SKILL_ROUTER_LEARN."
+        )
+    check_version()
+    transcripts = find_transcripts()
+    if not transcripts:
+        say(f"There are no past conversations in {transcripts_dir()}, so nothing to learn from.")
+        return 0
+    new = unlearnt(transcripts)
+    if not new:
+        say(f"Nothing new: already learnt from {counted(len(transcripts), 'conversation')}.")
+        return 0
+    _announce(new, len(transcripts) - len(new))
+    confirm("Read them?", yes=args.yes)
+    while not _learn(transcripts, settings):
+        warn("One of these conversations was learnt from meanwhile. Reading the others again.")
+    return 0
+
+
+def _announce(new: list[TranscriptFile], known: int) -> None:
+    megabytes = max(0.1, sum(it.size for it in new) / 1e6)
+    folders = counted(len({os.path.dirname(it.path) for it in new}), "folder")
+    say(f"This reads {counted(len(new), 'conversation')} ({megabytes:,.1f} MB) in {folders} of")
+    say(f"  {transcripts_dir()}")
+    if known:
+        say(f"It leaves out {counted(known, 'conversation')} already learnt from.")
+    say("Nothing is sent anywhere. Skills' names, hashed words and counts, but no prompts, go to")
+    say(f"  {habits_dir()}")
+
+
+def _learn(transcripts: list[TranscriptFile], settings: Settings) -> bool:
+    """Return false, with nothing stored, if something else has learnt from one of them since."""
+    new = unlearnt(transcripts)
+    with ProgressLine("Reading", sum(it.size for it in new), is_logged=True) as progress:
+        archive = Archive(new, settings, progress.advance)
+        archive.pass_over(list(set(transcripts).difference(new)))
+        teacher = Teacher(archive, time.time())
+        is_interrupted = False
+        try:
+            for conversation in archive.conversations:
+                teacher.read(conversation)
+        except KeyboardInterrupt:
+            is_interrupted = True
+    marks = set(map(conversation_mark, teacher.lessons.sessions))
+    with uninterrupted():
+        is_stored = teacher.lessons.store(lambda: marks.isdisjoint(seen_conversations()))
+        if is_stored:
+            warn_of_unreadable(archive)
+            show_lessons(teacher)
+    if is_interrupted:
+        warn("Stopped. `skill-router learn` goes on with the rest.")
+        raise KeyboardInterrupt
+    return is_stored

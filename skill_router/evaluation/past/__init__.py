@@ -1,0 +1,1 @@
+"""The host's past conversations: what they teach, and how the router would have done."""

@@ -1,0 +1,91 @@
+"""The rows of a Claude Code transcript, one at a time, however large the file or a row is."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from datetime import datetime
+from typing import Any
+
+from skill_router.hosts.host import object_field, text_field
+
+Row = dict[str, Any]
+MAX_ROW_BYTES = 16 << 20  # room for a prompt with a few pasted images
+_CHUNK_BYTES = 1 << 20
+_HEAD_BYTES = 2000
+_LATEST_TIME = 1 << 35
+# Most of a transcript is snapshots of requests, which are not worth parsing.
+_WANTED = re.compile(
+    rb'"(?:sub)?type": ?"(?:user|assistant|compact_boundary|hook_additional_context|queued_command'
+    rb'|worktree-state)"'
+)
+_USERS = re.compile(rb'"type": ?"user"')
+
+
+def read_rows(path: str, on_read: Callable[[int], None] | None = None) -> Iterator[Row]:
+    """Yield the rows that may matter, and tell `on_read` of each number of bytes. Raises OSError.
+
+    A prompt that is too long or damaged comes as an empty one, so that what follows it is not put
+    down to the prompt before.
+    """
+    for line in _lines(path, on_read):
+        if not _WANTED.search(line):
+            continue
+        try:
+            row = json.loads(line.decode("utf-8-sig", "replace"))
+        except (ValueError, RecursionError):
+            if _USERS.search(line[:_HEAD_BYTES]) and b'"tool_' not in line[:_HEAD_BYTES]:
+                yield {"type": "user", "message": {"content": ""}}
+            continue
+        if isinstance(row, dict) and isinstance(row.get("type"), str):
+            yield row
+
+
+def created_at(path: str) -> float:
+    """Return the first time that the file gives, which in a fork is later than its first prompt."""
+    with open(path, "rb") as file:
+        found = re.search(rb'"timestamp": ?"([\w:.+-]{10,40})"', file.read(_CHUNK_BYTES))
+    return time_of({"timestamp": found[1].decode()}) if found else 0.0
+
+
+def time_of(row: Row) -> float:
+    """Return 0 for a row that has no usable time."""
+    try:
+        time = datetime.fromisoformat(text_field(row, "timestamp")).timestamp()
+    except (ValueError, OverflowError, OSError):
+        return 0.0
+    return time if 0 < time < _LATEST_TIME else 0.0
+
+
+def blocks_of(row: Row) -> list[Row]:
+    return as_blocks(object_field(row, "message").get("content"))
+
+
+def as_blocks(content: object) -> list[Row]:
+    if isinstance(content, str):
+        return [{"type": "text", "text": content}]
+    return [item for item in content if isinstance(item, dict)] if isinstance(content, list) else []
+
+
+def is_prompt(row: Row) -> bool:
+    """Tool results, a loaded skill's text and a compaction's summary are "user" rows too."""
+    kinds = [block.get("type") for block in blocks_of(row)]
+    is_added = row.get("isMeta") or row.get("isCompactSummary") or "tool_result" in kinds
+    return row["type"] == "user" and ("text" in kinds or "image" in kinds) and not is_added
+
+
+def _lines(path: str, on_read: Callable[[int], None] | None) -> Iterator[bytes]:
+    """Of a line that is too long, only the start."""
+    with open(path, "rb", buffering=_CHUNK_BYTES) as file:
+        while line := file.readline(MAX_ROW_BYTES):
+            size = len(line)
+            if size == MAX_ROW_BYTES and not line.endswith(b"\n"):
+                line = line[:_HEAD_BYTES]
+                while rest := file.readline(_CHUNK_BYTES):
+                    size += len(rest)
+                    if rest.endswith(b"\n"):
+                        break
+            if on_read:
+                on_read(size)
+            yield line
