@@ -73,12 +73,18 @@ class Archive:
     def pass_over(self, learnt: list[TranscriptFile]) -> None:
         """Leave out the events that a conversation here has copied from one of these."""
         for file in learnt:
-            # A fork begins with a row of its original, which was there before the fork.
-            heirs = [it.created for it in self.conversations if it.began <= file.modified]
             with suppress(OSError):
-                if heirs and created_at(file.path) <= max(heirs):
+                if self._may_be_forked(file):
                     for _ in self._unmet(file, None, is_subagent=False):
                         pass
+
+    def _may_be_forked(self, file: TranscriptFile) -> bool:
+        """A fork is made after its original, and begins with a message from the original's time."""
+        later = [it for it in self.conversations if it.began <= file.modified]
+        original = self._open(file) if later else None
+        return original is not None and any(
+            original.began <= it.began and original.created <= it.created for it in later
+        )
 
     def _unmet(
         self, file: TranscriptFile, on_read: Callable[[int], None] | None, *, is_subagent: bool

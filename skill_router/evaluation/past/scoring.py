@@ -79,9 +79,8 @@ class _Replay:
             helped_with = {*offered[:_OFFERED_DEPTH], *self._inlined}
             self._current = _Exchange(event.text, helped_with, spoke=bool(turn.context))
             self._exchanges.append(self._current)
-        elif command := gate.slash_command(event.text):
-            if skill := self._player.library.catalog.resolve(command):
-                self.used.add(skill.name)
+        elif turn.gated == gate.SLASH_COMMAND:
+            self.used.update(str(it["name"]) for it in turn.events if it["event"] == "skill_loaded")
         self._inlined.update(it.name for it in shown if it.delivery == "inline")
 
     def _load(self, event: PastEvent) -> None:
