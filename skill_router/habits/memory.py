@@ -9,7 +9,8 @@ from skill_router.habits.lessons import ANY_PROMPT, Lesson, cue_of
 from skill_router.habits.uses import ERAS, Use, Uses
 
 _ALL_PROJECTS = 0
-_ELSEWHERE = 0.6  # what another project's experience counts for
+_ELSEWHERE = 0.8  # what another project's experience counts for, at most
+_MOST_BORROWED = 4  # times of a cue, from all other projects together
 
 
 class Memory:
@@ -71,18 +72,17 @@ class Habits:
         self._project = cue_of(project)
         overdue = memory.counts.halvings_due(now)
         self._fading = 0.5**overdue
-        era = memory.counts.era + overdue
-        self._standing = memory.uses.standing(self._project, era, _ELSEWHERE)
-        self.prompts = self.typed(ANY_PROMPT)
+        self._standing = memory.uses.standing(self._project, memory.counts.era + overdue)
+        here, elsewhere = self._counts(ANY_PROMPT)
+        self.prompts = here + _ELSEWHERE * elsewhere
         self.uses: dict[str, float] = {}
-        for skill, weight in self._standing:
-            self.uses[skill] = self.uses.get(skill, 0.0) + weight
+        for skill, weight, is_here in self._standing:
+            share = 1.0 if is_here else _ELSEWHERE
+            self.uses[skill] = self.uses.get(skill, 0.0) + weight * share
 
     def typed(self, cue: int) -> float:
-        here = self._memory.counts.count(cue, self._project)
-        anywhere = self._memory.counts.count(cue, _ALL_PROJECTS)
-        here = min(here, anywhere)
-        return (here + _ELSEWHERE * (anywhere - here)) * self._fading
+        here, elsewhere = self._counts(cue)
+        return here + elsewhere * _borrowed_share(here, elsewhere)
 
     def typed_here(self, cue: int) -> float:
         return self._memory.counts.count(cue, self._project) * self._fading
@@ -90,11 +90,24 @@ class Habits:
     def uses_after(self, cue: int) -> dict[str, float]:
         """How often the cue led to each skill."""
         found: dict[str, float] = {}
-        for place in self._memory.uses.after(cue):
-            skill, weight = self._standing[place]
-            found[skill] = found.get(skill, 0.0) + weight
+        places = self._memory.uses.after(cue)
+        borrowed = _borrowed_share(*self._counts(cue)) if places else 0.0
+        for place in places:
+            skill, weight, is_here = self._standing[place]
+            found[skill] = found.get(skill, 0.0) + (weight if is_here else weight * borrowed)
         return found
 
     def times_after(self, cue: int, skill: str) -> int:
         """Unweighted, for telling the user."""
         return sum(self._standing[place][0] == skill for place in self._memory.uses.after(cue))
+
+    def _counts(self, cue: int) -> tuple[float, float]:
+        """How often the cue came up in this project, and in all others."""
+        anywhere = self._memory.counts.count(cue, _ALL_PROJECTS)
+        here = min(self._memory.counts.count(cue, self._project), anywhere)
+        return here * self._fading, (anywhere - here) * self._fading
+
+
+def _borrowed_share(here: float, elsewhere: float) -> float:
+    """Other projects speak for a cue only until this one has some experience of its own."""
+    return min(_ELSEWHERE, _MOST_BORROWED / max(elsewhere, 1)) / (1 + here * here)

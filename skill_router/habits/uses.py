@@ -78,14 +78,12 @@ class Uses:
         places, count = [entry & _LOW_HALF for entry in self._entries[start:end]], len(self._uses)
         return [place for place in places if place < count]
 
-    def standing(self, project: int, era: int, elsewhere: float) -> list[tuple[str, float]]:
-        """Each use's skill, and what the use counts for in this project and era."""
-        known: dict[int, tuple[str, float]] = {}
+    def standing(self, project: int, era: int) -> list[tuple[str, float, bool]]:
+        """Each use's skill, what the use counts for in this era, and if it was in this project."""
+        known: dict[int, tuple[str, float, bool]] = {}
         for row in set(self._uses):
             weight = (row & 0xFF) / _WEIGHT_UNIT * 0.5 ** ((era - (row >> 8)) % ERAS)
-            if row >> 32 != project:
-                weight *= elsewhere
-            known[row] = self._names[row >> 16 & 0xFFFF], weight
+            known[row] = self._names[row >> 16 & 0xFFFF], weight, row >> 32 == project
         return [known[row] for row in self._uses]
 
     def unpacked(self) -> list[Use]:
