@@ -12,9 +12,10 @@ import sys
 import tarfile
 import tempfile
 import time
+from itertools import islice
 from pathlib import Path
 
-from benchmarks.data import parser_with_data
+from benchmarks.data import parser_with_data, write_skills
 from benchmarks.scratch import REPO
 
 RELEASE = "6a58a7f"
@@ -33,16 +34,15 @@ def unpack_release(folder):
     return folder
 
 
-def grow_library(home, pool, start, size):
+def pool_of(data, size):
     """Past the pool's end its skills come again, under new names and with a line of their own."""
-    for number in range(start, size):
+    pool = data.pool(size)
+    for number in range(size):
         repeat, position = divmod(number, len(pool))
         name, text = pool[position]["name"], pool[position]["text"]
         if repeat:
             name, text = f"{name}-again-{repeat}", f"{text}\nVariant {number}.\n"
-        folder = home / ".claude" / "skills" / name
-        folder.mkdir(parents=True)
-        (folder / "SKILL.md").write_text(text, encoding="utf-8")
+        yield {"name": name, "text": text}
 
 
 def peak_megabytes(pid):
@@ -85,7 +85,6 @@ def main():
     parser.add_argument("--sizes", type=int, nargs="+", default=[5000, 20_000, 50_000])
     parser.add_argument("--release-up-to", type=int, default=20_000, metavar="SKILLS")
     args = parser.parse_args()
-    pool = args.data.pool()
     print("| Skills | Code | Wait, s | CPU, s | Largest process, MB | All processes, MB |")
     print("|--:|---|--:|--:|--:|--:|")
     with tempfile.TemporaryDirectory() as scratch:
@@ -93,7 +92,8 @@ def main():
         (home / ".git").mkdir(parents=True)
         written = 0
         for size in sorted(args.sizes):
-            grow_library(home, pool, written, size)
+            added = islice(pool_of(args.data, size), written, None)
+            write_skills(home / ".claude" / "skills", added)
             written = size
             if size <= args.release_up_to:
                 print_row(size, RELEASE, measure(release, home, size))

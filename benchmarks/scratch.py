@@ -19,7 +19,9 @@ def install(folder):
 
 
 class ScratchHome:
-    def __init__(self, path, python):
+    """Without `python`, the caller installs the product and then calls `use_hooks`."""
+
+    def __init__(self, path, python=None):
         self.path = Path(path)
         self.python = python
         self.skills = self.path / ".claude" / "skills"
@@ -31,9 +33,18 @@ class ScratchHome:
             "HOME": str(self.path),
             "CLAUDE_CONFIG_DIR": str(self.path / ".claude"),
         }
-        self.run("setup")
-        hooks = json.loads((self.path / ".claude" / "settings.json").read_text())["hooks"]
-        self.hook = ["/bin/sh", "-c", hooks["UserPromptSubmit"][0]["hooks"][0]["command"]]
+        self.settings = self.path / ".claude" / "settings.json"
+        if python:
+            self.run("setup")
+            self.use_hooks(self.settings)
+
+    def use_hooks(self, file):
+        """Take the command of each event from a file of Claude Code's settings."""
+        self.hooks = {
+            event: ["/bin/sh", "-c", groups[0]["hooks"][0]["command"]]
+            for event, groups in json.loads(file.read_text())["hooks"].items()
+        }
+        self.hook = self.hooks["UserPromptSubmit"]
 
     def command(self, *args):
         return [self.python, "-I", "-m", "skill_router", *args]
@@ -42,10 +53,10 @@ class ScratchHome:
         options = {"env": self.env, "cwd": self.project, "capture_output": True, "check": True}
         return subprocess.run(self.command(*args), **options).stdout
 
-    def payload(self, prompt, session):
+    def payload(self, prompt, session, **more):
         event = "SessionStart" if prompt is None else "UserPromptSubmit"
         fields = {"session_id": session, "cwd": str(self.project), "hook_event_name": event}
-        return json.dumps({**fields, "prompt": prompt}).encode()
+        return json.dumps({**fields, "prompt": prompt, **more}).encode()
 
     def timed(self, command, stdin=b"", env=None):
         """Seconds, and the finished process."""

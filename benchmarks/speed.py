@@ -1,144 +1,218 @@
 """Time the registered hook command as a multiple of a bare interpreter's start, in the same run.
 
-python -m benchmarks.speed
+python -m benchmarks.speed [--rows ROW ...] [--no-peers]
 """
 
 import json
 import random
-import shutil
-import statistics
 import subprocess
-import sys
 import tempfile
+import time
+from functools import cache
 from pathlib import Path
 
+from benchmarks import shapes
 from benchmarks.data import parser_with_data, write_skills
-from benchmarks.peers import VENVS, installed_peers, scratch_environment, without_network
+from benchmarks.indexing import pool_of
+from benchmarks.installs import INSTALLERS
+from benchmarks.peers import VENVS, installed_peers, without_network
 from benchmarks.scratch import ScratchHome, install
+from benchmarks.timing import Bench
 
-SIZES = (500, 5000)
+ROWS = ("500", "habits", "5000", "plugins", "tasks", "20000", "idle", "installs")
 PROMPTS_PER_SUITE = 10
-PEER_PROMPTS = 15
-BUILDS = 3
-# A child's peak memory starts at its parent's, so a small process must be the one to start it.
-_PEAK_MEMORY = """
-import os, sys
-_, _, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
-print(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), file=sys.stderr)
-"""
-_BM25 = """
-import json, sys, bm25s, Stemmer
-index = bm25s.BM25.load("bm25", mmap=True)
-words = bm25s.tokenize(json.load(sys.stdin)["prompt"], stemmer=Stemmer.Stemmer("english"))
-print(index.retrieve(words, k=10, show_progress=False))
-"""
+PROMPTS_PER_CONVERSATION = 4
+PEER_PROMPTS = 7
+IDLE_EVENTS = 60
+SHORT_TRANSCRIPT, LONG_TRANSCRIPT = 200_000, 100 << 20
+_NEW_SKILL = "---\ndescription: Tune a harpsichord — by ear\n---\nStart from the fourth.\n"
 
 
-class Bench:
-    def __init__(self, home, bare_python):
-        self.home = home
-        # In a venv without even pip: anything in site-packages would slow it, and flatter us.
-        self.bare = [bare_python, "-I", "-c", "pass"]
+class SpeedRun:
+    """Each public method measures one of ROWS, and adds lines to the tables."""
 
-    def seconds(self, command, stdin=b""):
-        seconds, done = self.home.timed(command, stdin, scratch_environment(self.home.path))
-        assert done.returncode == 0, done
-        return seconds
+    def __init__(self, folder, args):
+        self._folder, self._args, self._data = folder, args, args.data
+        self._python = args.python or install(folder / "venv")
+        subprocess.run([self._python, "-m", "venv", "--without-pip", folder / "bare"], check=True)
+        self._with_skills = cache(self._indexed_bench)
+        self._prompts = self._ranked_prompts(self._with_skills(500).home)
+        self.hook_lines, self.deadline_lines, self.install_lines = [], [], []
 
-    def megabytes(self, command, stdin=b""):
-        measuring = [self.bare[0], "-I", "-S", "-c", _PEAK_MEMORY, *command]
-        done = self.home.timed(measuring, stdin, scratch_environment(self.home.path))[1]
-        return float(done.stderr.split()[-1])
+    def plain(self, size):
+        bench = self._with_skills(size)
+        self._add_prompts(f"{size:,} skills", bench)
+        if size <= 5000 and not self._args.no_peers:
+            self._add_peers(bench)
+        if size >= 5000:
+            self._add_deadlines(size, bench)
 
-    def cell(self, runs, prefix=()):
-        """Each run is a command line and its stdin. Runs alternate with bare interpreters."""
-        self.seconds([*prefix, *runs[0][0]], runs[0][1])
-        bare, own = [], []
-        for command, stdin in runs[1:]:
-            bare.append(self.seconds(self.bare))
-            own.append(self.seconds([*prefix, *command], stdin))
-            if prefix:  # the price of taking its network away is not the peer's
-                own[-1] -= self.seconds([*prefix, *self.bare]) - bare[-1]
-        peak = max(self.megabytes([*prefix, *command], stdin) for command, stdin in runs)
-        median = statistics.median(own)
-        return f"{median / statistics.median(bare):.1f}× ({median * 1000:.0f} ms), {peak:.0f} MB"
+    def habits(self):
+        bench, skills = self._new_bench("habits", self._python), self._data.pool(500)
+        write_skills(bench.home.skills, skills)
+        typed = [case["prompt"] for it in self._data.suites() for case in self._data.labelled(it)]
+        shapes.write_habits(bench.home, skills, typed, 10_000)
+        shapes.write_transcript(_transcript(bench.home), LONG_TRANSCRIPT)
+        bench.home.run("index")
+        self._add_prompts("500 skills, habits of 10,000 prompts, a 100 MB transcript", bench)
 
+    def plugins(self):
+        bench = self._new_bench("plugins", self._python)
+        shapes.write_plugins(bench.home, self._data.pool(200), each=4)
+        bench.home.run("index")
+        self._add_prompts("50 plugins of 4 skills", bench)
 
-def ranked_prompts(home, data):
-    """Prompts from every suite that get past the gate, names and triggers."""
-    prompts = [
-        case["prompt"]
-        for suite in data.suites()
-        for case in random.Random(0).sample(data.labelled(suite), PROMPTS_PER_SUITE)
-    ]
-    lines = "".join(json.dumps({"prompt": prompt}) + "\n" for prompt in prompts)
-    routes = home.timed(home.command("route", "--batch"), lines.encode())[1].stdout.splitlines()
-    kept = [
-        prompt
-        for prompt, route in zip(prompts, map(json.loads, routes), strict=True)
-        if route["route_type"] in ("ranked", "none") and route["candidates"]
-    ]
-    return random.Random(0).sample(kept, len(kept))
+    def tasks(self):
+        bench, pool = self._new_bench("tasks", self._python), self._data.pool(2500)
+        write_skills(bench.home.skills, pool[:500])
+        shapes.write_tasks(bench.home, pool[:500], pool[500:])
+        bench.home.run("index")
+        self._add_prompts("500 skills and 2,000 tasks", bench)
 
+    def idle(self):
+        self._add("An event with nothing to do", self._idle_timings(self._with_skills(500)))
 
-def measure_ours(bench, data):
-    home, rebuild = bench.home, bench.home.command("index", "--rebuild")
-    build = statistics.median(bench.seconds(rebuild) for _ in range(BUILDS))
-    row = {"Full index build": f"{build:.1f} s, {bench.megabytes(rebuild):.0f} MB"}
-    prompts = ranked_prompts(home, data)
-    for number in range(len(prompts)):
-        bench.seconds(home.hook, home.payload(None, f"started-{number}"))
-    for name, session in (("Hook", "started"), ("Hook, with no SessionStart", "unannounced")):
-        runs = [(home.hook, home.payload(it, f"{session}-{n}")) for n, it in enumerate(prompts)]
-        row[name] = bench.cell(runs)
+    def installs(self):
+        benches = {"pip": self._with_skills(500)}
+        for name, installer in INSTALLERS.items():
+            benches[name] = self._new_bench(name, None)
+            installer(benches[name].home)
+            write_skills(benches[name].home.skills, self._data.pool(500))
+        for name, bench in benches.items():
+            prompts = bench.timings(self._conversations(bench, name))
+            idle = self._idle_timings(bench)
+            self.install_lines.append([name, f"{prompts.multiple():.2f}", f"{idle.multiple():.2f}"])
+
+    def _new_bench(self, name, python):
+        home = ScratchHome(self._folder / name, python)
+        shapes.write_project(home.project)
+        shapes.write_transcript(_transcript(home), SHORT_TRANSCRIPT)
+        return Bench(home, str(self._folder / "bare" / "bin" / "python"))
+
+    def _indexed_bench(self, size):
+        bench = self._new_bench(str(size), self._python)
+        write_skills(bench.home.skills, pool_of(self._data, size))
+        bench.home.run("index")
+        return bench
+
+    def _ranked_prompts(self, home):
+        """Return prompts from every suite that get past the gate, names and triggers."""
+        prompts = [
+            case["prompt"]
+            for suite in self._data.suites()
+            for case in random.Random(0).sample(self._data.labelled(suite), PROMPTS_PER_SUITE)
+        ]
+        lines = "".join(json.dumps({"prompt": prompt}) + "\n" for prompt in prompts)
+        routes = home.timed(home.command("route", "--batch"), lines.encode())[1].stdout.splitlines()
+        kept = [
+            prompt
+            for prompt, route in zip(prompts, map(json.loads, routes), strict=True)
+            if route["route_type"] in ("ranked", "none") and route["candidates"]
+        ]
+        return random.Random(0).sample(kept, len(kept))
+
+    def _conversations(self, bench, name):
+        """Yield each prompt's run. A conversation's first has no transcript yet."""
+        home = bench.home
+        _start(bench, "warm-up")
+        bench.run(home.hook, home.payload(self._prompts[-1], "warm-up"))
         home.settle()
-    row["Hook, acknowledgement"] = bench.cell([(home.hook, home.payload("yes", "started-0"))] * 30)
-    return row, prompts
+        for number, prompt in enumerate(self._prompts):
+            session = f"{name}-{number // PROMPTS_PER_CONVERSATION}"
+            transcript = _transcript(home)
+            if _is_first(number):
+                _start(bench, session)
+                transcript = transcript.with_name("unwritten.jsonl")
+            yield home.hook, home.payload(prompt, session, transcript_path=str(transcript))
+
+    def _idle_timings(self, bench):
+        home = bench.home
+        _start(bench, "idle")
+        calls = [
+            {"tool_name": "Read", "tool_input": {"file_path": str(home.project / "src/app.ts")}},
+            {"tool_name": "Bash", "tool_input": {"command": "git status"}, "tool_response": "ok"},
+        ]
+        payload = home.payload(None, "idle", hook_event_name="PostToolBatch", tool_calls=calls)
+        return bench.timings([(home.hooks["PostToolBatch"], payload)] * IDLE_EVENTS)
+
+    def _add(self, label, timings, first="", later=""):
+        figures = [f"{timings.multiple():.2f}", first, later, f"{timings.milliseconds:.0f}"]
+        self.hook_lines.append([label, *figures, f"{timings.megabytes:.0f}"])
+
+    def _add_prompts(self, label, bench):
+        timings = bench.timings(self._conversations(bench, "timed"))
+        first, later = timings.multiple(_is_first), timings.multiple(lambda n: not _is_first(n))
+        self._add(label, timings, f"{first:.2f}", f"{later:.2f}")
+        # A hook that fails is quick.
+        state = bench.home.path / ".local" / "state" / "skill-router"
+        assert (state / "log.jsonl").read_text().count('"event":"route"') > len(self._prompts)
+
+    def _add_peers(self, bench):
+        for peer in installed_peers(self._args.venvs):
+            peer.index(bench.home.path)
+            runs = [peer.route_command(it, bench.home.path) for it in self._prompts[:PEER_PROMPTS]]
+            timings = bench.timings(runs, without_network(), memory_runs=1)
+            self._add(f"… {peer.name} {peer.version}", timings)
+
+    def _add_deadlines(self, size, bench):
+        home = bench.home
+        log = home.path / ".local" / "state" / "skill-router" / "log.jsonl"
+
+        def measure(label, command, payload, expected=b""):
+            missed, started = log.read_text().count("deadline_missed"), time.perf_counter()
+            megabytes, output = bench.with_memory(command, payload)
+            seconds = time.perf_counter() - started
+            home.settle()
+            is_met = expected in output and log.read_text().count("deadline_missed") == missed
+            cells = [f"{seconds:.2f}", f"{megabytes:.0f}", "yes" if is_met else "no"]
+            self.deadline_lines.append([f"{label}, {size:,} skills", *cells])
+
+        measure("SessionStart", home.hooks["SessionStart"], home.payload(None, "deadline"))
+        write_skills(home.skills, [{"name": "harpsichord-tuning", "text": _NEW_SKILL}])
+        prompt = home.payload("how do I tune my harpsichord by ear?", "deadline")
+        measure("First prompt after adding a skill", home.hook, prompt, b"harpsichord-tuning")
 
 
-def measure_others(bench, skills, prompts, peers):
-    import bm25s
-    import Stemmer
+def _transcript(home):
+    return home.path / "transcript.jsonl"
 
-    home, index = bench.home, bm25s.BM25()
-    texts = [skill["text"].partition("\n---")[0] for skill in skills]
-    words = bm25s.tokenize(texts, stemmer=Stemmer.Stemmer("english"), show_progress=False)
-    index.index(words, show_progress=False)
-    index.save(home.project / "bm25", show_progress=False)
-    runs = [([sys.executable, "-c", _BM25], home.payload(prompt, "")) for prompt in prompts]
-    row = {"bm25s": bench.cell(runs)}
-    for peer in peers:
-        peer.index(home.path)
-        runs = [peer.route_command(prompt, home.path) for prompt in prompts]
-        row[f"{peer.name} {peer.version}"] = bench.cell(runs, without_network())
-    return row
+
+def _is_first(number):
+    return number % PROMPTS_PER_CONVERSATION == 0
+
+
+def _start(bench, session):
+    bench.run(bench.home.hooks["SessionStart"], bench.home.payload(None, session))
+    bench.home.settle()
+
+
+def print_table(headings, lines):
+    if lines:
+        print("|", " | ".join(headings), "|")
+        print("|---|" + "--:|" * (len(headings) - 1))
+        for line in lines:
+            print("|", " | ".join(line), "|")
+        print()
 
 
 def main():
     parser = parser_with_data(__doc__)
+    parser.add_argument("--rows", nargs="+", choices=ROWS, default=ROWS, help="default: all")
     parser.add_argument("--python", help="an interpreter that has the package (default: install)")
     parser.add_argument("--no-peers", action="store_true")
     parser.add_argument("--venvs", type=Path, default=VENVS, help="where to install the peers")
     args = parser.parse_args()
-    columns = []
-    with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        python = args.python or install(folder / "venv")
-        subprocess.run([python, "-m", "venv", "--without-pip", folder / "bare"], check=True)
-        for size in SIZES:
-            home, skills = ScratchHome(folder / str(size), python), args.data.pool(size)
-            write_skills(home.skills, skills)
-            bench = Bench(home, str(folder / "bare" / "bin" / "python"))
-            column, prompts = measure_ours(bench, args.data)
-            if not args.no_peers:
-                peers = installed_peers(args.venvs)
-                column |= measure_others(bench, skills, prompts[: PEER_PROMPTS + 1], peers)
-            columns.append(column)
-            shutil.rmtree(home.path)
-    print("| |", " | ".join(f"{size:,} skills" for size in SIZES), "|")
-    print("|---|" + "--:|" * len(SIZES))
-    for row in columns[0]:
-        print(f"| {row} |", " | ".join(column[row] for column in columns), "|")
+    with tempfile.TemporaryDirectory() as folder:
+        run = SpeedRun(Path(folder), args)
+        for row in args.rows:
+            if row.isdigit():
+                run.plain(int(row))
+            else:
+                getattr(run, row)()
+    multiples = ("Multiple", "First prompts", "Later prompts")
+    print_table(("Case", *multiples, "Median, ms", "Peak, MB"), run.hook_lines)
+    print_table(("Event", "Seconds", "Peak, MB", "In time"), run.deadline_lines)
+    print_table(("Installed with", "A prompt", "An event with nothing to do"), run.install_lines)
 
 
 if __name__ == "__main__":
