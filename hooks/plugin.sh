@@ -4,9 +4,7 @@
 data=${CLAUDE_PLUGIN_DATA:?}
 python=$data/current/bin/python
 script=$data/current/packages/skill_router/bundled/hooks/hook.py
-config=${CLAUDE_CONFIG_DIR:-$HOME/.claude}
-settings=$config/settings.json
-project=${CLAUDE_PROJECT_DIR:-.}/.claude
+settings=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json
 
 leave() {
   cat >/dev/null # or the host sees a broken pipe
@@ -60,17 +58,13 @@ if [ ! -x "$python" ] || [ ! -f "$script" ]; then
   leave
 fi
 
-if grep -qsE -e '-X skill-router |skill-router[^ ]* hook' \
-  "$settings" "$project/settings.json" "$project/settings.local.json"; then
-  # A team's command runs this very environment if it finds no other, so that needs no Python.
-  case $data in
-    "$config"/plugins/data/skill-router-*)
-      grep -qs -e "\"grep -qs -e '-X skill-router ' " "$project/settings.json" &&
-        ! grep -qs -e '-X skill-router ' -e 'skill-router hook[ "]' \
-          "$settings" "$project/settings.local.json" && leave
-      ;;
-  esac
+# With --plugin the hook stands down by itself. An environment of 0.1.0 must be asked, and is in use
+# until its successor is built.
+project=${CLAUDE_PROJECT_DIR:-.}/.claude
+if [ ! -f "$data/current/packages/skill_router/hook/plugin_guard.py" ] &&
+  grep -qsE -e '-X skill-router |skill-router[^ ]* hook' \
+    "$settings" "$project/settings.json" "$project/settings.local.json"; then
   "$python" -I -c 'from skill_router.install.plugin import exit_0_if_redundant as f; f()' \
     </dev/null && leave
 fi
-exec "$python" -I -S -X skill-router "$script"
+exec "$python" -I -S -X skill-router "$script" --plugin

@@ -19,6 +19,7 @@ from skill_router.install.advice import learning_offer
 from skill_router.install.command import can_share
 from skill_router.install.llm_mode import disclosure, write_llm_mode
 from skill_router.install.outcome import removal_report
+from skill_router.install.packing import pack_bytecode
 from skill_router.install.register import check_registrable, leave_launcher, register, unregister
 from skill_router.install.status import is_lean, registrations
 from skill_router.llm.endpoint import endpoint_for
@@ -110,6 +111,7 @@ def _hook_file(host: Host, project: str, args: Namespace) -> str:
 def _register(host: Host, path: str, project: str, args: Namespace) -> None:
     # Not every installer compiles, and the first prompt should not have to.
     compileall.compile_dir(os.path.dirname(skill_router.__file__), quiet=2)
+    pack_bytecode()
     # In the home folder, the project's file is the user's own.
     is_users = os.path.realpath(path) == os.path.realpath(host.hook_files(project)[0])
     shared = args.project and not is_users

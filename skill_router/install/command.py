@@ -26,7 +26,7 @@ _NOTICE_SCRIPT = "python-changed.sh"
 # Python ignores -X options that it does not know, so this label works in every shell.
 _LABEL = ("-X", "skill-router")
 _OURS = re.compile(r"""-X skill-router(\s|$)|(^|[\s/\\'"])skill-router(\.exe)?['"]? hook(\s|$)""")
-_SHARED_START = "grep -qs -e '-X skill-router ' "  # hooks/plugin.sh looks for this too
+_SHARED_START = "grep -qs -e '-X skill-router ' "  # hook/plugin_guard.py looks for this too
 _RUN_CLI = "import sys; from skill_router.cli.main import main; sys.exit(main())"
 
 

@@ -79,8 +79,10 @@ class _Editor:
         if isinstance(old, dict | list) and type(old) is type(new):
             self.change(member.value_start, old, new)
         else:
-            margin = self._margin(member.start)
-            self._splice(member.value_start, member.end, self._written(new, margin))
+            written = self._written(new, self._margin(member.start))
+            self._splice(
+                member.value_start, member.end, self._comments(member, member.value_start) + written
+            )
 
     def _append(self, start: int, label: str, value: Any) -> None:
         members, closing = _members(self.text, start)
@@ -99,15 +101,19 @@ class _Editor:
         member = members[index]
         if member.comma:
             self._splice(member.comma, member.comma + 1, "")
-        inside = _TOKEN.finditer(self.text, member.start, member.end)
-        new_line = self.line_end + self._margin(member.start)
-        comments = "".join(token[0] + new_line for token in inside if _is_comment(token))
+        comments = self._comments(member, member.start)
         has_own_lines = self.text[member.end : member.end + 1] in ("\r", "\n")
         is_clean = has_own_lines and not comments
         first = len(self.text[: member.start].rstrip()) if is_clean else member.start
         self._splice(first, member.end, comments)
         if index and not member.comma:
             self._splice(members[index - 1].comma, members[index - 1].comma + 1, "")
+
+    def _comments(self, member: _Member, start: int) -> str:
+        """Return the comments in a member from `start` on, to stand in its place."""
+        inside = _TOKEN.finditer(self.text, start, member.end)
+        new_line = self.line_end + self._margin(member.start)
+        return "".join(token[0] + new_line for token in inside if _is_comment(token))
 
     def _written(self, value: Any, margin: str) -> str:
         text = json.dumps(value, indent=self.indent, ensure_ascii=False)

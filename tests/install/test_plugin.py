@@ -1,8 +1,5 @@
 import json
-import sys
-import time
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 
@@ -12,26 +9,19 @@ from skill_router.install.status import registrations
 from tests.support.claude_code import claude_code
 from tests.support.downloads import wheelhouse
 from tests.support.home import REPO, write
-from tests.support.installs import answer_of, copy_checkout, path_with, registered_command, run
+from tests.support.installs import (
+    HOOKS,
+    answer_of,
+    copy_checkout,
+    needs_proc,
+    path_with,
+    registered_command,
+    run,
+    wait_for_build,
+)
 from tests.support.plugins import commit_all
 
-HOOKS = REPO / "hooks" / "hooks.json"
 POSTGRES = "# PostgreSQL on RDS"
-needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="finds the build through /proc")
-
-
-def wait_for_build(data):
-    def is_building(process):
-        try:
-            return f"CLAUDE_PLUGIN_DATA={data}\0".encode() in (process / "environ").read_bytes()
-        except OSError:
-            return False
-
-    deadline = time.monotonic() + 300
-    # Twice, since a process shows no environment while it starts another program.
-    while any(any(map(is_building, Path("/proc").glob("[0-9]*"))) for _ in range(2)):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.fixture

@@ -5,10 +5,17 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from pathlib import Path
+
+import pytest
 
 from tests.support.home import REPO
 
+HOOKS = REPO / "hooks" / "hooks.json"
+UV = Path(sys.executable).with_name("uv")
+PIP = (sys.executable, "-m", "pip")
+needs_proc = pytest.mark.skipif(sys.platform != "linux", reason="finds the build through /proc")
 _SHIPPED = (
     *(".claude-plugin", "hooks", "scripts", "skill_router", "skills"),
     *("install.sh", "pyproject.toml", "settings.template.json", "README.md", "LICENSE"),
@@ -67,3 +74,37 @@ def answer_of(command, home, prompt="use rds-postgres", event="UserPromptSubmit"
     )
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
+
+
+def wait_for_build(data):
+    def is_building(process):
+        try:
+            return f"CLAUDE_PLUGIN_DATA={data}\0".encode() in (process / "environ").read_bytes()
+        except OSError:
+            return False
+
+    deadline = time.monotonic() + 300
+    # Twice, since a process shows no environment while it starts another program.
+    while any(any(map(is_building, Path("/proc").glob("[0-9]*"))) for _ in range(2)):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+def with_pip(package, home):
+    venv = home.path / "venv"
+    run(sys.executable, "-m", "venv", "--without-pip", venv)
+    run(*PIP, "--python", venv, "install", "--no-compile", package)
+    return venv / "bin" / "skill-router"
+
+
+def with_pipx(package, home):
+    run(sys.executable, "-m", "pipx", "install", "--pip-args=--no-compile", package)
+    return home.path / ".local" / "bin" / "skill-router"
+
+
+def with_uv_tool(package, home):
+    run(UV, "tool", "install", "--python", sys.executable, package)
+    return home.path / ".local" / "bin" / "skill-router"
+
+
+PACKAGE_INSTALLERS = [with_pip, with_pipx, with_uv_tool]
