@@ -32,6 +32,19 @@ is_news() (
   mkdir -p "$told" && : >"$told/python-$(printf %s "$identity" | cksum | tr ' ' -)"
 ) 2>/dev/null
 
+# What the package was installed from. Installers note that, unless it was an index.
+origin() {
+  set -- "$here"/../../../skill_router-*/direct_url.json
+  if [ -f "$here/../pyproject.toml" ]; then
+    quoted "${here%/*}"
+  elif [ -f "$1" ]; then
+    grep -q vcs_info "$1" && printf git+
+    quoted "$(sed -n 's/.*"url": *"\([^"]*\)".*/\1/p' "$1")"
+  else
+    printf skill-router
+  fi
+}
+
 if [ -L "$environment/packages" ]; then
   source=$environment/source
   [ -d "$source" ] || source=${here%/*}
@@ -39,20 +52,16 @@ if [ -L "$environment/packages" ]; then
 elif [ -f "$environment/pipx_metadata.json" ]; then
   fix='pipx reinstall skill-router && skill-router setup'
 elif [ -f "$environment/uv-receipt.toml" ]; then
-  fix='uv tool upgrade --reinstall --python python3 skill-router && skill-router setup'
+  fix="uv tool install --force $(origin) && skill-router setup"
+elif [ -f "$environment/pyvenv.cfg" ]; then
+  # A new one, since the old environment may hold other packages of the user's.
+  new=$(quoted "$environment-new")
+  fix="python3 -m venv $new && $new/bin/pip install $(origin) && $new/bin/skill-router setup"
 else
-  # pip notes where a package came from, unless that was an index.
-  origin=$(sed -n 's/.*"url": *"\([^"]*\)".*/\1/p' "$here"/../../../skill_router-*/direct_url.json)
-  grep -qs vcs_info "$here"/../../../skill_router-*/direct_url.json && origin=git+$origin
-  [ -f "$here/../pyproject.toml" ] && origin=${here%/*}
-  package=$(quoted "${origin:-skill-router}")
-  fix="python3 -m pip install --user $package && python3 -m skill_router setup"
-  if [ -f "$environment/pyvenv.cfg" ]; then
-    # A new one, since the old environment may hold other packages of the user's.
-    new=$(quoted "$environment-new")
-    fix="python3 -m venv $new && $new/bin/pip install $package && $new/bin/skill-router setup"
-  fi
-fi 2>/dev/null
+  fix="python3 -m pip install --user $(origin) && python3 -m skill_router setup"
+fi
+# Setup must be told the host again.
+case "$fix: $* " in *'setup: --host '*) fix="$fix --host $2" ;; esac
 fault='the Python that it was installed with has been upgraded or removed, so nothing is routed'
 text="skill-router: $fault. With Python 3.11 or newer installed, run: $fix"
 

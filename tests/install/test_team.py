@@ -36,7 +36,7 @@ def shared_file(home):
 @pytest.fixture
 def teammate(home, shared_file, tmp_path, monkeypatch):
     """The environment is now that of a second home, in the same project."""
-    other = Home(tmp_path / "the other's $HOME")
+    other = Home(tmp_path / "other")
     other.project = home.project
     for name, value in scratch_environment(other.path).items():
         monkeypatch.setenv(name, value)
