@@ -40,13 +40,11 @@ def library_findings(library: Library) -> Iterator[Finding]:
         yield Finding("index", "error", message, _make_writable(places.cache_dir()))
     elif catalog.names():
         yield Finding("index", "ok", f"up to date: {skills}, {tasks}")
-    else:
+    elif not catalog.unreadable:
         message = f"{library.host.title} has no skills"
         yield Finding("index", "warning", message, first_skills_command(library.host.name))
 
-    for path, cause in list(catalog.unreadable.items())[:_MAX_SHOWN_ERRORS]:
-        fix = f"chmod -R u+rX {shlex.quote(path)}"
-        yield Finding("index", "error", f"{path} cannot be read ({cause})", fix)
+    yield from _unreadable_findings(catalog.unreadable)
 
     problems = [p for p in library_problems(catalog) if p.path not in catalog.unreadable]
     errors = [problem for problem in problems if problem.severity == "error"]
@@ -60,6 +58,14 @@ def library_findings(library: Library) -> Iterator[Finding]:
         yield Finding("manifests", "warning", message, f"skill-router validate{host}")
     if not problems:
         yield Finding("manifests", "ok", "no problems in manifests or skills")
+
+
+def _unreadable_findings(unreadable: dict[str, str]) -> Iterator[Finding]:
+    """What lies in an unreadable folder is the same fault."""
+    outermost = [p for p in unreadable if unreadable.keys().isdisjoint(map(str, Path(p).parents))]
+    for path in outermost[:_MAX_SHOWN_ERRORS]:
+        fix = f"chmod -R u+rX {shlex.quote(path)}"
+        yield Finding("index", "error", f"{path} cannot be read ({unreadable[path]})", fix)
 
 
 def settings_findings() -> Iterator[Finding]:

@@ -1,7 +1,9 @@
 import json
+import os
 import re
 import shlex
 import subprocess
+import sys
 
 import pytest
 
@@ -10,6 +12,7 @@ from skill_router.hosts import HOST_NAMES
 from skill_router.library import open_library
 from skill_router.state import crash
 from tests.support.claude_code import claude_code
+from tests.support.downloads import require
 from tests.support.home import write, write_skill
 from tests.support.llm_server import Failure, LlmServer
 from tests.support.plugins import update_json
@@ -226,3 +229,17 @@ def test_the_fix_for_a_file_in_the_way_of_a_folder_works(installed):
     (blocked,) = faults(installed, env=env)
     subprocess.run(blocked["fix"], shell=True, check=True)
     assert not faults(installed, env=env)
+
+
+def test_an_unreadable_folder_is_one_fault(installed):
+    words = [sys.executable, "-I", "-m", "skill_router", "doctor", "--json"]
+    if os.geteuid() == 0:  # who can read anything
+        words = [require("setpriv"), "--bounding-set=-dac_override,-dac_read_search", *words]
+    for folder in (installed.skills / "auth-cognito", installed.skills):
+        folder.chmod(0)
+        findings = json.loads(subprocess.run(words, capture_output=True).stdout)["findings"]
+        [fault] = [finding for finding in findings if finding["status"] != "ok"]
+        assert fault["message"].startswith(f"{folder} cannot be read")
+
+    subprocess.run(fault["fix"], shell=True, check=True)
+    assert not faults(installed)

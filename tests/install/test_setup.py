@@ -230,3 +230,12 @@ def test_removal_keeps_a_lean_listing_that_the_user_had_before(home, settings):
         home.cli("setup", *options)
 
     assert settings.read_text() == original
+
+
+def test_it_counts_past_conversations_and_learns_nothing(home):
+    assert "learn" not in set_up(home).replace(str(home.path), "")
+    for name in ("a", "b"):
+        write(home.cfg / "projects" / "p" / f"{name}.jsonl", '{"type": "user"}\n')
+
+    for _ in range(2):
+        assert "2 past conversations" in set_up(home)
