@@ -161,8 +161,10 @@ def _may_run(entry: Registration, host: Host, project: str) -> bool:
 
 def _setup_of(entry: Registration, host: Host, project: str) -> str:
     """Return the command that writes the entry's file again."""
-    options = zip(host.hook_files(project), ("", " --project", " --local"), strict=False)
-    return _setup(host) + next((option for path, option in options if path == entry.path), "")
+    user_file, project_file, *_ = host.hook_files(project)
+    if entry.from_plugin or entry.path == user_file:
+        return _setup(host)
+    return f"{_setup(host)} {'--project' if entry.path == project_file else '--local'}"
 
 
 def _setup(host: Host) -> str:

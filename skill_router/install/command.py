@@ -27,6 +27,11 @@ _NOTICE_SCRIPT = "python-changed.sh"
 _LABEL = ("-X", "skill-router")
 _OURS = re.compile(r"""-X skill-router(\s|$)|(^|[\s/\\'"])skill-router(\.exe)?['"]? hook(\s|$)""")
 _SHARED_START = "grep -qs -e '-X skill-router ' "  # hook/plugin_guard.py looks for this too
+# In a linked worktree, whose .git is a file, the main checkout's local settings apply too.
+_UNLESS_LOCAL_IN_MAIN_CHECKOUT = (
+    'read -r g g <"${CLAUDE_PROJECT_DIR:-.}/.git" && '
+    f'{_SHARED_START}"${{g%/.git/*}}/.claude/settings.local.json" || '
+)
 _RUN_CLI = "import sys; from skill_router.cli.main import main; sys.exit(main())"
 
 
@@ -108,11 +113,12 @@ def shared_command(host: Host) -> str:
         f'"$d/{LAUNCHER}" "$d/{CURRENT}/bin/skill-router" skill-router ~/.local/bin/skill-router '
         f'"$c"/plugins/data/skill-router-*/{CURRENT}/bin/skill-router'
     )
-    patterns = "-e '^const COMMAND'" if host.plugin_source else "-e 'skill-router hook[ \"]'"
+    other_form = "'^const COMMAND'" if host.plugin_source else "'skill-router hook[ \"]'"
+    unless_local = _UNLESS_LOCAL_IN_MAIN_CHECKOUT if host.has_local_file else ""
     return (
-        f"""{_SHARED_START}{patterns} {host.personal_hook_files} || {{ """
+        f"{_SHARED_START}-e {other_form} {host.personal_hook_files} || {{ "
         'd="${XDG_DATA_HOME:-$HOME/.local/share}/skill-router" '
-        'c="${CLAUDE_CONFIG_DIR:-$HOME/.claude}"; '
+        f'c="${{CLAUDE_CONFIG_DIR:-$HOME/.claude}}"; {unless_local}'
         f'for p in {programs}; do "$p" hook{host_option(host.name)} && exit; done; '
         "} 2>/dev/null; cat >/dev/null || true"
     )

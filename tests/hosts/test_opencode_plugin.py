@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 
 import pytest
 
@@ -73,3 +74,19 @@ def test_it_never_throws(home, plugin, command):
         report([await say("s", "use ship-it " + "x".repeat(1e6)), await call("bash", null)])"""
 
     assert run(home, script) == [[], ""]
+
+
+def test_a_python_that_is_gone_is_told_once(home, plugin):
+    write(plugin, plugin.read_text().replace(json.dumps(sys.executable), '"/gone/bin/python"'))
+    [toast] = run(home, 'await say("s", "a"); await say("s", "b"); report(toasts)')
+    assert "upgraded or removed" in toast
+
+
+def test_a_projects_file_runs_the_install_unless_the_user_has_their_own(home, plugin):
+    home.cli("setup", "--host", "opencode", "--project")
+    write(plugin, (home.project / ".opencode/plugins/skill-router.js").read_text())
+    script = 'report(await say("s", "use ship-it"))'
+    assert run(home, script) == []
+
+    home.cli("setup", "--host", "opencode", "--remove")
+    assert BODY in run(home, script)[0]["text"]

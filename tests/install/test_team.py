@@ -184,3 +184,24 @@ def test_local_warns_unless_git_ignores_the_file(home):
     write(home.project / ".gitignore", "*.local.json\n")
     assert home.cli("setup", "--local").stderr == ""
     assert home.cli("setup", "--local", "--host", "codex").returncode == 2
+
+
+@pytest.mark.real_client
+def test_a_local_hook_serves_a_subfolder_and_doctor_knows(home):
+    home.install_starter()
+    commit_all(write(home.project / "sub" / "README", "").parents[1])
+    home.cli("setup", "--local")
+    with claude_code(home) as claude:
+        assert POSTGRES in claude.ask("use rds-postgres", cwd=home.project / "sub")
+    assert home.cli("doctor", cwd=home.project / "sub").returncode == 0
+
+
+@pytest.mark.real_client
+def test_a_worktree_gets_a_skill_once_with_or_without_a_local_hook(home, shared_file, tmp_path):
+    home.install_starter()
+    run("git", "worktree", "add", tmp_path / "a tree", cwd=commit_all(home.project))
+    with claude_code(home) as claude:
+        for _ in range(2):
+            request = claude.ask("use rds-postgres", cwd=tmp_path / "a tree")
+            assert request.count("<skill_context") == 1
+            home.cli("setup", "--local")

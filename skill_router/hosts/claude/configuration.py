@@ -66,21 +66,21 @@ class Configuration(Record):
 
 
 def read_configuration(project: str) -> Configuration:
-    paths = settings_files(project)
-    # The host keeps a repository's personal settings at its top, and shares them among worktrees.
-    top = main_checkout(project) or places.project_root(project)
-    if top not in (project, places.home()):
-        paths.append(os.path.join(top, ".claude", "settings.local.json"))
     return Configuration(
-        ordinary=[files.read_json_object(path) for path in paths],
+        ordinary=[files.read_json_object(path) for path in settings_files(project)],
         managed=[files.read_json_object(path) for path in _managed_files()],
     )
 
 
 def settings_files(project: str) -> list[str]:
-    """The user's file, the project's and the project's local one: weakest first."""
-    in_project = [os.path.join(project, ".claude", f"settings{x}.json") for x in ("", ".local")]
-    return [os.path.join(places.claude_dir(), "settings.json"), *in_project]
+    """The user's file, the project's, and then the local ones: weakest first."""
+    paths = [os.path.join(places.claude_dir(), "settings.json")]
+    paths += [os.path.join(project, ".claude", f"settings{x}.json") for x in ("", ".local")]
+    # The host keeps a repository's personal settings at its top, and shares them among worktrees.
+    top = main_checkout(project) or places.project_root(project)
+    if top not in (project, places.home()):
+        paths.append(os.path.join(top, ".claude", "settings.local.json"))
+    return paths
 
 
 def managed_dir() -> str:

@@ -12,7 +12,6 @@ from skill_router.hosts.claude.configuration import (
     managed_dir,
     read_configuration,
 )
-from skill_router.hosts.claude.configuration import settings_files as settings_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
