@@ -13,7 +13,7 @@ from skill_router.catalog.index.scope import host_scopes
 from skill_router.catalog.index.segment import HAS_PATHS
 from skill_router.catalog.index.source_index import TASK_MARK, open_index, spelling
 from skill_router.catalog.index.state import IndexState, remembered_for, unindexed_spellings
-from skill_router.catalog.model import Layout, Manifest, Skill
+from skill_router.catalog.model import Example, Layout, Manifest, Skill
 from skill_router.catalog.overlays import ManifestOverlays
 from skill_router.ranking.ranker import Shard
 
@@ -21,11 +21,14 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
 
+    from skill_router.catalog.muting import Muting
+
 
 class Catalog:
     def __init__(self, layout: Layout, limits: WaitLimits) -> None:
         self.layout = layout
         self._activated: set[str] = set()
+        self._muting: Muting | None = None
         self._host_states = refresh(host_scopes(layout.sources), limits)
         # The folders and files that did not answer in time, so that this catalogue lacks them.
         self.late = [state.index.scope.label for state in self._host_states if state.late]
@@ -146,6 +149,29 @@ class Catalog:
         """The manifest without the tasks and entries whose phrases these words cannot match."""
         return self._compiled.manifest_for(words)
 
+    def examples_for(self, words: Sequence[str]) -> list[Example]:
+        return self._compiled.examples_for(words)
+
+    @property
+    def muting(self) -> Muting:
+        if self._muting is None:
+            from skill_router.catalog.muting import Muting
+
+            self._muting = Muting(self.manifest.muted)
+        return self._muting
+
+    def mute_causes(self, name: str) -> dict[str, str]:
+        """Each manifest that mutes this name or a copy's, with the item that does it."""
+        causes: dict[str, str] = {}
+        for copy in self.copies(name) if self.manifest.muted else ():
+            causes |= self.muting.causes(copy)
+        return causes
+
+    def is_automatic(self, name: str) -> bool:
+        """Whether the skill may come without being named."""
+        entries = map(self.manifest.skills.get, self.copies(name))
+        return all(entry.auto for entry in entries if entry) and not self.mute_causes(name)
+
     def resolve(self, name: str, near: str = "") -> Skill | None:
         """The skill that a file means by `name`. In a plugin, `near` prefers a sibling."""
         plugin = near.rpartition(":")[0]
@@ -191,6 +217,7 @@ class Catalog:
         self.manifest = compiled.manifest
         self.tasks = compiled.manifest.tasks
         self._skills: dict[str, Skill | None] = {}
+        self._muting = None
         self._exclusions: list[frozenset[int]] | None = None
 
     def _load_manifests(self, limits: WaitLimits) -> CompiledManifest:

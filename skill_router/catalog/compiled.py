@@ -12,8 +12,14 @@ from skill_router.base.failures import ReadFailures
 from skill_router.base.lookup import lookup_key, numbers_under
 from skill_router.base.record import Record
 from skill_router.catalog.index.source_index import spelling
-from skill_router.catalog.labels import SPELLING, entry_spellings, prompt_labels
-from skill_router.catalog.model import Category, Manifest, ManifestFile, SkillEntry, Task
+from skill_router.catalog.labels import (
+    CACHED_FORM,
+    SPELLING,
+    entry_spellings,
+    example_labels,
+    prompt_labels,
+)
+from skill_router.catalog.model import Category, Example, Manifest, ManifestFile, SkillEntry, Task
 from skill_router.ranking.postings import FORMAT
 
 TYPE_CHECKING = False
@@ -26,6 +32,8 @@ _NOTHING: dict[str, Any] = {
     "skills": _NO_RECORDS,
     "tasks": _NO_RECORDS,
     "categories": _NO_RECORDS,
+    "examples": _NO_RECORDS,
+    "muted": (),
     "fallback_task": None,
     "problems": [],
     "links": {},
@@ -75,12 +83,14 @@ class CompiledManifest:
         self.version = version  # equal for equal manifests; None if they are not those on disk
         self._skills = PackedRecords(SkillEntry, packed["skills"])
         self._tasks = PackedRecords(Task, packed["tasks"])
+        self._examples = PackedRecords(Example, packed["examples"])
         self.manifest = Manifest(
             skills=self._skills,
             tasks=self._tasks,
             categories=PackedRecords(Category, packed["categories"]),
             fallback_task=packed["fallback_task"],
             problems=tuple(Problem(**fields) for fields in packed["problems"]),
+            muted=packed["muted"],
         )
 
     def task_spelt(self, form: str) -> str:
@@ -92,6 +102,14 @@ class CompiledManifest:
         """The entries that have an alias, or bring a file, with that `spelling`."""
         entries = self._skills.under(SPELLING + form)
         return [entry.name for entry in entries if form in entry_spellings(entry)]
+
+    def examples_for(self, words: Sequence[str]) -> list[Example]:
+        """The examples that have enough in common with these words to be worth comparing."""
+        if not self._examples:
+            return []
+        labels = example_labels(words) | example_labels(())
+        found = self._examples.under(*labels)
+        return [it for it in found if 4 * len(labels.intersection(it.labels)) >= len(it.labels)]
 
     def manifest_for(self, words: Sequence[str]) -> Manifest:
         """The manifest without the tasks and entries whose phrases these words cannot match."""
@@ -111,7 +129,7 @@ def load_compiled(places: tuple[ManifestFile, ...], project: str) -> CompiledMan
         return CompiledManifest(_NOTHING, ())
     present = tuple(stamps)
     key = repr([place.as_tuple() for place in present])
-    version = (FORMAT, *stamps.values())
+    version = (FORMAT, CACHED_FORM, *stamps.values())
     is_sound = True
 
     def compile_now() -> dict[str, Any]:

@@ -12,9 +12,9 @@ from typing import Any
 from skill_router.base.lookup import lookup_key
 from skill_router.base.record import Record
 from skill_router.catalog.index.source_index import spelling
-from skill_router.catalog.labels import SPELLING, entry_spellings, phrase_labels
+from skill_router.catalog.labels import SPELLING, entry_spellings, example_labels, phrase_labels
 from skill_router.catalog.manifests import load_manifests, skill_file_at
-from skill_router.catalog.model import Manifest, ManifestFile
+from skill_router.catalog.model import Example, Manifest, ManifestFile
 from skill_router.language.words import content_stems, split_words
 
 
@@ -46,9 +46,21 @@ def compile_manifest(manifest: Manifest) -> dict[str, Any]:
             for name, task in manifest.tasks.items()
         ),
         "categories": _packed((category, {name}) for name, category in manifest.categories.items()),
+        "examples": _packed((example, set(example.labels)) for example in _examples(manifest)),
+        "muted": manifest.muted,
         "fallback_task": manifest.fallback_task,
         "problems": [vars(problem) for problem in manifest.problems],
     }
+
+
+def _examples(manifest: Manifest) -> list[Example]:
+    examples = []
+    for name, entry in manifest.skills.items():
+        for texts, is_for in ((entry.examples, True), (entry.not_examples, False)):
+            for text in texts:
+                labels = tuple(sorted(example_labels(split_words(text))))
+                examples.append(Example(name, text, is_for, labels))
+    return examples
 
 
 def _packed(records: Iterable[tuple[Record, set[str]]]) -> tuple[bytes, bytes, bytes]:

@@ -8,6 +8,7 @@ from __future__ import annotations
 from skill_router.catalog.index.source_index import TASK_MARK, Place
 from skill_router.catalog.index.state import IndexState
 from skill_router.catalog.model import Layout, Manifest
+from skill_router.catalog.muting import Muting
 
 _Document = tuple[int, Place]  # an index's position in the catalogue, and a place in that index
 
@@ -18,7 +19,7 @@ def excluded_documents(
     """For each segment, in the order of the states."""
     documents, texts = _documents_by_name(states)
     hidden = _hidden_names(states, documents, layout)
-    manual = {name for name, entry in manifest.skills.items() if not entry.auto}
+    manual = _manual_names(documents, manifest)
     copies: dict[str, list[str]] = {}
     for name in documents:
         copies.setdefault(texts[name] or name, []).append(name)
@@ -32,6 +33,15 @@ def excluded_documents(
         for at, state in enumerate(states)
         for position, segment in enumerate(state.index.segments)
     ]
+
+
+def _manual_names(documents: dict[str, _Document], manifest: Manifest) -> set[str]:
+    """Those that come only when they are named."""
+    manual = {name for name, entry in manifest.skills.items() if not entry.auto}
+    if manifest.muted:
+        muting = Muting(manifest.muted)
+        manual.update(name for name in documents if muting.causes(name.removeprefix(TASK_MARK)))
+    return manual
 
 
 def _documents_by_name(states: list[IndexState]) -> tuple[dict[str, _Document], dict[str, str]]:

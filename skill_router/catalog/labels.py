@@ -15,6 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
+CACHED_FORM = 2  # raise it when what is cached of a manifest changes
 LEAST_COVER = 0.6  # no phrase matches with a smaller share of its stems
 
 SPELLING = " "
@@ -47,6 +48,11 @@ def phrase_labels(words: list[str], phrases_with_stem: Mapping[str, int]) -> set
         if stems_of_word(words[at - 1]) not in common or stems_of_word(words[at]) not in common:
             labels.add(_WORD + words[at - 1] + words[at])
     return labels
+
+
+def example_labels(words: Sequence[str]) -> set[str]:
+    """Return the starts of the stems, which a word's forms share in most languages."""
+    return {stem[:4] for word in set(words) for stem in stems_of_word(word)} or {_WORD}
 
 
 def entry_spellings(entry: SkillEntry) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from skill_router.catalog.model import Category, Declared, Manifest, SkillEntry,
 
 FORMAT_VERSION = 1
 MAX_MANIFEST_BYTES = 2 << 20
-TOP_KEYS = ("version", "skills", "tasks", "categories", "fallback_task")
+TOP_KEYS = ("version", "skills", "tasks", "categories", "fallback_task", "muted")
 SKILL_KEYS = (
     *("description", "path", "depends_on", "aliases", "triggers", "never_on", "auto"),
     *("paths", "commands", "examples", "not_examples"),
@@ -24,15 +24,15 @@ _MAX_PROBLEMS = 500
 
 
 def read_manifest(path: str) -> Manifest:
-    return _Reader(os.path.abspath(path)).read()
+    return _ManifestReader(os.path.abspath(path)).read()
 
 
 def read_document(path: str) -> Node | None:
     """As much of a manifest's YAML as can be read, with the line of each value."""
-    return _Reader(path).document()
+    return _ManifestReader(path).document()
 
 
-class _Reader:
+class _ManifestReader:
     def __init__(self, path: str) -> None:
         self._path = path
         self._problems: list[Problem] = []
@@ -57,6 +57,7 @@ class _Reader:
             fallback_task=(fallback, self._path, top[Text("fallback_task")].line)
             if fallback
             else None,
+            muted=tuple((it.strip(), self._path, it.line) for it in self._texts(top, "muted")),
             problems=tuple(sorted(self._problems, key=lambda problem: problem.line)),
         )
 

@@ -6,21 +6,30 @@ import os
 
 from skill_router.base import cache, files, places
 from skill_router.base.errors import Problem
+from skill_router.catalog.labels import CACHED_FORM
 from skill_router.catalog.model import Category, Manifest, ManifestFile, SkillEntry, Task
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterable
     from typing import Any
 
 
 def load_manifests(manifest_files: tuple[ManifestFile, ...]) -> Manifest:
-    """Lists add up. Where two manifests disagree the earlier wins, as the host's skills do."""
-    merged = Manifest({}, {}, {})
+    found = []
     for place in manifest_files:
         if stamp := files.stamp(place.path):
             manifest = _refusal(place) or _load(place.path, stamp)
-            merged = _merge(merged, _confined(manifest, place.confined_to))
-    return merged
+            found.append(_confined(manifest, place.confined_to))
+    return merged(found)
+
+
+def merged(manifests: Iterable[Manifest]) -> Manifest:
+    """Lists add up. Where two manifests disagree the earlier wins, as the host's skills do."""
+    result = Manifest({}, {}, {})
+    for manifest in manifests:
+        result = _merge(result, manifest)
+    return result
 
 
 def skill_file_at(path: str) -> str:
@@ -40,8 +49,8 @@ def _refusal(place: ManifestFile) -> Manifest | None:
 
 
 def _load(path: str, stamp: int) -> Manifest:
-    skills, tasks, categories, fallback, problems = cache.remembered(
-        "manifest", path, stamp, lambda: _compile(path)
+    skills, tasks, categories, fallback, problems, muted = cache.remembered(
+        "manifest", path, (CACHED_FORM, stamp), lambda: _compile(path)
     )
     return Manifest(
         {row[0]: SkillEntry(*row) for row in skills},
@@ -49,6 +58,7 @@ def _load(path: str, stamp: int) -> Manifest:
         {row[0]: Category(*row) for row in categories},
         fallback,
         tuple(Problem(*row) for row in problems),
+        muted,
     )
 
 
@@ -62,6 +72,7 @@ def _compile(path: str) -> tuple[Any, ...]:
         [category.as_tuple() for category in manifest.categories.values()],
         manifest.fallback_task,
         [problem.as_tuple() for problem in manifest.problems],
+        manifest.muted,
     )
 
 
@@ -100,7 +111,9 @@ def _merge(first: Manifest, second: Manifest) -> Manifest:
             known.skills + category.skills,
         )
     fallback = first.fallback_task or second.fallback_task
-    return Manifest(skills, tasks, categories, fallback, tuple(problems))
+    return Manifest(
+        skills, tasks, categories, fallback, tuple(problems), first.muted + second.muted
+    )
 
 
 def _merge_entries(first: SkillEntry, second: SkillEntry) -> SkillEntry:

@@ -138,6 +138,16 @@ class Manifest(Record):
     categories: Mapping[str, Category]
     fallback_task: Declared | None = None
     problems: tuple[Problem, ...] = ()
+    muted: tuple[Declared, ...] = ()  # names and globs; see `muting.py`
+
+
+class Example(Record):
+    """A prompt that should, or should not, get a skill."""
+
+    skill: str
+    text: str
+    is_for: bool
+    labels: tuple[str, ...] = ()  # see `labels.example_labels`
 
 
 class Choice(Record):

@@ -1,22 +1,29 @@
-"""A past prompt, from its record. Nothing is routed again."""
+"""A past prompt, task, plan, file or command, from its record. Only `--why-not` routes again."""
 
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+from typing import Any
 
 from skill_router.base.errors import RouterError, UsageError
-from skill_router.base.terminal import Styled, one_line, print_json, say, warn
+from skill_router.base.terminal import Styled, print_json, say, warn
 from skill_router.cli.options import add_json_option
 from skill_router.cli.reasoning import add_reasoning
+from skill_router.cli.why_not import add_why_not
 from skill_router.explain.answers import show_results
+from skill_router.explain.past import events_after, past_case
 from skill_router.explain.results import Result
 from skill_router.explain.transcript import agent_results
-from skill_router.explain.view import headline, local_time, show_details, show_heading, show_trace
+from skill_router.explain.view import show_details, show_heading, show_row, show_trace
 from skill_router.library import open_library
-from skill_router.state.history import kept_traces, read_trace
+from skill_router.prompt import gate
+from skill_router.state.history import kept_traces, last_prompt, read_trace
+from skill_router.trace import Trace
 
 EXAMPLES = [
     "skill-router explain --last",
+    "skill-router explain --last --why-not rds-postgres",
     "skill-router explain --list",
     "skill-router explain --id 1a2b3c --json",
     "skill-router explain --last --results --reason",
@@ -26,8 +33,12 @@ EXAMPLES = [
 def configure(parser: ArgumentParser) -> None:
     which = parser.add_mutually_exclusive_group()
     which.add_argument("--last", action="store_true", help="the latest prompt (the default)")
-    which.add_argument("--id", help="the prompt with this id, or the start of it")
-    which.add_argument("--list", action="store_true", help="list the last few prompts with ids")
+    which.add_argument("--id", help="the prompt or event with this id, or the start of it")
+    which.add_argument("--list", action="store_true", help="list the last few prompts and events")
+    parser.add_argument("--session", default="", help="only of the conversation with this id")
+    parser.add_argument(
+        "--why-not", metavar="SKILL", help="say where SKILL lost, and what would change that"
+    )
     parser.add_argument("--results", action="store_true", help="add what the agent did next")
     parser.add_argument(
         "--reason", action="store_true", help="add an LLM's reasoning; sends it what is shown"
@@ -37,41 +48,74 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     if args.list:
-        if args.results or args.reason:
-            raise UsageError("--results and --reason need one prompt: use --last or --id.")
-        return _list(args.json)
-    trace = read_trace(args.id)
+        if args.results or args.reason or args.why_not is not None:
+            raise UsageError("--results, --reason and --why-not need --last or --id.")
+        return _list(args.session, as_json=args.json)
+    trace = _chosen(args)
     report = trace.as_dict() if args.json else None
     if report is None:
-        show_heading(trace)
-        show_trace(trace)
-        show_details(trace)
+        _show(trace, is_brief=args.why_not is not None)
     status = 0
-    actions: list[Result] = []
-    if args.results:
-        try:
-            actions = agent_results(trace)
-        except RouterError as error:
-            warn(Styled("No results: ", "yellow"), str(error))
-            status = 1
-        if report is not None:
-            report["results"] = None if status else [action.as_dict() for action in actions]
-        elif not status:
-            show_results(actions)
+    if args.why_not is not None:
+        status |= add_why_not(report, args.why_not, past_case(trace))
+    actions = _add_results(report, trace) if args.results else []
+    if actions is None:
+        status = 1
     if args.reason:
         library = open_library(trace.project, host=trace.host)
-        status |= add_reasoning(report, trace, actions, library)
+        status |= add_reasoning(report, trace, actions or [], library)
     if report is not None:
         print_json(report)
     return status
 
 
-def _list(as_json: bool) -> int:
-    traces = kept_traces() or [read_trace()]
+def _chosen(args: Namespace) -> Trace:
+    if args.id:
+        return read_trace(args.id)
+    # Whoever asks why a skill did not come means a request, not the "thanks" after it.
+    if args.why_not is not None:
+        with suppress(RouterError):
+            return last_prompt(args.session, skipped=(gate.SLASH_COMMAND, gate.ACKNOWLEDGEMENT))
+    return last_prompt(args.session, skipped=(gate.SLASH_COMMAND,) if args.session else ())
+
+
+def _show(trace: Trace, *, is_brief: bool) -> None:
+    show_heading(trace)
+    show_trace(trace)
+    if is_brief:
+        return
+    show_details(trace)
+    if later := events_after(trace):
+        say("\n", Styled("Later in that turn", "bold"))
+    for event in later:
+        show_row(event)
+
+
+def _add_results(report: dict[str, Any] | None, trace: Trace) -> list[Result] | None:
+    """Return what the agent did next, or None if that cannot be read."""
+    try:
+        actions = agent_results(trace)
+    except RouterError as error:
+        warn(Styled("No results: ", "yellow"), str(error))
+        if report is not None:
+            report["results"] = None
+        return None
+    if report is None:
+        show_results(actions)
+    else:
+        report["results"] = [action.as_dict() for action in actions]
+    return actions
+
+
+def _list(session: str, *, as_json: bool) -> int:
+    """Each list keeps its own order, since the clock may have been put back."""
+    prompts = [trace for trace in kept_traces() if session in ("", trace.session)]
+    events = [trace for trace in kept_traces(of_prompts=False) if session in ("", trace.session)]
+    # Prompts come last, where a script that takes the last item has always found the latest.
+    traces = [*events, *prompts] or [last_prompt(session)]
     if as_json:
         print_json([trace.as_dict() for trace in traces])
         return 0
     for trace in traces:
-        when = f"  {local_time(trace.time)}  {one_line(headline(trace), 32):32}  "
-        say(Styled(one_line(trace.id), "cyan"), when, Styled(one_line(trace.prompt, 50), "dim"))
+        show_row(trace)
     return 0

@@ -8,12 +8,14 @@ from typing import Any
 
 from skill_router.base.terminal import Styled, counted, one_line, print_json, say, warn
 from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.model import Skill, Task
+from skill_router.catalog.model import Choice, Skill, Task
 from skill_router.cli.options import add_json_option, add_library_options, library_from
+from skill_router.explain.view import some_names
+from skill_router.routing.muting import is_muted
 
 EXAMPLES = ["skill-router list", "skill-router list --starter", "skill-router list --all --json"]
 
-Row = dict[str, Any]
+_Listed = dict[str, Any]
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -29,7 +31,7 @@ def run(args: Namespace) -> int:
             warn(one_line(str(problem)))
     installed = catalog.skills()
     skills = [_skill_row(skill, catalog) for skill in installed if args.all or not skill.hidden]
-    tasks = [_task_row(task) for task in catalog.tasks.values()]
+    tasks = [_task_row(task, catalog) for task in catalog.tasks.values()]
     categories = [
         {
             "name": category.name,
@@ -40,20 +42,45 @@ def run(args: Namespace) -> int:
         for category in catalog.manifest.categories.values()
     ]
     if args.json:
-        print_json({"skills": skills, "tasks": tasks, "categories": categories})
+        muted = [{"pattern": item, "manifest": path} for item, path, _ in catalog.manifest.muted]
+        print_json({"skills": skills, "tasks": tasks, "categories": categories, "muted": muted})
         return 0
     _show_groups(skills, tasks, categories)
-    hidden = len(installed) - len(skills)
-    remark = f"; {hidden} hidden from the model (--all shows them)" if hidden else ""
-    say(f"{counted(len(skills), 'skill')}, {counted(len(tasks), 'task')}{remark}")
+    _show_totals(skills, tasks, len(installed) - len(skills), catalog)
     if not installed:
         say("Get some with: skill-router add starter")
     return 0
 
 
-def _skill_row(skill: Skill, catalog: Catalog) -> Row:
+def _show_totals(
+    skills: list[_Listed], tasks: list[_Listed], hidden: int, catalog: Catalog
+) -> None:
+    totals = f"{counted(len(skills), 'skill')}, {counted(len(tasks), 'task')}"
+    if muted := [row for row in (*skills, *tasks) if row["muted"]]:
+        totals += f"; {len(muted):,} muted"
+    if hidden:
+        totals += f"; {hidden} hidden from the model (--all shows them)"
+    say(totals)
+    items: dict[str, list[str]] = {}
+    for item, path, _ in catalog.manifest.muted:
+        items.setdefault(path, []).append(item)
+    for path, listed in items.items():
+        say(f"Muted by {one_line(path)}: {some_names(listed)}")
+
+
+def _remark(row: _Listed) -> str:
+    remarks = ["task"] if "triggers" in row else []
+    if row.get("hidden"):
+        remarks.append(f"hidden: {row['hidden']}")
+    if row["muted"]:
+        remarks.append("muted")
+    elif not row.get("auto", True):
+        remarks.append("only when named")
+    return "".join(f"({remark}) " for remark in remarks)
+
+
+def _skill_row(skill: Skill, catalog: Catalog) -> _Listed:
     needed = (catalog.resolve(name, near=skill.name) for name, _, _ in skill.depends_on)
-    entry = catalog.manifest.skills.get(skill.name)
     return {
         "name": skill.name,
         "description": skill.description,
@@ -61,21 +88,23 @@ def _skill_row(skill: Skill, catalog: Catalog) -> Row:
         "path": skill.path,
         "depends_on": list({other.name: None for other in needed if other and other != skill}),
         "aliases": list(skill.aliases),
-        "auto": entry.auto if entry else True,
+        "auto": catalog.is_automatic(skill.name),
+        "muted": bool(catalog.mute_causes(skill.name)),
         "hidden": skill.hidden or None,
     }
 
 
-def _task_row(task: Task) -> Row:
+def _task_row(task: Task, catalog: Catalog) -> _Listed:
     return {
         "name": task.name,
         "description": task.description,
         "triggers": list(task.triggers),
         "skills": [name for name, _, _ in task.skills],
+        "muted": is_muted(Choice(task.name, "task"), catalog),
     }
 
 
-def _show_groups(skills: list[Row], tasks: list[Row], categories: list[Row]) -> None:
+def _show_groups(skills: list[_Listed], tasks: list[_Listed], categories: list[_Listed]) -> None:
     grouped: set[int] = set()
     for category in categories:
         rows = [row for row in tasks if row["name"] in category["tasks"]]
@@ -88,18 +117,13 @@ def _show_groups(skills: list[Row], tasks: list[Row], categories: list[Row]) -> 
         _show_group(f"{origin} skills", rows)
 
 
-def _show_group(title: str, rows: list[Row]) -> None:
+def _show_group(title: str, rows: list[_Listed]) -> None:
     if not rows:
         return
     say(Styled(one_line(title), "bold"))
     width = min(max(len(row["name"]) for row in rows), 40)
     room = max(shutil.get_terminal_size((100, 24)).columns - width - 5, 30)
     for row in rows:
-        if "triggers" in row:
-            remark = "(task) "
-        else:
-            remark = f"(hidden: {row['hidden']}) " if row["hidden"] else ""
-            remark += "" if row["auto"] else "(only when named) "
         name = Styled(one_line(row["name"]).ljust(width), "cyan")
-        say("  ", name, "  ", one_line(remark + row["description"], room))
+        say("  ", name, "  ", one_line(_remark(row) + row["description"], room))
     say()

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
 COMMANDS = {
     "route": "show what a prompt would get, changing nothing",
     "explain": "show why a past prompt got what it got",
+    "mute": "stop offering some skills unless they are named",
+    "unmute": "offer muted skills again",
+    "teach": "give an example of a prompt that should, or should not, get a skill",
     "eval": "measure routing on your own labelled prompts",
     "stats": "summarise the local log",
     "doctor": "check the installation and say how to mend it",

@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import json
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
-from typing import Any
 
-from skill_router.base import textfile
+from skill_router.base import bulkjson, textfile
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.terminal import Styled, print_json, say, warn
 from skill_router.cli.options import add_library_options, library_from
+from skill_router.explain.case import Case
 from skill_router.explain.view import show_details, show_trace
 from skill_router.install.demonstration import first_skills_command
 from skill_router.library import Library
 from skill_router.routing.request import Circumstances
 from skill_router.settings import read_settings
 from skill_router.state.conversation import (
-    Conversation,
     load_conversation,
     save_conversation,
 )
@@ -63,33 +61,33 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
+    _check_usage(args)
+    library = library_from(args)
+    for problem in (*read_settings()[1], *library.catalog.problems):
+        warn(Styled(f"{problem.severity}: ", "yellow"), str(problem))
+    circumstances = Circumstances(last_reply=args.after)
+    if args.batch:
+        return _route_batch(library, circumstances)
+    state = conversation_path("terminal", args.conversation) if args.conversation else ""
+    status = 0
+    for prompt in _prompts(args):
+        before = load_conversation(state) if state else None
+        turn = take_turn(prompt, library, before, circumstances)
+        if state and not save_conversation(state, turn.conversation):
+            raise RouterError(f"{state}: cannot be written. Check permissions and disk space.")
+        _warn_of(turn, library)
+        _show(turn, library, args)
+        status |= _add_answers(Case(prompt, turn.trace, library, before, circumstances), args)
+    return status
+
+
+def _check_usage(args: Namespace) -> None:
     if args.batch and (args.prompt or args.context or args.conversation):
         raise UsageError("--batch reads its prompts from stdin and takes no other way of running.")
     if (args.why_not is not None or args.explain) and (args.batch or args.context):
         raise UsageError("--why-not and --explain go with neither --batch nor --context.")
     if not (args.batch or args.prompt or args.conversation):
         raise UsageError('give a prompt, as in: skill-router route "build a static website"')
-    library = library_from(args)
-    for problem in (*read_settings()[1], *library.catalog.manifest.problems):
-        warn(Styled(f"{problem.severity}: ", "yellow"), str(problem))
-    if args.batch:
-        return _route_batch(library)
-    state = conversation_path("terminal", args.conversation) if args.conversation else ""
-    status = 0
-    for prompt in _prompts(args):
-        before = load_conversation(state) if state else None
-        turn = take_turn(prompt, library, before, Circumstances(last_reply=args.after))
-        if state and not save_conversation(state, turn.conversation):
-            raise RouterError(f"{state}: cannot be written. Check permissions and disk space.")
-        _show(turn, library, args)
-        report = turn.trace.route.as_dict() if args.json else None
-        if args.why_not is not None:
-            status |= _add_why_not(report, args.why_not, prompt, turn, library, before)
-        if args.explain:
-            status |= _add_explanation(report, prompt, turn, library)
-        if report is not None:
-            print_json(report, compact=not args.prompt)
-    return status
 
 
 def _prompts(args: Namespace) -> Iterator[str]:
@@ -106,11 +104,21 @@ def _prompts(args: Namespace) -> Iterator[str]:
             yield textfile.decode(line).strip()
 
 
-def _show(turn: Turn, library: Library, args: Namespace) -> None:
-    for problem in turn.problems[len(library.catalog.manifest.problems) :]:
-        warn(Styled(f"{problem.severity}: ", "yellow"), str(problem))
-    for notice in turn.notices:
+def _warn_of(turn: Turn, library: Library) -> None:
+    for problem in turn.problems:
+        if problem not in library.catalog.problems:
+            warn(Styled(f"{problem.severity}: ", "yellow"), str(problem))
+    notices = list(turn.notices)
+    if any(call.error for call in turn.trace.llm_calls):
+        from skill_router.llm.endpoint import endpoint_for
+        from skill_router.llm.pause import missing_model
+
+        notices.append(missing_model(endpoint_for(library.settings, "planner")))
+    for notice in filter(None, notices):
         warn(Styled("warning: ", "yellow"), notice)
+
+
+def _show(turn: Turn, library: Library, args: Namespace) -> None:
     if args.context:
         if turn.context:
             # Exact in a pipe; on a terminal, control characters are shown and not obeyed.
@@ -124,49 +132,40 @@ def _show(turn: Turn, library: Library, args: Namespace) -> None:
             say(f"\nNo skills are installed. Try --starter, or: {command}")
 
 
-def _add_why_not(
-    report: dict[str, Any] | None,
-    name: str,
-    prompt: str,
-    turn: Turn,
-    library: Library,
-    before: Conversation | None,
-) -> int:
-    from skill_router.explain.answers import show_why_not
-    from skill_router.explain.why_not import why_not
+def _add_answers(case: Case, args: Namespace) -> int:
+    """Answer --why-not and --explain, and print the JSON report that holds them."""
+    report = case.trace.route.as_dict() if args.json else None
+    status = 0
+    if args.why_not is not None:
+        from skill_router.cli.why_not import add_why_not
 
-    answer = why_not(name, prompt, turn, library, before)
-    if report is None:
-        show_why_not(answer)
-    else:
-        report["why_not"] = answer.as_dict()
-    return int(answer.outcome == "not_installed")
+        status |= add_why_not(report, args.why_not, case)
+    if args.explain:
+        from skill_router.cli.reasoning import add_reasoning
 
-
-def _add_explanation(
-    report: dict[str, Any] | None, prompt: str, turn: Turn, library: Library
-) -> int:
-    from skill_router.cli.reasoning import add_reasoning
-
-    if report is None:
-        show_details(turn.trace)
-    else:
-        report["trace"] = turn.trace.as_dict()
-    return add_reasoning(report, turn.trace, [], library, prompt)
+        if report is None:
+            show_details(case.trace)
+        else:
+            report["trace"] = case.trace.as_dict()
+        status |= add_reasoning(report, case.trace, [], case.library, case.text)
+    if report is not None:
+        print_json(report, compact=not args.prompt)
+    return status
 
 
-def _route_batch(library: Library) -> int:
+def _route_batch(library: Library, circumstances: Circumstances) -> int:
     """A bad line still gets its line of output, so that results stay aligned with prompts."""
     status = 0
     for number, line in enumerate(sys.stdin.buffer, 1):
         if not line.strip():
             continue
         try:
-            prompt = json.loads(textfile.decode(line))["prompt"]
+            prompt = bulkjson.loads(textfile.decode(line, "utf-8"))["prompt"]
         except (ValueError, KeyError, TypeError, RecursionError):
             prompt = None
         if isinstance(prompt, str):
-            print_json(take_turn(prompt, library).trace.route.as_dict(), compact=True)
+            turn = take_turn(prompt, library, None, circumstances)
+            print_json(turn.trace.route.as_dict(), compact=True)
         else:
             error = f'stdin:{number}: not a JSON object with a text "prompt". Mend the line.'
             warn(Styled("error: ", "red"), error)

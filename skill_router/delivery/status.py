@@ -11,11 +11,11 @@ _MAX_NAMES = 6
 def status_line(deliveries: tuple[Delivery, ...]) -> str:
     groups: dict[str, list[str]] = {
         "loaded": [],
-        "pointed to": [],
+        "told the agent to load": [],
         "already loaded": [],
         "suggested": [],
     }
-    verbs = {"inline": "loaded", "reference": "pointed to", "loaded": "already loaded"}
+    verbs = {"inline": "loaded", "reference": "told the agent to load", "loaded": "already loaded"}
     for item in deliveries:
         if item.delivery in verbs:
             verb = "suggested" if item.role == "suggested" else verbs[item.delivery]

@@ -14,10 +14,14 @@ def show_why_not(answer: WhyNot) -> None:
     say("\n", Styled(f"Why not {one_line(answer.name)}?  ", "bold"), _sentence(answer.reason))
     for standing in answer.tiers:
         say("  ", Styled(f"{standing.tier:10}", "dim"), one_line(standing.detail))
+        for line in standing.evidence:
+            say(" " * 14, Styled(one_line(line), "dim"))
     if answer.advice:
         say("\n", one_line(answer.advice))
-    for edit in answer.edits:
-        how = "keep its other keys and entries" if os.path.exists(edit.path) else "a new file"
+    for command in answer.commands:
+        say("  ", Styled(command, "green"))
+    for edit in (edit for edit in answer.edits if not edit.by_command):
+        how = "merge these lines into it" if os.path.exists(edit.path) else "a new file"
         say("\n", Styled(f"# {one_line(edit.path)} ({how})", "dim"))
         say(Styled(edit.lines.rstrip(), "green"))
 

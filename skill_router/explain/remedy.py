@@ -1,34 +1,31 @@
-"""Manifest lines that bring a skill into a route. Each is first tried on the prompt."""
+"""The commands and manifest lines that bring a skill into a route. They are tried first."""
 
 from __future__ import annotations
 
 import copy
-import os
 from collections.abc import Iterator
-from typing import Any, TypeVar
+from typing import Any
 
-import yaml
-
-from skill_router.base import places
+from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
-from skill_router.base.redact import redact
-from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.manifests import load_manifests
-from skill_router.catalog.model import Choice, Manifest, SkillEntry, Task
-from skill_router.language.words import content_stems
-from skill_router.library import Library
-from skill_router.prompt.tokens import own_tokens
+from skill_router.base.yamltext import as_yaml
+from skill_router.catalog.manifests import load_manifests, merged
+from skill_router.catalog.model import Choice, Manifest, SkillEntry
+from skill_router.corrections.bars import bars_on
+from skill_router.corrections.commands import command_line
+from skill_router.corrections.manifest_file import is_users_own, project_manifest, user_manifest
+from skill_router.corrections.muting import with_unmuted
+from skill_router.corrections.teaching import example_from
+from skill_router.explain.case import Case
+from skill_router.language.words import split_words
+from skill_router.prompt.reading import read_prompt
 from skill_router.routing.triggers import PromptStems, has_phrase
-from skill_router.state.conversation import Conversation
-from skill_router.trace import Route, Trace
+from skill_router.trace import Trace
 from skill_router.turn import take_turn
-from skill_router.validate.triggers import enough_to_fire
+from skill_router.validate.triggers import breadth_fault
 
-# In words that are not filler. One word alone fires too easily, so it is the last resort.
-_TRIGGER_LENGTHS = (2, 3, 4, 5, 6, 8, 1)
-_TRIED_PER_LENGTH = 3
-_MAX_TOKENS = 300
-_Entry = TypeVar("_Entry", SkillEntry, Task)
+_LONGEST_TRIGGER = 12  # words
+_NO_MANIFEST = Manifest({}, {}, {})
 
 
 class Edit(Record):
@@ -36,13 +33,20 @@ class Edit(Record):
 
     path: str
     lines: str
+    by_command: bool = False  # the answer's commands make this edit
 
 
-class _Change(Record):
-    owner: Choice
+class Remedy(Record):
+    commands: tuple[str, ...] = ()
+    edits: tuple[Edit, ...] = ()
+
+
+class _KeyChange(Record):
+    path: str
+    owner: Choice | None  # None for the list `muted`
     key: str
-    added: str = ""
-    removed: tuple[str, ...] = ()
+    value: Any
+    command: str = ""
 
 
 def is_delivered(wanted: Choice, trace: Trace) -> bool:
@@ -52,122 +56,142 @@ def is_delivered(wanted: Choice, trace: Trace) -> bool:
     return wanted.name in trace.route.execution_order and wanted.name in sent
 
 
-def find_edits(
-    wanted: Choice, prompt: str, route: Route, library: Library, conversation: Conversation | None
-) -> tuple[Edit, ...]:
-    """The smallest that work with the LLM off; none if nothing does."""
-    catalog = library.catalog
-    trial = copy.copy(library)
-    trial.settings = library.settings.replace(llm_mode="off")
-    lifted = _lifted_bars(wanted, prompt, catalog)
-    attempts = [lifted] if lifted else []
-    attempts += [[*lifted, change] for change in _additions(wanted, prompt, route, catalog)]
+def find_remedy(wanted: Choice, case: Case) -> Remedy:
+    """Return the smallest that works with the LLM off, which is empty if nothing does."""
+    finder = _RemedyFinder(wanted, case)
+    lifts = finder.lifts()
+    attempts = [lifts] if lifts else []
+    attempts += [[*lifts, *changes] for changes in finder.additions()]
     for changes in attempts:
-        trial.opened = catalog.under(_changed(catalog.manifest, changes))
-        turn = take_turn(prompt, trial, conversation)
-        makes_cycle = changes[-1].key == "depends_on" and any(
-            wanted.name in problem.message for problem in turn.problems
-        )
-        if is_delivered(wanted, turn.trace) and not makes_cycle:
-            return _as_edits(changes, catalog)
-    return ()
+        if finder.works(changes):
+            commands = dict.fromkeys(change.command for change in changes if change.command)
+            return Remedy(tuple(commands), _as_edits(changes))
+    return Remedy()
 
 
-def vetoing_phrases(entry: SkillEntry | None, prompt: str) -> tuple[str, ...]:
-    stems = PromptStems(own_tokens(prompt))
+def vetoing_phrases(entry: SkillEntry | None, text: str) -> tuple[str, ...]:
+    prompt = read_prompt(text)
+    stems = PromptStems(list(prompt.tokens), prompt)
     return tuple(phrase for phrase in entry.never_on if has_phrase(stems, phrase)) if entry else ()
 
 
-def manifest_for(skill_path: str, catalog: Catalog) -> str:
-    """The manifest of the folder that holds the skill, else the user's own."""
-    paths = (place.path for place in catalog.layout.manifests)
-    beside = (p for p in paths if skill_path.startswith(os.path.join(os.path.dirname(p), "")))
-    return next(beside, os.path.join(places.user_skills_dir(), "manifest.yaml"))
+def as_lines(sections: dict[str, Any]) -> str:
+    return "\n".join(as_yaml(sections)) + "\n"
 
 
-def as_lines(sections: dict[str, dict[str, dict[str, Any]]]) -> str:
-    class Dumper(yaml.SafeDumper):
-        def represent_sequence(self, tag: str, sequence: Any, flow_style: Any = None) -> Any:
-            return super().represent_sequence(tag, sequence, flow_style=True)
+class _RemedyFinder:
+    def __init__(self, wanted: Choice, case: Case) -> None:
+        self._wanted = wanted
+        self._case = case
+        self._catalog = catalog = case.library.catalog
+        self._host = case.library.host.name
+        self._files = {it.path: load_manifests((it,)) for it in catalog.layout.manifests}
+        self._own = [path for path in self._files if is_users_own(path, catalog.layout)]
 
-    return yaml.dump(sections, Dumper=Dumper, allow_unicode=True, sort_keys=False, width=10_000)
+    def lifts(self) -> list[_KeyChange]:
+        """Return what lifts each bar that stands in a file of the user's own."""
+        wanted, changes = self._wanted, []
+        for bar in bars_on(wanted.name, self._catalog, self._host):
+            if bar.manifest and bar.kind == "muted":
+                items = [item for item, _, _ in self._files[bar.manifest].muted]
+                items = with_unmuted(items, wanted.name, self._catalog)
+                changes.append(_KeyChange(bar.manifest, None, "muted", items, bar.command))
+            elif bar.manifest:
+                changes.append(_KeyChange(bar.manifest, wanted, "auto", True, bar.command))
+        for path in self._own:
+            entry = self._entry(path, wanted.name)
+            if phrases := vetoing_phrases(entry, self._case.text):
+                kept = [phrase for phrase in entry.never_on if phrase not in phrases]
+                changes.append(_KeyChange(path, wanted, "never_on", kept))
+        return changes
 
+    def additions(self) -> Iterator[list[_KeyChange]]:
+        """Yield the prompt as an example. Where a name decided, that takes a dependency."""
+        try:
+            example = example_from(self._case.text)
+        except RouterError:
+            return
+        if self._wanted.kind == "task":
+            yield from self._as_trigger(example)
+            return
+        yield self._as_example(example)
+        trace = self._case.trace
+        is_named = any(step.tier == "names" and step.decided for step in trace.steps)
+        if is_named and trace.route.skills and self._wanted.name not in trace.route.skills:
+            winner = trace.route.skills[0]
+            path = self._manifest_for(winner, self._wanted.name)
+            needed = [name for name, _, _ in self._entry(path, winner).depends_on]
+            yield [_KeyChange(path, Choice(winner), "depends_on", [*needed, self._wanted.name])]
 
-def _lifted_bars(wanted: Choice, prompt: str, catalog: Catalog) -> list[_Change]:
-    entry = catalog.manifest.skills.get(wanted.name) if wanted.kind == "skill" else None
-    changes = [_Change(wanted, "auto")] if entry and not entry.auto else []
-    if phrases := vetoing_phrases(entry, prompt):
-        changes.append(_Change(wanted, "never_on", removed=phrases))
-    return changes
+    def works(self, changes: list[_KeyChange]) -> bool:
+        files, case = dict(self._files), self._case
+        for change in changes:
+            files[change.path] = _changed(files.get(change.path, _NO_MANIFEST), change)
+        trial = copy.copy(case.library)
+        trial.settings = trial.settings.replace(llm_mode="off")
+        trial.opened = self._catalog.under(merged(files.values()))
+        turn = take_turn(case.text, trial, case.conversation, case.circumstances)
+        # The only problem that these changes can add is a cycle.
+        has_new_problem = len(turn.problems) > len(trial.opened.problems)
+        makes_cycle = changes[-1].key == "depends_on" and has_new_problem
+        return is_delivered(self._wanted, turn.trace) and not makes_cycle
 
-
-def _additions(wanted: Choice, prompt: str, route: Route, catalog: Catalog) -> Iterator[_Change]:
-    """A trigger of its own; failing that, a place beside whatever won."""
-    owner = catalog.tasks[wanted.name] if wanted.kind == "task" else catalog.skill(wanted.name)
-    about = f"{wanted.name} {owner.description if owner else ''}"
-    for phrase in _phrases(prompt, frozenset(content_stems(about))):
-        yield _Change(wanted, "triggers", phrase)
-    if wanted.kind == "skill" and route.matched and route.matched != wanted.name:
-        if route.matched in route.skills:
-            yield _Change(Choice(route.matched), "depends_on", wanted.name)
-        else:
-            yield _Change(Choice(route.matched, "task"), "skills", wanted.name)
-
-
-def _phrases(prompt: str, own_stems: frozenset[str]) -> Iterator[str]:
-    """Runs of the prompt's words: the shortest first, and of those the nearest to the skill's."""
-    tokens = own_tokens(redact(prompt[:20_000]).replace("[removed]", "/"))[:_MAX_TOKENS]
-    content = [at for at, token in enumerate(tokens) if content_stems(token.text)]
-    for length in _TRIGGER_LENGTHS:
-        runs = (
-            tokens[at : end + 1] for at, end in zip(content, content[length - 1 :], strict=False)
+    def _as_example(self, example: str) -> list[_KeyChange]:
+        """It goes where the same words are a not-example, which `teach` then takes out."""
+        wanted, words = self._wanted, split_words(example)
+        path = self._manifest_for(wanted.name)
+        in_project = project_manifest(self._catalog.layout)
+        if words in map(split_words, self._entry(in_project, wanted.name).not_examples):
+            path = in_project
+        command = command_line(
+            "teach", wanted.name, example, host=self._host, in_project=path != user_manifest()
         )
-        phrases = [
-            " ".join(token.text for token in run)
-            for run in runs
-            if all(token.words for token in run) and not any(t.ends == "." for t in run[:-1])
-        ]
-        phrases = [phrase for phrase in dict.fromkeys(phrases) if not enough_to_fire(phrase)]
-        phrases.sort(key=lambda p: (-len(own_stems.intersection(content_stems(p))), p.count(" ")))
-        yield from phrases[:_TRIED_PER_LENGTH]
+        entry = self._entry(path, wanted.name)
+        changes = [_KeyChange(path, wanted, "examples", [*entry.examples, example], command)]
+        kept = [text for text in entry.not_examples if split_words(text) != words]
+        if len(kept) < len(entry.not_examples):
+            changes.append(_KeyChange(path, wanted, "not_examples", kept, command))
+        return changes
+
+    def _as_trigger(self, example: str) -> Iterator[list[_KeyChange]]:
+        """A task has no examples. Only a whole request is narrow enough to be its trigger."""
+        task = self._catalog.tasks[self._wanted.name]
+        is_narrow = 2 < len(split_words(example)) <= _LONGEST_TRIGGER and not breadth_fault(example)
+        if is_narrow and task.manifest in self._own:
+            yield [_KeyChange(task.manifest, self._wanted, "triggers", [*task.triggers, example])]
+
+    def _manifest_for(self, *names: str) -> str:
+        """What is said of a project's skill belongs in that project."""
+        if any(skill and skill.origin == "project" for skill in map(self._catalog.skill, names)):
+            return project_manifest(self._catalog.layout)
+        return user_manifest()
+
+    def _entry(self, path: str, name: str) -> SkillEntry:
+        return self._files.get(path, _NO_MANIFEST).skills.get(name) or SkillEntry(name, path, 0)
 
 
-def _changed(manifest: Manifest, changes: list[_Change]) -> Manifest:
-    skills, tasks = dict(manifest.skills), dict(manifest.tasks)
+def _changed(manifest: Manifest, change: _KeyChange) -> Manifest:
+    value = tuple(change.value) if isinstance(change.value, list) else change.value
+    if change.key in ("muted", "depends_on"):
+        value = tuple((name, change.path, 0) for name in value)
+    if change.owner is None:
+        return manifest.replace(muted=value)
+    name = change.owner.name
+    if change.owner.kind == "task":
+        task = manifest.tasks[name].replace(**{change.key: value})
+        return manifest.replace(tasks={**manifest.tasks, name: task})
+    entry = manifest.skills.get(name) or SkillEntry(name, change.path, 0)
+    return manifest.replace(skills={**manifest.skills, name: entry.replace(**{change.key: value})})
+
+
+def _as_edits(changes: list[_KeyChange]) -> tuple[Edit, ...]:
+    documents: dict[tuple[str, bool], dict[str, Any]] = {}
     for change in changes:
-        name = change.owner.name
-        if change.owner.kind == "task":
-            tasks[name] = _applied(change, tasks[name])
-        else:
-            skills[name] = _applied(change, skills.get(name) or SkillEntry(name, "", 0))
-    return manifest.replace(skills=skills, tasks=tasks)
-
-
-def _applied(change: _Change, entry: _Entry) -> _Entry:
-    if change.key == "auto":
-        return entry.replace(auto=True)
-    values = [value for value in getattr(entry, change.key) if value not in change.removed]
-    if change.added:
-        values.append(change.added if change.key == "triggers" else (change.added, "", 0))
-    return entry.replace(**{change.key: tuple(values)})
-
-
-def _as_edits(changes: list[_Change], catalog: Catalog) -> tuple[Edit, ...]:
-    """A bar is lifted in every manifest that sets it; an addition goes into one."""
-    own = {place.path: load_manifests((place,)) for place in catalog.layout.manifests}
-    files: dict[str, dict[str, Any]] = {}
-    for change in changes:
-        name, section = change.owner.name, f"{change.owner.kind}s"
-        entries = {
-            p: e for p, manifest in own.items() if (e := getattr(manifest, section).get(name))
-        }
-        if not entries and (skill := catalog.skill(name)):
-            entries = {manifest_for(skill.path, catalog): SkillEntry(name, "", 0)}
-        for path, entry in list(entries.items())[: 1 if change.added else None]:
-            value = getattr(_applied(change, entry), change.key)
-            if value != getattr(entry, change.key):
-                if isinstance(value, tuple):
-                    value = [item if isinstance(item, str) else item[0] for item in value]
-                fields = files.setdefault(path, {}).setdefault(section, {}).setdefault(name, {})
-                fields[change.key] = value
-    return tuple(Edit(path, as_lines(sections)) for path, sections in files.items())
+        fields = documents.setdefault((change.path, bool(change.command)), {})
+        if owner := change.owner:
+            fields = fields.setdefault(f"{owner.kind}s", {}).setdefault(owner.name, {})
+        fields[change.key] = change.value
+    return tuple(
+        Edit(path, as_lines(sections), by_command)
+        for (path, by_command), sections in documents.items()
+    )

@@ -4,35 +4,42 @@ from __future__ import annotations
 
 from skill_router.base.record import Record
 from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.index.source_index import other_spellings, spelling
+from skill_router.catalog.index.source_index import TASK_MARK, other_spellings, spelling
 from skill_router.catalog.model import Choice
+from skill_router.explain.view import percent
 from skill_router.language.words import content_stems, split_words, stems_of_word
-from skill_router.prompt.tokens import clipped, own_tokens
-from skill_router.routing.local import LocalResult
+from skill_router.prompt.reading import Prompt
+from skill_router.prompt.tokens import clipped
+from skill_router.routing.evidence.verdict import THRESHOLDS, Weighed
+from skill_router.routing.evidence.wording import TITLES
+from skill_router.routing.local import LocalResult, candidate_of
+from skill_router.routing.mention import ASKED, MENTIONED, REFUSED
 from skill_router.routing.names import find_mentions
 from skill_router.routing.triggers import MIN_COVER, PromptStems, cover
 from skill_router.validate.triggers import EVERYDAY_STEMS
 
 RANKED_DEPTH = 100
+_VERBS = {ASKED: "asks for", REFUSED: "turns down", MENTIONED: "only mentions"}
 
 
 class Standing(Record):
     tier: str
     detail: str
     came_close: bool = False
+    evidence: tuple[str, ...] = ()
 
 
-def in_names(wanted: Choice, prompt: str, catalog: Catalog) -> Standing:
-    tokens = own_tokens(prompt)
-    if mentions := [m for m in find_mentions(tokens, catalog) if wanted in m.meanings]:
-        verb = "turns down" if any(mention.negated for mention in mentions) else "asks for"
-        return Standing("names", f'the prompt {verb} "{mentions[0].text}"', True)
+def in_names(wanted: Choice, prompt: Prompt, catalog: Catalog) -> Standing:
+    tokens = list(prompt.tokens)
+    for mention in find_mentions(tokens, catalog):
+        if wanted in mention.meanings:
+            return Standing("names", f'the prompt {_VERBS[mention.stance]} "{mention.text}"', True)
     skill = catalog.skill(wanted.name) if wanted.kind == "skill" else None
     forms = (spelling(wanted.name), *other_spellings(wanted.name, skill.aliases if skill else ()))
     own_words = " ".join(word for token in tokens for word in token.words)
     for text, detail in (
         (own_words, f'needs a cue, as in "use the {wanted.name} {wanted.kind}"'),
-        (clipped(prompt), "is only in code, a paste, a log or a path"),
+        (clipped(prompt.typed), "is only in code, a paste, a log or a path"),
     ):
         said = f"-{spelling(text)}-"
         if any(f"-{form}-" in said for form in forms):
@@ -40,8 +47,8 @@ def in_names(wanted: Choice, prompt: str, catalog: Catalog) -> Standing:
     return Standing("names", "the prompt does not name it")
 
 
-def in_triggers(wanted: Choice, prompt: str, catalog: Catalog) -> Standing:
-    stems = PromptStems(own_tokens(prompt))
+def in_triggers(wanted: Choice, prompt: Prompt, catalog: Catalog) -> Standing:
+    stems = PromptStems(list(prompt.tokens), prompt)
     triggers = [pair for pair in _triggers(wanted, catalog) if content_stems(pair[0])]
     if not triggers:
         return Standing("triggers", "it has no trigger")
@@ -64,19 +71,40 @@ def in_triggers(wanted: Choice, prompt: str, catalog: Catalog) -> Standing:
 
 
 def in_ranker(wanted: Choice, local: LocalResult) -> Standing:
+    if reason := exclusion_of(wanted, local):
+        return Standing("ranker", f"it is left out: {reason}")
     if wanted not in local.ranked:
         if len(local.ranked) < RANKED_DEPTH // 2:
             return Standing("ranker", "it is not a candidate")
         return Standing("ranker", f"it is not among the best {len(local.ranked)} candidates")
-    detail = f"it ranks {local.ranked.index(wanted) + 1}"
-    first, *_ = candidates = local.decision.candidates
-    for candidate in candidates:
-        if Choice(candidate.name, candidate.kind) == wanted:
-            detail += f" with {candidate.score:.2f}"
-            detail += f" on: {', '.join(candidate.words)}" if candidate.words else ""
-    if local.ranked[0] != wanted:
-        detail += f"; {first.name} leads with {first.score:.2f}"
-    return Standing("ranker", detail, True)
+    position = local.ranked.index(wanted)
+    own, leader = local.weighed[position], local.weighed[0]
+    needed = THRESHOLDS[local.contest.request.settings.sensitivity].suggest
+    detail = f"it ranks {position + 1} with a chance of {percent(own.chance)}"
+    if position:
+        detail += f"; {leader.contender.choice.name} leads with {percent(leader.chance)}"
+    if own.chance < needed:
+        detail += f"; a suggestion takes about {percent(needed)}"
+    return Standing("ranker", detail, True, _each_evidence(own, local))
+
+
+def exclusion_of(wanted: Choice, local: LocalResult) -> str:
+    """Return why the ranker would not consider it whatever spoke for it, or ""."""
+    contest = local.contest
+    place = contest.place_of(TASK_MARK + wanted.name if wanted.kind == "task" else wanted.name)
+    return contest.excluded.get(place, "") if place else ""
+
+
+def _each_evidence(own: Weighed, local: LocalResult) -> tuple[str, ...]:
+    """Return the chance that each kind of evidence gives by itself, then the evidence in words."""
+    candidate = candidate_of(own, local.contest)
+    chances = [f"{TITLES[kind]} {percent(chance)}" for kind, chance in own.by_evidence.items()]
+    lines = [f"from {', '.join(chances)}"]
+    if silent := [title for kind, title in TITLES.items() if kind not in own.by_evidence]:
+        lines.append(f"nothing from {', '.join(silent)}")
+    if candidate.words:
+        lines.append(f"shared words: {', '.join(candidate.words)}")
+    return (*lines, *candidate.evidence)
 
 
 def _triggers(wanted: Choice, catalog: Catalog) -> list[tuple[str, str]]:

@@ -3,13 +3,18 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 
 from skill_router.base.terminal import Styled, bar, one_line, say
 from skill_router.trace import Delivery, Trace
 
 _MAX_TREE_DEPTH = 12
 _MAX_WORDS = 6
+_MAX_NAMES = 8
+_MAX_CANDIDATES = 5
+_HOPELESS_BELOW = 0.05
 _EVIDENCE_INDENT = 20
+_RULE_TIERS = ("names", "triggers", "reply", "planner")
 
 
 def local_time(moment: float) -> str:
@@ -18,15 +23,50 @@ def local_time(moment: float) -> str:
 
 def headline(trace: Trace) -> str:
     route = trace.route
-    return f"{route.route_type}: {route.matched}" if route.matched else route.route_type
+    if route.matched:
+        return f"{route.route_type}: {route.matched}"
+    if route.route_type == "none":
+        return route.route_type
+    return f"{route.route_type}: {outcome_of(trace)}"
+
+
+def outcome_of(trace: Trace) -> str:
+    """Return what was chosen, in a few words."""
+    route = trace.route
+    parts = []
+    if route.options:
+        parts.append(f"asks which of {some_names(route.options)}")
+    if route.skills:
+        parts.append(f"loads {some_names(route.skills)}")
+    if route.suggested:
+        parts.append(f"suggests {some_names(route.suggested)}")
+    return "; ".join(parts) or "nothing"
+
+
+def some_names(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MAX_NAMES:,} more" if len(names) > _MAX_NAMES else ""
+    return one_line(", ".join(names[:_MAX_NAMES])) + more
+
+
+def percent(chance: float) -> str:
+    return f"{min(chance, 0.99):.0%}"  # no estimate is certain
 
 
 def show_heading(trace: Trace) -> None:
-    """Which past prompt this is."""
+    """Say which past prompt, task, plan, file or command this is."""
     where = f"{trace.id}, {local_time(trace.time)}, {trace.host} in {trace.project}"
-    say(Styled("Trace  ", "bold"), one_line(where))
+    agent = f", for the subagent {trace.agent}" if trace.agent else ""
+    say(Styled("Trace  ", "bold"), one_line(where + agent))
     absent = "not kept, nor its words: only the last few are, while trace_prompts is on"
-    say(Styled("Prompt ", "bold"), one_line(trace.prompt) or Styled(absent, "dim"))
+    label = f"{one_line(trace.source.capitalize()):6} "
+    say(Styled(label, "bold"), one_line(trace.prompt) or Styled(absent, "dim"))
+
+
+def show_row(trace: Trace) -> None:
+    """Show a trace on one line."""
+    facts = f"{local_time(trace.time)}  {one_line(trace.source):7}  {outcome_of(trace):38}"
+    text = Styled(one_line(trace.prompt, 50), "dim")
+    say(Styled(one_line(trace.id), "cyan"), "  ", facts, "  ", text)
 
 
 def show_trace(trace: Trace) -> None:
@@ -64,17 +104,24 @@ def _show_steps(trace: Trace) -> None:
 
 
 def _show_candidates(trace: Trace) -> None:
-    candidates = trace.route.candidates
-    if not candidates:
+    route = trace.route
+    offered = {route.matched, *route.skills, *route.suggested}
+    likely = [it for it in route.candidates if it.name in offered or it.score >= _HOPELESS_BELOW]
+    shown = likely[:_MAX_CANDIDATES]
+    if not shown:
         return
-    say("\n", Styled("Candidates", "bold"), ", each with the chance that it fits")
-    labels = [one_line(c.name) + (" (task)" if c.kind == "task" else "") for c in candidates]
+    is_ranked = not any(step.decided and step.tier in _RULE_TIERS for step in trace.steps)
+    meaning = "the chance that it fits" if is_ranked else "the chance that the ranker gave it"
+    say("\n", Styled("Candidates", "bold"), f", each with {meaning}")
+    labels = [one_line(c.name) + (" (task)" if c.kind == "task" else "") for c in shown]
     width = max(map(len, labels))
-    for label, candidate in zip(labels, candidates, strict=True):
-        score = f"  {candidate.score:.2f} {bar(candidate.score, 10)} {label:{width}}  "
+    for label, candidate in zip(labels, shown, strict=True):
+        score = f"  {percent(candidate.score):>4} {bar(candidate.score, 10)} {label:{width}}  "
         say(score, Styled(_words(candidate.words), "dim"))
-        for line in candidate.evidence:
-            say(" " * _EVIDENCE_INDENT, Styled(one_line(line), "dim"))
+        if candidate.evidence:
+            say(" " * _EVIDENCE_INDENT, Styled(one_line("; ".join(candidate.evidence)), "dim"))
+    if rest := len(route.candidates) - len(shown):
+        say(Styled(f"  and {rest} less likely; --json lists them", "dim"))
 
 
 def _show_deliveries(trace: Trace) -> None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from skill_router.base import told
 from skill_router.base.errors import Problem
 from skill_router.base.terminal import one_line
+from skill_router.routing.local import REFUSAL_EVENT
 from skill_router.settings import Settings
 from skill_router.trace import Trace
 from skill_router.turn import Turn
@@ -15,6 +16,8 @@ def user_message(turn: Turn, settings: Settings, setting_problems: list[Problem]
     parts = []
     if turn.status and (turn.trace.route.options or not settings.quiet):
         parts.append(turn.status + _occasion(turn.trace))
+    if not settings.quiet:
+        parts += _refusal_hint(turn)
     if not turn.gated:
         faults = [p for p in (*setting_problems, *turn.problems) if p.severity == "error"]
         if news := [fault for fault in faults[:50] if told.is_news(_identity(fault))]:
@@ -23,6 +26,18 @@ def user_message(turn: Turn, settings: Settings, setting_problems: list[Problem]
         parts += [one_line(notice) for notice in turn.notices if told.is_news(notice)]
         parts += _pause_notices(turn, settings)
     return f"skill-router: {' | '.join(parts)}" if parts else ""
+
+
+def _refusal_hint(turn: Turn) -> list[str]:
+    """Say how to make a refusal last, once for each skill."""
+    refused = [str(event["name"]) for event in turn.events if event["event"] == REFUSAL_EVENT]
+    names = [name for name in refused if told.is_news(f"{REFUSAL_EVENT} {name}")]
+    if not names:
+        return []
+    import shlex
+
+    command = one_line(shlex.join(["skill-router", "mute", *names]), 400)
+    return [f"left out for this conversation; to make that last: {command}"]
 
 
 def _occasion(trace: Trace) -> str:

@@ -22,7 +22,7 @@ def build_rules(host: Host, project: str, folders: list[str], waiting_ends: floa
         catalog, stamps = _open_catalog(host, project, folders, waiting_ends)
     rules = _manifest_rules(catalog)
     for skill in filter(None, map(catalog.skill, catalog.names_with_paths())):
-        if _is_automatic(skill.name, catalog):
+        if catalog.is_automatic(skill.name):
             stamps[skill.path] = skill.stamp
             rules.append((skill.name, "front matter", _globs(skill.paths), (project,)))
     # A manifest that was slow or could not be read may answer the next time, unchanged.
@@ -64,7 +64,7 @@ def _manifest_rules(catalog: Catalog) -> list[Rule]:
     rules: list[Rule] = []
     for name, entry in catalog.manifest.skills.items():
         skill = catalog.resolve(name) if entry.paths or entry.commands else None
-        if skill is None or not _is_automatic(name, catalog):
+        if skill is None or not (entry.auto and catalog.is_automatic(skill.name)):
             continue
         if entry.commands:
             rules.append((skill.name, "commands", entry.commands, ()))
@@ -75,11 +75,6 @@ def _manifest_rules(catalog: Catalog) -> list[Rule]:
             roots = (root, package) if is_package else (root,)
             rules.append((skill.name, "paths", _globs(entry.paths), roots))
     return rules
-
-
-def _is_automatic(name: str, catalog: Catalog) -> bool:
-    entry = catalog.manifest.skills.get(name)
-    return entry is None or entry.auto
 
 
 def _globs(written: tuple[str, ...]) -> tuple[str, ...]:

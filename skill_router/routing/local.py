@@ -16,15 +16,18 @@ from skill_router.routing.rules import RuleResult, apply_rules
 from skill_router.trace import Candidate
 
 MAX_CANDIDATES = 10
+REFUSAL_EVENT = "skill_refused"
+_CHANCE_IF_TAUGHT = 0.95  # a promise to the user, so it is not fitted
 
 
 class LocalResult(Record):
     decision: Decision
-    by_rule: bool  # a name or a trigger decided
+    by_rule: bool  # a name, an example or a trigger decided
     weighed: tuple[Weighed, ...]  # best first
     barred: frozenset[Choice]
     worth_planning: bool
     contest: Contest
+    rules: RuleResult
 
     @property
     def ranked(self) -> tuple[Choice, ...]:
@@ -39,24 +42,73 @@ def route_locally(request: Request, depth: int = MAX_CANDIDATES) -> LocalResult:
     reader = FeatureReader(contest)
     weighed = [weigh(it, reader.features(it)) for it in contest.contenders.values()]
     weighed = sorted((it for it in weighed if it.by_evidence), key=_best_first)
-    decision = rules.decision or _by_evidence(weighed, contest, rules)
+    if rules.decision:
+        decision = _with_other_requests(weighed, contest, rules)
+    else:
+        decision = _by_evidence(weighed, contest, rules)
     request.recorder.lap("ranker")
     decision = decision.replace(
-        candidates=tuple(_candidate(it, contest) for it in weighed[:MAX_CANDIDATES]),
+        candidates=_candidates(weighed, contest, rules),
         refused=frozenset(choice.name for choice in rules.refused),
         asked=frozenset(choice.name for choice in rules.asked),
-        vetoed=frozenset(choice.name for choice in rules.vetoed),
+        vetoed=frozenset(choice.name for choice in rules.vetoed | rules.taught_against),
         newly_refused=frozenset(choice.name for choice in rules.newly_refused),
         cues=cues_of(situation) + contest.topped_cue(),
     )
-    return LocalResult(
+    _note_refusals(request, rules)
+    result = LocalResult(
         decision=decision,
         by_rule=rules.decision is not None,
         weighed=tuple(weighed),
         barred=rules.barred,
         worth_planning=contest.ranking.worth_planning,
         contest=contest,
+        rules=rules,
     )
+    return _without_muted(result, request) if request.catalog.manifest.muted else result
+
+
+def _without_muted(result: LocalResult, request: Request) -> LocalResult:
+    """Close the two ways that remain to a muted skill: inside a task, and through the planner."""
+    from skill_router.routing.muting import all_muted, muted_members
+
+    catalog, decision, asked = request.catalog, result.decision, result.rules.asked
+    choices = [*decision.chosen, *decision.suggested, *decision.options]
+    if request.settings.llm_mode != "off":
+        choices += [Choice(name, "task") for name in catalog.tasks]
+        result = result.replace(barred=result.barred | (all_muted(catalog) - asked))
+    vetoed = decision.vetoed | muted_members(choices, asked, catalog)
+    return result.replace(decision=decision.replace(vetoed=vetoed))
+
+
+def _note_refusals(request: Request, rules: RuleResult) -> None:
+    """The status line and `stats` say how to make these last."""
+    if request.circumstances.source == "prompt":
+        for name in sorted(choice.name for choice in rules.newly_refused):
+            if request.catalog.is_automatic(name):
+                request.recorder.event(REFUSAL_EVENT, name=name)
+
+
+def _with_other_requests(weighed: list[Weighed], contest: Contest, rules: RuleResult) -> Decision:
+    """An example that is only one sentence of the prompt leaves the rest to be suggested for."""
+    assert rules.decision is not None
+    if all(likeness.is_whole for _, likeness in rules.taught):
+        return rules.decision
+    sure, _ = verdict_on(weighed, contest)
+    return rules.decision.replace(suggested=tuple(sure))
+
+
+def _candidates(
+    weighed: list[Weighed], contest: Contest, rules: RuleResult
+) -> tuple[Candidate, ...]:
+    found = {it.contender.choice: candidate_of(it, contest) for it in weighed[:MAX_CANDIDATES]}
+    taught = []
+    for choice, likeness in rules.taught:
+        known = found.pop(choice, Candidate(choice.name, choice.kind, 0.0))
+        evidence = ("the prompt is close to an example that it was taught", *known.evidence)
+        score = max(known.score, _CHANCE_IF_TAUGHT)
+        taught.append(known.replace(score=score, words=likeness.words, evidence=evidence))
+    return (*taught, *found.values())[:MAX_CANDIDATES]
 
 
 def _as_meant(prompt: Prompt, rules: RuleResult) -> Prompt:
@@ -71,7 +123,7 @@ def _best_first(it: Weighed) -> tuple[float, float, str]:
     return -it.chance, -hit.score if hit else 0.0, it.contender.choice.name
 
 
-def _candidate(it: Weighed, contest: Contest) -> Candidate:
+def candidate_of(it: Weighed, contest: Contest) -> Candidate:
     choice, hit = it.contender.choice, it.contender.hit
     return Candidate(
         name=choice.name,

@@ -41,21 +41,37 @@ def kept_traces(*, of_prompts: bool = True) -> list[Trace]:
     return [trace for row in stored if _is_current(row) and (trace := as_record(Trace, row))]
 
 
+def last_prompt(session: str = "", *, skipped: tuple[str, ...] = ()) -> Trace:
+    """Return the last prompt's trace, of one conversation or of any.
+
+    Notifications are passed over, and so are the `skipped` kinds of gated prompt.
+    """
+    skipped = (*skipped, gate.NOTIFICATION, gate.EMPTY)
+    for read in (kept_traces, _logged_traces):
+        for trace in reversed(read()):
+            is_typed = trace.source == "prompt" and gate_of(trace) not in skipped
+            if is_typed and session in ("", trace.session):
+                return trace
+    where = "in this conversation" if session else "yet"
+    raise RouterError(
+        f"no prompt has been recorded {where}. Send one in your agent, or check the hook with: "
+        "skill-router doctor"
+    )
+
+
+def gate_of(trace: Trace) -> str:
+    """Return the kind of prompt that the gate stopped it as, or "" if it was routed."""
+    steps = (step for step in trace.steps if step.tier == "gate")
+    return next((gate.kind_described(step.detail) for step in steps), "")
+
+
 def read_trace(trace_id: str | None = None) -> Trace:
     """The last prompt's trace, or that of the prompt or event whose id starts with `trace_id`."""
     prefix = (trace_id or "").strip().lower()
-    kept = kept_traces()
-    if kept and not prefix:
-        return kept[-1]
-    traces = (*_logged(prefix), *kept, *kept_traces(of_prompts=False))
-    found = {trace.id: trace for trace in traces if trace.id.startswith(prefix)}
     if not prefix:
-        if typed := [trace for trace in found.values() if _was_typed(trace)]:
-            return typed[-1]
-        raise RouterError(
-            "no prompt has been recorded yet. Send one in your agent, or check the hook with: "
-            "skill-router doctor"
-        )
+        return last_prompt()
+    traces = (*_logged_traces(prefix), *kept_traces(), *kept_traces(of_prompts=False))
+    found = {trace.id: trace for trace in traces if trace.id.startswith(prefix)}
     if len(found) == 1:
         return found.popitem()[1]
     if found:
@@ -73,16 +89,10 @@ def as_record(kind: type[_R], stored: object) -> _R | None:
     return record
 
 
-def _logged(prefix: str) -> Iterator[Trace]:
-    for event in log_events():
-        is_wanted = event["event"] == "route" and str(event.get("id")).startswith(prefix)
-        if is_wanted and (trace := as_record(Trace, event)):
-            yield trace
-
-
-def _was_typed(trace: Trace) -> bool:
-    kinds = {gate.kind_described(step.detail) for step in trace.steps}
-    return trace.source == "prompt" and kinds.isdisjoint((gate.NOTIFICATION, gate.EMPTY))
+def _logged_traces(prefix: str = "") -> list[Trace]:
+    routes = (event for event in log_events() if event["event"] == "route")
+    wanted = (event for event in routes if str(event.get("id")).startswith(prefix))
+    return [trace for event in wanted if (trace := as_record(Trace, event))]
 
 
 def _is_current(row: object) -> bool:

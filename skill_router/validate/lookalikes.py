@@ -37,7 +37,7 @@ def lookalike_problems(catalog: Catalog) -> Iterator[Problem]:
 
 def _words(skill: Skill, catalog: Catalog) -> frozenset[str]:
     entry = catalog.manifest.skills.get(skill.name)
-    if skill.hidden or (entry and not entry.auto):
+    if skill.hidden or not catalog.is_automatic(skill.name):
         return frozenset()
     return frozenset(
         content_stems(" ".join((skill.description, *(entry.triggers if entry else ()))))

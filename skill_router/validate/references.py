@@ -11,6 +11,7 @@ from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.index.source_index import spelling
 from skill_router.catalog.manifests import skill_file_at
 from skill_router.catalog.model import Declared, Manifest, SkillEntry
+from skill_router.catalog.muting import EXCEPT, is_glob
 from skill_router.validate.lines import Lines
 
 # Each hint compares the name with every known one.
@@ -39,6 +40,7 @@ class References:
                 yield from self._skill(declared, where, "", is_delivered=False)
             for declared in category.tasks:
                 yield from self._task(declared, where)
+        yield from self._muted(manifest)
         fallback = manifest.fallback_task
         if fallback and not (fallback[0] == "first" and self._catalog.tasks):
             yield from self._task(fallback, "fallback_task is")
@@ -62,6 +64,15 @@ class References:
                         message = f"dependency '{name}' is no skill, so it is ignored."
                         yield Problem(path, line, f"{message} Did you mean '{close}'?", "warning")
 
+    def _muted(self, manifest: Manifest) -> Iterator[Problem]:
+        """A muted skill may be another project's, so only a likely misspelling is worth a word."""
+        for item, path, line in manifest.muted:
+            name = item.removeprefix(EXCEPT)
+            if is_glob(name) or self._catalog.skill(name) or name in self._catalog.tasks:
+                continue
+            if hint := self._skill_hint(name):
+                yield Problem(path, line, f"'muted' lists unknown skill '{name}'.{hint}", "warning")
+
     def _entry(self, entry: SkillEntry, manifest: Manifest) -> Iterator[Problem]:
         if entry.path and not os.path.exists(file := skill_file_at(entry.path)):
             message = (
@@ -73,8 +84,9 @@ class References:
             if any(problem.line == entry.line for problem in manifest.problems):
                 return  # its path was refused, which is the better message
             hint = self._skill_hint(entry.name)
-            # A plugin may be enabled in some projects only.
-            severity = "warning" if ":" in entry.name and not hint else "error"
+            # A plugin may be enabled in some projects only, and `teach` takes any project's skill.
+            may_be_elsewhere = ":" in entry.name or bool(entry.examples or entry.not_examples)
+            severity = "warning" if may_be_elsewhere and not hint else "error"
             remedy = hint or " Install it, give it a 'path', or remove the entry."
             message = f"unknown skill '{entry.name}'.{remedy}"
             yield Problem(entry.manifest, entry.line, message, severity)

@@ -1,8 +1,10 @@
-"""Triggers that can never fire, or that fire on everything."""
+"""Triggers that can never fire, or that fire on prompts that need no skill."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
 
 from skill_router.base.errors import Problem
 from skill_router.catalog.model import Manifest, SkillEntry, Task
@@ -11,6 +13,7 @@ from skill_router.prompt.tokens import own_tokens
 from skill_router.routing.triggers import PromptStems, cover, is_phrase
 from skill_router.validate.lines import Lines
 
+_ORDINARY_PROMPTS = Path(__file__).with_name("ordinary_prompts.txt")
 # Words that turn up in requests to a coding agent whatever their subject.
 EVERYDAY_STEMS = frozenset(
     content_stems(
@@ -35,15 +38,47 @@ def trigger_problems(manifests: list[Manifest]) -> Iterator[Problem]:
                     yield Problem(owner.manifest, line, message, "warning")
 
 
-def enough_to_fire(trigger: str) -> str:
+def breadth_fault(trigger: str) -> str:
+    """Return the end of a sentence that says how the trigger is too broad, or "" if it is not."""
+    remedy = "Use words that only such requests have, or an example: skill-router teach"
+    if words := _enough_to_fire(trigger):
+        return f'is so broad that it fires on almost everything: "{words}" is enough. {remedy}'
+    if prompts := _fired_on(trigger):
+        count = f"{len(prompts)} of {len(_ordinary_prompts())}"
+        return f'fires on {count} ordinary prompts, such as "{prompts[0]}". {remedy}'
+    return ""
+
+
+def _enough_to_fire(trigger: str) -> str:
     """Return the everyday words that fire the trigger on their own, if any do."""
     if is_phrase(split_words(trigger)):
         return ""
-    words = (
-        word for word in split_words(trigger) if EVERYDAY_STEMS.issuperset(stems_of_word(word))
-    )
+    words = filter(_is_everyday, split_words(trigger))
     found = cover(PromptStems(own_tokens(" ".join(words))), trigger)
     return " ".join(found.words) if found else ""
+
+
+def _is_everyday(word: str) -> bool:
+    """Lone letters and digits count, since any list or option has them."""
+    is_marker = len(word) == 1 and word.isascii()
+    return is_marker or EVERYDAY_STEMS.issuperset(stems_of_word(word))
+
+
+def _fired_on(trigger: str) -> list[str]:
+    stems = set(content_stems(trigger))
+    fired = []
+    for text, prompt in _ordinary_prompts().items():
+        if stems and stems.isdisjoint(prompt.places):
+            continue
+        if (found := cover(prompt, trigger)) and not found.negated:
+            fired.append(text)
+    return fired
+
+
+@cache
+def _ordinary_prompts() -> dict[str, PromptStems]:
+    lines = _ORDINARY_PROMPTS.read_text(encoding="utf-8").splitlines()
+    return {line: PromptStems(own_tokens(line)) for line in lines if not line.startswith("#")}
 
 
 def _fault(trigger: str, owner: SkillEntry | Task) -> str:
@@ -51,9 +86,4 @@ def _fault(trigger: str, owner: SkillEntry | Task) -> str:
         return "can never fire: it holds only filler words. Name the subject."
     if isinstance(owner, SkillEntry) and not owner.auto:
         return "can never fire while 'auto' is false. Remove one of the two."
-    if words := enough_to_fire(trigger):
-        return (
-            f'is so broad that it fires on almost everything: "{words}" is enough. '
-            "Use words that only such requests have."
-        )
-    return ""
+    return breadth_fault(trigger)

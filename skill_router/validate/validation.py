@@ -11,6 +11,7 @@ from skill_router.catalog.manifests import load_manifests
 from skill_router.catalog.model import Layout, ManifestFile, Source
 from skill_router.validate.clashes import alias_problems, shadow_problems
 from skill_router.validate.cycles import cycle_problems
+from skill_router.validate.examples import example_problems
 from skill_router.validate.lookalikes import lookalike_problems
 from skill_router.validate.references import References
 from skill_router.validate.skill_files import skill_file_problems, unread_file_problems
@@ -30,6 +31,7 @@ def library_problems(catalog: Catalog) -> list[Problem]:
         *shadow_problems(catalog, manifests),
         *alias_problems(catalog, manifests),
         *trigger_problems(manifests),
+        *example_problems(manifests),
         *skill_file_problems(catalog),
         *unread_file_problems(catalog),
         *lookalike_problems(catalog),

@@ -1,4 +1,6 @@
+import json
 import re
+import shlex
 
 import pytest
 import yaml
@@ -88,12 +90,12 @@ def test_a_bar_is_lifted_in_every_manifest_that_sets_it(home):
     assert "kafka-tuning" in home.route(PROMPT)["skills"]
 
 
-def test_it_keeps_the_triggers_that_are_there_and_says_what_was_missing(home):
+def test_it_says_what_a_trigger_lacked_and_proposes_no_other(home):
     home.manifest("skills: {pdf: {triggers: [yearly tax return]}}")
     text = home.cli("route", "send my tax bill", "--why-not", "pdf").stdout
     assert '33% of "yearly tax return"' in text
     assert "missing: yearly, return" in text
-    assert re.search(r"triggers: \[yearly tax return, \w", text)
+    assert text.endswith("  skill-router teach pdf 'send my tax bill'\n")
 
 
 def test_it_never_offers_a_cycle(home):
@@ -101,10 +103,10 @@ def test_it_never_offers_a_cycle(home):
     assert why_not(home, "use kafka-tuning", "queue-basics")["edits"] == []
 
 
-def test_no_secret_becomes_a_trigger(home):
+def test_no_secret_becomes_an_example(home):
     answer = why_not(home, "password=hunter2000 ghp_abcdefghij0123456789 rotate it", "pdf")
     assert answer["edits"]
-    assert not re.search("hunter|ghp", answer["edits"][0]["lines"])
+    assert not re.search("hunter|ghp", answer["edits"][0]["lines"] + answer["commands"][0])
 
 
 @pytest.mark.parametrize(
@@ -168,3 +170,80 @@ def test_the_planner_is_asked_only_for_the_route_itself(home):
         answer = why_not(home, PROMPT, "kafka-tuning", env=env)
     assert (answer["outcome"], len(server.requests)) == ("planner", 1)
     assert "last word" in answer["advice"]
+
+
+def run_advice(home, answer):
+    assert answer["commands"]
+    for command in answer["commands"]:
+        done = home.cli(*shlex.split(command)[1:])
+        assert done.returncode == 0, done.stdout + done.stderr
+
+
+@pytest.mark.parametrize(
+    ("manifest", "prompt", "outcome"),
+    [
+        ("muted: ['p*']", "merge these pdf forms", "muted"),
+        ("muted: [pdf]", 'send Bob\'s $5 "tax" bill', "muted"),
+        ("skills: {pdf: {auto: false}}", "merge these pdf forms", "auto_false"),
+        ("skills: {pdf: {not_examples: [merge pdf forms]}}", "merge pdf forms", "not_example"),
+        ("", "-2 write tests, await it", "no_match"),
+    ],
+)
+@pytest.mark.parametrize("scope", ["skills", "project_skills"])
+def test_the_commands_that_it_gives_bring_the_skill_in(home, scope, manifest, prompt, outcome):
+    write(getattr(home, scope) / "manifest.yaml", manifest)
+    answer = why_not(home, prompt, "pdf")
+    assert answer["outcome"] == outcome
+    run_advice(home, answer)
+    assert home.route(prompt)["skills"] == ["pdf"]
+
+
+def test_it_names_no_file_of_a_plugin(home):
+    root = home.cfg / "plugins" / "cache" / "market" / "kit" / "1.0"
+    write_skill(root / "skills", "leaflets")
+    write_skill(root / "skills", "posters")
+    write(root / "skills" / "manifest.yaml", "skills: {'kit:posters': {auto: false}}")
+    installed = {"kit@market": [{"scope": "user", "installPath": str(root), "version": "1.0"}]}
+    record = json.dumps({"version": 2, "plugins": installed})
+    write(home.cfg / "plugins" / "installed_plugins.json", record)
+    write(home.cfg / "settings.json", '{"enabledPlugins": {"kit@market": true}}')
+    answers = [why_not(home, "fold the brochure", f"kit:{it}") for it in ("leaflets", "posters")]
+    assert [answer["outcome"] for answer in answers] == ["no_match", "auto_false"]
+    assert str(root) not in json.dumps(answers)
+    run_advice(home, answers[0])
+
+
+def test_a_skill_for_another_stack(home):
+    home.skill("python-testing", "Write Python unit tests with pytest fixtures")
+    for name in ("go.mod", "main.go", "a.go", "b.go"):
+        write(home.project / name, "")
+    answer = why_not(home, "write unit tests with fixtures", "python-testing")
+    assert (answer["outcome"], "for python" in answer["reason"]) == ("excluded", True)
+
+
+def test_it_knows_the_conversation_and_the_last_reply(home):
+    talk = "--conversation", "demo"
+    home.route("don't use the pdf skill", *talk)
+    assert "earlier in this" in why_not(home, "merge these pdf forms", "pdf", *talk)["reason"]
+    home.route("use kafka-tuning", *talk)
+    assert "already in this conversation" in why_not(home, PROMPT, "kafka-tuning", *talk)["reason"]
+    answer = why_not(home, "yes", "sourdough", "--after", "Shall I merge the PDF forms?")
+    assert (answer["outcome"] != "gated", answer["commands"]) == (True, [])
+
+
+def test_a_past_prompt(home):
+    home.prompt("send my tax bill")
+    home.prompt("don't use the pdf skill")
+    home.prompt("merge these pdf forms")
+    home.prompt("thanks")
+    first = json.loads(home.cli("explain", "--list", "--json").stdout)[0]["id"]
+
+    def past(*args):
+        return json.loads(home.cli("explain", "--json", "--why-not", "pdf", *args).stdout)[
+            "why_not"
+        ]
+
+    assert "earlier in this conversation" in past("--last")["reason"]
+    assert past("--id", first)["commands"] == ["skill-router teach pdf 'send my tax bill'"]
+    run_advice(home, past("--id", first))
+    assert "does get it" in past("--id", first)["advice"]

@@ -1,0 +1,1 @@
+"""Mending a misroute in one step: muting skills, and teaching them examples."""

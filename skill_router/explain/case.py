@@ -1,0 +1,18 @@
+"""One prompt with all that it was routed in, for trying it again."""
+
+from __future__ import annotations
+
+from skill_router.base.record import Record
+from skill_router.library import Library
+from skill_router.routing.request import Circumstances
+from skill_router.state.conversation import Conversation
+from skill_router.trace import Trace
+
+
+class Case(Record):
+    text: str
+    trace: Trace  # what it got
+    library: Library
+    conversation: Conversation | None = None  # as it was before the prompt
+    circumstances: Circumstances | None = None
+    is_past: bool = False  # the trace is a record, and the library may have changed since

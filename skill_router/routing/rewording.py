@@ -1,0 +1,231 @@
+"""Whether a prompt says what an example says, in nearly the same words."""
+
+from __future__ import annotations
+
+from skill_router.base.record import Record
+from skill_router.language.words import (
+    content_stems,
+    is_unspaced,
+    split_words,
+    stems_of_word,
+    word_set,
+)
+from skill_router.prompt.negation import is_unwanted, negates
+from skill_router.prompt.reading import Prompt, read_prompt
+from skill_router.prompt.tokens import Token, tokens_of
+from skill_router.ranking.languages import language_of, stems_in
+from skill_router.ranking.lexicon import usage_of
+
+_MAX_TOKENS = 200
+_PASTE_CHARACTERS = 300
+_LEAST_COVER = 0.7
+_WEIGHT_OF_LIGHT = 0.3
+_LIGHTEST, _HEAVIEST = 0.6, 1.4  # a word weighs its rarity, within these
+# These change no request.
+_PADDING = word_set(
+    """yes yeah yep sure alright right great good nice cool perfect looks lgtm now today tonight
+    tomorrow asap quickly quick again already finally actually ahead go help able possible mind
+    time id ill well all everything thx plz cheers soon first next once still whenever"""
+)
+# One of these can stand for another, and adding one leaves the subject as it was.
+_LIGHT = frozenset(content_stems("put get got make made give run set use try show take see up new"))
+# Adding one of these turns a request round.
+_REVERSING = frozenset(
+    content_stems("off down undo remove delete revert cancel disable rollback postpone")
+)
+_ASKING = word_set("what whats why where when who which is are was were did does has")
+_UNSPACED_PADDING = (
+    *("能不能", "可不可以", "是不是", "要不要", "好不好", "ませんか", "もらえない", "くれない"),
+    *("可以", "麻烦", "麻煩", "谢谢", "謝謝", "现在", "現在", "今天", "今日", "お願い", "下さい"),
+    *("请", "請", "帮忙", "帮", "幫", "能否", "将", "私", "지금", "오늘", "제발", "부탁"),
+)
+_UNSPACED_NEGATIONS = (
+    *("不", "勿", "没", "沒", "无需", "禁止", "ない", "なくて", "ません", "やめ"),
+    *("지 마", "지마", "지 말", "말고", "않", "안 ", "ไม่", "อย่า"),
+)
+# 别 is "don't", but also half of words such as 识别, "recognise".
+_BEFORE_OTHER_BIE = "特分区區识識类類级級性个個告差辨"
+
+
+class Likeness(Record):
+    share: float  # of both texts' words, by weight
+    words: tuple[str, ...]  # the prompt's, that the example has too
+    is_whole: bool = True  # or only a sentence or clause of the prompt is alike
+
+
+class _Word(Record):
+    said: str
+    position: int  # of its token
+    portion: float  # of a word: Chinese is compared by the character
+    weight: float
+
+
+class Wording:
+    """A prompt or an example, cut into the parts that could each be a request."""
+
+    def __init__(self, prompt: Prompt) -> None:
+        text, tokens = prompt.parts.own, list(prompt.tokens[:_MAX_TOKENS])
+        self.tokens = [_with_file_name(token, text) for token in tokens]
+        if prompt.pasted and len(content_stems(text)) < 2:  # "fix this:" says nothing by itself
+            self.tokens += tokens_of(prompt.pasted[:_PASTE_CHARACTERS])
+        self.is_cut_short = prompt.typed.endswith("…")
+        self._text = text
+        self._stems: dict[str, list[list[tuple[str, _Word]]]] = {}
+
+    @classmethod
+    def of(cls, text: str) -> Wording:
+        return cls(read_prompt(text))
+
+    def likeness_to(self, example: Wording) -> Likeness | None:
+        """Return how like the example this is, or None unless it is a close rewording."""
+        language = language_of(example._text)
+        whole, all_of_example = range(len(self.tokens)), range(len(example.tokens))
+        wanted = example._words(all_of_example, language)
+        if not wanted:
+            said = self._small_words()
+            return Likeness(1.0, ()) if said and said == example._small_words() else None
+        parts = [whole[: len(example.tokens)]] if example.is_cut_short else []
+        if _size(wanted) > 1:  # one word could be any sentence's
+            parts += [*self._parts(".", ""), *self._parts(".,:", "then but")]
+        best = None
+        for part in dict.fromkeys([whole, *parts]):
+            found = self._words(part, language)
+            shared = {stem: word for stem, word in found.items() if stem in wanted}
+            is_same_form = self._asks(part) == example._asks(all_of_example)
+            if not _is_close(wanted, found, is_same_form=is_same_form):
+                continue
+            if self._is_negated(shared) != example._is_negated(wanted):
+                continue
+            share = _weight(shared) / _weight(wanted | found)
+            if best is None or share > best.share:
+                words = tuple(dict.fromkeys(word.said for word in shared.values()))
+                best = Likeness(share, words, is_whole=part == whole)
+        return best
+
+    def _words(self, part: range, language: str) -> dict[str, _Word]:
+        """Return the words that say something, by stem, in their order."""
+        if language not in self._stems:
+            self._stems[language] = [self._stems_at(at, language) for at in range(len(self.tokens))]
+        found: dict[str, _Word] = {}
+        for position in part:
+            for stem, word in self._stems[language][position]:
+                found.setdefault(stem, word)
+        return found
+
+    def _stems_at(self, position: int, language: str) -> list[tuple[str, _Word]]:
+        token = self.tokens[position]
+        if token.sense == "please" or (token.text.isascii() and negates(self.tokens, position)):
+            return []
+        found = []
+        for word in token.words:
+            if is_unspaced(word[0]):
+                for stem, portion in _unspaced_stems(word):
+                    found.append((stem, _Word(word, position, portion, portion)))
+            elif word not in _PADDING:
+                for stem in stems_in(word, language) if language else stems_of_word(word):
+                    found.append((stem, _Word(word, position, 1.0, _weight_of(stem))))
+        return found
+
+    def _small_words(self) -> list[str]:
+        words = [word for token in self.tokens for word in token.words]
+        return [word for word in words if word not in _PADDING and word not in ("please", "ok")]
+
+    def _parts(self, marks: str, joints: str) -> list[range]:
+        """Cut after each of these punctuation marks and joining words."""
+        parts, start = [], 0
+        for position, token in enumerate(self.tokens, 1):
+            if (token.ends and token.ends in marks) or token.text in joints.split():
+                parts.append(range(start, position))
+                start = position
+        return [*parts, range(start, len(self.tokens))]
+
+    def _asks(self, part: range) -> bool:
+        """Whether it asks about something, as "is it online" does and "can you…" does not."""
+        return bool(part) and self.tokens[part[0]].text in _ASKING
+
+    def _is_negated(self, words: dict[str, _Word]) -> bool:
+        """A negation after the words, as in "…without the prices", is about something else."""
+        tokens = self.tokens
+        positions = [word.position for word in words.values()]
+        first, last = min(positions), max(positions)
+        while first and not tokens[first - 1].ends:
+            first -= 1
+        end = last
+        while end + 1 < len(tokens) and not tokens[end].ends:
+            end += 1
+        clause = self._text[tokens[first].start : tokens[end].end]
+        if any(map(is_unspaced, clause)):
+            return _has_unspaced_negation(clause)
+        if any(negates(tokens, at) or tokens[at].sense == "isnt" for at in range(first, last)):
+            return True
+        ends_in_not = end > last and negates(tokens, end)  # as German does
+        return ends_in_not or is_unwanted(tokens, last + 1)
+
+
+def _is_close(wanted: dict[str, _Word], found: dict[str, _Word], *, is_same_form: bool) -> bool:
+    """Words may be added or left out. Putting others in their place takes more that is shared."""
+    shared = {stem: word for stem, word in found.items() if stem in wanted}
+    missing = {stem: word for stem, word in wanted.items() if stem not in found}
+    added = {stem: it for stem, it in found.items() if stem not in wanted and stem not in _LIGHT}
+    if not shared or not _REVERSING.isdisjoint([*added, *missing]):
+        return False
+    if not missing:
+        # The shorter the example, the sooner an added word makes another request of it.
+        allowed = min(1.0, max(0.0, _size(shared) - 1) / 2)
+        return _weight(added) <= allowed * _weight(shared) and (is_same_form or _size(shared) > 2)
+    if not is_same_form or _size(shared) < 2 or _weight(shared) < _LEAST_COVER * _weight(wanted):
+        return False
+    if not added:
+        return True
+    has_other_verb = next(iter(wanted)) in missing and next(iter(found)) in added
+    is_enough = _size(shared) >= 3 or _LIGHT.issuperset(missing)
+    return is_enough and not has_other_verb and _weight(shared) >= _LEAST_COVER * _weight(found)
+
+
+def _weight(words: dict[str, _Word]) -> float:
+    return sum(word.weight for word in words.values())
+
+
+def _size(words: dict[str, _Word]) -> float:
+    return sum(word.portion for word in words.values())
+
+
+def _weight_of(stem: str) -> float:
+    if stem in _LIGHT:
+        return _WEIGHT_OF_LIGHT
+    return min(max(usage_of(stem).rarity, _LIGHTEST), _HEAVIEST)
+
+
+def _with_file_name(token: Token, text: str) -> Token:
+    """A path has no words, yet "update README.md" is not "update main.py"."""
+    if token.words:
+        return token
+    name = text[token.start : token.end].replace("\\", "/").rstrip("/").rpartition("/")[2]
+    return token.replace(words=tuple(split_words(name)[:1]))
+
+
+def _unspaced_stems(run: str) -> list[tuple[str, float]]:
+    """Return each stem with its portion of a word. Pairs of characters bear no reordering."""
+    from skill_router.language import unspaced
+
+    for phrase in _UNSPACED_PADDING:
+        run = run.replace(phrase, " ")
+    stems = []
+    for piece in (piece for part in run.split() for piece in unspaced.pieces_of(part)):
+        script = unspaced.script_of(piece[0])
+        if script == unspaced.HAN:
+            stems += [(character, 0.5) for character in piece]
+        elif script == unspaced.THAI:
+            stems += [(gram, 0.25) for gram in unspaced.grams_of(piece)]
+        else:  # a Korean word changes at its end
+            stems.append((piece[:2] if script == unspaced.HANGUL else piece, 1.0))
+    return stems
+
+
+def _has_unspaced_negation(clause: str) -> bool:
+    for phrase in _UNSPACED_PADDING:
+        clause = clause.replace(phrase, " ")
+    for at, character in enumerate(clause):
+        if character in "别別" and (at == 0 or clause[at - 1] not in _BEFORE_OTHER_BIE):
+            return True
+    return any(mark in clause for mark in _UNSPACED_NEGATIONS)
