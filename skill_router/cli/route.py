@@ -12,7 +12,7 @@ from skill_router.base.terminal import Styled, print_json, say, warn
 from skill_router.cli.options import add_library_options, library_from
 from skill_router.explain.case import Case
 from skill_router.explain.view import show_details, show_trace
-from skill_router.install.demonstration import first_skills_command
+from skill_router.install.advice import first_skills_command
 from skill_router.library import Library
 from skill_router.routing.request import Circumstances
 from skill_router.settings import read_settings

@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 
 from skill_router.base import textfile
 from skill_router.base.errors import RouterError, UsageError
-from skill_router.base.redact import REMOVED, redact
+from skill_router.base.redact import REMOVED
 from skill_router.base.terminal import Styled, one_line, print_json, say
 from skill_router.cli.options import add_json_option
 from skill_router.corrections.commands import command_line
@@ -73,7 +73,7 @@ def run(args: Namespace) -> int:
         print_json({"skill": name, "example": example, "manifest": path, **routes, **result})
     else:
         _show_example(name, example, path, is_new=is_new, is_for=not args.against)
-        _show_losses(text, past)
+        _show_losses(example, past)
         say(Styled("Before  ", "bold"), one_line(outcome_of(before)))
         say(Styled("After   ", "bold"), one_line(outcome_of(after)))
         if fault:
@@ -142,8 +142,8 @@ def _show_example(name: str, example: str, path: str, *, is_new: bool, is_for: b
     say(Styled(f"  in {one_line(path)}", "dim"))
 
 
-def _show_losses(text: str, past: Trace | None) -> None:
-    if REMOVED in redact(text[:5000]):
+def _show_losses(example: str, past: Trace | None) -> None:
+    if REMOVED in example:
         say("Text that looks like a key or a password was left out of the example.")
     if past and is_shortened(past):
         say(

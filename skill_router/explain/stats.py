@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
 
 from skill_router.base.record import Record
+from skill_router.catalog.catalog import Catalog
+from skill_router.explain.misses import mends_for_misses, refusals
+from skill_router.library import Library
+from skill_router.routing.local import REFUSAL_EVENT
 from skill_router.state.history import as_record
+from skill_router.state.log import MISSED_DEADLINE
 from skill_router.trace import LlmCall, Trace
 
 _CLARIFICATION = "clarification_llm_"
@@ -21,16 +26,37 @@ class _Load(Record):
     offered: bool
 
 
-def summarise(events: Iterable[Event], routable: list[str]) -> dict[str, Any]:
-    """`routable` names the skills that could have fired."""
-    by_kind: dict[str, list[Event]] = {}
+def summarise(events: Iterable[Event], library: Library) -> dict[str, Any]:
+    """Return the figures that `stats --json` prints."""
+    by_kind: defaultdict[str, list[Event]] = defaultdict(list)
     for event in events:
-        by_kind.setdefault(event["event"], []).append(event)
-    traces = [trace for row in by_kind.get("route", ()) if (trace := as_record(Trace, row))]
-    shadows = by_kind.get("shadow", [])
+        by_kind[event["event"]].append(event)
+    traces = [trace for row in by_kind["route"] if (trace := as_record(Trace, row))]
+    prompts = [trace for trace in traces if trace.source == "prompt"]
     calls = [call for trace in traces for call in trace.llm_calls]
-    calls += _calls_in([*shadows, *by_kind.get("reasoning", ())])
-    fired = _fired(traces)
+    calls += _calls_in(by_kind["shadow"] + by_kind["reasoning"])
+    fired, loads = _fired(traces), _loads(by_kind["skill_loaded"])
+    mends = mends_for_misses(list(loads["misses"]), by_kind["skill_loaded"], prompts, library)
+    return {
+        **_of_prompts(prompts),
+        "sources": _sources(traces),
+        "fired": fired,
+        "never_fired": _never_fired(fired, library.catalog),
+        "llm": _llm(calls),
+        "shadow": _shadow(by_kind["shadow"]),
+        "clarification": {
+            kind.removeprefix(_CLARIFICATION): len(rows)
+            for kind, rows in by_kind.items()
+            if kind.startswith(_CLARIFICATION)
+        },
+        **loads,
+        "mends": [mend.as_dict() for mend in mends],
+        "refused": refusals(by_kind[REFUSAL_EVENT], library),
+        "missed_deadlines": _missed_deadlines(by_kind[MISSED_DEADLINE]),
+    }
+
+
+def _of_prompts(traces: list[Trace]) -> dict[str, Any]:
     sizes = [trace.characters for trace in traces if trace.characters]
     times = [trace.milliseconds["total"] for trace in traces if "total" in trace.milliseconds]
     return {
@@ -38,18 +64,30 @@ def summarise(events: Iterable[Event], routable: list[str]) -> dict[str, Any]:
         "since": min((trace.time for trace in traces), default=None),
         "tiers": _counts(map(_deciding_tier, traces)),
         "route_types": _counts(trace.route.route_type for trace in traces),
-        "fired": fired,
-        "never_fired": [name for name in routable if name not in fired],
         "characters": {"total": sum(sizes), "prompts": len(sizes), **_spread(sizes)},
         "latency_ms": _spread(times),
-        "llm": _llm(calls),
-        "shadow": _shadow(shadows),
-        "clarification": {
-            kind.removeprefix(_CLARIFICATION): len(rows)
-            for kind, rows in by_kind.items()
-            if kind.startswith(_CLARIFICATION)
-        },
-        **_loads(by_kind.get("skill_loaded", [])),
+    }
+
+
+def _sources(traces: list[Trace]) -> dict[str, dict[str, int]]:
+    """For prompts, tasks, plans, files and commands: how many were routed, and what they got."""
+    sources = {}
+    for source, total in _counts(trace.source for trace in traces).items():
+        sizes = [it.characters for it in traces if it.source == source and it.characters]
+        sources[source] = {"total": total, "answered": len(sizes), "characters": sum(sizes)}
+    return sources
+
+
+def _never_fired(fired: dict[str, dict[str, int]], catalog: Catalog) -> list[str]:
+    return [it.name for it in catalog.skills() if not it.hidden and it.name not in fired]
+
+
+def _missed_deadlines(events: list[Event]) -> dict[str, Any]:
+    late = [event["late"] for event in events if isinstance(event.get("late"), list)]
+    return {
+        "total": len(events),
+        "kinds": _counts(str(event.get("kind")) for event in events),
+        "folders": _counts(str(folder) for folders in late for folder in folders),
     }
 
 
@@ -79,14 +117,14 @@ def _llm(calls: list[LlmCall]) -> dict[str, Any]:
         "purposes": _counts(call.purpose for call in calls),
         "input_tokens": sum(call.input_tokens for call in calls),
         "output_tokens": sum(call.output_tokens for call in calls),
-        "failures": sum(bool(call.error) for call in calls),
+        "failures": len([call for call in calls if call.error]),
         "errors": _counts(call.error for call in calls if call.error),
     }
 
 
 def _shadow(events: list[Event]) -> dict[str, int]:
     verdicts = [event["agreed"] for event in events if isinstance(event.get("agreed"), bool)]
-    return {"runs": len(events), "compared": len(verdicts), "agreed": sum(verdicts)}
+    return {"runs": len(events), "compared": len(verdicts), "agreed": verdicts.count(True)}
 
 
 def _loads(events: list[Event]) -> dict[str, Any]:

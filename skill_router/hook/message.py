@@ -25,7 +25,12 @@ def user_message(turn: Turn, settings: Settings, setting_problems: list[Problem]
             parts.append(f"{one_line(str(news[0]), 400)}{more} See: skill-router validate")
         parts += [one_line(notice) for notice in turn.notices if told.is_news(notice)]
         parts += _pause_notices(turn, settings)
-    return f"skill-router: {' | '.join(parts)}" if parts else ""
+    message = " | ".join(parts)
+    if "skill-router " in message:
+        from skill_router.base.program import with_program
+
+        message = with_program(message)
+    return f"skill-router: {message}" if message else ""
 
 
 def _refusal_hint(turn: Turn) -> list[str]:

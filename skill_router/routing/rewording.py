@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from skill_router.base.record import Record
+from skill_router.base.redact import REMOVED, redact
 from skill_router.language.words import (
     content_stems,
     is_unspaced,
@@ -17,6 +18,7 @@ from skill_router.ranking.languages import language_of, stems_in
 from skill_router.ranking.lexicon import usage_of
 
 _MAX_TOKENS = 200
+_REDACTED_CHARACTERS = 2000
 _PASTE_CHARACTERS = 300
 _LEAST_COVER = 0.7
 _WEIGHT_OF_LIGHT = 0.3
@@ -64,6 +66,10 @@ class Wording:
     """A prompt or an example, cut into the parts that could each be a request."""
 
     def __init__(self, prompt: Prompt) -> None:
+        # An example holds no secret, so one in the prompt must make no difference.
+        start = prompt.typed[:_REDACTED_CHARACTERS]
+        if REMOVED in (redacted := without_secrets(start)):
+            prompt = read_prompt(redacted.replace(REMOVED, ""))
         text, tokens = prompt.parts.own, list(prompt.tokens[:_MAX_TOKENS])
         self.tokens = [_with_file_name(token, text) for token in tokens]
         if prompt.pasted and len(content_stems(text)) < 2:  # "fix this:" says nothing by itself
@@ -160,6 +166,11 @@ class Wording:
             return True
         ends_in_not = end > last and negates(tokens, end)  # as German does
         return ends_in_not or is_unwanted(tokens, last + 1)
+
+
+def without_secrets(text: str) -> str:
+    """Redact a text that may have been redacted already."""
+    return REMOVED.join(map(redact, text.split(REMOVED)))
 
 
 def _is_close(wanted: dict[str, _Word], found: dict[str, _Word], *, is_same_form: bool) -> bool:

@@ -74,7 +74,7 @@ def test_last_is_the_last_request_of_the_conversation_without_its_secrets(home):
     home.prompt("/compact", "a")
     home.prompt(KAFKA, "b")
     assert "left out" in teach(home, "s3-hosting", "--last", "--session=a")
-    assert entry(home.skills) == {"examples": [f"{BROCHURE} with token="]}
+    assert entry(home.skills) == {"examples": [f"{BROCHURE} with token=[removed]"]}
     teach(home, "kafka-tuning", "--last", "--not")
     assert entry(home.skills, "kafka-tuning") == {"not_examples": [KAFKA]}
     assert "this conversation" in teach(home, "s3-hosting", "--last", "--session=c", status=1)

@@ -1,6 +1,9 @@
 import json
+import shlex
+from datetime import UTC, datetime
 
 from skill_router.state import journal
+from skill_router.state.log import missed_deadline
 from skill_router.trace import Route, Trace
 from tests.support.llm_server import INPUT_TOKENS, OUTPUT_TOKENS, Failure, LlmServer
 
@@ -83,3 +86,56 @@ def test_percentiles_span_both_files_and_damaged_lines_are_skipped(home):
 def test_an_empty_log(home):
     assert "No prompt has been recorded yet" in home.cli("stats").stdout
     assert stats(home)["latency_ms"] == {"p50": None, "p95": None}
+
+
+def load(home, name, session):
+    home.hook(home.payload("PostToolUse", session, tool_name="Skill", tool_input={"skill": name}))
+
+
+def test_a_miss_comes_with_its_prompt_and_the_command_that_mends_it(home):
+    home.skill("s3-hosting")
+    home.prompt("put Bob's brochure online", "a")
+    home.prompt("yes", "a")
+    load(home, "s3-hosting", "a")
+    text = home.cli("stats").stdout
+    assert 'last missed after "put Bob\'s brochure online"' in text
+    assert home.cli(*shlex.split(text.splitlines()[-1])[1:]).returncode == 0
+    assert home.route("put Bob's brochure online")["skills"] == ["s3-hosting"]
+
+
+def test_an_older_missed_prompt_is_found_in_the_transcript(home):
+    home.skill("s3-hosting")
+    home.prompt("put the brochure online", "a")
+    load(home, "s3-hosting", "a")
+    (kept,) = (home.state / "traces").iterdir()
+    moment = datetime.fromtimestamp(json.loads(kept.read_text())["time"], UTC).isoformat()
+    kept.unlink()
+    assert stats(home)["mends"][0]["command"] == "skill-router teach s3-hosting PROMPT"
+    message = {"role": "user", "content": "put the brochure online"}
+    row = {"type": "user", "uuid": "1", "timestamp": moment, "message": message}
+    (home.path / "a.jsonl").write_text(json.dumps(row) + "\n")
+    assert stats(home)["mends"][0]["prompt"] == "put the brochure online"
+
+
+def test_other_events_refusals_and_deadlines_are_counted_apart(home):
+    home.skill("terraform-base")
+    home.skill("auth-cognito")
+    home.manifest("skills: {terraform-base: {commands: [terraform]}}")
+    home.prompt("don't use auth-cognito")
+    home.hook(home.payload("PostToolUse", tool_name="Bash", tool_input={"command": "terraform"}))
+    missed_deadline("claude", "prompt", "s1", "", ("/slow",))
+    found = stats(home)
+    assert (found["prompts"], found["sources"]["command"]["answered"]) == (1, 1)
+    assert found["never_fired"] == ["auth-cognito"]
+    assert found["missed_deadlines"] == {
+        "total": 1,
+        "kinds": {"prompt": 1},
+        "folders": {"/slow": 1},
+    }
+    text = home.cli("stats").stdout
+    for expected in ("1 routed, 1 got a skill", "/slow was too slow", "mute auth-cognito"):
+        assert expected in text
+    listed = home.cli("explain", "--list").stdout
+    assert "command  loads terraform-base" in listed
+    assert "Command terraform" in home.cli("explain", "--id", listed.split()[0]).stdout
+    assert "Later in that turn" in home.cli("explain").stdout
