@@ -28,15 +28,19 @@ def hook_findings(library: Library) -> Iterator[Finding]:
     found = registrations(host, project)
     unfit = [entry for entry in found if not _may_run(entry, host, project)]
     in_force = _in_force([entry for entry in found if entry not in unfit])
-    on_prompt = [entry for entry in in_force if entry.event == host.prompt_event]
     for entry in {entry.path: entry for entry in unfit}.values():
         yield _unfit(entry, host, project)
-    if not on_prompt:
-        if not unfit:
-            yield Finding("hook", "error", f"not registered with {host.title}", _setup(host))
-        return
-    yield _registered_once(host, project, on_prompt)
     yield from _unknown_events(host, project, found)
+    if any(entry.event == host.prompt_event for entry in in_force):
+        yield from _in_force_findings(in_force, library)
+    elif not unfit:
+        yield Finding("hook", "error", f"not registered with {host.title}", _setup(host))
+
+
+def _in_force_findings(in_force: list[Registration], library: Library) -> Iterator[Finding]:
+    host, project = library.host, library.project
+    on_prompt = [entry for entry in in_force if entry.event == host.prompt_event]
+    yield _registered_once(host, project, on_prompt)
     if gap := _gap(host, in_force):
         yield Finding("hook", "warning", gap, _setup_of(on_prompt[0], host, project))
     if host.obstacle and (obstacle := host.obstacle(project)):

@@ -13,7 +13,7 @@ _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|//[^\r\n]*|/\*.*?\*/|[][{}:,]|[^][{}:,\s
 _Key = str | int
 
 
-class _Member(Record):
+class _JsonMember(Record):
     """A key with its value, or an item of a list."""
 
     key: _Key
@@ -37,10 +37,10 @@ def edited(text: str, new: dict[str, Any], indent: str) -> str:
     if not without_comments(text).strip():
         text += "\n{}\n"
     start = next(_tokens(text, 0)).start()
-    return _Editor(text, indent).change(start, json.loads(without_comments(text)), new)
+    return _JsonEditor(text, indent).change(start, json.loads(without_comments(text)), new)
 
 
-class _Editor:
+class _JsonEditor:
     """An edit inside a value never moves that value's start, so starts identify values."""
 
     def __init__(self, text: str, indent: str) -> None:
@@ -109,7 +109,7 @@ class _Editor:
         if index and not member.comma:
             self._splice(members[index - 1].comma, members[index - 1].comma + 1, "")
 
-    def _comments(self, member: _Member, start: int) -> str:
+    def _comments(self, member: _JsonMember, start: int) -> str:
         """Return the comments in a member from `start` on, to stand in its place."""
         inside = _TOKEN.finditer(self.text, start, member.end)
         new_line = self.line_end + self._margin(member.start)
@@ -127,16 +127,16 @@ class _Editor:
         self.text = self.text[:start] + new + self.text[end:]
 
 
-def _members(text: str, start: int) -> tuple[list[_Member], int]:
+def _members(text: str, start: int) -> tuple[list[_JsonMember], int]:
     """Return the members of the object or list that opens at `start`, and where it closes."""
-    members: list[_Member] = []
+    members: list[_JsonMember] = []
     tokens: list[re.Match[str]] = []
     depth = 0
     for token in _tokens(text, start + 1):
         if depth == 0 and token[0] in (",", "]", "}"):
             if tokens:
                 is_keyed = text[start] == "{"
-                member = _Member(
+                member = _JsonMember(
                     key=json.loads(tokens[0][0]) if is_keyed else len(members),
                     start=tokens[0].start(),
                     value_start=tokens[2 if is_keyed else 0].start(),

@@ -199,7 +199,7 @@ def test_a_local_hook_serves_a_subfolder_and_doctor_knows(home):
 @pytest.mark.real_client
 def test_a_worktree_gets_a_skill_once_with_or_without_a_local_hook(home, shared_file, tmp_path):
     home.install_starter()
-    run("git", "worktree", "add", tmp_path / "a tree", cwd=commit_all(home.project))
+    run("git", "worktree", "add", "--detach", tmp_path / "a tree", cwd=commit_all(home.project))
     with claude_code(home) as claude:
         for _ in range(2):
             request = claude.ask("use rds-postgres", cwd=tmp_path / "a tree")
