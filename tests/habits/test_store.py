@@ -1,0 +1,192 @@
+"""The store under damage, other versions, concurrency and kills."""
+
+import os
+import random
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from zlib import crc32
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from skill_router.habits.counts import HALF_LIFE_PROMPTS, HALF_LIFE_S, Counts
+from skill_router.habits.lessons import Lesson
+from skill_router.habits.memory import Habits, Memory
+from skill_router.habits.store import (
+    lock_habits,
+    read_memory,
+    seen_conversations,
+    store_lessons,
+    stored_memory,
+)
+from skill_router.habits.upkeep import PastLessons
+from skill_router.habits.uses import MAX_USES, Use, Uses
+from tests.support.habits import SKILL, is_offered, stored_files, stored_uses, use
+
+FILES = ("counts", "uses", "conversations")
+RANKED = "set up a postgres database with backups"
+
+
+def store_use(skill=SKILL, session="s"):
+    assert store_lessons("/p", (Lesson(time.time(), (1, 2), 1, skill),), session, 5)
+
+
+def signed(uses):
+    return uses[:24] + crc32(uses[32:]).to_bytes(8, sys.byteorder) + uses[32:]
+
+
+def noise(size):
+    return random.Random(size).randbytes(size)
+
+
+def rewritten(change):
+    return lambda path: path.write_bytes(change(path.read_bytes()))
+
+
+DAMAGE = {
+    "missing": os.unlink,
+    "empty": rewritten(lambda data: b""),
+    "cut": rewritten(lambda data: data[:-3]),
+    "noise": rewritten(lambda data: noise(len(data))),
+    "noise after the header": rewritten(lambda data: data[:64] + noise(len(data[64:]))),
+    "ones after the heading": rewritten(lambda data: data[:32].ljust(len(data), b"\xff")),
+    "noise with a checksum": rewritten(lambda data: signed(data[:40] + noise(len(data[40:])))),
+    "huge": lambda path: os.truncate(path, 1 << 30),
+    "folder": lambda path: (path.unlink(), path.mkdir()),
+    "pipe": lambda path: (path.unlink(), os.mkfifo(path)),
+}
+
+
+@pytest.mark.parametrize("kind", DAMAGE)
+def test_damage_costs_only_the_habits(home, kind):
+    expected = home.context(RANKED, "before")
+    assert "rds-postgres" in expected
+    for name in FILES:
+        store_use()
+        DAMAGE[kind](home.state / "habits" / name)
+        assert home.context(RANKED, name) == expected
+        use(home)
+        assert stored_uses()[SKILL] >= 1 or kind == "folder"
+        assert home.cli("forget", "--yes").returncode == 0
+
+
+@given(st.integers(32, 140), st.binary(min_size=1, max_size=8))
+def test_uses_with_a_right_checksum_and_wrong_numbers_never_raise(at, garbage):
+    whole = Uses.of(7, [Use("a", 1, 0, 1.0, (1, 2, 3)), Use("b", 2, 0, 0.5, (2, 4))]).data
+    if uses := Uses.parse(signed(whole[:at] + garbage + whole[at + len(garbage) :])):
+        memory = Memory(Counts.empty(7, 0), uses)
+        habits = Habits(memory, "/p", 0)
+        assert all(habits.times_after(cue, "a") >= 0 for cue in range(5))
+        memory.learn([("/p", Lesson(0, (9,), 1, "c"))], 0)
+        assert Habits(memory, "/p", 0).uses_after(9)["c"] == 1
+
+
+def test_conversations_can_be_learnt_again_once_their_lessons_are_lost(home):
+    store_use(session="first")
+    (home.state / "habits" / "uses").write_bytes(b"?")
+    assert seen_conversations() == set()
+    store_use(session="second")
+    assert len(seen_conversations()) == 1
+
+
+def test_a_later_versions_store_is_left_alone(home):
+    store_use()
+    for name in FILES:
+        rewritten(lambda data: data.replace(b" 1\n", b" 2\n", 1))(home.state / "habits" / name)
+    before = stored_files(home.state / "habits")
+    use(home)
+    for command in (["learn"], ["forget", SKILL]):
+        done = home.cli(*command, "--yes")
+        assert done.returncode == 1
+        assert "a later version" in done.stderr
+    assert stored_files(home.state / "habits") == before
+
+
+def test_the_store_is_bounded(home):
+    generator, now = random.Random(1), time.time()
+    for number in range(3):
+        cues = [tuple(generator.getrandbits(32) for _ in range(200)) for _ in range(600)]
+        assert store_lessons("/p", tuple(Lesson(now, it, 1, f"s{number}") for it in cues), "s", 5)
+    assert stored_uses() == {"s1": MAX_USES - 600, "s2": 600}
+    assert sum(map(len, stored_files(home.state / "habits").values())) < 1_400_000
+
+
+def test_counts_halve_with_time_and_with_many_prompts():
+    memory = Memory.empty(0)
+    memory.learn([("/p", Lesson(0, (1,), 1, "a"))] * 8, 0)
+    later = Habits(memory, "/p", 2 * HALF_LIFE_S)
+    assert (later.typed(1), later.uses_after(1)) == (2, {"a": 2})
+    memory.learn([("/p", Lesson(0, (2,), 1))] * HALF_LIFE_PROMPTS, 0)
+    assert Habits(memory, "/p", 0).uses_after(1) == {"a": 4}
+
+
+def test_a_use_after_a_long_pause_counts_in_full():
+    memory, now = Memory.empty(0), 3 * HALF_LIFE_S
+    memory.learn([("/p", Lesson(now, (), 0, "a"))], now)
+    assert Habits(memory, "/p", now).uses == {"a": 1}
+
+
+def test_a_clock_that_was_once_far_ahead_does_not_stop_the_fading():
+    memory = Memory.empty(100 * HALF_LIFE_S)
+    memory.learn([("/p", Lesson(0, (1,), 1, "a"))], 0)
+    assert Habits(memory, "/p", HALF_LIFE_S).uses == {"a": 0.5}
+
+
+def test_concurrent_hooks_lose_nothing(home):
+    home.cli("index")
+    prompts = [f"{word} {word}s" for word in ("anvil", "barley", "cobalt", "dahlia")]
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(lambda prompt: use(home, prompt), prompts))
+    assert stored_uses() == {SKILL: 4}
+    assert len(seen_conversations()) == 4
+
+
+def test_a_held_lock_costs_a_lesson_but_not_the_answer(home):
+    with lock_habits(0):
+        assert "rds-postgres" in home.context(RANKED)
+        use(home)
+    assert not is_offered(home)
+
+
+WRITER = """
+import itertools, time
+from skill_router.habits.lessons import Lesson
+from skill_router.habits.store import store_lessons
+for number in itertools.count():
+    store_lessons("/p", (Lesson(time.time(), (1,), 1, ("a", "")[number % 2]),), "s", 5)
+    print(flush=True)
+"""
+
+
+def test_killed_writers_leave_a_whole_store_and_no_litter(home):
+    store_use("first")
+    for number in range(8):
+        with subprocess.Popen([sys.executable, "-c", WRITER], stdout=subprocess.PIPE) as writer:
+            writer.stdout.read(2)
+            time.sleep(number / 2000)
+            writer.kill()
+        assert stored_memory()
+    (home.state / "habits" / "uses.0123.tmp").write_bytes(b"half")
+    store_use("last")
+    assert {"first", "a", "last"} == set(stored_uses())
+    assert sorted(os.listdir(home.state / "habits")) == sorted([*FILES, "lock"])
+
+
+def test_the_past_keeps_what_hooks_add_while_it_is_being_merged(home, monkeypatch):
+    absorb, added = Memory.absorb, []
+
+    def absorb_while_a_hook_writes(*arguments):
+        absorb(*arguments)
+        if store_lessons("/p", (Lesson(time.time(), (1,), 1, "live"),), "live", 0):
+            added.append("live")
+
+    monkeypatch.setattr(Memory, "absorb", absorb_while_a_hook_writes)
+    past = PastLessons(time.time())
+    past.add("old", "/p", [Lesson(time.time(), (1,), 1, "old")] * MAX_USES)
+    assert past.store(lambda: True)
+    assert stored_uses() == {"live": len(added), "old": MAX_USES - len(added)}
+    assert added
+    assert Habits(read_memory(), "/p", time.time()).typed(1) == MAX_USES + len(added)
