@@ -105,7 +105,10 @@ def _store(lessons: list[tuple[str, Lesson]], session: str) -> None:
     now = time.time()
     counts = Counts.parse(_read("counts"))
     is_known = not session or conversation_mark(session) in _seen_marks()
-    if counts and is_known and not any(lesson.skill for _, lesson in lessons):
+    if counts and not any(lesson.skill for _, lesson in lessons):
+        if not is_known:
+            check_version()
+            _note_conversations([session])
         # Most prompts only add to the counts, and writing those in place costs far less.
         Memory(counts, Uses.of(counts.store, [])).learn(lessons, now)
         with open(os.path.join(habits_dir(), "counts"), "r+b", buffering=0) as file:

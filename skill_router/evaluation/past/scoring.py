@@ -25,7 +25,7 @@ class MissedSkill(Record):
     skill: str
     missed: int
     loaded: int
-    prompt: str  # the latest on which it was missed
+    prompt: str  # the longest on which it was missed, since "yes" would tell nothing
 
 
 class PastScore(Record):
@@ -154,7 +154,8 @@ def _score(exchanges: list[_Exchange], conversations: int, unused: set[str]) -> 
 def _most_missed(misses: list[_Exchange], loading: list[_Exchange]) -> tuple[MissedSkill, ...]:
     loaded = Counter(name for it in loading for name in it.loaded)
     missed = Counter(name for it in misses for name in sorted(it.loaded))
-    prompts = {name: it.prompt for it in misses for name in it.loaded}
+    by_length = sorted(misses, key=lambda it: len(it.prompt))
+    prompts = {name: it.prompt for it in by_length for name in it.loaded}
     return tuple(
         MissedSkill(name, times, loaded[name], prompts[name])
         for name, times in missed.most_common()

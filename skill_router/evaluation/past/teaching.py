@@ -54,7 +54,11 @@ class Teacher:
     def usual_phrase(self, skill: str) -> tuple[str, int] | None:
         """Return the words that most surely led to the skill, and how often they did."""
         led = self._led_to[skill]
-        cues = [cue for cue in led if cue in self._phrases and led[cue] >= _LEAST_TIMES]
+        cues = []
+        for cue, times in led.items():
+            is_usual = times >= max(_LEAST_TIMES, self.uses[skill] / 4, self._typed[cue] / 2)
+            if is_usual and self._phrases.get(cue, "").replace(" ", "").isalpha():
+                cues.append(cue)
 
         def sureness(cue: int) -> tuple[float, int]:
             return led[cue] / (max(self._typed[cue], led[cue]) + 2), len(self._phrases[cue])
