@@ -27,6 +27,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterator, Sequence
     from typing import Any
 
+_MOST_EXAMPLES = 20  # that one prompt is compared with
+_LEAST_SHARED_LABELS = 0.25
 _NO_RECORDS = (b"", bytes(8), b"")
 _NOTHING: dict[str, Any] = {
     "skills": _NO_RECORDS,
@@ -108,8 +110,12 @@ class CompiledManifest:
         if not self._examples:
             return []
         labels = example_labels(words) | example_labels(())
-        found = self._examples.under(*labels)
-        return [it for it in found if 4 * len(labels.intersection(it.labels)) >= len(it.labels)]
+        shares = {
+            example: len(labels.intersection(example.labels)) / len(example.labels)
+            for example in self._examples.under(*labels)
+        }
+        likeliest = sorted(shares, key=shares.__getitem__, reverse=True)[:_MOST_EXAMPLES]
+        return [example for example in likeliest if shares[example] >= _LEAST_SHARED_LABELS]
 
     def manifest_for(self, words: Sequence[str]) -> Manifest:
         """The manifest without the tasks and entries whose phrases these words cannot match."""

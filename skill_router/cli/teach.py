@@ -27,16 +27,18 @@ from skill_router.trace import Trace
 from skill_router.turn import TRACED_PROMPT_CHARACTERS, take_turn
 
 EXAMPLES = [
-    'skill-router teach s3-static-site "put the brochure online"',
+    'skill-router teach s3-cloudfront "put the brochure online"',
     'skill-router teach terraform-base --not "what does this stack trace mean"',
     "skill-router teach rds-postgres --last --project",
 ]
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("skill", metavar="SKILL")
+    parser.add_argument("skill", metavar="SKILL", help="the skill's name, as list shows it")
     # With nargs="*", argparse would refuse a prompt that follows an option.
-    prompt = parser.add_argument("prompt", nargs="+", metavar="PROMPT", help="- reads stdin")
+    prompt = parser.add_argument(
+        "prompt", nargs="+", metavar="PROMPT", help="the example; - reads stdin"
+    )
     prompt.required = False
     parser.add_argument(
         "--not", dest="against", action="store_true", help="such prompts should not get the skill"

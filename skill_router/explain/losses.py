@@ -19,12 +19,16 @@ class Loss(Record):
     advice: str = ""  # set where no manifest is to blame
 
 
-def held(wanted: Choice, trace: Trace) -> Loss | None:
+def held(wanted: Choice, case: Case) -> Loss | None:
     """Return the loss of a skill that routing chose, and that was then not sent."""
-    if wanted.name in (*trace.route.execution_order, *trace.route.suggested):
-        for delivery in trace.deliveries:
-            if delivery.name == wanted.name and delivery.delivery == "withheld":
-                return Loss("withheld", f"it was chosen, then withheld: {delivery.reason}")
+    route = case.trace.route
+    if wanted.name not in (*route.execution_order, *route.suggested):
+        return None
+    is_there = case.conversation is not None and wanted.name in case.conversation.loaded
+    advice = "The agent has its text, so there is nothing to mend." if is_there else ""
+    for delivery in case.trace.deliveries:
+        if delivery.name == wanted.name and delivery.delivery == "withheld":
+            return Loss("withheld", f"it was chosen, then withheld: {delivery.reason}", advice)
     return None
 
 

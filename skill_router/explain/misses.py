@@ -16,7 +16,7 @@ from skill_router.hosts.claude.transcript_events import read_events
 from skill_router.hosts.claude.transcript_rows import read_rows
 from skill_router.library import Library
 from skill_router.prompt import gate
-from skill_router.state.history import gate_of, kept_traces
+from skill_router.state.history import kept_traces, kind_of
 from skill_router.trace import Trace
 from skill_router.turn import TRACED_PROMPT_CHARACTERS
 
@@ -73,7 +73,7 @@ def _arguments(trace: Trace) -> str:
 def _request_before(trace: Trace, traces: list[Trace]) -> Trace | None:
     """A load after "yes", or by a bare slash command, belongs to the request before that."""
     for earlier in reversed(traces[: traces.index(trace) + 1]):
-        if earlier.session == trace.session and not gate_of(earlier):
+        if earlier.session == trace.session and not kind_of(earlier):
             return earlier
     return None
 

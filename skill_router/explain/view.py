@@ -105,12 +105,12 @@ def _show_steps(trace: Trace) -> None:
 
 def _show_candidates(trace: Trace) -> None:
     route = trace.route
-    offered = {route.matched, *route.skills, *route.suggested}
+    is_ranked = not any(step.decided and step.tier in _RULE_TIERS for step in trace.steps)
+    offered = {route.matched, *route.suggested} if is_ranked else set()
     likely = [it for it in route.candidates if it.name in offered or it.score >= _HOPELESS_BELOW]
     shown = likely[:_MAX_CANDIDATES]
     if not shown:
         return
-    is_ranked = not any(step.decided and step.tier in _RULE_TIERS for step in trace.steps)
     meaning = "the chance that it fits" if is_ranked else "the chance that the ranker gave it"
     say("\n", Styled("Candidates", "bold"), f", each with {meaning}")
     labels = [one_line(c.name) + (" (task)" if c.kind == "task" else "") for c in shown]

@@ -68,7 +68,7 @@ def _lost(wanted: Choice, case: Case) -> WhyNot:
     request = new_request(case.text, case.library, case.conversation, case.circumstances)
     local = route_locally(request, standing.RANKED_DEPTH)
     tiers: tuple[Standing, ...] = ()
-    loss = losses.held(wanted, case.trace) or losses.barred(wanted, case, local)
+    loss = losses.held(wanted, case) or losses.barred(wanted, case, local)
     if loss is None:
         tiers = (
             standing.in_names(wanted, request.prompt, catalog),
@@ -137,10 +137,10 @@ def _how_delivered(name: str, trace: Trace) -> str:
 
 
 def _advice(wanted: Choice, found: Remedy, case: Case) -> str:
-    by_name = f'Naming it always works: "use the {wanted.name} {wanted.kind}".'
+    by_name = f'You can ask for it by name: "use the {wanted.name} {wanted.kind}".'
     if not found.edits:
         return f"No command or manifest line was found that changes this. {by_name}"
     settings = case.library.settings
     if settings.llm_mode == "strict" or (settings.llm_mode == "assist" and settings.llm_first):
         return f"{by_name} The planner has the last word, but this puts it on the shortlist:"
-    return f"{by_name} This mends it, and was tried on the prompt:"
+    return f"{by_name} For a lasting change, this was tried on the prompt and works:"

@@ -91,14 +91,16 @@ class Wording:
             said = self._small_words()
             return Likeness(1.0, ()) if said and said == example._small_words() else None
         parts = [whole[: len(example.tokens)]] if example.is_cut_short else []
-        if _size(wanted) > 1:  # one word could be any sentence's
+        # One word, or a few numbers, could be any sentence's.
+        if _size({stem: it for stem, it in wanted.items() if not stem.isdigit()}) > 1:
             parts += [*self._parts(".", ""), *self._parts(".,:", "then but")]
         best = None
         for part in dict.fromkeys([whole, *parts]):
             found = self._words(part, language)
             shared = {stem: word for stem, word in found.items() if stem in wanted}
-            is_same_form = self._asks(part) == example._asks(all_of_example)
-            if not _is_close(wanted, found, is_same_form=is_same_form):
+            if self._asks(part) and not example._asks(all_of_example):
+                continue
+            if not _is_close(wanted, found):
                 continue
             if self._is_negated(shared) != example._is_negated(wanted):
                 continue
@@ -147,14 +149,15 @@ class Wording:
 
     def _asks(self, part: range) -> bool:
         """Whether it asks about something, as "is it online" does and "can you…" does not."""
-        return bool(part) and self.tokens[part[0]].text in _ASKING
+        words = [self.tokens[position].text for position in part[:3]]
+        return bool(words) and words[0] in _ASKING and words[-1] not in ("possible", "ok")
 
     def _is_negated(self, words: dict[str, _Word]) -> bool:
         """A negation after the words, as in "…without the prices", is about something else."""
         tokens = self.tokens
         positions = [word.position for word in words.values()]
         first, last = min(positions), max(positions)
-        while first and not tokens[first - 1].ends:
+        while first and tokens[first - 1].ends in ("", ":"):
             first -= 1
         end = last
         while end + 1 < len(tokens) and not tokens[end].ends:
@@ -173,7 +176,7 @@ def without_secrets(text: str) -> str:
     return REMOVED.join(map(redact, text.split(REMOVED)))
 
 
-def _is_close(wanted: dict[str, _Word], found: dict[str, _Word], *, is_same_form: bool) -> bool:
+def _is_close(wanted: dict[str, _Word], found: dict[str, _Word]) -> bool:
     """Words may be added or left out. Putting others in their place takes more that is shared."""
     shared = {stem: word for stem, word in found.items() if stem in wanted}
     missing = {stem: word for stem, word in wanted.items() if stem not in found}
@@ -183,8 +186,8 @@ def _is_close(wanted: dict[str, _Word], found: dict[str, _Word], *, is_same_form
     if not missing:
         # The shorter the example, the sooner an added word makes another request of it.
         allowed = min(1.0, max(0.0, _size(shared) - 1) / 2)
-        return _weight(added) <= allowed * _weight(shared) and (is_same_form or _size(shared) > 2)
-    if not is_same_form or _size(shared) < 2 or _weight(shared) < _LEAST_COVER * _weight(wanted):
+        return _weight(added) <= allowed * _weight(shared)
+    if _size(shared) < 2 or _weight(shared) < _LEAST_COVER * _weight(wanted):
         return False
     if not added:
         return True

@@ -49,7 +49,7 @@ def last_prompt(session: str = "", *, skipped: tuple[str, ...] = ()) -> Trace:
     skipped = (*skipped, gate.NOTIFICATION, gate.EMPTY)
     for read in (kept_traces, _logged_traces):
         for trace in reversed(read()):
-            is_typed = trace.source == "prompt" and gate_of(trace) not in skipped
+            is_typed = trace.source == "prompt" and kind_of(trace) not in skipped
             if is_typed and session in ("", trace.session):
                 return trace
     where = "in this conversation" if session else "yet"
@@ -57,6 +57,16 @@ def last_prompt(session: str = "", *, skipped: tuple[str, ...] = ()) -> Trace:
         f"no prompt has been recorded {where}. Send one in your agent, or check the hook with: "
         "skill-router doctor"
     )
+
+
+def kind_of(trace: Trace) -> str:
+    """Return the kind of a prompt that is no request by itself, or "" for a request.
+
+    A "yes" or a "2" that answered a question was routed, and is an acknowledgement all the same.
+    """
+    if any(step.tier == "reply" and step.decided for step in trace.steps):
+        return gate.ACKNOWLEDGEMENT
+    return gate_of(trace) or (gate.gate(trace.prompt) if trace.prompt else "")
 
 
 def gate_of(trace: Trace) -> str:

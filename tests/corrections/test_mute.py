@@ -4,6 +4,7 @@ import pytest
 
 from tests.support.home import write, write_skill
 from tests.support.llm_server import LlmServer
+from tests.support.worktrees import add_worktree
 
 PROMPT = "tune the kafka consumer group offsets and partitions"
 
@@ -151,3 +152,11 @@ def test_a_projects_link_is_not_written_through(home, tmp_path):
     (home.project_skills / "manifest.yaml").symlink_to(outside)
     assert "outside the project" in run(home, "mute", "pdf", "--project", status=1)
     assert outside.read_text() == "a: 1\n"
+
+
+def test_muting_in_a_worktree_does_not_hide_the_main_checkouts_skills(home, tmp_path):
+    worktree = add_worktree(home.project, tmp_path / "branch")
+    write_skill(home.project_skills, "local")
+    assert home.cli("mute", "pdf", "--project", cwd=worktree).returncode == 0
+    skills = json.loads(home.cli("list", "--json", cwd=worktree).stdout)["skills"]
+    assert {("local", False), ("pdf", True)} <= {(row["name"], row["muted"]) for row in skills}

@@ -16,6 +16,7 @@ def is_rewording(example, prompt):
     [
         (BROCHURE, "can you put our brochure online"),
         (BROCHURE, "Please put the brochures online now, thanks!"),
+        (BROCHURE, "is it possible to put the brochure online"),
         (BROCHURE, "get the brochure online"),
         (BROCHURE, "I need the new brochure put online before Friday"),
         (BROCHURE, "how do I put this brochure online?"),
@@ -56,6 +57,9 @@ def test_close_rewordings(example, prompt):
         (BROCHURE, "delete the online brochure"),
         (BROCHURE, "proofread the online brochure"),
         (BROCHURE, "brochure"),
+        (BROCHURE, "who put the brochure online?"),
+        (BROCHURE, "never do this: put the brochure online"),
+        ("1 and 2", "I see three faults: 1, 2. The rest is right."),
         (BROCHURE, "don't put the brochure online"),
         (BROCHURE, "we should not put our brochure online yet"),
         (BROCHURE, "no need to put the brochure online"),

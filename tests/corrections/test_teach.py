@@ -71,6 +71,9 @@ def test_it_says_when_the_skill_is_switched_off(home, manifest):
 def test_last_is_the_last_request_of_the_conversation_without_its_secrets(home):
     home.prompt(f"{BROCHURE} with token=ghp_abcdefghij0123456789", "a")
     home.prompt("thanks", "a")
+    reply = {"type": "assistant", "message": {"content": [{"type": "text", "text": "Shall I?"}]}}
+    (home.path / "a.jsonl").write_text(json.dumps(reply) + "\n")
+    home.prompt("yes", "a")
     home.prompt("/compact", "a")
     home.prompt(KAFKA, "b")
     assert "left out" in teach(home, "s3-hosting", "--last", "--session=a")
@@ -114,3 +117,19 @@ def test_any_text_stays_text(home):
     prompt = "publish: \"the\" [brochure] # 宣传册, 'now' & *online"
     report = json.loads(teach(home, "s3-hosting", "-", "--json", stdin=prompt))
     assert (report["took"], entry(home.skills)) == (True, {"examples": [prompt]})
+
+
+@pytest.mark.parametrize(
+    ("example", "prompt"),
+    [
+        ("把宣传册放到网上", "请帮我把我们的宣传册放到网上吧"),
+        ("パンフレットを公開して", "パンフレットを公開してもらえますか"),
+        ("브로슈어를 온라인에 올려줘", "우리 브로슈어 온라인에 올려줄래?"),
+        ("what is this", "ok what is this?"),
+        ("ship it", "looks good, ship it"),
+    ],
+)
+def test_the_hook_finds_an_example_among_many(home, example, prompt):
+    others = [f"ship the {number}th brochure" for number in range(100)]
+    home.manifest(json.dumps({"skills": {"s3-hosting": {"examples": [*others, example]}}}))
+    assert "The body of s3-hosting" in home.context(prompt)

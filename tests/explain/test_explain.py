@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skill_router.explain.stats import summarise
+from skill_router.library import open_library
 from skill_router.state import journal
 from skill_router.state.history import as_record
 from skill_router.trace import Route, Trace
@@ -76,4 +77,5 @@ def test_a_row_is_read_as_it_was_written_or_not_at_all(field, value):
     row = {**Trace("1", 1.0, "claude", "", Route(), {}).as_dict(), field: value}
     trace = as_record(Trace, row)
     assert trace is None or {**trace.as_dict(), "route": row["route"]} == row
-    assert summarise([{"event": "route", **row}], [])["prompts"] == (trace is not None)
+    sources = summarise([{"event": "route", **row}], open_library())["sources"]
+    assert list(sources) == ([trace.source] if trace else [])
