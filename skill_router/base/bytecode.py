@@ -4,7 +4,8 @@ Python's own search costs more than running most of our modules does. A module i
 archive only if its checksum holds and its source has not changed since. Any other is imported as
 usual, so an archive that is missing, old or damaged costs only time.
 
-The file is a checksum, the length of a table, the table, and then the marshalled modules.
+The file is a checksum, the length of a table, the table, and then the marshalled groups.
+A group holds modules that are always imported together.
 This module is imported before the archive is in use, so it imports nothing else of ours.
 """
 
@@ -20,11 +21,13 @@ if TYPE_CHECKING:
 else:
     ModuleSpec, ModuleType = type(__spec__), type(sys)  # their own modules are slow to import
 
-# A module's source file, the modules of ours that it imports as it starts, and its code.
-Packed = tuple[str, tuple[str, ...], "CodeType"]
+# A module of ours, a name in it, and the name that the importer gives it.
+Import = tuple[str, str, str]
+# A module's source file inside the package, that file's stamp, its imports, and the rest as code.
+Packed = tuple[str, tuple[int, ...], tuple[Import, ...], "CodeType"]
 
 PACKAGE = __file__.rsplit(os.sep, 2)[0]
-SEED = crc32(f"1 {sys.version}".encode())  # the layout, and the one build of Python that it is for
+SEED = crc32(f"2 {sys.version}".encode())  # the layout, and the one build of Python that it is for
 IS_USABLE = hasattr(os, "pread")  # which lets threads share the file, and Windows lacks
 _HEADER_BYTES = 8
 _MAX_TABLE_BYTES = 1 << 20
@@ -80,8 +83,9 @@ class BytecodeArchive:
             self.close()
             raise ValueError("not an archive for this Python")
         self._start = _HEADER_BYTES + len(table)
-        # The offset, size and checksum of each module.
+        # The offset, size and checksum of each module's group.
         self.table: dict[str, tuple[int, int, int]] = marshal.loads(table)
+        self._unpacked: dict[str, Packed] = {}
 
     def close(self) -> None:
         os.close(self._descriptor)
@@ -90,14 +94,15 @@ class BytecodeArchive:
         """None if the module is not here as its source is now."""
         if name not in self.table:
             return None
-        offset, size, checksum = self.table[name]
         try:
-            data = os.pread(self._descriptor, size, self._start + offset)
-            if crc32(data) != checksum:
-                return None
-            inside, stamp, imports, code = marshal.loads(data)
-            source = PACKAGE + inside
-            return (source, imports, code) if source_stamp(source) == stamp else None
+            if name not in self._unpacked:
+                offset, size, checksum = self.table[name]
+                data = os.pread(self._descriptor, size, self._start + offset)
+                if crc32(data) != checksum:
+                    return None
+                self._unpacked.update(marshal.loads(data))
+            packed = self._unpacked[name]
+            return packed if source_stamp(PACKAGE + packed[0]) == packed[1] else None
         except OSError:
             return None
 
@@ -113,19 +118,38 @@ class BytecodeArchive:
         self._run(module, module.__spec__.loader_state)
 
     def _run(self, module: ModuleType, packed: Packed) -> None:
-        source, imports, code = packed
-        module.__file__ = source
+        source, _, imports, code = packed
+        names = module.__dict__
+        names["__file__"] = PACKAGE + source
         if source.endswith("__init__.py"):
-            module.__path__ = [source.rpartition(os.sep)[0]]
-        for name in imports:
-            if name not in sys.modules:
-                self._import_directly(name)
-        exec(code, module.__dict__)
+            names["__path__"] = [PACKAGE + source.rpartition(os.sep)[0]]
+        for other, name, alias in imports:
+            names[alias] = self._import(other, name)
+        exec(code, names)
 
-    def _import_directly(self, name: str) -> None:
-        """Import a module without Python's search and locks, or leave it to `import`."""
+    def _import(self, other: str, name: str) -> object:
+        """Return what `from other import name` gives."""
+        if other not in sys.modules:
+            self._load(other)
+        if other in sys.modules:
+            names = sys.modules[other].__dict__
+            if name not in names:
+                self._load(f"{other}.{name}")
+            if name in names:
+                return names[name]
+        return getattr(__import__(other, fromlist=[name]), name)
+
+    def _load(self, name: str) -> None:
+        """Import a module without Python's search and locks, or leave it to Python."""
         parent, _, own_name = name.rpartition(".")
-        if parent in sys.modules and (packed := self.read(name)):
+        if name in sys.modules or not (packed := self.read(name)):
+            return
+        if parent not in sys.modules:
+            self._load(parent)
+        source, _, imports, _ = packed
+        # The modules that a package imports need to find it while it is still starting.
+        is_package_with_imports = imports and source.endswith("__init__.py")
+        if parent in sys.modules and not is_package_with_imports:
             module = ModuleType(name)
             self._run(module, packed)
             # Only now, since no lock keeps another thread from a module that is half made.

@@ -1,13 +1,13 @@
 """JSON for the warm path.
 
 Importing `json` pulls in `re` and `enum`, which together take as long as the interpreter's own
-start. This module calls the C scanner that `json` wraps and leaves anything unusual to `json`.
+start. This module calls the C code that `json` wraps, and leaves anything unusual to slower code.
 Unlike orjson it accepts the lone surrogates that a host can send.
 """
 
 from __future__ import annotations
 
-from _json import encode_basestring_ascii, make_scanner
+from _json import encode_basestring_ascii, make_encoder, make_scanner
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -40,14 +40,28 @@ def loads(text: str) -> Any:
 
 
 def dumps(value: Any) -> str:
-    """One line of ASCII."""
+    """One line of ASCII, with null for a number that is not finite."""
+    try:
+        encode = make_encoder(
+            None, _refuse, encode_basestring_ascii, None, ":", ",", False, False, False
+        )
+        return "".join(encode(value, 0))
+    except (TypeError, ValueError):  # such a number, or a Python whose encoder differs
+        return _encode(value)
+
+
+def _refuse(value: Any) -> Any:
+    raise TypeError(f"{type(value).__name__} has no JSON form")
+
+
+def _encode(value: Any) -> str:
     if isinstance(value, str):
         return encode_basestring_ascii(value)
     if isinstance(value, dict):
-        pairs = [f"{encode_basestring_ascii(key)}:{dumps(item)}" for key, item in value.items()]
+        pairs = [f"{encode_basestring_ascii(key)}:{_encode(item)}" for key, item in value.items()]
         return "{" + ",".join(pairs) + "}"
     if isinstance(value, (list, tuple)):
-        return "[" + ",".join([dumps(item) for item in value]) + "]"
+        return "[" + ",".join([_encode(item) for item in value]) + "]"
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, (int, float)):
@@ -55,4 +69,4 @@ def dumps(value: Any) -> str:
         return repr(value) if is_finite else "null"
     if value is None:
         return "null"
-    raise TypeError(f"{type(value).__name__} has no JSON form")
+    return str(_refuse(value))

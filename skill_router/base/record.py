@@ -15,6 +15,9 @@ else:
         return lambda cls: cls
 
 
+_PLAIN = frozenset((str, int, float, bool, type(None)))
+
+
 @dataclass_transform(frozen_default=True)
 class Record:
     _fields: ClassVar[tuple[str, ...]] = ()
@@ -22,18 +25,25 @@ class Record:
     _defaults: ClassVar[dict[str, Any]] = {}
 
     def __init_subclass__(cls) -> None:
-        cls._fields = (*cls._fields, *cls.__annotations__)
+        own, given = cls.__annotations__, vars(cls)
+        cls._fields = (*cls._fields, *own)
         cls._known = frozenset(cls._fields)
-        cls._defaults = {name: getattr(cls, name) for name in cls._fields if hasattr(cls, name)}
+        cls._defaults = cls._defaults | {name: given[name] for name in cls._fields if name in given}
 
     def __init__(self, *values: Any, **named: Any) -> None:
-        fields = vars(self)
-        fields.update(self._defaults)
-        fields.update(zip(self._fields, values, strict=False), **named)
-        if named and not named.keys().isdisjoint(self._fields[: len(values)]):
-            raise TypeError(f"{type(self).__name__} was given a field twice")
-        if fields.keys() != self._known or len(values) > len(self._fields):
-            raise TypeError(f"{type(self).__name__} takes {', '.join(self._fields)}")
+        # A prompt makes hundreds of records, so this does only what each kind of call needs.
+        fields, names = self.__dict__, self._fields
+        if len(values) != len(names):
+            fields.update(self._defaults)
+        if values:
+            fields.update(zip(names, values))  # noqa: B905 - the keyword doubles its price
+        if named:
+            fields.update(named)
+            if values and not named.keys().isdisjoint(names[: len(values)]):
+                raise TypeError(f"{type(self).__name__} was given a field twice")
+        has_strangers = len(values) > len(names) or not self._known.issuperset(named)
+        if has_strangers or len(fields) != len(names):
+            raise TypeError(f"{type(self).__name__} takes {', '.join(names)}")
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"{type(self).__name__} is immutable; use replace()")
@@ -49,21 +59,29 @@ class Record:
         return f"{type(self).__name__}({shown})"
 
     def replace(self, **changes: Any) -> Self:
-        return type(self)(**{**vars(self), **changes})
+        if not self._known.issuperset(changes):
+            raise TypeError(f"{type(self).__name__} takes {', '.join(self._fields)}")
+        changed = object.__new__(type(self))
+        changed.__dict__.update(self.__dict__, **changes)
+        return changed
 
     def as_tuple(self) -> tuple[Any, ...]:
-        return tuple(getattr(self, name) for name in self._fields)
+        return tuple(map(self.__dict__.__getitem__, self._fields))
 
     def as_dict(self) -> dict[str, Any]:
         """The record as JSON would hold it, nested records included."""
-        return {name: _as_json(getattr(self, name)) for name in self._fields}
+        fields = self.__dict__
+        return {
+            name: fields[name] if type(fields[name]) in _PLAIN else _as_json(fields[name])
+            for name in self._fields
+        }
 
 
 def _as_json(value: Any) -> Any:
     if isinstance(value, Record):
         return value.as_dict()
     if isinstance(value, (list, tuple)):
-        return [_as_json(item) for item in value]
+        return [item if type(item) in _PLAIN else _as_json(item) for item in value]
     if isinstance(value, dict):
         return {key: _as_json(item) for key, item in value.items()}
     return value

@@ -15,13 +15,14 @@ _KEY_PREFIXES = (
     *("hf_", "npm_", "pypi-", "eyJ", "SG.", "dop_v1_"),
 )
 _SECRET_LABELS = ("password", "passwd", "pwd", "secret", "token", "key", "credentials", "pass")
+_SECRET_VARIABLES = ("_key", "_token", "_secret", "_password")
 _SCHEMES = ("bearer", "basic")
 _SEPARATORS = frozenset(" \t\r\n\"'`,;=:()[]{}<>&?|\\*")
 
 
 def redact(text: str) -> str:
-    for name, value in os.environ.items():
-        if len(value) >= 12 and name.lower().endswith(("_key", "_token", "_secret", "_password")):
+    for name in os.environ:
+        if name.lower().endswith(_SECRET_VARIABLES) and len(value := os.environ[name]) >= 12:
             text = text.replace(value, REMOVED)
     text = _without_url_passwords(_without_private_keys(text))
     pieces = []
@@ -54,6 +55,8 @@ def _words(text: str) -> list[tuple[str, str]]:
 
 def _is_secret(word: str, previous: str, gap: str) -> bool:
     """`previous` is the word before it, and `gap` what stands between the two."""
+    if len(word) < 4:
+        return False
     return (
         _is_labelled_secret(word, previous.lower(), gap)
         or _is_http_credential(word, previous.lower())
@@ -63,7 +66,7 @@ def _is_secret(word: str, previous: str, gap: str) -> bool:
 
 
 def _is_labelled_secret(word: str, label: str, gap: str) -> bool:
-    if not label.endswith(_SECRET_LABELS) or "\n" in gap or len(word) < 4:
+    if not label.endswith(_SECRET_LABELS) or "\n" in gap:
         return False
     if "=" in gap or (label.startswith("--") and not word.startswith("-")):
         return True

@@ -8,6 +8,7 @@ from __future__ import annotations
 import ast
 import marshal
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 from zlib import crc32
@@ -20,6 +21,9 @@ _LEFT_OUT = (
     *("acquire", "bundled", "cli", "doctor", "evaluation", "explain"),
     *("find", "install", "llm", "net", "validate"),
 )
+# Each starts a group with all that it imports at its top and no earlier group has. Marshal stores
+# a name once for the whole group, and unpacking names is most of its work.
+_GROUP_STARTS = ("skill_router.hook.dispatch", "skill_router.hook.events")
 
 
 def pack_bytecode() -> bool:
@@ -49,47 +53,60 @@ def _sources() -> dict[str, Path]:
 
 
 def _archive(sources: dict[str, Path]) -> bytes:
-    table, modules = {}, bytearray()
-    for name in sources:
+    modules = {}
+    for name, path in sources.items():
         # A file that does not compile is left for `import` to report.
         with suppress(OSError, SyntaxError, ValueError):
-            data = _packed_module(name, sources)
-            table[name] = (len(modules), len(data), crc32(data))
-            modules += data
+            modules[name] = _packed_module(path)
+    table: dict[str, tuple[int, int, int]] = {}
+    groups = bytearray()
+    for start in (*_GROUP_STARTS, *modules):
+        members = _imported_by(start, modules) if start in _GROUP_STARTS else {start}
+        group = {name: modules[name] for name in sorted(members) if name not in table}
+        if group:
+            data = marshal.dumps(group)
+            table |= dict.fromkeys(group, (len(groups), len(data), crc32(data)))
+            groups += data
     head = marshal.dumps(table)
-    return crc32(head, bytecode.SEED).to_bytes(4) + len(head).to_bytes(4) + head + modules
+    return crc32(head, bytecode.SEED).to_bytes(4) + len(head).to_bytes(4) + head + groups
 
 
-def _packed_module(name: str, sources: dict[str, Path]) -> bytes:
-    path = str(sources[name])
-    stamp = bytecode.source_stamp(path)  # first, so that an edit from now on makes it old
-    tree = _WithoutTypes().visit(ast.parse(sources[name].read_bytes(), path))
-    code = compile(ast.fix_missing_locations(tree), path, "exec", dont_inherit=True, optimize=0)
-    imports = _direct_imports(name, tree, sources)
-    return marshal.dumps((path.removeprefix(bytecode.PACKAGE), stamp, imports, code))
+def _imported_by(start: str, modules: dict[str, bytecode.Packed]) -> set[str]:
+    """Return the module, its packages, and all that they import at their tops."""
+    found, waiting = set(), [start]
+    while waiting:
+        name = waiting.pop()
+        if name in modules and name not in found:
+            found.add(name)
+            waiting.append(name.rpartition(".")[0])
+            for other, inside, _ in modules[name][2]:
+                waiting += [other, f"{other}.{inside}"]
+    return found
 
 
-def _direct_imports(name: str, tree: ast.Module, sources: dict[str, Path]) -> tuple[str, ...]:
-    """Return the packed modules that this one imports at its top, each after its packages.
-
-    A package that has imports of its own is left to `import`, since its modules need to find it
-    while it is still starting.
-    """
-    found = []
+def _packed_module(path: Path) -> bytecode.Packed:
+    """The archive's loader does the module's imports of ours, for a fraction of Python's price."""
+    stamp = bytecode.source_stamp(str(path))  # first, so that an edit from now on makes it old
+    tree = _WithoutTypes().visit(ast.parse(path.read_bytes(), path))
+    imports, rest = [], []
     for node in tree.body:
-        if isinstance(node, ast.ImportFrom) and node.module:
-            for alias in node.names:
-                parts = [*node.module.split("."), alias.name]
-                found += [".".join(parts[:end]) for end in range(2, len(parts) + 1)]
-    return tuple(
-        other
-        for other in dict.fromkeys(found)
-        if other in sources and other != name and not _is_package_with_imports(sources[other])
-    )
+        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("skill_router"):
+            for it in node.names:
+                imports.append((sys.intern(str(node.module)), it.name, it.asname or it.name))
+        else:
+            rest.append(node)
+    tree = ast.fix_missing_locations(ast.Module(rest, []))
+    _drop_columns(tree)
+    code = compile(tree, path, "exec", dont_inherit=True, optimize=0)
+    return str(path).removeprefix(bytecode.PACKAGE), stamp, tuple(imports), code
 
 
-def _is_package_with_imports(path: Path) -> bool:
-    return path.name == "__init__.py" and b"from skill_router" in path.read_bytes()
+def _drop_columns(tree: ast.AST) -> None:
+    """Leave tracebacks their lines alone, which makes the code a fifth smaller."""
+    for node in ast.walk(tree):
+        if isinstance(node, ast.stmt | ast.expr | ast.excepthandler | ast.pattern):
+            node.col_offset = node.end_col_offset = -1
+            node.end_lineno = node.lineno
 
 
 class _WithoutTypes(ast.NodeTransformer):

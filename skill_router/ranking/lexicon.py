@@ -18,6 +18,7 @@ SKILLS = 5000
 _LIKENESS = {"=": 0.75, "~": 0.3}
 _ORDINARY_BELOW_RARITY = 0.87  # about three skills in a hundred
 _ENGLISH_FROM_SKILLS = 25
+_MOST_REMEMBERED = 5000
 _TABLE = SortedTable(PATH)
 
 
@@ -41,7 +42,19 @@ class Stem(Record):
     is_everyday: bool = False  # of another language, and seldom what a skill is for
 
 
+_usages: dict[str, Usage] = {}  # one prompt asks for each of its words several times
+
+
 def usage_of(stem: str) -> Usage:
+    usage = _usages.get(stem)
+    if usage is None:
+        if len(_usages) >= _MOST_REMEMBERED:
+            _usages.clear()
+        usage = _usages[stem] = _read_usage(stem)
+    return usage
+
+
+def _read_usage(stem: str) -> Usage:
     cells = _TABLE.cells(stem)
     anywhere, in_summary, in_name = map(int, cells[:3] or "000")
     return Usage(
@@ -49,7 +62,7 @@ def usage_of(stem: str) -> Usage:
         rarity=math.log((SKILLS + 1) / (anywhere + 1)) / 4,
         topicality=math.log((in_summary + 0.5) / (anywhere + 10)) / 2 + 1.3,
         naming=math.log((in_name + 0.1) / (anywhere + 10)) / 3 + 1.6,
-        relatives=tuple((cell[1:], _LIKENESS[cell[0]]) for cell in cells[3:]),
+        relatives=tuple([(cell[1:], _LIKENESS[cell[0]]) for cell in cells[3:]]),
     )
 
 

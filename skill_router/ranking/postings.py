@@ -8,14 +8,16 @@ byte for each document, its size. Numbers are in the machine's byte order.
 
 from __future__ import annotations
 
-import mmap
 import sys
 from _bisect import bisect_left
 from zlib import crc32
 
-from skill_router.base.record import Record
 from skill_router.language.words import TOKENISING_VERSION
 from skill_router.ranking import weights
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 # Raise the number when the layout changes.
 FORMAT = f"3 {TOKENISING_VERSION} {sys.byteorder} {crc32(repr(weights.FIELDS).encode())}"
@@ -29,7 +31,6 @@ SIZE_UNIT = 16  # a size is this many times the logarithm of the number of words
 IN_SUMMARY = 128
 WHOLE_NAME = 120
 
-_LARGE = 8 << 20
 _ENTRIES_AT = 4 * (BUCKETS + 2)
 _DOCUMENT, _STRENGTH, _PLACEMENT = (1, 1, 0) if sys.byteorder == "little" else (2, 6, 7)
 
@@ -44,10 +45,13 @@ def trait_key(trait: str) -> int:
     return crc32(f" {trait}".encode("utf-8", "surrogatepass"))
 
 
-class Row(Record):
-    documents: memoryview
-    strengths: bytes
-    placements: bytes
+class Row:
+    """The entries of one term."""
+
+    def __init__(self, entries: bytes) -> None:
+        self.documents = memoryview(entries).cast("H")[_DOCUMENT::4]
+        self.strengths = entries[_STRENGTH::8]
+        self.placements = entries[_PLACEMENT::8]
 
     def entry(self, document: int) -> tuple[int, int]:
         at = bisect_left(self.documents, document)
@@ -57,7 +61,9 @@ class Row(Record):
 
 
 class Postings:
-    def __init__(self, view: memoryview) -> None:
+    """`read(size, offset)`, if it is given, fetches a part of the view without touching it."""
+
+    def __init__(self, view: memoryview, read: Callable[[int, int], bytes] | None = None) -> None:
         if len(view) < _ENTRIES_AT:
             raise ValueError("the postings are cut short")
         header = view[:_ENTRIES_AT].cast("I")
@@ -66,24 +72,20 @@ class Postings:
         sizes_at = _ENTRIES_AT + 8 * header[-1]
         if len(view) < sizes_at + self.documents:
             raise ValueError("the postings are cut short")
-        self._bytes = view[_ENTRIES_AT:sizes_at]
-        self._entries = self._bytes.cast("Q")
+        self._view = view
+        self._read = read
         self.sizes = view[sizes_at : sizes_at + self.documents]
-        self._large_map = None
-        if sys.platform == "linux" and len(view) > _LARGE and isinstance(view.obj, mmap.mmap):
-            self._large_map = view.obj
 
     def row(self, key: int) -> Row | None:
         first = key << 32
         bucket = first >> BUCKET_SHIFT
-        limit = self._directory[bucket + 1]
-        start = bisect_left(self._entries, first, self._directory[bucket], limit)
-        end = bisect_left(self._entries, first + (1 << 32), start, limit)
-        entries = self._bytes[8 * start : 8 * end].tobytes()
-        if self._large_map:
-            # Linux maps up to 2 MB around each page that is touched, and counts it all as ours.
-            self._large_map.madvise(mmap.MADV_DONTNEED)
-        if not entries:
+        offset = _ENTRIES_AT + 8 * self._directory[bucket]
+        size = _ENTRIES_AT + 8 * self._directory[bucket + 1] - offset
+        if self._read:
+            entries = memoryview(self._read(size, offset)).cast("Q")
+        else:
+            entries = self._view[offset : offset + size].cast("Q")
+        start = bisect_left(entries, first)
+        if start == len(entries) or entries[start] >> 32 != key:
             return None
-        documents = memoryview(entries).cast("H")[_DOCUMENT::4]
-        return Row(documents, entries[_STRENGTH::8], entries[_PLACEMENT::8])
+        return Row(entries[start : bisect_left(entries, first + (1 << 32), start)].tobytes())

@@ -36,9 +36,10 @@ class WeighedTerm(Record):
         best = (0.0, 0)
         for row, share in self.rows.get(shard, ()):
             strength, placement = row.entry(document)
-            if share <= _SHARE_OF_SAME_WORD:
-                placement = 0
-            best = max(best, (int(strength * share) / STRENGTH_UNIT, placement))
+            if strength or placement:
+                if share <= _SHARE_OF_SAME_WORD:
+                    placement = 0
+                best = max(best, (int(strength * share) / STRENGTH_UNIT, placement))
         return best
 
 
@@ -108,23 +109,38 @@ def _merged(
         return rows[0][0].documents, rows[0][0].strengths
     merged: dict[int, int] = {}
     for row, share in rows:
-        entries = zip(row.documents, row.strengths, strict=True)
         if share == 1:
-            merged.update(entries)
+            merged.update(zip(row.documents, row.strengths, strict=True))
             continue
-        for document, strength in entries:
-            if strength * share > merged.get(document, 0):
-                merged[document] = int(strength * share)
+        known = merged.get
+        earned = row.strengths.translate(_earned_by(share))
+        for document, strength in zip(row.documents, earned, strict=True):
+            if strength > known(document, 0):
+                merged[document] = strength
     for document in merged.keys() & excluded:
         del merged[document]
     return merged.keys(), merged.values()
 
 
+_earned: dict[float, bytes] = {}
+
+
+def _earned_by(share: float) -> bytes:
+    """Return a table of what each strength earns at that share."""
+    if share not in _earned:
+        _earned[share] = bytes(map(int, map(share.__mul__, range(256))))
+    return _earned[share]
+
+
 def _best(totals: list[list[float]], limit: int) -> tuple[ScoredDocument, ...]:
+    # Sorting all is slow, so a sample gives a score that at least `limit` documents reach.
+    step = max(math.isqrt(sum(map(len, totals)) // (limit + 1)) // 2, 1)
+    sample = sorted([it for total in totals for it in total[::step]], reverse=True)
+    least = max(sample[limit - 1] if 0 < limit <= len(sample) else 0.0, math.ulp(0.0))
     best = [
-        (-total[document], shard, document)
+        (-it, shard, document)
         for shard, total in enumerate(totals)
-        for document in sorted(range(len(total)), key=total.__getitem__, reverse=True)[:limit]
-        if total[document]
+        for document, it in enumerate(total)
+        if it >= least
     ]
     return tuple(ScoredDocument(shard, at, -negated) for negated, shard, at in sorted(best)[:limit])

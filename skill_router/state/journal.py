@@ -35,12 +35,17 @@ def record_trace(trace: Trace, settings: Settings, *, keep: bool = True) -> None
     # A matched word may be part of a secret that the kept prompt no longer shows.
     said = trace.prompt.lower()
     full = _with_words(trace.as_dict(), said if "[removed]" in said else None)
-    bare = {**_with_words(trace.as_dict(), ""), "prompt": ""}
-    logged = full if settings.debug else {**bare, "route": {**bare["route"], "candidates": []}}
+    logged = full
+    if not settings.debug:
+        logged = _bare(trace.replace(route=trace.route.replace(candidates=())))
     log_event({"event": "route", **logged})
     if keep:
         folder = traces_dir(of_prompts=trace.source == "prompt")
-        _keep_trace(folder, trace.id, full if settings.trace_prompts else bare)
+        _keep_trace(folder, trace.id, full if settings.trace_prompts else _bare(trace))
+
+
+def _bare(trace: Trace) -> dict[str, Any]:
+    return {**_with_words(trace.as_dict(), ""), "prompt": ""}
 
 
 def _with_words(trace: dict[str, Any], found_in: str | None) -> dict[str, Any]:
@@ -59,7 +64,7 @@ def _with_words(trace: dict[str, Any], found_in: str | None) -> dict[str, Any]:
 def _without_quote(evidence: str, found_in: str | None) -> str:
     """Evidence quotes the prompt only at its end, as in "you used it 6 times after 'ship it'"."""
     start, _, quote = evidence.partition(" after '")
-    return evidence if found_in is None and redact(quote) == quote else start
+    return evidence if quote and found_in is None and redact(quote) == quote else start
 
 
 def _keep_trace(folder: str, trace_id: str, trace: dict[str, Any]) -> None:

@@ -5,8 +5,11 @@ import pytest
 from filelock import FileLock
 
 from skill_router import route
+from skill_router.base import places
+from skill_router.catalog.index import segment
 from skill_router.catalog.index.refresh import SMALL_LIBRARY, WaitLimits
 from skill_router.library import open_library
+from skill_router.ranking.ranker import rank
 from tests.support.context import contents, deliveries
 from tests.support.home import write, write_skill
 
@@ -161,3 +164,15 @@ def test_an_oversized_skill_costs_only_itself(home):
     write(home.skills / "too-big" / "SKILL.md", "x" * (2 << 20))
     home.skill("just-right")
     assert deliveries(home.context("use too-big and just-right")) == {"just-right": "inline"}
+
+
+def test_a_large_segment_ranks_the_same_from_its_file_even_once_that_is_removed(home, monkeypatch):
+    home.install_starter()
+    prompt = "store user records in a postgres database"
+    expected = rank(prompt, open_library(str(home.project)).catalog.shards())
+    monkeypatch.setattr(segment, "_LARGEST_READ_WHOLE", 0)
+    monkeypatch.setattr(segment, "_LARGEST_RANKED_IN_PLACE", 0)
+    shards = open_library(str(home.project)).catalog.shards()
+    shutil.rmtree(places.cache_dir(), ignore_errors=True)
+
+    assert expected.hits and rank(prompt, shards) == expected

@@ -1,11 +1,8 @@
-import mmap
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from skill_router.prompt.reading import read_prompt
-from skill_router.ranking import postings
 from skill_router.ranking.build import Document, build_postings
 from skill_router.ranking.postings import Postings
 from skill_router.ranking.ranker import BANDS, Shard, rank
@@ -176,14 +173,11 @@ def test_a_huge_document_is_read_only_so_far():
     assert built(150_000) == built(20_000)
 
 
-def test_a_memory_map_ranks_the_same_after_its_pages_are_given_back(tmp_path, monkeypatch):
-    monkeypatch.setattr(postings, "_LARGE", 0)
-    path = tmp_path / "postings"
-    path.write_bytes(build_postings(DOCUMENTS))
-    with path.open("rb") as file:
-        view = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
+def test_postings_rank_the_same_when_their_entries_are_read_in_pieces():
+    data = build_postings(DOCUMENTS)
+    shard = Shard(Postings(memoryview(data), lambda size, at: data[at : at + size]), frozenset())
     for prompt in REQUESTS:
-        assert rank(prompt, [Shard(Postings(view), frozenset())]) == rank(prompt, LIBRARY)
+        assert rank(prompt, [shard]) == rank(prompt, LIBRARY)
 
 
 @pytest.mark.parametrize("end", [0, 100, -1])

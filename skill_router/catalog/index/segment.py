@@ -17,18 +17,22 @@ import os
 
 from skill_router.base import cache
 from skill_router.base.files import BINARY
+from skill_router.base.lookup import lookup_key, numbers_under
 from skill_router.base.record import Record
 from skill_router.catalog.model import Skill
 from skill_router.ranking.postings import Postings
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from typing import Any
 
 WORD = 8
 HAS_PATHS = " paths"  # a label; no spelling holds a space
 _SECTIONS = 5
 _LARGEST_READ_WHOLE = 64 << 10  # a mapped file keeps a descriptor open
+# Linux maps up to 2 MB around each page that is touched, and counts it all as ours.
+_LARGEST_RANKED_IN_PLACE = 4 << 20
 
 Seal = tuple[int, int]
 
@@ -63,17 +67,37 @@ class Roster(Record):
     hidden: set[int]  # documents whose own file keeps them from the model
 
 
+class _FileReader:
+    """Reads from a file that may since have been removed, counting from `start`."""
+
+    _descriptor = -1
+
+    def __init__(self, descriptor: int, start: int) -> None:
+        self._descriptor, self._start = os.dup(descriptor), start
+
+    def read(self, size: int, offset: int) -> bytes:
+        return os.pread(self._descriptor, size, self._start + offset)
+
+    def __del__(self, close: Callable[[int], None] = os.close) -> None:
+        if self._descriptor >= 0:
+            close(self._descriptor)
+
+
 class Segment:
-    def __init__(self, data: bytes | mmap.mmap) -> None:
+    def __init__(self, data: bytes | mmap.mmap, descriptor: int | None = None) -> None:
         self._data = memoryview(data)
         ends = self._data[-_SECTIONS * WORD :].cast("Q")
         _, offsets, lookup, self._roster, postings = (
             self._data[aligned(start) : end] for start, end in zip((0, *ends), ends, strict=False)
         )
         self._offsets = offsets.cast("Q")
-        self.lookup = lookup.cast("Q")
+        self._lookup = lookup.cast("Q")
+        self._found: dict[str, list[tuple[int, IndexedSkill]]] = {}
         self._read: dict[int, IndexedSkill] = {}
-        self.postings = Postings(postings)
+        read = None
+        if descriptor is not None and len(data) > _LARGEST_RANKED_IN_PLACE and hasattr(os, "pread"):
+            read = _FileReader(descriptor, aligned(ends[-2])).read
+        self.postings = Postings(postings, read)
         self.size = self.postings.documents
 
     def at(self, document: int) -> IndexedSkill:
@@ -82,6 +106,18 @@ class Segment:
             row, spellings, text = _unpacked(record)
             self._read[document] = IndexedSkill(Skill(*row), spellings, text)
         return self._read[document]
+
+    def under(self, label: str) -> list[tuple[int, IndexedSkill]]:
+        """The documents that have that label, dead ones too."""
+        if label in self._found:
+            return self._found[label]
+        found = []
+        for document in numbers_under(self._lookup, lookup_key(label)):
+            if label in self.at(document).labels:
+                found.append((document, self.at(document)))
+        if found:
+            self._found[label] = found
+        return found
 
     def roster(self) -> Roster:
         """Takes time in proportion to the segment, so no ordinary prompt asks for it."""
@@ -107,7 +143,7 @@ def open_segment(path: str, seal: Seal) -> Segment | None:
                 return None
             if seal[0] <= _LARGEST_READ_WHOLE:
                 return Segment(os.read(descriptor, _LARGEST_READ_WHOLE))
-            return Segment(mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ))
+            return Segment(mmap.mmap(descriptor, 0, access=mmap.ACCESS_READ), descriptor)
         finally:
             os.close(descriptor)
     except (OSError, ValueError, TypeError):

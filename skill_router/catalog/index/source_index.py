@@ -12,7 +12,6 @@ import os
 from skill_router.base import cache, files
 from skill_router.base.errors import Problem
 from skill_router.base.failures import ReadFailures, note_failure
-from skill_router.base.lookup import lookup_key, numbers_under
 from skill_router.base.record import Record
 from skill_router.catalog.index.scope import IndexScope, Overlay
 from skill_router.catalog.index.segment import IndexedSkill, Seal, Segment, open_segment
@@ -69,17 +68,18 @@ class SourceIndex(Record):
 
     def under(self, label: str) -> dict[Place, IndexedSkill]:
         """The skills that have that label."""
-        key, found = lookup_key(label), {}
+        found = {}
         for position, segment in enumerate(self.segments):
-            for document in numbers_under(segment.lookup, key):
+            for document, indexed in segment.under(label):
                 if document not in self.table.parts[position].dead:
-                    indexed = segment.at(document)
-                    if label in indexed.labels:
-                        found[position, document] = indexed
+                    found[position, document] = indexed
         return found
 
     def named(self, name: str) -> IndexedSkill | None:
-        return next((it for it in self.under(name).values() if it.skill.name == name), None)
+        for indexed in self.under(name).values():
+            if indexed.skill.name == name:
+                return indexed
+        return None
 
     def places_of(self, name: str) -> list[Place]:
         return [place for place, it in self.under(name).items() if it.skill.name == name]
