@@ -124,3 +124,11 @@ def test_uninstall_follows_the_link_and_spares_a_config_in_the_same_folder(home)
 
     assert not list((home.path / "old").iterdir()) and not link.is_symlink()
     assert list(config.parent.iterdir()) == [config]
+
+
+def test_uninstall_names_what_it_deletes(home):
+    home.cli("setup", "--commands")
+    output = run("env", f"PYTHON={sys.executable}", REPO / "install.sh", "--uninstall")
+
+    assert f"{home.cfg / 'settings.json'}, and deleted that file" in output
+    assert "Deleted the slash commands" in output and not list(home.cfg.iterdir())
