@@ -1,6 +1,9 @@
+import re
+
 import pytest
 
 from skill_router.routing.rewording import Wording
+from tests.support.home import REPO
 
 BROCHURE = "put the brochure online"
 STACK = "spin up the staging stack"
@@ -89,3 +92,12 @@ def test_close_rewordings(example, prompt):
 )
 def test_other_requests(example, prompt):
     assert not is_rewording(example, prompt)
+
+
+def test_the_manuals_table_holds():
+    page = (REPO / "docs" / "corrections.md").read_text(encoding="utf-8")
+    rows = re.findall(r"^\| (.+?) \| (yes|no) \|", page, re.MULTILINE)
+    assert len(rows) > 5
+    assert [
+        (prompt, "yes" if is_rewording(BROCHURE, prompt) else "no") for prompt, _ in rows
+    ] == rows
