@@ -30,7 +30,7 @@ def add_reasoning(
         if report is not None:
             report.update(reasoning=None, reasoning_error=str(error))
         warn(Styled("No reasoning: ", "yellow"), str(error))
-        return int(error.kind != "not_configured")
+        return 0 if error.kind == "not_configured" else 1
     if report is None:
         show_reasoning(reasoning)
     else:
@@ -42,4 +42,4 @@ def add_reasoning(
         missing = one_line("; ".join(reasoning.missing), 600)
         remedy = "Try again, or set SKILL_ROUTER_EXPLAIN_MODEL to a stronger one."
         warn(Styled("warning: ", "yellow"), f"the model left out: {missing}. {remedy}")
-    return int(bool(reasoning.missing))
+    return 1 if reasoning.missing else 0

@@ -10,7 +10,7 @@ from skill_router.base import bulkjson, textfile
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.terminal import Styled, print_json, say, warn
 from skill_router.cli.options import add_library_options, library_from
-from skill_router.explain.case import Case
+from skill_router.explain.routed_prompt import RoutedPrompt
 from skill_router.explain.view import show_details, show_trace
 from skill_router.install.advice import first_skills_command
 from skill_router.library import Library
@@ -77,7 +77,9 @@ def run(args: Namespace) -> int:
             raise RouterError(f"{state}: cannot be written. Check permissions and disk space.")
         _warn_of(turn, library)
         _show(turn, library, args)
-        status |= _add_answers(Case(prompt, turn.trace, library, before, circumstances), args)
+        status |= _add_answers(
+            RoutedPrompt(prompt, turn.trace, library, before, circumstances), args
+        )
     return status
 
 
@@ -132,7 +134,7 @@ def _show(turn: Turn, library: Library, args: Namespace) -> None:
             say(f"\nNo skills are installed. Try --starter, or: {command}")
 
 
-def _add_answers(case: Case, args: Namespace) -> int:
+def _add_answers(case: RoutedPrompt, args: Namespace) -> int:
     """Answer --why-not and --explain, and print the JSON report that holds them."""
     report = case.trace.route.as_dict() if args.json else None
     status = 0

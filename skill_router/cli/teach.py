@@ -15,8 +15,8 @@ from skill_router.corrections.commands import command_line
 from skill_router.corrections.manifest_file import manifest_to_edit
 from skill_router.corrections.muting import installed_name
 from skill_router.corrections.teaching import add_example, example_from
-from skill_router.explain.case import Case
 from skill_router.explain.past import is_shortened, kept_text
+from skill_router.explain.routed_prompt import RoutedPrompt
 from skill_router.explain.view import outcome_of
 from skill_router.explain.why_not import why_not
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES
@@ -122,7 +122,7 @@ def _why_it_lacks(
 ) -> tuple[str, tuple[str, ...]]:
     if name in after.route.execution_order:
         return "", ()
-    answer = why_not(name, Case(text, after, library))
+    answer = why_not(name, RoutedPrompt(text, after, library))
     return answer.reason, answer.commands
 
 

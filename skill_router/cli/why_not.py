@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import Any
 
 from skill_router.explain.answers import show_why_not
-from skill_router.explain.case import Case
+from skill_router.explain.routed_prompt import RoutedPrompt
 from skill_router.explain.why_not import why_not
 
 
-def add_why_not(report: dict[str, Any] | None, name: str, case: Case) -> int:
+def add_why_not(report: dict[str, Any] | None, name: str, case: RoutedPrompt) -> int:
     """Put the answer into a JSON `report`, or without one show it. Return the exit status."""
     answer = why_not(name, case)
     if report is None:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from skill_router.base.record import Record
 from skill_router.catalog.model import Choice
 from skill_router.corrections.bars import bars_on
-from skill_router.explain.case import Case
 from skill_router.explain.remedy import vetoing_phrases
+from skill_router.explain.routed_prompt import RoutedPrompt
 from skill_router.explain.standing import exclusion_of
 from skill_router.routing.local import LocalResult
 from skill_router.routing.muting import is_muted
@@ -19,7 +19,7 @@ class Loss(Record):
     advice: str = ""  # set where no manifest is to blame
 
 
-def held(wanted: Choice, case: Case) -> Loss | None:
+def held(wanted: Choice, case: RoutedPrompt) -> Loss | None:
     """Return the loss of a skill that routing chose, and that was then not sent."""
     route = case.trace.route
     if wanted.name not in (*route.execution_order, *route.suggested):
@@ -32,7 +32,7 @@ def held(wanted: Choice, case: Case) -> Loss | None:
     return None
 
 
-def barred(wanted: Choice, case: Case, local: LocalResult) -> Loss | None:
+def barred(wanted: Choice, case: RoutedPrompt, local: LocalResult) -> Loss | None:
     """Return the loss of a skill that no tier was free to choose."""
     rules, catalog = local.rules, case.library.catalog
     by_name = f'Ask for it by name: "use the {wanted.name} {wanted.kind}".'
@@ -81,7 +81,7 @@ def beaten(wanted: Choice, trace: Trace, local: LocalResult, *, is_near_trigger:
     return Loss("below_band", "its chance of fitting is too low for a suggestion")
 
 
-def _switched_off(wanted: Choice, case: Case) -> Loss | None:
+def _switched_off(wanted: Choice, case: RoutedPrompt) -> Loss | None:
     catalog = case.library.catalog
     if bars := bars_on(wanted.name, catalog, case.library.host.name):
         return Loss(bars[0].kind, f"it comes only when named, since {bars[0].cause}")

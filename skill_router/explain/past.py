@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from skill_router.base.errors import RouterError
-from skill_router.explain.case import Case
+from skill_router.explain.routed_prompt import RoutedPrompt
 from skill_router.library import open_library
 from skill_router.routing.local import REFUSAL_EVENT
 from skill_router.routing.request import Circumstances
@@ -16,11 +16,11 @@ from skill_router.trace import Trace
 from skill_router.turn import TRACED_PROMPT_CHARACTERS
 
 
-def past_case(trace: Trace) -> Case:
+def past_case(trace: Trace) -> RoutedPrompt:
     library = open_library(trace.project, host=trace.host)
     circumstances = Circumstances(source=trace.source)
     conversation = _conversation_before(trace)
-    return Case(kept_text(trace), trace, library, conversation, circumstances, is_past=True)
+    return RoutedPrompt(kept_text(trace), trace, library, conversation, circumstances, is_past=True)
 
 
 def events_after(trace: Trace) -> list[Trace]:

@@ -16,7 +16,7 @@ from skill_router.corrections.commands import command_line
 from skill_router.corrections.manifest_file import is_users_own, project_manifest, user_manifest
 from skill_router.corrections.muting import with_unmuted
 from skill_router.corrections.teaching import example_from
-from skill_router.explain.case import Case
+from skill_router.explain.routed_prompt import RoutedPrompt
 from skill_router.language.words import split_words
 from skill_router.prompt.reading import read_prompt
 from skill_router.routing.triggers import PromptStems, has_phrase
@@ -56,7 +56,7 @@ def is_delivered(wanted: Choice, trace: Trace) -> bool:
     return wanted.name in trace.route.execution_order and wanted.name in sent
 
 
-def find_remedy(wanted: Choice, case: Case) -> Remedy:
+def find_remedy(wanted: Choice, case: RoutedPrompt) -> Remedy:
     """Return the smallest that works with the LLM off, which is empty if nothing does."""
     finder = _RemedyFinder(wanted, case)
     lifts = finder.lifts()
@@ -80,7 +80,7 @@ def as_lines(sections: dict[str, Any]) -> str:
 
 
 class _RemedyFinder:
-    def __init__(self, wanted: Choice, case: Case) -> None:
+    def __init__(self, wanted: Choice, case: RoutedPrompt) -> None:
         self._wanted = wanted
         self._case = case
         self._catalog = catalog = case.library.catalog

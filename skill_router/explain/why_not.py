@@ -12,8 +12,8 @@ from skill_router.catalog.index.source_index import spelling
 from skill_router.catalog.model import Choice
 from skill_router.corrections.manifest_file import is_users_own, user_manifest
 from skill_router.explain import losses, remedy, standing
-from skill_router.explain.case import Case
 from skill_router.explain.remedy import Edit, Remedy
+from skill_router.explain.routed_prompt import RoutedPrompt
 from skill_router.explain.standing import Standing
 from skill_router.prompt import gate
 from skill_router.routing.local import route_locally
@@ -34,7 +34,7 @@ class WhyNot(Record):
     commands: tuple[str, ...] = ()
 
 
-def why_not(name: str, case: Case) -> WhyNot:
+def why_not(name: str, case: RoutedPrompt) -> WhyNot:
     catalog = case.library.catalog
     skill = None if name in catalog.tasks and not catalog.skill(name) else catalog.resolve(name)
     if skill is None and name not in catalog.tasks:
@@ -49,7 +49,7 @@ def why_not(name: str, case: Case) -> WhyNot:
     return answer.replace(advice=f"Also, {shadow.reason}. {answer.advice}") if shadow else answer
 
 
-def _never_routed(wanted: Choice, case: Case) -> WhyNot | None:
+def _never_routed(wanted: Choice, case: RoutedPrompt) -> WhyNot | None:
     name, catalog = wanted.name, case.library.catalog
     if not is_available(wanted, catalog):
         skill = catalog.skill(name)
@@ -63,7 +63,7 @@ def _never_routed(wanted: Choice, case: Case) -> WhyNot | None:
     return None
 
 
-def _lost(wanted: Choice, case: Case) -> WhyNot:
+def _lost(wanted: Choice, case: RoutedPrompt) -> WhyNot:
     catalog = case.library.catalog
     request = new_request(case.text, case.library, case.conversation, case.circumstances)
     local = route_locally(request, standing.RANKED_DEPTH)
@@ -88,7 +88,7 @@ def _lost(wanted: Choice, case: Case) -> WhyNot:
     return WhyNot(wanted.name, loss.outcome, loss.reason, advice, tiers, found.edits, commands)
 
 
-def _is_delivered_today(wanted: Choice, case: Case) -> bool:
+def _is_delivered_today(wanted: Choice, case: RoutedPrompt) -> bool:
     library = copy.copy(case.library)
     library.settings = library.settings.replace(llm_mode="off")
     turn = take_turn(case.text, library, case.conversation, case.circumstances)
@@ -136,7 +136,7 @@ def _how_delivered(name: str, trace: Trace) -> str:
     return "it is the task that was chosen"
 
 
-def _advice(wanted: Choice, found: Remedy, case: Case) -> str:
+def _advice(wanted: Choice, found: Remedy, case: RoutedPrompt) -> str:
     by_name = f'You can ask for it by name: "use the {wanted.name} {wanted.kind}".'
     if not found.edits:
         return f"No command or manifest line was found that changes this. {by_name}"

@@ -42,7 +42,8 @@ def _refusal_hint(turn: Turn) -> list[str]:
     import shlex
 
     command = one_line(shlex.join(["skill-router", "mute", *names]), 400)
-    return [f"left out for this conversation; to make that last: {command}"]
+    listed = one_line(", ".join(names), 200)
+    return [f"{listed} will stay out of this conversation; to make that last: {command}"]
 
 
 def _occasion(trace: Trace) -> str:

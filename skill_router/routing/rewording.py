@@ -36,17 +36,6 @@ _REVERSING = frozenset(
     content_stems("off down undo remove delete revert cancel disable rollback postpone")
 )
 _ASKING = word_set("what whats why where when who which is are was were did does has")
-_UNSPACED_PADDING = (
-    *("能不能", "可不可以", "是不是", "要不要", "好不好", "ませんか", "もらえない", "くれない"),
-    *("可以", "麻烦", "麻煩", "谢谢", "謝謝", "现在", "現在", "今天", "今日", "お願い", "下さい"),
-    *("请", "請", "帮忙", "帮", "幫", "能否", "将", "私", "지금", "오늘", "제발", "부탁"),
-)
-_UNSPACED_NEGATIONS = (
-    *("不", "勿", "没", "沒", "无需", "禁止", "ない", "なくて", "ません", "やめ"),
-    *("지 마", "지마", "지 말", "말고", "않", "안 ", "ไม่", "อย่า"),
-)
-# 别 is "don't", but also half of words such as 识别, "recognise".
-_BEFORE_OTHER_BIE = "特分区區识識类類级級性个個告差辨"
 
 
 class Likeness(Record):
@@ -75,6 +64,7 @@ class Wording:
         if prompt.pasted and len(content_stems(text)) < 2:  # "fix this:" says nothing by itself
             self.tokens += tokens_of(prompt.pasted[:_PASTE_CHARACTERS])
         self.is_cut_short = prompt.typed.endswith("…")
+        self._whole = range(len(self.tokens))
         self._text = text
         self._stems: dict[str, list[list[tuple[str, _Word]]]] = {}
 
@@ -85,30 +75,34 @@ class Wording:
     def likeness_to(self, example: Wording) -> Likeness | None:
         """Return how like the example this is, or None unless it is a close rewording."""
         language = language_of(example._text)
-        whole, all_of_example = range(len(self.tokens)), range(len(example.tokens))
-        wanted = example._words(all_of_example, language)
+        wanted = example._words(example._whole, language)
         if not wanted:
             said = self._small_words()
             return Likeness(1.0, ()) if said and said == example._small_words() else None
-        parts = [whole[: len(example.tokens)]] if example.is_cut_short else []
+        parts = [self._whole]
+        if example.is_cut_short:
+            parts.append(self._whole[: len(example.tokens)])
         # One word, or a few numbers, could be any sentence's.
         if _size({stem: it for stem, it in wanted.items() if not stem.isdigit()}) > 1:
             parts += [*self._parts(".", ""), *self._parts(".,:", "then but")]
-        best = None
-        for part in dict.fromkeys([whole, *parts]):
-            found = self._words(part, language)
-            shared = {stem: word for stem, word in found.items() if stem in wanted}
-            if self._asks(part) and not example._asks(all_of_example):
-                continue
-            if not _is_close(wanted, found):
-                continue
-            if self._is_negated(shared) != example._is_negated(wanted):
-                continue
-            share = _weight(shared) / _weight(wanted | found)
-            if best is None or share > best.share:
-                words = tuple(dict.fromkeys(word.said for word in shared.values()))
-                best = Likeness(share, words, is_whole=part == whole)
-        return best
+        found = (self._compare(part, example, wanted, language) for part in dict.fromkeys(parts))
+        return max(filter(None, found), key=lambda likeness: likeness.share, default=None)
+
+    def _compare(
+        self, part: range, example: Wording, wanted: dict[str, _Word], language: str
+    ) -> Likeness | None:
+        found = self._words(part, language)
+        shared = {stem: word for stem, word in found.items() if stem in wanted}
+        if not shared or not _is_close(wanted, found, shared):
+            return None
+        if self._asks(part) and not example._asks(example._whole):
+            return None
+        if self._is_negated(shared) != example._is_negated(wanted):
+            return None
+        words = tuple(dict.fromkeys(word.said for word in shared.values()))
+        return Likeness(
+            _weight(shared) / _weight(wanted | found), words, is_whole=part == self._whole
+        )
 
     def _words(self, part: range, language: str) -> dict[str, _Word]:
         """Return the words that say something, by stem, in their order."""
@@ -127,7 +121,9 @@ class Wording:
         found = []
         for word in token.words:
             if is_unspaced(word[0]):
-                for stem, portion in _unspaced_stems(word):
+                from skill_router.routing.rewording_unspaced import stems_with_portions
+
+                for stem, portion in stems_with_portions(word):
                     found.append((stem, _Word(word, position, portion, portion)))
             elif word not in _PADDING:
                 for stem in stems_in(word, language) if language else stems_of_word(word):
@@ -164,7 +160,9 @@ class Wording:
             end += 1
         clause = self._text[tokens[first].start : tokens[end].end]
         if any(map(is_unspaced, clause)):
-            return _has_unspaced_negation(clause)
+            from skill_router.routing.rewording_unspaced import has_negation
+
+            return has_negation(clause)
         if any(negates(tokens, at) or tokens[at].sense == "isnt" for at in range(first, last)):
             return True
         ends_in_not = end > last and negates(tokens, end)  # as German does
@@ -176,12 +174,11 @@ def without_secrets(text: str) -> str:
     return REMOVED.join(map(redact, text.split(REMOVED)))
 
 
-def _is_close(wanted: dict[str, _Word], found: dict[str, _Word]) -> bool:
+def _is_close(wanted: dict[str, _Word], found: dict[str, _Word], shared: dict[str, _Word]) -> bool:
     """Words may be added or left out. Putting others in their place takes more that is shared."""
-    shared = {stem: word for stem, word in found.items() if stem in wanted}
     missing = {stem: word for stem, word in wanted.items() if stem not in found}
     added = {stem: it for stem, it in found.items() if stem not in wanted and stem not in _LIGHT}
-    if not shared or not _REVERSING.isdisjoint([*added, *missing]):
+    if not _REVERSING.isdisjoint([*added, *missing]):
         return False
     if not missing:
         # The shorter the example, the sooner an added word makes another request of it.
@@ -216,30 +213,3 @@ def _with_file_name(token: Token, text: str) -> Token:
         return token
     name = text[token.start : token.end].replace("\\", "/").rstrip("/").rpartition("/")[2]
     return token.replace(words=tuple(split_words(name)[:1]))
-
-
-def _unspaced_stems(run: str) -> list[tuple[str, float]]:
-    """Return each stem with its portion of a word. Pairs of characters bear no reordering."""
-    from skill_router.language import unspaced
-
-    for phrase in _UNSPACED_PADDING:
-        run = run.replace(phrase, " ")
-    stems = []
-    for piece in (piece for part in run.split() for piece in unspaced.pieces_of(part)):
-        script = unspaced.script_of(piece[0])
-        if script == unspaced.HAN:
-            stems += [(character, 0.5) for character in piece]
-        elif script == unspaced.THAI:
-            stems += [(gram, 0.25) for gram in unspaced.grams_of(piece)]
-        else:  # a Korean word changes at its end
-            stems.append((piece[:2] if script == unspaced.HANGUL else piece, 1.0))
-    return stems
-
-
-def _has_unspaced_negation(clause: str) -> bool:
-    for phrase in _UNSPACED_PADDING:
-        clause = clause.replace(phrase, " ")
-    for at, character in enumerate(clause):
-        if character in "别別" and (at == 0 or clause[at - 1] not in _BEFORE_OTHER_BIE):
-            return True
-    return any(mark in clause for mark in _UNSPACED_NEGATIONS)

@@ -9,7 +9,7 @@ from skill_router.state.conversation import Conversation
 from skill_router.trace import Trace
 
 
-class Case(Record):
+class RoutedPrompt(Record):
     text: str
     trace: Trace  # what it got
     library: Library
