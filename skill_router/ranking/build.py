@@ -72,6 +72,8 @@ class Entries:
         strengths = dict.fromkeys(words.keys() & pairs.keys(), 0.5)
         strength_of = strengths.get
         for name, counts, half in sorted(counted, key=lambda field: field[0] in _BULK):
+            if not counts:
+                continue
             weight = weights.FIELDS[name] * postings.STRENGTH_UNIT
             earned = {count: weight * count / (count + half) for count in set(counts.values())}
             if name in _BULK:
@@ -101,7 +103,7 @@ class Entries:
         append_to = self._append_to
         for key, count in counts.items():
             if count in endings:
-                append_to[key >> _KEY_TO_GROUP](key << 32 | endings[count])
+                append_to[key >> _KEY_TO_GROUP]((key << 32) + endings[count])
 
 
 def build_postings(documents: Iterable[Document]) -> bytes:

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from functools import reduce
-from operator import iadd
+from array import array
 
 from skill_router.base.record import Record
 from skill_router.language.latin import LANGUAGES, compound_parts
@@ -50,24 +49,26 @@ class Document(Record):
     body: str
 
 
-class _Keys(dict[bytes, tuple[int, ...]]):
-    """The keys of each word in one language, remembered since stemming would be most of a build."""
+class _Keys(dict[bytes, bytes]):
+    """The keys of each word in one language, remembered since stemming would be most of a build.
+
+    They are packed, since bytes take less memory than tuples and are quicker to join.
+    """
 
     def __init__(self, language: str) -> None:
         self.language = language
 
-    def __missing__(self, chunk: bytes) -> tuple[int, ...]:
+    def __missing__(self, chunk: bytes) -> bytes:
         if len(self) > _MAX_REMEMBERED_CHUNKS:
             self.clear()
         stems: list[str] = []
         for word in words_of_bytes(chunk):
             stems += stems_in(word, self.language) if self.language else stems_of_word(word)
-        keys = self[chunk] = tuple(map(key_of, stems))
+        keys = self[chunk] = array("I", map(key_of, stems)).tobytes()
         return keys
 
     def of(self, text: str) -> list[int]:
-        keys: list[int] = []
-        return reduce(iadd, map(self.__getitem__, split_bytes(text)), keys)
+        return array("I", b"".join(map(self.__getitem__, split_bytes(text)))).tolist()
 
 
 class FieldReader:

@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import os
 import pickle
 import subprocess
@@ -21,6 +22,7 @@ from skill_router.base import places
 Job = TypeVar("Job")
 Outcome = TypeVar("Outcome")
 
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # a build makes many, and hardly any cycles
 _BOOT = f"import sys; sys.path.insert(0, sys.argv[1]); from {__name__} import serve; serve()"
 
 
@@ -92,6 +94,7 @@ class Workers:
 
 def serve() -> None:
     """A worker's life: answer each job on stdin."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         function, job = pickle.load(sys.stdin.buffer)
         pickle.dump(function(job), sys.stdout.buffer)
