@@ -31,6 +31,7 @@ SEED = crc32(f"2 {sys.version}".encode())  # the layout, and the one build of Py
 IS_USABLE = hasattr(os, "pread")  # which lets threads share the file, and Windows lacks
 _HEADER_BYTES = 8
 _MAX_TABLE_BYTES = 1 << 20
+_SMALLEST_MAPPED = 128 << 10
 
 
 def archive_path(hooks_folder: str) -> str:
@@ -97,14 +98,22 @@ class BytecodeArchive:
         try:
             if name not in self._unpacked:
                 offset, size, checksum = self.table[name]
-                data = os.pread(self._descriptor, size, self._start + offset)
+                data = self._bytes_at(self._start + offset, size)
                 if crc32(data) != checksum:
                     return None
                 self._unpacked.update(marshal.loads(data))
             packed = self._unpacked[name]
             return packed if source_stamp(PACKAGE + packed[0]) == packed[1] else None
-        except OSError:
+        except (OSError, ValueError):
             return None
+
+    def _bytes_at(self, offset: int, size: int) -> bytes | memoryview:
+        """Mapping a large group spares the pages that a copy would have to be given."""
+        if size < _SMALLEST_MAPPED:
+            return os.pread(self._descriptor, size, offset)
+        from mmap import ACCESS_READ, mmap
+
+        return memoryview(mmap(self._descriptor, 0, access=ACCESS_READ))[offset : offset + size]
 
     def find_spec(self, name: str, _path: object, _target: object = None) -> ModuleSpec | None:
         packed = self.read(name)

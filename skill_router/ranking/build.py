@@ -111,8 +111,9 @@ def build_postings(documents: Iterable[Document]) -> bytes:
     for document in documents:
         entries.add(document)
     groups = [sorted_group(at, group.tobytes()) for at, group in enumerate(entries.groups)]
-    sizes = [size for at, group in enumerate(groups) for size in bucket_sizes(at, group)]
-    return b"".join((postings_header(len(entries.sizes), sizes), *groups, entries.sizes))
+    count = len(entries.sizes)
+    sizes = [size for at, group in enumerate(groups) for size in bucket_sizes(at, group, count)]
+    return b"".join((postings_header(count, sizes), *groups, entries.sizes))
 
 
 def postings_header(documents: int, sizes_of_buckets: Iterable[int]) -> bytes:
@@ -133,12 +134,11 @@ def sorted_group(group: int, entries: bytes) -> bytes:
     return array("d", numbers).tobytes()
 
 
-def bucket_sizes(group: int, sorted_entries: bytes) -> list[int]:
+def bucket_sizes(group: int, sorted_entries: bytes, documents: int) -> list[int]:
     """How many entries each of the group's buckets has."""
     entries = memoryview(sorted_entries).cast("Q")
-    bounds = range(
-        group << GROUP_SHIFT, ((group + 1) << GROUP_SHIFT) + 1, 1 << postings.BUCKET_SHIFT
-    )
+    width = 1 << (64 - postings.bucket_bits(documents))
+    bounds = range(group << GROUP_SHIFT, ((group + 1) << GROUP_SHIFT) + 1, width)
     starts = [bisect_left(entries, bound) for bound in bounds]
     return [end - start for start, end in pairwise(starts)]
 

@@ -20,10 +20,8 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 # Raise the number when the layout changes.
-FORMAT = f"3 {TOKENISING_VERSION} {sys.byteorder} {crc32(repr(weights.FIELDS).encode())}"
+FORMAT = f"4 {TOKENISING_VERSION} {sys.byteorder} {crc32(repr(weights.FIELDS).encode())}"
 
-BUCKETS = 4096
-BUCKET_SHIFT = 52
 MAX_DOCUMENTS = 1 << 16
 STRENGTH_UNIT = 64
 SIZE_UNIT = 16  # a size is this many times the logarithm of the number of words
@@ -31,8 +29,18 @@ SIZE_UNIT = 16  # a size is this many times the logarithm of the number of words
 IN_SUMMARY = 128
 WHOLE_NAME = 120
 
-_ENTRIES_AT = 4 * (BUCKETS + 2)
+_FINE_DIRECTORY_FROM = 1000  # documents
 _DOCUMENT, _STRENGTH, _PLACEMENT = (1, 1, 0) if sys.byteorder == "little" else (2, 6, 7)
+
+
+def bucket_bits(documents: int) -> int:
+    """How many of a key's top bits the directory of that many documents tells apart."""
+    return 12 if documents < _FINE_DIRECTORY_FROM else 16
+
+
+def header_size(documents: int) -> int:
+    """In bytes, with the directory."""
+    return 4 * ((1 << bucket_bits(documents)) + 2)
 
 
 def key_of(stem: str) -> int:
@@ -64,12 +72,13 @@ class Postings:
     """`read(size, offset)`, if it is given, fetches a part of the view without touching it."""
 
     def __init__(self, view: memoryview, read: Callable[[int, int], bytes] | None = None) -> None:
-        if len(view) < _ENTRIES_AT:
+        self.documents = int.from_bytes(view[:4], sys.byteorder)
+        self._entries_at = header_size(self.documents)
+        if len(view) < self._entries_at:
             raise ValueError("the postings are cut short")
-        header = view[:_ENTRIES_AT].cast("I")
-        self.documents: int = header[0]
-        self._directory = header[1:]
-        sizes_at = _ENTRIES_AT + 8 * header[-1]
+        self._directory = view[4 : self._entries_at].cast("I")
+        self._key_to_bucket = 32 - bucket_bits(self.documents)
+        sizes_at = self._entries_at + 8 * self._directory[-1]
         if len(view) < sizes_at + self.documents:
             raise ValueError("the postings are cut short")
         self._view = view
@@ -77,10 +86,9 @@ class Postings:
         self.sizes = view[sizes_at : sizes_at + self.documents]
 
     def row(self, key: int) -> Row | None:
-        first = key << 32
-        bucket = first >> BUCKET_SHIFT
-        offset = _ENTRIES_AT + 8 * self._directory[bucket]
-        size = _ENTRIES_AT + 8 * self._directory[bucket + 1] - offset
+        first, bucket = key << 32, key >> self._key_to_bucket
+        offset = self._entries_at + 8 * self._directory[bucket]
+        size = self._entries_at + 8 * self._directory[bucket + 1] - offset
         if self._read:
             entries = memoryview(self._read(size, offset)).cast("Q")
         else:

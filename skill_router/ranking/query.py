@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from itertools import dropwhile, pairwise
 
 from skill_router.base.record import Record
 from skill_router.language.words import (
@@ -81,8 +80,10 @@ def query_for(request: str) -> Query:
     for term in (*_words(stems), *_pairs(stems), *_compounds(words)):
         terms.setdefault(term.keys[0][0], term)
     follow_up = follow_ups / (max(len(words), length) + 4)
-    opening = " ".join(dropwhile(_COURTESIES.__contains__, words[:10]))
-    states_goal = length >= 2 and opening.startswith(_GOAL_OPENINGS)
+    opening = words[:10]
+    while opening and opening[0] in _COURTESIES:
+        del opening[0]
+    states_goal = length >= 2 and " ".join(opening).startswith(_GOAL_OPENINGS)
     return Query(tuple(terms.values()), length, follow_up, states_goal)
 
 
@@ -96,6 +97,11 @@ def _english_stems(words: list[str]) -> list[Stem]:
 
 def _ends_of(items: list[T], head: int, tail: int) -> list[T]:
     return items if len(items) <= head + tail else items[:head] + items[-tail:]
+
+
+def _neighbours(items: list[T]) -> zip[tuple[T, T]]:
+    """As `itertools.pairwise`, whose import would cost more than the query."""
+    return zip(items, items[1:], strict=False)  # noqa: RUF007
 
 
 def _is_english(words: list[str]) -> bool:
@@ -133,7 +139,7 @@ def _words(stems: list[Stem]) -> list[Term]:
 
 def _pairs(stems: list[Stem]) -> list[Term]:
     terms = []
-    for at, (one, two) in enumerate(pairwise(stems)):
+    for at, (one, two) in enumerate(_neighbours(stems)):
         is_one_word = one.said == two.said and one.portion < 1
         if one.text != two.text and not is_one_word:
             terms.append(
@@ -153,7 +159,7 @@ def _pairs(stems: list[Stem]) -> list[Term]:
 
 def _compounds(words: list[str]) -> list[Term]:
     terms = []
-    for at, (one, two) in enumerate(pairwise(words[:_HEAD_STEMS])):
+    for at, (one, two) in enumerate(_neighbours(words[:_HEAD_STEMS])):
         joined = one + two
         if one in FILLER or len(two) < 2 or not (joined.isascii() and joined.isalpha()):
             continue

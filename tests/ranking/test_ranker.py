@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skill_router.prompt.reading import read_prompt
+from skill_router.ranking import postings
 from skill_router.ranking.build import Document, build_postings
 from skill_router.ranking.postings import Postings
 from skill_router.ranking.ranker import BANDS, Shard, rank
@@ -184,3 +185,14 @@ def test_postings_rank_the_same_when_their_entries_are_read_in_pieces():
 def test_postings_that_are_cut_short_are_refused(end):
     with pytest.raises(ValueError, match="cut short"):
         Postings(memoryview(build_postings(DOCUMENTS)[:end]))
+
+
+def test_the_finer_directory_of_a_large_shard_ranks_the_same(monkeypatch):
+    coarse = build_postings(DOCUMENTS)
+    expected = [rank(prompt, LIBRARY) for prompt in REQUESTS]
+    monkeypatch.setattr(postings, "_FINE_DIRECTORY_FROM", 1)
+    fine = build_postings(DOCUMENTS)
+    shard = Shard(Postings(memoryview(fine)), frozenset())
+
+    assert len(fine) > len(coarse)
+    assert [rank(prompt, [shard]) for prompt in REQUESTS] == expected

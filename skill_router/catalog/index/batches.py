@@ -47,6 +47,7 @@ class Batch(Record):
 class SortingJob(Record):
     group: int
     entries: bytes
+    documents: int  # in the whole segment
 
 
 @cache
@@ -81,7 +82,7 @@ def read_batch(job: ReadingJob) -> Batch:
 def sort_group(job: SortingJob) -> tuple[bytes, list[int]]:
     """The group's entries in order, and the sizes of its buckets."""
     entries = sorted_group(job.group, job.entries)
-    return entries, bucket_sizes(job.group, entries)
+    return entries, bucket_sizes(job.group, entries, job.documents)
 
 
 def _text_digest(skill: Skill) -> str:

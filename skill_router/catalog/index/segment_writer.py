@@ -25,7 +25,7 @@ from skill_router.catalog.index.batches import (
 )
 from skill_router.catalog.index.segment import WORD, Roster, aligned
 from skill_router.ranking.build import GROUPS, postings_header
-from skill_router.ranking.postings import BUCKETS
+from skill_router.ranking.postings import header_size
 
 _SKILLS_IN_A_BATCH = 100
 _SKILLS_FOR_A_WORKER = 500  # fewer do not repay its start
@@ -99,7 +99,7 @@ class SegmentWriter:
     def _write_postings(self, groups: Iterable[tuple[bytes, list[int]]]) -> None:
         """The header comes first in the file, but is known last."""
         start = self._output.tell()
-        self._output.write(postings_header(0, [0] * BUCKETS))
+        self._output.write(bytes(header_size(len(self._sizes))))
         sizes_of_buckets = []
         for entries, sizes in groups:
             self._output.write(entries)
@@ -115,7 +115,7 @@ class SegmentWriter:
             for offset, directory in self._batches:
                 self._scratch.seek(offset + directory[group] * WORD)
                 pieces.append(self._scratch.read((directory[group + 1] - directory[group]) * WORD))
-            yield SortingJob(group, b"".join(pieces))
+            yield SortingJob(group, b"".join(pieces), len(self._sizes))
 
     def _end_section(self, rest: bytes | bytearray = b"") -> None:
         self._output.write(rest)
