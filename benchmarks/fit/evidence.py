@@ -12,116 +12,32 @@ from skill_router.routing.evidence.features import CEILING
 
 # Each weight starts at its number and is drawn back to it. A sign keeps it on that side of zero:
 # a few hundred loads are too few to be believed against common sense.
-START = {
-    "words": {
-        "bias": -1,
-        "fits": "+0.8",
-        "sure": "+0",
-        "question": 0,
-        "length": 0,
-        "pasted": 0,
-        "name said": "+0",
-        "own stack": "+0.5",
-        "kind match": "+0",
-        "agreement": "-0",
-        "another moment": "-0",
-        "other kind": "-0",
-        "often first": "-0",
-        "familiar words": "-0",
-        "used": "+0",
-        "never used": "-0",
-        "opening": "+0",
-        "follow-up": "+1",
-        "inherited": "+1",
-        "chatty": "-0",
-        "covered": "+0",
-        "in summary": "+0",
-        "pairs": "+0",
-        "one word": "-0",
-        "thin": 0,
-        "score": "+0",
-        "named like the project": "-1",
-        "asked": 0,
-        "keenest word": 0,
-        "unknown": "-0",
-        "library size": 0,
-        "fits if opening": "+0",
-    },
-    "name": {
-        "bias": -3,
-        "name said": "+0",
-        "whole name said": "+0",
-        "name alone": "+1",
-        "name first": "+0",
-        "word share": "+0.3",
-        "words in the name": "+0",
-        "used": "+0",
-        "never used": "-0",
-        "related": "+0",
-        "question": 0,
-        "length": 0,
-        "chatty": "-0",
-        "often first": "-0",
-        "familiar words": "-0",
-        "named like the project": "-1",
-    },
-    "kind": {
-        "bias": -0.5,
-        "asked": "+0.8",
-        "served": "+1",
-        "general": "+1",
-        "behind the best": "+0",
-        "word share": "+0",
-        "word score": "+0",
-        "topic elsewhere": "-0",
-        "proposed": 0,
-        "name said": "+0",
-        "whole name said": "+0",
-        "own stack": "+0.5",
-        "related": "+0",
-        "used": "+0",
-        "never used": "-0",
-        "habit of the kind": "+0",
-        "opening": "+0",
-        "question": 0,
-        "length": 0,
-        "plainly asked": "+0",
-        "a likelier kind": "-0",
-        "share of the kind": "+0",
-        "name alone": "+0",
-        "name first": "+0",
-        **dict.fromkeys(KINDS, 0),
-    },
-    "habit": {
-        "bias": 1,
-        "best phrase": "+0.5",
-        "best three": "+0.5",
-        "alike": "+0.5",
-        "follows": "+0",
-        "habit of the kind": "+0",
-        "kind match": "+0",
-        "name said": "+0",
-        "whole name said": "+0",
-        "related": "+0",
-        "question": 0,
-        "opening": "+0",
-        "length": 0,
-        "established": "+1",
-    },
-    "conversation": {
-        "bias": -1,
-        "agreement": "+1",
-        "proposal fits": "+0.7",
-        "name proposed": "+0",
-        "whole name proposed": "+0",
-        "named in the reply": "+0",
-        "related": "+0",
-        "follows": "+0",
-        "used": "+0",
-        "kind match": "+0",
-    },
+_STARTS = {
+    "words": """bias ~-1, fits +0.8, fits if opening +0, opening +0, question ~0, length ~0,
+        pasted ~0, chatty -0, agreement -0, other kind -0, asked ~0, covered +0, in summary +0,
+        pairs +0, unknown -0, thin ~0, library size ~0, often first -0,
+        named like the project -1, used +0""",
+    "name": """bias ~-3, whole name said +0, name alone +3, name as a phrase +2,
+        word share +0.3, used +0, related +0, question ~0, length ~0,
+        often first -0, named like the project -1""",
+    "kind": """bias ~-0.5, asked +0.8, served +1, general +1, behind the best +0,
+        share of the kind +0, a likelier kind -0, asked before +0, topic elsewhere -0,
+        name said +0, whole name said +0, name first +0, related +0, never used -0, opening +0,
+        question ~0, length ~0, """
+    + ", ".join(f"{kind} ~0" for kind in KINDS),
+    "habit": """bias ~-3, best phrase +2, best three +0.3, alike +2, established +1, follows +2,
+        habit of the kind +1, kind match +0, name said +0, related +0, agreement ~0,
+        question ~0, opening +0""",
+    "conversation": """bias ~-1, agreement +1, proposal fits +0.7, name proposed +0,
+        whole name proposed +0, related +0, follows +0, used +0,
+        kind match +0""",
 }
-PULL, PULL_OF_A_KIND = 0.5, 1.0
+START = {
+    evidence: dict(item.strip().rsplit(" ", 1) for item in text.split(","))
+    for evidence, text in _STARTS.items()
+}
+_BOUNDS = {"+": (0, None), "-": (None, 0), "~": (None, None)}
+PULL, PULL_OF_A_KIND = 0.7, 1.0
 
 
 @dataclass(frozen=True)
@@ -137,8 +53,8 @@ class Pair:
 def fit_evidence(pairs, used=tuple(START), unused_features=()):
     names = [(kind, name) for kind in used for name in START[kind] if name not in unused_features]
     given = [START[kind][name] for kind, name in names]
-    start = np.array([float(it) for it in given])
-    bounds = [{"+": (0, None), "-": (None, 0)}.get(_sign(it), (None, None)) for it in given]
+    start = np.array([float(it.lstrip("~")) for it in given])
+    bounds = [_BOUNDS[it[0]] for it in given]
     pull = np.array([PULL_OF_A_KIND if name in KINDS else PULL for _, name in names])
     truth, shares = np.array([it.truth for it in pairs]), np.array([it.weight for it in pairs])
     blocks = [_block(pairs, names, kind) for kind in used]
@@ -163,10 +79,6 @@ def fit_evidence(pairs, used=tuple(START), unused_features=()):
         if value:
             tables[kind][name] = value
     return dict(tables)
-
-
-def _sign(start):
-    return start[0] if isinstance(start, str) else ""
 
 
 def _block(pairs, names, kind):

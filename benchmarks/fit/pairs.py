@@ -14,16 +14,18 @@ from benchmarks.fit.suites import HERE, ordinary_prompts
 from benchmarks.kinds.examples import WRITTEN, written
 from benchmarks.replay.players import InProcess, user_library
 from benchmarks.replay.scoring import replay
+from benchmarks.scratch import REPO
 from skill_router.evaluation.player import Player
 from skill_router.habits.memory import Memory
 from skill_router.routing import local
 
 REASONABLE = 0.6  # the truth of a skill that is labelled as reasonable but not needed
-MID_CONVERSATION = 0.12  # the share of tidy prompts that are put after an unrelated answer
+MID_CONVERSATION = 0.04  # the share of tidy prompts that are put after an unrelated answer
 LOADED = 2.5  # the weight of the agent's own choice, beside that of a label
 UNLABELLED = 0.04  # the weight of a turn where nothing was loaded and nothing is known
-SUITE_CASES, SUITE_WEIGHT, QUIET_WEIGHT = 150, 0.6, 0.3
-WRITTEN_LIBRARIES, WRITTEN_WEIGHT = 8, 0.3
+SUITE_CASES, SUITE_WEIGHT = 150, 0.8
+QUIET_CASES, QUIET_WEIGHT = 300, 0.3
+WRITTEN_LIBRARIES, WRITTEN_WEIGHT = 8, 0.4
 
 
 @contextmanager
@@ -82,7 +84,7 @@ def suite_pairs(data, replies):
     pairs = []
     for name, skills, cases in _libraries(data):
         cases = chance.sample(cases, min(SUITE_CASES, len(cases)))
-        cases += [{"prompt": prompt, "expect": []} for prompt in chance.sample(quiet, SUITE_CASES)]
+        cases += [{"prompt": prompt, "expect": []} for prompt in chance.sample(quiet, QUIET_CASES)]
         with router.library_of(skills) as library, watching() as seen:
             for case in cases:
                 seen.clear()
@@ -133,3 +135,6 @@ def _libraries(data):
         skills.append({"name": name, "text": text})
         cases += [{"prompt": prompt, "expect": [name]} for prompt in it["prompts"]]
     yield "first", skills, cases
+    starter = sorted((REPO / "skills").glob("*/SKILL.md"))
+    short = [{"name": path.parent.name, "text": path.read_text("utf-8")} for path in starter]
+    yield "first", skills + short, cases

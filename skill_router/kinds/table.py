@@ -28,6 +28,7 @@ KINDS = {
     "commit": "a commit",
     "pr": "a pull request",
     "merge": "a branch to finish",
+    "conflict": "conflicts to resolve",
     "release": "a release",
     "test": "tests to write",
     "verify": "a check that it works",

@@ -11,7 +11,7 @@ _QUESTION_MARKS = ("?", "？", "؟")
 _OFFERS = (
     *("let me know if you want", "let me know if you'd like", "let me know when", "say the word"),
     *("if you want", "if you'd like", "if you like", "ready to ", "i can ", "next step", "if yes"),
-    *("want me to", "shall i", "should i", "would you like"),
+    *("want me to", "shall i", "should i", "would you like", "before we ", "before i "),
 )
 _NUMBERS = {"first": "1", "second": "2", "third": "3", "one": "1", "two": "2", "three": "3"}
 _ASSENT = word_set(

@@ -54,6 +54,7 @@ class Ranking(Record):
     fits: float  # the chance that one of the best three fits
     worth_planning: bool
     evidence: dict[str, float]  # what that chance was worked out from
+    displaced: float = 0.0  # by what share of its score a skill that is not eligible leads
 
 
 NO_RANKING = Ranking((), (), 0.0, False, {})
@@ -68,9 +69,12 @@ def rank(
 ) -> Ranking:
     bands = BANDS[sensitivity]
 
+    best_scores: list[float] = []
+
     def scored(text: str) -> Scores:
         wanted = max(limit, RIVALS)
         scores = score(query_for(text), shards, wanted + _SPARE)
+        best_scores.extend(candidate.score for candidate in scores.candidates[:1])
         kept: list[ScoredDocument] = []
         for candidate in scores.candidates:
             if len(kept) < wanted and is_eligible((candidate.shard, candidate.document)):
@@ -101,6 +105,7 @@ def rank(
         fits=chances.fits,
         worth_planning=(is_wanted or states_goal) and not sure,
         evidence=evidence,
+        displaced=1 - scores.candidates[0].score / best_scores[0],
     )
 
 

@@ -10,6 +10,10 @@ from skill_router.project.binding import stacks_of_skill
 from skill_router.ranking.fields import Document
 
 _FAINTEST = 0.12
+# A body that speaks of subagents this often is for the agent that starts them.
+_DELEGATING = ("subagent", "sub-agent", "agent tool", "task tool", "agents in parallel")
+_DELEGATES_FROM = 2
+_READ_CHARACTERS = 10_000
 
 
 def traits_of(document: Document) -> dict[str, float]:
@@ -25,6 +29,8 @@ def traits_of(document: Document) -> dict[str, float]:
     if served:
         traits["general"] = general
         traits["generally serves a kind"] = general * max(served.values())
+    if sum(map(document.body[:_READ_CHARACTERS].lower().count, _DELEGATING)) >= _DELEGATES_FROM:
+        traits["delegates"] = 1.0
     for stack in stacks_of_skill(document.name, document.description):
         traits[f"bound to {stack}"] = traits["bound"] = 1.0
     return traits

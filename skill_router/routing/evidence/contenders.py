@@ -5,7 +5,8 @@ from __future__ import annotations
 from skill_router.catalog.index.source_index import TASK_MARK
 from skill_router.catalog.model import Choice
 from skill_router.habits.lessons import cue_of
-from skill_router.language.words import split_words
+from skill_router.language.words import content_stems, split_words
+from skill_router.ranking.postings import IN_SUMMARY, key_of
 from skill_router.ranking.lexicon import is_ordinary, usage_of
 from skill_router.ranking.ranker import NO_RANKING, Hit, Ranking, rank
 from skill_router.routing.evidence.exclusion import Exclusion
@@ -14,6 +15,8 @@ from skill_router.routing.evidence.traits import Place, Traits
 from skill_router.routing.request import Request
 from skill_router.routing.rules import RuleResult, is_available, without_phrases
 
+# A request of the first kind is often the moment for a skill of the second.
+NEIGHBOURS = {"feature": "idea", "idea": "feature", "execute": "feature", "pr": "merge"}
 _FAINTEST_KIND = 0.06
 _MOST_KINDS, _MOST_SERVERS, _MOST_HABITUAL, _MOST_PROPOSED = 4, 5, 6, 4
 _LEAST_HABIT = 0.05
@@ -43,7 +46,7 @@ class Contest:
         self.traits = Traits(self._shards)
         self.text = "" if request.prompt.gated else _without_name(rules.text, request.project.name)
         asked = f"{rules.text}\n{situation.proposal}"
-        self.exclusion = Exclusion(request.prompt, asked, request.project, self.traits)
+        self.exclusion = Exclusion(request, asked, self.traits)
         self.ranking = self._rank_words(depth)
         if quoted := self._names_only_quoted():
             self.text = without_phrases(self.text, quoted)
@@ -56,7 +59,7 @@ class Contest:
             if contender := self._enter((hit.shard, hit.document)):
                 contender.proposal_hit = hit
         self.kinds = _likely_kinds(situation)
-        for kind in self.kinds:
+        for kind in dict.fromkeys([*self.kinds, *(NEIGHBOURS.get(it, it) for it in self.kinds)]):
             for place in self.traits.strongest(f"generally serves {kind}", _MOST_SERVERS):
                 self._enter(place)
         self.shares = self._habit_shares()
@@ -90,11 +93,16 @@ class Contest:
         subject = self.situation.earlier_subject
         if not subject:
             return self._rank(self.text, depth)
-        # The earlier subject's own skill has been dealt with; it would only win again.
-        for name in self.request.conversation.loaded:
-            if place := self.place_of(name):
-                self.excluded[place] = "the turn before has it already"
-        return self._rank(f"{self.text}\n{subject}", depth)
+        # The earlier subject's own skill has been dealt with, and would only win again.
+        keys = [key_of(stem) for stem in content_stems(self.text) if stem != "same"]
+
+        def has_new_subject(place: Place) -> bool:
+            placements = (self.traits.entry(key, place)[1] for key in keys)
+            return max(placements, default=0) >= IN_SUMMARY and self._is_eligible(place)
+
+        sensitivity = self.request.settings.sensitivity
+        both = rank(f"{self.text}\n{subject}", self._shards, sensitivity, depth, has_new_subject)
+        return both.replace(displaced=0.0)
 
     def _rank(self, text: str, depth: int) -> Ranking:
         if not text:
@@ -119,7 +127,7 @@ class Contest:
         """For each skill and cue: the share of the times that the cue led to the skill."""
         habits = self.request.habits
         shares: dict[str, dict[int, float]] = {}
-        if habits is None or not habits.uses:
+        if habits is None or not habits.uses or self.request.circumstances.source != "prompt":
             return shares
         for cue in (*self.situation.phrases, *self.situation.circumstances.values()):
             if uses := habits.uses_after(cue):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from skill_router.language.words import content_stems, split_words
-from skill_router.project.profile import Project
 from skill_router.project.stacks import (
     FRAMEWORKS,
     LANGUAGE_OF_EXTENSION,
@@ -11,20 +10,37 @@ from skill_router.project.stacks import (
     language_of_file,
     stacks_in_words,
 )
-from skill_router.prompt.reading import Prompt
 from skill_router.ranking.lexicon import usage_of
 from skill_router.ranking.postings import IN_SUMMARY, key_of
 from skill_router.routing.evidence.traits import Place, Traits
+from skill_router.routing.request import Request
 
 _COMMON_BELOW = 0.5  # a rarity: more than one public skill in seven has the word
+# Skills of these kinds talk with the user or start subagents, so a subagent has no use for them.
+_DIRECTING = (
+    "idea",
+    "plan",
+    "execute",
+    "feature",
+    "parallel",
+    "explore",
+    "review",
+    "feedback",
+    "merge",
+    "branch",
+    "handoff",
+)
+_DIRECTS_FROM = 0.3
 _LANGUAGES = frozenset(LANGUAGE_OF_EXTENSION.values())
 
 
 class Exclusion:
-    def __init__(self, prompt: Prompt, request: str, project: Project, traits: Traits) -> None:
+    def __init__(self, request: Request, text: str, traits: Traits) -> None:
+        prompt, project = request.prompt, request.project
+        self._is_delegated = request.circumstances.source != "prompt"
         self._traits = traits
         named = {language_of_file(path) for path in prompt.paths} - {""}
-        asked = stacks_in_words(split_words(request))
+        asked = stacks_in_words(split_words(text))
         # In a monorepo, the file at hand says which of its stacks is meant.
         self.nearest = asked or named or set(project.stacks)
         own = {*project.stacks, *named}
@@ -36,8 +52,10 @@ class Exclusion:
 
     def reason(self, place: Place) -> str:
         """Why the skill stays out, or "" if it does not."""
-        if any(self._traits.placement(key, place) >= least for key, least in self._keys.items()):
+        if any(self._traits.entry(key, place)[1] >= least for key, least in self._keys.items()):
             return "it is about something that the prompt rules out"
+        if self._is_delegated and self._directs_the_work(place):
+            return "it is for deciding or directing work, which this text has done already"
         if not self._foreign or not self._traits.strength("bound", place):
             return ""
         for family in (_LANGUAGES, FRAMEWORKS.keys()):
@@ -45,6 +63,10 @@ class Exclusion:
             if bound and bound <= self._foreign:
                 return f"it is for {' or '.join(sorted(bound))}, which is not in use here"
         return ""
+
+    def _directs_the_work(self, place: Place) -> bool:
+        strengths = (self._traits.strength(f"generally serves {it}", place) for it in _DIRECTING)
+        return max(strengths) >= _DIRECTS_FROM or bool(self._traits.strength("delegates", place))
 
     def is_of_own_stack(self, place: Place) -> bool:
         return any(self._traits.strength(f"bound to {name}", place) for name in self.nearest)

@@ -7,16 +7,22 @@ from __future__ import annotations
 
 import math
 
+from skill_router.habits.lessons import cue_of
 from skill_router.kinds.requests import roots
-from skill_router.language.words import FILLER, split_words
-from skill_router.routing.evidence.contenders import Contender, Contest, topping
+from skill_router.language.words import FILLER, content_stems, split_words
+from skill_router.ranking.lexicon import usage_of
+from skill_router.ranking.postings import IN_SUMMARY, key_of
+from skill_router.prompt.tokens import clipped
+from skill_router.routing.evidence.contenders import NEIGHBOURS, Contender, Contest, topping
 
 Features = dict[str, float]
 # Not weighed: the chance is multiplied by it. The words can only be right about one skill.
 CEILING = "ceiling"
+_ON_TOPIC = 2.0  # about a rare word of the name, or three words of the description
+_SALIENT = 24  # the strength of a word that stands once in a short body
 _HALF_A_NAME = 0.5
+_NEIGHBOURLY = 0.4
 _FAINTEST_MATCH = 0.01
-_REPLY_CHARACTERS = 600
 # A phrase is settled after three uses in three times, or four in five. A habit is established
 # for a prompt of which this part is settled phrases.
 _SETTLED_SHARE, _SETTLED_PART = 0.6, 0.3
@@ -25,16 +31,11 @@ _SETTLED_SHARE, _SETTLED_PART = 0.6, 0.3
 class FeatureReader:
     def __init__(self, contest: Contest) -> None:
         self._contest = contest
-        self._request = request = contest.request
-        self._said = roots(contest.text[:600])
-        self._telling = roots(
-            " ".join(w for w in split_words(contest.text[:600]) if w not in FILLER)
-        )
+        self._request = contest.request
+        said = clipped(contest.text, 600, 300)
+        self._said = roots(said)
+        self._telling = roots(" ".join(w for w in split_words(said) if w not in FILLER))
         self._proposed = roots(contest.situation.proposal)
-        self._reply = request.circumstances.last_reply[-_REPLY_CHARACTERS:].lower()
-        self._typed: dict[int, float] = {}
-        if request.habits and contest.shares:
-            self._typed = {cue: request.habits.typed(cue) for cue in contest.situation.phrases}
         self.kind_of: dict[Contender, str] = {}
         self._matches = {it: self._best_kind(it) for it in contest.contenders.values()}
         self._best_match: dict[str, float] = {}
@@ -69,9 +70,7 @@ class FeatureReader:
             "opening": float(situation.is_opening),
             "length": math.log1p(len(self._said)) - 2.5,
             "used": math.log1p(uses),
-            "use rate": math.log((uses + 0.3) / (prompts + 60) * 200),
             "never used": 0.0 if uses else math.log1p(prompts / 30),
-            "passed over": math.log1p(self._request.conversation.passed.get(name, 0)),
             "name said": _share_found(own_name, self._said),
             "whole name said": float(_has_phrase(self._said, own_name)),
             "name alone": _share_found(self._telling, own_name)
@@ -81,69 +80,72 @@ class FeatureReader:
             "kind match": math.sqrt(self._matches[contender]),
             "related": float(name in self._request.conversation.related),
             "inherited": float(name in self._request.circumstances.inherited),
+            "written by an agent": float(self._request.circumstances.source != "prompt"),
         }
 
     def _words(self, contender: Contender) -> Features:
         contest, hit, habits = self._contest, contender.hit, self._request.habits
         if hit is None:
             return {}
-        moment = contest.traits.strength("generally serves a kind", contender.place)
-        topped = familiar = 0.0
+        topped = 0.0
         if habits:
             cue = topping(contender.choice.name)
             used = habits.uses_after(cue).get(contender.choice.name, 0.0)
             topped = math.log1p(max(0.0, habits.typed_here(cue) - 3 * used) / (1 + used))
-            familiar = self._familiarity(hit.words[:3])
         of_request = contest.ranking.evidence
         return {
             "chatty": of_request["follow-up"],
             "covered": of_request["covered"],
             "in summary": of_request["in summary"],
-            "one word": of_request["one word"],
+            "off topic": self._off_topic(contender),
+            "displaced": contest.ranking.displaced,
             "pairs": of_request["pairs"],
             "asked": of_request["asked"],
-            "keenest word": of_request["keenest word"],
             "unknown": of_request["unknown"],
             "library size": of_request["library size"] - 3.5,
             "thin": of_request["thin"],
-            "score": math.log1p(hit.score),
             "named like the project": float(self._is_named_like_project(contender.choice.name)),
             "fits": _odds(contest.ranking.fits),
             CEILING: hit.share,
             "fits if opening": _odds(contest.ranking.fits) if contest.situation.is_opening else 0.0,
-            "sure": float(hit in contest.ranking.sure),
-            "another moment": moment * (1 - math.sqrt(self._matches[contender])),
             "often first": topped,
-            "familiar words": familiar,
-            "other kind": max(contest.kinds.values(), default=0) * (not self._matches[contender]),
+            "other kind": 0.0
+            if self._matches[contender]
+            else max(contest.kinds.values(), default=0),
             "pasted": float(bool(self._request.prompt.pasted)),
             "agreement": contest.situation.agreement,
             "follow-up": float(bool(contest.situation.earlier_subject)),
         }
 
+    def _off_topic(self, contender: Contender) -> float:
+        """An agent's text shares words with any long body, so it must share salient ones."""
+        if self._request.circumstances.source == "prompt" or contender.hit is None:
+            return 0.0
+        shared = 1.0 if contender.choice.name in self._request.circumstances.inherited else 0.0
+        for stem in set(content_stems(" ".join(contender.hit.words))):
+            strength, placement = self._contest.traits.entry(key_of(stem), contender.place)
+            usage = usage_of(stem)
+            if placement >= IN_SUMMARY and usage.naming > 0:
+                shared += min(usage.rarity, 1.0) * (2 if placement > IN_SUMMARY else 1)
+            elif strength >= _SALIENT and self._contest.ranking.evidence["thin"] > 0:
+                shared += min(usage.rarity, 1.0)
+        return max(0.0, _ON_TOPIC - shared)
+
     def _name(self, contender: Contender) -> Features:
         """The prompt has words of the skill's name, though it does not ask for it by name."""
         if contender.hit is None:
             return {}
-        words = self._words(contender)
-        shared = ("often first", "familiar words", "named like the project", "chatty")
+        words, own_name = self._words(contender), _name_roots(contender.choice.name)
+        shared = ("often first", "named like the project")
         return {
             **{name: words[name] for name in shared},
             "word share": math.log(contender.hit.share + 0.01),
-            "words in the name": math.log(len(_name_roots(contender.choice.name))),
+            "name as a phrase": float(len(own_name) > 1 and _has_phrase(self._said, own_name)),
         }
 
     def _is_named_like_project(self, name: str) -> bool:
         own = roots(self._request.project.name)
         return bool(own) and _share_found(own, roots(name)) == 1
-
-    def _familiarity(self, words: tuple[str, ...]) -> float:
-        """High when the words that matched are this project's everyday vocabulary."""
-        habits = self._request.habits
-        assert habits is not None
-        cues = [cue for cue, said in self._contest.situation.phrases.items() if said in words]
-        typed = [math.log1p(habits.typed_here(cue)) for cue in cues]
-        return sum(typed) / len(typed) if typed else 0.0
 
     def _kind(self, contender: Contender) -> Features:
         contest, match = self._contest, self._matches[contender]
@@ -151,16 +153,16 @@ class FeatureReader:
             return {}
         kind, hit = self.kind_of[contender], contender.hit or contender.proposal_hit
         cue = contest.situation.circumstances.get(kind, 0)
+        last_cues = self._request.conversation.last_prompt.cues
         return {
             "asked": _odds(contest.kinds[kind]),
             "plainly asked": max(0.0, _odds(contest.kinds[kind]) - 1),
             "a likelier kind": max(contest.kinds.values()) - contest.kinds[kind],
             "share of the kind": math.log(match / self._all_matches[kind]),
-            "served": math.log(contest.traits.strength(f"serves {kind}", contender.place)),
+            "served": math.log(self._service(contender, kind)),
+            "asked before": float(cue_of(f"<kind> {kind}") in last_cues),
             "general": math.log(self._generality(contender)),
             "behind the best": math.log(match / self._best_match[kind]),
-            "word share": math.sqrt(hit.share) if hit else 0.0,
-            "word score": math.log1p(hit.score) if hit else 0.0,
             "topic elsewhere": contest.ranking.fits * (1 - (hit.share if hit else 0.0)),
             "proposed": float(contest.kinds[kind] > contest.situation.kinds.get(kind, 0.0)),
             "habit of the kind": contest.shares.get(contender.choice.name, {}).get(cue, 0.0),
@@ -169,12 +171,19 @@ class FeatureReader:
 
     def _best_kind(self, contender: Contender) -> float:
         """How well the skill serves the request's kind. Notes which kind that is."""
-        traits, best = self._contest.traits, 0.0
+        best = 0.0
         for kind, asked in self._contest.kinds.items():
-            match = asked * traits.strength(f"serves {kind}", contender.place)
+            match = asked * self._service(contender, kind)
             if match > best:
                 best, self.kind_of[contender] = match, kind
         return best * self._generality(contender) if best else 0.0
+
+    def _service(self, contender: Contender, kind: str) -> float:
+        traits, place = self._contest.traits, contender.place
+        served = traits.strength(f"serves {kind}", place)
+        if kind in NEIGHBOURS:
+            return max(served, _NEIGHBOURLY * traits.strength(f"serves {NEIGHBOURS[kind]}", place))
+        return served
 
     def _generality(self, contender: Contender) -> float:
         """In a Python project, a skill for testing Python is a general one."""
@@ -195,12 +204,13 @@ class FeatureReader:
         settled = sum(share >= _SETTLED_SHARE for share in by_phrase)
         others = {name: shares.get(cue, 0.0) for name, cue in situation.circumstances.items()}
         return {
-            "best phrase": math.log(best[0] + 0.02),
+            "best phrase": best[0],
             "best three": math.log(sum(best) / 3 + 0.02),
             "established": float(settled >= max(1, _SETTLED_PART * len(by_phrase))),
-            "alike": math.log(alike + 0.01),
-            "follows": math.log(others.pop("after", 0.0) + 0.02),
-            "habit of the kind": math.log(max(others.values(), default=0.0) + 0.02),
+            "alike": math.sqrt(alike),
+            "agreement": situation.agreement,
+            "follows": math.sqrt(others.pop("after", 0.0)),
+            "habit of the kind": math.sqrt(max(others.values(), default=0.0)),
         }
 
     def _conversation(self, contender: Contender) -> Features:
@@ -214,7 +224,6 @@ class FeatureReader:
             "proposal fits": _odds(contest.proposal_ranking.fits * hit.share if hit else 0.0),
             "name proposed": _share_found(own_name, self._proposed),
             "whole name proposed": float(_has_phrase(self._proposed, own_name)),
-            "named in the reply": float(_is_named(name, self._reply)),
             "follows": contest.shares.get(name, {}).get(after, 0.0),
         }
 
@@ -235,10 +244,3 @@ def _has_phrase(words: list[str], name: list[str]) -> bool:
     """A long name counts without its first word, which is often its maker's."""
     phrase = " ".join(name[1:] if len(name) > 2 else name)
     return bool(phrase) and f" {phrase} " in f" {' '.join(words)} "
-
-
-def _is_named(name: str, reply: str) -> bool:
-    bare = name.rpartition(":")[2].lower()
-    if len(split_words(bare)) > 1:
-        return bare in reply
-    return f"/{bare}" in reply or f"{bare} skill" in reply

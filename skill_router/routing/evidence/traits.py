@@ -18,10 +18,10 @@ class Traits:
         row = self._row(trait_key(trait), place[0])
         return row.entry(place[1])[0] / _FULL if row else 0.0
 
-    def placement(self, key: int, place: Place) -> int:
-        """Where the skill has the term; see `postings.IN_SUMMARY`."""
+    def entry(self, key: int, place: Place) -> tuple[int, int]:
+        """A term's strength and placement in the skill; `ranking/postings.py` explains them."""
         row = self._row(key, place[0])
-        return row.entry(place[1])[1] if row else 0
+        return row.entry(place[1]) if row else (0, 0)
 
     def strongest(self, trait: str, most: int) -> list[Place]:
         found = []

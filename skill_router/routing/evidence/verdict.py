@@ -20,13 +20,25 @@ class Thresholds(Record):
 
 THRESHOLDS = {
     "quiet": Thresholds(suggest=0.7, load=0.85),
-    "balanced": Thresholds(suggest=0.55, load=0.7),
+    "balanced": Thresholds(suggest=0.58, load=0.7),
     "eager": Thresholds(suggest=0.3, load=0.5),
+}
+# For circumstances that the fitted conversations hold too few of.
+CHOSEN_WEIGHTS = {
+    "words": {
+        "own stack": 0.5,
+        "follow-up": 2.5,
+        "inherited": 1.0,
+        "off topic": -4.0,
+        "displaced": -2.0,
+    },
+    "name": {"inherited": 1.0, "written by an agent": -3.0},
+    "kind": {"own stack": 0.5, "written by an agent": -1.0},
 }
 _ESTABLISHED_HABIT = 0.7  # a promise to the user, so it is not left to the fit
 _MOST_OFFERED = 3
-_WORTH_OF_RUNNER_UP = 0.2
-_SHARE_OF_LEADER = 0.25  # what a runner-up needs
+_WORTH_OF_RUNNER_UP = 0.1
+_SHARE_OF_LEADER = 0.15  # what a runner-up needs
 _SHARE_OF_SURE_LEADER = 0.6
 _MORE_FOR_EACH_PASS = 0.12
 
@@ -47,7 +59,8 @@ def weigh(contender: Contender, features: dict[str, Features]) -> Weighed:
     by_evidence = {}
     for evidence, values in features.items():
         if table := weights.WEIGHTS.get(evidence):
-            odds = sum([weight * values.get(name, 0.0) for name, weight in table.items()])
+            terms = (*table.items(), *CHOSEN_WEIGHTS.get(evidence, {}).items())
+            odds = sum([weight * values.get(name, 0.0) for name, weight in terms])
             by_evidence[evidence] = values.get(CEILING, 1.0) / (1 + math.exp(min(-odds, 50)))
     if "habit" in by_evidence and features["habit"]["established"]:
         by_evidence["habit"] = max(by_evidence["habit"], _ESTABLISHED_HABIT)
@@ -64,7 +77,9 @@ def verdict_on(weighed: list[Weighed], contest: Contest) -> tuple[list[Choice], 
     leader = weighed[0]
     passes = request.conversation.passed.get(leader.contender.choice.name, 0)
     needed = min(thresholds.suggest + passes * _MORE_FOR_EACH_PASS, thresholds.load)
-    if not sure and _any_fits(weighed) < needed:
+    if request.circumstances.source != "prompt":
+        weighed = [it for it in weighed if it.chance >= needed]
+    if not sure and (not weighed or _any_fits(weighed) < needed):
         return [], []
     is_held = leader.contender.choice.name in request.conversation.loaded
     least = leader.chance * (_SHARE_OF_SURE_LEADER if sure else _SHARE_OF_LEADER)
