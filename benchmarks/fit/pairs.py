@@ -101,11 +101,11 @@ def written_pairs():
     """Model-written prompts and proposals of each kind, among skills that each serve one kind."""
     chance = random.Random(0)
     skills, turns = defaultdict(list), []
-    for (kind,), line, group in written("skills"):
-        if group == WRITTEN and line.isascii():
+    for kinds, line, group in written("skills"):
+        if kinds and group == WRITTEN and line.isascii():
             name, _, description = line.partition(": ")
             text = f"---\ndescription: {json.dumps(description)}\n---\n"
-            skills[kind].append({"name": name, "text": text})
+            skills[kinds[0]].append({"name": name, "text": text})
     for kinds, text, group in written("prompts"):
         turns += [(kinds, text, "")] if group == WRITTEN else []
     for kinds, text, group in written("replies"):

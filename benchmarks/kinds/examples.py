@@ -91,8 +91,9 @@ def skill_examples(users, pool):
     examples = []
     for kinds, line, group in written("skills"):
         name, _, description = line.partition(": ")
-        truth = frozenset([*kinds, GENERAL])
+        truth = frozenset([*kinds, GENERAL] if kinds else [])
         examples.append(Example(skill_features(name, description), truth, group))
+        examples.append(Example(skill_features("", description), truth, group, 0.5))
     libraries = {"pool": pool, **{user.name: user.skills for user in users}}
     unlabelled = set(range(len(pool)))
     for (library,), line in sections("skill_labels"):
@@ -104,8 +105,11 @@ def skill_examples(users, pool):
             unlabelled.discard(int(row))
         group = "" if library == "pool" else group_of(library)
         unknown = frozenset() if kinds else frozenset([GENERAL])
-        features = _features_of(libraries[library][int(row)])
-        examples.append(Example(features, frozenset(truth), group, unknown=unknown))
+        skill = libraries[library][int(row)]
+        examples.append(Example(_features_of(skill), frozenset(truth), group, unknown=unknown))
+        # Or the name would do all the work, and a skill with a nickname would serve nothing.
+        nameless = _features_of({**skill, "name": ""})
+        examples.append(Example(nameless, frozenset(truth), group, 0.7, unknown))
     # No word in these skills' names hints at a kind, and nearly none of them serves one.
     for row in random.Random(0).sample(sorted(unlabelled), 1200):
         examples.append(Example(_features_of(pool[row]), frozenset(), weight=0.4))

@@ -2,8 +2,11 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
 
-from benchmarks.replay.players import Answer
+from benchmarks.replay.players import Answer, InProcess, user_library
+
+BASELINE = Path(__file__).with_name("baseline.json")
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,19 @@ def replay(user, player):
                     player.load(name, time)
             had.update(turn["loaded"], turn["loaded_later"])
             reply = turn.get("reply") or ""
+
+
+def measure(users):
+    """Each user's scored turns, in this process and with the shipped weights."""
+    turns = {}
+    for user in users:
+        with user_library(user) as library:
+            turns[user.name] = list(replay(user, InProcess(library)))
+    return turns
+
+
+def pooled(turns):
+    return [scored for of_user in turns.values() for scored in of_user]
 
 
 FIGURES = ("Caught", "Needed", "Wrong", "Spoke", "Wrong body")

@@ -6,8 +6,8 @@ from skill_router.catalog.index.source_index import TASK_MARK
 from skill_router.catalog.model import Choice
 from skill_router.habits.lessons import cue_of
 from skill_router.language.words import content_stems, split_words
-from skill_router.ranking.postings import IN_SUMMARY, key_of
 from skill_router.ranking.lexicon import is_ordinary, usage_of
+from skill_router.ranking.postings import IN_SUMMARY, key_of
 from skill_router.ranking.ranker import NO_RANKING, Hit, Ranking, rank
 from skill_router.routing.evidence.exclusion import Exclusion
 from skill_router.routing.evidence.situation import Situation

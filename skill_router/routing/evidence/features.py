@@ -10,9 +10,9 @@ import math
 from skill_router.habits.lessons import cue_of
 from skill_router.kinds.requests import roots
 from skill_router.language.words import FILLER, content_stems, split_words
+from skill_router.prompt.tokens import clipped
 from skill_router.ranking.lexicon import usage_of
 from skill_router.ranking.postings import IN_SUMMARY, key_of
-from skill_router.prompt.tokens import clipped
 from skill_router.routing.evidence.contenders import NEIGHBOURS, Contender, Contest, topping
 
 Features = dict[str, float]
