@@ -61,14 +61,15 @@ def _forget_all(uses: Counter[str], *, yes: bool) -> None:
 
 
 def _drop_pending_cues() -> None:
-    """A conversation's record holds its last prompt's cues, for a load that may follow."""
+    """A conversation's record holds the cues of some prompts, for what may follow them."""
     folder = os.path.join(places.state_dir(), "conversations")
     for path in glob.glob(os.path.join(glob.escape(folder), "*.json")):
-        if load_conversation(path).last_prompt.cues:
+        conversation = load_conversation(path)
+        if conversation.last_prompt.cues or conversation.led_to_loads:
             with lock_conversation(path, _LOCK_WAIT_S):
                 conversation = load_conversation(path)
                 last = conversation.last_prompt.replace(cues=(), is_counted=False)
-                save_conversation(path, conversation.replace(last_prompt=last))
+                save_conversation(path, conversation.replace(last_prompt=last, led_to_loads=()))
 
 
 def _stored_name(given: str, stored: list[str], host: str) -> str:

@@ -78,7 +78,7 @@ class Answerer:
             after, turn = self._take(library, before, work)
             if turn:
                 self._speak(turn)
-            after = remember(library, event, before, after)
+            after = remember(library, event, after)
             after = after.replace(checked=self._finish_index(library, after.checked))
             if has_record and after != before:
                 save_conversation(path, after)

@@ -10,12 +10,8 @@ from skill_router.state.conversation import Conversation
 _LOCK_WAIT_S = 0.3
 
 
-def remember(
-    library: Library, event: Event, before: Conversation, after: Conversation
-) -> Conversation:
+def remember(library: Library, event: Event, after: Conversation) -> Conversation:
     """Store the conversation's lessons, and return it without them."""
     if library.settings.learn and after.lessons:
-        first_of = "" if before.has_taught or event.agent else event.session
-        if store_lessons(library.profile.key, after.lessons, first_of, _LOCK_WAIT_S):
-            after = after.replace(has_taught=True)
+        store_lessons(library.profile.key, after.lessons, event.session, _LOCK_WAIT_S)
     return after.replace(lessons=())

@@ -13,6 +13,7 @@ from skill_router.trace import Trace
 
 # The agent had a choice, but the router put the idea there.
 _WEIGHT_IF_SUGGESTED = 0.5
+_SHARE_OF_A_REPEAT, _MOST_LED = 0.5, 200
 _SUBJECT_WORDS = 16
 _MOST_RELATED, _MOST_NAMES_TRIED = 6, 60
 
@@ -24,7 +25,9 @@ def after_prompt(
     offers = [it for it in trace.deliveries if it.role in ("primary", "suggested")]
     suggested = tuple(it.name for it in offers if it.delivery == "reference")
     is_met = any(it.name in conversation.loaded for it in offers)
-    is_counted = bool(decision.cues) and not is_met
+    repeated = set(decision.cues).intersection(conversation.led_to_loads)
+    is_repeat = len(repeated) > _SHARE_OF_A_REPEAT * len(decision.cues)
+    is_counted = bool(decision.cues) and not is_met and not is_repeat
     passed = dict(conversation.passed)
     for name in suggested:
         passed[name] = passed.get(name, 0) + 1
@@ -57,7 +60,8 @@ def after_load(conversation: Conversation, name: str, now: float) -> Conversatio
         typed = 1 if last.cues and not last.is_counted else 0
         lesson = Lesson(now, cues, typed, name, weight)
         last = last.replace(is_counted=bool(last.cues))
-    return _with_lesson(conversation.replace(last_prompt=last), lesson)
+    led = (*conversation.led_to_loads, *last.cues)[-_MOST_LED:]
+    return _with_lesson(conversation.replace(last_prompt=last, led_to_loads=led), lesson)
 
 
 def with_last_skill(

@@ -46,7 +46,7 @@ class Conversation(Record):
     last_prompt: LastPrompt = LastPrompt()
     last_skill: str = ""  # the one that was loaded last
     related: tuple[str, ...] = ()  # the skills that its text names
-    has_taught: bool = False  # the store of habits knows of this conversation
+    led_to_loads: tuple[int, ...] = ()  # cues that, typed again, cannot lead to that load again
     lessons: tuple[Lesson, ...] = ()  # on their way to the store of habits
 
 
@@ -121,10 +121,14 @@ def _counts(stored: Any) -> dict[str, int]:
     return {name: max(0, int(count)) for name, count in stored.items()}
 
 
+def _cues(stored: Any) -> tuple[int, ...]:
+    return tuple(int(cue) & 0xFFFFFFFF for cue in stored)
+
+
 def _last_prompt(stored: Any) -> LastPrompt:
     return LastPrompt(
         trace_id=str(stored.get("trace_id", "")),
-        cues=tuple(int(cue) & 0xFFFFFFFF for cue in stored.get("cues", ())),
+        cues=_cues(stored.get("cues", ())),
         is_counted=bool(stored.get("is_counted")),
         suggested=_names(stored.get("suggested", [])),
         by_habit=_names(stored.get("by_habit", [])),
@@ -154,7 +158,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "touched": _names,
     "question": _question,
     "checked": bool,
-    "has_taught": bool,
+    "led_to_loads": _cues,
     "passed": _counts,
     "last_prompt": _last_prompt,
     "last_skill": str,

@@ -276,3 +276,13 @@ def test_forget_removes_one_skill_which_can_be_learnt_anew(home):
 def test_forget_with_nothing_learnt_says_so(home, arguments):
     done = home.cli("forget", *arguments)
     assert (done.returncode, done.stdout.startswith("Nothing has been learnt")) == (0, True)
+
+
+def test_a_conversation_that_goes_on_after_forget_is_still_counted_once(home):
+    (past,) = habit(home, 1)
+    home.prompt("polish the anvil", past.session)
+    home.cli("forget", "--yes")
+    home.prompt(PROMPT, past.session)
+    load(home, past.session)
+    learn(home)
+    assert stored_uses() == {SKILL: 1}

@@ -51,6 +51,13 @@ def test_three_identical_prompts_make_a_habit_and_others_stay_silent(home):
             "draft the weekly board digest please",
             "put together the weekly digest",
         ],
+        [
+            "reconcile the March invoices",
+            "please reconcile invoices from the new supplier",
+            "can you reconcile these invoices against the bank export",
+            "the April invoices need to be reconciled",
+            "reconcile last quarter's invoices for the Berlin office",
+        ],
     ],
 )
 def test_four_paraphrases_make_a_habit(home, prompts):
@@ -80,6 +87,15 @@ def test_words_that_led_to_nothing_count_against(home):
     for number in range(12):
         home.prompt(PROMPT, f"idle-{number}")
     assert not is_offered(home)
+
+
+def test_a_prompt_that_is_repeated_after_its_load_does_not_count_against(home):
+    for session in "abcd":
+        home.prompt(PROMPT, session)
+        load(home, session)
+        home.prompt(PROMPT, session)
+        home.prompt(PROMPT, session)
+    assert is_offered(home)
 
 
 def test_what_the_router_inlined_is_no_evidence(home):

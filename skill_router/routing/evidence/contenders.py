@@ -93,16 +93,20 @@ class Contest:
         subject = self.situation.earlier_subject
         if not subject:
             return self._rank(self.text, depth)
-        # The earlier subject's own skill has been dealt with, and would only win again.
+        both = f"{self.text}\n{subject}"
+        ranking = self._rank_follow_up(both, depth, IN_SUMMARY + 1)
+        return ranking if ranking.hits else self._rank_follow_up(both, depth, IN_SUMMARY)
+
+    def _rank_follow_up(self, text: str, depth: int, least_placement: int) -> Ranking:
+        """Rank only the skills for the new subject: that of the earlier one would win again."""
         keys = [key_of(stem) for stem in content_stems(self.text) if stem != "same"]
 
         def has_new_subject(place: Place) -> bool:
             placements = (self.traits.entry(key, place)[1] for key in keys)
-            return max(placements, default=0) >= IN_SUMMARY and self._is_eligible(place)
+            return max(placements, default=0) >= least_placement and self._is_eligible(place)
 
         sensitivity = self.request.settings.sensitivity
-        both = rank(f"{self.text}\n{subject}", self._shards, sensitivity, depth, has_new_subject)
-        return both.replace(displaced=0.0)
+        return rank(text, self._shards, sensitivity, depth, has_new_subject).replace(displaced=0.0)
 
     def _rank(self, text: str, depth: int) -> Ranking:
         if not text:

@@ -9,18 +9,17 @@ import math
 
 from skill_router.habits.lessons import cue_of
 from skill_router.kinds.requests import roots
-from skill_router.language.words import FILLER, content_stems, split_words
+from skill_router.language.words import FILLER, split_words
 from skill_router.prompt.tokens import clipped
-from skill_router.ranking.lexicon import usage_of
-from skill_router.ranking.postings import IN_SUMMARY, key_of
 from skill_router.routing.evidence.contenders import NEIGHBOURS, Contender, Contest, topping
+from skill_router.routing.evidence.delegation import off_topic
 
 Features = dict[str, float]
-# Not weighed: the chance is multiplied by it. The words can only be right about one skill.
+# Not weighed: the chance is multiplied by it. The words, for one, are right about one skill only.
 CEILING = "ceiling"
-_ON_TOPIC = 2.0  # about a rare word of the name, or three words of the description
-_SALIENT = 24  # the strength of a word that stands once in a short body
+_BARE_WORDS = 3
 _HALF_A_NAME = 0.5
+_FULL_SERVICE = 0.4  # a skill that serves the kind less surely is never a sure choice
 _NEIGHBOURLY = 0.4
 _FAINTEST_MATCH = 0.01
 # A phrase is settled after three uses in three times, or four in five. A habit is established
@@ -92,12 +91,14 @@ class FeatureReader:
             cue = topping(contender.choice.name)
             used = habits.uses_after(cue).get(contender.choice.name, 0.0)
             topped = math.log1p(max(0.0, habits.typed_here(cue) - 3 * used) / (1 + used))
+        other_kind = 0.0 if self._matches[contender] else max(contest.kinds.values(), default=0.0)
+        is_delegated = self._request.circumstances.source != "prompt"
         of_request = contest.ranking.evidence
         return {
             "chatty": of_request["follow-up"],
             "covered": of_request["covered"],
             "in summary": of_request["in summary"],
-            "off topic": self._off_topic(contender),
+            "off topic": off_topic(contender, contest) if is_delegated else 0.0,
             "displaced": contest.ranking.displaced,
             "pairs": of_request["pairs"],
             "asked": of_request["asked"],
@@ -109,27 +110,12 @@ class FeatureReader:
             CEILING: hit.share,
             "fits if opening": _odds(contest.ranking.fits) if contest.situation.is_opening else 0.0,
             "often first": topped,
-            "other kind": 0.0
-            if self._matches[contender]
-            else max(contest.kinds.values(), default=0),
+            "other kind": other_kind,
+            "nothing but another kind": other_kind if len(self._telling) <= _BARE_WORDS else 0.0,
             "pasted": float(bool(self._request.prompt.pasted)),
             "agreement": contest.situation.agreement,
             "follow-up": float(bool(contest.situation.earlier_subject)),
         }
-
-    def _off_topic(self, contender: Contender) -> float:
-        """An agent's text shares words with any long body, so it must share salient ones."""
-        if self._request.circumstances.source == "prompt" or contender.hit is None:
-            return 0.0
-        shared = 1.0 if contender.choice.name in self._request.circumstances.inherited else 0.0
-        for stem in set(content_stems(" ".join(contender.hit.words))):
-            strength, placement = self._contest.traits.entry(key_of(stem), contender.place)
-            usage = usage_of(stem)
-            if placement >= IN_SUMMARY and usage.naming > 0:
-                shared += min(usage.rarity, 1.0) * (2 if placement > IN_SUMMARY else 1)
-            elif strength >= _SALIENT and self._contest.ranking.evidence["thin"] > 0:
-                shared += min(usage.rarity, 1.0)
-        return max(0.0, _ON_TOPIC - shared)
 
     def _name(self, contender: Contender) -> Features:
         """The prompt has words of the skill's name, though it does not ask for it by name."""
@@ -155,8 +141,10 @@ class FeatureReader:
         cue = contest.situation.circumstances.get(kind, 0)
         last_cues = self._request.conversation.last_prompt.cues
         return {
+            CEILING: min(1.0, self._service(contender, kind) / _FULL_SERVICE),
+            # "Push it" is as plain a request as a long one.
+            "length": max(math.log1p(len(self._said)) - 2.5, -0.4),
             "asked": _odds(contest.kinds[kind]),
-            "plainly asked": max(0.0, _odds(contest.kinds[kind]) - 1),
             "a likelier kind": max(contest.kinds.values()) - contest.kinds[kind],
             "share of the kind": math.log(match / self._all_matches[kind]),
             "served": math.log(self._service(contender, kind)),
@@ -201,12 +189,11 @@ class FeatureReader:
         best = [*by_phrase, 0.0, 0.0, 0.0][:3]
         # Words that were never typed before make the prompt a different one.
         alike = sum(by_phrase) / (len(by_phrase) + 0.5)
-        settled = sum(share >= _SETTLED_SHARE for share in by_phrase)
         others = {name: shares.get(cue, 0.0) for name, cue in situation.circumstances.items()}
         return {
             "best phrase": best[0],
             "best three": math.log(sum(best) / 3 + 0.02),
-            "established": float(settled >= max(1, _SETTLED_PART * len(by_phrase))),
+            "established": float(_is_established(situation.phrases, shares)),
             "alike": math.sqrt(alike),
             "agreement": situation.agreement,
             "follows": math.sqrt(others.pop("after", 0.0)),
@@ -226,6 +213,14 @@ class FeatureReader:
             "whole name proposed": float(_has_phrase(self._proposed, own_name)),
             "follows": contest.shares.get(name, {}).get(after, 0.0),
         }
+
+
+def _is_established(phrases: dict[int, str], shares: dict[int, float]) -> bool:
+    """Word pairs change with every rewording, so the single words are also counted alone."""
+    settled = {cue for cue in phrases if shares.get(cue, 0.0) >= _SETTLED_SHARE}
+    words = {cue for cue, said in phrases.items() if " " not in said}
+    by_words = len(settled & words) >= max(2, _SETTLED_PART * len(words))
+    return by_words or len(settled) >= max(1, _SETTLED_PART * len(phrases))
 
 
 def _odds(chance: float) -> float:

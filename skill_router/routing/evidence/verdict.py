@@ -28,11 +28,12 @@ CHOSEN_WEIGHTS = {
     "words": {
         "own stack": 0.5,
         "follow-up": 2.5,
-        "inherited": 1.0,
+        "inherited": 4.0,
         "off topic": -4.0,
         "displaced": -2.0,
+        "nothing but another kind": -1.5,
     },
-    "name": {"inherited": 1.0, "written by an agent": -3.0},
+    "name": {"written by an agent": -3.0},
     "kind": {"own stack": 0.5, "written by an agent": -1.0},
 }
 _ESTABLISHED_HABIT = 0.7  # a promise to the user, so it is not left to the fit
@@ -40,7 +41,8 @@ _MOST_OFFERED = 3
 _WORTH_OF_RUNNER_UP = 0.1
 _SHARE_OF_LEADER = 0.15  # what a runner-up needs
 _SHARE_OF_SURE_LEADER = 0.6
-_MORE_FOR_EACH_PASS = 0.12
+_MORE_FOR_EACH_PASS = 0.06
+_PLAIN = 0.85
 
 
 class Weighed(Record):
@@ -68,26 +70,30 @@ def weigh(contender: Contender, features: dict[str, Features]) -> Weighed:
 
 
 def verdict_on(weighed: list[Weighed], contest: Contest) -> tuple[list[Choice], list[Choice]]:
-    """The skills to load and those to suggest. `weighed` is best first."""
-    request = contest.request
-    thresholds = THRESHOLDS[request.settings.sensitivity]
-    sure = [it for it in weighed[:_MOST_OFFERED] if _is_sure(it, weighed, contest, thresholds)]
-    if not weighed:
+    """Return the skills to load and those to suggest. `weighed` is best first."""
+    thresholds = THRESHOLDS[contest.request.settings.sensitivity]
+    best = weighed[:_MOST_OFFERED]
+    sure = [it for it in best if _is_sure(it, weighed, contest, thresholds)]
+    if not sure and not (best and _is_worth_a_line(best, contest, thresholds)):
         return [], []
-    leader = weighed[0]
-    passes = request.conversation.passed.get(leader.contender.choice.name, 0)
-    needed = min(thresholds.suggest + passes * _MORE_FOR_EACH_PASS, thresholds.load)
-    if request.circumstances.source != "prompt":
-        weighed = [it for it in weighed if it.chance >= needed]
-    if not sure and (not weighed or _any_fits(weighed) < needed):
-        return [], []
-    is_held = leader.contender.choice.name in request.conversation.loaded
-    least = leader.chance * (_SHARE_OF_SURE_LEADER if sure else _SHARE_OF_LEADER)
-    if is_held:
-        # What the request needs is there already, so another skill must earn its place alone.
+    least = best[0].chance * (_SHARE_OF_SURE_LEADER if sure else _SHARE_OF_LEADER)
+    is_held = best[0].contender.choice.name in contest.request.conversation.loaded
+    # Beside a skill that is there already, or in an agent's text, another must earn its place.
+    if is_held or contest.request.circumstances.source != "prompt":
         least = max(least, thresholds.suggest)
-    offered = [it for it in weighed[:_MOST_OFFERED] if it not in sure and it.chance >= least]
-    return [it.contender.choice for it in sure], [it.contender.choice for it in offered]
+    suggested = [it for it in best if it not in sure and it.chance >= least]
+    return [it.contender.choice for it in sure], [it.contender.choice for it in suggested]
+
+
+def _is_worth_a_line(best: list[Weighed], contest: Contest, thresholds: Thresholds) -> bool:
+    """Each time that a suggestion is passed over, it takes a plainer request to bring it back."""
+    conversation, leader = contest.request.conversation, best[0]
+    passes = conversation.passed.get(leader.contender.choice.name, 0)
+    if not passes:
+        return _any_fits(best) >= thresholds.suggest
+    if set(conversation.last_prompt.cues).issuperset(contest.situation.phrases):
+        return False
+    return leader.chance >= min(thresholds.suggest + passes * _MORE_FOR_EACH_PASS, _PLAIN)
 
 
 def _any_fits(weighed: list[Weighed]) -> float:
@@ -110,7 +116,7 @@ def _is_sure(it: Weighed, weighed: list[Weighed], contest: Contest, thresholds: 
     if is_sure_by_words:
         return True
     rival = weighed[1].chance if len(weighed) > 1 else 0.0
-    return it.strongest not in ("words", "name") and unhabitual >= 0.85 and rival < 0.5
+    return it.strongest not in ("words", "name") and unhabitual >= _PLAIN and rival < 0.5
 
 
 def _combined(by_evidence: dict[str, float]) -> float:
