@@ -23,7 +23,7 @@ class Selection(Record):
 
 
 def select_skills(decision: Decision, catalog: Catalog) -> Selection:
-    walk = _Walk(decision, catalog)
+    walk = _DependencyWalk(decision, catalog)
     primary = walk.unfold(decision.chosen, "primary")
     for skill in primary:
         walk.add(skill)
@@ -45,7 +45,7 @@ def cycle_problem(names: list[str], declared: Declared) -> Problem:
     return Problem(path, line, f"dependency cycle: {cycle}. Remove one of these dependencies.")
 
 
-class _Walk:
+class _DependencyWalk:
     def __init__(self, decision: Decision, catalog: Catalog) -> None:
         self._decision = decision
         self._catalog = catalog
@@ -109,7 +109,9 @@ class _Walk:
         if skill.name in self._decision.refused:
             reason = "you turned it down"
         elif role != "dependency" and skill.name in self._decision.vetoed:
-            reason = "a never_on phrase is in the prompt"
+            reason = "a never_on phrase, a not-example or the prompt rules it out"
+            if self._catalog.mute_causes(skill.name):
+                reason = "you muted it"
         if reason:
             self.withheld.setdefault(skill.name, Delivery(skill.name, role, "withheld", reason))
         return not reason

@@ -20,7 +20,7 @@ class Thresholds(Record):
 
 THRESHOLDS = {
     "quiet": Thresholds(suggest=0.7, load=0.85),
-    "balanced": Thresholds(suggest=0.58, load=0.7),
+    "balanced": Thresholds(suggest=0.595, load=0.7),
     "eager": Thresholds(suggest=0.3, load=0.5),
 }
 # For circumstances that the fitted conversations hold too few of.
