@@ -32,8 +32,9 @@ def path_for(kind: str, key: str) -> str:
     return os.path.join(places.cache_dir(), f"{kind}-{digest(f'{_SEED} {key}')}")
 
 
-def pack(value: Any) -> bytes:
-    body = marshal.dumps(value)
+def pack(value: Any, attachment: bytes = b"") -> bytes:
+    """An attachment follows the value, under the same checksum, and `unpack` passes over it."""
+    body = marshal.dumps(value) + attachment
     return zlib.crc32(body, _SEED).to_bytes(4, "little") + body
 
 
@@ -66,13 +67,38 @@ def remembered(
         return stored[1]
     with ReadFailures() as failures:
         value = compute()
-    if failures.causes:
-        return value
+    if not failures.causes:
+        _store(path, pack(((key, version), value, owner)))
+    return value
+
+
+def remembered_with_bytes(
+    kind: str, key: str, version: object, compute: Callable[[], tuple[Any, bytes]], owner: str
+) -> tuple[Any, memoryview]:
+    """As `remembered`, for a value that comes with many bytes, which are then never copied."""
+    from skill_router.base.mapped import map_bytes
+
+    path = path_for(kind, key)
     try:
-        files.write_private(path, pack(((key, version), value, owner)))
+        data = memoryview(map_bytes(path, _MAX_BYTES))
+    except files.UnreadableFile:
+        data = memoryview(b"")
+    stored = unpack(data)
+    if stored is not None and stored[0] == (key, version):
+        value, size = stored[1]
+        return value, data[len(data) - size :]
+    with ReadFailures() as failures:
+        value, attachment = compute()
+    if not failures.causes:
+        _store(path, pack(((key, version), (value, len(attachment)), owner), attachment))
+    return value, memoryview(attachment)
+
+
+def _store(path: str, data: bytes) -> None:
+    try:
+        files.write_private(path, data)
     except OSError:
         pass  # a read-only or full disk costs only time
-    return value
 
 
 def owner_of(stored: object) -> str:
