@@ -8,7 +8,7 @@ from unittest import mock
 from benchmarks.data import document_of, write_skills
 from skill_router.habits.lessons import Lesson
 from skill_router.habits.memory import Memory
-from skill_router.habits.store import write_memory
+from skill_router.habits.store import lock_habits, write_memory
 from skill_router.project.profile import read_project
 from skill_router.routing.evidence.situation import phrases_of
 
@@ -77,7 +77,8 @@ def write_habits(home, skills, prompts, count):
             lessons.append((project, Lesson(when, cues, typed=1, skill=skill)))
         memory = Memory.empty(now)
         memory.learn(lessons, now)
-        write_memory(memory)
+        with lock_habits(0):
+            write_memory(memory, [f"conversation-{number}" for number in range(count // 5)])
 
 
 def write_transcript(path, size):
