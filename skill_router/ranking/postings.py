@@ -82,18 +82,18 @@ class Postings:
         if len(view) < sizes_at + self.documents:
             raise ValueError("the postings are cut short")
         self._view = view
+        self._entries = view[self._entries_at : sizes_at].cast("Q")
         self._read = read
         self.sizes = view[sizes_at : sizes_at + self.documents]
 
     def row(self, key: int) -> Row | None:
         first, bucket = key << 32, key >> self._key_to_bucket
-        offset = self._entries_at + 8 * self._directory[bucket]
-        size = self._entries_at + 8 * self._directory[bucket + 1] - offset
+        entries, start, limit = self._entries, self._directory[bucket], self._directory[bucket + 1]
         if self._read:
-            entries = memoryview(self._read(size, offset)).cast("Q")
-        else:
-            entries = self._view[offset : offset + size].cast("Q")
-        start = bisect_left(entries, first)
-        if start == len(entries) or entries[start] >> 32 != key:
+            data = self._read(8 * (limit - start), self._entries_at + 8 * start)
+            entries, start, limit = memoryview(data).cast("Q"), 0, limit - start
+        start = bisect_left(entries, first, start, limit)
+        if start == limit or entries[start] >> 32 != key:
             return None
-        return Row(entries[start : bisect_left(entries, first + (1 << 32), start)].tobytes())
+        end = bisect_left(entries, first + (1 << 32), start, limit)
+        return Row(entries[start:end].tobytes())

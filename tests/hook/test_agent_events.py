@@ -1,15 +1,14 @@
 """Subagents, plans, files and commands, through the real hook."""
 
 import json
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 from skill_router.state.history import kept_traces, log_events, read_trace
 from tests.support.context import deliveries
-from tests.support.home import HOOK_SCRIPT, write, write_skill
+from tests.support.home import write, write_skill
+from tests.support.imports import modules_of_hook
 
 MANIFEST = """\
 skills:
@@ -159,13 +158,8 @@ def test_a_round_with_nothing_to_deliver_imports_no_router(home):
     calls = [run("terraform plan"), run("cat README.md"), read(home.project / "a" / "b.py")]
     payload = json.dumps(home.payload("PostToolBatch", tool_calls=calls))
 
-    def imported():
-        command = [sys.executable, "-I", "-S", "-X", "importtime", HOOK_SCRIPT]
-        done = subprocess.run(command, input=payload, capture_output=True, text=True)
-        return {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
-
     after_round(home, run("terraform plan"))
-    modules = imported()
+    modules, _ = modules_of_hook(payload, "-S")
     packages = {name.split(".")[1] for name in modules if name.startswith("skill_router.")}
     assert packages == {"base", "hook", "hosts", "state"} and "re" not in modules
 

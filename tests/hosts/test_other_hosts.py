@@ -1,13 +1,12 @@
 """Each host's own payloads and answers, through the real hook."""
 
 import json
-import subprocess
-import sys
 
 import pytest
 
 from skill_router.library import open_library
-from tests.support.home import HOOK_SCRIPT, write, write_skill
+from tests.support.home import write, write_skill
+from tests.support.imports import modules_of_hook
 
 BODY = "The body of ship-it."
 HOSTS = ["codex", "gemini", "copilot", "opencode"]
@@ -104,14 +103,8 @@ def test_a_looping_tree_ends_and_a_new_grouped_skill_is_found(home, skills):
 def test_a_warm_prompt_imports_nothing_slow(home, host):
     write(home.path / ".codex" / "config.toml", 'model = "any"\n')
     ask(home, host)
-    done = subprocess.run(
-        [sys.executable, "-I", "-X", "importtime", HOOK_SCRIPT, "--host", host],
-        input=json.dumps(prompt_payload(home, host, "use ship-it")),
-        capture_output=True,
-        text=True,
-    )
-    after_start = done.stderr.partition("| site\n")[2]
-    imported = {line.rpartition("|")[2].strip() for line in after_start.splitlines()}
+    payload = json.dumps(prompt_payload(home, host, "use ship-it"))
+    imported, _ = modules_of_hook(payload, host=host)
 
     assert "skill_router.hosts.folders" in imported
     assert not imported & {"re", "json", "typing", "tomllib", "yaml", "pathlib"}
