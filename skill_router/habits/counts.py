@@ -7,6 +7,10 @@ and nothing else. Every 64th counter stays zero instead, which shows when garbag
 
 from __future__ import annotations
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mmap import mmap
+
 SLOTS = 1 << 17
 HALF_LIFE_S = 90 * 24 * 3600
 # A busy user's counts fade sooner, or the table would fill up.
@@ -21,7 +25,7 @@ _GUARDS = bytes(SLOTS // _GUARD_EVERY)
 
 
 class Counts:
-    def __init__(self, data: bytearray) -> None:
+    def __init__(self, data: bytearray | mmap) -> None:
         self.data = data
         self._header = memoryview(data)[len(_MAGIC) : _COUNTERS_AT].cast("Q")
         self._counters = memoryview(data)[_COUNTERS_AT:].cast("H")
@@ -33,12 +37,14 @@ class Counts:
         return counts
 
     @classmethod
-    def parse(cls, data: bytes) -> Counts | None:
-        if len(data) != SIZE or not data.startswith(_MAGIC):
+    def parse(cls, data: bytes | bytearray | mmap) -> Counts | None:
+        if len(data) != SIZE or data[: len(_MAGIC)] != _MAGIC:
             return None
         step = 2 * _GUARD_EVERY
         is_clean = data[_COUNTERS_AT::step] == data[_COUNTERS_AT + 1 :: step] == _GUARDS
-        return cls(bytearray(data)) if is_clean else None
+        if not is_clean:
+            return None
+        return cls(bytearray(data) if isinstance(data, bytes) else data)
 
     @property
     def store(self) -> int:

@@ -9,10 +9,15 @@ from zlib import crc32
 from skill_router.base import files, places
 from skill_router.base.errors import RouterError
 from skill_router.base.locks import Lock
+from skill_router.base.mapped import map_bytes
 from skill_router.habits.counts import Counts
 from skill_router.habits.lessons import Lesson
 from skill_router.habits.memory import Memory
 from skill_router.habits.uses import Uses
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mmap import mmap
 
 FORMAT_VERSION = 1  # as the first line of each file gives it
 _FILES = ("counts", "uses", "conversations")
@@ -37,8 +42,11 @@ def read_memory() -> Memory:
 
 def stored_memory() -> Memory | None:
     """None unless both files are whole: counts without their uses say that nothing ever helped."""
-    counts = Counts.parse(_read("counts"))
-    uses = Uses.parse(_read("uses")) if counts else None
+    try:
+        counts = Counts.parse(_mapped("counts"))
+        uses = Uses.parse(_mapped("uses")) if counts else None
+    except files.UnreadableFile:
+        return None
     return Memory(counts, uses) if counts and uses and uses.store == counts.store else None
 
 
@@ -62,7 +70,10 @@ def write_memory(memory: Memory, sessions: list[str]) -> None:
 def check_version() -> None:
     """Raise RouterError if a later release wrote the store, which must then be left as it is."""
     for name in _FILES:
-        heading, newline, _ = _read(name)[:40].partition(b"\n")
+        try:
+            heading, newline, _ = _mapped(name)[:40].partition(b"\n")
+        except files.UnreadableFile:
+            continue
         version = heading.removeprefix(f"skill-router {name} ".encode())
         if newline and version != heading and version.isdigit() and int(version) > FORMAT_VERSION:
             raise RouterError(
@@ -103,7 +114,10 @@ def _note_conversations(sessions: list[str]) -> None:
 
 def _store(lessons: list[tuple[str, Lesson]], session: str) -> None:
     now = time.time()
-    counts = Counts.parse(_read("counts"))
+    try:
+        counts = Counts.parse(_mapped("counts"))
+    except files.UnreadableFile:
+        counts = None
     is_known = not session or conversation_mark(session) in _seen_marks()
     if counts and not any(lesson.skill for _, lesson in lessons):
         if not is_known:
@@ -126,6 +140,10 @@ def _seen_marks() -> bytes:
     if not data.startswith(_SEEN_MAGIC):
         return b""
     return data[len(_SEEN_MAGIC) : len(data) - len(data) % _MARK_BYTES]
+
+
+def _mapped(name: str) -> bytes | mmap:
+    return map_bytes(os.path.join(habits_dir(), name), _MAX_FILE_BYTES)
 
 
 def _read(name: str) -> bytes:

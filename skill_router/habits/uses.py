@@ -14,6 +14,10 @@ from zlib import crc32
 
 from skill_router.base.record import Record
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from mmap import mmap
+
 MAX_USES = 1000
 MAX_CUES = 128  # of one use
 _MAGIC = b"skill-router uses 1\n".ljust(24, b"\0")
@@ -32,7 +36,7 @@ class Use(Record):
 
 
 class Uses:
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes | mmap) -> None:
         self.data = data
         self.store, entries, uses, _ = memoryview(data)[_NUMBERS_AT : _NUMBERS_AT + 32].cast("Q")
         names_at = _NUMBERS_AT + 8 * (4 + entries + uses)
@@ -41,7 +45,7 @@ class Uses:
         self._names = data[names_at:].decode("utf-8", "surrogatepass").split("\0")
 
     @classmethod
-    def parse(cls, data: bytes) -> Uses | None:
+    def parse(cls, data: bytes | mmap) -> Uses | None:
         body = memoryview(data)[_NUMBERS_AT:]
         if len(body) < 32 or data[:_NUMBERS_AT] != _header(body):
             return None
