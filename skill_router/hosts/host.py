@@ -175,4 +175,5 @@ def utf8_bytes(text: str) -> int:
 
 
 def utf16_units(text: str) -> int:
-    return len(text.encode("utf-16-le", "surrogatepass")) // 2
+    # Less the byte-order mark. A codec that names the order would have to be imported.
+    return len(text.encode("utf-16", "surrogatepass")) // 2 - 1
