@@ -85,6 +85,7 @@ class Catalog:
     def activate(self, names: Collection[str]) -> None:
         """Note that the host now lists these skills, since a file in their `paths` was read."""
         self._activated.update(names)
+        self._originals.clear()
         for name in names:
             self._skills.pop(name, None)
 
@@ -120,10 +121,12 @@ class Catalog:
 
     def original(self, name: str) -> str:
         """The name of the copy that stands for all: the first that is not hidden."""
-        for other in self.copies(name):
-            if (skill := self.skill(other)) and not skill.hidden:
-                return other
-        return name
+        if name not in self._originals:
+            shown = (
+                it for it in self.copies(name) if (skill := self.skill(it)) and not skill.hidden
+            )
+            self._originals[name] = next(shown, name)
+        return self._originals[name]
 
     def spelt(self, form: str) -> list[str]:
         """The skills that a `spelling` can mean. One whose own name it is has no rivals."""
@@ -218,6 +221,7 @@ class Catalog:
         self.tasks = compiled.manifest.tasks
         self._skills: dict[str, Skill | None] = {}
         self._muting = None
+        self._originals: dict[str, str] = {}
         self._exclusions: list[frozenset[int]] | None = None
 
     def _load_manifests(self, limits: WaitLimits) -> CompiledManifest:

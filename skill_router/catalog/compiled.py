@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _MOST_EXAMPLES = 20  # that one prompt is compared with
 _LEAST_SHARED_LABELS = 0.25
+_RECORD_KINDS = ("skills", "tasks", "categories", "examples")
 _NO_RECORDS = (b"", bytes(8), b"")
 _NOTHING: dict[str, Any] = {
     "skills": _NO_RECORDS,
@@ -138,19 +139,39 @@ def load_compiled(places: tuple[ManifestFile, ...], project: str) -> CompiledMan
     version = (FORMAT, CACHED_FORM, *stamps.values())
     is_sound = True
 
-    def compile_now() -> dict[str, Any]:
+    def compile_now() -> tuple[dict[str, Any], bytes]:
         from skill_router.catalog.compiling import compile_files
 
         nonlocal is_sound
         with ReadFailures() as failures:
             packed = compile_files(present)
         is_sound = not failures.causes
-        return packed
+        return _without_bytes(packed)
 
     owner = project if any(place.confined_to for place in present) else present[0].path
-    packed = cache.remembered("manifests", key, version, compile_now, owner)
+
+    def load() -> dict[str, Any]:
+        packed, data = cache.remembered_with_bytes("manifests", key, version, compile_now, owner)
+        return _with_bytes(packed, data)
+
+    packed = load()
     # A link can change while the manifest does not, and a project's may not lead outside it.
     if any(os.path.realpath(path) != target for path, target in packed["links"].items()):
         files.remove_quietly(cache.path_for("manifests", key))
-        packed = cache.remembered("manifests", key, version, compile_now, owner)
+        packed = load()
     return CompiledManifest(packed, (key, version, packed["links"]) if is_sound else None)
+
+
+def _without_bytes(packed: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
+    """Return it with sizes in place of the records' bytes, and those bytes in one piece."""
+    sizes = {kind: tuple(map(len, packed[kind])) for kind in _RECORD_KINDS}
+    return packed | sizes, b"".join([part for kind in _RECORD_KINDS for part in packed[kind]])
+
+
+def _with_bytes(packed: dict[str, Any], data: memoryview) -> dict[str, Any]:
+    parts: dict[str, list[memoryview]] = {kind: [] for kind in _RECORD_KINDS}
+    for kind in _RECORD_KINDS:
+        for size in packed[kind]:
+            parts[kind].append(data[:size])
+            data = data[size:]
+    return packed | parts
