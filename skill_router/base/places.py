@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+_xdg_folders: dict[tuple[str, str, str], str] = {}
 
 
 def home() -> str:
@@ -80,7 +81,13 @@ def folders_up_to_git_root(start: str) -> list[str]:
 
 
 def _xdg(variable: str, *default: str) -> str:
-    base = os.environ.get(variable, "")
+    given = (variable, os.environ.get(variable, ""), home())
+    if given not in _xdg_folders:  # a prompt asks a dozen times
+        _xdg_folders[given] = _xdg_folder(given[1], default)
+    return _xdg_folders[given]
+
+
+def _xdg_folder(base: str, default: tuple[str, ...]) -> str:
     # The XDG specification says to ignore a relative path.
     if not os.path.isabs(base):
         base = os.path.join(home(), *default)

@@ -32,18 +32,19 @@ class Record:
 
     def __init__(self, *values: Any, **named: Any) -> None:
         # A prompt makes hundreds of records, so this does only what each kind of call needs.
-        fields, names = self.__dict__, self._fields
-        if len(values) != len(names):
-            fields.update(self._defaults)
+        names, fields = self._fields, named
         if values:
-            fields.update(zip(names, values))  # noqa: B905 - the keyword doubles its price
-        if named:
-            fields.update(named)
-            if values and not named.keys().isdisjoint(names[: len(values)]):
-                raise TypeError(f"{type(self).__name__} was given a field twice")
-        has_strangers = len(values) > len(names) or not self._known.issuperset(named)
+            fields = dict(zip(names, values))  # noqa: B905 - the keyword doubles its price
+            if named:
+                if not named.keys().isdisjoint(fields):
+                    raise TypeError(f"{type(self).__name__} was given a field twice")
+                fields.update(named)
+        if len(fields) != len(names):
+            fields = self._defaults | fields
+        has_strangers = len(values) > len(names) or (named and not self._known.issuperset(named))
         if has_strangers or len(fields) != len(names):
             raise TypeError(f"{type(self).__name__} takes {', '.join(names)}")
+        _set_fields(self, fields)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"{type(self).__name__} is immutable; use replace()")
@@ -62,7 +63,7 @@ class Record:
         if not self._known.issuperset(changes):
             raise TypeError(f"{type(self).__name__} takes {', '.join(self._fields)}")
         changed = object.__new__(type(self))
-        changed.__dict__.update(self.__dict__, **changes)
+        _set_fields(changed, self.__dict__ | changes)
         return changed
 
     def as_tuple(self) -> tuple[Any, ...]:
@@ -75,6 +76,9 @@ class Record:
             name: fields[name] if type(fields[name]) in _PLAIN else _as_json(fields[name])
             for name in self._fields
         }
+
+
+_set_fields = vars(Record)["__dict__"].__set__  # which `__setattr__` would refuse
 
 
 def _as_json(value: Any) -> Any:

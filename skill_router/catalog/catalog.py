@@ -37,6 +37,7 @@ class Catalog:
         overlay_states = refresh(overlays.scopes(self._compiled.version), limits)
         self.late += [state.index.scope.label for state in overlay_states if state.late]
         self._states = self._host_states + overlay_states
+        self._segments = [segment for state in self._states for segment in state.index.segments]
         self._unindexed: dict[str, list[str]] | None = None
 
     @property
@@ -113,8 +114,8 @@ class Catalog:
         text = self._text_of(name)
         found: list[str] = []
         for state in self._states if text else ():
-            names = (indexed.skill.name for indexed in state.under(text))
-            found += sorted(names, key=state.index.scope.precedence)
+            names = [indexed.skill.name for indexed in state.under(text)]
+            found += sorted(names, key=state.index.scope.precedence) if len(names) > 1 else names
         if len(found) < 2:
             return [name]
         return [other for other in dict.fromkeys(found) if self._text_of(other) == text]
@@ -134,7 +135,7 @@ class Catalog:
             self._unindexed = unindexed_spellings(self._host_states)
         names = self._compiled.skills_spelt(form) + self._unindexed.get(form, [])
         for state in self._host_states:
-            for indexed in state.under(form):
+            for indexed in state.index.under(form).values():
                 if indexed.skill.name == form and self.skill(form):
                     return [self.original(form)]
                 names.append(indexed.skill.name)
@@ -212,8 +213,7 @@ class Catalog:
 
     def name_at(self, shard: int, document: int) -> str:
         """The name behind one of the ranker's hits."""
-        segments = [segment for state in self._states for segment in state.index.segments]
-        return self.original(segments[shard].at(document).skill.name)
+        return self.original(self._segments[shard].at(document).skill.name)
 
     def _use(self, compiled: CompiledManifest) -> None:
         self._compiled = compiled
@@ -251,7 +251,10 @@ class Catalog:
         return self._exclusions
 
     def _owner(self, name: str) -> IndexState | None:
-        return next((state for state in self._states if state.path_of(name) is not None), None)
+        for state in self._states:
+            if state.path_of(name) is not None:
+                return state
+        return None
 
     def _text_of(self, name: str) -> str:
         """The digest of the skill's text; "" if its file has changed since it was indexed."""

@@ -65,6 +65,10 @@ class PackedRecords(Mapping[str, "Any"]):
                 return self._at(number)
         raise KeyError(name)
 
+    def get(self, name: str, default: Any = None) -> Any:
+        # Most users have no manifest, and the inherited method would raise for every skill.
+        return super().get(name, default) if self._labels else default
+
     def under(self, *labels: str) -> list[Any]:
         """In the manifest's order: those filed under any of the labels, and rarely another."""
         if not self._labels:
@@ -87,6 +91,7 @@ class CompiledManifest:
         self._skills = PackedRecords(SkillEntry, packed["skills"])
         self._tasks = PackedRecords(Task, packed["tasks"])
         self._examples = PackedRecords(Example, packed["examples"])
+        self._has_names = bool(self._skills or self._tasks)
         self.manifest = Manifest(
             skills=self._skills,
             tasks=self._tasks,
@@ -98,11 +103,15 @@ class CompiledManifest:
 
     def task_spelt(self, form: str) -> str:
         """The name of the task with that `spelling`; "" if there is none."""
+        if not self._has_names:
+            return ""
         tasks = self._tasks.under(SPELLING + form)
         return next((task.name for task in reversed(tasks) if spelling(task.name) == form), "")
 
     def skills_spelt(self, form: str) -> list[str]:
         """The entries that have an alias, or bring a file, with that `spelling`."""
+        if not self._has_names:
+            return []
         entries = self._skills.under(SPELLING + form)
         return [entry.name for entry in entries if form in entry_spellings(entry)]
 
@@ -120,7 +129,7 @@ class CompiledManifest:
 
     def manifest_for(self, words: Sequence[str]) -> Manifest:
         """The manifest without the tasks and entries whose phrases these words cannot match."""
-        if not self._skills and not self._tasks:
+        if not self._has_names:
             return self.manifest
         labels = prompt_labels(words)
         return self.manifest.replace(

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from itertools import pairwise
-
 from skill_router.base.record import Record
 from skill_router.catalog.model import Choice, Manifest
 from skill_router.language.words import (
@@ -62,7 +60,8 @@ class PromptStems:
             self.places.setdefault(stem, []).append(place)
         words = [word for token in tokens for word in token.words]
         self._words = set(words)
-        self._parted = {first + second: [first, second] for first, second in pairwise(words)}
+        pairs = (words[at : at + 2] for at in range(len(words) - 1))
+        self._parted = {"".join(pair): pair for pair in pairs}
 
     @property
     def error(self) -> str:

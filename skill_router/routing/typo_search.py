@@ -34,9 +34,17 @@ def _meant_by(word: str, shards: list[Shard]) -> str:
         by_stems.setdefault(tuple(stems_of_word(variant)), variant)
     found = {}
     for stems, variant in by_stems.items():
-        if len(stems) == 1 and max(_placements([*stems], shards), default=0) >= IN_SUMMARY:
+        if len(stems) == 1 and _is_in_a_summary(key_of(stems[0]), shards):
             found[variant] = usage_of(stems[0]).rarity
     return min(found, key=found.__getitem__, default="")  # the commoner word is the likelier
+
+
+def _is_in_a_summary(key: int, shards: list[Shard]) -> bool:
+    for shard in shards:
+        row = shard.postings.row(key)
+        if row and max(row.placements) >= IN_SUMMARY:
+            return True
+    return False
 
 
 def _placements(stems: list[str], shards: list[Shard]) -> bytes:

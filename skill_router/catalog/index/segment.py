@@ -113,8 +113,9 @@ class Segment:
             return self._found[label]
         found = []
         for document in numbers_under(self._lookup, lookup_key(label)):
-            if label in self.at(document).labels:
-                found.append((document, self.at(document)))
+            indexed = self.at(document)
+            if label == indexed.skill.name or label in indexed.labels:
+                found.append((document, indexed))
         if found:
             self._found[label] = found
         return found

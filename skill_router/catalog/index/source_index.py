@@ -76,9 +76,10 @@ class SourceIndex(Record):
         return found
 
     def named(self, name: str) -> IndexedSkill | None:
-        for indexed in self.under(name).values():
-            if indexed.skill.name == name:
-                return indexed
+        for position, segment in enumerate(self.segments):
+            for document, indexed in segment.under(name):
+                if indexed.skill.name == name and document not in self.table.parts[position].dead:
+                    return indexed
         return None
 
     def places_of(self, name: str) -> list[Place]:

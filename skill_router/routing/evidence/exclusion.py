@@ -52,8 +52,9 @@ class Exclusion:
 
     def reason(self, place: Place) -> str:
         """Why the skill stays out, or "" if it does not."""
-        if any(self._traits.entry(key, place)[1] >= least for key, least in self._keys.items()):
-            return "it is about something that the prompt rules out"
+        for key, least in self._keys.items():
+            if self._traits.entry(key, place)[1] >= least:
+                return "it is about something that the prompt rules out"
         if self._is_delegated and self._directs_the_work(place):
             return "it is for deciding or directing work, which this text has done already"
         if not self._foreign or not self._traits.strength("bound", place):
@@ -69,6 +70,8 @@ class Exclusion:
         return max(strengths) >= _DIRECTS_FROM or bool(self._traits.strength("delegates", place))
 
     def is_of_own_stack(self, place: Place) -> bool:
+        if not self._traits.strength("bound", place):
+            return False
         return any(self._traits.strength(f"bound to {name}", place) for name in self.nearest)
 
 

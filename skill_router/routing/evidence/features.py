@@ -35,6 +35,7 @@ class FeatureReader:
         self._said = roots(said)
         self._telling = roots(" ".join(w for w in split_words(said) if w not in FILLER))
         self._proposed = roots(contest.situation.proposal)
+        self._project_roots = roots(contest.request.project.name)
         self.kind_of: dict[Contender, str] = {}
         self._matches = {it: self._best_kind(it) for it in contest.contenders.values()}
         self._best_match: dict[str, float] = {}
@@ -130,7 +131,7 @@ class FeatureReader:
         }
 
     def _is_named_like_project(self, name: str) -> bool:
-        own = roots(self._request.project.name)
+        own = self._project_roots
         return bool(own) and _share_found(own, roots(name)) == 1
 
     def _kind(self, contender: Contender) -> Features:

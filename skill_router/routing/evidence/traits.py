@@ -13,10 +13,14 @@ class Traits:
     def __init__(self, shards: list[Shard]) -> None:
         self._shards = shards
         self._rows: dict[tuple[int, int], Row | None] = {}
+        self._trait_rows: dict[tuple[str, int], Row | None] = {}
 
     def strength(self, trait: str, place: Place) -> float:
-        row = self._row(trait_key(trait), place[0])
-        return row.entry(place[1])[0] / _FULL if row else 0.0
+        shard, document = place
+        if (trait, shard) not in self._trait_rows:
+            self._trait_rows[trait, shard] = self._row(trait_key(trait), shard)
+        row = self._trait_rows[trait, shard]
+        return row.entry(document)[0] / _FULL if row else 0.0
 
     def entry(self, key: int, place: Place) -> tuple[int, int]:
         """A term's strength and placement in the skill; `ranking/postings.py` explains them."""
