@@ -6,6 +6,7 @@ python -m benchmarks.speed [--rows ROW ...] [--no-peers]
 import json
 import random
 import subprocess
+import sys
 import tempfile
 import time
 from functools import cache
@@ -19,7 +20,8 @@ from benchmarks.peers import VENVS, installed_peers, without_network
 from benchmarks.scratch import ScratchHome, install
 from benchmarks.timing import Bench
 
-ROWS = ("500", "habits", "5000", "plugins", "tasks", "20000", "idle", "installs")
+ROWS = ("500", "habits", "5000", "plugins", "tasks", "20000", "idle")
+EXTRA_ROWS = ("installs",)
 PROMPTS_PER_SUITE = 10
 PROMPTS_PER_CONVERSATION = 4
 PEER_PROMPTS = 7
@@ -29,7 +31,7 @@ _NEW_SKILL = "---\ndescription: Tune a harpsichord — by ear\n---\nStart from t
 
 
 class SpeedRun:
-    """Each public method measures one of ROWS, and adds lines to the tables."""
+    """Each public method measures one row, and adds lines to the tables."""
 
     def __init__(self, folder, args):
         self._folder, self._args, self._data = folder, args, args.data
@@ -197,7 +199,7 @@ def print_table(headings, lines):
 
 def main():
     parser = parser_with_data(__doc__)
-    parser.add_argument("--rows", nargs="+", choices=ROWS, default=ROWS, help="default: all")
+    parser.add_argument("--rows", nargs="+", choices=ROWS + EXTRA_ROWS, default=ROWS)
     parser.add_argument("--python", help="an interpreter that has the package (default: install)")
     parser.add_argument("--no-peers", action="store_true")
     parser.add_argument("--venvs", type=Path, default=VENVS, help="where to install the peers")
@@ -205,6 +207,7 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         run = SpeedRun(Path(folder), args)
         for row in args.rows:
+            print(f"{time.strftime('%T')} {row}", file=sys.stderr)
             if row.isdigit():
                 run.plain(int(row))
             else:
