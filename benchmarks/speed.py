@@ -25,6 +25,7 @@ EXTRA_ROWS = ("installs",)
 PROMPTS_PER_SUITE = 10
 PROMPTS_PER_CONVERSATION = 4
 PEER_PROMPTS = 7
+INSTALL_PROMPTS = 40
 IDLE_EVENTS = 60
 SHORT_TRANSCRIPT, LONG_TRANSCRIPT = 200_000, 100 << 20
 _NEW_SKILL = "---\ndescription: Tune a harpsichord — by ear\n---\nStart from the fourth.\n"
@@ -81,7 +82,7 @@ class SpeedRun:
             installer(benches[name].home)
             write_skills(benches[name].home.skills, self._data.pool(500))
         for name, bench in benches.items():
-            prompts = bench.timings(self._conversations(bench, name))
+            prompts = self._prompt_timings(bench, name, self._prompts[:INSTALL_PROMPTS])
             idle = self._idle_timings(bench)
             self.install_lines.append([name, f"{prompts.multiple():.2f}", f"{idle.multiple():.2f}"])
 
@@ -113,13 +114,19 @@ class SpeedRun:
         ]
         return random.Random(0).sample(kept, len(kept))
 
-    def _conversations(self, bench, name):
+    def _prompt_timings(self, bench, name, prompts):
+        timings = bench.timings(self._conversations(bench, name, prompts))
+        # A hook that fails is quick.
+        assert _log(bench.home).count(f'"session":"{name}-') >= len(prompts)
+        return timings
+
+    def _conversations(self, bench, name, prompts):
         """Yield each prompt's run. A conversation's first has no transcript yet."""
         home = bench.home
         _start(bench, "warm-up")
         bench.run(home.hook, home.payload(self._prompts[-1], "warm-up"))
         home.settle()
-        for number, prompt in enumerate(self._prompts):
+        for number, prompt in enumerate(prompts):
             session = f"{name}-{number // PROMPTS_PER_CONVERSATION}"
             transcript = _transcript(home)
             if _is_first(number):
@@ -142,12 +149,9 @@ class SpeedRun:
         self.hook_lines.append([label, *figures, f"{timings.megabytes:.0f}"])
 
     def _add_prompts(self, label, bench):
-        timings = bench.timings(self._conversations(bench, "timed"))
+        timings = self._prompt_timings(bench, "timed", self._prompts)
         first, later = timings.multiple(_is_first), timings.multiple(lambda n: not _is_first(n))
         self._add(label, timings, f"{first:.2f}", f"{later:.2f}")
-        # A hook that fails is quick.
-        state = bench.home.path / ".local" / "state" / "skill-router"
-        assert (state / "log.jsonl").read_text().count('"event":"route"') > len(self._prompts)
 
     def _add_peers(self, bench):
         for peer in installed_peers(self._args.venvs):
@@ -158,14 +162,13 @@ class SpeedRun:
 
     def _add_deadlines(self, size, bench):
         home = bench.home
-        log = home.path / ".local" / "state" / "skill-router" / "log.jsonl"
 
         def measure(label, command, payload, expected=b""):
-            missed, started = log.read_text().count("deadline_missed"), time.perf_counter()
+            missed, started = _log(home).count("deadline_missed"), time.perf_counter()
             megabytes, output = bench.with_memory(command, payload)
             seconds = time.perf_counter() - started
             home.settle()
-            is_met = expected in output and log.read_text().count("deadline_missed") == missed
+            is_met = expected in output and _log(home).count("deadline_missed") == missed
             cells = [f"{seconds:.2f}", f"{megabytes:.0f}", "yes" if is_met else "no"]
             self.deadline_lines.append([f"{label}, {size:,} skills", *cells])
 
@@ -177,6 +180,10 @@ class SpeedRun:
 
 def _transcript(home):
     return home.path / "transcript.jsonl"
+
+
+def _log(home):
+    return (home.path / ".local" / "state" / "skill-router" / "log.jsonl").read_text()
 
 
 def _is_first(number):
