@@ -3,7 +3,6 @@
 python -m benchmarks.stress
 """
 
-import json
 import subprocess
 import tempfile
 import threading
@@ -13,19 +12,9 @@ from pathlib import Path
 
 from benchmarks.data import parser_with_data, write_skills
 from benchmarks.scratch import ScratchHome, install
+from benchmarks.stress_events import EVENT_TRIALS, ask, probe
 
 MEMORY_CAP_KB = 400_000
-
-
-def probe(home, text="the first text"):
-    write_skills(home.skills, [{"name": "the-probe", "text": f"---\ndescription: x\n---\n{text}"}])
-
-
-def ask(home, prompt, session, wrapper=()):
-    seconds, done = home.timed([*wrapper, *home.hook], home.payload(prompt, session))
-    assert (done.returncode, done.stderr) == (0, b""), done
-    output = json.loads(done.stdout or "{}")
-    return seconds, output.get("hookSpecificOutput", {}).get("additionalContext", "")
 
 
 def many_hooks_during_edits(home, data):
@@ -131,18 +120,19 @@ def past_every_limit(home, _data):
 TRIALS = (
     *(many_hooks_during_edits, cold_starts, killed_rebuilds),
     *(full_disk, long_conversation, past_every_limit),
+    *EVENT_TRIALS,
 )
 
 
 def main():
     parser = parser_with_data(__doc__)
     parser.add_argument("--python", help="an interpreter that has the package (default: install)")
-    parser.add_argument("--only", choices=[trial.__name__ for trial in TRIALS])
+    parser.add_argument("--only", action="append", choices=[trial.__name__ for trial in TRIALS])
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder:
         python = args.python or install(Path(folder) / "venv")
         for trial in TRIALS:
-            if args.only in (None, trial.__name__):
+            if not args.only or trial.__name__ in args.only:
                 home = ScratchHome(Path(folder) / trial.__name__, python)
                 outcome = trial(home, args.data)
                 home.settle()
