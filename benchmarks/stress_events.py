@@ -2,7 +2,6 @@
 
 import json
 import subprocess
-import time
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.data import write_skills
@@ -116,7 +115,7 @@ def new_worktrees(home, data):
 
 
 def teach_habit(home, session, wrapper=()):
-    ask(home, "ship it to the harbour", session, wrapper)
+    ask(home, f"w{session}x h{session}y", session, wrapper)
     return send(home, "PostToolUse", session, LOAD, wrapper)[0]
 
 
@@ -134,7 +133,7 @@ def killed_habits(home, data):
     usual = teach_habit(home, "first")
     uses = stored_uses(home)
     for step in range(1, 61):
-        ask(home, "ship it to the harbour", f"s{step}")
+        ask(home, f"w{step}x h{step}y", f"s{step}")
         # `timeout` kills the group that it makes, which holds the shell and its Python.
         command = ["timeout", "-s", "KILL", f"{usual * step / 50:.4f}", *home.hooks["PostToolUse"]]
         home.timed(command, payload(home, "PostToolUse", f"s{step}", LOAD))
@@ -154,7 +153,8 @@ def events_on_a_full_disk(home, data):
     state, disk = home.path / ".local" / "state", home.path / "disk"
     disk.mkdir()
     script = (
-        'kept=$1 disk=$2; shift 2; mount -t tmpfs -o size=4m none "$disk" && cp -a "$kept/." "$disk"'
+        "kept=$1 disk=$2; shift 2;"
+        ' mount -t tmpfs -o size=4m none "$disk" && cp -a "$kept/." "$disk"'
         ' || exit; cat /dev/zero >"$disk/filler" 2>/dev/null; XDG_STATE_HOME=$disk "$@" || exit;'
         ' rm -r "$disk/filler" "$kept"; cp -a "$disk" "$kept"'
     )
