@@ -13,6 +13,7 @@ from skill_router.prompt.tokens import own_tokens
 from skill_router.routing.triggers import PromptStems, cover, is_phrase
 from skill_router.validate.lines import Lines
 
+_SWITCHED_OFF = "can never fire while 'auto' is false. Remove one of the two."
 _ORDINARY_PROMPTS = Path(__file__).with_name("ordinary_prompts.txt")
 # Words that turn up in requests to a coding agent whatever their subject.
 EVERYDAY_STEMS = frozenset(
@@ -36,6 +37,16 @@ def trigger_problems(manifests: list[Manifest]) -> Iterator[Problem]:
                     message = f"trigger '{trigger}' of '{owner.name}' {fault}"
                     line = lines.of(owner, "triggers", trigger)
                     yield Problem(owner.manifest, line, message, "warning")
+
+
+def watch_problems(manifests: list[Manifest]) -> Iterator[Problem]:
+    """Yield a warning for `paths` and `commands` that their own entry switches off."""
+    for manifest in manifests:
+        for entry in manifest.skills.values():
+            for key, patterns in (("paths", entry.paths), ("commands", entry.commands)):
+                if patterns and not entry.auto:
+                    message = f"'{key}' of '{entry.name}' {_SWITCHED_OFF}"
+                    yield Problem(entry.manifest, entry.line, message, "warning")
 
 
 def breadth_fault(trigger: str) -> str:
@@ -85,5 +96,5 @@ def _fault(trigger: str, owner: SkillEntry | Task) -> str:
     if not content_stems(trigger) and not is_phrase(split_words(trigger)):
         return "can never fire: it holds only filler words. Name the subject."
     if isinstance(owner, SkillEntry) and not owner.auto:
-        return "can never fire while 'auto' is false. Remove one of the two."
+        return _SWITCHED_OFF
     return breadth_fault(trigger)

@@ -15,7 +15,7 @@ from skill_router.validate.examples import example_problems
 from skill_router.validate.lookalikes import lookalike_problems
 from skill_router.validate.references import References
 from skill_router.validate.skill_files import skill_file_problems, unread_file_problems
-from skill_router.validate.triggers import trigger_problems
+from skill_router.validate.triggers import trigger_problems, watch_problems
 
 
 def library_problems(catalog: Catalog) -> list[Problem]:
@@ -31,6 +31,7 @@ def library_problems(catalog: Catalog) -> list[Problem]:
         *shadow_problems(catalog, manifests),
         *alias_problems(catalog, manifests),
         *trigger_problems(manifests),
+        *watch_problems(manifests),
         *example_problems(manifests),
         *skill_file_problems(catalog),
         *unread_file_problems(catalog),

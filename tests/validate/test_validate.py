@@ -137,6 +137,15 @@ def test_both_manifests_answer_for_their_own_lines(home):
     assert only("never fire")[:2] == (path.as_posix(), 3)
 
 
+@pytest.mark.parametrize("key", ["paths", "commands"])
+def test_a_file_or_command_rule_that_auto_switches_off(home, key):
+    home.skill("auth")
+    home.manifest(f"skills:\n  auth: {{{key}: [terraform]}}\n")
+    assert not found()
+    home.manifest(f"skills:\n  auth: {{auto: false, {key}: [terraform]}}\n")
+    assert only(f"'{key}' of 'auth' can never fire")[1:3] == (2, "warning")
+
+
 def test_a_skill_that_only_another_host_has_is_a_warning(home):
     home.skill("auth")
     home.manifest("tasks:\n  portal: {skills: [auth]}\n")
