@@ -141,6 +141,8 @@ def _question(stored: dict[str, Any]) -> Question:
     confirming = stored.get("confirming")
     if not options or confirming not in (None, *range(len(options))):
         raise ValueError("not a question")
+    if any(option.kind not in ("skill", "task") for option in options):
+        raise ValueError("not an option")
     return Question(
         options=options,
         asked_at=float(stored["asked_at"]),

@@ -24,3 +24,9 @@ def test_a_missing_or_damaged_field_costs_no_other(tmp_path, field, damage):
     path.write_text(json.dumps({key: it for key, it in stored.items() if it != "missing"}))
     default = getattr(Conversation({}), field)
     assert load_conversation(str(path)) == WHOLE.replace(**{field: default})
+
+
+def test_a_question_with_an_option_of_no_known_kind_is_dropped(tmp_path):
+    path = str(tmp_path / "conversation.json")
+    save_conversation(path, WHOLE.replace(question=Question((Choice("a", "other"),), 5.0)))
+    assert load_conversation(path) == WHOLE.replace(question=None)
