@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import os
+import time
 
-from skill_router.base import quickjson
+from skill_router.base import files, quickjson
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host
 from skill_router.state import session_files
 from skill_router.state.session_files import NESTED_FOLDERS, RUNNING_SUBAGENTS
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
     from skill_router.hook.watchdog import Watchdog
     from skill_router.hosts.host import Event, Host
+
+_PROJECT_WAIT_S = 0.5
 
 
 def dispatch(data: bytes, host_name: str, watchdog: Watchdog, write: Callable[[str], None]) -> None:
@@ -66,11 +69,36 @@ def _read_event(data: bytes, host: Host) -> Event | None:
     event = host.read_event(payload) if isinstance(payload, dict) else None
     if event is None:
         return None
-    try:
-        project = os.path.abspath(event.project if os.path.isdir(event.project) else os.getcwd())
-    except OSError:  # the working directory was deleted; the user's own skills still apply
-        project = os.path.abspath(os.sep)
+    if event.kind == "tools":
+        project = _project_folder(event)
+    else:
+        from skill_router.base.attempt import attempt
+
+        deadline = time.monotonic() + _PROJECT_WAIT_S
+        project = attempt(lambda: _answering_project(host, event), deadline) or ""
+    if not project:  # the user's own skills still apply
+        root, late = os.path.abspath(os.sep), os.path.normpath(event.project)
+        return event.replace(project=root, cwd=root, late_project=late)
     return event.replace(project=project, cwd=os.path.join(project, event.cwd))
+
+
+def _project_folder(event: Event) -> str:
+    try:
+        return os.path.abspath(event.project if os.path.isdir(event.project) else os.getcwd())
+    except OSError:  # the working directory was deleted; the user's own skills still apply
+        return os.path.abspath(os.sep)
+
+
+def _answering_project(host: Host, event: Event) -> str:
+    """Return the project's folder once its settings have answered. A dead drive never does."""
+    project = _project_folder(event)
+    for path in host.hook_files(project)[1:]:
+        try:
+            if os.path.basename(path) in os.listdir(os.path.dirname(path)):
+                files.read_bytes(path, files.MAX_JSON_BYTES)
+        except (OSError, files.UnreadableFile):
+            continue
+    return project
 
 
 def _follow_subagents(host: Host, event: Event) -> Event:
@@ -93,7 +121,7 @@ def _follow_subagents(host: Host, event: Event) -> Event:
 
 def _nested_folders(host: Host, event: Event) -> list[str]:
     """Return the folders whose skills the host has added, and store those that this event adds."""
-    if host.nested_folders is None:
+    if host.nested_folders is None or event.late_project:
         return []
     known = session_files.read_list(host.name, event.session, NESTED_FOLDERS)
     folders = [] if event.kind == "start" else list(known)  # a new process has forgotten them

@@ -107,6 +107,11 @@ class Answerer:
             host = host.replace(cap=host.tool_cap, measure=utf8_bytes)
         if folders and (widen := host.widen_layout):
             host = host.replace(layout=lambda project: widen(self._host.layout(project), folders))
+        if late := event.late_project:
+            from skill_router.hook.project_rules import under_stored_rules
+
+            layout = under_stored_rules(host.name, late, host.layout(event.project))
+            host = host.replace(layout=lambda _project: layout)
         limits = WaitLimits(files_to_check, self._watchdog.waiting_ends)
         return Library(host, self._settings, event.project, limits)
 
@@ -165,7 +170,7 @@ class Answerer:
     def _finish_index(self, library: Library, was_checked: bool) -> bool:
         """Hand over what was not waited for. True once the conversation's edits are all in hand."""
         catalog = library.opened
-        if catalog is None:
+        if catalog is None or self._event.late_project:
             return was_checked
         # For a subagent, the parent's conversation has seen to the edits.
         is_checked = was_checked or catalog.is_checked or bool(self._event.agent)
@@ -183,7 +188,9 @@ class Answerer:
             where["agent"] = event.agent[:200]
         for fields in self._loads.events:
             log.log_event({**fields, **where})
-        if library.opened and (late := tuple(library.opened.late)):
+        if project := event.late_project:
+            log.missed_deadline(self._host.name, event.kind, event.session, project, (project,))
+        elif library.opened and (late := tuple(library.opened.late)):
             log.missed_deadline(self._host.name, event.kind, event.session, event.project, late)
         if turn is None:
             return
@@ -210,7 +217,12 @@ class Answerer:
 
             background.start_pruning()
             background.start_packing()
-        if library.opened is None or library.opened.is_behind:
+        if library.opened is None or self._event.late_project:
+            return
+        from skill_router.hook.project_rules import store_rules
+
+        store_rules(self._host.name, library.opened.layout)
+        if library.opened.is_behind:
             return
         from skill_router.hook import watchlist
 

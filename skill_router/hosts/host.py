@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 GENEROUS_CAP = 30_000
 TIMEOUT_S = 15  # after which a host gives up on the hook
 _MAX_PLAN_BYTES = 1 << 20
+_MAX_PATH_CHARACTERS = 4096
 
 
 class ToolUse(Record):
@@ -50,6 +51,7 @@ class Event(Record):
     uses: tuple[ToolUse, ...] = ()
     cwd: str = ""  # where the agent's relative paths start
     payload: dict[str, Any] | None = None  # for the host's own functions
+    late_project: str = ""  # the real project, if it hung and `project` stands in for it
 
 
 class Host(Record):
@@ -138,8 +140,13 @@ def objects_field(parent: dict[str, Any], name: str) -> list[dict[str, Any]]:
 
 def with_uses(event: Event, uses: list[ToolUse]) -> Event | None:
     """The event as a round of tool calls, or None if none of them concerns us."""
-    found = tuple([use for use in uses if use.subject])
+    found = tuple([use for use in uses if use.subject and not _is_impossible_file(use)])
     return event.replace(kind="tools", uses=found) if found else None
+
+
+def _is_impossible_file(use: ToolUse) -> bool:
+    """Climbing from such a path to the project, a folder at a time, would delay the round."""
+    return use.kind in ("read", "edit") and len(use.subject) > _MAX_PATH_CHARACTERS
 
 
 def patch_edits(patch: str) -> list[ToolUse]:

@@ -53,3 +53,27 @@ def test_a_rebuild_that_is_killed_leaves_the_old_index_working(home):
     home.wait_for_background_work()
     assert json.loads(home.cli("index", "--json").stdout)["skills"] == 601
     assert not list(home.cache.glob("*.tmp"))
+
+
+def test_rounds_and_plans_at_once_deliver_a_skill_once(home):
+    home.skill("a-skill")
+    home.manifest("skills: {a-skill: {commands: [terraform]}}")
+    open_library()
+    call = {"tool_name": "Bash", "tool_input": {"command": "terraform plan"}}
+    plan = {"tool_name": "ExitPlanMode", "tool_response": {"plan": "1. Use a-skill."}}
+    events = [home.payload("PostToolBatch", tool_calls=[call]), home.payload("PostToolUse", **plan)]
+    with ThreadPoolExecutor(8) as pool:
+        outputs = list(pool.map(home.hook, events * 4))
+    assert json.dumps(outputs).count("The body of a-skill.") == 1
+
+
+def test_a_path_that_no_file_can_have_is_passed_over(home):
+    home.skill("a-skill")
+    home.manifest("skills: {a-skill: {paths: ['*.tf']}}")
+
+    def read(path):
+        call = {"tool_name": "Read", "tool_input": {"file_path": path}}
+        return home.hook(home.payload("PostToolBatch", tool_calls=[call]))
+
+    assert read("a/" * 3000 + "main.tf") is None
+    assert read("a/" * 300 + "main.tf")
