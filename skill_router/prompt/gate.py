@@ -23,7 +23,8 @@ _ACKNOWLEDGING = word_set(
     carry keep going do it that this thats its is so then now and please pls lets sounds looks
     seems works worked lgtm agreed agree approved correct exactly done got understood makes sense
     to me for with all very much a lot the again try retry next stop wait hi hello hey hmm oh ah
-    well never mind nevermind i see of course absolutely indeed
+    well never mind nevermind i see of course absolutely indeed definitely certainly affirmative
+    thing okey yess evet tak dale claro bitte vas adelante hazlo давай конечно
     si oui ja nein non merci danke gracias vale obrigado sim да нет спасибо
     好 好的 是 是的 对 可以 行 嗯 继续 请继续 继续吧 谢谢 没问题 收到 はい いいえ 了解 了解です
     ありがとう ありがとうございます お願いします 続けて 続けてください 네 예 아니요 좋아 좋아요

@@ -17,7 +17,7 @@ _MAX_TAG_CHARACTERS = 1_000
 _HOST_WORDS = word_set(
     """system reminder reminders notification notifications hook hooks ide editor agent subagent
     teammate command bash shell tool environment context attachment attachments diagnostics
-    summary"""
+    summary selection memory event events notice alert metadata workspace terminal stdout stderr"""
 )
 # Some hosts wrap the person's words, as in <user_query>, and people label parts of their request.
 _REQUEST_WORDS = word_set("query request prompt input question task message")

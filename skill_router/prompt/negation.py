@@ -25,12 +25,13 @@ BETWEEN = word_set(
     """use uses using load loading apply applying run running invoke include including need want
     like think going gonna pull bring in pick choose touch try i we you to the a an any either my
     our these those following for with ever even really actually also bother please skill skills
-    task longer more do should will reason suggest suggesting offer offering me o of ask"""
+    task longer more do should will reason suggest suggesting offer offering me o of ask
+    asked go be"""
 )
 _REACH = 10
-_LINKING = word_set("skill task is are should must will does do be really please longer")
+_LINKING = word_set("skill task is are should must will does do be really please longer an")
 _NOT = word_set("not no dont never isnt arent shouldnt mustnt wont doesnt without")
-_WANTED = word_set("needed required necessary relevant applicable apply used loaded")
+_WANTED = word_set("needed required necessary relevant applicable apply used loaded option")
 _UNWANTED = word_set("unwanted unnecessary unneeded irrelevant")
 
 

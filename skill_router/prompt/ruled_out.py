@@ -13,7 +13,7 @@ from skill_router.prompt.tokens import Token, word_at
 
 _MAX_OBJECT_TOKENS = 3
 _MAX_UNSPACED_OBJECT = 6  # characters; a longer run holds more than the object
-_CHOOSING = word_set("use uses using load need want include pick choose")
+_CHOOSING = word_set("use uses using load need want include pick choose suggest offer go")
 _ALTERNATIVES = word_set("of than but out from except excluding exclude neither nor")
 _SPEAKERS = word_set("i we im were am are you")
 _AUXILIARIES = word_set("is are was were be am im its it does do did can could will would has have")
@@ -127,13 +127,15 @@ def _objects_from(tokens: list[Token], start: int) -> list[list[int]]:
 
 def _rules_out(tokens: list[Token], negation: int, places: list[int]) -> bool:
     word = tokens[negation].sense
-    before = tokens[negation - 1].sense if negation and not tokens[negation - 1].ends else ""
+    before = _word_before(tokens, negation)
     between = {token.sense for token in tokens[negation + 1 : places[0]]}
     is_verb = tokens[places[0] - 1].sense in ("to", "we", "you")  # "I don't want to delete it"
     if is_verb or any(tokens[at].text in _TROUBLES for at in places):
         return False
     if not between.isdisjoint(_CHOOSING):
         return _is_a_choice(word, before)
+    if between in ({"be"}, {"do"}) and not _is_state(tokens[places[0]]):
+        return _is_a_rule(tokens, negation, places)
     if between - {"a", "an", "the", "any", "in", "with", "for"} or _is_state(tokens[places[0]]):
         return False
     if word in _ALTERNATIVES or word == "without":
@@ -143,10 +145,24 @@ def _rules_out(tokens: list[Token], negation: int, places: list[int]) -> bool:
     return len(places) == 1 and _is_bare_refusal(tokens, negation, places[0], before)
 
 
+def _word_before(tokens: list[Token], at: int) -> str:
+    """Return "" where a clause starts. A bracket starts one, and shows as a wider gap."""
+    if not at or tokens[at - 1].ends or tokens[at].start - tokens[at - 1].end > 1:
+        return ""
+    return tokens[at - 1].sense
+
+
+def _is_a_rule(tokens: list[Token], negation: int, places: list[int]) -> bool:
+    """Whether it is a whole clause such as "it must not be postgres" or "we don't do java"."""
+    subjects = {token.sense for token in tokens[max(negation - 2, 0) : negation]}
+    is_report = tokens[negation].sense in ("doesnt", "didnt", "wont")
+    return not (is_report or subjects.isdisjoint(("it", "we")) or word_at(tokens, places[-1] + 1))
+
+
 def _is_bare_refusal(tokens: list[Token], negation: int, place: int, before: str) -> bool:
     """Whether it is a whole clause such as "no postgres", unlike "there is no index on it"."""
     token = tokens[negation]
-    is_order = token.sense in ("no", "avoid", "skip") or token.sense != token.text
+    is_order = token.sense in ("no", "never", "avoid", "skip") or token.sense != token.text
     is_bare = word_at(tokens, place + 1) in ("", "please", "or", "for")
     is_answer = negation == 0 and place == 1 and tokens[place].text in _ANSWERS
     return is_order and is_bare and not is_answer and before in ("", "but", "and", "please", "with")
@@ -162,13 +178,13 @@ def _is_a_choice(negation: str, before: str) -> bool:
 def _is_contrast(tokens: list[Token], negation: int, before: str) -> bool:
     """Whether "not" sets one thing against another, as in "go, not rust" or "this is not rust"."""
     if tokens[negation].sense == "isnt":
-        return before == "this" or before in _KINDS_OF_THING
+        return before in ("this", "that") or before in _KINDS_OF_THING
     if before not in _AUXILIARIES:
-        return before in ("", "and", "but") or before not in FILLER
+        return before in ("", "and", "but", "just") or before not in FILLER
     subject = tokens[negation - 2].sense if negation > 1 else ""
     if before in ("it", "its"):
-        return word_at(tokens, negation + 1) in ("a", "an")
-    return before == "is" and (subject == "this" or subject in _KINDS_OF_THING)
+        return word_at(tokens, negation + 1) in ("a", "an") or not word_at(tokens, negation + 2)
+    return before == "is" and (subject in ("this", "that") or subject in _KINDS_OF_THING)
 
 
 def _is_state(token: Token) -> bool:

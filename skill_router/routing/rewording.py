@@ -27,7 +27,8 @@ _LIGHTEST, _HEAVIEST = 0.6, 1.4  # a word weighs its rarity, within these
 _PADDING = word_set(
     """yes yeah yep sure alright right great good nice cool perfect looks lgtm now today tonight
     tomorrow asap quickly quick again already finally actually ahead go help able possible mind
-    time id ill well all everything thx plz cheers soon first next once still whenever"""
+    time id ill well all everything thx plz cheers soon first next once still whenever
+    podrias podria konntest wurdest potresti poderia можешь можете"""
 )
 # One of these can stand for another, and adding one leaves the subject as it was.
 _LIGHT = frozenset(content_stems("put get got make made give run set use try show take see up new"))

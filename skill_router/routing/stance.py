@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from skill_router.language.words import FILLER
 from skill_router.prompt.negation import NEGATIONS, is_negated, is_unwanted, negation_before
 from skill_router.prompt.tokens import Token
 from skill_router.routing import stance_words as words
@@ -25,6 +26,8 @@ def with_stance(mention: Mention, group: list[Mention], tokens: list[Token]) -> 
     name = range(mention.start, mention.end)
     if plainness == LABELLED and _is_yet_to_be_written(around):
         return None if mention.is_near else mention.replace(stance=MENTIONED)
+    if _is_complaint(around, tokens):
+        return mention.replace(stance=REFUSED, about=around.clause)
     if stance := _when_negated(around, tokens):
         return mention.replace(stance=stance, about=name if stance == REFUSED else around.clause)
     if _is_rejected(around, tokens) and plainness != CUED:
@@ -57,12 +60,34 @@ def _when_negated(around: Surroundings, tokens: list[Token]) -> str:
     return MENTIONED if is_report and {"need", "ask"}.isdisjoint(around.before) else REFUSED
 
 
+def _is_complaint(around: Surroundings, tokens: list[Token]) -> bool:
+    """Whether a set phrase turns it down, as "I'm sick of X" and "leave X alone" do."""
+    if (around.cue, around.following) in words.SENDING_AWAY:
+        return not is_negated(tokens, around.start - 1)
+    if around.cue == "prevent" and around.following == "from":
+        return not words.ARRIVING.isdisjoint(around.after[:2])
+    if not around.before and around.after in ((), ("again",), ("off",)):
+        neighbours = tokens[max(around.start - 1, 0) : around.clause.stop + 1]
+        return around.following == "off" or any(it.sense in words.GROANS for it in neighbours)
+    said = " ".join(around.before)
+    return said.endswith(words.REJECTING_PHRASES) and not _names_a_part(around)
+
+
+def _names_a_part(around: Surroundings) -> bool:
+    """Whether the name only qualifies the object, as in "disable aws-lambda logging"."""
+    following = around.following
+    if around.has_noun or _ends_object(around) or not around.is_english:
+        return False
+    is_adverb = following.endswith("ly") or following in ("off", "forever", "altogether", "already")
+    return not is_adverb and following not in FILLER
+
+
 def _is_rejected(around: Surroundings, tokens: list[Token]) -> bool:
     """Whether the clause switches the skill off, or calls it the wrong one."""
     verbs = [at for at in range(around.clause.start, around.start) if _switches_off(tokens, at)]
     if verbs and (around.cue in words.SWITCHING_OFF or "off" in (around.cue, around.following)):
-        return not is_negated(tokens, verbs[-1])
-    if around.cue == "wrong" or around.before[-2:] in words.REJECTING_PAIRS:
+        return not is_negated(tokens, verbs[-1]) and not _names_a_part(around)
+    if around.cue == "wrong":
         return True
     if around.following not in ("is", "was", "isnt", "wasnt", "are"):
         return False
@@ -87,7 +112,7 @@ def _names_something_else(mention: Mention, around: Surroundings) -> bool:
         return True
     if around.following in words.NAMESAKES and not mention.is_alias:
         return True
-    return around.cue in words.NAMESAKES
+    return around.cue in words.NAMESAKES or around.before[-2:] in (("name", "it"), ("call", "it"))
 
 
 def _is_argument(mention: Mention, around: Surroundings) -> bool:
@@ -175,7 +200,7 @@ def _ends_object(around: Surroundings) -> bool:
     return (
         not following
         or following in words.INSIDE | words.OPENS_ARGUMENTS
-        or following in ("and", "so")
+        or following in ("and", "so", "a", "/")  # "/" is a path, as in "shorten X's SKILL.md"
     )
 
 
@@ -188,7 +213,7 @@ def _is_question(around: Surroundings) -> bool:
 
 def _after_preposition(around: Surroundings, plainness: str) -> str:
     """Tell "follow the steps in X" from "fix the typo in X"."""
-    if around.before[:1] in (("search",), ("find",), ("grep",)):
+    if around.before[:1] in (("search",), ("find",), ("grep",)) or around.before == ("what", "in"):
         return MENTIONED
     if not words.EDITING.isdisjoint(around.before) and USING.isdisjoint(around.before):
         is_part = around.cue in ("to", "in", "of", "from", "about") and _ends_object(around)

@@ -18,7 +18,15 @@ ASKING_PAIRS = frozenset(
         *("bring back", "how about", "what about", "go for", "reach for"),
     )
 )
-SWITCHING_OFF = word_set("disable deactivate mute unload uninstall silence block suppress forget")
+SWITCHING_OFF = word_set(
+    "disable deactivate mute unload uninstall silence block suppress forget ditch hide ban"
+)
+# "Take X out" and "leave X alone".
+SENDING_AWAY = frozenset(
+    tuple(pair.split())
+    for pair in ("take out", "keep out", "kick out", "throw out", "keep away", "leave alone")
+)
+ARRIVING = word_set("loading firing triggering activating appearing showing coming being")
 EDITING = word_set(
     """edit update fix change modify rewrite rename move copy delete remove improve refactor tweak
     shorten trim split merge cut retire deprecate replace revert publish install reinstall keep
@@ -26,7 +34,8 @@ EDITING = word_set(
     write build make add open describe explain summarize summarise editing updating fixing deleting
     removing renaming edited updated fixed deleted removed renamed wrote created installed mention
     mentions mentioned hate dislike like love used ran loaded loading suggested suggesting multiple
-    typo typos bug archive polish proofread list show search find bump commit push clean"""
+    typo typos bug archive polish proofread list show search find bump commit push clean kill
+    reword"""
 )
 # Without the word "skill", their object may well be the product that the skill is named after.
 ALSO_FOR_PRODUCTS = word_set("add install debug build create write")
@@ -48,9 +57,17 @@ PREDICATES = word_set(
     loaded broke breaks fails failed sucks exists covers says said told tells always never still"""
 )
 PRAISE = word_set("right best perfect need want help helps useful handy fit fits applies used")
-REJECTION = word_set("wrong useless unhelpful irrelevant")
-REJECTING_PAIRS = (("rid", "of"), ("enough", "of"), ("never", "mind"), ("forget", "about"))
-TROUBLE = word_set("wrong problem problems issue issues bug bugs happy unhappy annoyed up away")
+REJECTION = word_set("wrong useless unhelpful irrelevant mistake")
+REJECTING_PHRASES = (
+    *("rid of", "enough of", "enough with", "never mind", "forget about", "sick of", "tired of"),
+    *("fed up with", "quit it with", "stopped using", "wrong to use", "mistake to use"),
+    *("no circumstances use", "nothing to do with", "not a job for", "isnt a job for"),
+    *("wasnt a job for", "prefer you didnt use", "rather you didnt use"),
+)
+GROANS = word_set("wrong ugh argh")
+TROUBLE = word_set(
+    "wrong problem problems issue issues bug bugs happy unhappy annoyed up away off done"
+)
 QUESTIONS = word_set("what whats why who where wheres when which how is was does did")
 ADVICE = word_set("say says recommend recommends suggest suggests advise advises")
 INTERJECTIONS = word_set("and ok okay yes now please just maybe perhaps first next finally plus")

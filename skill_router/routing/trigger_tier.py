@@ -6,6 +6,7 @@ from skill_router.base.record import Record
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.model import Choice
 from skill_router.language.words import split_words
+from skill_router.prompt.contractions import other_forms
 from skill_router.prompt.reading import Prompt
 from skill_router.prompt.tokens import Token
 from skill_router.routing.decision import MAX_OPTIONS, Decision, Recorder, listed
@@ -27,7 +28,7 @@ def match(
     words = [word for token in stems.tokens for word in token.words] + stems.error.split()
     if not prompt.parts.own.isascii():
         words += split_words(prompt.parts.own)  # phrases are filed uncut at the cues
-    manifest = catalog.manifest_for(words)
+    manifest = catalog.manifest_for(words + other_forms(words))
     covers = {_original(c, catalog): it for c, it in covers_in(stems, manifest).items()}
     vetoed = frozenset(
         Choice(catalog.original(name))

@@ -12,6 +12,7 @@ from skill_router.language.words import (
     stems_of_word,
     word_set,
 )
+from skill_router.prompt.contractions import spelt_alike
 from skill_router.prompt.negation import NEGATIONS, is_negated
 from skill_router.prompt.reading import Prompt
 from skill_router.prompt.request import opens_with_verb
@@ -23,6 +24,7 @@ _NOT_NOUNS = frozenset(("now", "today", "first", "next", "again", "without", "vi
 # These may stand inside a phrase: "why is this still failing".
 _ADVERBS = word_set("still even always now just really suddenly actually again")
 _ASKING = word_set("what whats why how where which who when")
+_PRONOUNS = word_set("it this that them me")
 _ERROR_MARKS = (
     *("err", "exception", "fatal", "panic", "fail", "warn", "denied", "refused", "cannot", "can't"),
     *("could not", "unable", "not found", "no such", "invalid", "crash", "timed out", "killed"),
@@ -110,7 +112,10 @@ def is_phrase(words: list[str]) -> bool:
     small = [word for word in words if word in NEGATIONS or not stems_of_word(word)]
     if FILLER.issuperset(words) and _ASKING.isdisjoint(words[:1]):
         return False  # "can you please" says nothing, even as a phrase; "what is this" does
-    return len(small) * 2 > len(words) > 2
+    if len(words) == 2:
+        return words[1] in _PRONOUNS  # "ship it" is not every "ship"
+    is_short_question = len(words) == 3 and words[0] in _ASKING  # "what went wrong"
+    return is_short_question or len(small) * 2 > len(words) > 2
 
 
 def _is_foreign_phrase(words: list[str]) -> bool:
@@ -131,7 +136,9 @@ def _words_of(phrase: str) -> list[str]:
 
 
 def _as_phrase(prompt: PromptStems, trigger: str, words: list[str]) -> Cover | None:
-    if not all(stem in prompt.places for word in words for stem in stems_of_word(word)):
+    words = [word for word, _ in spelt_alike(words)]
+    telling = [word for word in words if word != "not"]
+    if not all(stem in prompt.places for word in telling for stem in stems_of_word(word)):
         return None
     said = _placed_words(prompt.tokens, _ADVERBS.difference(words))
     for first in range(len(said) - len(words) + 1):
@@ -146,12 +153,13 @@ def _as_phrase(prompt: PromptStems, trigger: str, words: list[str]) -> Cover | N
 
 def _placed_words(tokens: list[Token], skipped: frozenset[str]) -> list[tuple[str, int]]:
     """Return each word with its token's position. A token without words still breaks a phrase."""
-    return [
+    placed = [
         (word, position)
         for position, token in enumerate(tokens)
         for word in token.words or ("",)
         if word not in skipped
     ]
+    return [(word, placed[at][1]) for word, at in spelt_alike([word for word, _ in placed])]
 
 
 def _is_same(word: str, other: str) -> bool:

@@ -252,6 +252,19 @@ def test_a_trigger_of_small_words_is_a_phrase(home):
     assert not fired("¿por qué hiciste esto?")
 
 
+def test_a_short_phrase_is_more_than_its_one_telling_word(home):
+    triggers = "[ship it, what went wrong, it does not work, what's going on, I can't log in]"
+    add_to_project(home, f"skills:\n  test: {{triggers: {triggers}}}\n")
+    assert fired("looks good, ship this")
+    assert not fired("we ship to Canada")
+    assert fired("so what went wrong here?")
+    assert not fired("the wrong file went into the zip")
+    assert fired("it doesn't work")
+    assert not fired("it does work")
+    assert fired("what is going on") and fired("what's going on?")
+    assert fired("I cannot log in")
+
+
 def test_a_trigger_may_be_quoted_from_an_error(home):
     triggers = "[acquiring the state lock, ECONNREFUSED, module not found, database]"
     add_to_project(home, f"skills:\n  test: {{triggers: {triggers}}}\n")

@@ -95,7 +95,16 @@ REFUSALS = [
     *("n’utilise plus auth-cognito", "auth-cognito'yu kullanma", "auth-cognito 꺼줘"),
     *("auth-cognito का उपयोग न करें", "لا تستخدم auth-cognito", "อย่าใช้ auth-cognito"),
 ]
+REFUSALS += [
+    *("I'm sick of auth-cognito", "enough with the auth-cognito", "leave auth-cognito alone"),
+    *("that wasn't a job for auth-cognito", "this has nothing to do with auth-cognito"),
+    *("using auth-cognito was a mistake", "I never asked for auth-cognito", "ditch auth-cognito"),
+    *("prevent auth-cognito from triggering", "auth-cognito: wrong skill", "auth-cognito off"),
+    *("ugh, auth-cognito again", "I'd prefer you didn't use auth-cognito"),
+]
 MENTIONS = [
+    *("shorten auth-cognito's SKILL.md", "tweak auth-cognito a bit", "name it auth-cognito"),
+    *("what's in auth-cognito", "something is off with auth-cognito"),
     *("git checkout rds-postgres", "cd auth-cognito", "merge the auth-cognito branch"),
     *("edit the auth-cognito skill", "delete auth-cognito", "rename /review to /inspect"),
     "update the auth-cognito skill to cover sign-in with a password and MFA",
@@ -121,6 +130,18 @@ def test_a_name_that_is_also_the_subject_is_left_to_the_ranker(home):
     for prompt in ("fix the react-native build", "update react-native to 0.74"):
         assert route(prompt).candidates[0].name == "react-native"
         assert route(prompt).route_type != "skill"
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "disable aws-lambda logging",
+        "get rid of aws-lambda cold starts",
+        "prevent aws-lambda from timing out",
+    ],
+)
+def test_switching_off_a_part_of_the_subject_is_no_refusal(prompt):
+    assert take_turn(prompt, open_library()).conversation.refused == ()
 
 
 def test_the_rest_of_the_prompt_is_still_routed():
