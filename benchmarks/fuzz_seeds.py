@@ -125,7 +125,6 @@ def seeds():
         "page": [
             b'<title>a</title><base href="/b/"><p><a href="a.iso">x</a> ' + b"0" * 64 + b"  a.iso",
             b"<urlset><url><loc>https://example.com/a.zip</loc></url></urlset>",
-            b'{"skills": [{"name": "a", "files": ["SKILL.md"], "url": "a", "digest": "b"}]}',
         ],
         "archive": archives(),
         "record": [json.dumps({"version": 1, "skills": {"a": recorded}, "manifest": {}}).encode()],

@@ -124,7 +124,6 @@ def fuzz_address(data):
 def fuzz_page(data):
     for kind in ("text/html", "text/plain", "application/xml"):
         documents.read_page(WebResponse("https://example.com/a/", 200, kind, body=data))
-    documents.read_skill_index(WebResponse("https://example.com/a/", 200, body=data))
     checksums.digests_by_name(text_of(data))
 
 
@@ -231,4 +230,4 @@ def fuzz_settings(data):
 def fuzz_site_index(data):
     with suppress(addresses.WebError):
         site_index.parse_index("https://example.com/.well-known/agent-skills/index.json", data)
-    documents.read_skill_index(WebResponse("https://example.com/a/", 200, body=data))
+        documents.read_skill_index(WebResponse("https://example.com/a/", 200, body=data))
