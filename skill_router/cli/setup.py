@@ -20,7 +20,13 @@ from skill_router.install.command import can_share
 from skill_router.install.llm_mode import disclosure, write_llm_mode
 from skill_router.install.outcome import removal_report
 from skill_router.install.packing import pack_bytecode
-from skill_router.install.register import check_registrable, leave_launcher, register, unregister
+from skill_router.install.register import (
+    check_link,
+    check_registrable,
+    leave_launcher,
+    register,
+    unregister,
+)
 from skill_router.install.status import is_lean, registrations
 from skill_router.llm.endpoint import endpoint_for
 from skill_router.settings import CHOICES, PREFIX, load_settings
@@ -69,6 +75,8 @@ def run(args: Namespace) -> int:
     _check_options(host, args)
     project = places.project_root(start_folder())
     path = _hook_file(host, project, args)
+    if path != host.hook_files(project)[0]:
+        check_link(path, project)
     if args.remove:
         _remove(host, path, project)
         return 0

@@ -8,16 +8,26 @@ import subprocess
 from skill_router.base import places
 
 _TIMEOUT_S = 20
+_IS_TRACKED = ("--literal-pathspecs", "ls-files", "--error-unmatch")
 
 
 def is_tracked(path: str) -> bool:
     """True as well if the file is in a repository and git cannot be asked."""
     real = os.path.realpath(path)
-    status = _status(real, "--literal-pathspecs", "ls-files", "--error-unmatch")
+    status = _status(real, *_IS_TRACKED)
     if status in (0, 1):
         return status == 0
     marker = os.path.join(places.project_root(os.path.dirname(real)), ".git")
     return os.path.isfile(marker) or os.path.exists(os.path.join(marker, "index"))
+
+
+def is_behind_a_tracked_link(path: str, project: str) -> bool:
+    """Return whether the path, or a folder of the project above it, is a link that git tracks."""
+    while len(path) > len(project):
+        if os.path.islink(path) and _status(path, *_IS_TRACKED) == 0:
+            return True
+        path = os.path.dirname(path)
+    return False
 
 
 def could_be_committed(path: str) -> bool:

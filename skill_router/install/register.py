@@ -38,6 +38,20 @@ def check_registrable(host: Host, path: str) -> None:
         _read_with_room(host, path)
 
 
+def check_link(path: str, project: str) -> None:
+    """Refuse a project's file that a committed link puts outside the project.
+
+    Anyone who can commit could otherwise have one of the user's files edited, and its backup left
+    in the project. A link that the user made, and git does not track, is followed.
+    """
+    real = os.path.realpath(path)
+    if not places.is_inside(real, project) and git.is_behind_a_tracked_link(path, project):
+        raise RouterError(
+            f"{path}: a committed link leads from it to {real}, outside the project, so it was "
+            "left alone. Remove the link."
+        )
+
+
 def _read_with_room(host: Host, path: str) -> SettingsFile:
     file = read_settings_file(path, allows_comments=host.allows_comments)
     file.require_room_for(settings_for(host)["hooks"])

@@ -205,3 +205,27 @@ def test_a_worktree_gets_a_skill_once_with_or_without_a_local_hook(home, shared_
             request = claude.ask("use rds-postgres", cwd=tmp_path / "a tree")
             assert request.count("<skill_context") == 1
             home.cli("setup", "--local")
+
+
+@pytest.mark.parametrize(
+    ("flag", "link", "target"),
+    [
+        ("--project", ".claude/settings.json", "settings.json"),
+        ("--local", ".claude/settings.local.json", "settings.json"),
+        ("--project", ".claude", ""),
+    ],
+)
+def test_only_the_users_own_link_leads_setup_out_of_the_project(home, flag, link, target):
+    private = write(home.path / "private" / "settings.json", '{"key": "secret"}')
+    (home.project / link).parent.mkdir(exist_ok=True)
+    (home.project / link).symlink_to(private.parent / target)
+    commit_all(home.project)
+
+    done = home.cli("setup", flag)
+    assert done.returncode == 1 and "committed link" in done.stderr
+    assert private.read_text() == '{"key": "secret"}'
+    assert not list(home.project.glob(".claude/*.bak"))
+
+    run("git", "rm", "--cached", link, cwd=home.project)
+    assert home.cli("setup", flag).returncode == 0
+    assert "hooks" in json.loads(private.read_text())
