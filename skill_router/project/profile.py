@@ -29,7 +29,8 @@ def read_project(folder: str) -> Project:
     key = project_key(folder)
     project = Project(key, os.path.basename(key), tuple(sorted(stacks)))
     try:
-        files.write_private(path, cache.pack((vars(project), watched)))
+        # With the folder in it, pruning can tell when the file is of no more use.
+        files.write_private(path, cache.pack((vars(project), watched, folder)))
     except OSError:
         pass  # a read-only or full disk costs only time
     return project

@@ -191,6 +191,19 @@ def test_index_prunes_deleted_projects_and_older_formats(home, tmp_path):
     assert lasting_files(home) == before | {"notes.txt"}
 
 
+def test_index_prunes_all_that_the_hook_kept_of_a_deleted_project(home, tmp_path):
+    home.install_starter()
+    home.context(BEES_PROMPT)
+    home.cli("index")
+    before = lasting_files(home)
+    project = make_project(tmp_path / "tree")
+    assert home.hook(home.payload("UserPromptSubmit", "s2", prompt=BEES_PROMPT, cwd=str(project)))
+    home.wait_for_background_work()
+    shutil.rmtree(project)
+    home.cli("index")
+    assert lasting_files(home) == before
+
+
 def test_the_background_prunes_but_spares_what_may_be_in_use(home, tmp_path):
     home.skill("a-skill")
     open_library().catalog.shards()
