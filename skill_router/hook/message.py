@@ -19,10 +19,7 @@ def user_message(turn: Turn, settings: Settings, setting_problems: list[Problem]
     if not settings.quiet:
         parts += _refusal_hint(turn)
     if not turn.gated:
-        faults = [p for p in (*setting_problems, *turn.problems) if p.severity == "error"]
-        if news := [fault for fault in faults[:50] if told.is_news(_identity(fault))]:
-            more = f" And {len(news) - 1} more." if len(news) > 1 else ""
-            parts.append(f"{one_line(str(news[0]), 400)}{more} See: skill-router validate")
+        parts += _new_faults([*setting_problems, *turn.problems])
         parts += [one_line(notice) for notice in turn.notices if told.is_news(notice)]
         parts += _pause_notices(turn, settings)
     message = " | ".join(parts)
@@ -31,6 +28,16 @@ def user_message(turn: Turn, settings: Settings, setting_problems: list[Problem]
 
         message = with_program(message)
     return f"skill-router: {message}" if message else ""
+
+
+def _new_faults(problems: list[Problem]) -> list[str]:
+    """Name the first error that the user has not been told of, and count the others."""
+    faults = [problem for problem in problems if problem.severity == "error"]
+    news = [fault for fault in faults[:50] if told.is_news(_identity(fault))]
+    if not news:
+        return []
+    more = f" And {len(news) - 1} more." if len(news) > 1 else ""
+    return [f"{one_line(str(news[0]), 400)}{more} See: skill-router validate"]
 
 
 def _refusal_hint(turn: Turn) -> list[str]:
