@@ -18,7 +18,7 @@ from skill_router.find import checksums
 from skill_router.find.filetypes import file_name
 from skill_router.find.hits import SearchHit
 from skill_router.find.installable import add_source, skill_option
-from skill_router.find.site_index import NotAnIndex, PublishedSkill, parse_index
+from skill_router.find.site_index import NotAnIndex, PublishedSkill, encodable, parse_index
 from skill_router.net.addresses import absolute
 from skill_router.net.exchange import WebResponse
 
@@ -118,7 +118,7 @@ def objects_in(parent: Any, name: str) -> list[dict[str, Any]]:
 
 def text_in(parent: Any, name: str) -> str:
     value = parent.get(name) if isinstance(parent, dict) else None
-    return value.strip() if isinstance(value, str) else ""
+    return encodable(value.strip()) if isinstance(value, str) else ""
 
 
 def without_markup(text: str) -> str:

@@ -64,6 +64,11 @@ def parse_index(url: str, body: bytes) -> list[PublishedSkill]:
     return skills
 
 
+def encodable(text: str) -> str:
+    """Return the text with "?" for each lone surrogate, which JSON can hold and a URL cannot."""
+    return text.encode("utf-8", "replace").decode()
+
+
 def _with_artifact(
     skill: PublishedSkill, entry: dict[str, Any], base: str, has_schema: bool
 ) -> PublishedSkill:
@@ -92,7 +97,7 @@ def _with_files(skill: PublishedSkill, entry: dict[str, Any], base: str) -> Publ
     files = {}
     for item in listed:
         if isinstance(item, str):
-            files[item] = ""
+            files[encodable(item)] = ""
         elif isinstance(item, dict) and _sha256(item):
             files[_text(item, "path")] = _sha256(item)
         else:
@@ -109,4 +114,4 @@ def _sha256(entry: dict[str, Any]) -> str:
 
 def _text(entry: dict[str, Any], key: str) -> str:
     value = entry.get(key)
-    return value.strip() if isinstance(value, str) else ""
+    return encodable(value.strip()) if isinstance(value, str) else ""

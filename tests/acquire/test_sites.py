@@ -153,3 +153,15 @@ def test_two_files_of_one_site_are_two_sources(run, home, site):
     run("remove", f"{address}/{NEW}/other/SKILL.md", "--yes")
     assert names_in(home.skills) == ["review"]
     assert (home.skills / "review/SKILL.md").read_text() == skill_text("review")
+
+
+def test_half_a_character_in_an_index_costs_only_its_entry(run, home, site):
+    publish_old(site)
+    entries = [{"name": "\ud83d"}, {"name": "old", "description": "Cut at \ud83d"}]
+    write(site.folder / OLD / "index.json", json.dumps({"skills": entries}))
+    assert "is skipped" in run("add", site.host, "--yes")
+    assert names_in(home.skills) == ["old"]
+
+    index = {"skills": [{"name": "old", "files": ["\ud83d.md"]}]}
+    write(site.folder / OLD / "index.json", json.dumps(index))
+    assert "was not downloaded" in run("update", "--yes", status=1)
