@@ -17,7 +17,8 @@ if TYPE_CHECKING:
     from skill_router.hook.watchdog import Watchdog
     from skill_router.hosts.host import Event, Host
 
-_PROJECT_WAIT_S = 0.5
+# Reading the layout takes about three times as many calls as the look at the settings does.
+_PROJECT_WAIT_S = 0.3
 
 
 def dispatch(data: bytes, host_name: str, watchdog: Watchdog, write: Callable[[str], None]) -> None:
