@@ -20,7 +20,7 @@ _HOST_WORDS = word_set(
     summary selection memory event events notice alert metadata workspace terminal stdout stderr"""
 )
 # Some hosts wrap the person's words, as in <user_query>, and people label parts of their request.
-_REQUEST_WORDS = word_set("query request prompt input question task message")
+_REQUEST_WORDS = word_set("query request prompt input question task message report")
 _PERSON_WORDS = word_set("user human my feature bug")
 _LABEL_WORDS = word_set("goal description requirement requirements story spec criteria")
 _FILE_WORDS = word_set("ide editor file files selection tab tabs document")

@@ -34,7 +34,8 @@ _AFTER_A_NAME = {
     "and": "と|や|和|跟|与|與|와|과|랑",
     "or": "或|或者",
     "wanted": "で|로|으로",
-    "unwanted": "关掉|關掉|关闭|關閉|关了|去掉|不要|不要了",
+    "unwanted": "关掉|關掉|关闭|關閉|关了|去掉|不要|不要了"
+    "|不对|不對|不合适|不合適|は違う|は違います",
 }
 _PARTICLES = "はをもが"
 
@@ -80,13 +81,21 @@ def _run_end(line: str, start: int, end: int, cues: dict[int, tuple[int, str]]) 
     return end
 
 
+def _sense_after_a_name(run: str, previous: str) -> str:
+    """Return its sense. "关闭" turns down the name before it, or else the one after it."""
+    follows_word = previous.isalnum() or previous == "`"
+    for sense, cues in _AFTER_A_NAME.items():
+        if run in cues.split("|") and (follows_word or sense != "unwanted"):
+            return sense
+    return ""
+
+
 def _beside_names(line: str, start: int, end: int) -> list[_Piece]:
     run = line[start:end]
     if not is_unspaced(run[0]):
         return [(start, end, "")]
-    for sense, cues in _AFTER_A_NAME.items():
-        if run in cues.split("|"):
-            return [(start, end, sense)]
+    if sense := _sense_after_a_name(run, line[max(start - 3, 0) : start].rstrip()[-1:]):
+        return [(start, end, sense)]
     following = line[end : end + 3].lstrip()[:1]
     if following.isascii() and (following.isalpha() or following == "/"):
         for sense, cues in _BEFORE_A_NAME.items():

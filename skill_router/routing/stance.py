@@ -69,8 +69,16 @@ def _is_complaint(around: Surroundings, tokens: list[Token]) -> bool:
     if not around.before and around.after in ((), ("again",), ("off",)):
         neighbours = tokens[max(around.start - 1, 0) : around.clause.stop + 1]
         return around.following == "off" or any(it.sense in words.GROANS for it in neighbours)
+    if not around.before and not around.is_english:
+        return _is_called_unfit(around.after[:5])
     said = " ".join(around.before)
     return said.endswith(words.REJECTING_PHRASES) and not _names_a_part(around)
+
+
+def _is_called_unfit(after: tuple[str, ...]) -> bool:
+    """Whether another language says "does not fit" or "is wrong", in whatever order."""
+    is_denied = not NEGATIONS.isdisjoint(after)
+    return "fit" in after if is_denied else "wrong" in after
 
 
 def _names_a_part(around: Surroundings) -> bool:
@@ -150,7 +158,7 @@ def _is_reproach(around: Surroundings) -> bool:
 def _has_plain_ask(around: Surroundings) -> bool:
     if around.cue in USING or around.has_verb_after or around.before[-2:] in words.ASKING_PAIRS:
         return True
-    if around.cue in ("a", "o"):  # Portuguese articles
+    if around.cue == "a":  # a Portuguese article
         return not USING.isdisjoint(around.before[-2:])
     if around.cue in NEGATIONS:  # itself negated, as in "never skip X"
         return True

@@ -15,7 +15,7 @@ LABELLED, DISTINCTIVE, CUED = "labelled", "distinctive", "cued"
 USING = word_set("use using load apply invoke activate follow following run rerun execute utilize")
 _NOUNS = {"skill": ("skill", "skills"), "task": ("task", "tasks")}
 _DETERMINERS = word_set(
-    "the my our your both also then called named this that these those old whole entire"
+    "the my our your both also then called named this that these those old whole entire o"
 )
 # After "use X", these show that X is the whole object and not the start of "test database".
 _AFTER_AN_OBJECT = FILLER | word_set("nor plus now instead first again not without before after")

@@ -54,6 +54,7 @@ def test_the_gate_reads_what_is_left():
     assert read_prompt(f"{OPENED}ok thanks").gated == gate.ACKNOWLEDGEMENT
     assert read_prompt(f"{OPENED} /review").gated == gate.SLASH_COMMAND
     assert read_prompt(f"{OPENED}<user_query>{ASK}</user_query>").typed == ASK
+    assert read_prompt(f"<bug_report>{ASK}</bug_report>").request == ASK
 
 
 @pytest.mark.parametrize(

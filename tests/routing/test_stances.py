@@ -100,6 +100,10 @@ REFUSALS += [
     *("that wasn't a job for auth-cognito", "this has nothing to do with auth-cognito"),
     *("using auth-cognito was a mistake", "I never asked for auth-cognito", "ditch auth-cognito"),
     *("prevent auth-cognito from triggering", "auth-cognito: wrong skill", "auth-cognito off"),
+    *("auth-cognito no sirve aquí", "auth-cognito не подходит", "auth-cognito ne convient pas"),
+    *("auth-cognito es la skill equivocada", "auth-cognitoは違う", "auth-cognito 不对"),
+    *("关闭auth-cognito", "desative o auth-cognito", "schalte auth-cognito aus"),
+    *("ikke bruk auth-cognito", "älä käytä auth-cognito", "از auth-cognito استفاده نکن"),
     *("ugh, auth-cognito again", "I'd prefer you didn't use auth-cognito"),
 ]
 MENTIONS = [
