@@ -43,6 +43,7 @@ class SkillFile(Record):
     first_line: int = 0  # of the front matter's keys; 0 if there is none
     cut_short: tuple[tuple[int, str, str], ...] = ()  # the line, the key and what YAML drops of it
     codec: str = "utf-8"
+    text: str = ""  # the whole file
 
 
 def read_skill(path: str) -> SkillFile:
@@ -54,7 +55,8 @@ def read_skill(path: str) -> SkillFile:
         )
     data = files.read_bytes(path, MAX_SKILL_BYTES)
     codec = textfile.encoding_of(data)
-    return parse_skill(textfile.decode(data, codec)).replace(codec=codec)
+    text = textfile.decode(data, codec)
+    return parse_skill(text).replace(codec=codec, text=text)
 
 
 def parse_skill(text: str) -> SkillFile:

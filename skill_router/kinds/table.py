@@ -16,6 +16,7 @@ from zlib import crc32
 FOLDER = os.path.dirname(__file__)
 WEIGHT_UNIT = 8
 BIAS = "<bias>"
+_MOST_REMEMBERED = 40_000
 
 KINDS = {
     "bug": "a bug report",
@@ -54,6 +55,7 @@ class Classifier:
     def __init__(self, data: bytes | mmap.mmap, labels: tuple[str, ...]) -> None:
         self._labels = labels
         self._data = data
+        self._rows: dict[str, bytes] = {}  # a build meets the same features again and again
         self._rows_at = 4 * (len(data) // (4 + len(labels)))
         hashes = memoryview(data)[: self._rows_at]
         if sys.byteorder == "little":
@@ -63,7 +65,11 @@ class Classifier:
 
     def chances(self, features: set[str]) -> dict[str, float]:
         width, scale = len(self._labels), scale_for(len(features))
-        weights = memoryview(b"".join(map(self._row, features))).cast("b")
+        if len(self._rows) > _MOST_REMEMBERED:
+            self._rows.clear()
+        for feature in features.difference(self._rows):
+            self._rows[feature] = self._row(feature)
+        weights = memoryview(b"".join(map(self._rows.__getitem__, features))).cast("b")
         biases = memoryview(self._row(BIAS)).cast("b")
         chances = {}
         for column, label in enumerate(self._labels):

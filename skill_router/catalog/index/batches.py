@@ -7,15 +7,13 @@ from _blake2 import blake2b  # hashlib would load OpenSSL, 3 MB of the hook's me
 from array import array
 from functools import cache
 
-from skill_router.base import files, textfile
 from skill_router.base.failures import ReadFailures
 from skill_router.base.record import Record
-from skill_router.catalog.front_matter import MAX_SKILL_BYTES
 from skill_router.catalog.index.reading import read_entry
 from skill_router.catalog.index.scope import Overlay
 from skill_router.catalog.index.segment import IndexedSkill
 from skill_router.catalog.index.source_index import TASK_MARK, other_spellings
-from skill_router.catalog.model import Skill, Source
+from skill_router.catalog.model import Source
 from skill_router.ranking.build import Entries, bucket_sizes, sorted_group
 from skill_router.ranking.fields import FieldReader
 
@@ -63,13 +61,13 @@ def read_batch(job: ReadingJob) -> Batch:
         for wanted in job.skills:
             if time.monotonic() > job.deadline:
                 break
-            skill, document = read_entry(
+            skill, document, text = read_entry(
                 wanted.source, wanted.name, wanted.path, wanted.plugin_root, wanted.overlay
             )
             entries.add(document)
             is_task = skill.name.startswith(TASK_MARK)
             spellings = () if is_task else other_spellings(skill.name, skill.aliases)
-            skills.append(IndexedSkill(skill, spellings, _text_digest(skill)))
+            skills.append(IndexedSkill(skill, spellings, _text_digest(text)))
     return Batch(
         skills=skills,
         unreadable=failures.causes,
@@ -85,14 +83,9 @@ def sort_group(job: SortingJob) -> tuple[bytes, list[int]]:
     return entries, bucket_sizes(job.group, entries, job.documents)
 
 
-def _text_digest(skill: Skill) -> str:
+def _text_digest(text: str) -> str:
     """The same for files that differ only in encoding, line ends or surrounding blank space."""
-    if not skill.path or not skill.description:  # a task, or a file that was refused
-        return ""
-    try:
-        text = textfile.read_text(skill.path, MAX_SKILL_BYTES, skill.codec).strip()
-    except files.UnreadableFile:
-        return ""
+    text = text.strip()
     if not text:
         return ""
     # The space keeps it apart from every spelling.

@@ -14,11 +14,12 @@ _NO_OVERLAY: Overlay = ("", "", ())
 
 def read_entry(
     source: Source, name: str, path: str, plugin_root: str = "", overlay: Overlay | None = None
-) -> tuple[Skill, Document]:
+) -> tuple[Skill, Document, str]:
+    """Return the skill, what the ranker reads of it, and its file's text if that was read."""
     _, added_description, added_keywords = overlay or _NO_OVERLAY
     if name.startswith(TASK_MARK):
         document = Document(name.removeprefix(TASK_MARK), added_description, added_keywords, "")
-        return Skill(name, "", 0, added_description), document
+        return Skill(name, "", 0, added_description), document, ""
     stamp = files.stamp(path)
     try:
         # The listing has checked this too, but a link can change after it.
@@ -27,7 +28,7 @@ def read_entry(
         file = read_skill(path)
     except files.UnreadableFile as error:
         unreadable = Skill(name, path, stamp, "", hidden=f"its file {error.reason}")
-        return unreadable, Document(name, "", (), "")
+        return unreadable, Document(name, "", (), ""), ""
     aliases = (file.name,) if file.name and file.name != name else ()
     skill = Skill(
         name=name,
@@ -46,7 +47,7 @@ def read_entry(
     )
     descriptions = dict.fromkeys((added_description, file.description, file.when_to_use))
     description = " ".join(filter(None, descriptions))
-    return skill, Document(name, description, file.keywords + added_keywords, file.body)
+    return skill, Document(name, description, file.keywords + added_keywords, file.body), file.text
 
 
 def _why_hidden(file: SkillFile, source: Source) -> str:
