@@ -32,7 +32,7 @@ _NEW_SKILL = "---\ndescription: Tune a harpsichord — by ear\n---\nStart from t
 
 
 class SpeedRun:
-    """Each public method measures one row, and adds lines to the tables."""
+    """Each method that measures a row adds lines to the tables."""
 
     def __init__(self, folder, args):
         self._folder, self._args, self._data = folder, args, args.data
@@ -85,6 +85,14 @@ class SpeedRun:
             prompts = self._prompt_timings(bench, name, self._prompts[:INSTALL_PROMPTS])
             idle = self._idle_timings(bench)
             self.install_lines.append([name, f"{prompts.multiple():.2f}", f"{idle.multiple():.2f}"])
+
+    def print_tables(self):
+        multiples = ("Multiple", "First prompts", "Later prompts")
+        print_table(("Case", *multiples, "Median, ms", "Peak, MB"), self.hook_lines)
+        print_table(("Event", "Seconds", "Peak, MB", "In time"), self.deadline_lines)
+        print_table(
+            ("Installed with", "A prompt", "An event with nothing to do"), self.install_lines
+        )
 
     def _new_bench(self, name, python):
         home = ScratchHome(self._folder / name, python)
@@ -219,10 +227,8 @@ def main():
                 run.plain(int(row))
             else:
                 getattr(run, row)()
-    multiples = ("Multiple", "First prompts", "Later prompts")
-    print_table(("Case", *multiples, "Median, ms", "Peak, MB"), run.hook_lines)
-    print_table(("Event", "Seconds", "Peak, MB", "In time"), run.deadline_lines)
-    print_table(("Installed with", "A prompt", "An event with nothing to do"), run.install_lines)
+        run.print_tables()
+        sys.stdout.flush()  # removing the scratch homes takes a while
 
 
 if __name__ == "__main__":
