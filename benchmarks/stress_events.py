@@ -134,8 +134,9 @@ def killed_habits(home, data):
     uses = stored_uses(home)
     for step in range(1, 61):
         ask(home, f"w{step}x h{step}y", f"s{step}")
+        delay = usual * (0.5 + step / 60)  # the store is written near the end
         # `timeout` kills the group that it makes, which holds the shell and its Python.
-        command = ["timeout", "-s", "KILL", f"{usual * step / 50:.4f}", *home.hooks["PostToolUse"]]
+        command = ["timeout", "-s", "KILL", f"{delay:.4f}", *home.hooks["PostToolUse"]]
         home.timed(command, payload(home, "PostToolUse", f"s{step}", LOAD))
         before, uses = uses, stored_uses(home)
         assert uses in (before, before + 1), (before, uses)
