@@ -1,5 +1,8 @@
 import ast
+from collections import Counter
 from graphlib import TopologicalSorter
+
+from radon.complexity import cc_visit_ast
 
 from tests.support.home import REPO
 
@@ -62,3 +65,14 @@ def test_no_modules_import_each_other_even_inside_a_package():
 def test_only_five_modules_are_loose():
     loose = {path.stem for path in PACKAGE.glob("*.py")} - {"__init__", "__main__"}
     assert loose == {"api", "turn", "library", "settings", "trace"}
+
+
+def test_no_class_name_is_used_twice():
+    nodes = (node for tree in TREES.values() for node in tree.body)
+    names = Counter(node.name for node in nodes if isinstance(node, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_no_function_is_too_complex():
+    blocks = ((module, block) for module, tree in TREES.items() for block in cc_visit_ast(tree))
+    assert [f"{module}.{it.name}" for module, it in blocks if it.complexity > 15] == []

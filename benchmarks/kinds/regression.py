@@ -10,8 +10,8 @@ from scipy.special import expit
 from skill_router.kinds import requests, skills
 from skill_router.kinds.table import BIAS, WEIGHT_UNIT, hash_of, scale_for
 
-REQUEST_PULL, SKILL_PULL = 0.06, 0.02
-MIN_EXAMPLES = 2
+REQUEST_PULL, SKILL_PULL = 0.14, 0.02
+MIN_EXAMPLES = 3
 
 
 def fit_classifiers(of_requests, of_skills, without=None):

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from benchmarks import router
 from benchmarks.data import parser_with_data
+from benchmarks.replay.file_habits import file_habit_offers
 from benchmarks.replay.players import ThroughHook
 from benchmarks.replay.scoring import BASELINE, measure, percentages, pooled, replay, tallies
 from benchmarks.replay.tasks import routed_tasks
@@ -31,6 +32,7 @@ def main():
     way.add_argument("--hook", action="store_true", help="go through the installed hook")
     way.add_argument("--fit", action="store_true", help="fit leaving users out, and measure those")
     way.add_argument("--tasks", action="store_true", help="route what was handed to subagents")
+    way.add_argument("--files", action="store_true", help="try a habit of a kind of file")
     way.add_argument("--save-baseline", action="store_true", help="set what CI compares with")
     parser.add_argument("--evidence", action="store_true", help="with --fit: what each kind adds")
     parser.add_argument("--write", action="store_true", help="with --fit: replace the weights")
@@ -42,6 +44,9 @@ def main():
         answers = [answer for user in users for _, answer, _ in routed_tasks(user)]
         spoke, inlined = sum(it.spoke for it in answers), sum(bool(it.inlined) for it in answers)
         print(f"Of {len(answers):,} tasks, {spoke:,} got output and {inlined:,} a body.")
+    elif args.files:
+        offers = [is_right for user in users for is_right in file_habit_offers(user)]
+        print(f"{len(offers)} offers, of which {sum(offers)} were of a skill that was then loaded.")
     elif args.save_baseline:
         figures = percentages(pooled(measure(users)))
         BASELINE.write_text(json.dumps(figures, indent=2) + "\n", "utf-8")

@@ -20,10 +20,11 @@ class Thresholds(Record):
 
 THRESHOLDS = {
     "quiet": Thresholds(suggest=0.7, load=0.85),
-    "balanced": Thresholds(suggest=0.595, load=0.7),
+    "balanced": Thresholds(suggest=0.58, load=0.7),
     "eager": Thresholds(suggest=0.3, load=0.5),
 }
-# For circumstances that the fitted conversations hold too few of.
+# Added to the fitted weights. Most are for circumstances that the fitted conversations hold too
+# few of; the biases and "asked" favour the evidence whose offers were least often wrong.
 CHOSEN_WEIGHTS = {
     "words": {
         "own stack": 0.5,
@@ -33,8 +34,9 @@ CHOSEN_WEIGHTS = {
         "displaced": -2.0,
         "nothing but another kind": -1.5,
     },
-    "name": {"written by an agent": -3.0},
-    "kind": {"own stack": 0.5, "written by an agent": -1.0},
+    "name": {"bias": 0.4, "written by an agent": -3.0},
+    "kind": {"bias": -0.2, "asked": 0.15, "own stack": 0.5, "written by an agent": -1.5},
+    "habit": {"bias": 0.4},
 }
 _ESTABLISHED_HABIT = 0.7  # a promise to the user, so it is not left to the fit
 _MOST_OFFERED = 3
