@@ -14,6 +14,8 @@ from skill_router.prompt.reading import read_prompt
 
 HERE = Path(__file__).parent
 WRITTEN = "written"
+# Real turns are often arguable. Short written ones are not, and should be recognised firmly.
+_SHORT, _PLAIN_WEIGHT = 90, 2.5
 _BUSY_USER = 500  # turns; one who has more counts for no more than this
 
 
@@ -54,12 +56,15 @@ def turn_labels():
 def request_examples(users):
     examples = []
     for kinds, text, group in written("prompts"):
-        examples.append(Example(prompt_features(read_prompt(text)), frozenset(kinds), group))
+        weight = _PLAIN_WEIGHT if len(text) < _SHORT else 1.0
+        examples.append(
+            Example(prompt_features(read_prompt(text)), frozenset(kinds), group, weight)
+        )
     for text in ordinary_prompts():
         examples.append(Example(prompt_features(read_prompt(text)), frozenset(), weight=0.3))
     for kinds, text, group in written("replies"):
         features = proposal_features(proposal_in(text) or text)
-        examples.append(Example(features, frozenset(kinds), group))
+        examples.append(Example(features, frozenset(kinds), group, _PLAIN_WEIGHT))
     labels = turn_labels()
     for user in users:
         turns = sum(len(conversation["turns"]) for conversation in user.conversations)

@@ -68,21 +68,15 @@ def compose(
     asked: frozenset[str] = frozenset(),
 ) -> Context:
     """`asked` holds the skills and tasks that the prompt names."""
-    entries = [
-        _Entry(s, "primary" if s in selection.primary else "dependency") for s in selection.order
-    ]
-    entries += [_Entry(skill, "suggested") for skill in selection.suggested]
+    entries = _entries_of(selection)
+    # The ranked tier has its own rule for suggesting a skill again.
+    offered = () if route.route_type == "ranked" else conversation.offered
     for entry in entries:
-        # The ranked tier has its own rule for suggesting a skill again.
-        offered = () if route.route_type == "ranked" else conversation.offered
         _prepare(entry, conversation.loaded, offered, project, size_limit.cap)
     if route.route_type != "clarified" and not asked:
         _drop_reminders(entries)
 
-    heading = [_SUGGESTED]
-    if any(entry.role == "primary" and entry.delivery != "withheld" for entry in entries):
-        order = " -> ".join(attribute(name) for name in route.execution_order)
-        heading = [f"Order: {shorten(order, _MAX_ORDER_LINE)}", _CHOSEN]
+    heading = _heading(route, entries)
     matched = shorten(route.matched or "", 200)
     space = size_limit.cap - size_limit.measure(context_tag(route.route_type, matched, heading))
     by_priority = sorted(
@@ -96,6 +90,20 @@ def compose(
         tuple(Delivery(e.skill.name, e.role, e.delivery, e.reason, len(e.tag)) for e in entries),
         {entry.skill.name: entry.digest for entry in entries if entry.delivery == "inline"},
     )
+
+
+def _entries_of(selection: Selection) -> list[_Entry]:
+    entries = []
+    for skill in selection.order:
+        entries.append(_Entry(skill, "primary" if skill in selection.primary else "dependency"))
+    return entries + [_Entry(skill, "suggested") for skill in selection.suggested]
+
+
+def _heading(route: Route, entries: list[_Entry]) -> list[str]:
+    if not any(entry.role == "primary" and entry.delivery != "withheld" for entry in entries):
+        return [_SUGGESTED]
+    order = " -> ".join(attribute(name) for name in route.execution_order)
+    return [f"Order: {shorten(order, _MAX_ORDER_LINE)}", _CHOSEN]
 
 
 def host_mark(body: str) -> str:

@@ -12,6 +12,11 @@ LABELS = (*KINDS, AGREEMENT)
 _HEAD, _TAIL = 500, 200  # characters
 _ROOT_LETTERS = 6
 _NEGATIONS = word_set("dont not no never without didnt doesnt isnt cant wont before")
+_STACK_TRACES = (
+    *("Traceback (most recent", "panic: ", "panicked at", "Exception in thread", "\n    at "),
+    *("\n\tat ", "Segmentation fault", "Unhandled exception", "Uncaught ", "--- FAIL: "),
+)
+_BARE_REQUEST, _PLAIN_BUG = 200, 0.97
 _MARKS = ("?", "`", "```", "\n", "\n\n", "()", "—", "**", "://", "@", "{", "=", "❯", "$ ", "\n  ")
 # Roots that do the same work, so that a rare one borrows from the common ones.
 _FAMILIES = {
@@ -33,7 +38,12 @@ _FAMILIES = {
 
 
 def kinds_of_prompt(prompt: Prompt) -> dict[str, float]:
-    return classifier("requests", LABELS).chances(prompt_features(prompt))
+    chances = classifier("requests", LABELS).chances(prompt_features(prompt))
+    # The words of a stack trace are the project's own, so its form must speak for it.
+    is_bare = len(prompt.request) < _BARE_REQUEST or prompt.request in prompt.pasted
+    if is_bare and any(mark in prompt.typed[: _HEAD * 4] for mark in _STACK_TRACES):
+        chances["bug"] = max(chances["bug"], _PLAIN_BUG)
+    return chances
 
 
 def kinds_of_proposal(proposal: str) -> dict[str, float]:
@@ -88,26 +98,28 @@ def phrases(words: list[str]) -> set[str]:
 
 def _shapes(text: str) -> set[str]:
     """What the text looks like: a traceback has a KeyError, and a finding a file and a line."""
-    shapes = set()
-    for piece in text.split():
-        if piece.isalpha() and piece.islower():
-            continue
-        bare = piece.strip("`*()[],.:'\"")
-        file, _, line = bare.partition(":")
-        if bare.endswith(("Error", "Exception")):
-            shapes.add("an error's name")
-        elif "." in file and line[:1].isdigit():
-            shapes.add("a file and a line")
-        elif bare.endswith(".md"):
-            shapes.add("a Markdown file")
-        elif bare.isalnum() and not (bare[1:].islower() or bare.isupper() or bare.isdigit()):
-            shapes.add("an identifier")
-        elif piece.rstrip("*").endswith(":") and bare.isalpha():
-            shapes.add(f"label {bare.lower()}")
+    pieces = (piece for piece in text.split() if not (piece.isalpha() and piece.islower()))
+    shapes = set(map(_shape_of, pieces)) - {""}
     shapes.update(f"mark {mark}" for mark in _MARKS if mark in text)
     if text.endswith(("?", "？")):
         shapes.add("ends in a question")
     return shapes
+
+
+def _shape_of(piece: str) -> str:
+    bare = piece.strip("`*()[],.:'\"")
+    file, _, line = bare.partition(":")
+    if bare.endswith(("Error", "Exception")):
+        return "an error's name"
+    if "." in file and line[:1].isdigit():
+        return "a file and a line"
+    if bare.endswith(".md"):
+        return "a Markdown file"
+    if bare.isalnum() and not (bare[1:].islower() or bare.isupper() or bare.isdigit()):
+        return "an identifier"
+    if piece.rstrip("*").endswith(":") and bare.isalpha():
+        return f"label {bare.lower()}"
+    return ""
 
 
 def _without_ending(word: str) -> str:

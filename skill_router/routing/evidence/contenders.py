@@ -20,6 +20,9 @@ NEIGHBOURS = {"feature": "idea", "idea": "feature", "execute": "feature", "pr": 
 _FAINTEST_KIND = 0.06
 _MOST_KINDS, _MOST_SERVERS, _MOST_HABITUAL, _MOST_PROPOSED = 4, 5, 6, 4
 _LEAST_HABIT = 0.05
+_SETTLED_SHARE = 0.6
+# After three uses, a habit outlasts a few suggestions that were not taken up.
+_LASTING_USES, _LASTING_SHARE = 2.9, 0.4
 _PRIOR_TYPED = 1.5  # one use after one mention is no habit yet
 
 
@@ -62,6 +65,7 @@ class Contest:
         for kind in dict.fromkeys([*self.kinds, *(NEIGHBOURS.get(it, it) for it in self.kinds)]):
             for place in self.traits.strongest(f"generally serves {kind}", _MOST_SERVERS):
                 self._enter(place)
+        self.settled: set[tuple[str, int]] = set()  # each skill and cue that plainly go together
         self.shares = self._habit_shares()
         for name in (*_most_habitual(self.shares), *request.conversation.related[:_MOST_HABITUAL]):
             if named := self.place_of(name):
@@ -137,7 +141,10 @@ class Contest:
             if uses := habits.uses_after(cue):
                 typed = habits.typed(cue)
                 for name, count in uses.items():
-                    shares.setdefault(name, {})[cue] = count / (max(typed, count) + _PRIOR_TYPED)
+                    share = count / (max(typed, count) + _PRIOR_TYPED)
+                    shares.setdefault(name, {})[cue] = share
+                    if share >= (_LASTING_SHARE if count >= _LASTING_USES else _SETTLED_SHARE):
+                        self.settled.add((name, cue))
         return shares
 
 

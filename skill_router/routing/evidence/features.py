@@ -17,14 +17,13 @@ from skill_router.routing.evidence.delegation import off_topic
 Features = dict[str, float]
 # Not weighed: the chance is multiplied by it. The words, for one, are right about one skill only.
 CEILING = "ceiling"
-_BARE_WORDS = 3
+_BARE_WORDS, _SHORT_PROMPT = 3, 8
+_PLAIN_MATCH_FACTOR = 2
 _HALF_A_NAME = 0.5
 _FULL_SERVICE = 0.4  # a skill that serves the kind less surely is never a sure choice
 _NEIGHBOURLY = 0.4
 _FAINTEST_MATCH = 0.01
-# A phrase is settled after three uses in three times, or four in five. A habit is established
-# for a prompt of which this part is settled phrases.
-_SETTLED_SHARE, _SETTLED_PART = 0.6, 0.3
+_SETTLED_PART = 0.3  # of its phrases, for a habit to be established for a prompt
 
 
 class FeatureReader:
@@ -112,11 +111,20 @@ class FeatureReader:
             "fits if opening": _odds(contest.ranking.fits) if contest.situation.is_opening else 0.0,
             "often first": topped,
             "other kind": other_kind,
+            "another moment": self._another_moment(contender),
+            "a lone word": float(len(hit.words) == 1 and len(self._telling) > 1),
             "nothing but another kind": other_kind if len(self._telling) <= _BARE_WORDS else 0.0,
             "pasted": float(bool(self._request.prompt.pasted)),
             "agreement": contest.situation.agreement,
             "follow-up": float(bool(contest.situation.earlier_subject)),
         }
+
+    def _another_moment(self, contender: Contender) -> float:
+        """A short prompt such as "release the lock" has a moment's word, but is not that moment."""
+        if len(self._said) > _SHORT_PROMPT:
+            return 0.0
+        moment = self._contest.traits.strength("generally serves a kind", contender.place)
+        return max(0.0, moment - _PLAIN_MATCH_FACTOR * self._matches[contender])
 
     def _name(self, contender: Contender) -> Features:
         """The prompt has words of the skill's name, though it does not ask for it by name."""
@@ -194,7 +202,7 @@ class FeatureReader:
         return {
             "best phrase": best[0],
             "best three": math.log(sum(best) / 3 + 0.02),
-            "established": float(_is_established(situation.phrases, shares)),
+            "established": float(_is_established(contender.choice.name, self._contest)),
             "alike": math.sqrt(alike),
             "agreement": situation.agreement,
             "follows": math.sqrt(others.pop("after", 0.0)),
@@ -216,9 +224,10 @@ class FeatureReader:
         }
 
 
-def _is_established(phrases: dict[int, str], shares: dict[int, float]) -> bool:
+def _is_established(name: str, contest: Contest) -> bool:
     """Word pairs change with every rewording, so the single words are also counted alone."""
-    settled = {cue for cue in phrases if shares.get(cue, 0.0) >= _SETTLED_SHARE}
+    phrases = contest.situation.phrases
+    settled = {cue for cue in phrases if (name, cue) in contest.settled}
     words = {cue for cue, said in phrases.items() if " " not in said}
     by_words = len(settled & words) >= max(2, _SETTLED_PART * len(words))
     return by_words or len(settled) >= max(1, _SETTLED_PART * len(phrases))

@@ -29,13 +29,15 @@ CHOSEN_WEIGHTS = {
     "words": {
         "own stack": 0.5,
         "follow-up": 2.5,
+        "another moment": -2.0,
+        "a lone word": -1.2,
         "inherited": 4.0,
         "off topic": -4.0,
         "displaced": -2.0,
         "nothing but another kind": -1.5,
     },
     "name": {"bias": 0.4, "written by an agent": -3.0},
-    "kind": {"bias": -0.2, "asked": 0.15, "own stack": 0.5, "written by an agent": -1.5},
+    "kind": {"bias": -0.1, "asked": 0.15, "own stack": 0.5, "written by an agent": -1.5},
     "habit": {"bias": 0.4},
 }
 _ESTABLISHED_HABIT = 0.7  # a promise to the user, so it is not left to the fit
