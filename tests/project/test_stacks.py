@@ -26,6 +26,7 @@ def delivered(home, prompt):
 def test_a_skill_of_another_stack_stays_out_unless_the_prompt_asks_for_it(home, library):
     assert delivered(home, LOGGING) == ["python-observability"]
     assert delivered(home, f"{LOGGING}, this is golang not python") == []
+    assert delivered(home, f"{LOGGING} in go") == []
     write(home.project / "go.mod", "module shop\n")
     assert delivered(home, LOGGING) == []
     assert delivered(home, f"{LOGGING} in python") == ["python-observability"]

@@ -44,7 +44,7 @@ class Exclusion:
         # In a monorepo, the file at hand says which of its stacks is meant.
         self.nearest = asked or named or set(project.stacks)
         own = {*project.stacks, *named}
-        self._foreign = foreign_stacks(own) - asked
+        self._foreign = foreign_stacks(own or _written_in(text)) - asked
         for word in prompt.ruled_out:
             stacks = stacks_in_words(["in", *split_words(word)])
             self._foreign |= (stacks & FRAMEWORKS.keys()) or stacks
@@ -73,6 +73,16 @@ class Exclusion:
         if not self._traits.strength("bound", place):
             return False
         return any(self._traits.strength(f"bound to {name}", place) for name in self.nearest)
+
+
+def _written_in(text: str) -> set[str]:
+    """The language of "add logging in go", which stands in for that of a project that has none."""
+    words = split_words(text)
+    stacks: set[str] = set()
+    for at, word in enumerate(words):
+        if word == "in":
+            stacks |= stacks_in_words(words[at : at + 2])
+    return stacks & _LANGUAGES
 
 
 def _telling_keys(words: tuple[str, ...]) -> dict[int, int]:
