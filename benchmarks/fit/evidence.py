@@ -37,7 +37,7 @@ START = {
     for evidence, text in _STARTS.items()
 }
 _BOUNDS = {"+": (0, None), "-": (None, 0), "~": (None, None)}
-PULL, PULL_OF_A_KIND = 0.7, 1.0
+PULL, PULL_OF_A_KIND = 0.7, 5.0
 
 
 @dataclass(frozen=True)

@@ -80,10 +80,7 @@ def run(args: Namespace) -> int:
     if args.remove:
         _remove(host, path, project)
         return 0
-    # A change of mode must not sign a user of the plugin, or of another host, up for more hooks.
-    names_a_place = args.host or args.project or args.local or args.lean is not None
-    is_only_an_option = (args.llm or args.commands is not None) and not names_a_place
-    registers = not (is_only_an_option and _is_registered_anywhere(project))
+    registers = _should_register(args, project)
     if registers:
         check_registrable(host, path)
     if args.llm:
@@ -95,6 +92,13 @@ def run(args: Namespace) -> int:
     if registers and (offer := learning_offer(host)):
         say(with_program(offer))
     return 0
+
+
+def _should_register(args: Namespace, project: str) -> bool:
+    """A change of mode must not sign a user of the plugin or another host up for more hooks."""
+    names_a_place = args.host or args.project or args.local or args.lean is not None
+    is_only_an_option = (args.llm or args.commands is not None) and not names_a_place
+    return not (is_only_an_option and _is_registered_anywhere(project))
 
 
 def _check_options(host: Host, args: Namespace) -> None:

@@ -76,6 +76,8 @@ def roots(text: str) -> list[str]:
             found += [word[at : at + 2] for at in range(max(1, len(word) - 1))]
         elif word.isdigit():
             found.append("0")
+        elif "." in word:  # only a version keeps its dots
+            found.append("0.0")
         else:
             found.append(_without_ending(word)[:_ROOT_LETTERS])
     return found

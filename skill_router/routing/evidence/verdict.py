@@ -37,7 +37,13 @@ CHOSEN_WEIGHTS = {
         "nothing but another kind": -1.5,
     },
     "name": {"bias": 0.4, "written by an agent": -3.0},
-    "kind": {"bias": -0.1, "asked": 0.15, "own stack": 0.5, "written by an agent": -1.5},
+    "kind": {
+        "bias": 0.1,
+        "asked": 0.12,
+        "length": -0.4,
+        "own stack": 0.5,
+        "written by an agent": -1.5,
+    },
     "habit": {"bias": 0.4},
 }
 _ESTABLISHED_HABIT = 0.7  # a promise to the user, so it is not left to the fit
