@@ -12,7 +12,7 @@ import skill_router
 from skill_router.catalog import manifest
 from skill_router.cli.main import COMMANDS, build_parser
 from skill_router.settings import SECRETS, Settings, convert, read_settings
-from tests.support.home import REPO
+from tests.support.home import REPO, write
 
 DOCS = REPO / "docs"
 PAGES = [REPO / "README.md", *sorted(DOCS.glob("*.md"))]
@@ -64,14 +64,20 @@ def test_the_readme_lists_every_page_and_commands_every_command():
     assert [name for name in COMMANDS if f"`{name}`" not in text_of(DOCS / "commands.md")] == []
 
 
-def test_the_readmes_dry_run_is_real(home):
-    (session,) = blocks(PAGES[0], "console")
-    command, _, shown = session.partition("\n")
-    printed = home.cli(*arguments_of(command)).stdout
-    assert printed.count("\n") >= shown.count("\n") > 5
-    # Sizes depend on where the checkout lies.
-    pattern = re.escape(re.sub(r"[\d,]+ characters", "SIZE", shown)).replace("…", "(?s:.*)")
-    assert re.fullmatch(pattern, re.sub(r"[\d,]+ characters", "SIZE", printed))
+def test_the_readmes_conversation_is_real(home):
+    home.install_starter()
+    (shown,) = blocks(PAGES[0], "text")
+    played = []
+    for line in shown.splitlines():
+        speaker, _, said = line.partition(":")
+        if speaker == "agent":
+            row = {"type": "assistant", "message": {"content": [{"type": "text", "text": said}]}}
+            write(home.path / "s1.jsonl", json.dumps(row) + "\n")
+            played.append(line)
+        elif speaker == "you":
+            output = home.prompt(said.strip())
+            played += [line, " " * 7 + output["systemMessage"]] if output else [line]
+    assert played == shown.splitlines()
 
 
 def test_the_example_manifest_is_valid_and_routes(home):
