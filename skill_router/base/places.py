@@ -12,19 +12,6 @@ def home() -> str:
     return os.path.expanduser("~")
 
 
-def claude_dir() -> str:
-    moved = os.environ.get("CLAUDE_CONFIG_DIR")
-    return os.path.abspath(os.path.expanduser(moved)) if moved else os.path.join(home(), ".claude")
-
-
-def user_skills_dir() -> str:
-    return os.path.join(claude_dir(), "skills")
-
-
-def project_skills_dir(project: str) -> str:
-    return os.path.join(project, ".claude", "skills")
-
-
 def config_file() -> str:
     return os.path.join(_xdg("XDG_CONFIG_HOME", ".config"), "config.yaml")
 

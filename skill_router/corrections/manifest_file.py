@@ -11,23 +11,24 @@ from skill_router.base.locks import Lock
 from skill_router.base.yamledit import Uneditable, YamlEditor
 from skill_router.catalog.manifest import FORMAT_VERSION, MAX_MANIFEST_BYTES
 from skill_router.catalog.model import Layout
+from skill_router.hosts.claude.paths import project_skills_dir, user_skills_dir
 
 _NAME = "manifest.yaml"
 _LOCK_WAIT_S = 10
 
 
 def user_manifest() -> str:
-    return os.path.join(places.user_skills_dir(), _NAME)
+    return os.path.join(user_skills_dir(), _NAME)
 
 
 def project_manifest(layout: Layout) -> str:
     """Return the path of the manifest at the project's top, which every host reads."""
     top = places.project_boundary(layout.project)
-    folder = places.project_skills_dir(top)
+    folder = project_skills_dir(top)
     if not os.path.isdir(folder):
         # A worktree uses the main checkout's skills, which a folder of its own would hide.
         for place in layout.manifests:
-            is_usual = os.path.dirname(place.path) == places.project_skills_dir(place.confined_to)
+            is_usual = os.path.dirname(place.path) == project_skills_dir(place.confined_to)
             if is_usual and place.confined_to not in ("", top):
                 return place.path
     return os.path.join(folder, _NAME)

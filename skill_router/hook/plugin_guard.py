@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from skill_router.base import files, places
+from skill_router.base import files
 from skill_router.hosts import start_folder
+from skill_router.hosts.claude.paths import claude_dir
 
 _TEAMS_COMMAND = b"\"grep -qs -e '-X skill-router ' "
 
@@ -15,15 +16,15 @@ def is_redundant() -> bool:
     try:
         project = os.path.join(start_folder(), ".claude")
     except OSError:  # the working directory was deleted
-        project = places.claude_dir()
+        project = claude_dir()
     shared = _read(os.path.join(project, "settings.json"))
-    own = _read(os.path.join(places.claude_dir(), "settings.json"))
+    own = _read(os.path.join(claude_dir(), "settings.json"))
     own += _read(os.path.join(project, "settings.local.json"))
     if not _may_register_us(own):
         if not _may_register_us(shared):
             return False
         # A team's command runs the plugin's environment itself if it finds no other.
-        found_at = os.path.join(places.claude_dir(), "plugins", "data", "skill-router-")
+        found_at = os.path.join(claude_dir(), "plugins", "data", "skill-router-")
         is_found = os.environ.get("CLAUDE_PLUGIN_DATA", "").startswith(found_at)
         if is_found and _TEAMS_COMMAND in shared:
             return True

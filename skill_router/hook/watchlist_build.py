@@ -9,6 +9,7 @@ from skill_router.base.failures import ReadFailures
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.index.refresh import SMALL_LIBRARY, WaitLimits
 from skill_router.hook import watchlist
+from skill_router.hosts.claude.paths import project_skills_dir, user_skills_dir
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -48,10 +49,10 @@ def _open_catalog(
 
 def _usual_places(host: Host, project: str) -> list[str]:
     """The host's settings, and the folders in which a first skill or manifest would appear."""
-    paths = [*host.hook_files(project), places.user_skills_dir()]
+    paths = [*host.hook_files(project), user_skills_dir()]
     for base in (project, places.project_boundary(project)):
         paths += [*host.skill_folders(base), os.path.join(base, ".agents", "skills")]
-        paths.append(places.project_skills_dir(base))
+        paths.append(project_skills_dir(base))
     return paths
 
 

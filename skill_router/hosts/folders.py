@@ -8,6 +8,7 @@ from skill_router.base import places
 from skill_router.catalog.front_matter import declared_name
 from skill_router.catalog.listing import list_source
 from skill_router.catalog.model import Layout, ManifestFile, Source
+from skill_router.hosts.claude.paths import project_skills_dir, user_skills_dir
 
 
 def repository_folders(project: str) -> list[str]:
@@ -36,8 +37,8 @@ def layout_of(project: str, sources: list[Source], hidden: dict[str, str]) -> La
     top = places.project_boundary(project)
     # Claude Code's two manifests serve every host, after any that lie beside the host's skills.
     origins = {source.folder: source.origin for source in sources}
-    origins.setdefault(places.user_skills_dir(), "user")
-    origins.setdefault(places.project_skills_dir(top), "project")
+    origins.setdefault(user_skills_dir(), "user")
+    origins.setdefault(project_skills_dir(top), "project")
     manifests = [
         ManifestFile(os.path.join(folder, "manifest.yaml"), top if origin == "project" else "")
         for folder, origin in origins.items()

@@ -16,6 +16,7 @@ from skill_router.base import places
 from skill_router.base.program import CURRENT, managed_folder
 from skill_router.base.record import Record
 from skill_router.hosts import host_option
+from skill_router.hosts.claude.paths import claude_dir
 from skill_router.hosts.host import Host
 
 # Inside an environment that we build:
@@ -127,7 +128,7 @@ def shared_command(host: Host) -> str:
 def shared_command_finds_a_program() -> bool:
     """Return whether any of the places that `shared_command` tries holds a program."""
     own, in_environment = Path(places.program_dir()), f"{CURRENT}/bin/skill-router"
-    plugins = Path(places.claude_dir()).glob(f"plugins/data/skill-router-*/{in_environment}")
+    plugins = Path(claude_dir()).glob(f"plugins/data/skill-router-*/{in_environment}")
     linked = Path(places.home(), ".local", "bin", "skill-router")
     programs = (own / LAUNCHER, own / in_environment, "skill-router", linked, *plugins)
     return any(shutil.which(str(program)) for program in programs)

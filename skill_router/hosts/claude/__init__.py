@@ -6,6 +6,7 @@ import os
 
 from skill_router.base import files, places
 from skill_router.hosts import PROJECT_VARIABLE
+from skill_router.hosts.claude.paths import claude_dir, project_skills_dir, user_skills_dir
 from skill_router.hosts.host import (
     GENEROUS_CAP,
     Event,
@@ -194,7 +195,7 @@ def _nested_folders(project: str, file: str, known: Collection[str], cwd: str) -
     # Most files have no such folder above them, which can be seen without the import.
     folder = os.path.dirname(file)
     while len(folder) > len(project):
-        if folder not in known and os.path.isdir(places.project_skills_dir(folder)):
+        if folder not in known and os.path.isdir(project_skills_dir(folder)):
             from skill_router.hosts.claude.nested import folders_with_skills
 
             return folders_with_skills(project, file, known, cwd)
@@ -224,7 +225,7 @@ HOST = Host(
     measure=utf16_units,
     task_cap=GENEROUS_CAP,
     layout=_layout,
-    skill_folders=lambda project: (places.user_skills_dir(), places.project_skills_dir(project)),
+    skill_folders=lambda project: (user_skills_dir(), project_skills_dir(project)),
     hook_files=_hook_files,
     personal_hook_files='"${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json" '
     '"${CLAUDE_PROJECT_DIR:-.}/.claude/settings.local.json"',
@@ -240,7 +241,7 @@ HOST = Host(
     names_skills_by_folder=True,
     finds_bash=_finds_bash,
     unknown_events=_unknown_events,
-    command_folder=lambda: os.path.join(places.claude_dir(), "commands", "skill-router"),
+    command_folder=lambda: os.path.join(claude_dir(), "commands", "skill-router"),
     count_unlearnt=_count_unlearnt,
     has_local_file=True,
     passes_settings_env=True,

@@ -12,6 +12,7 @@ from typing import Any
 
 from skill_router.base import files, places, quickjson
 from skill_router.hosts.claude.configuration import account_file
+from skill_router.hosts.claude.paths import claude_dir
 from skill_router.hosts.host import text_field
 from skill_router.hosts.last_reply import lines_from_the_end
 
@@ -49,7 +50,7 @@ def unknown_events() -> dict[str, str]:
 
 def last_version() -> Version:
     """Return the version that wrote the newest transcript, or else its own record; () if none."""
-    pattern = os.path.join(glob.escape(places.claude_dir()), "projects", "*", "*.jsonl")
+    pattern = os.path.join(glob.escape(claude_dir()), "projects", "*", "*.jsonl")
     for path in sorted(glob.glob(pattern), key=_modified, reverse=True)[:_NEWEST_TRANSCRIPTS]:
         for line in islice(lines_from_the_end(path), _LAST_ROWS):
             if b'"version"' in line and (version := _version_of_row(line)):

@@ -8,6 +8,7 @@ import sys
 from skill_router.base import files, places
 from skill_router.base.record import Record
 from skill_router.catalog.model import matches
+from skill_router.hosts.claude.paths import claude_dir
 from skill_router.hosts.host import object_field, texts_field
 
 TYPE_CHECKING = False
@@ -74,7 +75,7 @@ def read_configuration(project: str) -> Configuration:
 
 def settings_files(project: str) -> list[str]:
     """The user's file, the project's, and then the local ones: weakest first."""
-    paths = [os.path.join(places.claude_dir(), "settings.json")]
+    paths = [os.path.join(claude_dir(), "settings.json")]
     paths += [os.path.join(project, ".claude", f"settings{x}.json") for x in ("", ".local")]
     # The host keeps a repository's personal settings at its top, and shares them among worktrees.
     top = main_checkout(project) or places.project_root(project)
@@ -91,7 +92,7 @@ def plugins_dir() -> str:
     moved = os.environ.get("CLAUDE_CODE_PLUGIN_CACHE_DIR")
     if moved:
         return os.path.abspath(os.path.expanduser(moved))
-    return os.path.join(places.claude_dir(), "plugins")
+    return os.path.join(claude_dir(), "plugins")
 
 
 def install_scopes(project: str) -> list[str]:
@@ -103,7 +104,7 @@ def install_scopes(project: str) -> list[str]:
 def account_file() -> str:
     """Where the host notes which folders are trusted and which account is signed in."""
     is_moved = bool(os.environ.get("CLAUDE_CONFIG_DIR"))
-    return os.path.join(places.claude_dir() if is_moved else places.home(), ".claude.json")
+    return os.path.join(claude_dir() if is_moved else places.home(), ".claude.json")
 
 
 def main_checkout(project: str) -> str:
@@ -145,7 +146,7 @@ def _managed_files() -> list[str]:
         paths.append(os.path.join(folder, "managed-settings.json"))
         paths += [os.path.join(drop_ins, n) for n in names if n.endswith(".json") and n[0] != "."]
     # The host's copy of the policy that an organisation serves to it.
-    return [*paths, os.path.join(places.claude_dir(), "remote-settings.json")]
+    return [*paths, os.path.join(claude_dir(), "remote-settings.json")]
 
 
 def _strongest(documents: list[dict[str, Any]], key: str) -> Any:

@@ -12,6 +12,7 @@ from skill_router.hosts.claude.configuration import (
     managed_dir,
     read_configuration,
 )
+from skill_router.hosts.claude.paths import claude_dir, user_skills_dir
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ def read_layout(project: str) -> Layout:
         denied=denied,
         takes_project_skills=configuration.allows_own_skills,
     )
-    if os.path.isdir(os.path.join(places.user_skills_dir(), "synced")):
+    if os.path.isdir(os.path.join(user_skills_dir(), "synced")):
         from skill_router.hosts.claude.synced import with_synced_skills
 
         return with_synced_skills(layout, configuration)
@@ -68,7 +69,7 @@ def _folder_sources(
         for kind in ("skills", "commands"):
             if kind == "commands":
                 found.append((kind, os.path.join(managed, kind), "managed"))
-            found.append((kind, os.path.join(places.claude_dir(), kind), "user"))
+            found.append((kind, os.path.join(claude_dir(), kind), "user"))
             found += [(kind, path, "project") for path in _in_project(project, bases, main, kind)]
     return [
         _source(kind, folder, origin, disabled)
@@ -97,7 +98,7 @@ def _project_folders(project: str) -> list[str]:
         if os.path.isdir(own := os.path.join(folder, ".claude")):
             if _is_same(folder, places.home()):
                 break
-            if not _is_same(own, places.claude_dir()):
+            if not _is_same(own, claude_dir()):
                 folders.append(folder)
     return folders
 
@@ -154,7 +155,7 @@ def _links_to_a_users_skill(folder: str, _watched: dict[str, int]) -> bool:
     if not (os.path.islink(folder) or os.path.islink(path)):
         return False
     name = os.path.basename(os.path.dirname(os.path.realpath(path)))
-    return _is_same(path, os.path.join(places.user_skills_dir(), name, "SKILL.md"))
+    return _is_same(path, os.path.join(user_skills_dir(), name, "SKILL.md"))
 
 
 def _is_absent(folder: str) -> bool:

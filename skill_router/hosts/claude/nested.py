@@ -6,6 +6,7 @@ import os
 
 from skill_router.base import places
 from skill_router.catalog.model import Layout, ManifestFile, Source
+from skill_router.hosts.claude.paths import project_skills_dir
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -27,7 +28,7 @@ def folders_with_skills(
     folder = os.path.dirname(os.path.abspath(os.path.join(project, file)))
     found = []
     while folder.startswith(inside) and folder != inside:
-        if os.path.isdir(places.project_skills_dir(folder)):
+        if os.path.isdir(project_skills_dir(folder)):
             if _is_entered_worktree(folder, cwd):
                 break
             if folder not in known and not _is_ignored(folder, project):
@@ -38,11 +39,11 @@ def folders_with_skills(
 
 def with_nested_skills(layout: Layout, folders: Sequence[str]) -> Layout:
     """The layout with the skills of `folders` added. One whose name is taken becomes `sub:name`."""
-    folders = [f for f in dict.fromkeys(folders) if os.path.isdir(places.project_skills_dir(f))]
+    folders = [f for f in dict.fromkeys(folders) if os.path.isdir(project_skills_dir(f))]
     if not folders or not layout.takes_project_skills:
         return layout
     top = places.project_boundary(layout.project)
-    added = {f: Source("skills", places.project_skills_dir(f), "project") for f in folders}
+    added = {f: Source("skills", project_skills_dir(f), "project") for f in folders}
     sources, manifests = list(layout.sources), list(layout.manifests)
     for folder, source in added.items():
         rivals = [other for other in (*layout.sources, *added.values()) if other is not source]

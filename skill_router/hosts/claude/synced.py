@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import os
 
-from skill_router.base import cache, files, places
+from skill_router.base import cache, files
 from skill_router.catalog.model import Layout, Source, matches
 from skill_router.hosts.claude.configuration import Configuration, account_file
+from skill_router.hosts.claude.paths import user_skills_dir
 from skill_router.hosts.host import object_field, text_field
 
 _NAMESPACE = "anthropic-skills:"  # under which the host also takes their names
@@ -16,7 +17,7 @@ def with_synced_skills(layout: Layout, configuration: Configuration) -> Layout:
     """The layout with the synced skills last, since any other skill of the same name wins."""
     if configuration.value("syncClaudeAiSkills") is False or not configuration.allows_own_skills:
         return layout
-    top = os.path.join(places.user_skills_dir(), "synced")
+    top = os.path.join(user_skills_dir(), "synced")
     if _is_skill(top):
         return layout
     # They lie in one folder for each account, or, from older clients, directly in `synced`.

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import os
 
-from skill_router.base import places
 from skill_router.base.record import Record
 from skill_router.habits.store import conversation_mark, seen_conversations
+from skill_router.hosts.claude.paths import claude_dir
 
 _SUFFIX = ".jsonl"
 
@@ -19,7 +19,7 @@ class TranscriptFile(Record):
 
 
 def transcripts_dir() -> str:
-    return os.path.join(places.claude_dir(), "projects")
+    return os.path.join(claude_dir(), "projects")
 
 
 def find_transcripts() -> list[TranscriptFile]:
