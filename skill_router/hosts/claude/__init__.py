@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from skill_router.base import files, places
+from skill_router.base import files
 from skill_router.hosts import PROJECT_VARIABLE
 from skill_router.hosts.claude.paths import claude_dir, project_skills_dir, user_skills_dir
 from skill_router.hosts.host import (
