@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import shlex
 
-from skill_router.hosts import DEFAULT_HOST
+from skill_router.hosts import DEFAULT_HOST, host_option
 
 
 def command_line(*words: str, host: str = DEFAULT_HOST, in_project: bool = False) -> str:
@@ -13,9 +13,7 @@ def command_line(*words: str, host: str = DEFAULT_HOST, in_project: bool = False
     line = ["skill-router", *(f" {it}" if _is_dashed_text(it) else it for it in words)]
     if in_project:
         line.append("--project")
-    if host != DEFAULT_HOST:
-        line += ["--host", host]
-    return shlex.join(line)
+    return shlex.join(line) + host_option(host)
 
 
 def _is_dashed_text(word: str) -> bool:

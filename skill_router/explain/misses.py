@@ -11,7 +11,7 @@ from skill_router.base.terminal import shorten
 from skill_router.corrections.bars import bars_on
 from skill_router.corrections.commands import command_line
 from skill_router.corrections.teaching import example_from
-from skill_router.hosts import DEFAULT_HOST
+from skill_router.hosts import claude
 from skill_router.hosts.claude.transcript_events import read_events
 from skill_router.hosts.claude.transcript_rows import read_rows
 from skill_router.library import Library
@@ -80,7 +80,7 @@ def _request_before(trace: Trace, traces: list[Trace]) -> Trace | None:
 
 def _example_of(trace: Trace, library: Library) -> str:
     text = _arguments(trace) or trace.prompt
-    if not text and library.settings.trace_prompts and trace.host == DEFAULT_HOST:
+    if not text and library.settings.trace_prompts and trace.host == claude.HOST.name:
         text = _from_transcript(trace)
     try:
         return shorten(example_from(text), TRACED_PROMPT_CHARACTERS)

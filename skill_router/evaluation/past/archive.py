@@ -10,7 +10,7 @@ from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
 from skill_router.catalog.catalog import Catalog
 from skill_router.evaluation.past.projects import Projects, skill_at
-from skill_router.hosts import DEFAULT_HOST, load_host
+from skill_router.hosts import load_host
 from skill_router.hosts.claude.transcript_events import PastEvent, read_events
 from skill_router.hosts.claude.transcript_files import TranscriptFile, subagent_transcripts
 from skill_router.hosts.claude.transcript_rows import created_at, read_rows, time_of
@@ -31,7 +31,7 @@ class PastConversation(Record):
 
 
 def check_host(host: str) -> None:
-    if host != DEFAULT_HOST:
+    if load_host(host).count_unlearnt is None:
         raise RouterError(
             f"only Claude Code's past conversations can be read, not those of "
             f"{load_host(host).title}. There, habits are learnt from new conversations alone, as "
