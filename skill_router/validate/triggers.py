@@ -62,9 +62,10 @@ def breadth_fault(trigger: str) -> str:
 
 def _enough_to_fire(trigger: str) -> str:
     """Return the everyday words that fire the trigger on their own, if any do."""
-    if is_phrase(split_words(trigger)):
+    written = split_words(trigger)
+    if is_phrase(written) and len(written) > 2:  # "help me" is a phrase too, and fits anything
         return ""
-    words = filter(_is_everyday, split_words(trigger))
+    words = filter(_is_everyday, written)
     found = cover(PromptStems(own_tokens(" ".join(words))), trigger)
     return " ".join(found.words) if found else ""
 
