@@ -19,6 +19,8 @@ Features = dict[str, float]
 CEILING = "ceiling"
 _BARE_WORDS, _SHORT_PROMPT = 3, 8
 _PLAIN_MATCH_FACTOR = 2
+# A smaller library must not be trusted more for it: the fit has seen hardly any.
+_SMALLEST_FITTED = math.log(9)
 _HALF_A_NAME = 0.5
 _FULL_SERVICE = 0.4  # a skill that serves the kind less surely is never a sure choice
 _NEIGHBOURLY = 0.4
@@ -103,7 +105,7 @@ class FeatureReader:
             "pairs": of_request["pairs"],
             "asked": of_request["asked"],
             "unknown": of_request["unknown"],
-            "library size": of_request["library size"] - 3.5,
+            "library size": max(of_request["library size"], _SMALLEST_FITTED) - 3.5,
             "thin": of_request["thin"],
             "named like the project": float(self._is_named_like_project(contender.choice.name)),
             "fits": _odds(contest.ranking.fits),
