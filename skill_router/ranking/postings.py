@@ -30,7 +30,8 @@ IN_SUMMARY = 128
 WHOLE_NAME = 120
 
 _FINE_DIRECTORY_FROM = 1000  # documents
-_DOCUMENT, _STRENGTH, _PLACEMENT = (1, 1, 0) if sys.byteorder == "little" else (2, 6, 7)
+_DOCUMENT = 1 if sys.byteorder == "little" else 2
+_LOW_BYTE, _STRENGTH, _PLACEMENT = (2, 1, 0) if sys.byteorder == "little" else (5, 6, 7)
 
 
 def bucket_bits(documents: int) -> int:
@@ -60,6 +61,11 @@ class Row:
         self.documents = memoryview(entries).cast("H")[_DOCUMENT::4]
         self.strengths = entries[_STRENGTH::8]
         self.placements = entries[_PLACEMENT::8]
+        self._entries = entries
+
+    def low_bytes(self) -> bytes:
+        """Return the low byte of each document's number."""
+        return self._entries[_LOW_BYTE::8]
 
     def entry(self, document: int) -> tuple[int, int]:
         at = bisect_left(self.documents, document)

@@ -7,16 +7,18 @@ import math
 from skill_router.base.record import Record
 from skill_router.ranking import weights
 from skill_router.ranking.postings import STRENGTH_UNIT, Postings, Row
+from skill_router.ranking.tally import LARGEST_SUM, Tally
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
+    from collections.abc import Sequence
 
     from skill_router.ranking.query import Query, Term
 
 # In a library of three, a word that one skill has is not common. So we count a few unseen others.
 _UNSEEN_DOCUMENTS = 20
 _FULL_STRENGTH = 3 * STRENGTH_UNIT
+_HIGHEST_STRENGTH = 255
 _SHARE_OF_SAME_WORD = 0.5  # a relative that earns more is another form of the word
 
 
@@ -58,22 +60,15 @@ class Scores(Record):
 
 def score(query: Query, shards: Sequence[Shard], limit: int) -> Scores:
     size = sum(shard.postings.documents - len(shard.excluded) for shard in shards)
-    totals = [[0.0] * shard.postings.documents for shard in shards]
+    tallies = [Tally(shard.postings.documents, shard.excluded) for shard in shards]
     weighed = []
-    for term in query.terms:
+    for number, term in enumerate(query.terms):
         rows = _rows(term, shards)
-        found = {at: _merged(rows[at], shards[at].excluded) for at in rows}
-        spread = sum(sum(strengths) for _, strengths in found.values()) / _FULL_STRENGTH
+        spread = sum([tallies[at].add(number, rows[at]) for at in rows]) / _FULL_STRENGTH
         features = term_features(term, spread, query, size)
-        weight = math.exp(sum(weights.TERMS[name] * value for name, value in features.items()))
-        weight *= term.portion
-        step = weight / STRENGTH_UNIT
-        for at, (documents, strengths) in found.items():
-            total = totals[at]
-            for document, strength in zip(documents, strengths, strict=True):
-                total[document] += step * strength
-        weighed.append(WeighedTerm(term, weight, spread, rows))
-    return Scores(query, size, tuple(weighed), _best(totals, limit))
+        weight = math.exp(sum([weights.TERMS[name] * value for name, value in features.items()]))
+        weighed.append(WeighedTerm(term, weight * term.portion, spread, rows))
+    return Scores(query, size, tuple(weighed), _best(weighed, tallies, limit))
 
 
 def term_features(term: Term, spread: float, query: Query, library_size: int) -> dict[str, float]:
@@ -101,46 +96,17 @@ def _rows(term: Term, shards: Sequence[Shard]) -> dict[int, list[tuple[Row, floa
     return rows
 
 
-def _merged(
-    rows: list[tuple[Row, float]], excluded: frozenset[int]
-) -> tuple[Iterable[int], Iterable[int]]:
-    """Documents and strengths: whole numbers, whose sum does not depend on the sharding."""
-    if len(rows) == 1 and rows[0][1] == 1 and not excluded:
-        return rows[0][0].documents, rows[0][0].strengths
-    merged: dict[int, int] = {}
-    for row, share in rows:
-        if share == 1:
-            merged.update(zip(row.documents, row.strengths, strict=True))
-            continue
-        known = merged.get
-        earned = row.strengths.translate(_earned_by(share))
-        for document, strength in zip(row.documents, earned, strict=True):
-            if strength > known(document, 0):
-                merged[document] = strength
-    for document in merged.keys() & excluded:
-        del merged[document]
-    return merged.keys(), merged.values()
-
-
-_earned: dict[float, bytes] = {}
-
-
-def _earned_by(share: float) -> bytes:
-    """Return a table of what each strength earns at that share."""
-    if share not in _earned:
-        _earned[share] = bytes(map(int, map(share.__mul__, range(256))))
-    return _earned[share]
-
-
-def _best(totals: list[list[float]], limit: int) -> tuple[ScoredDocument, ...]:
-    # Sorting all is slow, so a sample gives a score that at least `limit` documents reach.
-    step = max(math.isqrt(sum(map(len, totals)) // (limit + 1)) // 2, 1)
-    sample = sorted([it for total in totals for it in total[::step]], reverse=True)
-    least = max(sample[limit - 1] if 0 < limit <= len(sample) else 0.0, math.ulp(0.0))
+def _best(terms: list[WeighedTerm], tallies: list[Tally], limit: int) -> tuple[ScoredDocument, ...]:
+    """Weights become whole numbers, as large as they can be without a sum overflowing."""
+    total_weight = sum([it.weight for it in terms if it.spread])
+    if not total_weight:
+        return ()
+    scale = LARGEST_SUM // _HIGHEST_STRENGTH / total_weight
+    whole = [int(it.weight * scale) if it.spread else 0 for it in terms]
     best = [
-        (-it, shard, document)
-        for shard, total in enumerate(totals)
-        for document, it in enumerate(total)
-        if it >= least
+        (-total, shard, document)
+        for shard, tally in enumerate(tallies)
+        for total, document in tally.best(whole, limit)
     ]
-    return tuple(ScoredDocument(shard, at, -negated) for negated, shard, at in sorted(best)[:limit])
+    unit = scale * STRENGTH_UNIT
+    return tuple([ScoredDocument(shard, at, -it / unit) for it, shard, at in sorted(best)[:limit]])
