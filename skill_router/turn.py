@@ -10,26 +10,22 @@ from skill_router.base.record import Record
 from skill_router.base.redact import redact
 from skill_router.base.terminal import shorten
 from skill_router.catalog.model import Skill
-from skill_router.delivery.context import (
-    LOADED_BY_HOST,
-    Context,
-    body_or_nothing,
-    compose,
-    host_mark,
-)
-from skill_router.delivery.status import status_line
 from skill_router.library import Library
 from skill_router.prompt import gate
 from skill_router.prompt.reading import Prompt, read_prompt
 from skill_router.routing.decision import Decision, Recorder
 from skill_router.routing.evidence.situation import accepted_proposal, phrases_of
 from skill_router.routing.learning import after_load, after_prompt, with_last_skill
-from skill_router.routing.order import Selection, select_skills
 from skill_router.routing.request import Circumstances, Request
 from skill_router.routing.router import decide
 from skill_router.state.conversation import Conversation, LastPrompt, new_conversation
 from skill_router.state.question import Question
 from skill_router.trace import Route, Trace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skill_router.delivery.context import Context
+    from skill_router.routing.order import Selection
 
 TRACED_PROMPT_CHARACTERS = 300
 _NOT_A_REPLY = (gate.EMPTY, gate.SLASH_COMMAND, gate.NOTIFICATION)
@@ -102,6 +98,14 @@ def deliver(
     `text` is what the trace shows as the cause.
     """
     catalog = library.catalog
+    if not (decision.chosen or decision.suggested or decision.options):  # as for most prompts
+        recorder.lap("delivery")
+        trace = _trace(text, library, Route(candidates=decision.candidates), recorder)
+        told = tuple(recorder.notices), tuple(recorder.events)
+        return Turn("", "", conversation, trace, "", catalog.problems, *told)
+    from skill_router.delivery.context import body_or_nothing
+    from skill_router.routing.order import select_skills
+
     selection = select_skills(decision, catalog)
     route = _route(decision, selection)
     context, status = _compose(route, decision, selection, library, conversation)
@@ -135,6 +139,8 @@ def note_host_load(
     now: float = 0.0,
 ) -> Conversation:
     """The "agent" or the "user" loaded a skill through the host."""
+    from skill_router.delivery.context import LOADED_BY_HOST, body_or_nothing, host_mark
+
     skill = library.catalog.resolve(name)
     if skill is None or (by == "user" and not _answers_to_slash(skill, name, library)):
         return conversation
@@ -237,6 +243,9 @@ def _compose(
 
         context = compose_options(decision.options, library.catalog, size_limit)
         return context, question_line(decision.options, library.catalog)
+    from skill_router.delivery.context import compose
+    from skill_router.delivery.status import status_line
+
     context = compose(route, selection, size_limit, conversation, library.project, decision.asked)
     return context, status_line(context.deliveries)
 

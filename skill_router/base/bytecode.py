@@ -6,29 +6,36 @@ usual, so an archive that is missing, old or damaged costs only time.
 
 The file is a checksum, the length of a table, the table, and then the marshalled groups.
 A group holds modules that are always imported together.
-This module is imported before the archive is in use, so it imports nothing else of ours.
+hook.py runs this module before any other, so it imports only what Python has built in.
 """
 
 import marshal
-import os
 import sys
-from zlib import crc32
+from _frozen_importlib import ModuleSpec
+from _frozen_importlib_external import EXTENSION_SUFFIXES, ExtensionFileLoader
+
+IS_USABLE = sys.platform != "win32"  # which lacks `pread`, by which threads share the file
+if IS_USABLE:
+    import posix
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from importlib.machinery import ModuleSpec
     from types import CodeType, ModuleType
 else:
-    ModuleSpec, ModuleType = type(__spec__), type(sys)  # their own modules are slow to import
+    ModuleType = type(sys)
 
 # A module of ours, a name in it, and the name that the importer gives it.
 Import = tuple[str, str, str]
 # A module's source file inside the package, that file's stamp, its imports, and the rest as code.
 Packed = tuple[str, tuple[int, ...], tuple[Import, ...], "CodeType"]
 
-PACKAGE = __file__.rsplit(os.sep, 2)[0]
-SEED = crc32(f"2 {sys.version}".encode())  # the layout, and the one build of Python that it is for
-IS_USABLE = hasattr(os, "pread")  # which lets threads share the file, and Windows lacks
+PACKAGE = __file__[: -len("/base/bytecode.py")]
+# Stands for `import os` among a module's imports.
+OS: Import = (__name__, "os", "os")
+# What a function calls in place of `from module import name`, if the module is ours.
+IMPORTER = "__import_from__"
+_EXTENSIONS = ("zlib", "_json", "mmap", "math", "_bisect", "fcntl", "unicodedata", "Stemmer")
+_LAYOUT = 3
 _HEADER_BYTES = 8
 _MAX_TABLE_BYTES = 1 << 20
 _SMALLEST_MAPPED = 128 << 10
@@ -40,17 +47,27 @@ def archive_path(hooks_folder: str) -> str:
     Python never uses that for a script, pip and uv remove it along with the package, and only
     those who can change the code can write there.
     """
-    return f"{hooks_folder}{os.sep}__pycache__{os.sep}hook.{sys.implementation.cache_tag}.pyc"
+    return f"{hooks_folder}/__pycache__/hook.{sys.implementation.cache_tag}.pyc"
+
+
+def checksum(data: bytes | memoryview) -> int:
+    """It holds for this layout and this build of Python alone."""
+    from zlib import crc32
+
+    return crc32(data, crc32(f"{_LAYOUT} {sys.version}".encode()))
 
 
 def source_stamp(path: str) -> tuple[int, ...]:
     """Return what changes whenever the file does, even if its size and date are put back."""
-    status = os.stat(path)
+    status = posix.stat(path)
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size
 
 
 def use_archive(hooks_folder: str) -> None:
     """Have our modules imported from the archive from now on, if there is one."""
+    if not IS_USABLE:
+        return
+    sys.meta_path.insert(0, ExtensionFinder())
     try:
         sys.meta_path.insert(0, BytecodeArchive(archive_path(hooks_folder)))
     except (OSError, ValueError):
@@ -69,27 +86,39 @@ def is_archive_current(path: str) -> bool:
         archive.close()
 
 
+class ExtensionFinder:
+    """Finds the compiled modules of a prompt where they usually are, without listing any folder."""
+
+    def find_spec(self, name: str, _path: object, _target: object = None) -> ModuleSpec | None:
+        if name not in _EXTENSIONS or name in sys.builtin_module_names:
+            return None
+        for folder in sys.path[2:]:  # the first two hold the library's Python files
+            path = f"{folder}/{name}{EXTENSION_SUFFIXES[0]}"
+            if posix.access(path, posix.R_OK):
+                return ModuleSpec(name, ExtensionFileLoader(name, path), origin=path)
+        return None
+
+
 class BytecodeArchive:
     """A finder and loader of modules. Raises OSError or ValueError if the file is of no use."""
 
     def __init__(self, path: str) -> None:
-        if not IS_USABLE:
-            raise OSError("this system has no pread")
         # Kept open, so that a new archive does not move the code under this table.
-        self._descriptor = os.open(path, os.O_RDONLY | os.O_NONBLOCK)
-        header = os.read(self._descriptor, _HEADER_BYTES)
-        table = os.read(self._descriptor, min(int.from_bytes(header[4:]), _MAX_TABLE_BYTES))
+        self._descriptor = posix.open(path, posix.O_RDONLY | posix.O_NONBLOCK)
+        header = posix.read(self._descriptor, _HEADER_BYTES)
+        table = posix.read(self._descriptor, min(int.from_bytes(header[4:]), _MAX_TABLE_BYTES))
         # marshal trusts its input, so the checksum comes first.
-        if not table or crc32(table, SEED).to_bytes(4) != header[:4]:
+        if not table or checksum(table).to_bytes(4) != header[:4]:
             self.close()
             raise ValueError("not an archive for this Python")
         self._start = _HEADER_BYTES + len(table)
         # The offset, size and checksum of each module's group.
         self.table: dict[str, tuple[int, int, int]] = marshal.loads(table)
         self._unpacked: dict[str, Packed] = {}
+        self._names_in: dict[str, dict[str, object]] = {}  # of each module that has been run
 
     def close(self) -> None:
-        os.close(self._descriptor)
+        posix.close(self._descriptor)
 
     def read(self, name: str) -> Packed | None:
         """None if the module is not here as its source is now."""
@@ -97,9 +126,9 @@ class BytecodeArchive:
             return None
         try:
             if name not in self._unpacked:
-                offset, size, checksum = self.table[name]
+                offset, size, expected = self.table[name]
                 data = self._bytes_at(self._start + offset, size)
-                if crc32(data) != checksum:
+                if checksum(data) != expected:
                     return None
                 self._unpacked.update(marshal.loads(data))
             packed = self._unpacked[name]
@@ -110,10 +139,12 @@ class BytecodeArchive:
     def _bytes_at(self, offset: int, size: int) -> bytes | memoryview:
         """Mapping a large group spares the pages that a copy would have to be given."""
         if size < _SMALLEST_MAPPED:
-            return os.pread(self._descriptor, size, offset)
+            return posix.pread(self._descriptor, size, offset)
         from mmap import ACCESS_READ, mmap
 
-        return memoryview(mmap(self._descriptor, 0, access=ACCESS_READ))[offset : offset + size]
+        # Never unmapped: with the watchdog's thread running, that would interrupt another core.
+        self._map = mmap(self._descriptor, 0, access=ACCESS_READ)
+        return memoryview(self._map)[offset : offset + size]
 
     def find_spec(self, name: str, _path: object, _target: object = None) -> ModuleSpec | None:
         packed = self.read(name)
@@ -125,28 +156,42 @@ class BytecodeArchive:
     def exec_module(self, module: ModuleType) -> None:
         assert module.__spec__ is not None
         self._run(module, module.__spec__.loader_state)
+        self._names_in[module.__name__] = module.__dict__
 
     def _run(self, module: ModuleType, packed: Packed) -> None:
         source, _, imports, code = packed
-        names = module.__dict__
-        names["__file__"] = PACKAGE + source
+        names, names_in = module.__dict__, self._names_in
+        names["__file__"], names[IMPORTER] = PACKAGE + source, self._import
         if source.endswith("__init__.py"):
-            names["__path__"] = [PACKAGE + source.rpartition(os.sep)[0]]
+            names["__path__"] = [PACKAGE + source.rpartition("/")[0]]
         for other, name, alias in imports:
-            names[alias] = self._import(other, name)
+            try:
+                names[alias] = names_in[other][name]
+            except KeyError:
+                names[alias] = self._import(other, name)
         exec(code, names)
 
     def _import(self, other: str, name: str) -> object:
         """Return what `from other import name` gives."""
-        if other not in sys.modules:
-            self._load(other)
-        if other in sys.modules:
-            names = sys.modules[other].__dict__
+        if other == __name__ and name == "os":
+            return self._os()
+        self._load(other)
+        if other in self._names_in:
+            names = self._names_in[other]
             if name not in names:
                 self._load(f"{other}.{name}")
             if name in names:
                 return names[name]
         return getattr(__import__(other, fromlist=[name]), name)
+
+    def _os(self) -> object:
+        module = sys.modules.get("os")
+        if module is None:
+            from skill_router.base.lean_os import lean_os
+
+            module = lean_os()
+        self._names_in[__name__] = {"os": module}
+        return module
 
     def _load(self, name: str) -> None:
         """Import a module without Python's search and locks, or leave it to Python."""
@@ -162,4 +207,6 @@ class BytecodeArchive:
             module = ModuleType(name)
             self._run(module, packed)
             # Only now, since no lock keeps another thread from a module that is half made.
-            setattr(sys.modules[parent], own_name, sys.modules.setdefault(name, module))
+            module = sys.modules.setdefault(name, module)
+            setattr(sys.modules[parent], own_name, module)
+            self._names_in[name] = module.__dict__

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+import sys
 
 from skill_router.base import quickjson
 from skill_router.base.errors import RouterError
@@ -16,8 +17,12 @@ if TYPE_CHECKING:
 
     Guard = AbstractContextManager[None] | None
 
-BINARY = getattr(os, "O_BINARY", 0)
+if sys.platform == "win32":
+    BINARY, NO_WAIT = os.O_BINARY, 0
+else:
+    BINARY, NO_WAIT = 0, os.O_NONBLOCK  # without which opening a named pipe waits for its other end
 MAX_JSON_BYTES = 8 << 20
+_PAGE = 4096
 
 
 class UnreadableFile(RouterError):
@@ -38,8 +43,7 @@ def stamp(path: str) -> int:
 
 def read_bytes(path: str, limit: int) -> bytes:
     try:
-        # Without O_NONBLOCK, opening a named pipe waits for a writer.
-        descriptor = os.open(path, os.O_RDONLY | BINARY | getattr(os, "O_NONBLOCK", 0))
+        descriptor = os.open(path, os.O_RDONLY | BINARY | NO_WAIT)
         try:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):
@@ -70,6 +74,28 @@ def write_private(path: str, data: bytes) -> None:
     """Atomically write cache or state. Not synced: losing either to a power cut is harmless."""
     make_private_dir(os.path.dirname(path))
     _replace(path, data, 0o600, sync=False)
+
+
+def rewrite_private_text(path: str, data: bytes) -> None:
+    """As `write_private`, for short text that changes often and may end in spaces.
+
+    Renaming a file over another makes ext4 start writing it to the disk, at ten times the price of
+    overwriting. One page is written in one step, so that a kill leaves the old text or the new.
+    """
+    if len(data) <= _PAGE and sys.platform != "win32":
+        data = data.ljust(_PAGE)
+        try:
+            descriptor = os.open(path, os.O_WRONLY | os.O_NOFOLLOW | NO_WAIT)
+            try:
+                status = os.fstat(descriptor)
+                is_own_page = status.st_size == _PAGE and status.st_nlink == 1
+                if is_own_page and os.write(descriptor, data) == _PAGE:
+                    return
+            finally:
+                os.close(descriptor)
+        except OSError:
+            pass  # it is not there yet, or must be replaced
+    write_private(path, data)
 
 
 def write_user_file(

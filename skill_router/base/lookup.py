@@ -16,6 +16,17 @@ def lookup_key(label: str) -> int:
     return crc32(label.encode("utf-8", "surrogatepass")) << 32
 
 
+def labels_among(entries: memoryview, labels: list[str], prefix: str = "") -> list[str]:
+    """Return those under which a number is filed, after `prefix`, and rarely another."""
+    found, count = [], len(entries)
+    for label in labels if count else ():
+        checksum = crc32((prefix + label).encode("utf-8", "surrogatepass"))
+        position = bisect_left(entries, checksum << 32)
+        if position < count and entries[position] >> 32 == checksum:
+            found.append(label)
+    return found
+
+
 def numbers_under(entries: memoryview, key: int) -> list[int]:
     """Checksums collide, so this may include a number that was filed under another label."""
     numbers = []

@@ -8,11 +8,14 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from types import FunctionType
     from typing import Any, ClassVar, Self, dataclass_transform
 else:
 
     def dataclass_transform(**_options):
         return lambda cls: cls
+
+    FunctionType = type(dataclass_transform)
 
 
 _PLAIN = frozenset((str, int, float, bool, type(None)))
@@ -29,22 +32,7 @@ class Record:
         cls._fields = (*cls._fields, *own)
         cls._known = frozenset(cls._fields)
         cls._defaults = cls._defaults | {name: given[name] for name in cls._fields if name in given}
-
-    def __init__(self, *values: Any, **named: Any) -> None:
-        # A prompt makes hundreds of records, so this does only what each kind of call needs.
-        names, fields = self._fields, named
-        if values:
-            fields = dict(zip(names, values))  # noqa: B905 - the keyword doubles its price
-            if named:
-                if not named.keys().isdisjoint(fields):
-                    raise TypeError(f"{type(self).__name__} was given a field twice")
-                fields.update(named)
-        if len(fields) != len(names):
-            fields = self._defaults | fields
-        has_strangers = len(values) > len(names) or (named and not self._known.issuperset(named))
-        if has_strangers or len(fields) != len(names):
-            raise TypeError(f"{type(self).__name__} takes {', '.join(names)}")
-        _set_fields(self, fields)
+        cls.__init__ = _initialiser(cls)  # type: ignore[method-assign]
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"{type(self).__name__} is immutable; use replace()")
@@ -79,6 +67,28 @@ class Record:
 
 
 _set_fields = vars(Record)["__dict__"].__set__  # which `__setattr__` would refuse
+
+
+def _initialiser(cls: type[Record]) -> Any:
+    """Return a function that takes the fields as its parameters.
+
+    A prompt makes hundreds of records, and Python matches arguments to parameters several times
+    faster than a loop can. Compiling a function, as `dataclasses` does, would cost more than that.
+    """
+    count = len(cls._fields) + 1
+    code = _store_arguments.__code__.replace(
+        co_argcount=count, co_nlocals=count, co_varnames=("self", *cls._fields)
+    )
+    defaults = tuple(map(cls._defaults.__getitem__, cls._fields[count - 1 - len(cls._defaults) :]))
+    function = FunctionType(code, globals(), "__init__", defaults)
+    function.__qualname__ = cls.__name__
+    return function
+
+
+def _store_arguments(self: Record) -> None:
+    """Has no variable but `self`, so that `locals()` is the arguments alone."""
+    _set_fields(self, locals().copy())
+    del self.__dict__["self"]
 
 
 def _as_json(value: Any) -> Any:

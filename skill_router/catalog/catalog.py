@@ -14,7 +14,6 @@ from skill_router.catalog.index.segment import HAS_PATHS
 from skill_router.catalog.index.source_index import TASK_MARK, open_index, spelling
 from skill_router.catalog.index.state import IndexState, remembered_for, unindexed_spellings
 from skill_router.catalog.model import Example, Layout, Manifest, Skill
-from skill_router.catalog.overlays import ManifestOverlays
 from skill_router.ranking.ranker import Shard
 
 TYPE_CHECKING = False
@@ -33,8 +32,7 @@ class Catalog:
         # The folders and files that did not answer in time, so that this catalogue lacks them.
         self.late = [state.index.scope.label for state in self._host_states if state.late]
         self._use(self._load_manifests(limits))
-        overlays = ManifestOverlays(self.manifest, layout, self._host_states)
-        overlay_states = refresh(overlays.scopes(self._compiled.version), limits)
+        overlay_states = self._overlay_states(limits)
         self.late += [state.index.scope.label for state in overlay_states if state.late]
         self._states = self._host_states + overlay_states
         self._segments = [segment for state in self._states for segment in state.index.segments]
@@ -145,6 +143,16 @@ class Catalog:
         closest = [name for name in names if spelling(name) == form] or names
         return list(dict.fromkeys(map(self.original, closest)))
 
+    def known_among(self, forms: list[str]) -> set[str]:
+        """Return those that may spell a skill or a task. Far cheaper than asking for each."""
+        if self._unindexed is None:
+            self._unindexed = unindexed_spellings(self._host_states)
+        known = self._compiled.known_among(forms) | (self._unindexed.keys() & forms)
+        for state in self._host_states:
+            for segment in state.index.segments:
+                known.update(segment.labels_among(forms))
+        return known
+
     def task_spelt(self, form: str) -> str:
         """The name of the task with that `spelling`; "" if there is none."""
         return self._compiled.task_spelt(form)
@@ -238,6 +246,14 @@ class Catalog:
                 return compiled
             self.late.append(next(place.path for place in places if place.confined_to))
         return load_compiled(own, self.layout.project)
+
+    def _overlay_states(self, limits: WaitLimits) -> list[IndexState]:
+        if not self.manifest.skills and not self.manifest.tasks:
+            return []
+        from skill_router.catalog.overlays import ManifestOverlays
+
+        overlays = ManifestOverlays(self.manifest, self.layout, self._host_states)
+        return refresh(overlays.scopes(self._compiled.version), limits)
 
     def _excluded(self) -> list[frozenset[int]]:
         def compute() -> list[frozenset[int]]:

@@ -4,12 +4,11 @@ from __future__ import annotations
 
 import marshal
 import os
-from _collections_abc import Mapping  # already loaded, unlike collections.abc
 
 from skill_router.base import cache, files
 from skill_router.base.errors import Problem
 from skill_router.base.failures import ReadFailures
-from skill_router.base.lookup import lookup_key, numbers_under
+from skill_router.base.lookup import labels_among, lookup_key, numbers_under
 from skill_router.base.record import Record
 from skill_router.catalog.index.source_index import spelling
 from skill_router.catalog.labels import (
@@ -24,8 +23,12 @@ from skill_router.ranking.postings import FORMAT
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
+    from collections.abc import Iterator, Mapping, Sequence
     from typing import Any
+
+    RecordsByName = Mapping[str, Any]
+else:
+    RecordsByName = object  # the abstract classes are slow to import
 
 _MOST_EXAMPLES = 20  # that one prompt is compared with
 _LEAST_SHARED_LABELS = 0.25
@@ -43,7 +46,7 @@ _NOTHING: dict[str, Any] = {
 }
 
 
-class PackedRecords(Mapping[str, "Any"]):
+class PackedRecords(RecordsByName):
     """Records by name, each unpacked when it is first asked for."""
 
     def __init__(self, kind: type[Record], packed: tuple[bytes, bytes, bytes]) -> None:
@@ -59,15 +62,29 @@ class PackedRecords(Mapping[str, "Any"]):
     def __iter__(self) -> Iterator[str]:
         return (self._at(number).name for number in range(len(self)))
 
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and self.get(name) is not None
+
     def __getitem__(self, name: str) -> Any:
-        for number in numbers_under(self._labels, lookup_key(name)):
-            if self._at(number).name == name:
-                return self._at(number)
-        raise KeyError(name)
+        record = self.get(name)
+        if record is None:
+            raise KeyError(name)
+        return record
 
     def get(self, name: str, default: Any = None) -> Any:
-        # Most users have no manifest, and the inherited method would raise for every skill.
-        return super().get(name, default) if self._labels else default
+        for record in self.under(name):
+            if record.name == name:
+                return record
+        return default
+
+    def keys(self) -> Any:
+        return self._all().keys()
+
+    def values(self) -> Any:
+        return self._all().values()
+
+    def items(self) -> Any:
+        return self._all().items()
 
     def under(self, *labels: str) -> list[Any]:
         """In the manifest's order: those filed under any of the labels, and rarely another."""
@@ -77,6 +94,12 @@ class PackedRecords(Mapping[str, "Any"]):
         for label in labels:
             numbers.update(numbers_under(self._labels, lookup_key(label)))
         return [self._at(number) for number in sorted(numbers)]
+
+    def spellings_among(self, forms: list[str]) -> list[str]:
+        return labels_among(self._labels, forms, SPELLING)
+
+    def _all(self) -> dict[str, Any]:
+        return {record.name: record for record in map(self._at, range(len(self)))}
 
     def _at(self, number: int) -> Any:
         if number not in self._unpacked:
@@ -100,6 +123,10 @@ class CompiledManifest:
             problems=tuple(Problem(**fields) for fields in packed["problems"]),
             muted=packed["muted"],
         )
+
+    def known_among(self, forms: list[str]) -> set[str]:
+        """Return those that may spell a task or an entry."""
+        return {*self._skills.spellings_among(forms), *self._tasks.spellings_among(forms)}
 
     def task_spelt(self, form: str) -> str:
         """The name of the task with that `spelling`; "" if there is none."""

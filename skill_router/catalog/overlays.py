@@ -22,8 +22,6 @@ class ManifestOverlays:
 
     def scopes(self, manifest_version: object) -> list[IndexScope]:
         """One for each manifest that adds anything. Those of plugins share one."""
-        if not self._manifest.skills and not self._manifest.tasks:
-            return []
         signatures = remembered_for(
             "overlays", self._layout, self._states, manifest_version, self._signatures
         )

@@ -6,10 +6,10 @@ from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.model import Choice
 from skill_router.clarify.phrases import has_cue, points_at_an_option
 from skill_router.clarify.reply import read_reply
+from skill_router.routing.availability import is_available
 from skill_router.routing.decision import Decision, Recorder
 from skill_router.routing.local import route_locally
 from skill_router.routing.request import Request
-from skill_router.routing.rules import is_available
 from skill_router.state.question import MAX_ATTEMPTS, Question, Verdict
 
 

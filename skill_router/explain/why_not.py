@@ -16,8 +16,8 @@ from skill_router.explain.remedy import Edit, Remedy
 from skill_router.explain.routed_prompt import RoutedPrompt
 from skill_router.explain.standing import Standing
 from skill_router.prompt import gate
+from skill_router.routing.availability import is_available
 from skill_router.routing.local import route_locally
-from skill_router.routing.rules import is_available
 from skill_router.state.history import gate_of
 from skill_router.trace import Trace
 from skill_router.turn import new_request, take_turn

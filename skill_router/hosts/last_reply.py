@@ -63,8 +63,7 @@ def _text(line: bytes, text_of: Callable[[dict[str, Any]], str]) -> str:
 def lines_from_the_end(path: str) -> Iterator[bytes]:
     """Last first. A line too long to be an answer comes as b"", and is never held whole."""
     try:
-        # Without O_NONBLOCK, opening a named pipe waits for a writer.
-        descriptor = os.open(path, os.O_RDONLY | files.BINARY | getattr(os, "O_NONBLOCK", 0))
+        descriptor = os.open(path, os.O_RDONLY | files.BINARY | files.NO_WAIT)
     except (OSError, ValueError):
         return
     try:

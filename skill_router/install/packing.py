@@ -11,7 +11,6 @@ import os
 import sys
 from contextlib import suppress
 from pathlib import Path
-from zlib import crc32
 
 from skill_router.base import bytecode, files, places
 from skill_router.base.errors import RouterError
@@ -19,11 +18,16 @@ from skill_router.base.errors import RouterError
 # The hook imports these seldom or never, and every module packed makes the table longer.
 _LEFT_OUT = (
     *("acquire", "bundled", "cli", "doctor", "evaluation", "explain"),
-    *("find", "install", "llm", "net", "validate"),
+    *("find", "install", "llm", "net", "validate", "__main__"),
 )
-# Each starts a group with all that it imports at its top and no earlier group has. Marshal stores
-# a name once for the whole group, and unpacking names is most of its work.
-_GROUP_STARTS = ("skill_router.hook.dispatch", "skill_router.hook.events")
+# A group is these modules and all that they import at their tops, unless an earlier group has it.
+# Marshal stores a name once for the whole group, and unpacking names is most of its work.
+_GROUPS = (
+    ("hook.process", "hook.dispatch", "base.lean_os", "hosts.claude"),  # any event
+    ("hook.events", "hosts.last_reply", "hosts.claude.layout"),  # any prompt
+    ("delivery.context", "delivery.status"),  # a prompt that gets a skill
+    ("routing.manifest_rules", "catalog.overlays"),  # a library with a manifest
+)
 
 
 def pack_bytecode() -> bool:
@@ -45,7 +49,7 @@ def _sources() -> dict[str, Path]:
     """Return the file of each module to pack, by its name."""
     package = Path(bytecode.PACKAGE)
     sources = {}
-    for path in sorted(package.glob("*/**/*.py")) + sorted(package.glob("[!_]*.py")):
+    for path in sorted(package.glob("*/**/*.py")) + sorted(package.glob("*.py")):
         parts = path.relative_to(package).with_suffix("").parts
         if parts[0] not in _LEFT_OUT:
             sources[".".join(["skill_router", *parts]).removesuffix(".__init__")] = path
@@ -60,26 +64,26 @@ def _archive(sources: dict[str, Path]) -> bytes:
             modules[name] = _packed_module(path)
     table: dict[str, tuple[int, int, int]] = {}
     groups = bytearray()
-    for start in (*_GROUP_STARTS, *modules):
-        members = _imported_by(start, modules) if start in _GROUP_STARTS else {start}
+    together = [_imported_by(starts, modules) for starts in _GROUPS]
+    for members in (*together, *({name} for name in modules)):
         group = {name: modules[name] for name in sorted(members) if name not in table}
         if group:
             data = marshal.dumps(group)
-            table |= dict.fromkeys(group, (len(groups), len(data), crc32(data)))
+            table |= dict.fromkeys(group, (len(groups), len(data), bytecode.checksum(data)))
             groups += data
     head = marshal.dumps(table)
-    return crc32(head, bytecode.SEED).to_bytes(4) + len(head).to_bytes(4) + head + groups
+    return bytecode.checksum(head).to_bytes(4) + len(head).to_bytes(4) + head + groups
 
 
-def _imported_by(start: str, modules: dict[str, bytecode.Packed]) -> set[str]:
-    """Return the module, its packages, and all that they import at their tops."""
-    found, waiting = set(), [start]
+def _imported_by(starts: tuple[str, ...], modules: dict[str, bytecode.Packed]) -> set[str]:
+    """Return the modules, their packages, and all that they import at their tops."""
+    found, waiting = set(), [f"skill_router.{start}" for start in starts]
     while waiting:
         name = waiting.pop()
         if name in modules and name not in found:
             found.add(name)
             waiting.append(name.rpartition(".")[0])
-            for other, inside, _ in modules[name][2]:
+            for other, inside, _ in set(modules[name][2]) - {bytecode.OS}:
                 waiting += [other, f"{other}.{inside}"]
     return found
 
@@ -90,12 +94,14 @@ def _packed_module(path: Path) -> bytecode.Packed:
     tree = _WithoutTypes().visit(ast.parse(path.read_bytes(), path))
     imports, rest = [], []
     for node in tree.body:
-        if isinstance(node, ast.ImportFrom) and (node.module or "").startswith("skill_router"):
+        if isinstance(node, ast.ImportFrom) and _is_ours(node):
             for it in node.names:
                 imports.append((sys.intern(str(node.module)), it.name, it.asname or it.name))
+        elif isinstance(node, ast.Import) and ast.unparse(node) == "import os":
+            imports.append(bytecode.OS)
         else:
             rest.append(node)
-    tree = ast.fix_missing_locations(ast.Module(rest, []))
+    tree = ast.fix_missing_locations(_ImportsAsCalls().visit(ast.Module(rest, [])))
     _drop_columns(tree)
     code = compile(tree, path, "exec", dont_inherit=True, optimize=0)
     return str(path).removeprefix(bytecode.PACKAGE), stamp, tuple(imports), code
@@ -107,6 +113,23 @@ def _drop_columns(tree: ast.AST) -> None:
         if isinstance(node, ast.stmt | ast.expr | ast.excepthandler | ast.pattern):
             node.col_offset = node.end_col_offset = -1
             node.end_lineno = node.lineno
+
+
+def _is_ours(node: ast.ImportFrom) -> bool:
+    return (node.module or "").partition(".")[0] == "skill_router"
+
+
+class _ImportsAsCalls(ast.NodeTransformer):
+    """Has the archive's loader do the imports of ours that wait until a function needs them."""
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST | list[ast.stmt]:
+        if not _is_ours(node):
+            return node
+        calls = []
+        for it in node.names:
+            line = f"{it.asname or it.name} = {bytecode.IMPORTER}({node.module!r}, {it.name!r})"
+            calls += ast.increment_lineno(ast.parse(line), node.lineno - 1).body
+        return calls
 
 
 class _WithoutTypes(ast.NodeTransformer):

@@ -26,7 +26,8 @@ class SortedTable:
             else:
                 high = middle
         # The comment comes first, so every key follows a line feed.
-        start = lines.find(b"\n" + wanted, low, high + len(wanted))
-        if start < 0:
+        # A copy is searched several times faster than the map is.
+        start = low + lines[low : high + len(wanted)].find(b"\n" + wanted)
+        if start < low:
             return []
         return lines[start : lines.find(b"\n", start + 1)].decode().split()[1:]

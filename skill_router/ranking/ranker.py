@@ -144,7 +144,7 @@ def _hit(scores: Scores, candidate: ScoredDocument, share: float) -> Hit:
     earned = {
         weighed.term.said: weighed.weight * weighed.entry(candidate.shard, candidate.document)[0]
         for weighed in scores.terms
-        if weighed.term.said
+        if weighed.rows and weighed.term.said
     }
     words = sorted(filter(earned.__getitem__, earned), key=earned.__getitem__, reverse=True)
     return Hit(candidate.shard, candidate.document, candidate.score, share, tuple(words))

@@ -39,23 +39,36 @@ def _has_hyphen(token: Token) -> bool:
 
 
 def _occurrences(tokens: list[Token], catalog: Catalog) -> list[Mention]:
+    forms = [_forms_at(tokens, start) for start in range(len(tokens))]
+    known = catalog.known_among([form for each in forms for form in each])
     found: list[Mention] = []
     start = 0
-    while start < len(tokens) and len(found) < _MAX_MENTIONS:
-        if longest := _name_at(tokens, start, catalog):
+    while known and start < len(tokens) and len(found) < _MAX_MENTIONS:
+        ends = {end: form for end, form in enumerate(forms[start], start + 1) if form in known}
+        if longest := _name_at(tokens, start, ends, catalog):
             found.append(longest)
         start = longest.end if longest else start + 1
     return found
 
 
-def _name_at(tokens: list[Token], start: int, catalog: Catalog) -> Mention | None:
-    """Return the longest name that starts there, so that "rds postgres" is not also "rds"."""
-    longest, words = None, list[str]()
-    for end, token in enumerate(tokens[start : start + _MAX_NAME_TOKENS], start + 1):
+def _forms_at(tokens: list[Token], start: int) -> list[str]:
+    """Return the spelling of the token there, then that of it and the next, and so on."""
+    forms, words = [], list[str]()
+    for token in tokens[start : start + _MAX_NAME_TOKENS]:
         if not token.words or "/" in token.text[1:]:
             break
         words += token.words
-        form = "-".join(words)
+        forms.append("-".join(words))
+        if token.ends:
+            break
+    return forms
+
+
+def _name_at(
+    tokens: list[Token], start: int, forms_by_end: dict[int, str], catalog: Catalog
+) -> Mention | None:
+    """Return the longest name that starts there, so that "rds postgres" is not also "rds"."""
+    for end, form in reversed(forms_by_end.items()):
         meanings = [Choice(name) for name in catalog.spelt(form)]
         task = catalog.task_spelt(form)
         if task and (not meanings or word_at(tokens, end) in ("task", "tasks")):
@@ -63,10 +76,8 @@ def _name_at(tokens: list[Token], start: int, catalog: Catalog) -> Mention | Non
         if meanings:
             text = " ".join(token.text for token in tokens[start:end])
             is_alias = _is_alias(form, meanings, catalog)
-            longest = Mention(tuple(meanings), start, end, text, is_alias=is_alias)
-        if token.ends:
-            break
-    return longest
+            return Mention(tuple(meanings), start, end, text, is_alias=is_alias)
+    return None
 
 
 def _is_alias(form: str, meanings: list[Choice], catalog: Catalog) -> bool:

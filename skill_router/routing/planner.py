@@ -12,10 +12,10 @@ from skill_router.catalog.model import Choice
 from skill_router.llm.errors import LlmError
 from skill_router.llm.jsontext import extract_json
 from skill_router.routing.asking import as_data, ask_model, confidence_of, describe
+from skill_router.routing.availability import is_available
 from skill_router.routing.decision import MAX_OPTIONS, Decision
 from skill_router.routing.local import LocalResult
 from skill_router.routing.request import Request
-from skill_router.routing.rules import is_available
 from skill_router.routing.shortlist import shortlist
 
 _ONLY_SUGGESTED_BELOW = 0.4

@@ -5,7 +5,7 @@ from __future__ import annotations
 from skill_router.base.record import Record
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.model import Choice
-from skill_router.language.words import split_words
+from skill_router.routing.availability import is_available
 from skill_router.routing.decision import MAX_OPTIONS, Decision, Recorder, listed
 from skill_router.routing.mention import ASKED, MENTIONED, REFUSED, Mention
 from skill_router.routing.names import find_mentions
@@ -15,8 +15,6 @@ from skill_router.routing.typos import corrected, corrections_in
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from skill_router.routing.rewording import Likeness
-
-_COMPARED_CHARACTERS = 3000
 
 
 class RuleResult(Record):
@@ -32,15 +30,6 @@ class RuleResult(Record):
     taught_against: frozenset[Choice] = frozenset()  # barred by their `not_examples`
 
 
-class ManifestVerdict(Record):
-    decision: Decision | None = None
-    vetoed: frozenset[Choice] = frozenset()
-    unwanted: frozenset[Choice] = frozenset()  # their triggers are negated
-    unwanted_at: tuple[int, ...] = ()  # the positions of those triggers' tokens
-    taught: tuple[tuple[Choice, Likeness], ...] = ()
-    taught_against: frozenset[Choice] = frozenset()
-
-
 def apply_rules(request: Request) -> RuleResult:
     prompt, catalog, recorder = request.prompt, request.catalog, request.recorder
     mentions = find_mentions(list(prompt.tokens), catalog)
@@ -54,100 +43,33 @@ def apply_rules(request: Request) -> RuleResult:
     # Or "don't use auth-cognito" would be a strong case for every other login skill.
     left_out = {at for mention in mentions if mention.stance != ASKED for at in mention.about}
     corrections = {} if ruled else corrections_in(prompt, left_out, catalog)
-    by_manifest = ManifestVerdict()
-    if catalog.manifest.skills or catalog.tasks:
-        closed = refused | mentioned
-        ruled = ruled or _by_task_name(asking, catalog, recorder)
-        by_manifest = _by_manifest(request, left_out, corrections, closed, is_decided=bool(ruled))
-        left_out.update(by_manifest.unwanted_at)
-    elif not ruled:
-        recorder.step("triggers", False, "there are no triggers")
-    vetoed, taught_against = by_manifest.vetoed - asked, by_manifest.taught_against - asked
-    return RuleResult(
-        decision=ruled or by_manifest.decision,
-        text=corrected(prompt.request_without(left_out), corrections),
+    result = RuleResult(
+        decision=ruled,
+        text="",
         asked=asked,
         refused=refused,
-        vetoed=vetoed,
-        barred=refused | mentioned | vetoed | by_manifest.unwanted | taught_against,
+        vetoed=frozenset(),
+        barred=refused | mentioned,
         newly_refused=newly_refused,
         mentioned=mentioned,
-        taught=by_manifest.taught,
-        taught_against=taught_against,
     )
+    if catalog.manifest.skills or catalog.tasks:
+        from skill_router.routing.manifest_rules import by_manifest
 
-
-def _by_manifest(
-    request: Request,
-    left_out: set[int],
-    corrections: dict[str, str],
-    closed: frozenset[Choice],
-    *,
-    is_decided: bool,
-) -> ManifestVerdict:
-    """An example is a whole request that the user has settled, so no trigger overrules it."""
-    from skill_router.routing import trigger_tier
-
-    prompt, catalog, recorder = request.prompt, request.catalog, request.recorder
-    found = trigger_tier.match(prompt, left_out, corrections, catalog)
-    closed |= found.vetoed | found.unwanted
-    taught, against = _by_examples(request, closed)
-    verdict = ManifestVerdict(
-        vetoed=found.vetoed,
-        unwanted=found.unwanted,
-        unwanted_at=found.unwanted_at,
-        taught_against=against,
-    )
-    if is_decided:
-        return verdict
-    covers = {
-        choice: cover
-        for choice, cover in found.covers.items()
-        if choice not in closed | against and _may_be_triggered(choice, catalog)
-    }
-    if not taught or (len(covers) == 1 and _brings_all(next(iter(covers)), taught, catalog)):
-        return verdict.replace(decision=trigger_tier.decide(covers, recorder))
-    words = next(iter(taught.values())).words
-    recorder.step("examples", True, f"close to an example of {listed(taught)}", words)
-    return verdict.replace(decision=Decision("ranked", tuple(taught)), taught=tuple(taught.items()))
-
-
-def _by_examples(
-    request: Request, closed: frozenset[Choice]
-) -> tuple[dict[Choice, Likeness], frozenset[Choice]]:
-    """Return the skills that examples choose, and those that `not_examples` bar."""
-    prompt, catalog = request.prompt, request.catalog
-    examples = catalog.examples_for(split_words(prompt.typed[:_COMPARED_CHARACTERS]))
-    if not examples:
-        return {}, frozenset()
-    from skill_router.routing.examples import best_taught, match_examples
-
-    taught, against = match_examples(prompt, examples, catalog)
-    if against:
-        request.recorder.step("examples", False, f"close to a not-example of {listed(against)}")
-    return best_taught(taught, closed, prompt, catalog), against
-
-
-def _may_be_triggered(choice: Choice, catalog: Catalog) -> bool:
-    from skill_router.routing.muting import is_muted
-
-    return is_available(choice, catalog) and not is_muted(choice, catalog)
-
-
-def _brings_all(choice: Choice, taught: dict[Choice, Likeness], catalog: Catalog) -> bool:
-    from skill_router.routing.muting import members_of
-
-    return {choice.name, *members_of(choice, catalog)}.issuperset(it.name for it in taught)
-
-
-def is_available(choice: Choice, catalog: Catalog) -> bool:
-    """Whether choosing it could deliver anything."""
-    if choice.kind == "task":
-        task = catalog.tasks.get(choice.name)
-        skills = [catalog.resolve(name) for name, _, _ in task.skills] if task else []
-    else:
-        skills = [catalog.skill(choice.name)]
-    return any(skill and not skill.hidden for skill in skills)
+        ruled = ruled or _by_task_name(asking, catalog, recorder)
+        verdict = by_manifest(request, left_out, corrections, result.barred, is_decided=bool(ruled))
+        left_out.update(verdict.unwanted_at)
+        vetoed, taught_against = verdict.vetoed - asked, verdict.taught_against - asked
+        result = result.replace(
+            decision=ruled or verdict.decision,
+            vetoed=vetoed,
+            barred=result.barred | vetoed | verdict.unwanted | taught_against,
+            taught=verdict.taught,
+            taught_against=taught_against,
+        )
+    elif not ruled:
+        recorder.step("triggers", False, "there are no triggers")
+    return result.replace(text=corrected(prompt.request_without(left_out), corrections))
 
 
 def _meanings(mentions: list[Mention], stance: str) -> frozenset[Choice]:

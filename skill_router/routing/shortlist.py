@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.model import Choice
+from skill_router.routing.availability import is_available
 from skill_router.routing.local import LocalResult
-from skill_router.routing.rules import is_available
 
 # A paraphrase shares no word with its skill. In a library this small, spare places are worth
 # filling with unranked skills; in a larger one they would be a lottery.

@@ -75,7 +75,7 @@ def save_conversation(path: str, conversation: Conversation) -> bool:
         {"version": FORMAT_VERSION, **conversation.replace(lessons=()).as_dict()}
     )
     try:
-        files.write_private(path, text.encode())
+        files.rewrite_private_text(path, text.encode())
     except OSError:
         return False
     return True

@@ -29,7 +29,7 @@ def log_files() -> tuple[str, str]:
 def log_event(fields: dict[str, Any]) -> None:
     older, path = log_files()
     line = quickjson.dumps({"version": FORMAT_VERSION, "time": round(time.time(), 3), **fields})
-    flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | files.BINARY | getattr(os, "O_NONBLOCK", 0)
+    flags = os.O_WRONLY | os.O_APPEND | os.O_CREAT | files.BINARY | files.NO_WAIT
     try:
         files.make_private_dir(os.path.dirname(path))
         # One appending write, so that concurrent hooks never interleave within a line.

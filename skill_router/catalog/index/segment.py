@@ -17,7 +17,7 @@ import os
 
 from skill_router.base import cache
 from skill_router.base.files import BINARY
-from skill_router.base.lookup import lookup_key, numbers_under
+from skill_router.base.lookup import labels_among, lookup_key, numbers_under
 from skill_router.base.record import Record
 from skill_router.catalog.model import Skill
 from skill_router.ranking.postings import Postings
@@ -32,7 +32,7 @@ HAS_PATHS = " paths"  # a label; no spelling holds a space
 _SECTIONS = 5
 _LARGEST_READ_WHOLE = 64 << 10  # a mapped file keeps a descriptor open
 # Linux maps up to 2 MB around each page that is touched, and counts it all as ours.
-_LARGEST_RANKED_IN_PLACE = 4 << 20
+_LARGEST_RANKED_IN_PLACE = 512 << 10
 
 Seal = tuple[int, int]
 
@@ -119,6 +119,9 @@ class Segment:
         if found:
             self._found[label] = found
         return found
+
+    def labels_among(self, labels: list[str]) -> list[str]:
+        return labels_among(self._lookup, labels)
 
     def roster(self) -> Roster:
         """Takes time in proportion to the segment, so no ordinary prompt asks for it."""

@@ -178,7 +178,7 @@ def _read_a_little(path: str) -> None:
     if os.path.isdir(path):
         os.listdir(path)
         return
-    descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0))
+    descriptor = os.open(path, os.O_RDONLY | files.NO_WAIT)
     try:
         os.read(descriptor, 1)
     finally:

@@ -9,11 +9,12 @@ from skill_router.language.words import content_stems, split_words
 from skill_router.ranking.lexicon import is_ordinary, usage_of
 from skill_router.ranking.postings import IN_SUMMARY, key_of
 from skill_router.ranking.ranker import NO_RANKING, Hit, Ranking, rank
+from skill_router.routing.availability import is_available
 from skill_router.routing.evidence.exclusion import Exclusion
 from skill_router.routing.evidence.situation import Situation
 from skill_router.routing.evidence.traits import Place, Traits
 from skill_router.routing.request import Request
-from skill_router.routing.rules import RuleResult, is_available, without_phrases
+from skill_router.routing.rules import RuleResult, without_phrases
 
 # A request of the first kind is often the moment for a skill of the second.
 NEIGHBOURS = {"feature": "idea", "idea": "feature", "execute": "feature", "pr": "merge"}

@@ -46,17 +46,19 @@ class FeatureReader:
             self._best_match[kind] = max(self._best_match.get(kind, 0), self._matches[contender])
 
     def features(self, contender: Contender) -> dict[str, Features]:
-        common = self._common(contender)
+        own_name = roots(contender.choice.name.rpartition(":")[2])
+        common, words = self._common(contender, own_name), self._words(contender)
+        is_named = common["name said"] >= _HALF_A_NAME
         found = {
-            "words": self._words(contender),
-            "name": self._name(contender) if common["name said"] >= _HALF_A_NAME else {},
+            "words": words,
+            "name": self._name(contender, own_name, words) if is_named else {},
             "kind": self._kind(contender),
             "habit": self._habit(contender),
-            "conversation": self._conversation(contender),
+            "conversation": self._conversation(contender, own_name),
         }
         return {evidence: {**common, **own} for evidence, own in found.items() if own}
 
-    def _common(self, contender: Contender) -> Features:
+    def _common(self, contender: Contender, own_name: list[str]) -> Features:
         name, situation, habits = (
             contender.choice.name,
             self._contest.situation,
@@ -64,7 +66,7 @@ class FeatureReader:
         )
         uses = habits.uses.get(name, 0.0) if habits else 0.0
         prompts = habits.prompts if habits else 0.0
-        own_name = _name_roots(name)
+        name_said = _share_found(own_name, self._said)
         return {
             "bias": 1.0,
             "question": float(situation.is_question),
@@ -72,10 +74,9 @@ class FeatureReader:
             "length": math.log1p(len(self._said)) - 2.5,
             "used": math.log1p(uses),
             "never used": 0.0 if uses else math.log1p(prompts / 30),
-            "name said": _share_found(own_name, self._said),
-            "whole name said": float(_has_phrase(self._said, own_name)),
-            "name alone": _share_found(self._telling, own_name)
-            * _share_found(own_name, self._said),
+            "name said": name_said,
+            "whole name said": float(name_said > 0 and _has_phrase(self._said, own_name)),
+            "name alone": _share_found(self._telling, own_name) * name_said,
             "name first": float(bool(self._telling) and self._telling[0] in own_name),
             "own stack": float(self._contest.exclusion.is_of_own_stack(contender.place)),
             "kind match": math.sqrt(self._matches[contender]),
@@ -128,11 +129,10 @@ class FeatureReader:
         moment = self._contest.traits.strength("generally serves a kind", contender.place)
         return max(0.0, moment - _PLAIN_MATCH_FACTOR * self._matches[contender])
 
-    def _name(self, contender: Contender) -> Features:
+    def _name(self, contender: Contender, own_name: list[str], words: Features) -> Features:
         """The prompt has words of the skill's name, though it does not ask for it by name."""
         if contender.hit is None:
             return {}
-        words, own_name = self._words(contender), _name_roots(contender.choice.name)
         shared = ("often first", "named like the project")
         return {
             **{name: words[name] for name in shared},
@@ -211,11 +211,10 @@ class FeatureReader:
             "habit of the kind": math.sqrt(max(others.values(), default=0.0)),
         }
 
-    def _conversation(self, contender: Contender) -> Features:
+    def _conversation(self, contender: Contender, own_name: list[str]) -> Features:
         contest, name, hit = self._contest, contender.choice.name, contender.proposal_hit
         if not contest.situation.proposal:
             return {}
-        own_name = _name_roots(name)
         after = contest.situation.circumstances.get("after", 0)
         return {
             "agreement": math.log(contest.situation.agreement),
@@ -239,12 +238,8 @@ def _odds(chance: float) -> float:
     return math.log((chance + 0.004) / (1.004 - chance))
 
 
-def _name_roots(name: str) -> list[str]:
-    return roots(name.rpartition(":")[2])
-
-
 def _share_found(name: list[str], words: list[str]) -> float:
-    return sum(root in words for root in name) / len(name) if name else 0.0
+    return sum(map(words.__contains__, name)) / len(name) if name else 0.0
 
 
 def _has_phrase(words: list[str], name: list[str]) -> bool:

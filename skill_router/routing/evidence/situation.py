@@ -7,7 +7,6 @@ from skill_router.habits.lessons import cue_of
 from skill_router.kinds.requests import AGREEMENT, kinds_of_prompt, kinds_of_proposal, roots
 from skill_router.language.words import FILLER, split_words
 from skill_router.prompt.gate import ACKNOWLEDGEMENT
-from skill_router.prompt.proposal import assents, chosen_option, dissents, proposal_in
 from skill_router.prompt.reading import Prompt
 from skill_router.state.conversation import Conversation
 
@@ -38,7 +37,11 @@ class Situation(Record):
 
 def accepted_proposal(prompt: Prompt, reply: str) -> str:
     """What the prompt would be accepting, if it is an acceptance at all."""
-    if not reply or dissents(prompt.typed):
+    if not reply:
+        return ""
+    from skill_router.prompt.proposal import assents, chosen_option, dissents, proposal_in
+
+    if dissents(prompt.typed):
         return ""
     if option := chosen_option(reply, prompt.typed):
         return option
