@@ -6,7 +6,7 @@ usual, so an archive that is missing, old or damaged costs only time.
 
 The file is a checksum, the length of a table, the table, and then the marshalled groups.
 A group holds modules that are always imported together.
-hook.py runs this module before any other, so it imports only what Python has built in.
+hooks/start.py runs this module before any other, so it imports only what Python has built in.
 """
 
 import marshal

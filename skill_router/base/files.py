@@ -50,8 +50,11 @@ def read_bytes(path: str, limit: int) -> bytes:
                 raise UnreadableFile(path, "is not a regular file. Replace it with one.")
             if status.st_size > limit:
                 raise UnreadableFile(path, f"is over the limit of {limit:,} bytes. Shorten it.")
+            data = os.read(descriptor, status.st_size + 1)
+            if len(data) == status.st_size:
+                return data
             with open(descriptor, "rb", buffering=0, closefd=False) as file:
-                return file.readall()
+                return data + file.readall()
         finally:
             os.close(descriptor)
     except (OSError, ValueError) as error:

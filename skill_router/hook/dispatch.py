@@ -14,11 +14,15 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from skill_router.hook.events import Answerer
     from skill_router.hook.watchdog import Watchdog
     from skill_router.hosts.host import Event, Host
 
 # Reading the layout takes about three times as many calls as the look at the settings does.
 _PROJECT_WAIT_S = 0.3
+
+# Kept to the end of the process, whose exit unmaps the index faster than freeing it would.
+_answerer: Answerer | None = None
 
 
 def dispatch(data: bytes, host_name: str, watchdog: Watchdog, write: Callable[[str], None]) -> None:
@@ -31,6 +35,7 @@ def dispatch(data: bytes, host_name: str, watchdog: Watchdog, write: Callable[[s
 
 
 def _handle(host: Host, event: Event, watchdog: Watchdog, write: Callable[[str], None]) -> None:
+    global _answerer
     watchdog.on_expiry = lambda: _miss_deadline(host, event)
     if event.kind == "prompt" and event.text.lstrip().startswith("/skill-router:"):
         from skill_router.hook import slash_commands
@@ -59,7 +64,8 @@ def _handle(host: Host, event: Event, watchdog: Watchdog, write: Callable[[str],
 
     from skill_router.hook.events import Answerer
 
-    Answerer(host, event, settings, problems, watchdog, write).answer(folders, work)
+    _answerer = Answerer(host, event, settings, problems, watchdog, write)
+    _answerer.answer(folders, work)
 
 
 def _read_event(data: bytes, host: Host) -> Event | None:

@@ -62,6 +62,7 @@ class Answerer:
         self._watchdog = watchdog
         self._write = write
         self._loads = Recorder()
+        self.library: Library | None = None
 
     def answer(self, folders: list[str], work: RoundWork | None) -> None:
         """`folders` hold nested skills, and `work` is that of a round of tool calls."""
@@ -74,7 +75,7 @@ class Answerer:
         has_record = bool(event.session and (event.agent or event.kind != "task"))
         with lock_conversation(path, watchdog.waiting_ends - time.monotonic()):
             before = self._load(path) if has_record else new_conversation()
-            library = self._library(before, folders)
+            library = self.library = self._open_library(before, folders)
             after, turn = self._take(library, before, work)
             if turn:
                 self._speak(turn)
@@ -94,7 +95,7 @@ class Answerer:
             path = conversation_path(host.name, event.session, child)
         return load_conversation(path)
 
-    def _library(self, conversation: Conversation, folders: list[str]) -> Library:
+    def _open_library(self, conversation: Conversation, folders: list[str]) -> Library:
         host, event = self._host, self._event
         files_to_check = SMALL_LIBRARY
         if event.kind in ("start", "reset"):

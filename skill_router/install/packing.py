@@ -26,6 +26,7 @@ _GROUPS = (
     ("hook.process", "hook.dispatch", "base.lean_os", "hosts.claude"),  # any event
     ("hook.events", "hosts.last_reply", "hosts.claude.layout"),  # any prompt
     ("delivery.context", "delivery.status"),  # a prompt that gets a skill
+    ("routing.stance",),  # a prompt with a skill's name in it
     ("routing.manifest_rules", "catalog.overlays"),  # a library with a manifest
 )
 
@@ -92,11 +93,13 @@ def _packed_module(path: Path) -> bytecode.Packed:
     """The archive's loader does the module's imports of ours, for a fraction of Python's price."""
     stamp = bytecode.source_stamp(str(path))  # first, so that an edit from now on makes it old
     tree = _WithoutTypes().visit(ast.parse(path.read_bytes(), path))
+    used = _names_used(tree)
     imports, rest = [], []
     for node in tree.body:
         if isinstance(node, ast.ImportFrom) and _is_ours(node):
             for it in node.names:
-                imports.append((sys.intern(str(node.module)), it.name, it.asname or it.name))
+                if it.asname or it.name in used:
+                    imports.append((sys.intern(str(node.module)), it.name, it.asname or it.name))
         elif isinstance(node, ast.Import) and ast.unparse(node) == "import os":
             imports.append(bytecode.OS)
         else:
@@ -105,6 +108,13 @@ def _packed_module(path: Path) -> bytecode.Packed:
     _drop_columns(tree)
     code = compile(tree, path, "exec", dont_inherit=True, optimize=0)
     return str(path).removeprefix(bytecode.PACKAGE), stamp, tuple(imports), code
+
+
+def _names_used(tree: ast.AST) -> set[object]:
+    """Any other name that is imported without `as` was there for annotations alone."""
+    nodes = list(ast.walk(tree))
+    in_code = {node.id for node in nodes if isinstance(node, ast.Name)}
+    return in_code | {node.value for node in nodes if isinstance(node, ast.Constant)}  # `__all__`
 
 
 def _drop_columns(tree: ast.AST) -> None:

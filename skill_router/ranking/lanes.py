@@ -8,7 +8,6 @@ each document, the first document lowest. One operation on the integer then does
 from __future__ import annotations
 
 import sys
-from _bisect import bisect_left
 from zlib import adler32
 
 TYPE_CHECKING = False
@@ -35,9 +34,9 @@ class Lanes:
 
     def laid_out(self, row: Row, strengths: bytes) -> int:
         """Return the strengths in the lanes of the row's documents, unless those are excluded."""
-        places, blocks, start = row.low_bytes(), [], 0
-        for limit in range(_BLOCK, self._size + 1, _BLOCK):
-            end = bisect_left(row.documents, limit, start)
+        (high_bytes, places), blocks, start = row.document_bytes(), [], 0
+        for block in range(self._size // _BLOCK):
+            end = high_bytes.rfind(block) + 1 or start
             # A table for translating has each value at the place that is paired with it.
             paired = bytes.maketrans(_EVERY_BYTE + places[start:end], _ZEROS + strengths[start:end])
             blocks.append(paired)

@@ -30,8 +30,11 @@ IN_SUMMARY = 128
 WHOLE_NAME = 120
 
 _FINE_DIRECTORY_FROM = 1000  # documents
-_DOCUMENT = 1 if sys.byteorder == "little" else 2
-_LOW_BYTE, _STRENGTH, _PLACEMENT = (2, 1, 0) if sys.byteorder == "little" else (5, 6, 7)
+# Where an entry has each part: the document as a pair of bytes, and the rest as single ones.
+if sys.byteorder == "little":
+    _DOCUMENT, _HIGH_BYTE, _LOW_BYTE, _STRENGTH, _PLACEMENT = 1, 3, 2, 1, 0
+else:
+    _DOCUMENT, _HIGH_BYTE, _LOW_BYTE, _STRENGTH, _PLACEMENT = 2, 4, 5, 6, 7
 
 
 def bucket_bits(documents: int) -> int:
@@ -63,9 +66,9 @@ class Row:
         self.placements = entries[_PLACEMENT::8]
         self._entries = entries
 
-    def low_bytes(self) -> bytes:
-        """Return the low byte of each document's number."""
-        return self._entries[_LOW_BYTE::8]
+    def document_bytes(self) -> tuple[bytes, bytes]:
+        """Return the high and the low byte of each document's number."""
+        return self._entries[_HIGH_BYTE::8], self._entries[_LOW_BYTE::8]
 
     def entry(self, document: int) -> tuple[int, int]:
         at = bisect_left(self.documents, document)
