@@ -100,7 +100,7 @@ def secret(name: str) -> str:
 
 def convert(name: str, text: str) -> bool | int | float | str:
     """Raises ValueError with a message for the user."""
-    default = Settings._defaults[name]
+    default = getattr(Settings, name)
     if isinstance(default, bool):
         if (truth := truth_of(text)) is None:
             raise ValueError(f"{name} cannot be '{text}'. Use true or false.")
@@ -125,7 +125,7 @@ def _compile(path: str) -> tuple[dict[str, Any], list[tuple[Any, ...]]]:
     values = {}
     problems: list[Problem] = []
     for name, (text, line) in _read_config(path, problems).items():
-        if name in Settings._known:
+        if name in Settings._fields:
             try:
                 values[name] = convert(name, text)
             except ValueError as error:

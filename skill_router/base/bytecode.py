@@ -35,6 +35,8 @@ OS: Import = (__name__, "os", "os")
 # What a function calls in place of `from module import name`, if the module is ours.
 IMPORTER = "__import_from__"
 _EXTENSIONS = ("zlib", "_json", "mmap", "math", "_bisect", "fcntl", "unicodedata", "Stemmer")
+# The date that an archive is given. Any write moves it, and only then are groups checksummed.
+SEALED_AT = 1_000_000_000
 _LAYOUT = 3
 _HEADER_BYTES = 8
 _MAX_TABLE_BYTES = 1 << 20
@@ -57,9 +59,9 @@ def checksum(data: bytes | memoryview) -> int:
     return crc32(data, crc32(f"{_LAYOUT} {sys.version}".encode()))
 
 
-def source_stamp(path: str) -> tuple[int, ...]:
+def source_stamp(path: str, folder: int | None = None) -> tuple[int, ...]:
     """Return what changes whenever the file does, even if its size and date are put back."""
-    status = posix.stat(path)
+    status = posix.stat(path, dir_fd=folder)
     return status.st_mtime_ns, status.st_ctime_ns, status.st_size
 
 
@@ -109,8 +111,10 @@ class BytecodeArchive:
         table = posix.read(self._descriptor, min(int.from_bytes(header[4:]), _MAX_TABLE_BYTES))
         # marshal trusts its input, so the checksum comes first.
         if not table or checksum(table).to_bytes(4) != header[:4]:
-            self.close()
+            posix.close(self._descriptor)
             raise ValueError("not an archive for this Python")
+        self._package = posix.open(PACKAGE, posix.O_RDONLY | posix.O_DIRECTORY)
+        self._is_sealed = posix.fstat(self._descriptor).st_mtime == SEALED_AT
         self._start = _HEADER_BYTES + len(table)
         # The offset, size and checksum of each module's group.
         self.table: dict[str, tuple[int, int, int]] = marshal.loads(table)
@@ -119,6 +123,7 @@ class BytecodeArchive:
 
     def close(self) -> None:
         posix.close(self._descriptor)
+        posix.close(self._package)
 
     def read(self, name: str) -> Packed | None:
         """None if the module is not here as its source is now."""
@@ -128,11 +133,11 @@ class BytecodeArchive:
             if name not in self._unpacked:
                 offset, size, expected = self.table[name]
                 data = self._bytes_at(self._start + offset, size)
-                if checksum(data) != expected:
+                if len(data) != size or not (self._is_sealed or checksum(data) == expected):
                     return None
                 self._unpacked.update(marshal.loads(data))
             packed = self._unpacked[name]
-            return packed if source_stamp(PACKAGE + packed[0]) == packed[1] else None
+            return packed if source_stamp(packed[0], self._package) == packed[1] else None
         except (OSError, ValueError):
             return None
 
@@ -161,9 +166,9 @@ class BytecodeArchive:
     def _run(self, module: ModuleType, packed: Packed) -> None:
         source, _, imports, code = packed
         names, names_in = module.__dict__, self._names_in
-        names["__file__"], names[IMPORTER] = PACKAGE + source, self._import
+        names["__file__"], names[IMPORTER] = f"{PACKAGE}/{source}", self._import
         if source.endswith("__init__.py"):
-            names["__path__"] = [PACKAGE + source.rpartition("/")[0]]
+            names["__path__"] = [f"{PACKAGE}/{source}".removesuffix("/__init__.py")]
         for other, name, alias in imports:
             try:
                 names[alias] = names_in[other][name]

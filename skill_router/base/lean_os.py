@@ -20,7 +20,7 @@ _ENCODING = sys.getfilesystemencoding()
 def lean_os() -> ModuleType:
     module = ModuleType("os")
     names = vars(module)
-    names.update({name: it for name, it in vars(posix).items() if not name.startswith("__")})
+    names.update(vars(posix) | names)
     variables = {_decoded(name): _decoded(value) for name, value in posix.environ.items()}
     names.update(environ=MappingProxyType(variables), fsdecode=_decoded, sep="/", SEEK_SET=0)
     names["__getattr__"] = _from_real_os

@@ -24,15 +24,24 @@ _PLAIN = frozenset((str, int, float, bool, type(None)))
 @dataclass_transform(frozen_default=True)
 class Record:
     _fields: ClassVar[tuple[str, ...]] = ()
-    _known: ClassVar[frozenset[str]] = frozenset()
-    _defaults: ClassVar[dict[str, Any]] = {}
 
     def __init_subclass__(cls) -> None:
-        own, given = cls.__annotations__, vars(cls)
-        cls._fields = (*cls._fields, *own)
-        cls._known = frozenset(cls._fields)
-        cls._defaults = cls._defaults | {name: given[name] for name in cls._fields if name in given}
-        cls.__init__ = _initialiser(cls)  # type: ignore[method-assign]
+        if cls._fields:
+            _forget_initialisers(cls)
+        cls._fields = (*cls._fields, *cls.__annotations__)
+
+    def __init__(self, *values: Any, **named: Any) -> None:
+        kind = type(self)
+        if kind.__base__ is Record and "__init__" not in vars(kind) and not kind.__subclasses__():
+            initialiser = kind.__init__ = _initialiser(kind)  # type: ignore[method-assign]
+            initialiser(self, *values, **named)
+            return
+        # A program's own subclass of a public record.
+        fields = {name: getattr(kind, name) for name in self._fields if hasattr(kind, name)}
+        fields.update(zip(self._fields, values, strict=False), **named)
+        if fields.keys() != set(self._fields) or len(values) > len(self._fields):
+            raise TypeError(f"{kind.__name__} takes {', '.join(self._fields)}")
+        _set_fields(self, fields)
 
     def __setattr__(self, name: str, value: object) -> None:
         raise AttributeError(f"{type(self).__name__} is immutable; use replace()")
@@ -48,10 +57,11 @@ class Record:
         return f"{type(self).__name__}({shown})"
 
     def replace(self, **changes: Any) -> Self:
-        if not self._known.issuperset(changes):
+        fields = self.__dict__ | changes
+        if len(fields) != len(self._fields):
             raise TypeError(f"{type(self).__name__} takes {', '.join(self._fields)}")
         changed = object.__new__(type(self))
-        _set_fields(changed, self.__dict__ | changes)
+        _set_fields(changed, fields)
         return changed
 
     def as_tuple(self) -> tuple[Any, ...]:
@@ -79,10 +89,18 @@ def _initialiser(cls: type[Record]) -> Any:
     code = _store_arguments.__code__.replace(
         co_argcount=count, co_nlocals=count, co_varnames=("self", *cls._fields)
     )
-    defaults = tuple(map(cls._defaults.__getitem__, cls._fields[count - 1 - len(cls._defaults) :]))
+    given = vars(cls)
+    defaults = tuple([given[name] for name in cls._fields if name in given])
     function = FunctionType(code, globals(), "__init__", defaults)
     function.__qualname__ = cls.__name__
     return function
+
+
+def _forget_initialisers(subclass: type[Record]) -> None:
+    """Those of its bases know nothing of the fields that it adds."""
+    for base in subclass.__mro__[1:]:
+        if getattr(vars(base).get("__init__"), "__module__", "") == __name__ and base is not Record:
+            del base.__init__  # type: ignore[misc]
 
 
 def _store_arguments(self: Record) -> None:

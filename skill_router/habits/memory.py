@@ -76,9 +76,9 @@ class Habits:
         here, elsewhere = self._counts(ANY_PROMPT)
         self.prompts = here + _ELSEWHERE * elsewhere
         self.uses: dict[str, float] = {}
-        for skill, weight, is_here in self._standing:
+        for skill, weight, is_here, times in self._standing.values():
             share = 1.0 if is_here else _ELSEWHERE
-            self.uses[skill] = self.uses.get(skill, 0.0) + weight * share
+            self.uses[skill] = self.uses.get(skill, 0.0) + times * weight * share
 
     def typed(self, cue: int) -> float:
         here, elsewhere = self._counts(cue)
@@ -90,16 +90,16 @@ class Habits:
     def uses_after(self, cue: int) -> dict[str, float]:
         """How often the cue led to each skill."""
         found: dict[str, float] = {}
-        places = self._memory.uses.after(cue)
-        borrowed = _borrowed_share(*self._counts(cue)) if places else 0.0
-        for place in places:
-            skill, weight, is_here = self._standing[place]
+        uses = self._memory.uses.after(cue)
+        borrowed = _borrowed_share(*self._counts(cue)) if uses else 0.0
+        for use in uses:
+            skill, weight, is_here, _ = self._standing[use]
             found[skill] = found.get(skill, 0.0) + (weight if is_here else weight * borrowed)
         return found
 
     def times_after(self, cue: int, skill: str) -> int:
         """Unweighted, for telling the user."""
-        return sum(self._standing[place][0] == skill for place in self._memory.uses.after(cue))
+        return sum(self._standing[use][0] == skill for use in self._memory.uses.after(cue))
 
     def _counts(self, cue: int) -> tuple[float, float]:
         """How often the cue came up in this project, and in all others."""

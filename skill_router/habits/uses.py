@@ -25,6 +25,8 @@ _NUMBERS_AT = len(_MAGIC) + 8
 ERAS = 256
 _WEIGHT_UNIT = 128
 _LOW_HALF = 0xFFFFFFFF
+# A skill, what a use of it counts for now, if that was in this project, and how many there were.
+Standing = tuple[str, float, bool, int]
 
 
 class Use(Record):
@@ -41,7 +43,8 @@ class Uses:
         self.store, entries, uses, _ = memoryview(data)[_NUMBERS_AT : _NUMBERS_AT + 32].cast("Q")
         names_at = _NUMBERS_AT + 8 * (4 + entries + uses)
         numbers = memoryview(data)[_NUMBERS_AT + 32 : names_at].cast("Q")
-        self._entries, self._uses = numbers[:entries], numbers[entries:]
+        self._entries, self._uses = numbers[:entries], numbers[entries:].tolist()
+        self._distinct = set(self._uses)
         self._names = data[names_at:].decode("utf-8", "surrogatepass").split("\0")
 
     @classmethod
@@ -56,7 +59,7 @@ class Uses:
             uses = cls(data)
         except UnicodeDecodeError:
             return None
-        is_named = all(row >> 16 & 0xFFFF < len(uses._names) for row in set(uses._uses))
+        is_named = all(row >> 16 & 0xFFFF < len(uses._names) for row in uses._distinct)
         return uses if is_named else None
 
     @classmethod
@@ -76,19 +79,21 @@ class Uses:
         return cls(_header(body) + body)
 
     def after(self, cue: int) -> list[int]:
-        """The places of the uses that the cue led to."""
+        """The uses that the cue led to, as `standing` has them."""
         start = bisect_left(self._entries, cue << 32)
         end = bisect_left(self._entries, cue + 1 << 32, start)
-        places, count = [entry & _LOW_HALF for entry in self._entries[start:end]], len(self._uses)
-        return [place for place in places if place < count]
+        uses, count = self._uses, len(self._uses)
+        places = [entry & _LOW_HALF for entry in self._entries[start:end].tolist()]
+        return [uses[place] for place in places if place < count]
 
-    def standing(self, project: int, era: int) -> list[tuple[str, float, bool]]:
-        """Each use's skill, what the use counts for in this era, and if it was in this project."""
-        known: dict[int, tuple[str, float, bool]] = {}
-        for row in set(self._uses):
+    def standing(self, project: int, era: int) -> dict[int, Standing]:
+        """What is known of each use. Those that are alike are one item."""
+        ordered, known = sorted(self._uses), {}
+        for row in self._distinct:
             weight = (row & 0xFF) / _WEIGHT_UNIT * 0.5 ** ((era - (row >> 8)) % ERAS)
-            known[row] = self._names[row >> 16 & 0xFFFF], weight, row >> 32 == project
-        return [known[row] for row in self._uses]
+            times = bisect_left(ordered, row + 1) - bisect_left(ordered, row)
+            known[row] = self._names[row >> 16 & 0xFFFF], weight, row >> 32 == project, times
+        return known
 
     def unpacked(self) -> list[Use]:
         cues: list[list[int]] = [[] for _ in self._uses]

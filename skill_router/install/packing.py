@@ -41,6 +41,7 @@ def pack_bytecode() -> bool:
     try:
         os.makedirs(os.path.dirname(path), exist_ok=True)
         files.write_user_file(path, _archive(_sources()))
+        os.utime(path, (bytecode.SEALED_AT, bytecode.SEALED_AT))
     except (OSError, RouterError):
         return False
     return True
@@ -107,7 +108,7 @@ def _packed_module(path: Path) -> bytecode.Packed:
     tree = ast.fix_missing_locations(_ImportsAsCalls().visit(ast.Module(rest, [])))
     _drop_columns(tree)
     code = compile(tree, path, "exec", dont_inherit=True, optimize=0)
-    return str(path).removeprefix(bytecode.PACKAGE), stamp, tuple(imports), code
+    return path.relative_to(bytecode.PACKAGE).as_posix(), stamp, tuple(imports), code
 
 
 def _names_used(tree: ast.AST) -> set[object]:

@@ -32,7 +32,7 @@ def read_receipts() -> dict[str, Receipt]:
     for path, fields in stored.items() if isinstance(stored, dict) else ():
         # One receipt from another release, or a damaged one, must not cost the others.
         if isinstance(fields, dict) and isinstance(fields.get("host"), str):
-            known = {name: value for name, value in fields.items() if name in Receipt._known}
+            known = {name: value for name, value in fields.items() if name in Receipt._fields}
             receipts[path] = Receipt(**known)
     return receipts
 
