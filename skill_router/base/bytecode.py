@@ -170,6 +170,8 @@ class BytecodeArchive:
         if source.endswith("__init__.py"):
             names["__path__"] = [f"{PACKAGE}/{source}".removesuffix("/__init__.py")]
         for other, name, alias in imports:
+            if other not in names_in:
+                self._load(other)
             try:
                 names[alias] = names_in[other][name]
             except KeyError:

@@ -13,9 +13,14 @@ from skill_router.base.files import make_private_dir
 
 
 class Lock:
-    """`with Lock(path, wait_s) as lock:` always enters; `lock.held` says whether it was had."""
+    """`with Lock(path, wait_s) as lock:` always enters; `lock.held` says whether it was had.
 
-    def __init__(self, path: str, wait_s: float = 0.0) -> None:
+    One that is `per_process` spares a prompt the import of `fcntl`. It holds against no other
+    thread, passes to no child, and must be taken the same way by everyone.
+    """
+
+    def __init__(self, path: str, wait_s: float = 0.0, *, per_process: bool = False) -> None:
+        self._per_process = per_process
         self._path = path
         self._wait_s = wait_s
         self.descriptor = -1
@@ -27,7 +32,7 @@ class Lock:
         try:
             make_private_dir(os.path.dirname(self._path))
             self.descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
-            while not _try_lock(self.descriptor):
+            while not _try_lock(self.descriptor, self._per_process):
                 if time.monotonic() >= deadline:
                     self.busy = True
                     return self
@@ -43,12 +48,14 @@ class Lock:
             os.close(self.descriptor)
 
 
-def _try_lock(descriptor: int) -> bool:
+def _try_lock(descriptor: int, per_process: bool) -> bool:
     try:
         if sys.platform == "win32":
             import msvcrt
 
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
+        elif per_process:
+            os.lockf(descriptor, os.F_TLOCK, 0)
         else:
             import fcntl
 

@@ -7,6 +7,8 @@ and nothing else. Every 64th counter stays zero instead, which shows when garbag
 
 from __future__ import annotations
 
+import sys
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from mmap import mmap
@@ -95,6 +97,29 @@ class Counts:
             if count:
                 counters[slot] = min(counters[slot] + (count >> halvings), _MOST)
         self._header[_ERA_PROMPTS] += other._header[_ERA_PROMPTS] >> halvings
+
+
+class CountChanges(Counts):
+    """Notes what is added to a table, and leaves its counters as they are. It must not fade."""
+
+    def __init__(self, data: bytearray | mmap) -> None:
+        super().__init__(data)
+        self._changed: dict[int, int] = {}
+
+    def add(self, cues: tuple[int, ...], scope: int, times: int) -> None:
+        counters, changed = self._counters, self._changed
+        for cue in cues:
+            for slot in _slots(cue, scope):
+                count = changed.get(slot, counters[slot]) + times
+                if 0 <= count <= _MOST:
+                    changed[slot] = count
+
+    def pieces(self) -> list[tuple[int, bytes]]:
+        """Return what to write in the table's file, and where."""
+        pieces = [(len(_MAGIC), self._header.tobytes())]
+        for slot, count in self._changed.items():
+            pieces.append((_COUNTERS_AT + 2 * slot, count.to_bytes(2, sys.byteorder)))
+        return pieces
 
 
 def _slots(cue: int, scope: int) -> tuple[int, int]:

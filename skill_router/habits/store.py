@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
 from zlib import crc32
 
@@ -10,7 +11,7 @@ from skill_router.base import files, places
 from skill_router.base.errors import RouterError
 from skill_router.base.locks import Lock
 from skill_router.base.mapped import map_bytes
-from skill_router.habits.counts import Counts
+from skill_router.habits.counts import CountChanges, Counts
 from skill_router.habits.lessons import Lesson
 from skill_router.habits.memory import Memory
 from skill_router.habits.uses import Uses
@@ -33,7 +34,7 @@ def habits_dir() -> str:
 
 def lock_habits(wait_s: float) -> Lock:
     """Whoever writes must hold this from before reading."""
-    return Lock(os.path.join(habits_dir(), "lock"), wait_s)
+    return Lock(os.path.join(habits_dir(), "lock"), wait_s, per_process=True)
 
 
 def read_memory() -> Memory:
@@ -124,15 +125,27 @@ def _store(lessons: list[tuple[str, Lesson]], session: str) -> None:
             check_version()
             _note_conversations([session])
         # Most prompts only add to the counts, and writing those in place costs far less.
-        Memory(counts, Uses.of(counts.store, [])).learn(lessons, now)
-        with open(os.path.join(habits_dir(), "counts"), "r+b", buffering=0) as file:
-            file.write(counts.data)
+        _count_in_place(counts, lessons, now)
         return
     stored = stored_memory()
     memory = stored or Memory.empty(now)
     memory.learn(lessons, now)
     is_marked = not session or (stored is not None and is_known)
     write_memory(memory, [] if is_marked else [session])
+
+
+def _count_in_place(counts: Counts, lessons: list[tuple[str, Lesson]], now: float) -> None:
+    """One prompt changes a few counters on most of the table's pages, so they are written alone."""
+    is_slight = len(lessons) == 1 and not counts.halvings_due(now) and sys.platform != "win32"
+    changed = CountChanges(counts.data) if is_slight else counts
+    Memory(changed, Uses.of(counts.store, [])).learn(lessons, now)
+    with open(os.path.join(habits_dir(), "counts"), "r+b", buffering=0) as file:
+        if isinstance(changed, CountChanges):
+            descriptor = file.fileno()
+            for offset, data in changed.pieces():
+                os.pwrite(descriptor, data, offset)
+        else:
+            file.write(counts.data)
 
 
 def _seen_marks() -> bytes:

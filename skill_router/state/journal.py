@@ -37,15 +37,18 @@ def record_trace(trace: Trace, settings: Settings, *, keep: bool = True) -> None
     full = _with_words(trace.as_dict(), said if "[removed]" in said else None)
     logged = full
     if not settings.debug:
-        logged = _bare(trace.replace(route=trace.route.replace(candidates=())))
+        logged = _bare({**full, "route": {**full["route"], "candidates": []}})
     log_event({"event": "route", **logged})
     if keep:
         folder = traces_dir(of_prompts=trace.source == "prompt")
-        _keep_trace(folder, trace.id, full if settings.trace_prompts else _bare(trace))
+        _keep_trace(folder, trace.id, full if settings.trace_prompts else _bare(full))
 
 
-def _bare(trace: Trace) -> dict[str, Any]:
-    return {**_with_words(trace.as_dict(), ""), "prompt": ""}
+def _bare(trace: dict[str, Any]) -> dict[str, Any]:
+    """Return a copy that quotes nothing of the prompt."""
+    route = {**trace["route"], "candidates": list(map(dict, trace["route"]["candidates"]))}
+    copy = {**trace, "prompt": "", "route": route, "steps": list(map(dict, trace["steps"]))}
+    return _with_words(copy, "")
 
 
 def _with_words(trace: dict[str, Any], found_in: str | None) -> dict[str, Any]:

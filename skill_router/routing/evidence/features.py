@@ -37,6 +37,7 @@ class FeatureReader:
         self._telling = roots(" ".join(w for w in split_words(said) if w not in FILLER))
         self._proposed = roots(contest.situation.proposal)
         self._project_roots = roots(contest.request.project.name)
+        self._of_request = self._request_features()
         self.kind_of: dict[Contender, str] = {}
         self._matches = {it: self._best_kind(it) for it in contest.contenders.values()}
         self._best_match: dict[str, float] = {}
@@ -56,7 +57,7 @@ class FeatureReader:
             "habit": self._habit(contender),
             "conversation": self._conversation(contender, own_name),
         }
-        return {evidence: {**common, **own} for evidence, own in found.items() if own}
+        return {evidence: common | own for evidence, own in found.items() if own}
 
     def _common(self, contender: Contender, own_name: list[str]) -> Features:
         name, situation, habits = (
@@ -96,30 +97,38 @@ class FeatureReader:
             topped = math.log1p(max(0.0, habits.typed_here(cue) - 3 * used) / (1 + used))
         other_kind = 0.0 if self._matches[contender] else max(contest.kinds.values(), default=0.0)
         is_delegated = self._request.circumstances.source != "prompt"
-        of_request = contest.ranking.evidence
-        return {
-            "chatty": of_request["follow-up"],
-            "covered": of_request["covered"],
-            "in summary": of_request["in summary"],
+        return self._of_request | {
             "off topic": off_topic(contender, contest) if is_delegated else 0.0,
-            "displaced": contest.ranking.displaced,
-            "pairs": of_request["pairs"],
-            "asked": of_request["asked"],
-            "unknown": of_request["unknown"],
-            "library size": max(of_request["library size"], _SMALLEST_FITTED) - 3.5,
-            "thin": of_request["thin"],
             "named like the project": float(self._is_named_like_project(contender.choice.name)),
-            "fits": _odds(contest.ranking.fits),
             CEILING: hit.share,
-            "fits if opening": _odds(contest.ranking.fits) if contest.situation.is_opening else 0.0,
             "often first": topped,
             "other kind": other_kind,
             "another moment": self._another_moment(contender),
             "a lone word": float(len(hit.words) == 1 and len(self._telling) > 1),
             "nothing but another kind": other_kind if len(self._telling) <= _BARE_WORDS else 0.0,
+        }
+
+    def _request_features(self) -> Features:
+        """Return the part of the words' evidence that is the same for every contender."""
+        ranking, situation = self._contest.ranking, self._contest.situation
+        if not ranking.hits:
+            return {}
+        evidence = ranking.evidence
+        return {
+            "chatty": evidence["follow-up"],
+            "covered": evidence["covered"],
+            "in summary": evidence["in summary"],
+            "displaced": ranking.displaced,
+            "pairs": evidence["pairs"],
+            "asked": evidence["asked"],
+            "unknown": evidence["unknown"],
+            "library size": max(evidence["library size"], _SMALLEST_FITTED) - 3.5,
+            "thin": evidence["thin"],
+            "fits": _odds(ranking.fits),
+            "fits if opening": _odds(ranking.fits) if situation.is_opening else 0.0,
             "pasted": float(bool(self._request.prompt.pasted)),
-            "agreement": contest.situation.agreement,
-            "follow-up": float(bool(contest.situation.earlier_subject)),
+            "agreement": situation.agreement,
+            "follow-up": float(bool(situation.earlier_subject)),
         }
 
     def _another_moment(self, contender: Contender) -> float:
