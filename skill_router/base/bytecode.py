@@ -70,6 +70,7 @@ def use_archive(hooks_folder: str) -> None:
     if not IS_USABLE:
         return
     sys.meta_path.insert(0, ExtensionFinder())
+    sys.setdlopenflags(posix.RTLD_LAZY)  # a prompt calls few of the functions that those link to
     try:
         sys.meta_path.insert(0, BytecodeArchive(archive_path(hooks_folder)))
     except (OSError, ValueError):

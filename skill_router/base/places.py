@@ -5,11 +5,15 @@ from __future__ import annotations
 import os
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+_homes: dict[tuple[str | None, str | None], str] = {}
 _xdg_folders: dict[tuple[str, str, str], str] = {}
 
 
 def home() -> str:
-    return os.path.expanduser("~")
+    given = (os.environ.get("HOME"), os.environ.get("USERPROFILE"))
+    if given not in _homes:  # a prompt asks twenty times
+        _homes[given] = os.path.expanduser("~")
+    return _homes[given]
 
 
 def config_file() -> str:
@@ -36,8 +40,11 @@ def bundled(*parts: str) -> str:
 
 def project_root(start: str) -> str:
     """The top of the git work tree that holds `start`, else `start` itself."""
-    top = folders_up_to_git_root(start)[-1]
-    return top if os.path.exists(os.path.join(top, ".git")) else os.path.abspath(start)
+    folders = folders_up_to_git_root(start)
+    top = folders[-1]
+    # Short of the file system's root, only a repository ends the search.
+    is_repository = os.path.dirname(top) != top or os.path.exists(os.path.join(top, ".git"))
+    return top if is_repository else folders[0]
 
 
 def project_boundary(start: str) -> str:

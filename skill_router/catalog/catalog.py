@@ -27,6 +27,7 @@ class Catalog:
     def __init__(self, layout: Layout, limits: WaitLimits) -> None:
         self.layout = layout
         self._activated: set[str] = set()
+        self._owners: dict[str, IndexState | None] = {}
         self._muting: Muting | None = None
         self._host_states = refresh(host_scopes(layout.sources), limits)
         # The folders and files that did not answer in time, so that this catalogue lacks them.
@@ -267,10 +268,10 @@ class Catalog:
         return self._exclusions
 
     def _owner(self, name: str) -> IndexState | None:
-        for state in self._states:
-            if state.path_of(name) is not None:
-                return state
-        return None
+        if name not in self._owners:
+            owners = (state for state in self._states if state.path_of(name) is not None)
+            self._owners[name] = next(owners, None)
+        return self._owners[name]
 
     def _text_of(self, name: str) -> str:
         """The digest of the skill's text; "" if its file has changed since it was indexed."""

@@ -17,7 +17,7 @@ _MAX_SCANNED_BYTES = 16 << 20
 _MAX_ROW_BYTES = 1 << 20
 _MAX_PARSED_BYTES = 2 << 20
 _MAX_ROWS = 5000
-_CHUNK_BYTES = 64 << 10
+_CHUNK_BYTES = 16 << 10
 
 
 def last_reply(path: str, marker: tuple[str, str], text_of: Callable[[dict[str, Any]], str]) -> str:

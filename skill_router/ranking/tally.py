@@ -20,6 +20,7 @@ LARGEST_SUM = (1 << 32) - 1
 # Lanes have a price of their own, which that many entries and that share of the documents repay.
 _LANES_FROM_ENTRIES, _LANES_FROM_SHARE = 60, 1 / 16
 _TOP_BYTE = 3 if sys.byteorder == "little" else 0
+_LEVELS = bytes(range(255, 0, -1))
 
 _earned: dict[float, bytes] = {}
 
@@ -52,7 +53,7 @@ class Tally:
         # Searching bytes is far quicker than comparing numbers, so this goes by their top bytes.
         top_bytes = sums.tobytes()[_TOP_BYTE::4]
         found = []
-        for level in range(255, 0, -1):
+        for level in _levels_in(top_bytes):
             document = top_bytes.find(level)
             while document >= 0:
                 found.append((sums[document], document))
@@ -84,6 +85,12 @@ class Tally:
                 for document, strength in strengths.items():
                     sums[document] += weight * strength
         return sums
+
+
+def _levels_in(top_bytes: bytes) -> bytes:
+    """Return the values that occur, highest first and without zero."""
+    absent = _LEVELS.translate(None, top_bytes)
+    return _LEVELS.translate(None, absent)
 
 
 def _earned_from(row: Row, share: float) -> bytes:

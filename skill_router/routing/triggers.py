@@ -74,10 +74,10 @@ class PromptStems:
             self._error = f" {' '.join(split_words(lower))} " if is_error else ""
         return self._error
 
-    def stems_of(self, phrase: str) -> list[str]:
+    def stems_of(self, phrase: list[str]) -> list[str]:
         """Return its stems, spaced as the prompt spaces them: "set up" or "setup"."""
         words: list[str] = []
-        for word in _words_of(phrase):
+        for word in phrase:
             if words and words[-1] + word in self._words:
                 words[-1] += word
             else:
@@ -99,7 +99,7 @@ def covers_in(prompt: PromptStems, manifest: Manifest) -> dict[Choice, Cover]:
 def cover(prompt: PromptStems, trigger: str) -> Cover | None:
     """Return how the prompt covers the trigger, or None unless that is enough to fire."""
     words = _words_of(trigger)
-    found = _as_phrase(prompt, trigger, words) if is_phrase(words) else _by_stems(prompt, trigger)
+    found = (_as_phrase if is_phrase(words) else _by_stems)(prompt, trigger, words)
     if found and _is_foreign_phrase(words):
         found = _as_phrase(prompt, trigger, words)
     if found and NEGATIONS.isdisjoint(words) and not prompt.ruling_out.isdisjoint(found.positions):
@@ -109,13 +109,17 @@ def cover(prompt: PromptStems, trigger: str) -> Cover | None:
 
 def is_phrase(words: list[str]) -> bool:
     """Whether most of a trigger's words are small, so that the rest alone do not say the same."""
-    small = [word for word in words if word in NEGATIONS or not stems_of_word(word)]
+    small = [word for word in words if word in NEGATIONS or _has_no_stem(word)]
     if FILLER.issuperset(words) and _ASKING.isdisjoint(words[:1]):
         return False  # "can you please" says nothing, even as a phrase; "what is this" does
     if len(words) == 2:
         return words[1] in _PRONOUNS  # "ship it" is not every "ship"
     is_short_question = len(words) == 3 and words[0] in _ASKING  # "what went wrong"
     return is_short_question or len(small) * 2 > len(words) > 2
+
+
+def _has_no_stem(word: str) -> bool:
+    return word in FILLER if word.isascii() else not stems_of_word(word)
 
 
 def _is_foreign_phrase(words: list[str]) -> bool:
@@ -183,8 +187,8 @@ def _in_error(prompt: PromptStems, trigger: str) -> Cover | None:
     return Cover(trigger, 1.0, tuple(words), negated=False)
 
 
-def _by_stems(prompt: PromptStems, trigger: str) -> Cover | None:
-    stems = list(dict.fromkeys(prompt.stems_of(trigger)))
+def _by_stems(prompt: PromptStems, trigger: str, words_of_trigger: list[str]) -> Cover | None:
+    stems = list(dict.fromkeys(prompt.stems_of(words_of_trigger)))
     present = [stem for stem in stems if stem in prompt.places]
     if not stems or len(present) / len(stems) < MIN_COVER:
         return None
@@ -205,7 +209,7 @@ def _by_stems(prompt: PromptStems, trigger: str) -> Cover | None:
 
 def has_phrase(prompt: PromptStems, phrase: str) -> bool:
     """Whether the prompt has all of a `never_on` phrase, in order."""
-    stems = prompt.stems_of(phrase)
+    stems = prompt.stems_of(_words_of(phrase))
     if stems:
         return any(
             [stem for stem, _, _ in prompt.found[first : first + len(stems)]] == stems

@@ -78,7 +78,8 @@ def settings_files(project: str) -> list[str]:
     paths = [os.path.join(claude_dir(), "settings.json")]
     paths += [os.path.join(project, ".claude", f"settings{x}.json") for x in ("", ".local")]
     # The host keeps a repository's personal settings at its top, and shares them among worktrees.
-    top = main_checkout(project) or places.project_root(project)
+    top = places.project_root(project)
+    top = _main_checkout_of(top) or top
     if top not in (project, places.home()):
         paths.append(os.path.join(top, ".claude", "settings.local.json"))
     return paths
@@ -109,7 +110,10 @@ def account_file() -> str:
 
 def main_checkout(project: str) -> str:
     """The top of the repository's main checkout if `project` is in a linked worktree, else ""."""
-    top = places.project_root(project)
+    return _main_checkout_of(places.project_root(project))
+
+
+def _main_checkout_of(top: str) -> str:
     marker = os.path.join(top, ".git")
     if not os.path.isfile(marker):
         return ""
