@@ -31,6 +31,7 @@ class Library:
         limits: WaitLimits,
         *,
         starter: bool = False,
+        profile: Project | None = None,
     ) -> None:
         self.host = host
         self.settings = settings
@@ -39,7 +40,7 @@ class Library:
         self._limits = limits
         self._starter = starter
         self.memory: Memory | None = None  # read from the store unless a replay supplies it
-        self._profile: Project | None = None
+        self._profile = profile
 
     @property
     def profile(self) -> Project:

@@ -166,6 +166,7 @@ class BytecodeArchive:
 
     def _run(self, module: ModuleType, packed: Packed) -> None:
         source, _, imports, code = packed
+        self._unpacked.pop(module.__name__, None)  # its memory is cheaper to reuse than new pages
         names, names_in = module.__dict__, self._names_in
         names["__file__"], names[IMPORTER] = f"{PACKAGE}/{source}", self._import
         if source.endswith("__init__.py"):

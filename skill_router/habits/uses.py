@@ -44,7 +44,9 @@ class Uses:
         names_at = _NUMBERS_AT + 8 * (4 + entries + uses)
         numbers = memoryview(data)[_NUMBERS_AT + 32 : names_at].cast("Q")
         self._entries, self._uses = numbers[:entries], numbers[entries:].tolist()
-        self._distinct = set(self._uses)
+        self._times: dict[int, int] = {}  # of each row, since most uses are like many others
+        for row in self._uses:
+            self._times[row] = self._times.get(row, 0) + 1
         self._names = data[names_at:].decode("utf-8", "surrogatepass").split("\0")
 
     @classmethod
@@ -59,7 +61,7 @@ class Uses:
             uses = cls(data)
         except UnicodeDecodeError:
             return None
-        is_named = all(row >> 16 & 0xFFFF < len(uses._names) for row in uses._distinct)
+        is_named = all(row >> 16 & 0xFFFF < len(uses._names) for row in uses._times)
         return uses if is_named else None
 
     @classmethod
@@ -88,10 +90,9 @@ class Uses:
 
     def standing(self, project: int, era: int) -> dict[int, Standing]:
         """What is known of each use. Those that are alike are one item."""
-        ordered, known = sorted(self._uses), {}
-        for row in self._distinct:
+        known = {}
+        for row, times in self._times.items():
             weight = (row & 0xFF) / _WEIGHT_UNIT * 0.5 ** ((era - (row >> 8)) % ERAS)
-            times = bisect_left(ordered, row + 1) - bisect_left(ordered, row)
             known[row] = self._names[row >> 16 & 0xFFFF], weight, row >> 32 == project, times
         return known
 

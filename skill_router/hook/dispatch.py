@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from skill_router.hook.events import Answerer
     from skill_router.hook.watchdog import Watchdog
     from skill_router.hosts.host import Event, Host
+    from skill_router.project.profile import Project
 
 # Reading the layout takes about three times as many calls as the look at the settings does.
 _PROJECT_WAIT_S = 0.3
@@ -29,12 +30,18 @@ def dispatch(data: bytes, host_name: str, watchdog: Watchdog, write: Callable[[s
     if host_name and host_name not in HOST_NAMES:
         return
     host = load_host(host_name or DEFAULT_HOST)
-    event = _read_event(data, host)
-    if event:
-        _handle(host, event, watchdog, write)
+    if event := _read_event(data, host):
+        event, profile = _in_project(host, event)
+        _handle(host, event, profile, watchdog, write)
 
 
-def _handle(host: Host, event: Event, watchdog: Watchdog, write: Callable[[str], None]) -> None:
+def _handle(
+    host: Host,
+    event: Event,
+    profile: Project | None,
+    watchdog: Watchdog,
+    write: Callable[[str], None],
+) -> None:
     global _answerer
     watchdog.on_expiry = lambda: _miss_deadline(host, event)
     if event.kind == "prompt" and event.text.lstrip().startswith("/skill-router:"):
@@ -65,7 +72,7 @@ def _handle(host: Host, event: Event, watchdog: Watchdog, write: Callable[[str],
     from skill_router.hook.events import Answerer
 
     _answerer = Answerer(host, event, settings, problems, watchdog, write)
-    _answerer.answer(folders, work)
+    _answerer.answer(folders, work, profile)
 
 
 def _read_event(data: bytes, host: Host) -> Event | None:
@@ -73,20 +80,30 @@ def _read_event(data: bytes, host: Host) -> Event | None:
         payload = quickjson.loads(data.decode("utf-8", "replace"))
     except ValueError:
         return None
-    event = host.read_event(payload) if isinstance(payload, dict) else None
-    if event is None:
-        return None
+    return host.read_event(payload) if isinstance(payload, dict) else None
+
+
+def _in_project(host: Host, event: Event) -> tuple[Event, Project | None]:
+    """Return the event with its project's folder, and that project's profile if it is at hand."""
+    project, profile = "", None
+
+    def look() -> None:
+        """One thread does both, since each costs a prompt time."""
+        nonlocal project, profile
+        project = _answering_project(host, event)
+        profile = cached_project(project)
+
     if event.kind == "tools":
         project = _project_folder(event)
     else:
         from skill_router.base.attempt import attempt
+        from skill_router.project.profile import cached_project
 
-        deadline = time.monotonic() + _PROJECT_WAIT_S
-        project = attempt(lambda: _answering_project(host, event), deadline) or ""
+        attempt(look, time.monotonic() + _PROJECT_WAIT_S)
     if not project:  # the user's own skills still apply
         root, late = os.path.abspath(os.sep), os.path.normpath(event.project)
-        return event.replace(project=root, cwd=root, late_project=late)
-    return event.replace(project=project, cwd=os.path.join(project, event.cwd))
+        return event.replace(project=root, cwd=root, late_project=late), None
+    return event.replace(project=project, cwd=os.path.join(project, event.cwd)), profile
 
 
 def _project_folder(event: Event) -> str:

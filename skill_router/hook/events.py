@@ -34,6 +34,7 @@ if TYPE_CHECKING:
     from skill_router.hook.tool_round import RoundWork
     from skill_router.hook.watchdog import Watchdog
     from skill_router.hosts.host import Event, Host
+    from skill_router.project.profile import Project
     from skill_router.settings import Settings
 
 # How many files an event checks for edits. A new conversation that the host did not announce
@@ -64,7 +65,7 @@ class Answerer:
         self._loads = Recorder()
         self.library: Library | None = None
 
-    def answer(self, folders: list[str], work: RoundWork | None) -> None:
+    def answer(self, folders: list[str], work: RoundWork | None, profile: Project | None) -> None:
         """`folders` hold nested skills, and `work` is that of a round of tool calls."""
         event, settings, watchdog = self._event, self._settings, self._watchdog
         if settings.llm_mode in ("assist", "strict"):
@@ -75,7 +76,7 @@ class Answerer:
         has_record = bool(event.session and (event.agent or event.kind != "task"))
         with lock_conversation(path, watchdog.waiting_ends - time.monotonic()):
             before = self._load(path) if has_record else new_conversation()
-            library = self.library = self._open_library(before, folders)
+            library = self.library = self._open_library(before, folders, profile)
             after, turn = self._take(library, before, work)
             if turn:
                 self._speak(turn)
@@ -95,7 +96,9 @@ class Answerer:
             path = conversation_path(host.name, event.session, child)
         return load_conversation(path)
 
-    def _open_library(self, conversation: Conversation, folders: list[str]) -> Library:
+    def _open_library(
+        self, conversation: Conversation, folders: list[str], profile: Project | None
+    ) -> Library:
         host, event = self._host, self._event
         files_to_check = SMALL_LIBRARY
         if event.kind in ("start", "reset"):
@@ -114,7 +117,7 @@ class Answerer:
             layout = under_stored_rules(host.name, late, host.layout(event.project))
             host = host.replace(layout=lambda _project: layout)
         limits = WaitLimits(files_to_check, self._watchdog.waiting_ends)
-        return Library(host, self._settings, event.project, limits)
+        return Library(host, self._settings, event.project, limits, profile=profile)
 
     def _take(
         self, library: Library, conversation: Conversation, work: RoundWork | None

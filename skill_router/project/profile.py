@@ -14,11 +14,17 @@ class Project(Record):
     stacks: tuple[str, ...] = ()
 
 
-def read_project(folder: str) -> Project:
-    path = cache.path_for("project", folder)
-    stored = cache.read(path)
+def cached_project(folder: str) -> Project | None:
+    """None if it has not been surveyed as it is now."""
+    stored = cache.read(cache.path_for("project", folder))
     if stored and all(files.stamp(watched) == stamp for watched, stamp in stored[1].items()):
         return Project(**stored[0])
+    return None
+
+
+def read_project(folder: str) -> Project:
+    if project := cached_project(folder):
+        return project
     from skill_router.project.survey import survey
 
     root = places.project_root(folder)
@@ -30,7 +36,8 @@ def read_project(folder: str) -> Project:
     project = Project(key, os.path.basename(key), tuple(sorted(stacks)))
     try:
         # With the folder in it, pruning can tell when the file is of no more use.
-        files.write_private(path, cache.pack((vars(project), watched, folder)))
+        stored = cache.pack((vars(project), watched, folder))
+        files.write_private(cache.path_for("project", folder), stored)
     except OSError:
         pass  # a read-only or full disk costs only time
     return project

@@ -58,22 +58,29 @@ def trait_key(trait: str) -> int:
 
 
 class Row:
-    """The entries of one term."""
+    """The entries of one term. Most rows are asked about a few documents only."""
 
     def __init__(self, entries: bytes) -> None:
-        self.documents = memoryview(entries).cast("H")[_DOCUMENT::4]
-        self.strengths = entries[_STRENGTH::8]
-        self.placements = entries[_PLACEMENT::8]
         self._entries = entries
+        self.documents = memoryview(entries).cast("H")[_DOCUMENT::4]
+
+    @property
+    def strengths(self) -> bytes:
+        return self._entries[_STRENGTH::8]
+
+    @property
+    def placements(self) -> bytes:
+        return self._entries[_PLACEMENT::8]
 
     def document_bytes(self) -> tuple[bytes, bytes]:
         """Return the high and the low byte of each document's number."""
         return self._entries[_HIGH_BYTE::8], self._entries[_LOW_BYTE::8]
 
     def entry(self, document: int) -> tuple[int, int]:
-        at = bisect_left(self.documents, document)
-        if at < len(self.documents) and self.documents[at] == document:
-            return self.strengths[at], self.placements[at]
+        documents = self.documents
+        at = bisect_left(documents, document)
+        if at < len(documents) and documents[at] == document:
+            return self._entries[8 * at + _STRENGTH], self._entries[8 * at + _PLACEMENT]
         return 0, 0
 
 
@@ -90,7 +97,6 @@ class Postings:
         sizes_at = self._entries_at + 8 * self._directory[-1]
         if len(view) < sizes_at + self.documents:
             raise ValueError("the postings are cut short")
-        self._view = view
         self._entries = view[self._entries_at : sizes_at].cast("Q")
         self._read = read
         self.sizes = view[sizes_at : sizes_at + self.documents]
@@ -98,6 +104,8 @@ class Postings:
     def row(self, key: int) -> Row | None:
         first, bucket = key << 32, key >> self._key_to_bucket
         entries, start, limit = self._entries, self._directory[bucket], self._directory[bucket + 1]
+        if start == limit:
+            return None
         if self._read:
             data = self._read(8 * (limit - start), self._entries_at + 8 * start)
             entries, start, limit = memoryview(data).cast("Q"), 0, limit - start

@@ -34,7 +34,7 @@ class Tally:
 
     def add(self, term: int, rows: list[tuple[Row, float]]) -> int:
         """Note the best that each document earns from the term's rows, and return the total."""
-        entries = sum([len(row.strengths) for row, _ in rows])
+        entries = sum([len(row.documents) for row, _ in rows])
         if entries < _LANES_FROM_ENTRIES + _LANES_FROM_SHARE * self._documents:
             by_document = self._terms[term] = self._by_document(rows)
             return sum(by_document.values())

@@ -82,7 +82,7 @@ def test_workers_write_the_same_postings_as_one_process(home, monkeypatch):
     def postings():
         shutil.rmtree(home.cache, ignore_errors=True)
         (shard,) = open_library().catalog.shards()
-        return shard.postings._view.tobytes()
+        return shard.postings._entries.tobytes(), shard.postings._directory.tobytes()
 
     alone = postings()
     monkeypatch.setattr(segment_writer, "_SKILLS_IN_A_BATCH", 4)

@@ -106,6 +106,8 @@ def _look_in_time(scopes: list[IndexScope], limits: WaitLimits) -> list[IndexSta
 
 
 def _look_by_deadline(index: SourceIndex, allowance: float, deadline: float) -> IndexState:
+    if index.size > allowance and _needs_no_guard(index) and index.has_same_members():
+        return IndexState(index, checked=False)
     state = attempt(lambda: _look(index, allowance), deadline)
     if state:
         return state
@@ -114,6 +116,13 @@ def _look_by_deadline(index: SourceIndex, allowance: float, deadline: float) -> 
     if index.scope.origin not in _OWN_ORIGINS:
         index = SourceIndex(index.scope, EMPTY_TABLE, [])
     return IndexState(index, checked=False, late=True)
+
+
+def _needs_no_guard(index: SourceIndex) -> bool:
+    """Whether it watches no more than a folder whose manifest is about to be read unguarded."""
+    table, source = index.table, index.scope.sources[0]
+    is_plain = not table.unreadable and table.watched.keys() <= {source.folder}
+    return is_plain and source.origin in _OWN_ORIGINS and source.kind in ("skills", "manifest")
 
 
 def _update_in_time(states: list[IndexState], limits: WaitLimits) -> list[IndexState]:
