@@ -1,21 +1,19 @@
 """Immutable records that cost the hook nothing to import.
 
 `dataclasses` and `typing.NamedTuple` each add about half an interpreter start to every prompt.
-Type checkers read a `Record` as a frozen dataclass.
+Type checkers read a `Record` as a frozen dataclass. In the archive of bytecode, each record has an
+initialiser of its own (see install/rewriting.py).
 """
 
 from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from types import FunctionType
     from typing import Any, ClassVar, Self, dataclass_transform
 else:
 
     def dataclass_transform(**_options):
         return lambda cls: cls
-
-    FunctionType = type(dataclass_transform)
 
 
 _PLAIN = frozenset((str, int, float, bool, type(None)))
@@ -24,23 +22,21 @@ _PLAIN = frozenset((str, int, float, bool, type(None)))
 @dataclass_transform(frozen_default=True)
 class Record:
     _fields: ClassVar[tuple[str, ...]] = ()
+    _known: ClassVar[frozenset[str]] = frozenset()
+    _defaults: ClassVar[dict[str, Any]] = {}
 
     def __init_subclass__(cls) -> None:
-        if cls._fields:
-            _forget_initialisers(cls)
-        cls._fields = (*cls._fields, *cls.__annotations__)
+        if "_fields" not in vars(cls):
+            cls._fields = (*cls._fields, *cls.__annotations__)
+            cls._known = frozenset(cls._fields)
+            cls._defaults = {name: getattr(cls, name) for name in cls._fields if hasattr(cls, name)}
 
     def __init__(self, *values: Any, **named: Any) -> None:
-        kind = type(self)
-        if kind.__base__ is Record and "__init__" not in vars(kind) and not kind.__subclasses__():
-            initialiser = kind.__init__ = _initialiser(kind)  # type: ignore[method-assign]
-            initialiser(self, *values, **named)
-            return
-        # A program's own subclass of a public record.
-        fields = {name: getattr(kind, name) for name in self._fields if hasattr(kind, name)}
+        fields = self._defaults.copy()
         fields.update(zip(self._fields, values, strict=False), **named)
-        if fields.keys() != set(self._fields) or len(values) > len(self._fields):
-            raise TypeError(f"{kind.__name__} takes {', '.join(self._fields)}")
+        has_twice = named and not named.keys().isdisjoint(self._fields[: len(values)])
+        if has_twice or fields.keys() != self._known or len(values) > len(self._fields):
+            raise TypeError(f"{type(self).__name__} takes {', '.join(self._fields)}, once each")
         _set_fields(self, fields)
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -77,36 +73,6 @@ class Record:
 
 
 _set_fields = vars(Record)["__dict__"].__set__  # which `__setattr__` would refuse
-
-
-def _initialiser(cls: type[Record]) -> Any:
-    """Return a function that takes the fields as its parameters.
-
-    A prompt makes hundreds of records, and Python matches arguments to parameters several times
-    faster than a loop can. Compiling a function, as `dataclasses` does, would cost more than that.
-    """
-    count = len(cls._fields) + 1
-    code = _store_arguments.__code__.replace(
-        co_argcount=count, co_nlocals=count, co_varnames=("self", *cls._fields)
-    )
-    given = vars(cls)
-    defaults = tuple([given[name] for name in cls._fields if name in given])
-    function = FunctionType(code, globals(), "__init__", defaults)
-    function.__qualname__ = cls.__name__
-    return function
-
-
-def _forget_initialisers(subclass: type[Record]) -> None:
-    """Those of its bases know nothing of the fields that it adds."""
-    for base in subclass.__mro__[1:]:
-        if getattr(vars(base).get("__init__"), "__module__", "") == __name__ and base is not Record:
-            del base.__init__  # type: ignore[misc]
-
-
-def _store_arguments(self: Record) -> None:
-    """Has no variable but `self`, so that `locals()` is the arguments alone."""
-    _set_fields(self, locals().copy())
-    del self.__dict__["self"]
 
 
 def _as_json(value: Any) -> Any:
