@@ -3,6 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from skill_router.install.packing import pack_bytecode
 from tests.support.home import Home, scratch_environment
 
 settings.register_profile(
@@ -14,6 +15,12 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
 )
 settings.load_profile("quick")
+
+
+def pytest_sessionstart(session):
+    """The hook is tested as users run it, from the archive of bytecode."""
+    if not hasattr(session.config, "workerinput"):
+        pack_bytecode()
 
 
 @pytest.fixture(autouse=True)

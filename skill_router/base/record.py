@@ -34,9 +34,10 @@ class Record:
     def __init__(self, *values: Any, **named: Any) -> None:
         fields = self._defaults.copy()
         fields.update(zip(self._fields, values, strict=False), **named)
-        has_twice = named and not named.keys().isdisjoint(self._fields[: len(values)])
-        if has_twice or fields.keys() != self._known or len(values) > len(self._fields):
-            raise TypeError(f"{type(self).__name__} takes {', '.join(self._fields)}, once each")
+        if named and not named.keys().isdisjoint(self._fields[: len(values)]):
+            raise TypeError(f"{type(self).__name__} was given a field twice")
+        if fields.keys() != self._known or len(values) > len(self._fields):
+            raise TypeError(f"{type(self).__name__} takes {', '.join(self._fields)}")
         _set_fields(self, fields)
 
     def __setattr__(self, name: str, value: object) -> None:

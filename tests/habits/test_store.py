@@ -144,6 +144,17 @@ def test_concurrent_hooks_lose_nothing(home):
     assert len(seen_conversations()) == 4
 
 
+@given(st.lists(st.tuples(st.lists(st.integers(0, 40), max_size=9), st.sampled_from([1, 1, -1]))))
+def test_counting_in_place_gives_the_table_that_counting_in_memory_does(prompts):
+    store_use()
+    expected = Memory(Counts(bytearray(read_memory().counts.data)), read_memory().uses)
+    for cues, typed in prompts:
+        lesson = Lesson(time.time(), tuple(cues), typed)
+        assert store_lessons("/p", (lesson,), "s", 5)
+        expected.learn([("/p", lesson)], time.time())
+    assert bytes(read_memory().counts.data) == expected.counts.data
+
+
 def test_a_held_lock_costs_a_lesson_but_not_the_answer(home):
     with lock_habits(0):
         assert "rds-postgres" in home.context(RANKED)
@@ -175,12 +186,20 @@ def test_killed_writers_leave_a_whole_store_and_no_litter(home):
     assert sorted(os.listdir(home.state / "habits")) == sorted([*FILES, "lock"])
 
 
+LIVE_WRITER = """
+import sys, time
+from skill_router.habits.lessons import Lesson
+from skill_router.habits.store import store_lessons
+sys.exit(not store_lessons("/p", (Lesson(time.time(), (1,), 1, "live"),), "live", 0))
+"""
+
+
 def test_the_past_keeps_what_hooks_add_while_it_is_being_merged(home, monkeypatch):
     absorb, added = Memory.absorb, []
 
     def absorb_while_a_hook_writes(*arguments):
         absorb(*arguments)
-        if store_lessons("/p", (Lesson(time.time(), (1,), 1, "live"),), "live", 0):
+        if subprocess.run([sys.executable, "-c", LIVE_WRITER]).returncode == 0:
             added.append("live")
 
     monkeypatch.setattr(Memory, "absorb", absorb_while_a_hook_writes)

@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import time
 
 import pytest
@@ -54,7 +55,96 @@ def test_the_archive_serves_all_but_its_own_importer_and_changes_no_answer(check
     checkout.pack()
     packed, imported = checkout.hook()
     assert packed == unpacked
-    assert len(imported) == 3
+    assert len(imported) == 1
+
+
+_AS_INSTALLED = """
+import posix, sys
+leave = posix._exit
+posix._exit = lambda status: (posix.write(2, " ".join(sys.modules).encode()), leave(status))
+exec(open(sys.argv[1], encoding="utf-8").read(), {"__file__": sys.argv[1]})
+"""
+
+
+def test_a_conversation_without_site_needs_no_real_os_and_gets_the_same_answers(checkout):
+    checkout.env["PYTHONPATH"] = sysconfig.get_path("platlib")
+    manifest = "tasks:\n  spring-clean:\n    triggers: [scrub the export]\n    skills: [tidy-csv]\n"
+    (checkout.home / ".claude/skills/manifest.yaml").write_text(manifest)
+    read = {"tool_name": "Read", "tool_input": {"file_path": str(checkout.home / "a.csv")}}
+    events = [
+        {"prompt": "what time is it?"},
+        {"hook_event_name": "PostToolBatch", "tool_calls": [read]},
+        {"prompt": "scrub the export"},
+        {"prompt": "yes"},
+    ]
+
+    def conversation(session):
+        script = checkout.code / "hooks/hook.py"
+        payloads = [json.dumps({"session_id": session, **event}) for event in events]
+        return [checkout.python("-S", "-c", _AS_INSTALLED, script, stdin=it) for it in payloads]
+
+    unpacked = conversation("first")
+    checkout.env["PYTHONPATH"] = f"{checkout.code}:{checkout.env['PYTHONPATH']}"
+    checkout.pack()
+    conversation("warming")
+    packed = conversation("second")
+    assert [it.stdout for it in packed] == [it.stdout for it in unpacked]
+    assert "Trim the cells." in packed[2].stdout
+    for done in packed[1:]:
+        modules = done.stderr.split()
+        assert "skill_router.base.lean_os" in modules
+        assert "os" not in modules or "snowballstemmer" in modules
+
+
+_LEAN_BESIDE_REAL = """
+from skill_router.base.lean_os import lean_os
+lean = lean_os()
+given = {name: it for name, it in vars(lean).items() if not name.startswith("__")}
+import os
+assert dict(given.pop("environ")) == dict(os.environ)
+assert given.pop("fsdecode")(b"caf\\xc3\\xa9\\xff") == os.fsdecode(b"caf\\xc3\\xa9\\xff")
+assert lean.makedirs is os.makedirs and lean.path.expanduser("~") == os.environ["HOME"]
+print([name for name, it in given.items() if getattr(os, name, it) != it])
+"""
+
+
+def test_the_lean_os_is_the_real_one_in_all_that_it_has(checkout):
+    checkout.env["ODD"] = "caf\u00e9\udcff"
+    assert checkout.python("-S", "-c", _LEAN_BESIDE_REAL).stdout == "[]\n"
+
+
+_EVERY_RECORD = """
+import sys
+from skill_router.base import bytecode
+archive = bytecode.BytecodeArchive(sys.argv[1])
+if sys.argv[2] == "packed":
+    sys.meta_path.insert(0, archive)
+for name in sorted(archive.table):
+    __import__(name)
+from skill_router.base.record import Record
+for kind in sorted(Record.__subclasses__(), key=repr):
+    needed = [name for name in kind._fields if name not in vars(kind)]
+    record = kind(*needed)
+    assert record == kind(**vars(record)) == record.replace()
+    print(kind, kind._fields, needed, [type(it) for it in record.as_tuple()])
+"""
+
+
+def test_every_packed_module_imports_and_has_the_records_of_its_source(checkout):
+    checkout.pack()
+    packed, plain = (
+        checkout.python("-c", _EVERY_RECORD, checkout.archive, way).stdout
+        for way in ("packed", "plain")
+    )
+    assert packed == plain and plain.count("\n") > 50
+
+
+@pytest.mark.parametrize("edited", ["base/record.py", "base/lean_os.py", "__init__.py", "trace.py"])
+def test_packed_modules_work_beside_one_that_was_edited(checkout, edited):
+    checkout.pack()
+    answer, _ = checkout.hook()
+    (checkout.code / "skill_router" / edited).touch()
+    assert checkout.hook()[0] == answer
 
 
 def test_an_edit_is_run_even_if_it_keeps_the_size_and_the_date(checkout):
@@ -105,4 +195,4 @@ def test_a_session_start_packs_again_after_an_upgrade(checkout):
     give_up = time.monotonic() + 60
     while checkout.archive.read_bytes() == before and time.monotonic() < give_up:
         time.sleep(0.05)
-    assert len(checkout.hook()[1]) == 3
+    assert len(checkout.hook()[1]) == 1

@@ -1,9 +1,15 @@
 import json
+import os
 
 import pytest
 
 from skill_router.catalog.model import Choice
-from skill_router.state.conversation import Conversation, load_conversation, save_conversation
+from skill_router.state.conversation import (
+    Conversation,
+    load_conversation,
+    new_conversation,
+    save_conversation,
+)
 from skill_router.state.question import Question
 
 WHOLE = Conversation(
@@ -30,3 +36,23 @@ def test_a_question_with_an_option_of_no_known_kind_is_dropped(tmp_path):
     path = str(tmp_path / "conversation.json")
     save_conversation(path, WHOLE.replace(question=Question((Choice("a", "other"),), 5.0)))
     assert load_conversation(path) == WHOLE.replace(question=None)
+
+
+def holding(count):
+    return new_conversation().replace(offered=tuple(f"skill-{it}" for it in range(count)))
+
+
+def test_a_record_reads_back_whole_as_it_grows_past_a_page_and_shrinks(tmp_path):
+    path = str(tmp_path / "record.json")
+    for count in (3, 1, 300, 1000, 2, 0):
+        assert save_conversation(path, holding(count))
+        assert load_conversation(path) == holding(count)
+
+
+@pytest.mark.parametrize("link", [os.symlink, os.link])
+def test_saving_never_writes_through_a_link(tmp_path, link):
+    other = tmp_path / "other"
+    other.write_bytes(b"x" * 4096)
+    link(other, tmp_path / "record.json")
+    assert save_conversation(str(tmp_path / "record.json"), holding(1))
+    assert other.read_bytes() == b"x" * 4096
