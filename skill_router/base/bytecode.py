@@ -70,7 +70,6 @@ def use_archive(hooks_folder: str) -> None:
     if not IS_USABLE:
         return
     sys.meta_path.insert(0, ExtensionFinder())
-    sys.setdlopenflags(posix.RTLD_LAZY)  # a prompt calls few of the functions that those link to
     try:
         sys.meta_path.insert(0, BytecodeArchive(archive_path(hooks_folder)))
     except (OSError, ValueError):
@@ -148,9 +147,7 @@ class BytecodeArchive:
             return posix.pread(self._descriptor, size, offset)
         from mmap import ACCESS_READ, mmap
 
-        # Never unmapped: with the watchdog's thread running, that would interrupt another core.
-        self._map = mmap(self._descriptor, 0, access=ACCESS_READ)
-        return memoryview(self._map)[offset : offset + size]
+        return memoryview(mmap(self._descriptor, 0, access=ACCESS_READ))[offset : offset + size]
 
     def find_spec(self, name: str, _path: object, _target: object = None) -> ModuleSpec | None:
         packed = self.read(name)

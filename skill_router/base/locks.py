@@ -13,14 +13,9 @@ from skill_router.base.files import make_private_dir
 
 
 class Lock:
-    """`with Lock(path, wait_s) as lock:` always enters; `lock.held` says whether it was had.
+    """`with Lock(path, wait_s) as lock:` always enters; `lock.held` says whether it was had."""
 
-    One that is `per_process` spares a prompt the import of `fcntl`. It holds against no other
-    thread, passes to no child, and must be taken the same way by everyone.
-    """
-
-    def __init__(self, path: str, wait_s: float = 0.0, *, per_process: bool = False) -> None:
-        self._per_process = per_process
+    def __init__(self, path: str, wait_s: float = 0.0) -> None:
         self._path = path
         self._wait_s = wait_s
         self.descriptor = -1
@@ -32,7 +27,7 @@ class Lock:
         try:
             make_private_dir(os.path.dirname(self._path))
             self.descriptor = os.open(self._path, os.O_RDWR | os.O_CREAT, 0o600)
-            while not _try_lock(self.descriptor, self._per_process):
+            while not _try_lock(self.descriptor):
                 if time.monotonic() >= deadline:
                     self.busy = True
                     return self
@@ -48,14 +43,12 @@ class Lock:
             os.close(self.descriptor)
 
 
-def _try_lock(descriptor: int, per_process: bool) -> bool:
+def _try_lock(descriptor: int) -> bool:
     try:
         if sys.platform == "win32":
             import msvcrt
 
             msvcrt.locking(descriptor, msvcrt.LK_NBLCK, 1)
-        elif per_process:
-            os.lockf(descriptor, os.F_TLOCK, 0)
         else:
             import fcntl
 

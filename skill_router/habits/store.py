@@ -34,7 +34,7 @@ def habits_dir() -> str:
 
 def lock_habits(wait_s: float) -> Lock:
     """Whoever writes must hold this from before reading."""
-    return Lock(os.path.join(habits_dir(), "lock"), wait_s, per_process=True)
+    return Lock(os.path.join(habits_dir(), "lock"), wait_s)
 
 
 def read_memory() -> Memory:

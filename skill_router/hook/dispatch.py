@@ -14,16 +14,12 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from skill_router.hook.events import Answerer
     from skill_router.hook.watchdog import Watchdog
     from skill_router.hosts.host import Event, Host
     from skill_router.project.profile import Project
 
 # Reading the layout takes about three times as many calls as the look at the settings does.
 _PROJECT_WAIT_S = 0.3
-
-# Kept to the end of the process, whose exit unmaps the index faster than freeing it would.
-_answerer: Answerer | None = None
 
 
 def dispatch(data: bytes, host_name: str, watchdog: Watchdog, write: Callable[[str], None]) -> None:
@@ -42,7 +38,6 @@ def _handle(
     watchdog: Watchdog,
     write: Callable[[str], None],
 ) -> None:
-    global _answerer
     watchdog.on_expiry = lambda: _miss_deadline(host, event)
     if event.kind == "prompt" and event.text.lstrip().startswith("/skill-router:"):
         from skill_router.hook import slash_commands
@@ -71,8 +66,7 @@ def _handle(
 
     from skill_router.hook.events import Answerer
 
-    _answerer = Answerer(host, event, settings, problems, watchdog, write)
-    _answerer.answer(folders, work, profile)
+    Answerer(host, event, settings, problems, watchdog, write).answer(folders, work, profile)
 
 
 def _read_event(data: bytes, host: Host) -> Event | None:

@@ -63,7 +63,6 @@ class Answerer:
         self._watchdog = watchdog
         self._write = write
         self._loads = Recorder()
-        self.library: Library | None = None
 
     def answer(self, folders: list[str], work: RoundWork | None, profile: Project | None) -> None:
         """`folders` hold nested skills, and `work` is that of a round of tool calls."""
@@ -76,7 +75,7 @@ class Answerer:
         has_record = bool(event.session and (event.agent or event.kind != "task"))
         with lock_conversation(path, watchdog.waiting_ends - time.monotonic()):
             before = self._load(path) if has_record else new_conversation()
-            library = self.library = self._open_library(before, folders, profile)
+            library = self._open_library(before, folders, profile)
             after, turn = self._take(library, before, work)
             if turn:
                 self._speak(turn)

@@ -55,7 +55,7 @@ def new_conversation() -> Conversation:
 
 
 def lock_conversation(path: str, wait_s: float) -> Lock:
-    return Lock(f"{path}.lock", wait_s, per_process=True)
+    return Lock(f"{path}.lock", wait_s)
 
 
 def load_conversation(path: str) -> Conversation:
