@@ -24,6 +24,7 @@ ROWS = ("500", "habits", "5000", "plugins", "tasks", "20000", "idle")
 EXTRA_ROWS = ("installs",)
 PROMPTS_PER_SUITE = 10
 PROMPTS_PER_CONVERSATION = 4
+PASSES = 3  # over the prompts; the multiple of one pass can be 0.1 out
 PEER_PROMPTS = 7
 INSTALL_PROMPTS = 40
 IDLE_EVENTS = 60
@@ -157,7 +158,7 @@ class SpeedRun:
         self.hook_lines.append([label, *figures, f"{timings.megabytes:.0f}"])
 
     def _add_prompts(self, label, bench):
-        timings = self._prompt_timings(bench, "timed", self._prompts)
+        timings = self._prompt_timings(bench, "timed", self._prompts * PASSES)
         first, later = timings.multiple(_is_first), timings.multiple(lambda n: not _is_first(n))
         self._add(label, timings, f"{first:.2f}", f"{later:.2f}")
 
