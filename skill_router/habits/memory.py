@@ -14,9 +14,10 @@ _MOST_BORROWED = 4  # times of a cue, from all other projects together
 
 
 class Memory:
-    def __init__(self, counts: Counts, uses: Uses) -> None:
+    def __init__(self, counts: Counts, uses: Uses, stamp: int = 0) -> None:
         self.counts = counts
         self.uses = uses
+        self.stamp = stamp  # of the counts' file before it was read, if it was
 
     @classmethod
     def empty(cls, now: float) -> Memory:
@@ -92,8 +93,7 @@ class Habits:
         found: dict[str, float] = {}
         uses = self._memory.uses.after(cue)
         borrowed = _borrowed_share(*self._counts(cue)) if uses else 0.0
-        for use in uses:
-            skill, weight, is_here, _ = self._standing[use]
+        for skill, weight, is_here, _ in map(self._standing.__getitem__, uses):
             found[skill] = found.get(skill, 0.0) + (weight if is_here else weight * borrowed)
         return found
 

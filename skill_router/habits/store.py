@@ -43,12 +43,15 @@ def read_memory() -> Memory:
 
 def stored_memory() -> Memory | None:
     """None unless both files are whole: counts without their uses say that nothing ever helped."""
+    stamp = _stamp_of_counts()
     try:
         counts = Counts.parse(_mapped("counts"))
         uses = Uses.parse(_mapped("uses")) if counts else None
     except files.UnreadableFile:
         return None
-    return Memory(counts, uses) if counts and uses and uses.store == counts.store else None
+    if counts and uses and uses.store == counts.store:
+        return Memory(counts, uses, stamp)
+    return None
 
 
 def write_memory(memory: Memory, sessions: list[str]) -> None:
@@ -83,13 +86,22 @@ def check_version() -> None:
             )
 
 
-def store_lessons(project: str, lessons: tuple[Lesson, ...], session: str, wait_s: float) -> bool:
-    """Return whether they were stored. Never fails: a prompt matters more than what it teaches."""
+def store_lessons(
+    project: str,
+    lessons: tuple[Lesson, ...],
+    session: str,
+    wait_s: float,
+    read: Memory | None = None,
+) -> bool:
+    """Return whether they were stored. Never fails: a prompt matters more than what it teaches.
+
+    `read` is what `read_memory` gave this process, which must have no more use for it.
+    """
     with lock_habits(wait_s) as lock:
         if not lock.held:
             return False
         try:
-            _store([(project, lesson) for lesson in lessons], session)
+            _store([(project, lesson) for lesson in lessons], session, read)
         except (OSError, RouterError):
             return False
     return True
@@ -113,12 +125,9 @@ def _note_conversations(sessions: list[str]) -> None:
         files.write_private(path, _SEEN_MAGIC + marks[-_MAX_SEEN * _MARK_BYTES :])
 
 
-def _store(lessons: list[tuple[str, Lesson]], session: str) -> None:
+def _store(lessons: list[tuple[str, Lesson]], session: str, read: Memory | None) -> None:
     now = time.time()
-    try:
-        counts = Counts.parse(_mapped("counts"))
-    except files.UnreadableFile:
-        counts = None
+    counts = _current_counts(read)
     is_known = not session or conversation_mark(session) in _seen_marks()
     if counts and not any(lesson.skill for _, lesson in lessons):
         if not is_known:
@@ -132,6 +141,20 @@ def _store(lessons: list[tuple[str, Lesson]], session: str) -> None:
     memory.learn(lessons, now)
     is_marked = not session or (stored is not None and is_known)
     write_memory(memory, [] if is_marked else [session])
+
+
+def _current_counts(read: Memory | None) -> Counts | None:
+    """Those that were read will do while their file is unchanged."""
+    if read and read.stamp and read.stamp == _stamp_of_counts():
+        return read.counts
+    try:
+        return Counts.parse(_mapped("counts"))
+    except files.UnreadableFile:
+        return None
+
+
+def _stamp_of_counts() -> int:
+    return files.stamp(os.path.join(habits_dir(), "counts"))
 
 
 def _count_in_place(counts: Counts, lessons: list[tuple[str, Lesson]], now: float) -> None:
