@@ -13,19 +13,20 @@ from functools import cache
 from pathlib import Path
 
 from benchmarks import shapes
-from benchmarks.data import parser_with_data, write_skills
+from benchmarks.data import document_of, parser_with_data, write_skills
 from benchmarks.indexing import pool_of
 from benchmarks.installs import INSTALLERS
 from benchmarks.peers import VENVS, installed_peers, without_network
 from benchmarks.scratch import ScratchHome, install
 from benchmarks.timing import Bench
 
-ROWS = ("500", "habits", "5000", "plugins", "tasks", "20000", "idle")
+ROWS = ("500", "habits", "loads", "5000", "plugins", "tasks", "20000", "idle")
 EXTRA_ROWS = ("installs",)
 PROMPTS_PER_SUITE = 10
 PROMPTS_PER_CONVERSATION = 4
 PASSES = 3  # over the prompts; the multiple of one pass can be 0.1 out
 PEER_PROMPTS = 7
+OPENING_WORDS = 14
 INSTALL_PROMPTS = 40
 IDLE_EVENTS = 60
 SHORT_TRANSCRIPT, LONG_TRANSCRIPT = 200_000, 100 << 20
@@ -59,6 +60,14 @@ class SpeedRun:
         shapes.write_transcript(_transcript(bench.home), LONG_TRANSCRIPT)
         bench.home.run("index")
         self._add_prompts("500 skills, habits of 10,000 prompts, a 100 MB transcript", bench)
+
+    def loads(self):
+        bench, skills = self._new_bench("loads", self._python), self._data.pool(500)
+        write_skills(bench.home.skills, skills)
+        bench.home.run("index")
+        chosen = random.Random(0).sample(skills, len(self._prompts))
+        openings = [" ".join(document_of(it).description.split()[:OPENING_WORDS]) for it in chosen]
+        self._add_prompts("500 skills, and prompts that fit one", bench, openings)
 
     def plugins(self):
         bench = self._new_bench("plugins", self._python)
@@ -157,8 +166,8 @@ class SpeedRun:
         figures = [f"{timings.multiple():.2f}", first, later, f"{timings.milliseconds:.0f}"]
         self.hook_lines.append([label, *figures, f"{timings.megabytes:.0f}"])
 
-    def _add_prompts(self, label, bench):
-        timings = self._prompt_timings(bench, "timed", self._prompts * PASSES)
+    def _add_prompts(self, label, bench, prompts=None):
+        timings = self._prompt_timings(bench, "timed", (prompts or self._prompts) * PASSES)
         first, later = timings.multiple(_is_first), timings.multiple(lambda n: not _is_first(n))
         self._add(label, timings, f"{first:.2f}", f"{later:.2f}")
 

@@ -7,15 +7,16 @@ import gc
 import sys
 from _frozen_importlib_external import SourceFileLoader
 
+SEPARATOR = "\\" if sys.platform == "win32" else "/"
+
 
 def hooks_folder() -> str:
-    """Return the folder of this file, with forward slashes."""
     folder = __file__.removesuffix("/start.py")
     if folder.startswith("/") and folder.endswith("/hooks"):
         return folder
     import os
 
-    return os.path.dirname(os.path.abspath(__file__)).replace(os.sep, "/")
+    return os.path.dirname(os.path.abspath(__file__))
 
 
 def is_for_another_python(packages: str) -> bool:
@@ -57,13 +58,14 @@ def start() -> None:
     gc.disable()  # importing sets it off again and again, and the process is about to end
     hooks = hooks_folder()
     # -I hides a `pip install --user`, and -S every install, so the package is found from here.
-    above = hooks.rpartition("/")[0]
-    packages = above.removesuffix("/skill_router/bundled")
+    above = hooks.rpartition(SEPARATOR)[0]
+    packages = above.removesuffix(f"{SEPARATOR}skill_router{SEPARATOR}bundled")
     is_stale = packages != above and is_for_another_python(packages)
     if is_stale or "--check" in sys.argv:
         report_python(hooks, is_stale)
     sys.path.append(packages)
-    use_archive(hooks, packages)
+    if sys.platform != "win32":
+        use_archive(hooks, packages)
     from skill_router.hook.process import main
 
     main(sys.argv[1:])

@@ -1,8 +1,8 @@
 """Import the hook's modules from one archive of their bytecode, which install/packing.py writes.
 
 Python's own search costs more than running most of our modules does. A module is taken from the
-archive only if its checksum holds and its source has not changed since. Any other is imported as
-usual, so an archive that is missing, old or damaged costs only time.
+archive only if neither it nor its source has changed since. Any other is imported as usual, so an
+archive that is missing, old or overwritten costs only time.
 
 The file is a checksum, the length of a table, the table, and then the marshalled groups.
 A group holds modules that are always imported together.
@@ -31,7 +31,7 @@ Packed = tuple[str, tuple[int, ...], tuple[Import, ...], "CodeType"]
 
 PACKAGE = __file__[: -len("/base/bytecode.py")]
 # Stands for `import os` among a module's imports.
-OS: Import = (__name__, "os", "os")
+OS: Import = ("<system>", "os", "os")
 # What a function calls in place of `from module import name`, if the module is ours.
 IMPORTER = "__import_from__"
 _EXTENSIONS = ("zlib", "_json", "mmap", "math", "_bisect", "fcntl", "unicodedata", "Stemmer")
@@ -67,8 +67,6 @@ def source_stamp(path: str, folder: int | None = None) -> tuple[int, ...]:
 
 def use_archive(hooks_folder: str) -> None:
     """Have our modules imported from the archive from now on, if there is one."""
-    if not IS_USABLE:
-        return
     sys.meta_path.insert(0, ExtensionFinder())
     try:
         sys.meta_path.insert(0, BytecodeArchive(archive_path(hooks_folder)))
@@ -79,7 +77,7 @@ def use_archive(hooks_folder: str) -> None:
 def is_archive_current(path: str) -> bool:
     """Return whether there is an archive, and every module in it can be used."""
     try:
-        archive = BytecodeArchive(path)
+        archive = BytecodeArchive(path, trusts_seal=False)
     except (OSError, ValueError):
         return False
     try:
@@ -104,7 +102,7 @@ class ExtensionFinder:
 class BytecodeArchive:
     """A finder and loader of modules. Raises OSError or ValueError if the file is of no use."""
 
-    def __init__(self, path: str) -> None:
+    def __init__(self, path: str, *, trusts_seal: bool = True) -> None:
         # Kept open, so that a new archive does not move the code under this table.
         self._descriptor = posix.open(path, posix.O_RDONLY | posix.O_NONBLOCK)
         header = posix.read(self._descriptor, _HEADER_BYTES)
@@ -114,7 +112,7 @@ class BytecodeArchive:
             posix.close(self._descriptor)
             raise ValueError("not an archive for this Python")
         self._package = posix.open(PACKAGE, posix.O_RDONLY | posix.O_DIRECTORY)
-        self._is_sealed = posix.fstat(self._descriptor).st_mtime == SEALED_AT
+        self._is_sealed = trusts_seal and posix.fstat(self._descriptor).st_mtime == SEALED_AT
         self._start = _HEADER_BYTES + len(table)
         # The offset, size and checksum of each module's group.
         self.table: dict[str, tuple[int, int, int]] = marshal.loads(table)
@@ -130,13 +128,15 @@ class BytecodeArchive:
         if name not in self.table:
             return None
         try:
-            if name not in self._unpacked:
+            packed = self._unpacked.get(name)
+            if packed is None:
                 offset, size, expected = self.table[name]
                 data = self._bytes_at(self._start + offset, size)
                 if len(data) != size or not (self._is_sealed or checksum(data) == expected):
                     return None
-                self._unpacked.update(marshal.loads(data))
-            packed = self._unpacked[name]
+                group: dict[str, Packed] = marshal.loads(data)
+                self._unpacked.update(group)
+                packed = group[name]
             return packed if source_stamp(packed[0], self._package) == packed[1] else None
         except (OSError, ValueError):
             return None
@@ -179,7 +179,7 @@ class BytecodeArchive:
 
     def _import(self, other: str, name: str) -> object:
         """Return what `from other import name` gives."""
-        if other == __name__ and name == "os":
+        if other == OS[0]:
             return self._os()
         self._load(other)
         if other in self._names_in:
@@ -188,6 +188,8 @@ class BytecodeArchive:
                 self._load(f"{other}.{name}")
             if name in names:
                 return names[name]
+            if module := sys.modules.get(f"{other}.{name}"):  # another thread has just made it
+                return module
         return getattr(__import__(other, fromlist=[name]), name)
 
     def _os(self) -> object:
@@ -196,7 +198,7 @@ class BytecodeArchive:
             from skill_router.base.lean_os import lean_os
 
             module = lean_os()
-        self._names_in[__name__] = {"os": module}
+        self._names_in[OS[0]] = {"os": module}
         return module
 
     def _load(self, name: str) -> None:

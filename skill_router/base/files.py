@@ -84,6 +84,7 @@ def rewrite_private_text(path: str, data: bytes) -> None:
 
     Renaming a file over another makes ext4 start writing it to the disk, at ten times the price of
     overwriting. One page is written in one step, so that a kill leaves the old text or the new.
+    A reader at that very moment may get some of each, and should read again.
     """
     if len(data) <= _PAGE and sys.platform != "win32":
         data = data.ljust(_PAGE)
@@ -91,8 +92,8 @@ def rewrite_private_text(path: str, data: bytes) -> None:
             descriptor = os.open(path, os.O_WRONLY | os.O_NOFOLLOW | NO_WAIT)
             try:
                 status = os.fstat(descriptor)
-                is_own_page = status.st_size == _PAGE and status.st_nlink == 1
-                if is_own_page and os.write(descriptor, data) == _PAGE:
+                is_private = status.st_nlink == 1 and not status.st_mode & 0o077
+                if is_private and status.st_size == _PAGE and os.write(descriptor, data) == _PAGE:
                     return
             finally:
                 os.close(descriptor)

@@ -36,14 +36,14 @@ def pack_bytecode() -> bool:
     path = bytecode.archive_path(places.bundled("hooks"))
     if not bytecode.IS_USABLE:
         return False
-    if bytecode.is_archive_current(path):
-        return True
-    try:
-        os.makedirs(os.path.dirname(path), exist_ok=True)
-        files.write_user_file(path, _archive(_sources()))
+    if not bytecode.is_archive_current(path):
+        try:
+            os.makedirs(os.path.dirname(path), exist_ok=True)
+            files.write_user_file(path, _archive(_sources()))
+        except (OSError, RouterError):
+            return False
+    with suppress(OSError):
         os.utime(path, (bytecode.SEALED_AT, bytecode.SEALED_AT))
-    except (OSError, RouterError):
-        return False
     return True
 
 

@@ -56,7 +56,8 @@ def _drop_columns(tree: ast.AST) -> None:
 class _PlainRecords(ast.NodeTransformer):
     """Gives each Record the initialiser of a plain class, which is made and read much faster.
 
-    It can then be changed, but the type checker has seen that nothing does.
+    It can then be changed, but the type checker has seen that nothing does. It has no annotations
+    and must have no subclass.
     """
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:

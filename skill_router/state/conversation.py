@@ -60,7 +60,8 @@ def lock_conversation(path: str, wait_s: float) -> Lock:
 
 def load_conversation(path: str) -> Conversation:
     """A field that is missing or damaged takes its default, and costs no other field."""
-    stored = files.read_json_object(path)
+    # Twice, since a reader without the lock can meet a save half way.
+    stored = files.read_json_object(path) or files.read_json_object(path)
     fields = {}
     for name, read in _READERS.items():
         try:

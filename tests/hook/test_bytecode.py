@@ -171,6 +171,35 @@ def test_a_damaged_archive_costs_only_time(checkout):
     assert checkout.hook()[0] == answer
 
 
+def test_packing_mends_damage_that_kept_the_archives_date(checkout):
+    checkout.pack()
+    before, (answer, _) = checkout.archive.stat(), checkout.hook()
+    checkout.archive.write_bytes(checkout.archive.read_bytes().replace(b"monotonic", b"monotonix"))
+    os.utime(checkout.archive, ns=(before.st_atime_ns, before.st_mtime_ns))
+    checkout.pack()
+    assert checkout.hook()[0] == answer
+
+
+_TWO_THREADS = """
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from skill_router.base import bytecode
+sys.meta_path.insert(0, bytecode.BytecodeArchive(sys.argv[1]))
+from skill_router.hook import dispatch
+sys.setswitchinterval(1e-6)
+load = getattr(dispatch, bytecode.IMPORTER)
+with ThreadPoolExecutor(2) as pool:
+    one, two = pool.map(load, ["skill_router.hook.events"] * 2, ["Answerer"] * 2)
+print(one is two)
+"""
+
+
+def test_two_threads_can_import_from_the_archive_at_once(checkout):
+    checkout.pack()
+    for _ in range(10):
+        assert checkout.python("-c", _TWO_THREADS, checkout.archive).stdout == "True\n"
+
+
 def test_an_archive_from_another_build_of_python_is_not_used(checkout):
     packing = (
         "import sys, runpy; sys.version += '+'; runpy.run_module(sys.argv[1], None, '__main__')"

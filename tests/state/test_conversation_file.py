@@ -56,3 +56,11 @@ def test_saving_never_writes_through_a_link(tmp_path, link):
     link(other, tmp_path / "record.json")
     assert save_conversation(str(tmp_path / "record.json"), holding(1))
     assert other.read_bytes() == b"x" * 4096
+
+
+def test_saving_makes_a_record_private_again(tmp_path):
+    path = tmp_path / "record.json"
+    save_conversation(str(path), holding(1))
+    path.chmod(0o644)
+    save_conversation(str(path), holding(2))
+    assert path.stat().st_mode & 0o777 == 0o600
