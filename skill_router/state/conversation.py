@@ -22,6 +22,7 @@ FORMAT_VERSION = 1
 KEPT_FOR_S = 14 * 24 * 3600
 _MAX_KEPT = 2000
 _PRUNE_EVERY_S = 3600
+_MOST_COUNTED = 1_000_000  # a damaged number must still fit in a float
 
 
 class LastPrompt(Record):
@@ -119,7 +120,11 @@ def _digests(stored: Any) -> dict[str, str]:
 
 
 def _counts(stored: Any) -> dict[str, int]:
-    return {name: max(0, int(count)) for name, count in stored.items()}
+    return {name: _count(count) for name, count in stored.items()}
+
+
+def _count(stored: Any) -> int:
+    return min(max(0, int(stored)), _MOST_COUNTED)
 
 
 def _cues(stored: Any) -> tuple[int, ...]:
@@ -147,7 +152,7 @@ def _question(stored: dict[str, Any]) -> Question:
     return Question(
         options=options,
         asked_at=float(stored["asked_at"]),
-        attempts=int(stored.get("attempts", 0)),
+        attempts=_count(stored.get("attempts", 0)),
         confirming=None if confirming is None else int(confirming),
         refused=_names(stored.get("refused", [])),
         vetoed=_names(stored.get("vetoed", [])),

@@ -64,3 +64,14 @@ def test_saving_makes_a_record_private_again(tmp_path):
     path.chmod(0o644)
     save_conversation(str(path), holding(2))
     assert path.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    ("stored", "read"), [(10**400, 1_000_000), (-5, 0), (2, 2)], ids=["huge", "negative", "plain"]
+)
+def test_a_count_is_read_as_one_that_can_be_reckoned_with(tmp_path, stored, read):
+    path = str(tmp_path / "record.json")
+    question = WHOLE.question.replace(attempts=stored)
+    save_conversation(path, WHOLE.replace(passed={"a": stored}, question=question))
+    conversation = load_conversation(path)
+    assert (conversation.passed["a"], conversation.question.attempts) == (read, read)
