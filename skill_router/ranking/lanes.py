@@ -1,6 +1,6 @@
 """Arithmetic on all documents of a shard at once.
 
-A common word is in thousands of documents, and a Python loop over them is the most of a prompt's
+A common word is in thousands of documents, and a Python loop over them is most of a prompt's
 time in a large library. So a row is laid out as one large integer with a *lane* of eight bits for
 each document, the first document lowest. One operation on the integer then does the loop's work.
 """

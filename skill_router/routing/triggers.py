@@ -99,7 +99,10 @@ def covers_in(prompt: PromptStems, manifest: Manifest) -> dict[Choice, Cover]:
 def cover(prompt: PromptStems, trigger: str) -> Cover | None:
     """Return how the prompt covers the trigger, or None unless that is enough to fire."""
     words = _words_of(trigger)
-    found = (_as_phrase if is_phrase(words) else _by_stems)(prompt, trigger, words)
+    if is_phrase(words):
+        found = _as_phrase(prompt, trigger, words)
+    else:
+        found = _by_stems(prompt, trigger, words)
     if found and _is_foreign_phrase(words):
         found = _as_phrase(prompt, trigger, words)
     if found and NEGATIONS.isdisjoint(words) and not prompt.ruling_out.isdisjoint(found.positions):
