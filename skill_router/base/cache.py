@@ -68,7 +68,7 @@ def remembered(
     with ReadFailures() as failures:
         value = compute()
     if not failures.causes:
-        _store(path, pack(((key, version), value, owner)))
+        store(path, ((key, version), value, owner))
     return value
 
 
@@ -90,13 +90,13 @@ def remembered_with_bytes(
     with ReadFailures() as failures:
         value, attachment = compute()
     if not failures.causes:
-        _store(path, pack(((key, version), (value, len(attachment)), owner), attachment))
+        store(path, ((key, version), (value, len(attachment)), owner), attachment)
     return value, memoryview(attachment)
 
 
-def _store(path: str, data: bytes) -> None:
+def store(path: str, value: Any, attachment: bytes = b"") -> None:
     try:
-        files.write_private(path, data)
+        files.write_private(path, pack(value, attachment))
     except OSError:
         pass  # a read-only or full disk costs only time
 

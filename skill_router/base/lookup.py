@@ -20,9 +20,9 @@ def labels_among(entries: memoryview, labels: list[str], prefix: str = "") -> li
     """Return those under which a number is filed, after `prefix`, and rarely another."""
     found, count = [], len(entries)
     for label in labels if count else ():
-        checksum = crc32((prefix + label).encode("utf-8", "surrogatepass"))
-        position = bisect_left(entries, checksum << 32)
-        if position < count and entries[position] >> 32 == checksum:
+        key = lookup_key(prefix + label)
+        position = bisect_left(entries, key)
+        if position < count and entries[position] - key <= _NUMBER_MASK:
             found.append(label)
     return found
 

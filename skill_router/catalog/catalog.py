@@ -130,9 +130,7 @@ class Catalog:
 
     def spelt(self, form: str) -> list[str]:
         """The skills that a `spelling` can mean. One whose own name it is has no rivals."""
-        if self._unindexed is None:
-            self._unindexed = unindexed_spellings(self._host_states)
-        names = self._compiled.skills_spelt(form) + self._unindexed.get(form, [])
+        names = self._compiled.skills_spelt(form) + self._unindexed_names().get(form, [])
         for state in self._host_states:
             for indexed in state.index.under(form).values():
                 if indexed.skill.name == form and self.skill(form):
@@ -146,9 +144,7 @@ class Catalog:
 
     def known_among(self, forms: list[str]) -> set[str]:
         """Return those that may spell a skill or a task. Far cheaper than asking for each."""
-        if self._unindexed is None:
-            self._unindexed = unindexed_spellings(self._host_states)
-        known = self._compiled.known_among(forms) | (self._unindexed.keys() & forms)
+        known = self._compiled.known_among(forms) | (self._unindexed_names().keys() & forms)
         for state in self._host_states:
             for segment in state.index.segments:
                 known.update(segment.labels_among(forms))
@@ -266,6 +262,11 @@ class Catalog:
             version = self._compiled.version
             self._exclusions = remembered_for("ranked", self.layout, self._states, version, compute)
         return self._exclusions
+
+    def _unindexed_names(self) -> dict[str, list[str]]:
+        if self._unindexed is None:
+            self._unindexed = unindexed_spellings(self._host_states)
+        return self._unindexed
 
     def _owner(self, name: str) -> IndexState | None:
         if name not in self._owners:

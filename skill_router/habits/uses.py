@@ -25,7 +25,6 @@ _NUMBERS_AT = len(_MAGIC) + 8
 ERAS = 256
 _WEIGHT_UNIT = 128
 _LOW_HALF = 0xFFFFFFFF
-_PLACE = 0 if sys.byteorder == "little" else 1  # which half of an entry that is
 # A skill, what a use of it counts for now, if that was in this project, and how many there were.
 Standing = tuple[str, float, bool, int]
 
@@ -85,10 +84,8 @@ class Uses:
         """The uses that the cue led to, as `standing` has them."""
         start = bisect_left(self._entries, cue << 32)
         end = bisect_left(self._entries, cue + 1 << 32, start)
-        places = self._entries[start:end].cast("B").cast("I")[_PLACE::2].tolist()
-        if not places or max(places) >= len(self._uses):
-            return []
-        return list(map(self._uses.__getitem__, places))
+        places, count = [entry & _LOW_HALF for entry in self._entries[start:end]], len(self._uses)
+        return [self._uses[place] for place in places if place < count]
 
     def standing(self, project: int, era: int) -> dict[int, Standing]:
         """What is known of each use. Those that are alike are one item."""

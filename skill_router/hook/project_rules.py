@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skill_router.base import cache, files
+from skill_router.base import cache
 from skill_router.catalog.model import Layout
 
 
@@ -12,10 +12,7 @@ def store_rules(host: str, layout: Layout) -> None:
     rules = (layout.hidden, layout.denied, layout.has_skill_tool, plugins)
     path, stored = cache.path_for("rules", key), ((key, None), rules, layout.project)
     if cache.read(path) != stored:
-        try:
-            files.write_private(path, cache.pack(stored))
-        except OSError:
-            pass  # a read-only or full disk must not cost the prompt
+        cache.store(path, stored)
 
 
 def under_stored_rules(host: str, project: str, own: Layout) -> Layout:

@@ -32,8 +32,4 @@ def cached_rules(key: str) -> list[Rule] | None:
 
 def store_rules(key: str, project: str, stamps: dict[str, int], rules: list[Rule]) -> None:
     # With the project in it, pruning can tell when the file is of no more use.
-    data = cache.pack(((key, None), (stamps, rules), project))
-    try:
-        files.write_private(cache.path_for("watch", key), data)
-    except OSError:
-        pass  # a read-only or full disk costs only time
+    cache.store(cache.path_for("watch", key), ((key, None), (stamps, rules), project))

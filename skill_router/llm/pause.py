@@ -95,7 +95,7 @@ def _failures(path: str) -> list[str]:
 
 
 def _note_failure(path: str, kind: str) -> None:
-    flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | files.BINARY | getattr(os, "O_NONBLOCK", 0)
+    flags = os.O_WRONLY | os.O_CREAT | os.O_APPEND | files.BINARY | files.NO_WAIT
     try:
         files.make_private_dir(os.path.dirname(path))
         with open(os.open(path, flags, 0o600), "wb", buffering=0) as file:

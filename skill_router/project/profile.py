@@ -34,12 +34,8 @@ def read_project(folder: str) -> Project:
         watched.update(more)
     key = project_key(folder)
     project = Project(key, os.path.basename(key), tuple(sorted(stacks)))
-    try:
-        # With the folder in it, pruning can tell when the file is of no more use.
-        stored = cache.pack((vars(project), watched, folder))
-        files.write_private(cache.path_for("project", folder), stored)
-    except OSError:
-        pass  # a read-only or full disk costs only time
+    # With the folder in it, pruning can tell when the file is of no more use.
+    cache.store(cache.path_for("project", folder), (vars(project), watched, folder))
     return project
 
 

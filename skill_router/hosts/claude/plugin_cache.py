@@ -50,10 +50,7 @@ def _remembered(folder: str, keys: list[str]) -> Installs:
     with ReadFailures() as failures:
         watched, installs = _read(keys)
     if not failures.causes:
-        try:
-            files.write_private(path, cache.pack((key, watched, installs)))
-        except OSError:
-            pass  # a read-only or full disk costs only time
+        cache.store(path, (key, watched, installs))
     return installs
 
 
