@@ -1,6 +1,6 @@
 """Pick the skills that fit a prompt. These names, listed in docs/python.md, are the public API."""
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

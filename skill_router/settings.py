@@ -142,20 +142,9 @@ def _compile(path: str) -> tuple[dict[str, Any], list[tuple[Any, ...]]]:
 
 def _read_config(path: str, problems: list[Problem]) -> dict[str, tuple[str, int]]:
     """Each setting's text and line."""
-    from skill_router.base import textfile, yamlfile
+    from skill_router.base import config_file, yamlfile
 
-    try:
-        document = yamlfile.parse(textfile.read_text(path, MAX_CONFIG_BYTES))
-    except files.UnreadableFile as error:
-        problems.append(Problem(path, 0, error.reason))
-        return {}
-    except yamlfile.YamlError as error:
-        problems.append(Problem(path, error.line, f"{error}. Defaults apply until it is mended."))
-        return {}
-    if not isinstance(document, yamlfile.Fields):
-        if document is not None:
-            problems.append(Problem(path, document.line, "write each setting as 'name: value'."))
-        return {}
+    document = config_file.read_fields(path, MAX_CONFIG_BYTES, problems)
     for key in document.repeated:
         problems.append(Problem(path, key.line, f"duplicate key '{key}'. Keep one.", "warning"))
     entries = {}

@@ -6,12 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skill_router.base import cache, files, places, quickjson, textfile, yamlfile
+from skill_router.base import cache, files, places, quickjson, yamlfile
 from skill_router.base.record import Record
 from skill_router.base.redact import redact
 from skill_router.base.terminal import print_json, printable
 from skill_router.settings import read_settings, secret
-from tests.support.home import write
 
 JSON = st.recursive(
     st.none()
@@ -51,66 +50,6 @@ def test_quickjson_agrees_with_json(value):
 def test_quickjson_refuses_what_is_not_json(text):
     with pytest.raises(ValueError):
         quickjson.loads(text)
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        *(
-            ("description: Café, naïve\nbody\n", encoding)
-            for encoding in ("utf-8", "utf-8-sig", "utf-16", "utf-16-be", "utf-32", "cp1252")
-        ),
-        ("description: 为结账服务添加结构化日志和指标，并且优化缓慢的数据库索引\n", "gb18030"),
-        ("description: データベースの設計を手伝います。使い方は次のとおりです\n", "cp932"),
-        ("description: Помогает настроить базу данных и проверить её работу\n", "cp1251"),
-        ("description: כותב דוחות שבועיים ומסכם את הפגישות של הצוות\n", "cp1255"),
-        ("description: Añade una migración según el diseño\n", "cp1252"),
-        ("description: Rédige le résumé de la réunion\n", "cp1252"),
-        ("description: Don’t guess – check the logs\n", "cp1252"),
-    ],
-)
-@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
-def test_text_reads_the_same_however_it_was_saved(text, encoding, line_end):
-    assert textfile.decode(text.replace("\n", line_end).encode(encoding)) == text
-
-
-@pytest.mark.parametrize(
-    ("line", "encoding"),
-    [
-        ("Помогает настроить базу данных и проверить её работу", "cp1251"),
-        ("Βοηθά στη σχεδίαση της βάσης δεδομένων", "cp1253"),
-        ("כותב דוחות שבועיים ומסכם את הפגישות של הצוות", "cp1255"),
-        ("为结账服务添加结构化日志和指标，并且优化缓慢的数据库索引", "gb18030"),
-        ("데이터베이스 설계를 도와주고 느린 쿼리를 개선합니다", "cp949"),
-        ("Rédige le résumé de la réunion", "cp1252"),
-    ],
-)
-def test_one_foreign_line_above_a_long_english_text_is_read(line, encoding):
-    text = f"description: {line}\n" + "Read the schema first, then write the migration.\n" * 200
-    assert textfile.decode(text.encode(encoding)) == text
-
-
-@given(st.text(st.characters(codec="utf-8", exclude_categories=["Cc"]), max_size=12))
-def test_short_utf8_is_never_garbled(text):
-    assert textfile.decode(f"a{text}".encode()) == f"a{text}"
-
-
-@pytest.mark.parametrize(
-    "text", ["a +AGEAYgBj- b", '<meta charset="iso-8859-1"> é', "a" * 300_000 + "é"], ids=len
-)
-def test_utf8_that_resembles_something_else_is_not_garbled(text):
-    assert textfile.decode(text.encode()) == text
-
-
-@pytest.mark.parametrize("encoding", ["cp1255", "utf-16"])
-def test_a_skill_is_delivered_in_the_codec_found_when_it_was_indexed(home, encoding):
-    body = "כותב דוחות שבועיים ומסכם את הפגישות של הצוות"
-    text = f"---\ndescription: Weekly reports\n---\n{body}\n"
-    write(home.skills / "reports" / "SKILL.md", text.encode(encoding))
-    home.manifest("skills:\n  reports: {aliases: [digest]}\n".encode("utf-16"))
-
-    assert body in home.context("use the digest skill", "cold")
-    assert body in home.context("use the digest skill", "warm")
 
 
 def test_yaml_scalars_stay_text_and_repeats_are_seen():

@@ -97,9 +97,8 @@ def lines_of(data: bytes) -> list[str]:
 
 
 def _readings(file: FileContent) -> list[str]:
-    """The router guesses a file's encoding and the host does not, so either text may be obeyed."""
-    is_valid_utf8 = file.data.decode("utf-8", "replace").encode() == file.data
-    if is_valid_utf8 and textfile.encoding_of(file.data) == "utf-8":
+    """The router heeds a byte-order mark and the host does not, so either text may be obeyed."""
+    if textfile.marked_encoding(file.data) == "utf-8" and not textfile.is_garbled(file.data):
         return [textfile.decode(file.data)]
     return [textfile.decode(file.data), file.data.replace(b"\0", b"").decode("utf-8", "replace")]
 

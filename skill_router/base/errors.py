@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from skill_router.base.record import Record
 
+SAVE_AS_UTF8 = "Save it as UTF-8."
+
 
 class RouterError(Exception):
     """A failure whose message names the file, the cause and the remedy. Commands exit 1."""
@@ -20,6 +22,11 @@ class Problem(Record):
     line: int
     message: str
     severity: str = "error"  # or "warning"
+
+    @property
+    def needs_telling(self) -> bool:
+        """Whether the hook mentions it. Of the warnings, only misread text does unseen harm."""
+        return self.severity == "error" or self.message.endswith(SAVE_AS_UTF8)
 
     def __str__(self) -> str:
         place = f"{self.path}:{self.line}" if self.line else self.path

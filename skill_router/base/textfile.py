@@ -1,18 +1,28 @@
-"""Text files as people's editors save them."""
+"""Text files as people's editors save them.
+
+A skill is UTF-8, or what its byte-order mark says: given UTF-8 with one stray byte, every detector
+garbles the rest. Only the router's own files, which no host reads, may be in a code page.
+"""
 
 from __future__ import annotations
 
-import codecs
-
+from skill_router.base.errors import SAVE_AS_UTF8, Problem
 from skill_router.base.files import read_bytes
 
-# What editors save in. The detector knows more, but takes some plain ASCII for UTF-7, and Western
-# accents for Thai, Arabic or KOI8 letters. Without "utf-16" it names the byte order.
-_CODECS = [
-    *("ascii", "utf-8", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"),
+_BYTE_ORDER_MARKS = {
+    b"\xef\xbb\xbf": "utf-8",
+    b"\xff\xfe\0\0": "utf-32-le",  # before UTF-16's, with which it starts
+    b"\0\0\xfe\xff": "utf-32-be",
+    b"\xff\xfe": "utf-16-le",
+    b"\xfe\xff": "utf-16-be",
+}
+# What editors save in. The detector knows more, but takes Western accents for old Mac code pages.
+_GUESSES = (
+    *("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"),
     *("cp1252", "cp1251", "cp1253", "cp1254", "cp1255"),
     *("gb18030", "cp932", "cp949", "big5hkscs", "euc_jis_2004"),
-]
+)
+PADDING = "\x00\x1a"  # what some editors leave at a file's end
 
 
 def read_text(path: str, limit: int, codec: str = "") -> str:
@@ -21,21 +31,47 @@ def read_text(path: str, limit: int, codec: str = "") -> str:
 
 
 def decode(data: bytes, codec: str = "") -> str:
-    """Text with LF line ends and no byte-order mark. Never fails.
-
-    The hook's warm path must name the codec, because the detector is slow to import.
-    """
-    text = data.decode(codec or encoding_of(data), "replace").lstrip("\ufeff").rstrip("\x00\x1a")
+    """Text with LF line ends and no byte-order mark. A bad byte costs its character alone."""
+    text = data.decode(codec or marked_encoding(data), "replace").lstrip("\ufeff").rstrip(PADDING)
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
     return text
 
 
-def encoding_of(data: bytes) -> str:
-    """The codec in which to read `data`, and to write it back after an edit."""
-    from bytesense import from_bytes
+def marked_encoding(data: bytes) -> str:
+    """The codec that the byte-order mark names, or else UTF-8."""
+    marked = (codec for mark, codec in _BYTE_ORDER_MARKS.items() if data.startswith(mark))
+    return next(marked, "utf-8")
 
-    found = from_bytes(data, cp_isolation=_CODECS, use_hints=False).encoding
-    codec = codecs.lookup(found or "utf-8").name
-    # One name for all that UTF-8 reads, since an edit may add any character to an ASCII file.
-    return "utf-8" if codec in ("ascii", "utf-8-sig") else codec
+
+def is_garbled(data: bytes) -> bool:
+    """Whether `decode` misreads some of it. A zero at the start is UTF-16 without its mark."""
+    try:
+        return "\0" in data.decode(marked_encoding(data)).rstrip(PADDING)[:2]
+    except UnicodeError:
+        return True
+
+
+def guessed_encoding(data: bytes) -> str:
+    """The codec in which to read a file that may be in a code page, and to write it back."""
+    if data.startswith(tuple(_BYTE_ORDER_MARKS)) or not is_garbled(data):
+        return marked_encoding(data)
+    import chardet
+
+    if b"\0" not in data[:4]:  # many lines of English would outvote a few in another script
+        data = b"\n".join(line for line in data.splitlines() if not line.isascii())
+    found = chardet.detect(data, include_encodings=_GUESSES, compat_names=False)
+    return found["encoding"] or "utf-8"
+
+
+def decode_guessing(data: bytes, path: str) -> tuple[str, list[Problem]]:
+    """The text of a manifest, config.yaml or cases file, and a warning if that took a guess."""
+    codec = guessed_encoding(data)
+    warning = Problem(path, 0, f"is not UTF-8, and was read as {codec}. {SAVE_AS_UTF8}", "warning")
+    return decode(data, codec), [] if codec == marked_encoding(data) else [warning]
+
+
+def garbled_file(path: str) -> Problem:
+    """The warning for a skill of which `is_garbled` is true."""
+    message = f"is not valid UTF-8, so some of its characters are lost. {SAVE_AS_UTF8}"
+    return Problem(path, 0, message, "warning")

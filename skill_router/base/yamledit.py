@@ -26,16 +26,17 @@ class YamlEditor:
 
     def __init__(self, data: bytes) -> None:
         self.values = values_of(data)  # kept up to date with the edits
-        self._encoding = textfile.encoding_of(data)
-        if self._encoding in ("utf-16", "utf-32"):  # these would write this machine's byte order
-            self._encoding += "-le" if data.startswith(b"\xff\xfe") else "-be"
-        is_wide = self._encoding.startswith(("utf-16", "utf-32", "utf_16", "utf_32"))
+        self._encoding = textfile.guessed_encoding(data)
+        is_wide = self._encoding.startswith(("utf-16", "utf-32"))
         self._errors = "surrogatepass" if is_wide else "surrogateescape"
         try:
             whole = data.decode(self._encoding, self._errors)
         except UnicodeError:
             raise Uneditable(0, "damaged: it ends in the middle of a character") from None
-        text = whole.lstrip("\ufeff").rstrip("\x00\x1a")
+        # Some code pages have two spellings of a character, and the guess may be wrong.
+        if whole.encode(self._encoding, self._errors) != data:
+            raise Uneditable(0, "not saved as UTF-8, and an edit would change other characters")
+        text = whole.lstrip("\ufeff").rstrip(textfile.PADDING)
         self._before, self._after = whole.split(text, 1) if text else (whole, "")
         self._text = YamlText(text, unicode=self._encoding.startswith("utf"))
 
@@ -134,7 +135,7 @@ class YamlEditor:
 def values_of(data: bytes) -> dict[str, Any]:
     """The file as plain values, with every scalar as text."""
     try:
-        document = yamlfile.parse(textfile.decode(data))
+        document = yamlfile.parse(textfile.decode(data, textfile.guessed_encoding(data)))
     except yamlfile.YamlError as error:
         raise Uneditable(error.line, str(error)) from None
     if document is None:

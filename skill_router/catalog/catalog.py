@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 
-from skill_router.base import files
+from skill_router.base import files, textfile
 from skill_router.base.attempt import attempt
 from skill_router.base.errors import Problem
 from skill_router.catalog.compiled import CompiledManifest, load_compiled
 from skill_router.catalog.index.refresh import WaitLimits, refresh
 from skill_router.catalog.index.scope import host_scopes
-from skill_router.catalog.index.segment import HAS_PATHS
+from skill_router.catalog.index.segment import HAS_PATHS, IS_GARBLED
 from skill_router.catalog.index.source_index import TASK_MARK, open_index, spelling
 from skill_router.catalog.index.state import IndexState, remembered_for, unindexed_spellings
 from skill_router.catalog.model import Example, Layout, Manifest, Skill
@@ -57,9 +57,15 @@ class Catalog:
 
     @property
     def problems(self) -> tuple[Problem, ...]:
-        """Those of the manifests, and what was skipped in the host's folders."""
+        """Those of the manifests, what was skipped in the host's folders, and garbled skills."""
         skipped = (problem for state in self._host_states for problem in state.problems)
-        return (*self.manifest.problems, *skipped)
+        garbled = (
+            textfile.garbled_file(indexed.skill.path)
+            for state in self._states
+            for indexed in state.under(IS_GARBLED)
+            if files.stamp(indexed.skill.path) == indexed.skill.stamp
+        )
+        return (*self.manifest.problems, *skipped, *garbled)
 
     @property
     def unreadable(self) -> dict[str, str]:

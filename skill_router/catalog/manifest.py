@@ -63,10 +63,12 @@ class _ManifestReader:
 
     def document(self) -> Node | None:
         try:
-            text = textfile.read_text(self._path, MAX_MANIFEST_BYTES)
+            data = files.read_bytes(self._path, MAX_MANIFEST_BYTES)
         except files.UnreadableFile as error:
             self._report(0, error.reason)
             return None
+        text, guess = textfile.decode_guessing(data, self._path)
+        self._problems += guess
         try:
             return yamlfile.parse(text)
         except yamlfile.YamlLimitError as error:
@@ -74,7 +76,7 @@ class _ManifestReader:
             return None
         except yamlfile.YamlError as error:
             salvaged = self._salvage(without_paste_damage(text), 1, levels=2)
-            if not self._problems:
+            if self._problems == guess:
                 self._report_syntax(error)
             return salvaged
 

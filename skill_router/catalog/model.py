@@ -27,7 +27,7 @@ class Skill(Record):
     plugin_root: str = ""
     origin: str = ""  # "user", "project", "managed", "synced", "plugin", "manifest" or "starter"
     paths: tuple[str, ...] = ()  # the host lists it only once a file that matches has been read
-    codec: str = "utf-8"  # found when the file is indexed, so that delivery needs no detector
+    is_garbled: bool = False  # its file has bytes that are not text
 
 
 class SkillEntry(Record):

@@ -43,6 +43,7 @@ class SkillFile(Record):
     first_line: int = 0  # of the front matter's keys; 0 if there is none
     cut_short: tuple[tuple[int, str, str], ...] = ()  # the line, the key and what YAML drops of it
     codec: str = "utf-8"
+    is_garbled: bool = False
     text: str = ""  # the whole file
 
 
@@ -54,9 +55,9 @@ def read_skill(path: str) -> SkillFile:
             path, "links to a file that is not Markdown. Link to a .md file."
         )
     data = files.read_bytes(path, MAX_SKILL_BYTES)
-    codec = textfile.encoding_of(data)
+    codec = textfile.marked_encoding(data)
     text = textfile.decode(data, codec)
-    return parse_skill(text).replace(codec=codec, text=text)
+    return parse_skill(text).replace(codec=codec, is_garbled=textfile.is_garbled(data), text=text)
 
 
 def parse_skill(text: str) -> SkillFile:

@@ -11,7 +11,7 @@ from skill_router.catalog.model import Skill
 
 def read_body(skill: Skill, project: str) -> str:
     """Raises UnreadableFile. Only folder names are filled in; nothing is run."""
-    body = split_front_matter(textfile.read_text(skill.path, MAX_SKILL_BYTES, skill.codec))[2]
+    body = split_front_matter(textfile.read_text(skill.path, MAX_SKILL_BYTES))[2]
     folders = {
         "${CLAUDE_SKILL_DIR}": os.path.dirname(skill.path),
         "${CLAUDE_PROJECT_DIR}": project,

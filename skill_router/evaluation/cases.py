@@ -7,7 +7,7 @@ import re
 import sys
 from typing import Any
 
-from skill_router.base import textfile
+from skill_router.base import files, textfile
 from skill_router.base.errors import Problem, RouterError, did_you_mean
 from skill_router.base.record import Record
 from skill_router.evaluation import json_rows, table_rows, yaml_rows
@@ -33,14 +33,15 @@ def read_cases(path: str) -> tuple[list[Case], list[Problem]]:
 
     `-` is stdin. Raises RouterError, naming every faulty line.
     """
-    text = _text_of(path)
+    data = _bytes_of(path)
     if path == "-":
         path = "stdin"
+    text, warnings = textfile.decode_guessing(data, path)
     try:
         rows = _rows(text, os.path.splitext(path)[1].lower())
     except RowError as error:
         raise RouterError(f"{path}:{error.line}: {error}") from None
-    cases, faults, warnings = [], [], []
+    cases, faults = [], []
     for row in rows:
         try:
             cases.append(_case(row))
@@ -55,15 +56,15 @@ def read_cases(path: str) -> tuple[list[Case], list[Problem]]:
     return cases, warnings
 
 
-def _text_of(path: str) -> str:
+def _bytes_of(path: str) -> bytes:
     if path.lower().endswith(_WORKBOOKS):
         raise RouterError(f"{path}: is a workbook. Save the sheet of cases as CSV, and give that.")
     if path != "-":
-        return textfile.read_text(path, MAX_BYTES)
+        return files.read_bytes(path, MAX_BYTES)
     data = sys.stdin.buffer.read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise RouterError(f"stdin: is over the limit of {MAX_BYTES:,} bytes. Split the cases.")
-    return textfile.decode(data)
+    return data
 
 
 def _rows(text: str, suffix: str) -> list[CaseRow]:

@@ -31,8 +31,8 @@ def user_message(turn: Turn, settings: Settings, setting_problems: list[Problem]
 
 
 def _new_faults(problems: list[Problem]) -> list[str]:
-    """Name the first error that the user has not been told of, and count the others."""
-    faults = [problem for problem in problems if problem.severity == "error"]
+    """Name the first fault that the user has not been told of, and count the others."""
+    faults = [problem for problem in problems if problem.needs_telling]
     news = [fault for fault in faults[:50] if told.is_news(_identity(fault))]
     if not news:
         return []

@@ -59,7 +59,7 @@ class WebResponse(Record):
         try:
             return self.body.decode(self.charset)
         except (LookupError, ValueError):
-            return textfile.decode(self.body)
+            return textfile.decode(self.body, textfile.guessed_encoding(self.body))
 
 
 def exchange(

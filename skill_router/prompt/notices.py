@@ -7,6 +7,8 @@ from skill_router.language.words import split_words, word_set
 REMOVED = "\0"  # a line that stands where an element was taken out
 
 _EDGE_LINES = 2_000  # the middle of a longer text is a paste
+_MAX_LINES = 20_000
+_MAX_PLACEHOLDERS = 1_000  # of one kind in one line
 _BANNER_WORDS = word_set(
     """system notification automated automatic auto reminder hook background scheduled subagent
     teammate agent"""
@@ -31,7 +33,7 @@ _ONE_LINE_NOTICES = (
 
 def without_notices(text: str) -> str:
     """Return the text without its notices and without the marks of removed elements."""
-    lines = text.split("\n")
+    lines = _lines_of(text)
     kept: list[str] = []
     at = 0
     is_fenced = False
@@ -47,6 +49,13 @@ def without_notices(text: str) -> str:
             kept.append(_without_placeholders(line))
         at = max(end, at + 1)
     return text if kept == lines else "\n".join(kept).strip()
+
+
+def _lines_of(text: str) -> list[str]:
+    """Return the lines, with the middle of a huge text as one, so that their number is bounded."""
+    *head, rest = text.split("\n", _MAX_LINES // 2)
+    middle, *tail = rest.rsplit("\n", _MAX_LINES // 2)
+    return [*head, middle.replace(REMOVED, "") if len(tail) == _MAX_LINES // 2 else middle, *tail]
 
 
 def _notice_end(lines: list[str], at: int) -> int:
@@ -107,6 +116,6 @@ def _without_placeholders(line: str) -> str:
     if "[" not in line:
         return line
     for opening in _PLACEHOLDERS:
-        first, *others = line.split(opening)
+        first, *others = line.split(opening, _MAX_PLACEHOLDERS)
         line = first + "".join(other.partition("]")[2] or " " for other in others)
     return line

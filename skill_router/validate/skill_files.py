@@ -72,11 +72,8 @@ def _faults(skill: Skill, file: SkillFile, catalog: Catalog) -> Iterator[tuple[i
 
 def _host_losses(file: SkillFile) -> Iterator[tuple[int, str]]:
     """What the router makes out, and Claude Code does not."""
-    if file.codec.startswith(("utf-16", "utf-32")):
+    if file.codec != "utf-8":
         yield 0, f"is saved as {file.codec}, which Claude Code cannot read. Save it as UTF-8."
-    elif file.codec != "utf-8":
-        loss = "and Claude Code will garble what is not ASCII"
-        yield 0, f"is not UTF-8. The router takes it for {file.codec}, {loss}. Save it as UTF-8."
     if file.first_line > 2 and file.fields:
         keys = ", ".join(f"'{key}'" for key in list(file.fields)[:_MAX_KEYS_SHOWN])
         loss = f"so Claude Code ignores all of it: {keys}."

@@ -43,7 +43,7 @@ def read_entry(
         user_invocable=file.user_invocable,
         plugin_root=plugin_root,
         paths=file.paths,
-        codec=file.codec,
+        is_garbled=file.is_garbled,
     )
     descriptions = dict.fromkeys((added_description, file.description, file.when_to_use))
     description = " ".join(filter(None, descriptions))

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 WORD = 8
 HAS_PATHS = " paths"  # a label; no spelling holds a space
+IS_GARBLED = " garbled"
 _SECTIONS = 5
 _LARGEST_READ_WHOLE = 64 << 10  # a mapped file keeps a descriptor open
 # Linux maps up to 2 MB around each page that is touched, and counts it all as ours.
@@ -54,6 +55,8 @@ class IndexedSkill(Record):
             labels.add(self.text)
         if self.skill.paths:
             labels.add(HAS_PATHS)
+        if self.skill.is_garbled:
+            labels.add(IS_GARBLED)
         return labels
 
     def packed(self) -> bytes:
