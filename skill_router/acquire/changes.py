@@ -9,6 +9,7 @@ from skill_router.acquire.contents import SourceContents
 from skill_router.acquire.items import SourceItem
 from skill_router.acquire.plan import InstallPlan, SkillChange
 from skill_router.acquire.plugin_needs import breakage, needed_plugins, reasons_for
+from skill_router.acquire.plugin_parts import EVERY_PART, data_of, programs
 from skill_router.acquire.record import InstalledSkill
 from skill_router.acquire.source import InstallSource
 from skill_router.acquire.target import is_occupied
@@ -21,6 +22,8 @@ class Mode:
     force: bool
     # Unlike `update`, `add` puts back deleted files, and stops at a skill that it cannot read.
     is_add: bool
+    allows_programs: bool  # new hooks and servers
+    whole_plugins: bool = False
 
 
 def take(plan: InstallPlan, contents: SourceContents, names: list[str], mode: Mode) -> set[str]:
@@ -60,6 +63,18 @@ def edited(name: str, paths: Sequence[str], effect: str) -> str:
     return f"{name} has local edits ({', '.join(paths)}), so it is kept. --force {effect}."
 
 
+def brings_programs(change: SkillChange) -> bool:
+    """Return whether the host would start a hook or a server that the folder does not hold now."""
+    return bool(programs(data_of(change.files)) - programs(change.local.contents))
+
+
+def held_back(name: str) -> str:
+    return (
+        f"{name} would bring new hooks or servers, so it is left as it is. Review them with "
+        "--dry-run, and accept them with --plugin."
+    )
+
+
 def _needs(contents: SourceContents, item: SourceItem) -> list[str]:
     plugins = [other for other in needed_plugins(contents, item) if contents.is_whole(other.plugin)]
     needed = filter(contents.has_name, contents.dependencies(item) + plugins)
@@ -78,14 +93,22 @@ def _consider(
             plan.notes.append(f"{needed_by} needs {name}; the one that you have is kept.")
         return None
     item = contents.items[name]
-    files = contents.reader.read(item).files
-    skill = InstalledSkill(contents.origin, item.folder, {}, is_plugin=item.is_plugin)
+    is_new_skill = not (item.is_plugin or is_there or mode.whole_plugins)
+    if is_new_skill and programs(data_of(contents.files_of(item))):
+        contents.parts[item] = (EVERY_PART,)  # its folder is a plugin's top as well
+    files = contents.files_of(item)
+    parts = contents.parts.get(item, ())
+    skill = InstalledSkill(contents.origin, item.folder, {}, is_plugin=item.is_plugin, parts=parts)
     if name != item.name:
         skill = replace(skill, renamed_from=item.name)
     local = plan.survey(name)
     action = "update" if is_there or local.contents else "add"
     change = SkillChange(action, name, describe(skill, files), local, files, needed_by)
-    return _respecting_edits(plan, change, mode)
+    planned = _respecting_edits(plan, change, mode)
+    if planned and brings_programs(planned) and not mode.allows_programs:
+        plan.problems.append(held_back(name))
+        return None
+    return planned
 
 
 def _respecting_edits(plan: InstallPlan, change: SkillChange, mode: Mode) -> SkillChange | None:
@@ -117,6 +140,11 @@ def _schedule(plan: InstallPlan, contents: SourceContents, change: SkillChange) 
     plan.changes.append(change)
     plan.warnings += contents.reader.read(item).warnings
     plan.warnings += breakage(plan, contents, item)
+    if change.skill.parts and programs(data_of(contents.reader.read(item).files)):
+        command = plan.target.add_command(contents.origin.source, [name])
+        plan.notes.append(
+            f"{name} comes without its hooks and servers. To have them, run: {command} --plugin"
+        )
     if item.is_plugin and change.action == "add":
         _explain_plugin(plan, contents, name)
     if plan.target.project and is_occupied(plan.target.users().path_of(name)):
@@ -127,8 +155,10 @@ def _explain_plugin(plan: InstallPlan, contents: SourceContents, name: str) -> N
     item = contents.items[name]
     reason = reasons_for(contents, item)
     because = f", because {reason}" if reason else ""
+    extent = "in part" if item in contents.parts else "whole"
     plan.notes.append(
-        f"{name} is installed whole, as a plugin{because}. Its skills are called {item.name}:NAME, "
+        f"{name} is installed {extent}, as a plugin{because}. "
+        f"Its skills are called {item.name}:NAME, "
         f"and {plan.target.title} loads them at its next start. --no-plugin installs them singly."
     )
     if plan.target.project:

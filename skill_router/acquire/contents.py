@@ -8,8 +8,9 @@ from functools import cached_property
 from typing import Any
 
 from skill_router.acquire.items import SourceItem, SourcePlugin, SourceReader
+from skill_router.acquire.plugin_parts import EVERY_PART, as_plain_skill, cut_down
 from skill_router.acquire.record import InstalledSkill, Key
-from skill_router.acquire.tree import is_within
+from skill_router.acquire.tree import FileContent, is_within
 from skill_router.base.errors import RouterError, did_you_mean
 from skill_router.catalog.index.source_index import spelling
 
@@ -18,8 +19,17 @@ _BY_PATH = "./"
 
 
 class SourceContents:
-    def __init__(self, reader: SourceReader, fixed: Mapping[str, SourceItem] | None = None) -> None:
-        """`fixed` holds the names that are settled. A plugin among them takes its skills along."""
+    def __init__(
+        self,
+        reader: SourceReader,
+        fixed: Mapping[str, SourceItem] | None = None,
+        parts: Mapping[SourceItem, tuple[str, ...]] | None = None,
+    ) -> None:
+        """`fixed` holds the names that are settled. A plugin among them takes its skills along.
+
+        An item in `parts` comes with only those parts, and without its hooks and servers.
+        """
+        self.parts = dict(parts or {})
         self.reader = reader
         self.origin = reader.origin
         self.fixed = dict(fixed or {})
@@ -42,14 +52,23 @@ class SourceContents:
     ) -> SourceContents:
         """With the names that the record gives, so that a skill is followed by its folder."""
         fixed = {}
+        parts = {}
         for name, skill in skills.items():
             is_from_here = skill.origin.source.is_same_place(reader.origin.source)
             if is_from_here and (item := _recorded_item(reader, name, skill)):
                 fixed[name] = item
-        return cls(reader, fixed)
+                if skill.parts:
+                    parts[item] = skill.parts
+        return cls(reader, fixed, parts)
 
     def with_names(self, names: Mapping[str, SourceItem]) -> SourceContents:
-        return SourceContents(self.reader, self.fixed | dict(names))
+        return SourceContents(self.reader, self.fixed | dict(names), self.parts)
+
+    def files_of(self, item: SourceItem) -> dict[str, FileContent]:
+        files = self.reader.read(item).files
+        if item not in self.parts:
+            return files
+        return cut_down(files, self.parts[item]) if item.is_plugin else as_plain_skill(files)
 
     def name_of(self, item: SourceItem) -> str:
         """The name of the folder that it goes into: its own, or its plugin's."""
@@ -70,6 +89,9 @@ class SourceContents:
         if not item.is_plugin:
             return [item]
         members = [other for other in self.reader.items if other.plugin == item.plugin]
+        parts = self.parts.get(item, (EVERY_PART,))
+        if EVERY_PART not in parts:
+            members = [other for other in members if part_name(other) in parts]
         return [other for other in members if not other.is_plugin and not other.withheld]
 
     def skills(self) -> list[SourceItem]:
@@ -104,7 +126,7 @@ class SourceContents:
         def rename(word: str) -> str:
             item = self.resolve(word)
             if item and item.plugin and self.is_in_plugin(item):
-                return f"{item.plugin.name}:{item.folder.rpartition('/')[2] or item.name}"
+                return f"{item.plugin.name}:{part_name(item)}"
             return self.name_of(item) if item and self.has_name(item) else word
 
         return self.reader.manifest.renamed(rename)
@@ -157,6 +179,11 @@ class SourceContents:
     def _outside(self, name: str) -> RouterError:
         reason = f"'{name}': its manifest gives a path that leads outside the source"
         return self.reader.refusal(reason)
+
+
+def part_name(skill: SourceItem) -> str:
+    """Return what follows the colon when a plugin's skill is called."""
+    return skill.folder.rpartition("/")[2] or skill.name
 
 
 def _recorded_item(reader: SourceReader, name: str, skill: InstalledSkill) -> SourceItem | None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from skill_router.acquire import merge
-from skill_router.acquire.changes import Mode, describe, edited, take
+from skill_router.acquire.changes import Mode, brings_programs, describe, edited, held_back, take
 from skill_router.acquire.contents import SourceContents
 from skill_router.acquire.fetch import Fetcher
 from skill_router.acquire.items import SourceReader
@@ -20,7 +20,12 @@ from skill_router.base.errors import RouterError
 
 
 def plan_add(
-    target: InstallTarget, reader: SourceReader, selection: AddSelection, *, force: bool
+    target: InstallTarget,
+    reader: SourceReader,
+    selection: AddSelection,
+    *,
+    force: bool,
+    allows_programs: bool,
 ) -> InstallPlan:
     plan = InstallPlan(target)
     recorded = SourceContents.as_recorded(reader, plan.record.skills)
@@ -38,14 +43,22 @@ def plan_add(
         raise RouterError("\n".join(obstacles.values()))
     plan.warnings += obstacles.values()
     free = [name for name in names if name not in obstacles]
-    taken = take(plan, contents, free, Mode(force=force, is_add=True))
+    mode = Mode(
+        force, is_add=True, allows_programs=allows_programs, whole_plugins=selection.whole_plugins
+    )
+    taken = take(plan, contents, free, mode)
     merge.bring_entries(plan, contents, taken, readd=True)
     remember_skills(plan, contents)
     return plan
 
 
 def plan_update(
-    target: InstallTarget, fetcher: Fetcher, names: Sequence[str], *, force: bool
+    target: InstallTarget,
+    fetcher: Fetcher,
+    names: Sequence[str],
+    *,
+    force: bool,
+    allows_programs: bool,
 ) -> InstallPlan:
     plan = InstallPlan(target)
     groups: dict[InstallSource, list[str]] = {}
@@ -58,7 +71,9 @@ def plan_update(
             plan.problems.append(str(error))
             continue
         present = [name for name in members if _is_still_there(plan, contents, name)]
-        taken = take(plan, contents, present, Mode(force=force, is_add=False))
+        taken = take(
+            plan, contents, present, Mode(force, is_add=False, allows_programs=allows_programs)
+        )
         merge.bring_entries(plan, contents, taken, readd=False)
         note_new_skills(plan, contents)
         remember_skills(plan, contents)
@@ -66,7 +81,12 @@ def plan_update(
 
 
 def plan_restore(
-    target: InstallTarget, fetcher: Fetcher, names: Sequence[str], *, force: bool
+    target: InstallTarget,
+    fetcher: Fetcher,
+    names: Sequence[str],
+    *,
+    force: bool,
+    allows_programs: bool,
 ) -> InstallPlan:
     plan = InstallPlan(target)
     readers: dict[SourceReader, None] = {}
@@ -82,7 +102,12 @@ def plan_restore(
                 continue
             action = "update" if local.contents else "add"
             skill = replace(skill, executable=describe(skill, files).executable)
-            plan.changes.append(SkillChange(action, name, skill, local, files))
+            change = SkillChange(action, name, skill, local, files)
+            # A project's record holds what someone else agreed to.
+            if target.project and brings_programs(change) and not allows_programs:
+                plan.problems.append(held_back(name))
+                continue
+            plan.changes.append(change)
             readers[reader] = None
     for reader in readers:
         merge.restore_entries(plan, SourceContents.as_recorded(reader, plan.record.skills))
@@ -134,11 +159,13 @@ def _as_recorded(
     commits = ["", origin.commit] if origin.source.kind == "folder" else [origin.commit]
     for commit in commits:
         reader = fetcher.open(origin.source, commit)
-        if item := SourceContents.as_recorded(reader, {name: skill}).items.get(name):
-            for read in (reader.read, reader.read_whole):
-                files = read(item).files
-                if describe(skill, files).hashes == skill.hashes:
-                    return reader, files
+        contents = SourceContents.as_recorded(reader, {name: skill})
+        if item := contents.items.get(name):
+            files = contents.files_of(item)
+            if describe(skill, files).hashes != skill.hashes:
+                files = reader.read_whole(item).files
+            if describe(skill, files).hashes == skill.hashes:
+                return reader, files
     raise RouterError(
         f"{name} in {origin} does not have the recorded hashes, so it was not restored. "
         f"'skill-router update {name}' shows what is there now, and asks."

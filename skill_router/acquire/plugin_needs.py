@@ -6,7 +6,7 @@ import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from skill_router.acquire.contents import SourceContents
+from skill_router.acquire.contents import SourceContents, part_name
 from skill_router.acquire.items import SourceItem, SourcePlugin
 from skill_router.acquire.plan import InstallPlan
 from skill_router.acquire.plugins import calls_in, plugin_variable
@@ -16,7 +16,7 @@ from skill_router.base.errors import RouterError
 class _Need(NamedTuple):
     use: str  # what the skill does that only a plugin can answer
     plugin: SourcePlugin | None  # None if the source does not have it
-    is_call: bool = False  # a call works from outside the plugin too
+    called: str = ""  # the part that it calls, which works from outside the plugin too
 
 
 def with_needed_plugins(contents: SourceContents, chosen: Sequence[SourceItem]) -> SourceContents:
@@ -34,6 +34,27 @@ def with_needed_plugins(contents: SourceContents, chosen: Sequence[SourceItem]) 
     return contents
 
 
+def needed_parts(contents: SourceContents, chosen: Sequence[SourceItem]) -> set[tuple[str, str]]:
+    """Return the plugin and the name of each part that is chosen, depended on or called."""
+    parts = set()
+    pending = [skill for item in chosen for skill in contents.skills_of(item)]
+    seen = set()
+    while pending:
+        skill = pending.pop()
+        if skill in seen or skill.is_plugin or not _is_readable(contents, skill):
+            continue
+        seen.add(skill)
+        if skill.plugin:
+            parts.add((skill.plugin.name, part_name(skill)))
+        pending += contents.dependencies(skill)
+        for need in _needs(contents, skill):
+            if need.plugin and need.called:
+                parts.add((need.plugin.name, need.called))
+                if called := contents.resolve(f"{need.plugin.name}:{need.called}"):
+                    pending.append(called)
+    return parts
+
+
 def needed_plugins(contents: SourceContents, item: SourceItem) -> list[SourceItem]:
     plugins = {other.plugin: other for other in contents.reader.items if other.is_plugin}
     skills = [skill for skill in contents.skills_of(item) if plugins and not skill.withheld]
@@ -47,7 +68,7 @@ def breakage(plan: InstallPlan, contents: SourceContents, item: SourceItem) -> l
     for skill in contents.skills_of(item):
         unmet: dict[SourcePlugin | None, list[str]] = {}
         for need in _needs(contents, skill):
-            if not (contents.is_whole(need.plugin) and (need.is_call or item.is_plugin)):
+            if not (contents.is_whole(need.plugin) and (need.called or item.is_plugin)):
                 unmet.setdefault(need.plugin, []).append(need.use)
         for plugin, uses in unmet.items():
             warnings.append(
@@ -76,9 +97,9 @@ def _needs(contents: SourceContents, skill: SourceItem) -> list[_Need]:
         plugins = {item.plugin.name: item.plugin for item in contents.reader.items if item.plugin}
         for (name, part), is_called_a_skill in calls.items():
             if name in plugins and part in plugins[name].parts:
-                needs.append(_Need(f"calls {name}:{part}", plugins[name], is_call=True))
+                needs.append(_Need(f"calls {name}:{part}", plugins[name], called=part))
             elif is_called_a_skill or ("-" in part and part in contents.items):
-                needs.append(_Need(f"calls {name}:{part}", None, is_call=True))
+                needs.append(_Need(f"calls {name}:{part}", None, called=part))
     return needs
 
 

@@ -9,6 +9,7 @@ from contextlib import nullcontext
 from dataclasses import dataclass, fields
 
 from skill_router.acquire import installed, report, summary
+from skill_router.acquire.changes import brings_programs
 from skill_router.acquire.plan import InstallPlan
 from skill_router.acquire.progress import MANY
 from skill_router.acquire.summary import Say
@@ -34,6 +35,12 @@ class InstallOptions:
     json: bool = False
     details: bool = False
     show: bool = False
+    plugin: bool = False
+
+    @property
+    def allows_programs(self) -> bool:
+        """Whether a plan may hold new hooks and servers. Without --yes, they get a question."""
+        return self.plugin or self.dry_run or not self.yes
 
     @classmethod
     def of(cls, args: Namespace) -> InstallOptions:
@@ -57,6 +64,7 @@ def add_options(parser: ArgumentParser, *, force: str, show: bool = True) -> Non
     flag("-v", "--details", "--verbose", help="list every file, even for many skills")
     if show:
         flag("--show", help="also print the whole text of every file")
+        flag("--plugin", help="accept whole plugins, with their hooks and servers")
     flag("--json", help="print one JSON object")
 
 
@@ -124,6 +132,11 @@ def _confirm(plans: list[InstallPlan], options: InstallOptions, tell: Say) -> No
         answer = _ask("Go ahead?")
     if answer not in ("y", "yes"):
         raise RouterError("Nothing was changed.")
+    names = [change.name for plan in plans for change in plan.changes if brings_programs(change)]
+    if names and not options.plugin:
+        question = f"Let your agent start the hooks and servers of {', '.join(names)}?"
+        if _ask(question) not in ("y", "yes"):
+            raise RouterError("Nothing was changed. With --yes, all the rest goes ahead.")
 
 
 def _ask(question: str) -> str:

@@ -31,6 +31,7 @@ class InstalledSkill:
     executable: tuple[str, ...] = ()
     is_plugin: bool = False
     renamed_from: str = ""  # its name in the source, if it is installed under another
+    parts: tuple[str, ...] = ()  # those asked for, if its hooks and servers are left out
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,7 @@ def _fields(skill: InstalledSkill, target: InstallTarget) -> dict[str, Any]:
         "within": source.within,
         "path": skill.path,
         "plugin": skill.is_plugin,
+        "parts": skill.parts,
         "renamed_from": skill.renamed_from,
         "files": dict(sorted(skill.hashes.items())),
         "executable": skill.executable,
@@ -123,6 +125,9 @@ def _installed(name: str, value: object, target: InstallTarget) -> InstalledSkil
     is_plugin = fields.get("plugin") is True
     if (PLUGIN_FILE if is_plugin else "SKILL.md") not in hashes or not isinstance(executable, list):
         raise ValueError(f"the files of '{name}' are not listed properly")
+    parts = fields.get("parts", [])
+    if not isinstance(parts, list):
+        raise ValueError(f"the parts of '{name}' are not a list")
     sha256 = _text(fields, "sha256", f"({_SHA256})?")
     source = InstallSource(
         _text(fields, "kind", "|".join(KINDS)),
@@ -142,6 +147,7 @@ def _installed(name: str, value: object, target: InstallTarget) -> InstalledSkil
         executable=tuple(map(str, executable)),
         is_plugin=is_plugin,
         renamed_from=_text(fields, "renamed_from", ".*"),
+        parts=tuple(map(str, parts)),
     )
 
 

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from skill_router.acquire.contents import SourceContents
 from skill_router.acquire.items import INTERNAL, SourceItem, is_internal
 from skill_router.acquire.plan import InstallPlan
-from skill_router.acquire.plugin_needs import with_needed_plugins
+from skill_router.acquire.plugin_needs import needed_parts, with_needed_plugins
+from skill_router.acquire.plugin_parts import EVERY_PART, data_of, programs
 from skill_router.acquire.progress import MANY
 from skill_router.base.errors import RouterError, UsageError
 
@@ -20,6 +21,11 @@ class AddSelection:
     words: Sequence[str] = ()  # with none, all that the source publishes
     new_name: str = ""
     allows_plugins: bool = True
+    whole_plugins: bool = False  # with their hooks and servers
+
+    def __post_init__(self) -> None:
+        if self.whole_plugins and not self.allows_plugins:
+            raise UsageError("--plugin and --no-plugin contradict each other. Give one.")
 
 
 def select(
@@ -27,28 +33,64 @@ def select(
 ) -> tuple[SourceContents, list[str]]:
     """The contents under their final names, and the names to install."""
     chosen = contents.choose(selection.words) if selection.words else _published(plan, contents)
+    installed = set(contents.fixed.values())
     if selection.allows_plugins and plan.target.loads_plugins:
+        if selection.whole_plugins:
+            plugins = {item.plugin for item in chosen}
+            chosen += [i for i in contents.reader.items if i.is_plugin and i.plugin in plugins]
         contents.reader.read_ahead(chosen)
         contents = with_needed_plugins(contents, chosen)
     else:
         chosen = [skill for item in chosen for skill in contents.skills_of(item)]
     if selection.new_name:
-        names = list(dict.fromkeys(map(contents.name_of, chosen)))
-        if len(names) != 1:
-            raise UsageError(f"--as names one skill, not {len(names)}. Choose it with --skill.")
-        item = contents.items[names[0]]
-        contents = contents.with_names({selection.new_name: item})
-        if item.own_name and not plan.target.names_skills_by_folder:
-            plan.warnings.append(
-                f"{plan.target.title} goes by the name in a skill's front matter, so it will still "
-                f"call this one {item.own_name}. Edit that line to rename it there too."
-            )
+        contents = _renamed(plan, contents, chosen, selection.new_name)
     if nameless := [item for item in chosen if not contents.has_name(item)]:
         if len(nameless) == len(chosen) or selection.words:
             raise RouterError(_clash(plan, contents, nameless))
         plan.warnings.append(_clash(plan, contents, nameless))
-    named = filter(contents.has_name, chosen)
-    return contents, list(dict.fromkeys(map(contents.name_of, named)))
+    names = list(dict.fromkeys(map(contents.name_of, filter(contents.has_name, chosen))))
+    if selection.whole_plugins:
+        for name in names:
+            contents.parts.pop(contents.items[name], None)
+    else:
+        _limit_plugins(contents, chosen, installed, takes_all=not selection.words)
+    return contents, names
+
+
+def _renamed(
+    plan: InstallPlan, contents: SourceContents, chosen: list[SourceItem], new_name: str
+) -> SourceContents:
+    names = list(dict.fromkeys(map(contents.name_of, chosen)))
+    if len(names) != 1:
+        raise UsageError(f"--as names one skill, not {len(names)}. Choose it with --skill.")
+    item = contents.items[names[0]]
+    if item.own_name and not plan.target.names_skills_by_folder:
+        plan.warnings.append(
+            f"{plan.target.title} goes by the name in a skill's front matter, so it will still "
+            f"call this one {item.own_name}. Edit that line to rename it there too."
+        )
+    return contents.with_names({new_name: item})
+
+
+def _limit_plugins(
+    contents: SourceContents,
+    chosen: list[SourceItem],
+    installed: set[SourceItem],
+    *,
+    takes_all: bool,
+) -> None:
+    """Note in `contents` which parts of each plugin come. One that is installed loses none."""
+    plugins = [item for item in contents.fixed.values() if item.is_plugin]
+    needed = needed_parts(contents, chosen) if plugins else set()
+    for plugin in plugins:
+        if plugin in installed and plugin not in contents.parts:
+            continue
+        parts = {part for owner, part in needed if owner == plugin.name}
+        parts.update(contents.parts.get(plugin, ()))
+        if parts and not (takes_all or plugin in chosen):
+            contents.parts[plugin] = tuple(sorted(parts))
+        elif plugin in installed or programs(data_of(contents.reader.read(plugin).files)):
+            contents.parts[plugin] = (EVERY_PART,)
 
 
 def note_new_skills(plan: InstallPlan, contents: SourceContents) -> None:

@@ -82,7 +82,10 @@ def run(args: Namespace) -> int:
         with Fetcher() as fetcher:
             return _list_contents(SourceContents(fetcher.open(source)), options)
     words = [source.skill, *skills] if source.skill else skills
-    return install(source, AddSelection(words, args.new_name or "", not args.no_plugin), options)
+    selection = AddSelection(
+        words, args.new_name or "", allows_plugins=not args.no_plugin, whole_plugins=args.plugin
+    )
+    return install(source, selection, options)
 
 
 def install(
@@ -94,7 +97,13 @@ def install(
     target = project_target(options.host) if options.project else user_target(options.host)
     with Fetcher(guard) as fetcher:
         reader = fetcher.open(source)
-        make_plan = partial(plan_add, reader=reader, selection=selection, force=options.force)
+        make_plan = partial(
+            plan_add,
+            reader=reader,
+            selection=selection,
+            force=options.force,
+            allows_programs=options.allows_programs,
+        )
         return carry_out([target], make_plan, options, "Already installed and up to date.")
 
 
@@ -107,7 +116,13 @@ def _restore(skills: Sequence[str], options: InstallOptions) -> int:
     with Fetcher() as fetcher:
         return carry_out(
             list(names),
-            lambda target: plan_restore(target, fetcher, names[target], force=options.force),
+            lambda target: plan_restore(
+                target,
+                fetcher,
+                names[target],
+                force=options.force,
+                allows_programs=options.allows_programs,
+            ),
             options,
             "Every recorded skill is in place.",
         )

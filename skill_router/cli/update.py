@@ -28,10 +28,17 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     names = installed.locate(args.names, args.host, args.project)
+    options = InstallOptions.of(args)
     with Fetcher() as fetcher:
         return carry_out(
             list(names),
-            lambda target: plan_update(target, fetcher, names[target], force=args.force),
-            InstallOptions.of(args),
+            lambda target: plan_update(
+                target,
+                fetcher,
+                names[target],
+                force=args.force,
+                allows_programs=options.allows_programs,
+            ),
+            options,
             "Everything is up to date." if names else "Nothing has been installed by add.",
         )
