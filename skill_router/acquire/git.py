@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import os
 import re
-import shutil
 import signal
 import subprocess
 import sys
@@ -21,6 +20,7 @@ from typing import TYPE_CHECKING
 from skill_router.acquire.source import InstallSource, checked
 from skill_router.acquire.tree import MAX_LISTED, Tree, TreeEntry, is_left_out
 from skill_router.base.errors import RouterError
+from skill_router.base.program import locate, search_path
 from skill_router.base.redact import redact
 from skill_router.base.terminal import one_line
 
@@ -158,8 +158,12 @@ class Repository:
         return blobs
 
     def _git(self, *arguments: str, stdin: str = "") -> bytes:
-        if not (program := shutil.which("git")):
-            raise GitFailed("git is not installed. Install it, or add a folder or an archive.")
+        try:
+            program = locate("git")
+        except FileNotFoundError:
+            raise GitFailed(
+                "git is not installed. Install it, or add a folder or an archive."
+            ) from None
         inherited = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES}
         settings = [part for setting in self._settings for part in ("-c", setting)]
         with subprocess.Popen(
@@ -168,7 +172,7 @@ class Repository:
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             cwd=self._folder,
-            env=inherited | _ENVIRONMENT,
+            env=inherited | _ENVIRONMENT | {"PATH": search_path()},  # git starts ssh by name
             start_new_session=True,  # with no terminal, ssh cannot ask anything either
         ) as process:
             try:

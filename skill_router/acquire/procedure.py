@@ -132,8 +132,13 @@ def _confirm(plans: list[InstallPlan], options: InstallOptions, tell: Say) -> No
         answer = _ask("Go ahead?")
     if answer not in ("y", "yes"):
         raise RouterError("Nothing was changed.")
+    if not options.plugin:
+        _confirm_programs(plans)
+
+
+def _confirm_programs(plans: list[InstallPlan]) -> None:
     names = [change.name for plan in plans for change in plan.changes if brings_programs(change)]
-    if names and not options.plugin:
+    if names:
         question = f"Let your agent start the hooks and servers of {', '.join(names)}?"
         if _ask(question) not in ("y", "yes"):
             raise RouterError("Nothing was changed. With --yes, all the rest goes ahead.")

@@ -36,8 +36,7 @@ def select(
     installed = set(contents.fixed.values())
     if selection.allows_plugins and plan.target.loads_plugins:
         if selection.whole_plugins:
-            plugins = {item.plugin for item in chosen}
-            chosen += [i for i in contents.reader.items if i.is_plugin and i.plugin in plugins]
+            chosen += _plugins_of(contents, chosen)
         contents.reader.read_ahead(chosen)
         contents = with_needed_plugins(contents, chosen)
     else:
@@ -55,6 +54,11 @@ def select(
     else:
         _limit_plugins(contents, chosen, installed, takes_all=not selection.words)
     return contents, names
+
+
+def _plugins_of(contents: SourceContents, chosen: list[SourceItem]) -> list[SourceItem]:
+    plugins = {item.plugin for item in chosen}
+    return [item for item in contents.reader.items if item.is_plugin and item.plugin in plugins]
 
 
 def _renamed(

@@ -1,4 +1,4 @@
-"""How the user runs this installation, which a plugin does not put on the PATH."""
+"""Where programs are: those that we start, and this one, which a plugin leaves off the PATH."""
 
 from __future__ import annotations
 
@@ -7,6 +7,8 @@ import re
 import shlex
 import shutil
 import sys
+
+from skill_router.base import places
 
 CURRENT = "current"  # beside each environment that we build: a link to the one in use
 _COMMANDS = (
@@ -17,6 +19,37 @@ _COMMANDS = (
 _TO_TYPE = re.compile(
     rf"(?:^|(?<=[:&$] )|(?<=  )|(?<=['`(]))skill-router(?= (?:{_COMMANDS})\b)", re.M
 )
+
+
+def search_path(project: str = "") -> str:
+    """Return the PATH without the folders that a project can put a program in.
+
+    Those are the relative ones, and those inside `project` or the project that we were started in.
+    """
+    tops = [
+        places.project_boundary(start) for start in (project, os.curdir) if os.path.isdir(start)
+    ]
+    # Someone who works in the home folder, or above it, is in no project.
+    tops = [top for top in tops if not places.is_inside(os.path.realpath(places.home()), top)]
+    kept = []
+    for folder in os.environ.get("PATH", os.defpath).split(os.pathsep):
+        real = os.path.realpath(folder) if os.path.isabs(folder) else ""
+        if real and not any(places.is_inside(real, top) for top in tops):
+            kept.append(folder)
+    return os.pathsep.join(kept) or os.defpath.lstrip(".;")
+
+
+def locate(name: str, project: str = "") -> str:
+    """Return the full path to start a program by, or raise FileNotFoundError.
+
+    On Windows, both a bare name and `shutil.which` would try the current folder first.
+    """
+    file = f"{name}.exe" if sys.platform == "win32" else name
+    for folder in search_path(project).split(os.pathsep):
+        path = os.path.join(folder, file)
+        if os.path.isfile(path) and os.access(path, os.X_OK):
+            return path
+    raise FileNotFoundError(f"{name} is not on the PATH, outside the project")
 
 
 def managed_folder() -> str:

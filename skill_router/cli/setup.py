@@ -141,7 +141,7 @@ def _register(host: Host, path: str, project: str, args: Namespace) -> None:
         _explain_sharing(host)
     if args.local and git.could_be_committed(path):
         _warn("that file holds absolute paths of this machine. Add it to .gitignore.")
-    _warn_of_limits(host, path)
+    _warn_if_disabled(path)
 
 
 def _leave_launcher() -> None:
@@ -161,9 +161,7 @@ def _explain_sharing(host: Host) -> None:
         )
 
 
-def _warn_of_limits(host: Host, path: str) -> None:
-    for reason in host.unknown_events().values() if host.unknown_events else ():
-        _warn(f"{reason}, so that event is left out. After upgrading it, run setup again.")
+def _warn_if_disabled(path: str) -> None:
     if read_json_object(path).get("disableAllHooks") is True:
         _warn(f"{path} sets disableAllHooks, so no hook runs. Remove that setting.")
 

@@ -14,7 +14,7 @@ from skill_router.doctor.trial import python_fault, try_hook
 from skill_router.hosts import host_option
 from skill_router.hosts.host import Host
 from skill_router.install.command import can_share, hook_words, is_runnable, line_of, settings_for
-from skill_router.install.entries import hook_commands, hook_entries
+from skill_router.install.entries import Document, hook_commands, hook_entries
 from skill_router.install.plugin_file import read_source, registered_words
 from skill_router.install.settings_file import read_settings_file
 from skill_router.install.status import Registration, read_hook_file, registrations
@@ -82,15 +82,22 @@ def _gap(host: Host, in_force: list[Registration]) -> str:
         path = in_force[0].path
         is_current = read_source(path) == host.plugin_source(registered_words(path))
         return "" if is_current else f"{path} was written by another release, or edited"
+    # The form for recent clients and the one for any client see the same.
+    forms = (host.registration("hook"), settings_for(host, shared=True))
+    missing = min((_missing(form, in_force) for form in forms), key=len)
+    consequence = "so it misses some of what the agent does"
+    return f"not registered for {', '.join(sorted(missing))}, {consequence}" if missing else ""
+
+
+def _missing(settings: Document, in_force: list[Registration]) -> list[str]:
     missing = []
-    for event, _, wanted in hook_entries(settings_for(host)):
+    for event, _, wanted in hook_entries(settings):
         matchers = [entry.matcher for entry in in_force if entry.event == event]
         if not matchers:
             missing.append(event)
         elif lacking := _tools_lacking(wanted, matchers):
             missing.append(f"{event} on {' and '.join(lacking)}")
-    consequence = "so it misses some of what the agent does"
-    return f"not registered for {', '.join(sorted(missing))}, {consequence}" if missing else ""
+    return missing
 
 
 def _tools_lacking(wanted: str, matchers: list[str]) -> list[str]:

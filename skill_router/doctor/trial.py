@@ -5,15 +5,16 @@ from __future__ import annotations
 import json
 import os
 import re
-import shutil
 import subprocess
 import time
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from skill_router.base import places
+from skill_router.base.program import locate, search_path
 from skill_router.base.redact import redact
 from skill_router.base.terminal import one_line
 from skill_router.doctor.finding import Finding
@@ -36,6 +37,7 @@ def try_hook(entry: Registration, library: Library, fix: str) -> Finding:
     with TemporaryDirectory(prefix="skill-router-", ignore_cleanup_errors=True) as scratch:
         quiet = {f"{PREFIX}LLM_MODE": "off", f"{PREFIX}DISABLE": "0", f"{PREFIX}QUIET": "1"}
         variables = {**os.environ, **quiet, "XDG_STATE_HOME": scratch}
+        variables["PATH"] = search_path(library.project)
         name, project = _nameable_skill(library), library.project
         if not name:
             name, project = _STAND_IN, _stand_in_project(scratch)
@@ -61,7 +63,12 @@ def python_fault(entry: Registration) -> Finding | None:
     if not words:
         return None
     try:
-        done = subprocess.run([*words, "doctor", "--json"], capture_output=True, timeout=TIMEOUT_S)
+        done = subprocess.run(
+            [locate(words[0]), *words[1:], "doctor", "--json"],
+            env={**os.environ, "PATH": search_path()},
+            capture_output=True,
+            timeout=TIMEOUT_S,
+        )
         return Finding(**json.loads(done.stdout)["findings"][0]) if done.returncode else None
     except (OSError, ValueError, subprocess.TimeoutExpired):
         return None
@@ -71,7 +78,7 @@ def _fault(entry: Registration, name: str, project: str, variables: dict[str, st
     payload = json.dumps(_payload(entry.event, _prompt(name), project)).encode()
     try:
         done = subprocess.run(
-            _in_shell(entry.command),
+            _in_shell(entry.command, project),
             input=payload,
             capture_output=True,
             env=variables,
@@ -93,10 +100,13 @@ def _fault(entry: Registration, name: str, project: str, variables: dict[str, st
     return "" if is_delivered else f'gave nothing for "{_prompt(name)}"'
 
 
-def _in_shell(command: str) -> list[str]:
+def _in_shell(command: str, project: str) -> list[str]:
     if command.startswith("& "):
-        return ["powershell", "-NoProfile", "-Command", command]
-    return [shutil.which("sh") or shutil.which("bash") or "/bin/sh", "-c", command]
+        return [locate("powershell", project), "-NoProfile", "-Command", command]
+    for shell in ("sh", "bash"):
+        with suppress(FileNotFoundError):
+            return [locate(shell, project), "-c", command]
+    return ["/bin/sh", "-c", command]
 
 
 def _nameable_skill(library: Library) -> str:

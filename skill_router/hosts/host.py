@@ -103,6 +103,8 @@ class Host(Record):
     finds_bash: Callable[[], bool] | None = None
     # The events of ours that the installed version does not know, each with the reason.
     unknown_events: Callable[[], dict[str, str]] | None = None
+    # A registration, and whether its file is shared, to one that each of its readers can take.
+    fit_to_client: Callable[[dict[str, Any], bool], dict[str, Any]] | None = None
     command_folder: Callable[[], str] | None = None  # for the files of our slash commands
     count_unlearnt: Callable[[], int] | None = None  # conversations that `learn` has not read
     has_local_file: bool = False  # its third hook file is a project's that is not committed

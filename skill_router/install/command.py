@@ -83,9 +83,9 @@ def installation_in(folder: Path) -> Installation:
 
 def settings_for(host: Host, *, shared: bool = False) -> dict[str, Any]:
     """Return what the host's hook file must hold. A `shared` one can be committed."""
-    if shared and can_share(host):
-        return host.registration(shared_command(host))
-    return host.registration(personal_command(host))
+    command = shared_command(host) if shared and can_share(host) else personal_command(host)
+    settings = host.registration(command)
+    return host.fit_to_client(settings, shared) if host.fit_to_client else settings
 
 
 def hook_words(host: Host, *, shared: bool = False) -> list[str]:

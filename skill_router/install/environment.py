@@ -8,10 +8,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 
 from skill_router.base.errors import RouterError
-from skill_router.base.program import CURRENT
+from skill_router.base.program import CURRENT, locate
 from skill_router.install.command import PACKAGES, SOURCE, installation_in, launcher_script
 
 _SOURCES = ("pyproject.toml", "settings.template.json", "skill_router", "hooks", "skills")
@@ -67,15 +68,14 @@ def build(source: Path, folder: Path) -> None:
 
 def _install(source: Path, new: Path) -> None:
     python = new / "bin" / "python"
-    if uv := shutil.which("uv"):
-        try:
-            _run(uv, "venv", "--no-project", "--python", sys.executable, new)
-            # uv's cache of local builds does not notice changed code.
-            again = "--reinstall-package=skill-router"
-            _run(uv, "pip", "install", "--python", python, again, ".", cwd=source)
-            return
-        except RouterError:  # uv reads none of pip's settings, such as a company's index
-            pass
+    # uv may be missing, and reads none of pip's settings, such as a company's index.
+    with suppress(FileNotFoundError, RouterError):
+        uv = locate("uv")
+        _run(uv, "venv", "--no-project", "--python", sys.executable, new)
+        # uv's cache of local builds does not notice changed code.
+        again = "--reinstall-package=skill-router"
+        _run(uv, "pip", "install", "--python", python, again, ".", cwd=source)
+        return
     try:
         _run(sys.executable, "-I", "-m", "venv", "--clear", new)
     except RouterError as error:

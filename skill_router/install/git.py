@@ -6,6 +6,7 @@ import os
 import subprocess
 
 from skill_router.base import places
+from skill_router.base.program import locate
 
 _TIMEOUT_S = 20
 _IS_TRACKED = ("--literal-pathspecs", "ls-files", "--error-unmatch")
@@ -39,7 +40,7 @@ def _status(path: str, *command: str) -> int | None:
     folder, name = os.path.split(path)
     try:
         # A repository's own settings can name a program to run as its monitor.
-        words = ["git", "-c", "core.fsmonitor=false", *command, "--", name]
+        words = [locate("git", folder), "-c", "core.fsmonitor=false", *command, "--", name]
         done = subprocess.run(
             words, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT_S
         )

@@ -51,6 +51,7 @@ def test_after_the_clock_is_put_back_the_newest_trace_is_still_last(home):
 
 
 def test_doctor_notices_the_releases_registration_and_setup_mends_it(home):
+    update_json(home.cfg / ".claude.json", lastOnboardingVersion="2.1.358")
     home.cli("setup")
     settings = home.cfg / "settings.json"
     hooks = json.loads(settings.read_text())["hooks"]
@@ -59,7 +60,7 @@ def test_doctor_notices_the_releases_registration_and_setup_mends_it(home):
     update_json(settings, hooks=hooks)
 
     [gap] = warnings(home, "hook")
-    assert "PostToolBatch, PostToolUse on ExitPlanMode, PreToolUse" in gap
+    assert "PostToolUse on ExitPlanMode" in gap and "PreToolUse" in gap
     home.cli("setup")
     assert warnings(home, "hook") == []
 

@@ -138,16 +138,27 @@ def test_an_old_client_gets_only_the_events_that_it_knows(home):
     def events():
         return json.loads((home.cfg / "settings.json").read_text())["hooks"]
 
-    write_json(home.cfg / ".claude.json", {"lastOnboardingVersion": "2.0.9"})
-    assert "2.0.9" in home.cli("setup").stderr
+    home.cli("setup")  # nothing tells the version yet
+    assert "PostToolBatch" not in events() and not hook_faults(home)
+    assert {"Read", "Bash"} < set(events()["PostToolUse"][0]["matcher"].split("|"))
+
+    use("2.1.118")
+    assert not hook_faults(home)
+    home.cli("setup")
+    assert "PostToolBatch" in events() and not hook_faults(home)
+
+    use("2.1.100")
+    [fault] = hook_faults(home)
+    assert (fault["status"], fault["fix"]) == ("error", "skill-router setup")
+    home.cli("setup")
     assert "PostToolBatch" not in events() and not hook_faults(home)
 
-    for version, status in (("2.1.118", "warning"), ("2.1.100", "error")):
-        use(version)
-        [fault] = hook_faults(home)
-        assert (fault["status"], fault["fix"]) == (status, "skill-router setup")
-        home.cli("setup")
-        assert ("PostToolBatch" in events()) == (version == "2.1.118") and not hook_faults(home)
+
+def test_a_teams_file_suits_a_teammates_old_client(home):
+    write_json(home.cfg / ".claude.json", {"lastOnboardingVersion": "2.1.358"})
+    home.cli("setup", "--project")
+    hooks = json.loads((home.project / ".claude/settings.json").read_text())["hooks"]
+    assert "PostToolBatch" not in hooks and "Bash" in hooks["PostToolUse"][0]["matcher"]
 
 
 def test_windows_gets_powershell_unless_it_has_git_bash(home, monkeypatch):
@@ -157,7 +168,6 @@ def test_windows_gets_powershell_unless_it_has_git_bash(home, monkeypatch):
     entry()  # loads what depends on the real platform
     with monkeypatch.context() as windows:
         windows.setattr(sys, "platform", "win32")
-        windows.setattr("shutil.which", lambda name: None)
         assert entry()["shell"] == "powershell" and entry()["command"].endswith("2>$null; exit 0")
 
         windows.setenv("CLAUDE_CODE_GIT_BASH_PATH", str(write(home.path / "bash.exe", "")))

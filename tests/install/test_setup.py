@@ -36,6 +36,7 @@ def read(path):
 
 def test_it_registers_the_template_and_keeps_the_rest(home, settings):
     before = write_json(settings, THEIRS).read_bytes()
+    write_json(home.cfg / ".claude.json", {"lastOnboardingVersion": "2.1.358"})
     home.install_starter()
     set_up(home)
 

@@ -148,6 +148,12 @@ def _registration(command: str) -> dict[str, Any]:
     return registration(command)
 
 
+def _fit_to_client(settings: dict[str, Any], is_shared: bool) -> dict[str, Any]:
+    from skill_router.hosts.claude.client import fit_to_client
+
+    return fit_to_client(settings, is_shared)
+
+
 def _unknown_events() -> dict[str, str]:
     from skill_router.hosts.claude.client import unknown_events
 
@@ -240,6 +246,7 @@ HOST = Host(
     loads_plugins=True,
     names_skills_by_folder=True,
     finds_bash=_finds_bash,
+    fit_to_client=_fit_to_client,
     unknown_events=_unknown_events,
     command_folder=lambda: os.path.join(claude_dir(), "commands", "skill-router"),
     count_unlearnt=_count_unlearnt,

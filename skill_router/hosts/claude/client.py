@@ -5,12 +5,13 @@ from __future__ import annotations
 import glob
 import os
 import re
-import shutil
+from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from skill_router.base import files, places, quickjson
+from skill_router.base.program import locate
 from skill_router.hosts.claude.configuration import account_file
 from skill_router.hosts.claude.paths import claude_dir
 from skill_router.hosts.host import text_field
@@ -18,23 +19,38 @@ from skill_router.hosts.last_reply import lines_from_the_end
 
 Version = tuple[int, ...]
 _FIRST_WITH_EVENT: dict[str, Version] = {"PostToolBatch": (2, 1, 118)}
+_FILE_AND_SHELL_TOOLS = "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell"
 _NEWEST_TRANSCRIPTS = 5
 _LAST_ROWS = 200
 
 
 def registration(command: str) -> dict[str, Any]:
-    """Return settings.template.json with `command`, less the events that the client lacks.
-
-    Before 2.1.101, one unknown event makes the client ignore the whole settings file.
-    """
+    """Return settings.template.json with `command`."""
     template = files.read_json_object(places.bundled("settings.template.json"))
-    for event in unknown_events():
-        del template["hooks"][event]
     for [group] in template["hooks"].values():
         group["hooks"][0]["command"] = command
         if command.startswith("& "):  # or installing Git Bash later would change the shell
             group["hooks"][0]["shell"] = "powershell"
     return template
+
+
+def fit_to_client(settings: dict[str, Any], is_shared: bool) -> dict[str, Any]:
+    """Return the registration with only old events, unless its reader is known to be recent.
+
+    Before 2.1.101, one unknown event makes the client ignore the whole settings file, deny rules
+    included. Nothing is known of the clients that will read a shared file.
+    """
+    if not is_shared and last_version() >= max(_FIRST_WITH_EVENT.values()):
+        return settings
+    hooks = {
+        event: groups
+        for event, groups in settings["hooks"].items()
+        if event not in _FIRST_WITH_EVENT
+    }
+    # The hook then runs after each call, and not once for a round of them.
+    [group] = hooks["PostToolUse"]
+    hooks["PostToolUse"] = [{**group, "matcher": f"{group['matcher']}|{_FILE_AND_SHELL_TOOLS}"}]
+    return {**settings, "hooks": hooks}
 
 
 def unknown_events() -> dict[str, str]:
@@ -63,7 +79,8 @@ def last_version() -> Version:
 def finds_git_bash() -> bool:
     """On Windows the client runs hooks in Git Bash, or in PowerShell where that is absent."""
     places_tried = [Path(os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", ""))]
-    if git := shutil.which("git"):
+    with suppress(FileNotFoundError):
+        git = locate("git")
         places_tried += [folder / "bin" / "bash.exe" for folder in Path(git).parents[1:3]]
     for variable in ("PROGRAMFILES", "PROGRAMFILES(X86)"):
         if folder := os.environ.get(variable):

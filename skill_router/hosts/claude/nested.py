@@ -80,11 +80,13 @@ def _is_ignored(folder: str, project: str) -> bool:
     """As the host asks git, so that a package in node_modules brings no skills."""
     import subprocess
 
+    from skill_router.base.program import locate
+
     # A repository's own settings could name a program for git to run as its file monitor.
-    command = ["git", "-c", "core.fsmonitor=false", "check-ignore", "-q", "--", folder]
+    arguments = ["-c", "core.fsmonitor=false", "check-ignore", "-q", "--", folder]
     try:
         done = subprocess.run(
-            command,
+            [locate("git", project), *arguments],
             cwd=project,
             stdin=subprocess.DEVNULL,
             capture_output=True,
