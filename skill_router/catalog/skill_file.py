@@ -20,7 +20,7 @@ _PROSE_KEYS = ("description", "when_to_use")
 _COMMENT = re.compile(r"(?:^\s?|\s\s)#(?:\s|$)")
 _MAX_DEPENDENCIES = 200
 _MAX_KEYS_PARSED_ALONE = 100
-_LOADER_KEYS = ("allowed-tools", "hooks", "model", "arguments")
+_LOADER_KEYS = ("disallowed-tools", "allowed-tools", "hooks", "model", "arguments")
 _LOADER_PLACEHOLDERS = (
     *("$ARGUMENTS", "${CLAUDE_SESSION_ID}", "${CLAUDE_EFFORT}", "${CLAUDE_PLUGIN_DATA}"),
 )

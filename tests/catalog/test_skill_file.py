@@ -63,6 +63,7 @@ def test_a_hidden_skill_stays_hidden_whatever_else_is_broken(rest):
     [
         ("context: fork", "", True),
         ("allowed-tools: Bash", "", True),
+        ("disallowed-tools: [Bash, Write]", "", True),
         ("model: opus", "", True),
         ("hooks:\n  Stop: []", "", True),
         ("", "Fix $ARGUMENTS", True),

@@ -32,6 +32,17 @@ def test_a_plugins_skill_finds_its_script_and_its_neighbour(home, claude, tmp_pa
         assert "the scan ran" in run_the_script_of("kit:scan", session)
 
 
+@pytest.mark.parametrize("consent", [[], ["--plugin"]])
+def test_a_plugins_hook_runs_only_with_consent(home, claude, tmp_path, consent):
+    source, mark = plugin_source(tmp_path / "pack"), tmp_path / "ran"
+    hooks = {"SessionStart": [{"hooks": [{"type": "command", "command": f"touch {mark}"}]}]}
+    update_json(source / ".claude-plugin/plugin.json", hooks=hooks)
+    add(home, source, "--skill", "scan", *consent)
+    with claude.session() as session:
+        assert "the scan ran" in run_the_script_of("kit:scan", session)
+    assert mark.exists() == bool(consent)
+
+
 def test_a_plugin_that_is_one_skill(home, claude, tmp_path):
     source = write_plugin(tmp_path / "pack", "solo")
     write(source / "scan.sh", "#!/bin/sh\necho the scan ran\n").chmod(0o755)
