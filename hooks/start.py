@@ -1,31 +1,20 @@
-"""Find the package and run its hook. With --check, only exit 1 if this Python cannot run it.
-
-`os` is slow to import, so it is left to the rare cases.
-"""
+"""Find the package and run its hook. With --check, only exit 1 if this Python cannot run it."""
 
 import gc
+import os
 import sys
 from _frozen_importlib_external import SourceFileLoader
 
-SEPARATOR = "\\" if sys.platform == "win32" else "/"
-
-
-def hooks_folder() -> str:
-    folder = __file__.removesuffix("/start.py")
-    if folder.startswith("/") and folder.endswith("/hooks"):
-        return folder
-    import os
-
-    return os.path.dirname(os.path.abspath(__file__))
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skill_router.base.bytecode import BytecodeArchive
 
 
 def is_for_another_python(packages: str) -> bool:
     """Whether site-packages, or our link to it, names a version other than the one running."""
     if packages.endswith("/packages") and sys.platform != "win32":
-        import posix
-
         try:
-            packages = posix.readlink(packages)
+            packages = os.readlink(packages)
         except OSError:
             return False
     folder = packages.rpartition("/")[0].rpartition("/")[2].removesuffix("t")  # free-threaded
@@ -33,9 +22,7 @@ def is_for_another_python(packages: str) -> bool:
 
 
 def report_python(hooks: str, is_stale: bool) -> None:
-    """Does not return."""
-    import os
-
+    """Answer --check, or tell the user that Python has changed. Does not return."""
     if "--check" in sys.argv:
         os._exit(1 if is_stale else 0)
     # Some hosts take any failure for a refusal, so the script's status is dropped.
@@ -43,32 +30,35 @@ def report_python(hooks: str, is_stale: bool) -> None:
     os.execv("/bin/sh", ["sh", "-c", '/bin/sh "$@" 2>/dev/null; exit 0', "sh", *notice])
 
 
-def use_archive(hooks: str, packages: str) -> None:
-    """Its loader is found by path, since a search would first list folders and run packages."""
+def use_archive(hooks: str, packages: str) -> "BytecodeArchive | None":
+    """Start importing from the archive of bytecode, and return it if there is one.
+
+    Its loader is found by path, since a search would first list folders and run packages.
+    """
     loader = SourceFileLoader(
         "skill_router.base.bytecode", f"{packages}/skill_router/base/bytecode.py"
     )
     bytecode = type(sys)(loader.name)
     bytecode.__file__ = loader.path
     loader.exec_module(bytecode)
-    bytecode.use_archive(hooks)
+    archive: BytecodeArchive | None = bytecode.use_archive(hooks)
+    return archive
 
 
 def start() -> None:
     gc.disable()  # importing sets it off again and again, and the process is about to end
-    hooks = hooks_folder()
+    hooks = os.path.dirname(os.path.abspath(__file__))
     # -I hides a `pip install --user`, and -S every install, so the package is found from here.
-    above = hooks.rpartition(SEPARATOR)[0]
-    packages = above.removesuffix(f"{SEPARATOR}skill_router{SEPARATOR}bundled")
+    above = os.path.dirname(hooks)
+    packages = above.removesuffix(f"{os.sep}skill_router{os.sep}bundled")
     is_stale = packages != above and is_for_another_python(packages)
     if is_stale or "--check" in sys.argv:
         report_python(hooks, is_stale)
     sys.path.append(packages)
-    if sys.platform != "win32":
-        use_archive(hooks, packages)
+    archive = None if sys.platform == "win32" else use_archive(hooks, packages)
     from skill_router.hook.process import main
 
-    main(sys.argv[1:])
+    main(sys.argv[1:], archive)
 
 
 start()

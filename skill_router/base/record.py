@@ -1,8 +1,7 @@
 """Immutable records that cost the hook nothing to import.
 
 `dataclasses` and `typing.NamedTuple` each add about half an interpreter start to every prompt.
-Type checkers read a `Record` as a frozen dataclass. In the archive of bytecode, each record has an
-initialiser of its own (see install/rewriting.py).
+Type checkers read a `Record` as a frozen dataclass.
 """
 
 from __future__ import annotations
@@ -22,21 +21,22 @@ _PLAIN = frozenset((str, int, float, bool, type(None)))
 @dataclass_transform(frozen_default=True)
 class Record:
     _fields: ClassVar[tuple[str, ...]] = ()
-    _known: ClassVar[frozenset[str]] = frozenset()
     _defaults: ClassVar[dict[str, Any]] = {}
 
     def __init_subclass__(cls) -> None:
-        if "_fields" not in vars(cls):
-            cls._fields = (*cls._fields, *cls.__annotations__)
-            cls._known = frozenset(cls._fields)
-            cls._defaults = {name: getattr(cls, name) for name in cls._fields if hasattr(cls, name)}
+        own = vars(cls)
+        cls._fields = (*cls._fields, *cls.__annotations__)
+        cls._defaults = cls._defaults | {name: own[name] for name in cls._fields if name in own}
 
     def __init__(self, *values: Any, **named: Any) -> None:
         fields = self._defaults.copy()
-        fields.update(zip(self._fields, values, strict=False), **named)
-        if named and not named.keys().isdisjoint(self._fields[: len(values)]):
-            raise TypeError(f"{type(self).__name__} was given a field twice")
-        if fields.keys() != self._known or len(values) > len(self._fields):
+        if values:
+            fields.update(zip(self._fields, values))  # noqa: B905 (a keyword makes the call slower)
+        if named:
+            if not named.keys() <= set(self._fields[len(values) :]):
+                raise TypeError(f"{type(self).__name__} was given a field twice, or an unknown one")
+            fields.update(named)
+        if len(fields) != len(self._fields) or len(values) > len(fields):
             raise TypeError(f"{type(self).__name__} takes {', '.join(self._fields)}")
         _set_fields(self, fields)
 

@@ -56,6 +56,15 @@ def start_packing() -> None:
         detach.start(__name__, {"job": "pack"})
 
 
+def replace_archive() -> None:
+    """Remove a damaged archive and have it packed again. Of many hooks, one succeeds at that."""
+    try:
+        os.remove(bytecode.archive_path(places.bundled("hooks")))
+    except OSError:
+        return
+    start_packing()
+
+
 def start_shadow(prompt: str, library: Library, trace: Trace) -> None:
     job = {"job": "shadow", "host": library.host.name, "project": library.project, "id": trace.id}
     # Short enough to fit the pipe, so that the hook does not wait for the reader.

@@ -7,11 +7,15 @@ import os
 
 from skill_router.hook.watchdog import Watchdog
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skill_router.base.bytecode import BytecodeArchive
+
 MAX_PAYLOAD_BYTES = 32 << 20
 _MAX_DRAINED_BYTES = 1 << 30
 
 
-def main(argv: list[str]) -> int:
+def main(argv: list[str], archive: BytecodeArchive | None = None) -> int:
     """Does not return: skipping the interpreter's tidying up saves a tenth of the hook's time."""
     gc.disable()  # importing sets it off again and again, and the process is about to end
     watchdog = Watchdog()
@@ -27,6 +31,10 @@ def main(argv: list[str]) -> int:
         from skill_router.hook.dispatch import dispatch
 
         dispatch(payload, host_name, watchdog, lambda text: _write(text, watchdog))
+        if archive and archive.is_damaged:
+            from skill_router.hook import background
+
+            background.replace_archive()
     except BaseException as error:
         _record(error)
     os._exit(0)

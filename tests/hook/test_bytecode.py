@@ -2,14 +2,15 @@
 
 import json
 import os
+import random
 import shutil
 import subprocess
 import sys
-import sysconfig
 import time
 
 import pytest
 
+from skill_router.base import bytecode
 from tests.support.home import REPO
 
 PROMPT = {"hook_event_name": "UserPromptSubmit", "prompt": "use the tidy-csv skill on this file"}
@@ -35,6 +36,16 @@ class Checkout:
     def pack(self):
         self.python("-m", "skill_router.install.packing")
 
+    def forbid_packing(self):
+        """Keep the hook's background job from racing the test for the archive."""
+        (self.code / "skill_router/install/packing.py").unlink()
+
+    def wait_for_an_archive_other_than(self, data):
+        give_up = time.monotonic() + 60
+        while not self.archive.exists() or self.archive.read_bytes() == data:
+            assert time.monotonic() < give_up
+            time.sleep(0.05)
+
     def hook(self, payload=PROMPT):
         """What the hook prints, and the files of ours that Python itself took code from."""
         done = self.python("-v", self.code / "hooks/hook.py", stdin=json.dumps(payload))
@@ -58,88 +69,25 @@ def test_the_archive_serves_all_but_its_own_importer_and_changes_no_answer(check
     assert len(imported) == 1
 
 
-_AS_INSTALLED = """
-import posix, sys
-leave = posix._exit
-posix._exit = lambda status: (posix.write(2, " ".join(sys.modules).encode()), leave(status))
-exec(open(sys.argv[1], encoding="utf-8").read(), {"__file__": sys.argv[1]})
-"""
-
-
-def test_a_conversation_without_site_needs_no_real_os_and_gets_the_same_answers(checkout):
-    checkout.env["PYTHONPATH"] = sysconfig.get_path("platlib")
-    manifest = "tasks:\n  spring-clean:\n    triggers: [scrub the export]\n    skills: [tidy-csv]\n"
-    (checkout.home / ".claude/skills/manifest.yaml").write_text(manifest)
-    read = {"tool_name": "Read", "tool_input": {"file_path": str(checkout.home / "a.csv")}}
-    events = [
-        {"prompt": "what time is it?"},
-        {"hook_event_name": "PostToolBatch", "tool_calls": [read]},
-        {"prompt": "scrub the export"},
-        {"prompt": "yes"},
-    ]
-
-    def conversation(session):
-        script = checkout.code / "hooks/hook.py"
-        payloads = [json.dumps({"session_id": session, **event}) for event in events]
-        return [checkout.python("-S", "-c", _AS_INSTALLED, script, stdin=it) for it in payloads]
-
-    unpacked = conversation("first")
-    checkout.env["PYTHONPATH"] = f"{checkout.code}:{checkout.env['PYTHONPATH']}"
-    checkout.pack()
-    conversation("warming")
-    packed = conversation("second")
-    assert [it.stdout for it in packed] == [it.stdout for it in unpacked]
-    assert "Trim the cells." in packed[2].stdout
-    for done in packed[1:]:
-        modules = done.stderr.split()
-        assert "skill_router.base.lean_os" in modules
-        assert "os" not in modules or "snowballstemmer" in modules
-
-
-_LEAN_BESIDE_REAL = """
-from skill_router.base.lean_os import lean_os
-lean = lean_os()
-given = {name: it for name, it in vars(lean).items() if not name.startswith("__")}
-import os
-assert dict(given.pop("environ")) == dict(os.environ)
-assert given.pop("fsdecode")(b"caf\\xc3\\xa9\\xff") == os.fsdecode(b"caf\\xc3\\xa9\\xff")
-assert lean.makedirs is os.makedirs and lean.path.expanduser("~") == os.environ["HOME"]
-print([name for name, it in given.items() if getattr(os, name, it) != it])
-"""
-
-
-def test_the_lean_os_is_the_real_one_in_all_that_it_has(checkout):
-    checkout.env["ODD"] = "caf\u00e9\udcff"
-    assert checkout.python("-S", "-c", _LEAN_BESIDE_REAL).stdout == "[]\n"
-
-
-_EVERY_RECORD = """
+_EVERY_MODULE = """
 import sys
 from skill_router.base import bytecode
-archive = bytecode.BytecodeArchive(sys.argv[1])
-if sys.argv[2] == "packed":
-    sys.meta_path.insert(0, archive)
+archive = bytecode.use_archive(sys.argv[1])
 for name in sorted(archive.table):
-    __import__(name)
-from skill_router.base.record import Record
-for kind in sorted(Record.__subclasses__(), key=repr):
-    needed = [name for name in kind._fields if name not in vars(kind)]
-    record = kind(*needed)
-    assert record == kind(**vars(record)) == record.replace()
-    print(kind, kind._fields, needed, [type(it) for it in record.as_tuple()])
+    module = __import__(name, fromlist=["__name__"])
+    _, _, code = archive.read(name)
+    with open(module.__file__, "rb") as source:
+        assert code == compile(source.read(), module.__file__, "exec", optimize=2), name
+print(len(archive.table))
 """
 
 
-def test_every_packed_module_imports_and_has_the_records_of_its_source(checkout):
+def test_every_packed_module_imports_and_is_its_source_as_python_compiles_it(checkout):
     checkout.pack()
-    packed, plain = (
-        checkout.python("-c", _EVERY_RECORD, checkout.archive, way).stdout
-        for way in ("packed", "plain")
-    )
-    assert packed == plain and plain.count("\n") > 50
+    assert int(checkout.python("-c", _EVERY_MODULE, checkout.code / "hooks").stdout) > 100
 
 
-@pytest.mark.parametrize("edited", ["base/record.py", "base/lean_os.py", "__init__.py", "trace.py"])
+@pytest.mark.parametrize("edited", ["base/record.py", "__init__.py", "trace.py"])
 def test_packed_modules_work_beside_one_that_was_edited(checkout, edited):
     checkout.pack()
     answer, _ = checkout.hook()
@@ -154,42 +102,78 @@ def test_an_edit_is_run_even_if_it_keeps_the_size_and_the_date(checkout):
     path.write_text(path.read_text().replace('text.encode("ascii")', 'b"edited"'.ljust(20)))
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert path.stat().st_size == before.st_size
+    shutil.rmtree(path.parent / "__pycache__")  # Python's own cache goes by size and date
     assert checkout.hook()[0] == "edited"
 
 
 def test_a_damaged_archive_costs_only_time(checkout):
     checkout.pack()
     whole, (answer, _) = checkout.archive.read_bytes(), checkout.hook()
-    flipped = bytearray(whole)
-    for at in range(20_000, len(whole), 9000):
-        flipped[at] ^= 0x55
-    for data in (b"", whole[:5], whole[: len(whole) // 2], b"\xff" * 9000, flipped):
+    checkout.forbid_packing()
+    for data in (b"", whole[:5], whole[:100_000], b"\xff" * 9000):
         checkout.archive.write_bytes(data)
         assert checkout.hook()[0] == answer
-    checkout.archive.unlink()
+    checkout.archive.unlink(missing_ok=True)
     os.mkfifo(checkout.archive)
     assert checkout.hook()[0] == answer
 
 
-def test_packing_mends_damage_that_kept_the_archives_date(checkout):
+def flip_bit(archive, whole, bit):
+    """Write the archive as a failing disk would leave it, with its date unchanged."""
+    before = archive.stat()
+    data = bytearray(whole)
+    data[bit // 8] ^= 1 << bit % 8
+    archive.write_bytes(data)
+    os.utime(archive, ns=(before.st_atime_ns, before.st_mtime_ns))
+    return data
+
+
+def test_a_flipped_bit_is_found_wherever_it_is(checkout):
     checkout.pack()
-    before, (answer, _) = checkout.archive.stat(), checkout.hook()
-    checkout.archive.write_bytes(checkout.archive.read_bytes().replace(b"monotonic", b"monotonix"))
-    os.utime(checkout.archive, ns=(before.st_atime_ns, before.st_mtime_ns))
+    whole = checkout.archive.read_bytes()
+    anywhere = random.Random(1).sample(range(len(whole) * 8), 150)
+    for bit in [*range(64), *anywhere, len(whole) * 8 - 1]:
+        flip_bit(checkout.archive, whole, bit)
+        archive = bytecode.BytecodeArchive(str(checkout.archive))
+        for name in archive.table:
+            archive.read(name)
+        archive.close()
+        assert archive.is_damaged, bit
+
+
+def test_no_flipped_bit_changes_the_answer(checkout):
     checkout.pack()
+    whole, (answer, _) = checkout.archive.read_bytes(), checkout.hook()
+    checkout.forbid_packing()
+    read_by_every_prompt = range(300_000 * 8)
+    for bit in [0, 32, 63, 500, *random.Random(2).sample(read_by_every_prompt, 20)]:
+        checkout.archive.write_bytes(whole)
+        flip_bit(checkout.archive, whole, bit)
+        assert checkout.hook()[0] == answer, bit
+        assert not checkout.archive.exists(), bit
+
+
+def test_the_prompt_that_meets_damage_has_the_archive_packed_again(checkout):
+    checkout.pack()
+    whole, (answer, _) = checkout.archive.read_bytes(), checkout.hook()
+    damaged = flip_bit(checkout.archive, whole, 100_000 * 8)
     assert checkout.hook()[0] == answer
+    checkout.wait_for_an_archive_other_than(damaged)
+    mended, imported = checkout.hook()
+    assert mended == answer and len(imported) == 1
 
 
 _TWO_THREADS = """
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from skill_router.base import bytecode
-sys.meta_path.insert(0, bytecode.BytecodeArchive(sys.argv[1]))
-from skill_router.hook import dispatch
+bytecode.use_archive(sys.argv[1])
 sys.setswitchinterval(1e-6)
-load = getattr(dispatch, bytecode.IMPORTER)
+def load(_):
+    from skill_router.hook.events import Answerer
+    return Answerer
 with ThreadPoolExecutor(2) as pool:
-    one, two = pool.map(load, ["skill_router.hook.events"] * 2, ["Answerer"] * 2)
+    one, two = pool.map(load, range(2))
 print(one is two)
 """
 
@@ -197,7 +181,7 @@ print(one is two)
 def test_two_threads_can_import_from_the_archive_at_once(checkout):
     checkout.pack()
     for _ in range(10):
-        assert checkout.python("-c", _TWO_THREADS, checkout.archive).stdout == "True\n"
+        assert checkout.python("-c", _TWO_THREADS, checkout.code / "hooks").stdout == "True\n"
 
 
 def test_an_archive_from_another_build_of_python_is_not_used(checkout):
@@ -206,6 +190,7 @@ def test_an_archive_from_another_build_of_python_is_not_used(checkout):
     )
     checkout.python("-c", packing, "skill_router.install.packing")
     assert checkout.archive.exists()
+    checkout.forbid_packing()
     assert len(checkout.hook()[1]) > 50
 
 
@@ -221,7 +206,5 @@ def test_a_session_start_packs_again_after_an_upgrade(checkout):
     before = checkout.archive.read_bytes()
     (checkout.code / EDITED).touch()
     checkout.hook({"hook_event_name": "SessionStart"})
-    give_up = time.monotonic() + 60
-    while checkout.archive.read_bytes() == before and time.monotonic() < give_up:
-        time.sleep(0.05)
+    checkout.wait_for_an_archive_other_than(before)
     assert len(checkout.hook()[1]) == 1
