@@ -3,16 +3,21 @@ from pathlib import Path
 
 import pytest
 
-from tests.release.checkout import extract_release
+from tests.release.checkout import RELEASES, extract_release
 from tests.support.downloads import wheelhouse
 from tests.support.home import scratch_environment
 from tests.support.installs import run
 
 
+@pytest.fixture(scope="session", params=RELEASES)
+def commit(request):
+    return request.param
+
+
 @pytest.fixture(scope="session")
-def release(tmp_path_factory):
-    """A checkout of the release."""
-    return extract_release(tmp_path_factory.mktemp("release"))
+def release(commit, tmp_path_factory):
+    """A checkout of each release in turn."""
+    return extract_release(commit, tmp_path_factory.mktemp("release"))
 
 
 @pytest.fixture(scope="session")

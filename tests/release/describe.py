@@ -1,16 +1,19 @@
-"""Print, as JSON, the names that the installed skill-router offers. Any version can run it."""
+"""Print, as JSON, the names that the installed skill-router offers. Any version can run it.
+
+The arguments name its modules for settings and for the command line, which may move.
+"""
 
 import inspect
 import json
+import sys
 import typing
+from importlib import import_module
 
 import skill_router
-from skill_router import settings
-from skill_router.cli.main import COMMANDS, build_parser
 
 
-def commands():
-    parser = build_parser(list(COMMANDS))
+def commands(cli):
+    parser = cli.build_parser(list(cli.COMMANDS))
     parsers = {"": parser, **parser._subparsers._group_actions[0].choices}
     found = {}
     for name, command in parsers.items():
@@ -66,9 +69,10 @@ def python_api():
 
 
 if __name__ == "__main__":
+    settings, cli = map(import_module, sys.argv[1:])
     values, problems = settings.read_settings()
     description = {
-        "commands": commands(),
+        "commands": commands(cli),
         "python": python_api(),
         "settings": {**values.as_dict(), **{n: settings.secret(n) for n in settings.SECRETS}},
         "choices": settings.CHOICES,

@@ -1,4 +1,4 @@
-"""Whatever the release offers by name is still offered. The release itself says what that is."""
+"""Whatever a release offers by name is still offered. The release itself says what that is."""
 
 import ast
 import json
@@ -10,15 +10,19 @@ from pathlib import Path
 import pytest
 
 from skill_router.cli.main import COMMANDS, build_parser
+from skill_router.settings import read_settings
 from tests.support.home import REPO, scratch_environment
 from tests.support.installs import run
 from tests.test_docs import arguments_of, blocks
 
 pytestmark = pytest.mark.installs
+RELEASED_MODULES = ("skill_router.settings", "skill_router.cli.main")
+TODAYS_MODULES = (read_settings.__module__, build_parser.__module__)
 
 
-def describe(python, env=None):
-    return json.loads(run(python, "-I", Path(__file__).with_name("describe.py"), env=env))
+def describe(python, env):
+    modules = TODAYS_MODULES if python == sys.executable else RELEASED_MODULES
+    return json.loads(run(python, "-I", Path(__file__).with_name("describe.py"), *modules, env=env))
 
 
 @pytest.fixture(scope="module")

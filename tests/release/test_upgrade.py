@@ -1,4 +1,4 @@
-"""A user of the release upgrades, and loses nothing."""
+"""A user of a release upgrades, and loses nothing."""
 
 import json
 import signal
@@ -9,7 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from skill_router.settings import read_settings
+from tests.release.checkout import FIRST_RELEASE
 from tests.support.downloads import wheelhouse
+from tests.support.habits import PROMPT, SKILL, Transcript
 from tests.support.home import REPO, write, write_skill
 from tests.support.installs import copy_checkout, path_with, registered_command, run
 
@@ -25,6 +28,7 @@ tasks:
   ship-login: {triggers: [ship the quarterly release], skills: [auth-cognito]}
 """
 CONFIG = "# Mine.\nversion: 1\nsensitivity: quiet\nmax_candidates: 7\n"
+PAST_PROMPT, PAST_SKILL = "polish the brass lanterns", "yak"
 GEMINI_SETTINGS = '{"theme":  "dark"}'
 KILLED_BEFORE_THE_RECORD = """
 import os, signal, sys
@@ -52,8 +56,8 @@ class Install:
     def json(self, *arguments):
         return json.loads(self.cli(*arguments, "--json"))
 
-    def send(self, prompt, session, command=None, event="UserPromptSubmit"):
-        payload = json.dumps(self.home.payload(event, session, prompt=prompt))
+    def send(self, prompt, session, command=None, event="UserPromptSubmit", **fields):
+        payload = json.dumps(self.home.payload(event, session, prompt=prompt, **fields))
         shell = ["/bin/sh", "-c", command or self.hook_command]
         done = subprocess.run(shell, input=payload, capture_output=True, text=True, timeout=60)
         assert (done.returncode, done.stderr) == (0, "")
@@ -148,9 +152,8 @@ def check_all_is_whole(install, files, log, before):
     for name, report in reports(install).items():
         assert holds(report, before[name]), (name, report, before[name])
     assert install.json("validate")["errors"] == 0
-    show = "from skill_router.settings import read_settings as r; s, p = r(); "
-    show += "print(s.sensitivity, s.max_candidates, p)"
-    assert run(install.python, "-I", "-c", show) == "quiet 7 []\n"
+    settings, problems = read_settings()
+    assert (settings.sensitivity, settings.max_candidates, problems) == ("quiet", 7, [])
 
     assert install.send("2", "never asked") == ""
     answer = install.send("2", "asked")
@@ -166,6 +169,31 @@ def check_all_is_whole(install, files, log, before):
     install.cli("remove", "notes", "--yes")
     assert not (home.skills / "notes").exists()
     assert not (home.state / "last-error.txt").exists()
+
+
+def form_habits(install):
+    """One through the hook, and one through `learn`. No description shares a word with a prompt."""
+    home = install.home
+    for skill in (SKILL, PAST_SKILL):
+        home.skill(skill, f"Quux frobnication procedure of the {skill}.")
+    assert habits_of(install) == []
+    load = {"tool_input": {"skill": SKILL}, "tool_response": {"success": True}}
+    for number in range(4):
+        install.send(PROMPT, f"habit {number}")
+        install.send("", f"habit {number}", event="PostToolUse", tool_name="Skill", **load)
+        Transcript(home).prompt(PAST_PROMPT).load(PAST_SKILL).save()
+    install.cli("learn", "--yes")
+    assert habits_of(install) == [SKILL, PAST_SKILL]
+
+
+def habits_of(install):
+    """The skills that their own prompts bring, in the project where they were learnt."""
+    program, found = install.folder / "current" / "bin" / "skill-router", []
+    for prompt, skill in ((PROMPT, SKILL), (PAST_PROMPT, PAST_SKILL)):
+        context = run(program, "route", "--context", prompt, cwd=install.home.project)
+        if f'<skill name="{skill}"' in context:
+            found.append(skill)
+    return found
 
 
 @pytest.fixture
@@ -196,6 +224,34 @@ def test_an_upgrade_by_script(home, release, offer, tmp_path):
     assert len(json.loads(settings.read_bytes())["hooks"]["UserPromptSubmit"]) == 1
     run(today / "install.sh", "--uninstall")
     assert settings.read_text() == original
+
+
+def test_habits_and_corrections_outlast_an_upgrade(home, commit, release, offer, tmp_path):
+    if commit == FIRST_RELEASE:
+        pytest.skip("it had neither")
+    run("sh", offer(release) / "install.sh", "--lean")
+    command = registered_command(home.cfg / "settings.json")
+    install = Install(home, home.path / ".local/share/skill-router", command)
+    form_habits(install)
+    home.skill("okapi")
+    home.skill("ibex", "Climb steep granite cliffs with ropes and crampons.")
+    climb = "climb the steep granite cliffs with ropes and crampons"
+    assert "ibex" in install.send(climb, "before")
+    install.cli("teach", "okapi", "count every stripe twice")
+    install.cli("mute", "ibex")
+
+    run(offer(copy_checkout(tmp_path / "today")) / "install.sh")
+
+    assert install.is_todays() and habits_of(install) == [SKILL, PAST_SKILL]
+    assert "okapi" in install.send("count every stripe twice", "taught")
+    assert "ibex" not in install.send(climb, "muted")
+    # The first write by today's version must keep them too.
+    assert SKILL in install.send(PROMPT, "after")
+    assert habits_of(install) == [SKILL, PAST_SKILL]
+    # The conversations are still marked as learnt, so they bring no forgotten habit back.
+    install.cli("forget", PAST_SKILL, "--yes")
+    install.cli("learn", "--yes")
+    assert habits_of(install) == [SKILL]
 
 
 def test_an_upgrade_by_plugin(home, release, offer, tmp_path, monkeypatch):
