@@ -173,17 +173,14 @@ class BytecodeArchive:
         return _python_import(name, globals, locals, fromlist or (), level)
 
     def _load(self, name: str) -> ModuleType | None:
-        """Run a module and return it, or return None to leave it to Python.
-
-        A package is left, since the modules that it imports must find it while it is starting.
-        """
+        """Run a module and return it, or return None to leave it to Python."""
         if name in sys.modules or name not in self.table:
             return None
         parent, _, own_name = name.rpartition(".")
         if parent and parent not in sys.modules:
             _python_import(parent)
         packed = self.read(name)
-        if name in sys.modules or not packed or packed[0].endswith("__init__.py"):
+        if name in sys.modules or not packed or _must_be_found_while_starting(packed):
             return None
         module = ModuleType(name)
         _run(module, packed)
@@ -192,6 +189,12 @@ class BytecodeArchive:
         setattr(sys.modules[parent], own_name, module)
         self._loaded[name] = module
         return module
+
+
+def _must_be_found_while_starting(packed: Packed) -> bool:
+    """A package's modules look for it in `sys.modules`, and so does a dataclass for its module."""
+    source, _, code = packed
+    return source.endswith("__init__.py") or "dataclasses" in code.co_names
 
 
 def _run(module: ModuleType, packed: Packed) -> None:

@@ -9,13 +9,19 @@ import ast
 import marshal
 from contextlib import suppress
 from pathlib import Path
-from types import ModuleType
 
 from skill_router.base import bytecode, files, places
 from skill_router.base.errors import RouterError
 
 # No prompt imports these, and every module packed makes the table longer.
 _LEFT_OUT = ("bundled", "cli", "tools", "__main__.py")
+# A group is these modules and all that they import at their tops, unless an earlier group has it.
+# Marshal stores a name once for the whole group, and unpacking names is most of its work.
+GROUP_LEADERS = (
+    ("skill_router.hook.process", "skill_router.hook.dispatch", "skill_router.hosts.claude"),
+    ("skill_router.hook.events", "skill_router.hosts.claude.layout"),  # any prompt
+    ("skill_router.delivery.context",),  # a prompt that gets a skill
+)
 
 
 def pack_bytecode() -> None:
@@ -24,22 +30,6 @@ def pack_bytecode() -> None:
     if bytecode.IS_USABLE and not bytecode.is_archive_current(path):
         with suppress(RouterError):
             files.write_user_file(path, _archive(_compiled_modules()))
-
-
-def _group_leaders() -> list[list[ModuleType]]:
-    """Return the modules that start each group, which also holds what they import at their tops.
-
-    Marshal stores a name once for the whole group, and unpacking names is most of its work.
-    """
-    from skill_router.delivery import context, status
-    from skill_router.hook import dispatch, events, process
-    from skill_router.hosts import claude
-    from skill_router.hosts.claude import layout
-
-    any_event = [process, dispatch, claude]
-    any_prompt = [events, layout]
-    any_delivery = [context, status]
-    return [any_event, any_prompt, any_delivery]
 
 
 def _compiled_modules() -> dict[str, bytecode.Packed]:
@@ -59,7 +49,7 @@ def _compiled_modules() -> dict[str, bytecode.Packed]:
 
 
 def _archive(modules: dict[str, bytecode.Packed]) -> bytes:
-    groups = [_imported_by(leaders, modules) for leaders in _group_leaders()]
+    groups = [_imported_by(leaders, modules) for leaders in GROUP_LEADERS]
     groups += [{name} for name in modules]
     table: dict[str, tuple[int, int, int]] = {}
     body = bytearray()
@@ -73,10 +63,10 @@ def _archive(modules: dict[str, bytecode.Packed]) -> bytes:
     return bytecode.checksum(head).to_bytes(4) + len(head).to_bytes(4) + head + body
 
 
-def _imported_by(leaders: list[ModuleType], modules: dict[str, bytecode.Packed]) -> set[str]:
+def _imported_by(leaders: tuple[str, ...], modules: dict[str, bytecode.Packed]) -> set[str]:
     """Return the names of the leaders, their packages, and all that they import at their tops."""
     found = set()
-    waiting = [leader.__name__ for leader in leaders]
+    waiting = list(leaders)
     while waiting:
         name = waiting.pop()
         if name in found or name not in modules:

@@ -1,5 +1,6 @@
 """The archive of bytecode, in a copy of the checkout that each test may edit."""
 
+import importlib.util
 import json
 import os
 import random
@@ -11,6 +12,7 @@ import time
 import pytest
 
 from skill_router.base import bytecode
+from skill_router.install.packing import GROUP_LEADERS
 from tests.support.home import REPO
 
 PROMPT = {"hook_event_name": "UserPromptSubmit", "prompt": "use the tidy-csv skill on this file"}
@@ -87,6 +89,10 @@ def test_every_packed_module_imports_and_is_its_source_as_python_compiles_it(che
     assert int(checkout.python("-c", _EVERY_MODULE, checkout.code / "hooks").stdout) > 100
 
 
+def test_the_leaders_of_the_groups_exist():
+    assert all(importlib.util.find_spec(name) for group in GROUP_LEADERS for name in group)
+
+
 @pytest.mark.parametrize("edited", ["base/record.py", "__init__.py", "trace.py"])
 def test_packed_modules_work_beside_one_that_was_edited(checkout, edited):
     checkout.pack()
@@ -102,7 +108,6 @@ def test_an_edit_is_run_even_if_it_keeps_the_size_and_the_date(checkout):
     path.write_text(path.read_text().replace('text.encode("ascii")', 'b"edited"'.ljust(20)))
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert path.stat().st_size == before.st_size
-    shutil.rmtree(path.parent / "__pycache__")  # Python's own cache goes by size and date
     assert checkout.hook()[0] == "edited"
 
 
