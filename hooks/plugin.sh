@@ -58,13 +58,5 @@ if [ ! -x "$python" ] || [ ! -f "$script" ]; then
   leave
 fi
 
-# With --plugin the hook stands down by itself. An environment of 0.1.0 must be asked, and is in use
-# until its successor is built.
-project=${CLAUDE_PROJECT_DIR:-.}/.claude
-if [ ! -f "$data/current/packages/skill_router/hook/plugin_guard.py" ] &&
-  grep -qsE -e '-X skill-router |skill-router[^ ]* hook' \
-    "$settings" "$project/settings.json" "$project/settings.local.json"; then
-  "$python" -I -c 'from skill_router.install.plugin import exit_0_if_redundant as f; f()' \
-    </dev/null && leave
-fi
+# With --plugin the hook stands down for a working one in the settings.
 exec "$python" -I -S -X skill-router "$script" --plugin

@@ -29,13 +29,9 @@ def is_redundant() -> bool:
         if is_found and _TEAMS_COMMAND in shared:
             return True
 
-    from skill_router.install.plugin import exit_0_if_redundant
+    from skill_router.install.plugin import has_other_hook
 
-    try:
-        exit_0_if_redundant()
-    except SystemExit as ending:
-        return ending.code == 0
-    return False
+    return has_other_hook()
 
 
 def _read(path: str) -> bytes:

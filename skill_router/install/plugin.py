@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import json
 import os
-import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,6 +24,7 @@ def main(source: Path, argv: list[str]) -> int:
     with suppress(OSError):
         os.setsid()  # so that Ctrl-C in the host does not end the build
     os.nice(_NICENESS)
+    # Not filelock: this runs before any library is installed.
     with Lock(str(folder / "lock")) as lock:
         if lock.busy or environment.is_up_to_date(source, folder):
             return 0
@@ -40,14 +40,15 @@ def main(source: Path, argv: list[str]) -> int:
     return 0
 
 
-def exit_0_if_redundant() -> None:
+def has_other_hook() -> bool:
+    """Return whether the settings register a hook that works, which the plugin's would repeat."""
     found = registrations(claude.HOST, start_folder())
     others = [r for r in found if r.event == claude.HOST.prompt_event and not r.from_plugin]
     # A shared command leaves the event to a personal one, even if that no longer works.
     personal = [other for other in others if not other.is_shared]
     if personal:
-        sys.exit(0 if any(is_runnable(other.command) for other in personal) else 1)
-    sys.exit(0 if others and shared_command_finds_a_program() else 1)
+        return any(is_runnable(other.command) for other in personal)
+    return bool(others) and shared_command_finds_a_program()
 
 
 def _leave_notice(folder: Path, error: str) -> None:
