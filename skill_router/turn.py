@@ -13,6 +13,7 @@ from skill_router.catalog.model import Skill
 from skill_router.library import Library
 from skill_router.prompt import gate
 from skill_router.prompt.reading import Prompt, read_prompt
+from skill_router.prompt.secrets import without_secrets
 from skill_router.routing.decision import Decision, Recorder
 from skill_router.routing.evidence.situation import accepted_proposal, phrases_of
 from skill_router.routing.learning import after_load, after_prompt, with_last_skill
@@ -68,6 +69,8 @@ def take_turn(
     still_refused = set(conversation.refused).difference(decision.asked).union(decision.refused)
     conversation = conversation.replace(question=question, refused=tuple(sorted(still_refused)))
     turn = deliver(decision, prompt.typed, library, conversation, recorder)
+    if (public := without_secrets(prompt)) is not prompt:
+        turn = turn.replace(trace=_with_words_of(public.typed.lower(), turn.trace))
     if circumstances.source != "prompt":
         return turn
     trace = turn.trace.replace(time=round(now, 3))
@@ -150,7 +153,7 @@ def note_host_load(
     if not skill.hidden:
         offered, trace_id = skill.name in conversation.offered, conversation.last_prompt.trace_id
         recorder.event("skill_loaded", name=skill.name, by=by, offered=offered, id=trace_id)
-        if skill.name not in conversation.loaded:
+        if library.settings.learn and skill.name not in conversation.loaded:
             conversation = after_load(conversation, skill.name, now or time.time())
     conversation = with_last_skill(conversation, skill.name, body, library.catalog)
     if by == "user":
@@ -248,6 +251,17 @@ def _compose(
 
     context = compose(route, selection, size_limit, conversation, library.project, decision.asked)
     return context, status_line(context.deliveries)
+
+
+def _with_words_of(said: str, trace: Trace) -> Trace:
+    """Return the trace without the matched words that `said` lacks, which came from a secret."""
+
+    def kept(words: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(word for word in words if word in said)
+
+    steps = tuple(step.replace(words=kept(step.words)) for step in trace.steps)
+    candidates = tuple(found.replace(words=kept(found.words)) for found in trace.route.candidates)
+    return trace.replace(steps=steps, route=trace.route.replace(candidates=candidates))
 
 
 def _trace(prompt: str, library: Library, route: Route, recorder: Recorder) -> Trace:

@@ -7,6 +7,8 @@ from __future__ import annotations
 
 import os
 
+from skill_router.base.labelled_secrets import labelled_values
+
 REMOVED = "[removed]"
 
 _KEY_PREFIXES = (
@@ -14,69 +16,52 @@ _KEY_PREFIXES = (
     *("github_pat_", "glpat-", "xoxb-", "xoxp-", "xoxa-", "xapp-", "AKIA", "ASIA", "AIza", "ya29."),
     *("hf_", "npm_", "pypi-", "eyJ", "SG.", "dop_v1_"),
 )
-_SECRET_LABELS = ("password", "passwd", "pwd", "secret", "token", "key", "credentials", "pass")
 _SECRET_VARIABLES = ("_key", "_token", "_secret", "_password")
 _SCHEMES = ("bearer", "basic")
-_SEPARATORS = frozenset(" \t\r\n\"'`,;=:()[]{}<>&?|\\*")
+_SEPARATORS = b"\t\r\n\"'`,;=:()[]{}<>&?|\\*"
+_TO_SPACES = bytes.maketrans(_SEPARATORS, b" " * len(_SEPARATORS))
 
 
 def redact(text: str) -> str:
+    """Replace each secret with `REMOVED`. A text that was redacted already stays as it is."""
     for name in os.environ:
         if name.lower().endswith(_SECRET_VARIABLES) and len(value := os.environ[name]) >= 12:
             text = text.replace(value, REMOVED)
     text = _without_url_passwords(_without_private_keys(text))
     pieces = []
-    previous = gap = ""
-    for word, separator in _words(text):
-        if word:
-            pieces.append(REMOVED if _is_secret(word, previous, gap) else word)
-            if word in ("is", "was") and previous.lower().endswith(_SECRET_LABELS):
-                gap = " is"  # "the password is …" keeps its label
-            elif previous in ("-u", "--user") and separator == ":":
-                previous, gap = "password", ""
-            else:
-                previous, gap = word, ""
-        gap = gap[-8:] + separator
-        pieces.append(separator)
-    return "".join(pieces)
+    position = 0
+    for start, end in sorted([*labelled_values(text), *_credentials(text)]):
+        if position <= start < end:
+            pieces += [text[position:start], REMOVED]
+        position = max(position, end if start < end else 0)
+    return "".join([*pieces, text[position:]])
 
 
-def _words(text: str) -> list[tuple[str, str]]:
-    """Each word with the one separator after it."""
-    words = []
-    start = 0
-    for position, char in enumerate(text):
-        # From U+2000: dashes, curly quotes, and scripts that put no space before a key.
-        if char in _SEPARATORS or char > "\u1fff" or char in "\xa0«»":
-            words.append((text[start:position], char))
-            start = position + 1
-    return [*words, (text[start:], "")]
+def _credentials(text: str) -> list[tuple[int, int]]:
+    """Return where keys, and the passwords in commands, start and end."""
+    # Whatever is not ASCII parts words too, since some scripts put no space before a key.
+    words = text.encode("ascii", "replace").translate(_TO_SPACES).decode().split(" ")
+    spans = []
+    start, previous = 0, ""
+    for word in words:
+        end = start + len(word)
+        if previous in ("-u", "--user") and word and text[end : end + 1] == ":":
+            spans.append((end + 1, _next_space(text, end)))
+        elif _is_mysql_password(word):
+            spans.append((start, _next_space(text, start)))
+        elif len(word) >= 12 and (_is_http_credential(word, previous) or _looks_like_key(word)):
+            spans.append((start, end))
+        previous = word.lower() or previous
+        start = end + 1
+    return spans
 
 
-def _is_secret(word: str, previous: str, gap: str) -> bool:
-    """`previous` is the word before it, and `gap` what stands between the two."""
-    if len(word) < 4:
-        return False
-    return (
-        _is_labelled_secret(word, previous.lower(), gap)
-        or _is_http_credential(word, previous.lower())
-        or _is_mysql_password(word)
-        or _looks_like_key(word)
-    )
-
-
-def _is_labelled_secret(word: str, label: str, gap: str) -> bool:
-    if not label.endswith(_SECRET_LABELS) or "\n" in gap:
-        return False
-    if "=" in gap or (label.startswith("--") and not word.startswith("-")):
-        return True
-    if ":" in gap and (not word.isalpha() or "pass" in label or "secret" in label):
-        return True
-    return gap.startswith(" is") and _has_digit(word)
+def _next_space(text: str, start: int) -> int:
+    return start + len(text[start : start + 500].split(maxsplit=1)[0])
 
 
 def _is_http_credential(word: str, scheme: str) -> bool:
-    if scheme not in _SCHEMES or len(word) < 12:
+    if scheme not in _SCHEMES:
         return False
     return _has_digit(word) or not word.rstrip(".").islower()
 

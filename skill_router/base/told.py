@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import os
-import time
 
 from skill_router.base import cache, files, places
+from skill_router.base.sweeps import begin_sweep
 
 _TELL_AGAIN_AFTER_S = 30 * 24 * 3600
 
@@ -20,8 +20,9 @@ def is_news(subject: str) -> bool:
     try:
         files.make_private_dir(folder())
         os.close(os.open(_mark(subject), os.O_CREAT | os.O_EXCL, 0o600))
+        now = begin_sweep(f"{folder()}.pruned")
         for entry in os.scandir(folder()):
-            if time.time() - entry.stat().st_mtime > _TELL_AGAIN_AFTER_S:
+            if now - entry.stat().st_mtime > _TELL_AGAIN_AFTER_S:
                 files.remove_quietly(entry.path)
     except OSError:
         return False

@@ -29,7 +29,8 @@ class ProgressLine:
     def __init__(self, verb: str, total: int = 0, *, is_logged: bool = False) -> None:
         self._verb = verb
         self._total = total
-        self._done = self._shown = 0
+        self._done = 0
+        self._shown = -1 if is_logged else 0  # so that a long job shows its start
         self._is_live = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._is_logged = is_logged
 

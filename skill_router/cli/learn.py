@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 
 from skill_router.base import places
 from skill_router.base.errors import RouterError
@@ -30,6 +31,7 @@ from skill_router.hosts.claude.transcript_files import (
 from skill_router.settings import Settings, load_settings
 
 EXAMPLES = ["skill-router learn", "skill-router learn --yes"]
+_OPENING_BYTES = 1000  # what opening a file counts for in the progress
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -72,12 +74,19 @@ def _announce(new: list[TranscriptFile], known: int) -> None:
     say(f"  {habits_dir()}")
 
 
+def _opening(files: list[TranscriptFile], progress: ProgressLine) -> Iterator[TranscriptFile]:
+    for file in files:
+        progress.advance(_OPENING_BYTES)
+        yield file
+
+
 def _learn(transcripts: list[TranscriptFile], settings: Settings) -> bool:
     """Return false, with nothing stored, if something else has learnt from one of them since."""
     new = unlearnt(transcripts)
-    with ProgressLine("Reading", sum(it.size for it in new), is_logged=True) as progress:
-        archive = Archive(new, settings, progress.advance)
-        archive.pass_over(list(set(transcripts).difference(new)))
+    work = sum(file.size for file in new) + _OPENING_BYTES * len(transcripts)
+    with ProgressLine("Reading", work, is_logged=True) as progress:
+        archive = Archive(_opening(new, progress), settings, progress.advance)
+        archive.pass_over(_opening(list(set(transcripts).difference(new)), progress))
         teacher = Teacher(archive, time.time())
         is_interrupted = False
         try:

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from skill_router.base.errors import RouterError
-from skill_router.base.redact import REMOVED
+from skill_router.base.redact import REMOVED, redact
 from skill_router.base.yamledit import YamlEditor
 from skill_router.corrections.manifest_file import edit_manifest, texts_at
 from skill_router.language.words import split_words
 from skill_router.prompt import gate
 from skill_router.prompt.reading import read_prompt
-from skill_router.routing.rewording import without_secrets
 
 MAX_EXAMPLE_CHARACTERS = 1000
 _MAX_READ_CHARACTERS = 100_000
@@ -17,7 +16,7 @@ _MAX_READ_CHARACTERS = 100_000
 
 def example_from(text: str) -> str:
     """Return the prompt as a manifest may hold it: without secrets, and without a long paste."""
-    prompt = read_prompt(text[:_MAX_READ_CHARACTERS])
+    prompt = read_prompt(redact(text[:_MAX_READ_CHARACTERS]))
     if prompt.gated:
         raise RouterError(
             f"that is {gate.describe(prompt.gated)}, which asks for nothing by itself, so it "
@@ -31,7 +30,7 @@ def example_from(text: str) -> str:
             f"an example has at most {MAX_EXAMPLE_CHARACTERS:,} characters. "
             "Give the sentence that makes the request."
         )
-    lines = without_secrets(kept).splitlines()
+    lines = kept.splitlines()
     example = "\n".join(" ".join(line.split()) for line in lines).strip()
     if not split_words(example.replace(REMOVED, "")):
         raise RouterError("that has no words that may be kept. Give the request in words.")

@@ -70,7 +70,7 @@ class Counts:
                     counters[slot] += times
 
     def halvings_due(self, now: float) -> int:
-        by_time = int(max(0.0, now - self._header[_ERA_START]) // HALF_LIFE_S)
+        by_time = int(max(0.0, self.age(now)))
         return min(max(by_time, self._header[_ERA_PROMPTS] // HALF_LIFE_PROMPTS), 16)
 
     def fade(self, now: float) -> None:
@@ -82,9 +82,12 @@ class Counts:
                     counters[slot] = count >> halvings
             self._header[_ERA] = (self.era + halvings) & _MOST
             self._header[_ERA_PROMPTS] = 0
-        # An era that a wrong clock began in the future would otherwise never end.
-        if halvings or self._header[_ERA_START] > now + HALF_LIFE_S:
-            self._header[_ERA_START] = int(now)
+            # Never back, or the time until the clock is put right would count as time gone by.
+            self._header[_ERA_START] = max(self._header[_ERA_START], int(now))
+
+    def age(self, now: float) -> float:
+        """Return the half-lives since the last halving: less than 0 if the clock is behind it."""
+        return (now - self._header[_ERA_START]) / HALF_LIFE_S
 
     def note_prompt(self) -> None:
         """Count a prompt towards the next halving."""

@@ -37,7 +37,7 @@ class Memory:
                 era = self.counts.era
                 added.append(Use(lesson.skill, cue_of(project), era, lesson.weight, lesson.cues))
         if added:
-            self.uses = Uses.of(self.counts.store, self.uses.unpacked() + added)
+            self.uses = self.uses.plus(added)
 
     def absorb(self, past: Memory, halvings: int, now: float) -> None:
         """Add what an earlier time taught, halved that many times. Its uses are the first to go."""

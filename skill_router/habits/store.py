@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1  # as the first line of each file gives it
 _FILES = ("counts", "uses", "conversations")
+_SPARE = "spare-counts"
+_LONG_GAP = 2  # half-lives; in steady use, the counts are halved after one
 _MAX_FILE_BYTES = 4 << 20
 _SEEN_MAGIC = b"skill-router conversations 1\n".ljust(32, b"\0")
 _MARK_BYTES = 8
@@ -44,8 +46,11 @@ def read_memory() -> Memory:
 def stored_memory() -> Memory | None:
     """None unless both files are whole: counts without their uses say that nothing ever helped."""
     stamp = _stamp_of_counts()
+    counts = _counts_in("counts")
+    if counts and (spare := _nearer_spare(counts, time.time())):
+        counts = spare
+        stamp = 0
     try:
-        counts = Counts.parse(_mapped("counts"))
         uses = Uses.parse(_mapped("uses")) if counts else None
     except files.UnreadableFile:
         return None
@@ -60,6 +65,7 @@ def write_memory(memory: Memory, sessions: list[str]) -> None:
     The conversations go first, so that a kill in between can never have one counted twice.
     """
     check_version()
+    _follow_clock(time.time())
     for name in os.listdir(habits_dir()):
         if name.endswith(".tmp"):  # of a writer that was killed
             files.remove_quietly(os.path.join(habits_dir(), name))
@@ -129,7 +135,7 @@ def _store(lessons: list[tuple[str, Lesson]], session: str, read: Memory | None)
     now = time.time()
     counts = _current_counts(read)
     is_known = not session or conversation_mark(session) in _seen_marks()
-    if counts and not any(lesson.skill for _, lesson in lessons):
+    if counts and _is_steady(counts, now) and not any(lesson.skill for _, lesson in lessons):
         if not is_known:
             check_version()
             _note_conversations([session])
@@ -147,10 +153,43 @@ def _current_counts(read: Memory | None) -> Counts | None:
     """Those that were read will do while their file is unchanged."""
     if read and read.stamp and read.stamp == _stamp_of_counts():
         return read.counts
+    return _counts_in("counts")
+
+
+def _counts_in(name: str) -> Counts | None:
     try:
-        return Counts.parse(_mapped("counts"))
+        return Counts.parse(_mapped(name))
     except files.UnreadableFile:
         return None
+
+
+def _follow_clock(now: float) -> None:
+    """Keep a spare of the counts before a long gap fades them, and swap if the clock comes back.
+
+    A wrong clock looks just like a long pause, until it is put right. Uses need no spare: they
+    keep their weight and era, and the counts say which era it is.
+    """
+    counts = _counts_in("counts")
+    if counts is None:
+        return
+    if spare := _nearer_spare(counts, now):
+        files.write_private(os.path.join(habits_dir(), "counts"), bytes(spare.data))
+    if spare or counts.age(now) >= _LONG_GAP:
+        files.write_private(os.path.join(habits_dir(), _SPARE), bytes(counts.data))
+
+
+def _is_steady(counts: Counts, now: float) -> bool:
+    return -1 < counts.age(now) < _LONG_GAP
+
+
+def _nearer_spare(counts: Counts, now: float) -> Counts | None:
+    """Return the spare if the counts are of another time than `now`, and it is nearer."""
+    if _is_steady(counts, now):
+        return None
+    spare = _counts_in(_SPARE)
+    if spare and spare.store == counts.store and abs(spare.age(now)) < abs(counts.age(now)):
+        return spare
+    return None
 
 
 def _stamp_of_counts() -> int:

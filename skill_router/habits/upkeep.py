@@ -10,10 +10,11 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from skill_router.base.errors import RouterError
-from skill_router.habits.counts import HALF_LIFE_S
+from skill_router.habits.counts import HALF_LIFE_S, Counts
 from skill_router.habits.lessons import Lesson
 from skill_router.habits.memory import Memory
 from skill_router.habits.store import habits_dir, lock_habits, stored_memory, write_memory
+from skill_router.habits.uses import GatheredUses
 
 _LOCK_WAIT_S = 10
 _UNLOCKED_TRIES = 3
@@ -31,11 +32,12 @@ class PastLessons:
     def memory_at(self, moment: float) -> Memory:
         """Return what has been gathered of the half-life in which the moment lies."""
         age = int(max(0.0, self._now - moment) // HALF_LIFE_S)
-        if age > _OLDEST_AGE:
-            return Memory.empty(self._now)
-        if age not in self._by_age:
-            self._by_age[age] = Memory.empty(self._now)
-        return self._by_age[age]
+        if age in self._by_age:
+            return self._by_age[age]
+        memory = Memory(Counts.empty(0, self._now), GatheredUses())
+        if age <= _OLDEST_AGE:
+            self._by_age[age] = memory
+        return memory
 
     def add(self, session: str, project: str, lessons: list[Lesson]) -> None:
         by_memory: dict[Memory, list[tuple[str, Lesson]]] = {}

@@ -12,7 +12,9 @@ _LOCK_WAIT_S = 0.3
 
 def remember(library: Library, event: Event, after: Conversation) -> Conversation:
     """Store the conversation's lessons, and return it without them."""
-    if library.settings.learn and after.lessons:
+    if not library.settings.learn:
+        return after.replace(lessons=(), led_to_loads=())  # also those from before it was off
+    if after.lessons:
         read, library.memory = library.memory, None
         store_lessons(library.profile.key, after.lessons, event.session, _LOCK_WAIT_S, read)
     return after.replace(lessons=())

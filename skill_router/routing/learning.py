@@ -5,6 +5,7 @@ from __future__ import annotations
 from skill_router.catalog.catalog import Catalog
 from skill_router.habits.lessons import Lesson, cue_of
 from skill_router.language.words import FILLER, split_words, stems_of_word
+from skill_router.prompt.secrets import without_secrets
 from skill_router.ranking.lexicon import usage_of
 from skill_router.routing.decision import Decision
 from skill_router.routing.request import Request
@@ -90,10 +91,11 @@ def _named_in(body: str, own_name: str, catalog: Catalog) -> tuple[str, ...]:
 
 
 def _subject(request: Request) -> str:
-    """Only words that public skills use, so never a secret; none unless prompts may be kept."""
+    """Only words that public skills use and no secret holds; none unless prompts may be kept."""
     if not request.settings.trace_prompts or request.prompt.gated:
         return ""
-    words = {word for word in split_words(request.prompt.request[:300]) if word not in FILLER}
+    said = without_secrets(request.prompt).request[:300]
+    words = {word for word in split_words(said) if word not in FILLER}
     public = [it for it in words if it.isalpha() and _is_public(it)]
     return " ".join(sorted(public)[:_SUBJECT_WORDS])
 

@@ -5,10 +5,11 @@ from __future__ import annotations
 from skill_router.base.record import Record
 from skill_router.catalog.model import Choice
 from skill_router.prompt.reading import Prompt
+from skill_router.prompt.secrets import without_secrets
 from skill_router.routing.decision import Decision, listed
 from skill_router.routing.evidence.contenders import Contest
 from skill_router.routing.evidence.features import FeatureReader
-from skill_router.routing.evidence.situation import cues_of, read_situation
+from skill_router.routing.evidence.situation import cues_of, phrases_of, read_situation
 from skill_router.routing.evidence.verdict import Weighed, verdict_on, weigh
 from skill_router.routing.evidence.wording import TITLES, evidence_in_words
 from skill_router.routing.request import Request
@@ -38,6 +39,8 @@ def route_locally(request: Request, depth: int = MAX_CANDIDATES) -> LocalResult:
     rules = apply_rules(request)
     reply = request.circumstances.last_reply
     situation = read_situation(_as_meant(request.prompt, rules), reply, request.conversation)
+    if (public := without_secrets(request.prompt)) is not request.prompt:
+        situation = situation.replace(phrases=phrases_of(public.request or public.pasted))
     contest = Contest(request, rules, situation, depth)
     reader = FeatureReader(contest)
     weighed = [weigh(it, reader.features(it)) for it in contest.contenders.values()]
@@ -53,7 +56,7 @@ def route_locally(request: Request, depth: int = MAX_CANDIDATES) -> LocalResult:
         asked=frozenset(choice.name for choice in rules.asked),
         vetoed=frozenset(choice.name for choice in rules.vetoed | rules.taught_against),
         newly_refused=frozenset(choice.name for choice in rules.newly_refused),
-        cues=cues_of(situation) + contest.topped_cue(),
+        cues=cues_of(situation, with_words=request.settings.learn) + contest.topped_cue(),
     )
     _note_refusals(request, rules)
     result = LocalResult(

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from skill_router.base.record import Record
-from skill_router.base.redact import REMOVED, redact
 from skill_router.language.words import (
     content_stems,
     is_unspaced,
@@ -13,12 +12,12 @@ from skill_router.language.words import (
 )
 from skill_router.prompt.negation import is_unwanted, negates
 from skill_router.prompt.reading import Prompt, read_prompt
+from skill_router.prompt.secrets import without_secrets
 from skill_router.prompt.tokens import Token, tokens_of
 from skill_router.ranking.languages import language_of, stems_in
 from skill_router.ranking.lexicon import usage_of
 
 _MAX_TOKENS = 200
-_REDACTED_CHARACTERS = 2000
 _PASTE_CHARACTERS = 300
 _LEAST_COVER = 0.7
 _WEIGHT_OF_LIGHT = 0.3
@@ -57,14 +56,12 @@ class Wording:
 
     def __init__(self, prompt: Prompt) -> None:
         # An example holds no secret, so one in the prompt must make no difference.
-        start = prompt.typed[:_REDACTED_CHARACTERS]
-        if REMOVED in (redacted := without_secrets(start)):
-            prompt = read_prompt(redacted.replace(REMOVED, ""))
+        self.is_cut_short = prompt.typed.endswith("…")
+        prompt = without_secrets(prompt)
         text, tokens = prompt.parts.own, list(prompt.tokens[:_MAX_TOKENS])
         self.tokens = [_with_file_name(token, text) for token in tokens]
         if prompt.pasted and len(content_stems(text)) < 2:  # "fix this:" says nothing by itself
             self.tokens += tokens_of(prompt.pasted[:_PASTE_CHARACTERS])
-        self.is_cut_short = prompt.typed.endswith("…")
         self._whole = range(len(self.tokens))
         self._text = text
         self._stems: dict[str, list[list[tuple[str, _Word]]]] = {}
@@ -168,11 +165,6 @@ class Wording:
             return True
         ends_in_not = end > last and negates(tokens, end)  # as German does
         return ends_in_not or is_unwanted(tokens, last + 1)
-
-
-def without_secrets(text: str) -> str:
-    """Redact a text that may have been redacted already."""
-    return REMOVED.join(map(redact, text.split(REMOVED)))
 
 
 def _is_close(wanted: dict[str, _Word], found: dict[str, _Word], shared: dict[str, _Word]) -> bool:

@@ -8,6 +8,7 @@ import time
 from skill_router.base import files, places, quickjson
 from skill_router.base.locks import Lock
 from skill_router.base.record import Record
+from skill_router.base.sweeps import begin_sweep
 from skill_router.catalog.model import Choice
 from skill_router.state.question import Question
 
@@ -87,15 +88,14 @@ def prune_conversations(*, at_once: bool) -> None:
     """Forget those idle for two weeks, and the oldest of too many. At worst a skill comes twice."""
     folder = os.path.join(places.state_dir(), "conversations")
     marker = os.path.join(places.state_dir(), "pruned")
-    now = time.time()
     try:
         if (
             not at_once
             and os.path.exists(marker)
-            and now - os.stat(marker).st_mtime < _PRUNE_EVERY_S
+            and 0 <= time.time() - os.stat(marker).st_mtime < _PRUNE_EVERY_S
         ):
             return
-        files.write_private(marker, b"")
+        now = begin_sweep(marker)
         used: dict[str, float] = {}
         entries = list(os.scandir(folder))
         for entry in entries:

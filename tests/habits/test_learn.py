@@ -229,7 +229,9 @@ def test_ctrl_c_keeps_whole_conversations_and_the_next_run_does_the_rest(home):
         past.save()
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([*COMMAND, "learn", "--yes"], **pipes) as process:
+        assert process.stderr.readline() == "Reading: 0%\n"
         assert process.stderr.readline().startswith("Reading: 2")
+        assert process.stderr.readline().startswith("Reading: 5")
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.communicate()[1]
     assert stored_uses()[SKILL] == 40 - count_unlearnt() > 0

@@ -23,7 +23,8 @@ from skill_router.habits.store import (
     stored_memory,
 )
 from skill_router.habits.upkeep import PastLessons
-from skill_router.habits.uses import MAX_USES, Use, Uses
+from skill_router.habits.uses import MAX_USES, GatheredUses, Use, Uses
+from skill_router.state.conversation import prune_conversations
 from tests.support.habits import SKILL, is_offered, stored_files, stored_uses, use
 
 FILES = ("counts", "uses", "conversations")
@@ -129,10 +130,38 @@ def test_a_use_after_a_long_pause_counts_in_full():
     assert Habits(memory, "/p", now).uses == {"a": 1}
 
 
-def test_a_clock_that_was_once_far_ahead_does_not_stop_the_fading():
-    memory = Memory.empty(100 * HALF_LIFE_S)
-    memory.learn([("/p", Lesson(0, (1,), 1, "a"))], 0)
-    assert Habits(memory, "/p", HALF_LIFE_S).uses == {"a": 0.5}
+@pytest.mark.parametrize("years", [[2], [-2], [2, 2, 2], [2, -2], [-2, 2], [2, 0, 2], [30]])
+@pytest.mark.parametrize("skill", ["", "other"])
+def test_a_wrong_clock_erases_no_habit(home, monkeypatch, years, skill):
+    now = time.time()
+    assert store_lessons("/p", (Lesson(now, (1,), 1, "a"),) * 4, "s", 5)
+    for off in [*years, 0]:
+        moment = now + off * 365 * 24 * 3600
+        monkeypatch.setattr(time, "time", lambda moment=moment: moment)
+        if not off:
+            assert Habits(read_memory(), "/p", now).uses_after(1) == {"a": 4}
+        assert store_lessons("/p", (Lesson(moment, (2,), 1, skill),), "s", 5, read_memory())
+    habits = Habits(read_memory(), "/p", now)
+    assert (habits.typed(1), habits.uses_after(1)) == (4, {"a": 4})
+
+
+def test_a_wrong_clock_prunes_no_conversation(home, monkeypatch):
+    use(home)
+    before = stored_files(home.state / "conversations")
+    later = time.time() + 8 * HALF_LIFE_S
+    monkeypatch.setattr(time, "time", lambda: later)
+    prune_conversations(at_once=True)
+    assert stored_files(home.state / "conversations") == before != {}
+
+
+def test_gathered_uses_answer_as_packed_ones_do():
+    uses = [Use(f"s{at % 7}", at % 3, 0, 1.0, (at % 5, 9 + at)) for at in range(MAX_USES + 50)]
+    counts = Counts.empty(0, 0)
+    packed = Habits(Memory(counts, Uses.of(0, uses)), "/p", 0)
+    gathered = Habits(Memory(counts, GatheredUses().plus(uses)), "/p", 0)
+    assert gathered.uses == pytest.approx(packed.uses)
+    for cue in range(100):
+        assert gathered.uses_after(cue) == pytest.approx(packed.uses_after(cue))
 
 
 def test_concurrent_hooks_lose_nothing(home):

@@ -12,6 +12,7 @@ from typing import TypeVar
 from skill_router.base import cache, files, places
 from skill_router.base.attempt import attempt
 from skill_router.base.locks import Lock
+from skill_router.base.sweeps import begin_sweep
 from skill_router.catalog.index.source_index import read_table, remove_unused
 
 T = TypeVar("T")
@@ -32,6 +33,9 @@ def prune_cache(foreign_grace_s: float = FOREIGN_GRACE_S) -> int:
     A file that this release cannot read is spared if it was used within `foreign_grace_s`.
     """
     before = _cache_files()
+    if not before:
+        return 0
+    now = begin_sweep(os.path.join(places.cache_dir(), "swept"))
     families: dict[str, list[str]] = {}
     for file, head in before.items():
         families.setdefault(head, []).append(file)
@@ -39,9 +43,9 @@ def prune_cache(foreign_grace_s: float = FOREIGN_GRACE_S) -> int:
         path = os.path.join(places.cache_dir(), head)
         paths = [os.path.join(places.cache_dir(), file) for file in members]
         if head.startswith("index-") or f"{head}.lock" in members:
-            _prune_locked(path, paths, foreign_grace_s)
+            _prune_locked(path, paths, foreign_grace_s, now)
         else:
-            _prune_value(path, paths, foreign_grace_s)
+            _prune_value(path, paths, foreign_grace_s, now)
     return len(before.keys() - _cache_files().keys())
 
 
@@ -54,9 +58,9 @@ def _cache_files() -> dict[str, str]:
     return {name: match[1] for name in names if (match := _CACHE_FILE.fullmatch(name))}
 
 
-def _prune_locked(path: str, paths: list[str], foreign_grace_s: float) -> None:
+def _prune_locked(path: str, paths: list[str], foreign_grace_s: float, now: float) -> None:
     """An index, or a job's lock. The lock is taken only if there is something to remove."""
-    idle_s = min(map(_idle_s, paths))
+    idle_s = min(_idle_s(file, now) for file in paths)
     is_index = os.path.basename(path).startswith("index-")
     table = _read_unnoticed(path, read_table) if is_index else None
     if table is None:
@@ -74,15 +78,15 @@ def _prune_locked(path: str, paths: list[str], foreign_grace_s: float) -> None:
             remove_unused(path)
 
 
-def _prune_value(path: str, paths: list[str], foreign_grace_s: float) -> None:
-    idle_s = _idle_s(path)
+def _prune_value(path: str, paths: list[str], foreign_grace_s: float, now: float) -> None:
+    idle_s = _idle_s(path, now)
     stored = _read_unnoticed(path, cache.read)
     owner = cache.owner_of(stored)
     longest_idle_s = foreign_grace_s if stored is None else _UNUSED_S
     if idle_s >= longest_idle_s or (owner and _is_gone(owner)):
         files.remove_quietly(path)
     for file in paths:
-        if file.endswith(".tmp") and _idle_s(file) > _UNFINISHED_S:
+        if file.endswith(".tmp") and _idle_s(file, now) > _UNFINISHED_S:
             files.remove_quietly(file)
 
 
@@ -98,13 +102,13 @@ def _read_unnoticed(path: str, read: Callable[[str], T]) -> T | None:
     return value
 
 
-def _idle_s(path: str) -> float:
+def _idle_s(path: str, now: float) -> float:
     """Since it was last read or written; for ever if it is not there."""
     try:
         status = os.stat(path)
     except OSError:
         return float("inf")
-    return max(time.time() - max(status.st_atime, status.st_mtime), 0)
+    return max(now - max(status.st_atime, status.st_mtime), 0)
 
 
 def _is_gone(path: str) -> bool:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import islice
 
@@ -41,7 +42,7 @@ def check_host(host: str) -> None:
 
 class Archive:
     def __init__(
-        self, files: list[TranscriptFile], settings: Settings, on_read: Callable[[int], None]
+        self, files: Iterable[TranscriptFile], settings: Settings, on_read: Callable[[int], None]
     ) -> None:
         self.unreadable: dict[str, str] = {}  # the cause, by path
         self._on_read = on_read
@@ -49,6 +50,7 @@ class Archive:
         opened = [it for file in files if (it := self._open(file))]
         # Oldest first, and an original before its forks.
         self.conversations = sorted(opened, key=lambda it: (it.began, it.created))
+        self._beginnings = [conversation.began for conversation in self.conversations]
         self._projects = Projects([it.folder for it in opened], settings)
 
     def library_of(self, conversation: PastConversation) -> Library:
@@ -70,7 +72,7 @@ class Archive:
                 threads.append(list(self._unmet(child, None, is_subagent=True)))
         return [[_resolved(event, catalog) for event in events] for events in threads]
 
-    def pass_over(self, learnt: list[TranscriptFile]) -> None:
+    def pass_over(self, learnt: Iterable[TranscriptFile]) -> None:
         """Leave out the events that a conversation here has copied from one of these."""
         for file in learnt:
             with suppress(OSError):
@@ -80,11 +82,12 @@ class Archive:
 
     def _may_be_forked(self, file: TranscriptFile) -> bool:
         """A fork is made after its original, and begins with a message from the original's time."""
-        later = [it for it in self.conversations if it.began <= file.modified]
-        original = self._open(file) if later else None
-        return original is not None and any(
-            original.began <= it.began and original.created <= it.created for it in later
-        )
+        end = bisect_right(self._beginnings, file.modified)
+        original = self._open(file) if end else None
+        if original is None:
+            return False
+        start = bisect_left(self._beginnings, original.began)
+        return any(original.created <= self.conversations[at].created for at in range(start, end))
 
     def _unmet(
         self, file: TranscriptFile, on_read: Callable[[int], None] | None, *, is_subagent: bool

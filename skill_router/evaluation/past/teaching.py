@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections import Counter
 
-from skill_router.base.redact import redact
 from skill_router.delivery.context import body_or_nothing
 from skill_router.evaluation.past.archive import Archive, PastConversation
 from skill_router.habits.lessons import Lesson
+from skill_router.habits.memory import Memory
 from skill_router.habits.upkeep import PastLessons, uninterrupted
 from skill_router.hosts.claude.transcript_events import PastEvent
 from skill_router.library import Library
@@ -33,6 +33,7 @@ class Teacher:
         self.prompts = 0
         self.uses: Counter[str] = Counter()
         self._archive = archive
+        self._no_habits = Memory.empty(now)
         self._typed: Counter[int] = Counter()
         self._led_to: dict[str, Counter[int]] = {}
         self._phrases: dict[int, str] = {}  # never stored
@@ -75,7 +76,7 @@ class Teacher:
             prompt = event.text if event.kind == "prompt" else prompt
             conversation = self._after(event, library, conversation)
             if any(lesson.skill for lesson in conversation.lessons):
-                self._phrases.update(phrases_of(redact(prompt[:_QUOTED_CHARACTERS])))
+                self._phrases.update(phrases_of(prompt[:_QUOTED_CHARACTERS]))
             lessons += conversation.lessons
             conversation = conversation.replace(lessons=())
         return lessons
@@ -98,8 +99,7 @@ class Teacher:
     ) -> Conversation:
         """The turn is taken for its cues. What it offers is dropped: nobody saw that."""
         # Habits matter only for telling whether a real suggestion was a habit's own.
-        library.settings = library.settings.replace(learn=bool(event.deliveries))
-        library.memory = self.lessons.memory_at(event.time)
+        library.memory = self.lessons.memory_at(event.time) if event.deliveries else self._no_habits
         circumstances = Circumstances(last_reply=event.last_reply, time=event.time)
         turn = take_turn(event.text, library, before, circumstances)
         if turn.gated:

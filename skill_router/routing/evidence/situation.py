@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from skill_router.base.record import Record
+from skill_router.base.redact import REMOVED, redact
 from skill_router.habits.lessons import cue_of
 from skill_router.kinds.requests import AGREEMENT, kinds_of_prompt, kinds_of_proposal, roots
 from skill_router.language.words import FILLER, split_words
 from skill_router.prompt.gate import ACKNOWLEDGEMENT
+from skill_router.prompt.pastes import clipped
 from skill_router.prompt.reading import Prompt
 from skill_router.state.conversation import Conversation
 
@@ -77,12 +79,14 @@ def read_situation(prompt: Prompt, reply: str, conversation: Conversation) -> Si
     )
 
 
-def cues_of(situation: Situation) -> tuple[int, ...]:
-    return tuple({*situation.phrases, *situation.circumstances.values()})
+def cues_of(situation: Situation, *, with_words: bool) -> tuple[int, ...]:
+    phrases = situation.phrases if with_words else {}
+    return tuple({*phrases, *situation.circumstances.values()})
 
 
 def phrases_of(text: str) -> dict[int, str]:
-    words = split_words(text)
+    """Return its words and word pairs by cue. A cue can be guessed back, so secrets get none."""
+    words = split_words(redact(clipped(text)).replace(REMOVED, " "))
     if len(words) > _HEAD_WORDS + _TAIL_WORDS:
         words = words[:_HEAD_WORDS] + words[-_TAIL_WORDS:]
     phrases = {}
