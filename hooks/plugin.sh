@@ -6,6 +6,16 @@ python=$data/current/bin/python
 script=$data/current/packages/skill_router/bundled/hooks/hook.py
 settings=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json
 
+# As search_path in skill_router/base/program.py: no program comes from the project.
+top=${CLAUDE_PROJECT_DIR:-$PWD}
+case ${HOME:-}/ in "${top%/}"/*) top=/dev/null ;; esac
+rest=$PATH: PATH=
+while [ -n "$rest" ]; do
+  folder=${rest%%:*} rest=${rest#*:}
+  case $folder/ in "$top"/* | /) ;; /*) PATH=${PATH:+$PATH:}$folder ;; esac
+done
+PATH=${PATH:-/usr/bin:/bin}
+
 leave() {
   cat >/dev/null # or the host sees a broken pipe
   exit 0

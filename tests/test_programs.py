@@ -2,6 +2,7 @@
 
 import os
 import re
+import subprocess
 
 import pytest
 
@@ -29,6 +30,23 @@ def test_a_projects_programs_are_passed_over(home, tmp_path, monkeypatch, entry)
     assert "it delivered" in home.cli("doctor").stdout
     assert "git could not read it" in home.cli("add", f"file://{tmp_path}/none.git").stderr
     assert not mark.exists()
+
+
+def test_the_plugin_passes_them_over_too(home, tmp_path):
+    mark, data = tmp_path / "ran", tmp_path / "data"
+    plant(home.project, "cat", mark)
+    plant(home.project / ".venv/bin", "cat", mark)
+    (data / "attempted").mkdir(parents=True)  # so that no build starts
+    variables = {
+        **os.environ,
+        "PATH": f":.:{home.project}/.venv/bin:{os.environ['PATH']}",
+        "CLAUDE_PROJECT_DIR": str(home.project),
+        "CLAUDE_PLUGIN_ROOT": str(REPO),
+        "CLAUDE_PLUGIN_DATA": str(data),
+    }
+    script = REPO / "hooks/plugin.sh"
+    done = subprocess.run(["/bin/sh", script], env=variables, input=b"{}", capture_output=True)
+    assert (done.returncode, done.stderr, mark.exists()) == (0, b"", False)
 
 
 def test_the_home_folder_is_no_project(home, monkeypatch):

@@ -61,7 +61,9 @@ def test_a_subagent_gets_its_own_copy_once_and_the_parent_sees_none_of_it(home, 
     assert "select 1;" in second and second.count(POSTGRES) == parents.count(POSTGRES) == 1
 
 
-def test_a_file_and_a_command_deliver_in_the_next_request(home, claude, schema):
+@pytest.mark.parametrize("version", ["", "2.1.358"])
+def test_a_file_and_a_command_deliver_in_the_next_request(home, claude, schema, version):
+    update_json(home.cfg / ".claude.json", lastOnboardingVersion=version)
     home.cli("setup")
     calls = [("Read", {"file_path": schema})] * 2 + [("Bash", {"command": "ls && touch made"})]
     with claude.session() as session:

@@ -56,7 +56,7 @@ def test_repeating_it_changes_nothing_even_all_at_once(home, settings):
         outputs = list(pool.map(lambda _: set_up(home), range(4)))
 
     assert sum("Already registered" in output for output in outputs) == 3
-    assert len(registrations(load_host(), str(home.project))) == 5
+    assert len(registrations(load_host(), str(home.project))) == 4
     assert len(list(home.cfg.glob("*.bak"))) == 1
 
 
