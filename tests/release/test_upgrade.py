@@ -254,7 +254,7 @@ def test_habits_and_corrections_outlast_an_upgrade(home, commit, release, offer,
     assert habits_of(install) == [SKILL]
 
 
-def test_an_upgrade_by_plugin(home, release, offer, tmp_path, monkeypatch):
+def test_an_upgrade_by_plugin(home, commit, release, offer, tmp_path, monkeypatch):
     data = tmp_path / "data"
     monkeypatch.setenv("CLAUDE_PLUGIN_DATA", str(data))
 
@@ -271,9 +271,10 @@ def test_an_upgrade_by_plugin(home, release, offer, tmp_path, monkeypatch):
         hooks = {"hooks": {"UserPromptSubmit": [{"hooks": [entry]}]}}
         local = write(home.project / ".claude" / "settings.local.json", json.dumps(hooks))
         assert POSTGRES in install.send("use rds-postgres", f"stale {command}", command)
-        entry["command"] = f"{data}/current/bin/skill-router hook"
-        write(local, json.dumps(hooks))
-        assert install.send("use rds-postgres", f"working {command}", command) == ""
+        if commit != FIRST_RELEASE:  # whose script and environment had another way to ask
+            entry["command"] = f"{data}/current/bin/skill-router hook"
+            write(local, json.dumps(hooks))
+            assert install.send("use rds-postgres", f"working {command}", command) == ""
         local.unlink()
 
     install = Install(home, data, command_of(release))
