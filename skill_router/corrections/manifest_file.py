@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
+from contextlib import ExitStack, suppress
 
-from skill_router.base import cache, places, user_files
+from filelock import FileLock
+
+from skill_router.base import cache, files, places, user_files
 from skill_router.base.errors import Problem, RouterError
-from skill_router.base.locks import Lock
 from skill_router.base.yamledit import Uneditable, YamlEditor
 from skill_router.catalog.manifest import FORMAT_VERSION, MAX_MANIFEST_BYTES
 from skill_router.catalog.model import Layout
@@ -75,7 +77,10 @@ def edit_manifest(path: str, change: Callable[[YamlEditor], None]) -> bool:
 
     lock = os.path.join(places.state_dir(), f"edit-{cache.digest(os.path.realpath(path))}.lock")
     try:
-        with Lock(lock, _LOCK_WAIT_S):
+        with ExitStack() as stack:
+            with suppress(OSError):  # the lock only spares retries, so the edit can do without
+                files.make_private_dir(places.state_dir())
+                stack.enter_context(FileLock(lock, _LOCK_WAIT_S, mode=0o600))
             return user_files.edit(path, edited, MAX_MANIFEST_BYTES)
     except Uneditable as error:
         remedy = "Nothing was changed. Mend the file first; see: skill-router validate"
