@@ -25,6 +25,11 @@ from skill_router.base.redact import REMOVED, redact
         ("--password {} --verbose", "a&b|c"),
         ("with token {} please", "abc123&def"),
         ("curl -u admin:{} host", "p@ss&w0rd"),
+        ("<password>{}</password> <user>bob</user>", "blue monkey"),
+        ('set_password("{}")', "blue monkey"),
+        ("password - {}", "kqzvx"),
+        ("api_key: {}", "kqzvx"),
+        ("with password {}", "Spring"),
         ("密码是{}", "hunter2"),
     ],
 )

@@ -8,7 +8,7 @@ _PASSWORDS = (
 )
 # These have other meanings too, so it takes more to make a secret of what follows.
 _OTHER_LABELS = ("pwd", "pass", "secret", "token", "key", "credentials")
-_LINKS = ("is", "was", "to", "be", "ist", "es", "est")
+_LINKS = ("is", "was", "to", "be", "ist", "es", "est", "-", "–", "—", "->")
 _BEFORE_A_LINK = ("for", "of", "on", "should", "will", "must")
 _LONGEST_LEAD = 5  # words, as in "for the staging database is"
 _GIVING = ("with", "using", "use", "and")
@@ -44,6 +44,8 @@ def labelled_values(text: str) -> list[tuple[int, int]]:
 def _value_of(text: str, at: int, end: int, label: str) -> tuple[int, int] | None:
     """The label stands from `at` to `end`, alone or as part of a name such as DB_PASSWORD_2."""
     line, _, below = text[end : end + _LONGEST_VALUE].partition("\n")
+    if line.startswith(">") and text[at - 1 : at] != "/" and "</" in line:  # an element of XML
+        return end + 1, end + line.index("</")
     after_name = line.lstrip(_REST_OF_A_NAME) if line.startswith(tuple("_0123456789")) else line
     link, rest = _link_in(after_name.lstrip("\\\"'`*]"))
     start = end + len(line) - len(rest)
@@ -67,7 +69,7 @@ def _bare_value(rest: str, link: str, label: str, before: list[str]) -> str:
     """Return the unquoted secret that `rest` starts with, or ""."""
     value = rest.split()[0].rstrip(".,")
     if label not in _PASSWORDS:
-        return value if _is_key(value, link, label) else ""
+        return value if _is_key(value, link, before[-1]) else ""
     if link == ":" and len(before) == 1:  # as in YAML, which needs no quotes
         return rest.rstrip()
     return value if _is_password(value, link, before) else ""
@@ -87,8 +89,9 @@ def _is_password(value: str, link: str, before: list[str]) -> bool:
     return is_given and not _is_talk(value)
 
 
-def _is_key(value: str, link: str, label: str) -> bool:
-    if link == "=" or (link == ":" and label in ("pass", "secret")):
+def _is_key(value: str, link: str, name: str) -> bool:
+    # A sentence may well go on after "primary key:", but not after "api_key:".
+    if link == "=" or (link == ":" and name != "key"):
         return len(value) >= 4
     return _is_no_word(value) and (bool(link) or _is_mixed(value))
 
@@ -103,6 +106,8 @@ def _link_in(text: str) -> tuple[str, str]:
         return "=", rest.removeprefix(":").removeprefix("=").removeprefix(">").lstrip()
     if rest.startswith((":", "：", "是", "は")):
         return ":", rest[1:].removeprefix("** ").lstrip()
+    if rest.startswith(('("', "('")):  # a call
+        return "", rest[1:]
     if rest == text:
         return "", ""
     words = rest.split(maxsplit=_LONGEST_LEAD)
@@ -155,5 +160,6 @@ def _is_mixed(value: str) -> bool:
 
 
 def _is_talk(value: str) -> bool:
-    word = value.lower().strip("()?!:;")
-    return len(word) < 3 or word in _TALK.split() or word.endswith(_ENDINGS_OF_TALK)
+    word = value.strip("()?!:;")
+    is_derived = word.islower() and word.endswith(_ENDINGS_OF_TALK)
+    return len(word) < 3 or word.lower() in _TALK.split() or is_derived

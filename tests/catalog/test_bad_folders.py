@@ -218,7 +218,7 @@ def test_the_background_prunes_but_spares_what_may_be_in_use(home, tmp_path):
     background.start_pruning()
     assert home.background_processes() == []
     two_days_ago = time.time() - 2 * 24 * 3600
-    next(home.cache.glob("pruned-*")).write_bytes(cache.pack((two_days_ago, 0)))
+    next(home.cache.glob("pruned-[0-9a-f]*")).write_bytes(cache.pack((two_days_ago, 0)))
     with busy.open() as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         background.start_pruning()

@@ -35,7 +35,7 @@ def prune_cache(foreign_grace_s: float = FOREIGN_GRACE_S) -> int:
     before = _cache_files()
     if not before:
         return 0
-    now = begin_sweep(os.path.join(places.cache_dir(), "swept"))
+    now = begin_sweep(os.path.join(places.cache_dir(), "pruned-last"))
     families: dict[str, list[str]] = {}
     for file, head in before.items():
         families.setdefault(head, []).append(file)
