@@ -13,12 +13,21 @@ from skill_router.catalog.index.scope import host_scopes
 from skill_router.catalog.index.segment import HAS_PATHS, IS_GARBLED
 from skill_router.catalog.index.source_index import TASK_MARK, open_index, spelling
 from skill_router.catalog.index.state import IndexState, remembered_for, unindexed_spellings
-from skill_router.catalog.model import Example, Layout, Manifest, Skill
+from skill_router.catalog.model import (
+    Choice,
+    Example,
+    Layout,
+    Manifest,
+    ManifestFile,
+    Skill,
+    description_of,
+    is_users_skill,
+)
 from skill_router.ranking.ranker import Shard
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
+    from collections.abc import Collection, Mapping, Sequence
 
     from skill_router.catalog.muting import Muting
 
@@ -29,10 +38,13 @@ class Catalog:
         self._activated: set[str] = set()
         self._owners: dict[str, IndexState | None] = {}
         self._muting: Muting | None = None
+        self._users_view: Catalog | None = None
+        self._with_project: CompiledManifest | None = None  # only in such a view
         self._host_states = refresh(host_scopes(layout.sources), limits)
         # The folders and files that did not answer in time, so that this catalogue lacks them.
         self.late = [state.index.scope.label for state in self._host_states if state.late]
-        self._use(self._load_manifests(limits))
+        self._of_projects = {place.path for place in layout.manifests if layout.is_projects(place)}
+        self._use(*self._load_manifests(limits))
         overlay_states = self._overlay_states(limits)
         self.late += [state.index.scope.label for state in overlay_states if state.late]
         self._states = self._host_states + overlay_states
@@ -78,15 +90,57 @@ class Catalog:
         paths = (state.index.scope.table_path for state in self._states)
         return {path: files.stamp(path) for path in paths}
 
-    def under(self, manifest: Manifest) -> Catalog:
-        """The same index with other triggers, vetoes and dependencies, to try an edit unsaved."""
+    def under(self, manifests: Mapping[str, Manifest]) -> Catalog:
+        """The same index under other manifests, given by path, to try an edit unsaved."""
         import copy
 
         from skill_router.catalog.compiling import compile_manifest
+        from skill_router.catalog.manifests import merged
 
+        own = [manifest for path, manifest in manifests.items() if path not in self._of_projects]
+        others = [manifest for path, manifest in manifests.items() if path in self._of_projects]
         trial = copy.copy(self)
-        trial._use(CompiledManifest(compile_manifest(manifest)))
+        trial._use(
+            CompiledManifest(compile_manifest(merged(own + others))),
+            CompiledManifest(compile_manifest(merged(own))),
+        )
         return trial
+
+    def without_project(self) -> Catalog:
+        """The same skills under the user's manifests alone; itself if the project has none."""
+        if self._own is self._compiled:
+            return self
+        if self._users_view is None:
+            view = object.__new__(Catalog)  # `copy` is slow to import
+            vars(view).update(vars(self))
+            view._use(self._own, self._own)
+            view._with_project = self._compiled
+            view._exclusions = self._excluded()  # or each would replace the other's in the cache
+            if in_project := [row for row in self.manifest.muted if row[1] in self._of_projects]:
+                from skill_router.catalog.muting import written_by_user
+
+                muted = view.manifest.muted + written_by_user(in_project)
+                view.manifest = view.manifest.replace(muted=muted)
+            self._users_view = view
+        return self._users_view
+
+    def is_users(self, choice: Choice) -> bool:
+        """Whether the skill or task would be there without the project."""
+        if choice.kind == "task":
+            return choice.name in self._own.manifest.tasks
+        skill = self.skill(choice.name)
+        state = self._owner(choice.name)
+        if skill is None or state is None:
+            return False
+        source = state.index.scope.source_of(skill.name, skill.path)
+        return is_users_skill(source, self._own.manifest.skills.get(skill.name))
+
+    def is_projects_word(self, path: str, owner: str) -> bool:
+        """Whether the file that lists what the skill or task `owner` needs is the project's."""
+        skill = self.skill(owner)
+        if skill and skill.path == path:
+            return not self.is_users(Choice(owner))
+        return path in self._of_projects
 
     def activate(self, names: Collection[str]) -> None:
         """Note that the host now lists these skills, since a file in their `paths` was read."""
@@ -165,7 +219,17 @@ class Catalog:
         return self._compiled.manifest_for(words)
 
     def examples_for(self, words: Sequence[str]) -> list[Example]:
-        return self._compiled.examples_for(words)
+        examples = self._compiled.examples_for(words)
+        if self._with_project is None:
+            return examples
+        from skill_router.catalog.receipts import has_receipt
+
+        # What `teach --not --project` wrote is the user's, though it stands in the project's file.
+        for example in self._with_project.examples_for(words):
+            line = ("not_examples", example.skill, example.text)
+            if not example.is_for and any(has_receipt(path, *line) for path in self._of_projects):
+                examples.append(example)
+        return examples
 
     @property
     def muting(self) -> Muting:
@@ -226,17 +290,22 @@ class Catalog:
         """The name behind one of the ranker's hits."""
         return self.original(self._segments[shard].at(document).skill.name)
 
-    def _use(self, compiled: CompiledManifest) -> None:
+    def _use(self, compiled: CompiledManifest, own: CompiledManifest) -> None:
         self._compiled = compiled
-        self.manifest = compiled.manifest
+        self._own = own
+        self._users_view = None
+        self.manifest: Manifest = compiled.manifest
         self.tasks = compiled.manifest.tasks
         self._skills: dict[str, Skill | None] = {}
         self._muting = None
         self._originals: dict[str, str] = {}
         self._exclusions: list[frozenset[int]] | None = None
 
-    def _load_manifests(self, limits: WaitLimits) -> CompiledManifest:
-        """Without those of a folder that is left out, nor a project's if they are late."""
+    def _load_manifests(self, limits: WaitLimits) -> tuple[CompiledManifest, CompiledManifest]:
+        """Return all manifests, and those that are not the project's.
+
+        Those of a folder that is left out are missing, and so are any that answer late.
+        """
         left_out = [state.index.scope for state in self._host_states if state.is_left_out]
         folders = {source.folder for scope in left_out for source in scope.sources}
         places = tuple(
@@ -244,18 +313,34 @@ class Catalog:
         )
         own = tuple(place for place in places if not place.confined_to)
         if own != places:
-            project = self.layout.project
-            if compiled := attempt(lambda: load_compiled(places, project), limits.share(3 / 4)):
-                return compiled
+            if both := attempt(lambda: self._compile(places), limits.share(3 / 4)):
+                return both
             self.late.append(next(place.path for place in places if place.confined_to))
-        return load_compiled(own, self.layout.project)
+        return self._compile(own)
+
+    def _compile(
+        self, places: tuple[ManifestFile, ...]
+    ) -> tuple[CompiledManifest, CompiledManifest]:
+        layout = self.layout
+        own = tuple(place for place in places if place.path not in self._of_projects)
+        others = tuple(
+            place
+            for place in places
+            if place not in own
+            and files.stamp(place.path)
+            and not self._read_rule_against(place.path)
+        )
+        of_user = load_compiled(own, layout.project)
+        return load_compiled(own + others, layout.project) if others else of_user, of_user
 
     def _overlay_states(self, limits: WaitLimits) -> list[IndexState]:
         if not self.manifest.skills and not self.manifest.tasks:
             return []
         from skill_router.catalog.overlays import ManifestOverlays
 
-        overlays = ManifestOverlays(self.manifest, self.layout, self._host_states)
+        overlays = ManifestOverlays(
+            self.manifest, self._own.manifest, self.layout, self._host_states
+        )
         return refresh(overlays.scopes(self._compiled.version), limits)
 
     def _excluded(self) -> list[frozenset[int]]:
@@ -297,16 +382,27 @@ class Catalog:
         is_listed = skill.host_knows or (bool(skill.paths) and name in self._activated)
         skill = skill.replace(
             origin="plugin" if skill.plugin_root else origin,
-            hidden=skill.hidden or self._hiding_setting(skill),
+            hidden=skill.hidden
+            or self._hiding_setting(skill)
+            or self._read_rule_against(skill.path),
             host_knows=is_listed and self.layout.has_skill_tool and origin != "manifest",
         )
         if entry := self.manifest.skills.get(name):
+            source = state.index.scope.source_of(name, skill.path)
+            description = description_of(entry, self._own.manifest.skills.get(name), source)
             return skill.replace(
-                description=entry.description or skill.description,
+                description=description or skill.description,
                 depends_on=entry.depends_on + skill.depends_on,
                 aliases=entry.aliases + skill.aliases,
             )
         return skill
+
+    def _read_rule_against(self, path: str) -> str:
+        if not self.layout.closed:
+            return ""
+        from skill_router.catalog.closed_files import rule_against
+
+        return rule_against(path, self.layout.closed)
 
     def _hiding_setting(self, skill: Skill) -> str:
         """A manifest cannot bring a hidden skill back under another name."""

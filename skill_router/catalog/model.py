@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 # A name as a file declares it: the name, the file and the line.
 Declared = tuple[str, str, int]
+# Files that the agent may not read: a path, globs below it ("" for all), and the host's rule.
+ClosedFiles = tuple[str, tuple[str, ...], str]
 
 
 class Skill(Record):
@@ -109,6 +111,12 @@ class Layout(Record):
     # A pattern, in which `*` stands for any text, and the host's rule that denies what it matches.
     denied: tuple[tuple[str, str], ...] = ()
     takes_project_skills: bool = True  # an administrator's policy can forbid them all
+    closed: tuple[ClosedFiles, ...] = ()
+
+    def is_projects(self, place: ManifestFile) -> bool:
+        """Whether the manifest came with the project, and not from the user or a plugin."""
+        plugins = (source.plugin_root for source in self.sources if not source.confined_to)
+        return bool(place.confined_to) and place.confined_to not in plugins
 
     def denial_of(self, skill: Skill) -> str:
         """The rule that denies a skill under any name that its own file and place give it."""
@@ -153,6 +161,20 @@ class Example(Record):
 class Choice(Record):
     name: str
     kind: str = "skill"  # or "task"
+
+
+def is_users_skill(source: Source, own_entry: SkillEntry | None) -> bool:
+    """Whether a skill is there without the project. `own_entry` is from the user's manifests."""
+    if source.origin == "manifest":
+        return bool(own_entry and own_entry.path)
+    return source.origin != "project" and not source.confined_to
+
+
+def description_of(entry: SkillEntry, own_entry: SkillEntry | None, source: Source) -> str:
+    """What the manifests say that a skill is for. A project has no say on one of the user's."""
+    if not is_users_skill(source, own_entry):
+        return entry.description
+    return own_entry.description if own_entry else ""
 
 
 def matches(pattern: str, name: str) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from skill_router.catalog.model import Declared, matches
+from skill_router.catalog.receipts import has_receipt
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,6 +46,15 @@ class Muting:
     def causes(self, name: str) -> dict[str, str]:
         """Return each manifest that mutes the name, with the item that does it."""
         return {path: item for path, it in self._lists.items() if (item := it.item_for(name))}
+
+
+def written_by_user(declared: Iterable[Declared]) -> tuple[Declared, ...]:
+    """Return the items that the user's `mute --project` wrote, and any exceptions to them."""
+    return tuple(
+        (item, path, line)
+        for item, path, line in declared
+        if item.startswith(EXCEPT) or has_receipt(path, "muted", item)
+    )
 
 
 def is_glob(item: str) -> bool:

@@ -6,16 +6,23 @@ from skill_router.base import cache, files
 from skill_router.catalog.index.scope import IndexScope, Overlay
 from skill_router.catalog.index.source_index import TASK_MARK
 from skill_router.catalog.index.state import IndexState, remembered_for
-from skill_router.catalog.model import Layout, Manifest, Source
+from skill_router.catalog.model import Layout, Manifest, Source, description_of
 
 _Overlays = dict[str, Overlay]
+
+
+def _source(manifest: str) -> Source:
+    return Source("manifest", manifest, "manifest")
 
 
 class ManifestOverlays:
     """Worked out only when an index has to be checked against them, since that visits them all."""
 
-    def __init__(self, manifest: Manifest, layout: Layout, host_states: list[IndexState]) -> None:
+    def __init__(
+        self, manifest: Manifest, of_user: Manifest, layout: Layout, host_states: list[IndexState]
+    ) -> None:
         self._manifest = manifest
+        self._of_user = of_user
         self._layout = layout
         self._states = host_states
         self._by_manifest: dict[str, _Overlays] | None = None
@@ -28,7 +35,7 @@ class ManifestOverlays:
         return [self._scope(path, signature) for path, signature in signatures.items()]
 
     def _scope(self, path: str, signature: str) -> IndexScope:
-        source = Source("manifest", path, "manifest")
+        source = _source(path)
         return IndexScope(f"manifest {path}", signature, (source,), lambda: self._all()[path])
 
     def _signatures(self) -> dict[str, str]:
@@ -47,15 +54,18 @@ class ManifestOverlays:
         found: dict[str, _Overlays] = {}
         for name, entry in self._manifest.skills.items():
             keywords = entry.triggers + entry.aliases
-            path = next(filter(None, (state.path_of(name) for state in self._states)), "")
-            if path and not (entry.description or keywords):
+            owner = next((state for state in self._states if state.path_of(name)), None)
+            path = (owner.path_of(name) or "") if owner else ""
+            source = owner.index.scope.source_of(name, path) if owner else _source(entry.manifest)
+            description = description_of(entry, self._of_user.skills.get(name), source)
+            if path and not (description or keywords):
                 continue
             if not path and entry.path:
                 from skill_router.catalog.manifests import skill_file_at
 
                 path = skill_file_at(entry.path)
             if path:
-                found.setdefault(entry.manifest, {})[name] = (path, entry.description, keywords)
+                found.setdefault(entry.manifest, {})[name] = (path, description, keywords)
         for name, task in self._manifest.tasks.items():
             overlay = ("", task.description, task.triggers)
             found.setdefault(task.manifest, {})[TASK_MARK + name] = overlay

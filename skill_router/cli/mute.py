@@ -8,6 +8,7 @@ from skill_router.base.errors import RouterError
 from skill_router.base.terminal import Styled, one_line, print_json, say
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.muting import is_glob
+from skill_router.catalog.receipts import keep_receipt
 from skill_router.cli.options import add_host_option, add_json_option
 from skill_router.corrections.commands import command_line
 from skill_router.corrections.manifest_file import manifest_to_edit
@@ -32,6 +33,9 @@ def run(args: Namespace) -> int:
     patterns = read_patterns(args.skills, catalog)
     path = manifest_to_edit(catalog.layout, in_project=args.project)
     mute(patterns, path)
+    if args.project:
+        for pattern in patterns:
+            keep_receipt(path, "muted", pattern)
     catalog = open_library(host=args.host).catalog
     if path not in (place.path for place in catalog.layout.manifests):
         raise RouterError(f"{path}: written, but the host's settings keep this folder unread.")
@@ -61,7 +65,11 @@ def _reach(pattern: str, names: list[str]) -> str:
 def _dependants(muted: set[str], catalog: Catalog) -> list[str]:
     found = []
     for skill in catalog.skills():
-        needed = (catalog.resolve(name, near=skill.name) for name, _, _ in skill.depends_on)
+        needed = (
+            catalog.resolve(name, near=skill.name)
+            for name, path, _ in skill.depends_on
+            if not catalog.is_projects_word(path, skill.name)
+        )
         if any(it and it.name in muted for it in needed) and not catalog.mute_causes(skill.name):
             found.append(skill.name)
     return found

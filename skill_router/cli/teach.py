@@ -10,6 +10,7 @@ from skill_router.base import textfile
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.redact import REMOVED
 from skill_router.base.terminal import Styled, one_line, print_json, say
+from skill_router.catalog.receipts import keep_receipt
 from skill_router.cli.options import add_json_option
 from skill_router.corrections.commands import command_line
 from skill_router.corrections.manifest_file import manifest_to_edit
@@ -63,6 +64,8 @@ def run(args: Namespace) -> int:
     path = manifest_to_edit(library.catalog.layout, in_project=args.project)
     before = take_turn(text, library).trace
     is_new = add_example(name, example, path, is_for=not args.against)
+    if args.project and args.against:
+        keep_receipt(path, "not_examples", name, example)
     library = _open(args, past)
     after = take_turn(text, library).trace
     if args.against:

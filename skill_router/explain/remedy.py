@@ -9,7 +9,7 @@ from typing import Any
 from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
 from skill_router.base.yamltext import as_yaml
-from skill_router.catalog.manifests import load_manifests, merged
+from skill_router.catalog.manifests import load_manifests
 from skill_router.catalog.model import Choice, Manifest, SkillEntry
 from skill_router.corrections.bars import bars_on
 from skill_router.corrections.commands import command_line
@@ -129,7 +129,7 @@ class _RemedyFinder:
             files[change.path] = _changed(files.get(change.path, _NO_MANIFEST), change)
         trial = copy.copy(case.library)
         trial.settings = trial.settings.replace(llm_mode="off")
-        trial.opened = self._catalog.under(merged(files.values()))
+        trial.opened = self._catalog.under(files)
         turn = take_turn(case.text, trial, case.conversation, case.circumstances)
         # The only problem that these changes can add is a cycle.
         has_new_problem = len(turn.problems) > len(trial.opened.problems)

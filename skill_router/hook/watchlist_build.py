@@ -21,7 +21,9 @@ def build_rules(host: Host, project: str, folders: list[str], waiting_ends: floa
     """Return the rules in force, and store them with the stamps that tell when they are old."""
     with ReadFailures() as failures:
         catalog, stamps = _open_catalog(host, project, folders, waiting_ends)
-    rules = _manifest_rules(catalog)
+    # The user's own rules stand by themselves too, so that no `!glob` of a project cancels them.
+    rules = _manifest_rules(catalog.without_project()) + _manifest_rules(catalog)
+    rules = list(dict.fromkeys(rules))
     for skill in filter(None, map(catalog.skill, catalog.names_with_paths())):
         if catalog.is_automatic(skill.name):
             stamps[skill.path] = skill.stamp

@@ -37,6 +37,10 @@ class LocalResult(Record):
 
 def route_locally(request: Request, depth: int = MAX_CANDIDATES) -> LocalResult:
     rules = apply_rules(request)
+    if request.catalog.without_project() is not request.catalog:
+        from skill_router.routing.precedence import users_rules_first
+
+        rules = users_rules_first(request, rules)
     reply = request.circumstances.last_reply
     situation = read_situation(_as_meant(request.prompt, rules), reply, request.conversation)
     if (public := without_secrets(request.prompt)) is not request.prompt:
@@ -95,10 +99,16 @@ def _note_refusals(request: Request, rules: RuleResult) -> None:
 def _with_other_requests(weighed: list[Weighed], contest: Contest, rules: RuleResult) -> Decision:
     """An example that is only one sentence of the prompt leaves the rest to be suggested for."""
     assert rules.decision is not None
-    if all(likeness.is_whole for _, likeness in rules.taught):
-        return rules.decision
-    sure, _ = verdict_on(weighed, contest)
-    return rules.decision.replace(suggested=tuple(sure))
+    decision = rules.decision
+    if not all(likeness.is_whole for _, likeness in rules.taught):
+        sure, _ = verdict_on(weighed, contest)
+        decision = decision.replace(suggested=tuple(sure))
+    if not rules.is_projects:
+        return decision
+    from skill_router.routing.precedence import with_users_skills
+
+    sure, plausible = verdict_on(weighed, contest)
+    return with_users_skills(decision, sure, plausible, contest.request.catalog)
 
 
 def _candidates(

@@ -20,6 +20,13 @@ def is_muted(choice: Choice, catalog: Catalog) -> bool:
     return bool(members) and all(map(catalog.mute_causes, members))
 
 
+def is_muted_against(name: str, path: str, owner: str, catalog: Catalog) -> bool:
+    """Whether the user muted a skill that only a project's file says `owner` needs."""
+    if not catalog.mute_causes(name) or not catalog.is_projects_word(path, owner):
+        return False
+    return bool(catalog.without_project().mute_causes(name))
+
+
 def all_muted(catalog: Catalog) -> frozenset[Choice]:
     """Visits every name, so it is for the planner and for commands."""
     if not catalog.manifest.muted:

@@ -7,6 +7,7 @@ from skill_router.base.record import Record
 from skill_router.catalog.catalog import Catalog
 from skill_router.catalog.model import Choice, Declared, Skill
 from skill_router.routing.decision import Decision
+from skill_router.routing.muting import is_muted_against
 from skill_router.trace import Delivery, Edge
 
 MAX_SUGGESTED = 3
@@ -28,12 +29,15 @@ def select_skills(decision: Decision, catalog: Catalog) -> Selection:
     for skill in primary:
         walk.add(skill)
     others = [s for s in walk.unfold(decision.suggested, "suggested") if s.name not in walk.order]
+    muted = {name: row for name, row in walk.muted.items() if name not in walk.order}
+    # However many skills a task has, they leave a line for one that fits the prompt by itself.
+    room = max(MAX_SUGGESTED - len(primary), 1 if decision.route_type == "task" else 0)
     return Selection(
         primary=tuple(primary),
         order=tuple(walk.order.values()),
-        suggested=tuple(others[: max(MAX_SUGGESTED - len(primary), 0)]),
+        suggested=tuple(others[:room]),
         edges=tuple(walk.edges.values()),
-        withheld=tuple(walk.withheld.values()),
+        withheld=tuple((muted | walk.withheld).values()),
         problems=tuple(walk.problems),
     )
 
@@ -52,6 +56,7 @@ class _DependencyWalk:
         self.order: dict[str, Skill] = {}
         self.edges: dict[tuple[str, str], Edge] = {}
         self.withheld: dict[str, Delivery] = {}
+        self.muted: dict[str, Delivery] = {}  # what only the project asks for
         self.problems: list[Problem] = []
 
     def unfold(self, choices: tuple[Choice, ...], role: str) -> list[Skill]:
@@ -61,7 +66,9 @@ class _DependencyWalk:
                 found.append(self._catalog.skill(choice.name))
             else:
                 task = self._catalog.tasks[choice.name]
-                found += [self._resolve(member, task.name) for member in task.skills[:MAX_ORDERED]]
+                found += [
+                    self._resolve(member, task.name, role) for member in task.skills[:MAX_ORDERED]
+                ]
         return list({s.name: s for s in found if s and self._may_go(s, role)}.values())
 
     def add(self, root: Skill) -> None:
@@ -73,7 +80,7 @@ class _DependencyWalk:
             if declared is None or len(self.order) + len(path) >= MAX_ORDERED:
                 self.order[skill.name] = path.pop(skill.name)[0]
                 continue
-            needed = self._resolve(declared, skill.name)
+            needed = self._resolve(declared, skill.name, "dependency")
             if needed is None or not self._may_go(needed, "dependency"):
                 continue
             if needed.name in path:
@@ -95,13 +102,18 @@ class _DependencyWalk:
             closing = (edge.needs, edge.path, edge.line)
         self.problems.append(cycle_problem(names[first:] + names[:first], closing))
 
-    def _resolve(self, declared: Declared, user: str) -> Skill | None:
+    def _resolve(self, declared: Declared, user: str, role: str) -> Skill | None:
         name, path, line = declared
         skill = self._catalog.resolve(name, near=user)
         # Front matter often lists packages; only a manifest is held to naming skills.
         if skill is None and not path.lower().endswith(".md"):
             message = f"'{user}' needs '{name}', which is not installed. Add it, or mend the name."
             self.problems.append(Problem(path, line, message))
+        if skill is None or skill.name in self._decision.asked:
+            return skill
+        if is_muted_against(skill.name, path, user, self._catalog):
+            self.muted[skill.name] = Delivery(skill.name, role, "withheld", "you muted it")
+            return None
         return skill
 
     def _may_go(self, skill: Skill, role: str) -> bool:

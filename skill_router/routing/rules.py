@@ -28,6 +28,7 @@ class RuleResult(Record):
     mentioned: frozenset[Choice] = frozenset()  # named, but neither asked for nor refused
     taught: tuple[tuple[Choice, Likeness], ...] = ()  # chosen by their examples
     taught_against: frozenset[Choice] = frozenset()  # barred by their `not_examples`
+    is_projects: bool = False  # only a project's manifest led to the decision
 
 
 def apply_rules(request: Request) -> RuleResult:

@@ -7,7 +7,7 @@ import sys
 
 from skill_router.base import files, places
 from skill_router.base.record import Record
-from skill_router.catalog.model import matches
+from skill_router.catalog.model import ClosedFiles, matches
 from skill_router.hosts.claude.paths import claude_dir
 from skill_router.hosts.host import object_field, texts_field
 
@@ -45,6 +45,19 @@ class Configuration(Record):
             documents = self.ordinary + documents
         permissions = [object_field(document, "permissions") for document in documents]
         return [rule for table in permissions for rule in texts_field(table, "deny")]
+
+    def closed_files(self, project: str) -> tuple[ClosedFiles, ...]:
+        """What the `Read` rules forbid. Only in the user's file does `/` start at its folder."""
+        rules = [rule for rule in self.deny_rules if rule.startswith("Read")]
+        if not rules:
+            return ()
+        from skill_router.hosts.claude.read_rules import closed_by
+
+        of_user = texts_field(object_field(self.ordinary[0], "permissions"), "deny")
+        closed = []
+        for rule in dict.fromkeys(rules):
+            closed += closed_by(rule, project, claude_dir() if rule in of_user else project)
+        return tuple(closed)
 
     @property
     def allows_own_skills(self) -> bool:

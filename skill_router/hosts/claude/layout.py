@@ -43,6 +43,7 @@ def read_layout(project: str) -> Layout:
         project=project,
         denied=denied,
         takes_project_skills=configuration.allows_own_skills,
+        closed=configuration.closed_files(project),
     )
     if os.path.isdir(os.path.join(user_skills_dir(), "synced")):
         from skill_router.hosts.claude.synced import with_synced_skills
