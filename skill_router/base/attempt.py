@@ -7,12 +7,45 @@ import time
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Sequence
     from typing import TypeVar
 
+    K = TypeVar("K")
     T = TypeVar("T")
 
 FOR_EVER = float("inf")
+
+_patience_s = FOR_EVER
+
+
+def set_patience(seconds: float) -> None:
+    """Set how long `attempt_each` waits in this process. A person's command waits for ever."""
+    global _patience_s
+    _patience_s = seconds
+
+
+def attempt_each(call: Callable[[K], T], keys: Sequence[K]) -> dict[K, T]:
+    """Return what `call` gives for each key, leaving out those for which it is slow.
+
+    One thread tries them in turn. Only if it is held up does each of the rest get its own.
+    """
+    results: dict[K, T] = {}
+
+    def run(some: Sequence[K]) -> None:
+        for key in some:
+            results[key] = call(key)
+
+    attempt(lambda: run(keys), time.monotonic() + _patience_s)
+    if rest := [key for key in keys if key not in results]:
+        from threading import Thread
+
+        threads = [Thread(target=run, args=([key],), daemon=True) for key in rest]
+        for thread in threads:
+            thread.start()
+        deadline = time.monotonic() + _patience_s
+        for thread in threads:
+            thread.join(deadline - time.monotonic())
+    return {key: results[key] for key in keys if key in results}
 
 
 def attempt(call: Callable[[], T], deadline: float) -> T | None:

@@ -31,6 +31,11 @@ if TYPE_CHECKING:
 
     from skill_router.catalog.muting import Muting
 
+_SLOW = (
+    "is left out for as long as its folder is slow to answer. "
+    "Check the drive that it is on, or disable the plugin."
+)
+
 
 class Catalog:
     def __init__(self, layout: Layout, limits: WaitLimits) -> None:
@@ -44,6 +49,12 @@ class Catalog:
         # The folders and files that did not answer in time, so that this catalogue lacks them.
         self.late = [state.index.scope.label for state in self._host_states if state.late]
         self._of_projects = {place.path for place in layout.manifests if layout.is_projects(place)}
+        self._slow_plugins = list(layout.slow_plugins)
+        for state in self._host_states:
+            self._slow_plugins += state.slow_plugins
+            if state.is_left_out and state.index.scope.origin == "plugin":
+                self._slow_plugins += dict.fromkeys(s.plugin for s in state.index.scope.sources)
+        self.late += [f"plugin {name}" for name in self._slow_plugins]
         self._use(*self._load_manifests(limits))
         overlay_states = self._overlay_states(limits)
         self.late += [state.index.scope.label for state in overlay_states if state.late]
@@ -77,7 +88,8 @@ class Catalog:
             for indexed in state.under(IS_GARBLED)
             if files.stamp(indexed.skill.path) == indexed.skill.stamp
         )
-        return (*self.manifest.problems, *skipped, *garbled)
+        slow = (Problem(f"plugin {name}", 0, _SLOW) for name in self._slow_plugins)
+        return (*slow, *self.manifest.problems, *skipped, *garbled)
 
     @property
     def unreadable(self) -> dict[str, str]:
@@ -308,6 +320,7 @@ class Catalog:
         """
         left_out = [state.index.scope for state in self._host_states if state.is_left_out]
         folders = {source.folder for scope in left_out for source in scope.sources}
+        folders |= {s.folder for s in self.layout.sources if s.plugin in self._slow_plugins}
         places = tuple(
             it for it in self.layout.manifests if os.path.dirname(it.path) not in folders
         )

@@ -111,6 +111,7 @@ class Layout(Record):
     # A pattern, in which `*` stands for any text, and the host's rule that denies what it matches.
     denied: tuple[tuple[str, str], ...] = ()
     takes_project_skills: bool = True  # an administrator's policy can forbid them all
+    slow_plugins: tuple[str, ...] = ()  # did not answer in time, so they have no sources here
     closed: tuple[ClosedFiles, ...] = ()
 
     def is_projects(self, place: ManifestFile) -> bool:

@@ -6,6 +6,7 @@ import os
 import time
 
 from skill_router.base import bytecode, cache, detach, files, places
+from skill_router.base.attempt import set_patience
 from skill_router.base.locks import Lock
 from skill_router.catalog.index.refresh import WaitLimits
 from skill_router.library import Library, open_library
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _NICENESS = 10
+_PATIENCE_S = 5.0  # with one plugin's folder, after which the others are indexed without it
 _PRUNE_AFTER_S = 24 * 3600
 _PRUNE_AFTER_NEW_FILES = 60
 
@@ -75,6 +77,7 @@ def run_detached(job: dict[str, Any]) -> None:
     if hasattr(os, "nice"):
         os.nice(_NICENESS)
     os.chdir(os.path.abspath(os.sep))  # so as not to keep the user's folder busy
+    set_patience(_PATIENCE_S)
     try:
         if job["job"] == "shadow":
             _log_shadow_plan(job["prompt"], _indexed_library(job), job["id"])

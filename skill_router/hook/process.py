@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import os
 
+from skill_router.base.attempt import set_patience
 from skill_router.hook.watchdog import Watchdog
 
 TYPE_CHECKING = False
@@ -19,6 +20,7 @@ def main(argv: list[str], archive: BytecodeArchive | None = None) -> int:
     """Does not return: skipping the interpreter's tidying up saves a tenth of the hook's time."""
     gc.disable()  # importing sets it off again and again, and the process is about to end
     watchdog = Watchdog()
+    set_patience((watchdog.deadline - watchdog.started) / 8)
     host_name = _option(argv, "--host")
     watchdog.on_expiry = lambda: _miss_deadline_unread(host_name)
     try:

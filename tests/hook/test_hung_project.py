@@ -1,4 +1,4 @@
-"""A project on a dead drive costs only its own skills."""
+"""A project or a plugin on a dead drive costs only its own skills."""
 
 import json
 import subprocess
@@ -7,6 +7,8 @@ import sys
 import pytest
 
 from skill_router.state.history import log_events
+from tests.catalog.test_copies import install_plugins
+from tests.catalog.test_index import BEES, BEES_PROMPT
 from tests.support.context import deliveries
 from tests.support.home import HOOK_SCRIPT, write
 
@@ -30,14 +32,19 @@ runpy.run_path(script)
 ALL_CALLS = ("stat", "lstat", "open", "listdir", "scandir", "access")
 
 
-def ask_while_hanging(home, prompt, path, calls):
+def answer_while_hanging(home, prompt, path, calls):
     done = subprocess.run(
         [sys.executable, "-I", "-c", HANGING_HOOK, HOOK_SCRIPT, path, *calls],
         input=json.dumps(home.payload("UserPromptSubmit", "hung", prompt=prompt)).encode(),
         capture_output=True,
         check=True,
     )
-    return deliveries(json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"])
+    return json.loads(done.stdout)
+
+
+def ask_while_hanging(home, prompt, path, calls):
+    answer = answer_while_hanging(home, prompt, path, calls)
+    return deliveries(answer["hookSpecificOutput"]["additionalContext"])
 
 
 @pytest.mark.parametrize(
@@ -66,3 +73,28 @@ def test_a_project_that_never_answered_leaves_the_users_skills(home):
     home.skill("own-rules")
     found = ask_while_hanging(home, "use own-rules", home.project, ALL_CALLS)
     assert found == {"own-rules": "inline"}
+
+
+@pytest.mark.parametrize(
+    ("inner", "calls", "is_indexed"),
+    [
+        ("", ALL_CALLS, True),
+        ("", ALL_CALLS, False),
+        ("1/skills", ("listdir",), True),
+        ("1/skills", ("listdir",), False),
+        ("1/skills/knots", ("open",), False),
+    ],
+)
+def test_a_slow_plugin_is_left_out_alone_and_named(home, monkeypatch, inner, calls, is_indexed):
+    monkeypatch.setenv("SKILL_ROUTER_DEADLINE_S", "4")
+    install_plugins(home, {"early": {"maps": ""}, "stuck": {"knots": ""}, "bees": {"apiary": BEES}})
+    if is_indexed:
+        home.cli("index")
+    folder = home.cfg / "plugins/cache/market/stuck" / inner
+
+    answer = answer_while_hanging(home, BEES_PROMPT, folder, calls)
+    assert list(deliveries(answer["hookSpecificOutput"]["additionalContext"])) == ["bees:apiary"]
+    assert "plugin stuck: is left out" in answer["systemMessage"]
+    assert "early" not in answer["systemMessage"]
+    home.wait_for_background_work()
+    assert "stuck:knots" in deliveries(home.context("use the knots skill"))

@@ -65,11 +65,24 @@ def _refresh_patiently(scopes: list[IndexScope], limits: WaitLimits) -> list[Ind
     """First the indexes that nobody else is building, then the wait for the others."""
     states = []
     for scope in scopes:
+        if limits.reading_ends != FOR_EVER:  # a detached job, which no plugin may hold up
+            scope, _ = _without_slow_plugins(scope)
         state = _look(open_index(scope), limits.files_to_check)
         if state.behind and not _is_being_built(scope):
             state = _update_patiently(state, limits)
         states.append(state)
     return [_update_patiently(state, limits) for state in states]
+
+
+def _without_slow_plugins(scope: IndexScope) -> tuple[IndexScope, tuple[str, ...]]:
+    """Return the scope less its slow plugins, and their names. It stays whole if all are slow."""
+    plugins = {source.plugin for source in scope.sources}
+    if len(plugins) < 2:
+        return scope, ()
+    from skill_router.catalog.index.slow_plugins import slow_plugins
+
+    slow = slow_plugins(scope)
+    return (scope, ()) if len(slow) == len(plugins) else (scope.without(slow), slow)
 
 
 def _is_being_built(scope: IndexScope) -> bool:
@@ -99,7 +112,13 @@ def _look_in_time(scopes: list[IndexScope], limits: WaitLimits) -> list[IndexSta
             deadline = limits.share(1 / 3)
         else:
             deadline = limits.share(2 / 3 if len(scopes) > 1 else 1)
-        states.append(_look_by_deadline(index, allowance, deadline))
+        state = _look_by_deadline(index, allowance, deadline)
+        if state.late or state.behind:
+            others, slow = _without_slow_plugins(index.scope)
+            if slow:
+                state = _look_by_deadline(open_index(others), allowance, limits.share(1 / 3))
+                state = state.replace(slow_plugins=slow)
+        states.append(state)
         if index.size <= allowance:
             allowance -= index.size
     return states
@@ -150,7 +169,9 @@ def _update_one_in_time(state: IndexState, limits: WaitLimits, *, is_small: bool
     updated = attempt(
         lambda: _update_by_deadline(state, deadline, is_small=is_small), deadline + _PUBLISHING_S
     )
-    return updated or state.replace(late=True)
+    if updated is None:
+        return state.replace(late=True)
+    return updated.replace(slow_plugins=state.slow_plugins)
 
 
 def _update_by_deadline(state: IndexState, deadline: float, *, is_small: bool) -> IndexState:

@@ -34,6 +34,10 @@ class IndexScope(Record):
         """For messages."""
         return "plugins" if len(self.sources) > 1 else self.sources[0].folder
 
+    def without(self, plugins: tuple[str, ...]) -> IndexScope:
+        """Return the scope of the other plugins, of which there must be one."""
+        return _host_scope(tuple(source for source in self.sources if source.plugin not in plugins))
+
     def source_of(self, name: str, path: str) -> Source:
         for source in self.sources:
             if path.startswith(source.folder) and name.startswith(f"{source.plugin}:"):

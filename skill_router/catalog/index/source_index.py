@@ -110,7 +110,7 @@ class SourceIndex(Record):
         with ReadFailures() as failures:
             for path in self.table.unreadable:
                 try:
-                    _read_a_little(path)
+                    read_a_little(path)
                 except OSError as error:
                     note_failure(path, error)
         return failures.causes
@@ -174,7 +174,8 @@ def _open(scope: IndexScope, path: str) -> SourceIndex | None:
     return None
 
 
-def _read_a_little(path: str) -> None:
+def read_a_little(path: str) -> None:
+    """Try a folder or a file. Raises OSError if it cannot be read."""
     if os.path.isdir(path):
         os.listdir(path)
         return

@@ -22,6 +22,7 @@ class IndexState(Record):
     checked: bool = True  # every file was looked at for edits
     behind: Changes | None = None
     late: bool = False  # its folder did not answer in time
+    slow_plugins: tuple[str, ...] = ()  # left out of the scope, so that the others could answer
 
     @property
     def size(self) -> int:

@@ -26,10 +26,11 @@ def read_layout(project: str) -> Layout:
     enabled = configuration.table("enabledPlugins")
     sources = _folder_sources(project, configuration, _disabled_folder_plugins(enabled))
     manifests = _manifests(sources)
+    slow_plugins: list[str] = []
     if True in enabled.values():
         from skill_router.hosts.claude.plugin_cache import plugin_layout
 
-        of_plugins, their_manifests = plugin_layout(enabled, project)
+        of_plugins, their_manifests, slow_plugins = plugin_layout(enabled, project)
         sources += of_plugins
         manifests += their_manifests
     denied = configuration.denied_skills
@@ -42,6 +43,7 @@ def read_layout(project: str) -> Layout:
         has_skill_tool=configuration.has_skill_tool,
         project=project,
         denied=denied,
+        slow_plugins=tuple(slow_plugins),
         takes_project_skills=configuration.allows_own_skills,
         closed=configuration.closed_files(project),
     )

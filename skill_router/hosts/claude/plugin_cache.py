@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from skill_router.base import cache, files, places
+from skill_router.base.attempt import attempt_each
 from skill_router.base.failures import ReadFailures
 from skill_router.catalog.model import ManifestFile, Source
 from skill_router.hosts.claude.configuration import install_scopes, plugins_dir
@@ -13,20 +14,26 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from skill_router.hosts.claude.plugins import PluginRecords
+
     # A source's kind, folder, plugin and root, and the boundary of the manifest in it, if any.
     Row = tuple[str, str, str, str, str]
-    # For each plugin, the rows of each of its installs, by the project that it is for.
-    Installs = list[dict[str, list[Row]]]
+    # The stamps that a plugin's rows rest on, and the rows of each install, by its project.
+    Installs = tuple[dict[str, int], dict[str, list[Row]]]
 
 
-def plugin_layout(enabled: dict[str, Any], project: str) -> tuple[list[Source], list[ManifestFile]]:
-    """The sources and manifests of the plugins that are installed and enabled for a project."""
+def plugin_layout(
+    enabled: dict[str, Any], project: str
+) -> tuple[list[Source], list[ManifestFile], list[str]]:
+    """Return the sources and manifests of a project's plugins, and the plugins that were slow."""
     folder = plugins_dir()
     scopes = install_scopes(project)
     top = places.project_boundary(project)
     inside = os.path.join(top, "")
     sources, manifests = [], []
-    for installs in _remembered(folder, [key for key, on in enabled.items() if on is True]):
+    keys = [key for key, on in enabled.items() if on is True]
+    found = _remembered(folder, keys)
+    for _, installs in found.values():
         rows = next((installs[scope] for scope in scopes if scope in installs), [])
         for kind, path, plugin, root, manifest_boundary in rows:
             # A marketplace inside the project came with the clone, links and all.
@@ -35,38 +42,48 @@ def plugin_layout(enabled: dict[str, Any], project: str) -> tuple[list[Source], 
             sources.append(source.replace(confined_to=top) if is_projects else source)
             if manifest_boundary:
                 manifests.append(ManifestFile(f"{path}{os.sep}manifest.yaml", manifest_boundary))
-    return sources, manifests
+    return sources, manifests, [key.partition("@")[0] for key in keys if key not in found]
 
 
-def _remembered(folder: str, keys: list[str]) -> Installs:
-    """One cache entry serves every project that enables the same plugins."""
-    key = "\n".join([folder, *keys])
-    path = cache.path_for("plugins", key)
-    stored: tuple[str, dict[str, int], Installs] | None = cache.read(path)
-    if stored:
-        stored_key, watched, installs = stored
-        if stored_key == key and all(files.stamp(p) == stamp for p, stamp in watched.items()):
-            return installs
-    with ReadFailures() as failures:
-        watched, installs = _read(keys)
-    if not failures.causes:
-        cache.store(path, (key, watched, installs))
-    return installs
+def _remembered(folder: str, keys: list[str]) -> dict[str, Installs]:
+    """Return the installs of each plugin that answers in time.
+
+    One cache entry serves every project that enables the same plugins.
+    """
+    path = cache.path_for("plugins", "\n".join(["each", folder, *keys]))
+    stored: dict[str, Installs] = cache.read(path) or {}
+    stamps: dict[str, int] = {}  # plugins share the host's records
+
+    def is_unchanged(key: str) -> bool:
+        if key not in stored:
+            return False
+        watched, _ = stored[key]
+        for file in watched.keys() - stamps.keys():
+            stamps[file] = files.stamp(file)
+        return watched.items() <= stamps.items()
+
+    unchanged = attempt_each(is_unchanged, keys)
+    current = {key: stored[key] for key in unchanged if unchanged[key]}
+    if changed := [key for key in unchanged if key not in current]:
+        from skill_router.hosts.claude.plugins import PluginRecords
+
+        records = PluginRecords()
+        with ReadFailures() as failures:
+            current |= attempt_each(lambda key: _read(records, key), changed)
+        if not failures.causes:
+            cache.store(path, stored | current)
+    return {key: current[key] for key in keys if key in current}
 
 
-def _read(keys: list[str]) -> tuple[dict[str, int], Installs]:
+def _read(records: PluginRecords, key: str) -> Installs:
     from skill_router.hosts.claude.plugin_folders import plugin_sources
-    from skill_router.hosts.claude.plugins import PluginRecords
 
-    records = PluginRecords()
-    installs = []
-    for key in keys:
-        by_project = {}
-        for project, plugin in records.installs(key).items():
-            sources = plugin_sources(plugin.root, plugin.name, plugin.entry, records.watched)
-            by_project[project] = [_row(source) for source in sources]
-        installs.append(by_project)
-    return records.watched, installs
+    watched: dict[str, int] = {}
+    by_project = {}
+    for project, plugin in records.installs(key, watched).items():
+        sources = plugin_sources(plugin.root, plugin.name, plugin.entry, watched)
+        by_project[project] = [_row(source) for source in sources]
+    return watched, by_project
 
 
 def _row(source: Source) -> Row:
