@@ -20,7 +20,11 @@ def users_rules_first(request: Request, rules: RuleResult) -> RuleResult:
     own = apply_rules(request.replace(catalog=catalog, recorder=Recorder()))
     users = own.decision or Decision()
     kept = {*users.chosen, *users.options}
-    kept |= {Choice(name) for choice in kept for name in members_of(choice, catalog)}
+    for choice in (*users.chosen, *users.options):
+        members = {Choice(name) for name in members_of(choice, catalog)}
+        # A project may rule out a part of the user's task that does not suit it, but not all.
+        if members <= rules.barred:
+            kept |= members
     if users.chosen and users != rules.decision:
         request.recorder.step("triggers", True, f"your own rules choose {listed(users.chosen)}")
     closed = own.barred | _only_aliased(rules.asked - own.asked, request)

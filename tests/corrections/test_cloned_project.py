@@ -164,3 +164,11 @@ def test_the_users_own_mute_in_a_project_holds_against_both_manifests(home):
     assert home.context(TAUGHT) == home.context("fix the typo") == ""
     assert home.cli("unmute", "pdf", "--project").returncode == 0
     assert "body of pdf" in home.context(TAUGHT)
+
+
+def test_a_project_can_trim_the_users_task_but_not_empty_it(home):
+    home.manifest(f"tasks: {{audit: {{triggers: [{TAUGHT}], skills: [pdf, stranger]}}}}")
+    project_manifest(home, "skills: {pdf: {never_on: [ledger]}}")
+    assert home.route(TAUGHT)["skills"] == ["stranger"]
+    project_manifest(home, "skills: {pdf: {never_on: [ledger]}, stranger: {never_on: [ledger]}}")
+    assert "body of pdf" in home.context(TAUGHT)
