@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-from skill_router.catalog.skill_file import parse_skill
-from skill_router.ranking.build import Document
+from skill_router.core.evidence.words.build import Document
+from skill_router.core.skills.skill_file import parse_skill
 
 
 @dataclass(frozen=True)

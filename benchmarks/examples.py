@@ -12,9 +12,9 @@ import random
 import sys
 from pathlib import Path
 
-from skill_router.language.words import split_words
-from skill_router.prompt.reading import read_prompt
-from skill_router.routing.rewording import Wording
+from skill_router.core.text.reading import read_prompt
+from skill_router.core.text.rewording import Wording
+from skill_router.core.text.words import split_words
 
 SAMPLE, OTHERS = 200, 600
 

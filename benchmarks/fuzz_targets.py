@@ -14,15 +14,27 @@ from benchmarks.fuzz_seeds import OPTIONS
 from skill_router.acquire import archive, record, source, target
 from skill_router.base import commented_json, detach, globs, quickjson, shell, textfile, yamledit
 from skill_router.base.errors import RouterError
-from skill_router.catalog.manifest import read_manifest
-from skill_router.catalog.skill_file import parse_skill
+from skill_router.core.evidence.habits import store
+from skill_router.core.evidence.habits.counts import SIZE
+from skill_router.core.evidence.habits.lessons import Lesson
+from skill_router.core.evidence.habits.memory import Habits
+from skill_router.core.evidence.words.build import Document, build_postings
+from skill_router.core.planner.plan import read_plan
+from skill_router.core.request import Circumstances
+from skill_router.core.skills.library import open_library
+from skill_router.core.skills.manifest import read_manifest
+from skill_router.core.skills.skill_file import parse_skill
+from skill_router.core.state.conversation import (
+    load_conversation,
+    new_conversation,
+    save_conversation,
+)
+from skill_router.core.state.question import Question
+from skill_router.core.state.session_files import read_names
+from skill_router.core.turn import take_turn
 from skill_router.evaluation.cases import read_cases
 from skill_router.explain.transcript import agent_results
 from skill_router.find import checksums, documents, site_index
-from skill_router.habits import store
-from skill_router.habits.counts import SIZE
-from skill_router.habits.lessons import Lesson
-from skill_router.habits.memory import Habits
 from skill_router.hook.agent_text import route_plan, route_task
 from skill_router.hook.dispatch import dispatch
 from skill_router.hook.slash_commands import command_arguments
@@ -31,17 +43,9 @@ from skill_router.hosts.claude.transcript_events import read_events
 from skill_router.hosts.claude.transcript_rows import created_at, read_rows
 from skill_router.hosts.host import Event
 from skill_router.install.settings_file import read_settings_file
-from skill_router.library import open_library
 from skill_router.llm.jsontext import extract_json
 from skill_router.net import addresses
 from skill_router.net.exchange import WebResponse
-from skill_router.ranking.build import Document, build_postings
-from skill_router.routing.planner import read_plan
-from skill_router.routing.request import Circumstances
-from skill_router.state.conversation import load_conversation, new_conversation, save_conversation
-from skill_router.state.question import Question
-from skill_router.state.session_files import read_names
-from skill_router.turn import take_turn
 
 
 def text_of(data):

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from benchmarks.data import document_of, parser_with_data
-from skill_router.language.words import content_stems
-from skill_router.ranking import lexicon
+from skill_router.core.evidence.words import lexicon
+from skill_router.core.text.words import content_stems
 
 MIN_SKILLS = 4
 MAX_STEM_LENGTH = 20
@@ -41,7 +41,9 @@ def main():
         stem for stem in anywhere if anywhere[stem] >= MIN_SKILLS and len(stem) <= MAX_STEM_LENGTH
     )
     relatives = find_relatives(stems, bags, anywhere, in_summary)
-    lines = ["# Written by benchmarks/lexicon.py. skill_router/ranking/lexicon.py explains it."]
+    lines = [
+        "# Written by benchmarks/lexicon.py. skill_router/core/evidence/words/lexicon.py explains it."
+    ]
     for stem in sorted({*stems, *relatives}, key=lambda stem: f"{stem} ".encode()):
         counts = f"{stem} {anywhere[stem]} {in_summary[stem]} {in_name[stem]}"
         marked = [mark + other for other, mark in relatives.get(stem, {}).items()]

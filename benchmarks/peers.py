@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from skill_router.trace import Candidate, Route
+from skill_router.core.trace import Candidate, Route
 
 VENVS = Path(__file__).resolve().parents[1] / ".cache" / "peers"
 _SCRIPTS = "Scripts" if os.name == "nt" else "bin"

@@ -6,11 +6,11 @@ import time
 from unittest import mock
 
 from benchmarks.data import document_of, write_skills
-from skill_router.habits.lessons import Lesson
-from skill_router.habits.memory import Memory
-from skill_router.habits.store import lock_habits, write_memory
-from skill_router.project.profile import read_project
-from skill_router.routing.evidence.situation import phrases_of
+from skill_router.core.evidence.habits.lessons import Lesson
+from skill_router.core.evidence.habits.memory import Memory
+from skill_router.core.evidence.habits.store import lock_habits, write_memory
+from skill_router.core.evidence.situation import phrases_of
+from skill_router.core.skills.project.profile import read_project
 
 REPLY = (
     "I changed the handler so that it checks its input first, and the tests pass. "

@@ -10,7 +10,7 @@ TEXT = "the first text"
 ROUND = {"tool_calls": [{"tool_name": "Read", "tool_input": {"file_path": "infra/main.tf"}}]}
 LOAD = {"tool_name": "Skill", "tool_input": {"skill": "the-probe"}}
 _COUNT_USES = (
-    "from skill_router.habits.store import stored_memory as read\n"
+    "from skill_router.core.evidence.habits.store import stored_memory as read\n"
     "print(len(memory.uses.unpacked()) if (memory := read()) else -1)"
 )
 

@@ -1,4 +1,4 @@
-"""Write the tables of skill_router/language/: python -m benchmarks.vocabulary"""
+"""Write the tables of skill_router/core/text/languages/: python -m benchmarks.vocabulary"""
 
 from collections import defaultdict
 from importlib.resources import files
@@ -7,10 +7,10 @@ from pathlib import Path
 import stopwordsiso
 import yaml
 
-from skill_router.language import unspaced, vocabulary
-from skill_router.language.alphabets import alphabet_stem
-from skill_router.language.latin import LANGUAGES, latin_stem
-from skill_router.language.words import is_unspaced, split_words, stems_of_word
+from skill_router.core.text.languages import unspaced, vocabulary
+from skill_router.core.text.languages.alphabets import alphabet_stem
+from skill_router.core.text.languages.latin import LANGUAGES, latin_stem
+from skill_router.core.text.words import is_unspaced, split_words, stems_of_word
 
 SOURCES = Path(__file__).with_name("words")
 # Japanese needs no list: its grammar is in hiragana, which is left out whole.

@@ -12,19 +12,19 @@ if TYPE_CHECKING:
     from skill_router.api import route as route
     from skill_router.api import trace_route as trace_route
     from skill_router.base.errors import RouterError as RouterError
+    from skill_router.core.state.history import read_trace as read_trace
+    from skill_router.core.trace import Route as Route
+    from skill_router.core.trace import Trace as Trace
     from skill_router.explain.reasoning import Reasoning as Reasoning
     from skill_router.explain.results import Result as Result
     from skill_router.find.finder import find_downloads as find_downloads
     from skill_router.find.results import SearchFailed as SearchFailed
-    from skill_router.state.history import read_trace as read_trace
-    from skill_router.trace import Route as Route
-    from skill_router.trace import Trace as Trace
 
 # Imported on first use, since the hook loads this module too.
 _HOMES = {
     "route": "api",
     "trace_route": "api",
-    "read_trace": "state.history",
+    "read_trace": "core.state.history",
     "read_results": "api",
     "explain_trace": "api",
     "explain_selection": "api",
@@ -35,8 +35,8 @@ _HOMES = {
     "Result": "explain.results",
     "RouterError": "base.errors",
     "SearchFailed": "find.results",
-    "Route": "trace",
-    "Trace": "trace",
+    "Route": "core.trace",
+    "Trace": "core.trace",
 }
 __all__ = list(_HOMES)
 

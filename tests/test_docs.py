@@ -9,9 +9,9 @@ import pytest
 import yaml
 
 import skill_router
-from skill_router.catalog import manifest
 from skill_router.cli.main import COMMANDS, build_parser
-from skill_router.settings import SECRETS, Settings, convert, read_settings
+from skill_router.core.settings import SECRETS, Settings, convert, read_settings
+from skill_router.core.skills import manifest
 from tests.support.home import REPO, write
 
 DOCS = REPO / "docs"

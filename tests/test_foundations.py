@@ -10,7 +10,7 @@ from skill_router.base import cache, files, places, quickjson, yamlfile
 from skill_router.base.record import Record
 from skill_router.base.redact import redact
 from skill_router.base.terminal import print_json, printable
-from skill_router.settings import read_settings, secret
+from skill_router.core.settings import read_settings, secret
 
 JSON = st.recursive(
     st.none()

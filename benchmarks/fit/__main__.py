@@ -8,7 +8,7 @@ from benchmarks.fit.bands import fit_bands
 from benchmarks.fit.order import fit_order, tabulate
 from benchmarks.fit.suites import own_suites, postings_of, public_suites
 from benchmarks.fit.trials import run_trials
-from skill_router.ranking import weights
+from skill_router.core.evidence.words import weights
 
 
 def main():

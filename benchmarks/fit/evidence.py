@@ -7,8 +7,8 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from skill_router.kinds.table import KINDS
-from skill_router.routing.evidence.features import CEILING
+from skill_router.core.evidence.features import CEILING
+from skill_router.core.evidence.kinds.table import KINDS
 
 # Each weight starts at its number and is drawn back to it. A sign keeps it on that side of zero:
 # a few hundred loads are too few to be believed against common sense.

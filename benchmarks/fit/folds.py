@@ -6,8 +6,8 @@ from benchmarks.fit.evidence import fit_evidence
 from benchmarks.fit.pairs import suite_pairs, user_pairs, written_pairs
 from benchmarks.kinds.examples import WRITTEN, request_examples, skill_examples
 from benchmarks.kinds.regression import fit_classifiers
-from skill_router.kinds import requests, skills, table
-from skill_router.routing.evidence import weights
+from skill_router.core.evidence import weights
+from skill_router.core.evidence.kinds import requests, skills, table
 
 EVERYONE = None
 

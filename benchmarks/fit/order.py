@@ -6,10 +6,10 @@ import numpy as np
 from scipy.optimize import minimize
 
 from benchmarks.fit.suites import postings_of, query_of
-from skill_router.ranking import weights
-from skill_router.ranking.build import saturations
-from skill_router.ranking.fields import FieldReader
-from skill_router.ranking.scoring import Shard, score, term_features
+from skill_router.core.evidence.words import weights
+from skill_router.core.evidence.words.build import saturations
+from skill_router.core.evidence.words.fields import FieldReader
+from skill_router.core.evidence.words.scoring import Shard, score, term_features
 
 # The fit starts here and is drawn back here: eight families of libraries are easy to overfit.
 START_FIELDS = {

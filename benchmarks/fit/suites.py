@@ -9,10 +9,10 @@ from pathlib import Path
 import yaml
 
 from benchmarks.data import document_of
-from skill_router.prompt.reading import read_prompt
-from skill_router.ranking.build import Document, build_postings
-from skill_router.ranking.postings import Postings
-from skill_router.ranking.query import query_for
+from skill_router.core.evidence.words.build import Document, build_postings
+from skill_router.core.evidence.words.postings import Postings
+from skill_router.core.evidence.words.query import query_for
+from skill_router.core.text.reading import read_prompt
 
 HERE = Path(__file__).parent
 

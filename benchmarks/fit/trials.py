@@ -4,8 +4,8 @@ import random
 from dataclasses import dataclass
 
 from benchmarks.fit.suites import one_liner, ordinary_prompts, postings_of, query_of
-from skill_router.ranking.confidence import RIVALS, evidence_for
-from skill_router.ranking.scoring import Shard, score
+from skill_router.core.evidence.words.confidence import RIVALS, evidence_for
+from skill_router.core.evidence.words.scoring import Shard, score
 
 SUBSET_SIZES = (1, 3, 10)
 SUBSETS = 30

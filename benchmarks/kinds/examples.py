@@ -7,10 +7,10 @@ from pathlib import Path
 from benchmarks.data import document_of
 from benchmarks.fit.suites import ordinary_prompts
 from benchmarks.replay.users import group_of
-from skill_router.kinds.requests import AGREEMENT, prompt_features, proposal_features
-from skill_router.kinds.skills import GENERAL, skill_features
-from skill_router.prompt.proposal import assents, chosen_option, proposal_in
-from skill_router.prompt.reading import read_prompt
+from skill_router.core.evidence.kinds.requests import AGREEMENT, prompt_features, proposal_features
+from skill_router.core.evidence.kinds.skills import GENERAL, skill_features
+from skill_router.core.text.proposal import assents, chosen_option, proposal_in
+from skill_router.core.text.reading import read_prompt
 
 HERE = Path(__file__).parent
 WRITTEN = "written"

@@ -7,8 +7,8 @@ from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from skill_router.kinds import requests, skills
-from skill_router.kinds.table import BIAS, WEIGHT_UNIT, hash_of, scale_for
+from skill_router.core.evidence.kinds import requests, skills
+from skill_router.core.evidence.kinds.table import BIAS, WEIGHT_UNIT, hash_of, scale_for
 
 REQUEST_PULL, SKILL_PULL = 0.14, 0.02
 MIN_EXAMPLES = 3

@@ -13,8 +13,8 @@ from benchmarks.replay.scoring import BASELINE, measure, percentages, pooled, re
 from benchmarks.replay.tasks import routed_tasks
 from benchmarks.replay.users import read_users
 from benchmarks.scratch import install
-from skill_router.kinds import table
-from skill_router.routing.evidence import weights
+from skill_router.core.evidence import weights
+from skill_router.core.evidence.kinds import table
 
 # Each row of the table adds to the one before.
 ADDED = {

@@ -13,9 +13,9 @@ from unittest import mock
 from benchmarks.peers import scratch_environment
 from benchmarks.replay.users import furnish
 from benchmarks.scratch import ScratchHome
+from skill_router.core.evidence.habits.memory import Memory
+from skill_router.core.skills.library import open_library
 from skill_router.evaluation.player import Player
-from skill_router.habits.memory import Memory
-from skill_router.library import open_library
 
 _TAG = re.compile(r'^<skill name="(.*?)" role="(\w+)" delivery="(\w+)"', re.MULTILINE)
 

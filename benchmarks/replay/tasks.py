@@ -1,8 +1,8 @@
 """Route the tasks that the real users' agents handed to subagents."""
 
 from benchmarks.replay.players import answer_in, user_library
+from skill_router.core.state.conversation import Conversation, new_conversation
 from skill_router.hook.agent_text import route_task
-from skill_router.state.conversation import Conversation, new_conversation
 
 
 def routed_tasks(user):

@@ -12,7 +12,7 @@ from skill_router.acquire.plugin_parts import EVERY_PART, as_plain_skill, cut_do
 from skill_router.acquire.record import InstalledSkill, Key
 from skill_router.acquire.tree import FileContent, is_within
 from skill_router.base.errors import RouterError, did_you_mean
-from skill_router.catalog.index.source_index import spelling
+from skill_router.core.skills.index.source_index import spelling
 
 # An item that has lost its name to another is known by its path, and cannot be installed so.
 _BY_PATH = "./"

@@ -11,7 +11,7 @@ from skill_router.acquire.record import SECTIONS, Key, OwnedEntry
 from skill_router.base import files
 from skill_router.base.errors import Problem, RouterError
 from skill_router.base.yamledit import Uneditable, YamlEditor, as_read, values_of
-from skill_router.catalog.manifest import MAX_MANIFEST_BYTES
+from skill_router.core.skills.manifest import MAX_MANIFEST_BYTES
 
 _NEW_MANIFEST = b"# Tasks and dependencies for skill-router. Your edits are kept.\nversion: 1\n"
 _NOUNS = {"skills": "skill", "tasks": "task", "categories": "category"}

@@ -12,8 +12,8 @@ from skill_router.acquire.target import InstallTarget, recorded_targets, user_ta
 from skill_router.acquire.tree import is_within
 from skill_router.base.errors import RouterError, did_you_mean
 from skill_router.base.terminal import warn
+from skill_router.core.skills.library import open_library
 from skill_router.hosts import HOST_NAMES
-from skill_router.library import open_library
 
 Recorded = Mapping[str, InstalledSkill]
 

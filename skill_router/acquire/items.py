@@ -15,8 +15,8 @@ from skill_router.base import textfile
 from skill_router.base.errors import RouterError
 from skill_router.base.truth import truth_of
 from skill_router.base.yamlfile import Fields
-from skill_router.catalog.front_matter import MAX_SKILL_BYTES
-from skill_router.catalog.skill_file import SkillFile, parse_skill
+from skill_router.core.skills.front_matter import MAX_SKILL_BYTES
+from skill_router.core.skills.skill_file import SkillFile, parse_skill
 
 MAX_SOURCE_BYTES = 300_000_000
 INTERNAL = "internal"

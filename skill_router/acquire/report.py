@@ -12,7 +12,7 @@ from skill_router.acquire.summary import Say
 from skill_router.base import textfile
 from skill_router.base.terminal import Styled, one_line
 from skill_router.base.yamltext import as_yaml
-from skill_router.catalog.skill_file import parse_skill
+from skill_router.core.skills.skill_file import parse_skill
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 

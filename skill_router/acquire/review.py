@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from skill_router.acquire.tree import PLUGIN_FILE, FileContent
 from skill_router.base import textfile, yamlfile
 from skill_router.base.terminal import counted
-from skill_router.catalog.skill_file import parse_skill
+from skill_router.core.skills.skill_file import parse_skill
 
 MAX_DIFFED_BYTES = 300_000  # difflib can take quadratic time
 _SCRIPT_SUFFIXES = (

@@ -11,8 +11,8 @@ from typing import Any
 
 from skill_router.acquire.record import Key
 from skill_router.acquire.tree import Tree, destination
-from skill_router.catalog.manifest import MAX_MANIFEST_BYTES, read_manifest
-from skill_router.catalog.model import Declared, Manifest
+from skill_router.core.skills.manifest import MAX_MANIFEST_BYTES, read_manifest
+from skill_router.core.skills.model import Declared, Manifest
 
 MAX_MANIFESTS = 20
 

@@ -20,8 +20,8 @@ from skill_router.acquire.source import Origin
 from skill_router.acquire.source_manifest import read_source_manifests
 from skill_router.acquire.tree import Tree, is_skill_name, is_within, read_folder, skipped_link
 from skill_router.base import textfile
-from skill_router.catalog.front_matter import MAX_SKILL_BYTES
-from skill_router.catalog.skill_file import parse_skill
+from skill_router.core.skills.front_matter import MAX_SKILL_BYTES
+from skill_router.core.skills.skill_file import parse_skill
 
 _OUTER_PATH = re.compile(r"(?<![\w.])(?<!\.\./)\.\./[\w./-]{0,300}\w")
 _PAPERWORK = re.compile(r"/(README|LICENSE|CHANGELOG|CONTRIBUTING)[^/]*$")

@@ -7,18 +7,18 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from skill_router.base.errors import Problem, RouterError, UsageError, did_you_mean
 from skill_router.base.terminal import Styled, one_line, print_json, warn
-from skill_router.catalog.catalog import Catalog
 from skill_router.cli.interaction import ProgressLine
 from skill_router.cli.options import add_json_option, add_library_options, library_from
+from skill_router.core.settings import CHOICES, read_settings
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.library import Library
+from skill_router.core.trace import LlmCall
+from skill_router.core.turn import take_turn
 from skill_router.evaluation.cases import Case, read_cases
 from skill_router.evaluation.figures import LOWER_IS_BETTER, TITLES, Figure, RoutedCase, figures_of
 from skill_router.evaluation.report import as_json, show_report
-from skill_router.library import Library
 from skill_router.llm import pause
 from skill_router.llm.endpoint import endpoint_for
-from skill_router.settings import CHOICES, read_settings
-from skill_router.trace import LlmCall
-from skill_router.turn import take_turn
 
 EXAMPLES = [
     "skill-router eval cases.jsonl",

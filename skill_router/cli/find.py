@@ -8,9 +8,9 @@ from collections import Counter
 
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.terminal import Styled, counted, one_line, print_json, say, warn
+from skill_router.core.settings import CHOICES, Settings, convert, read_settings
 from skill_router.find.results import Findings, FoundLink, SearchFailed, SearchStep
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES
-from skill_router.settings import CHOICES, Settings, convert, read_settings
 
 EXAMPLES = [
     'skill-router find "terraform modules"',

@@ -12,10 +12,14 @@ from skill_router.base.errors import RouterError, did_you_mean
 from skill_router.base.terminal import counted, one_line, say
 from skill_router.cli.interaction import confirm
 from skill_router.cli.options import add_host_option
-from skill_router.habits.store import check_version, habits_dir, read_memory
-from skill_router.habits.upkeep import forget_everything, forget_skill
-from skill_router.library import open_library
-from skill_router.state.conversation import load_conversation, lock_conversation, save_conversation
+from skill_router.core.evidence.habits.store import check_version, habits_dir, read_memory
+from skill_router.core.evidence.habits.upkeep import forget_everything, forget_skill
+from skill_router.core.skills.library import open_library
+from skill_router.core.state.conversation import (
+    load_conversation,
+    lock_conversation,
+    save_conversation,
+)
 
 EXAMPLES = ["skill-router forget", "skill-router forget release-notes --yes"]
 _LOCK_WAIT_S = 2

@@ -11,9 +11,9 @@ from skill_router.base import files, places
 from skill_router.base.errors import RouterError
 from skill_router.base.failures import ReadFailures
 from skill_router.base.terminal import bar, counted, one_line, print_json, say, warn
-from skill_router.catalog.index.pruning import prune_cache
-from skill_router.catalog.index.refresh import WaitLimits
 from skill_router.cli.options import add_json_option, add_library_options, library_from
+from skill_router.core.skills.index.pruning import prune_cache
+from skill_router.core.skills.index.refresh import WaitLimits
 
 EXAMPLES = ["skill-router index", "skill-router index --rebuild"]
 

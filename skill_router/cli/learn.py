@@ -12,23 +12,23 @@ from skill_router.base.errors import RouterError
 from skill_router.base.terminal import counted, say, warn
 from skill_router.cli.interaction import ProgressLine, confirm
 from skill_router.cli.options import add_host_option
-from skill_router.evaluation.past.archive import Archive, check_host
-from skill_router.evaluation.past.report import show_lessons, warn_of_unreadable
-from skill_router.evaluation.past.teaching import Teacher
-from skill_router.habits.store import (
+from skill_router.core.evidence.habits.store import (
     check_version,
     conversation_mark,
     habits_dir,
     seen_conversations,
 )
-from skill_router.habits.upkeep import uninterrupted
+from skill_router.core.evidence.habits.upkeep import uninterrupted
+from skill_router.core.settings import Settings, load_settings
+from skill_router.evaluation.past.archive import Archive, check_host
+from skill_router.evaluation.past.report import show_lessons, warn_of_unreadable
+from skill_router.evaluation.past.teaching import Teacher
 from skill_router.hosts.claude.transcript_files import (
     TranscriptFile,
     find_transcripts,
     transcripts_dir,
     unlearnt,
 )
-from skill_router.settings import Settings, load_settings
 
 EXAMPLES = ["skill-router learn", "skill-router learn --yes"]
 _OPENING_BYTES = 1000  # what opening a file counts for in the progress

@@ -7,11 +7,11 @@ from argparse import ArgumentParser, Namespace
 from typing import Any
 
 from skill_router.base.terminal import Styled, counted, one_line, print_json, say, warn
-from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.model import Choice, Skill, Task
 from skill_router.cli.options import add_json_option, add_library_options, library_from
+from skill_router.core.rules.muting import is_muted
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.model import Choice, Skill, Task
 from skill_router.explain.view import some_names
-from skill_router.routing.muting import is_muted
 
 EXAMPLES = ["skill-router list", "skill-router list --starter", "skill-router list --all --json"]
 

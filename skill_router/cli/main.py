@@ -91,7 +91,7 @@ def build_parser(wanted: list[str]) -> ArgumentParser:
 def _run_guarded(args: object) -> int:
     from skill_router.base.errors import RouterError, UsageError
     from skill_router.base.terminal import Styled, warn
-    from skill_router.state import crash
+    from skill_router.core.state import crash
 
     try:
         status: int = vars(args)["run"](args)

@@ -6,15 +6,15 @@ from argparse import ArgumentParser, Namespace
 
 from skill_router.base.errors import RouterError
 from skill_router.base.terminal import Styled, one_line, print_json, say
-from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.muting import is_glob
-from skill_router.catalog.receipts import keep_receipt
 from skill_router.cli.options import add_host_option, add_json_option
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.library import open_library
+from skill_router.core.skills.muting import is_glob
+from skill_router.core.skills.receipts import keep_receipt
 from skill_router.corrections.commands import command_line
 from skill_router.corrections.manifest_file import manifest_to_edit
 from skill_router.corrections.muting import mute, names_under, read_patterns
 from skill_router.explain.view import some_names
-from skill_router.library import open_library
 
 EXAMPLES = ["skill-router mute pdf", "skill-router mute 'python-*' 'django:*' --project"]
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from skill_router.catalog.index.refresh import WaitLimits
+from skill_router.core.skills.index.refresh import WaitLimits
+from skill_router.core.skills.library import Library, open_library
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES
-from skill_router.library import Library, open_library
 
 
 def add_host_option(parser: ArgumentParser) -> None:

@@ -10,19 +10,19 @@ from skill_router.base import bulkjson, textfile
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.terminal import Styled, print_json, say, warn
 from skill_router.cli.options import add_library_options, library_from
-from skill_router.explain.routed_prompt import RoutedPrompt
-from skill_router.explain.view import show_details, show_trace
-from skill_router.install.advice import first_skills_command
-from skill_router.library import Library
-from skill_router.routing.request import Circumstances
-from skill_router.settings import read_settings
-from skill_router.state.conversation import (
+from skill_router.core.request import Circumstances
+from skill_router.core.settings import read_settings
+from skill_router.core.skills.library import Library
+from skill_router.core.state.conversation import (
     load_conversation,
     save_conversation,
 )
-from skill_router.state.session_files import conversation_path
-from skill_router.trace import Route
-from skill_router.turn import Turn, take_turn
+from skill_router.core.state.session_files import conversation_path
+from skill_router.core.trace import Route
+from skill_router.core.turn import Turn, take_turn
+from skill_router.explain.routed_prompt import RoutedPrompt
+from skill_router.explain.view import show_details, show_trace
+from skill_router.install.advice import first_skills_command
 
 EXAMPLES = [
     'skill-router route "build a static website" --starter',

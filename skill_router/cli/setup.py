@@ -12,6 +12,7 @@ from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.files import read_json_object
 from skill_router.base.program import with_program
 from skill_router.base.terminal import Styled, say, warn
+from skill_router.core.settings import CHOICES, PREFIX, load_settings
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host, start_folder
 from skill_router.hosts.host import Host
 from skill_router.install import command_files, git
@@ -29,7 +30,6 @@ from skill_router.install.register import (
 )
 from skill_router.install.status import is_lean, registrations
 from skill_router.llm.endpoint import endpoint_for
-from skill_router.settings import CHOICES, PREFIX, load_settings
 
 EXAMPLES = [
     "skill-router setup",

@@ -10,8 +10,13 @@ from skill_router.base import textfile
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.redact import REMOVED
 from skill_router.base.terminal import Styled, one_line, print_json, say
-from skill_router.catalog.receipts import keep_receipt
 from skill_router.cli.options import add_json_option
+from skill_router.core.skills.library import Library, open_library
+from skill_router.core.skills.receipts import keep_receipt
+from skill_router.core.state.history import last_prompt, read_trace
+from skill_router.core.text import gate
+from skill_router.core.trace import Trace
+from skill_router.core.turn import TRACED_PROMPT_CHARACTERS, take_turn
 from skill_router.corrections.commands import command_line
 from skill_router.corrections.manifest_file import manifest_to_edit
 from skill_router.corrections.muting import installed_name
@@ -21,11 +26,6 @@ from skill_router.explain.routed_prompt import RoutedPrompt
 from skill_router.explain.view import outcome_of
 from skill_router.explain.why_not import why_not
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES
-from skill_router.library import Library, open_library
-from skill_router.prompt import gate
-from skill_router.state.history import last_prompt, read_trace
-from skill_router.trace import Trace
-from skill_router.turn import TRACED_PROMPT_CHARACTERS, take_turn
 
 EXAMPLES = [
     'skill-router teach s3-cloudfront "put the brochure online"',

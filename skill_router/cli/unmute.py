@@ -5,14 +5,14 @@ from __future__ import annotations
 from argparse import Namespace
 
 from skill_router.base.terminal import Styled, one_line, print_json, say
-from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.muting import is_glob
 from skill_router.cli.mute import configure as configure
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.library import open_library
+from skill_router.core.skills.muting import is_glob
 from skill_router.corrections.bars import bars_on
 from skill_router.corrections.manifest_file import manifest_to_edit
 from skill_router.corrections.muting import names_under, read_patterns, unmute
 from skill_router.explain.view import some_names
-from skill_router.library import open_library
 
 EXAMPLES = ["skill-router unmute pdf", "skill-router unmute 'python-*' --project"]
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from skill_router.base.record import Record
-from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.manifests import load_manifests
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.manifests import load_manifests
 from skill_router.corrections.commands import command_line
 from skill_router.corrections.manifest_file import is_users_own, project_manifest, user_manifest
 

@@ -11,8 +11,8 @@ from filelock import FileLock
 from skill_router.base import cache, files, places, user_files
 from skill_router.base.errors import Problem, RouterError
 from skill_router.base.yamledit import Uneditable, YamlEditor
-from skill_router.catalog.manifest import FORMAT_VERSION, MAX_MANIFEST_BYTES
-from skill_router.catalog.model import Layout
+from skill_router.core.skills.manifest import FORMAT_VERSION, MAX_MANIFEST_BYTES
+from skill_router.core.skills.model import Layout
 from skill_router.hosts.claude.paths import project_skills_dir, user_skills_dir
 
 _NAME = "manifest.yaml"

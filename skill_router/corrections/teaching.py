@@ -5,10 +5,10 @@ from __future__ import annotations
 from skill_router.base.errors import RouterError
 from skill_router.base.redact import REMOVED, redact
 from skill_router.base.yamledit import YamlEditor
+from skill_router.core.text import gate
+from skill_router.core.text.reading import read_prompt
+from skill_router.core.text.words import split_words
 from skill_router.corrections.manifest_file import edit_manifest, texts_at
-from skill_router.language.words import split_words
-from skill_router.prompt import gate
-from skill_router.prompt.reading import read_prompt
 
 MAX_EXAMPLE_CHARACTERS = 1000
 _MAX_READ_CHARACTERS = 100_000

@@ -11,19 +11,19 @@ from pathlib import Path
 
 from skill_router.base import files, places
 from skill_router.base.terminal import counted
+from skill_router.core.settings import PREFIX, Settings, read_settings
+from skill_router.core.skills.library import Library
+from skill_router.core.state import crash, history, log
 from skill_router.doctor.finding import Finding
 from skill_router.doctor.registration import editor_command
 from skill_router.hosts import HOST_NAMES, host_option
 from skill_router.hosts.host import text_field, texts_field
 from skill_router.install.advice import first_skills_command
-from skill_router.library import Library
 from skill_router.llm import pause
 from skill_router.llm.client import chat
 from skill_router.llm.endpoint import endpoint_for
 from skill_router.llm.errors import LlmError
 from skill_router.llm.messages import ChatRequest, Message
-from skill_router.settings import PREFIX, Settings, read_settings
-from skill_router.state import crash, history, log
 from skill_router.validate.validation import library_problems
 
 _MAX_SHOWN_ERRORS = 5

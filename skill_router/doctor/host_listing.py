@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from skill_router.base.terminal import counted
-from skill_router.catalog.catalog import Catalog
+from skill_router.core.skills.catalog import Catalog
 from skill_router.doctor.finding import Finding
 from skill_router.doctor.registration import editor_command
 from skill_router.hosts.claude import HOST

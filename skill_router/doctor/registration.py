@@ -9,6 +9,8 @@ from collections.abc import Iterator
 
 from skill_router.base.errors import RouterError
 from skill_router.base.truth import truth_of
+from skill_router.core.settings import PREFIX
+from skill_router.core.skills.library import Library
 from skill_router.doctor.finding import Finding
 from skill_router.doctor.trial import python_fault, try_hook
 from skill_router.hosts import host_option
@@ -18,8 +20,6 @@ from skill_router.install.entries import Document, hook_commands, hook_entries
 from skill_router.install.plugin_file import read_source, registered_words
 from skill_router.install.settings_file import read_settings_file
 from skill_router.install.status import Registration, read_hook_file, registrations
-from skill_router.library import Library
-from skill_router.settings import PREFIX
 
 
 def hook_findings(library: Library) -> Iterator[Finding]:

@@ -17,15 +17,15 @@ from skill_router.base import places
 from skill_router.base.program import locate, search_path
 from skill_router.base.redact import redact
 from skill_router.base.terminal import one_line
+from skill_router.core.local import route_locally
+from skill_router.core.settings import PREFIX
+from skill_router.core.skills.library import Library
+from skill_router.core.state import crash
+from skill_router.core.turn import new_request
 from skill_router.doctor.finding import Finding
 from skill_router.hosts import PROJECT_VARIABLE
 from skill_router.install.command import notice_words_for
 from skill_router.install.status import Registration
-from skill_router.library import Library
-from skill_router.routing.local import route_locally
-from skill_router.settings import PREFIX
-from skill_router.state import crash
-from skill_router.turn import new_request
 
 TIMEOUT_S = 15
 _STAND_IN = "doctor-trial"

@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from skill_router.base.record import Record
+from skill_router.core.trace import Route
 from skill_router.evaluation.cases import Case
-from skill_router.trace import Route
 
 TITLES = {
     "first": "First",

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from skill_router.habits.memory import Memory
-from skill_router.library import Library
-from skill_router.routing.decision import Recorder
-from skill_router.routing.request import Circumstances
-from skill_router.state.conversation import Conversation, new_conversation
-from skill_router.turn import Turn, note_host_load, take_turn
+from skill_router.core.decision import Recorder
+from skill_router.core.evidence.habits.memory import Memory
+from skill_router.core.request import Circumstances
+from skill_router.core.skills.library import Library
+from skill_router.core.state.conversation import Conversation, new_conversation
+from skill_router.core.turn import Turn, note_host_load, take_turn
 
 
 class Player:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from skill_router.base.terminal import Styled, bar, counted, one_line, say
+from skill_router.core.trace import LlmCall
 from skill_router.evaluation.figures import TITLES, Figure, RoutedCase, confusions_of
-from skill_router.trace import LlmCall
 
 _MEANINGS = {
     "first": "a right skill comes first",

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from skill_router.base.record import Record
-from skill_router.catalog.model import Choice
+from skill_router.core.local import LocalResult
+from skill_router.core.rules.muting import is_muted
+from skill_router.core.skills.model import Choice
+from skill_router.core.trace import Trace
 from skill_router.corrections.bars import bars_on
 from skill_router.explain.remedy import vetoing_phrases
 from skill_router.explain.routed_prompt import RoutedPrompt
 from skill_router.explain.standing import exclusion_of
-from skill_router.routing.local import LocalResult
-from skill_router.routing.muting import is_muted
-from skill_router.trace import Trace
 
 
 class Loss(Record):

@@ -8,17 +8,17 @@ from typing import Any
 from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
 from skill_router.base.terminal import shorten
+from skill_router.core.skills.library import Library
+from skill_router.core.state.history import kept_traces, kind_of
+from skill_router.core.text import gate
+from skill_router.core.trace import Trace
+from skill_router.core.turn import TRACED_PROMPT_CHARACTERS
 from skill_router.corrections.bars import bars_on
 from skill_router.corrections.commands import command_line
 from skill_router.corrections.teaching import example_from
 from skill_router.hosts import claude
 from skill_router.hosts.claude.transcript_events import read_events
 from skill_router.hosts.claude.transcript_rows import read_rows
-from skill_router.library import Library
-from skill_router.prompt import gate
-from skill_router.state.history import kept_traces, kind_of
-from skill_router.trace import Trace
-from skill_router.turn import TRACED_PROMPT_CHARACTERS
 
 MAX_MENDED = 10
 _NEAR_S = 3  # how far a transcript's row may lie from the moment at which the hook saw it

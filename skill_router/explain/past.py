@@ -5,15 +5,15 @@ from __future__ import annotations
 import math
 
 from skill_router.base.errors import RouterError
+from skill_router.core.local import REFUSAL_EVENT
+from skill_router.core.request import Circumstances
+from skill_router.core.skills.library import open_library
+from skill_router.core.state.conversation import Conversation, load_conversation, new_conversation
+from skill_router.core.state.history import kept_traces, log_events
+from skill_router.core.state.session_files import conversation_path
+from skill_router.core.trace import Trace
+from skill_router.core.turn import TRACED_PROMPT_CHARACTERS
 from skill_router.explain.routed_prompt import RoutedPrompt
-from skill_router.library import open_library
-from skill_router.routing.local import REFUSAL_EVENT
-from skill_router.routing.request import Circumstances
-from skill_router.state.conversation import Conversation, load_conversation, new_conversation
-from skill_router.state.history import kept_traces, log_events
-from skill_router.state.session_files import conversation_path
-from skill_router.trace import Trace
-from skill_router.turn import TRACED_PROMPT_CHARACTERS
 
 
 def past_case(trace: Trace) -> RoutedPrompt:

@@ -10,18 +10,18 @@ from skill_router.base import files
 from skill_router.base.record import Record
 from skill_router.base.redact import redact
 from skill_router.base.terminal import one_line
-from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.skill_file import read_skill
+from skill_router.core.planner.asking import as_data
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.library import Library
+from skill_router.core.skills.skill_file import read_skill
+from skill_router.core.state import journal
+from skill_router.core.trace import Edge, LlmCall, Trace
 from skill_router.explain.results import Result
-from skill_router.library import Library
 from skill_router.llm.client import chat
 from skill_router.llm.endpoint import Endpoint, endpoint_for
 from skill_router.llm.errors import LlmError
 from skill_router.llm.jsontext import extract_json
 from skill_router.llm.messages import ChatRequest, Message, Reply
-from skill_router.routing.asking import as_data
-from skill_router.state import journal
-from skill_router.trace import Edge, LlmCall, Trace
 
 TIMEOUT_S = 120
 # Room for a model that thinks first, and then for a sentence on each subject.

@@ -9,19 +9,19 @@ from typing import Any
 from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
 from skill_router.base.yamltext import as_yaml
-from skill_router.catalog.manifests import load_manifests
-from skill_router.catalog.model import Choice, Manifest, SkillEntry
+from skill_router.core.rules.triggers import PromptStems, has_phrase
+from skill_router.core.skills.manifests import load_manifests
+from skill_router.core.skills.model import Choice, Manifest, SkillEntry
+from skill_router.core.text.reading import read_prompt
+from skill_router.core.text.words import split_words
+from skill_router.core.trace import Trace
+from skill_router.core.turn import take_turn
 from skill_router.corrections.bars import bars_on
 from skill_router.corrections.commands import command_line
 from skill_router.corrections.manifest_file import is_users_own, project_manifest, user_manifest
 from skill_router.corrections.muting import with_unmuted
 from skill_router.corrections.teaching import example_from
 from skill_router.explain.routed_prompt import RoutedPrompt
-from skill_router.language.words import split_words
-from skill_router.prompt.reading import read_prompt
-from skill_router.routing.triggers import PromptStems, has_phrase
-from skill_router.trace import Trace
-from skill_router.turn import take_turn
 from skill_router.validate.triggers import breadth_fault
 
 _LONGEST_TRIGGER = 12  # words

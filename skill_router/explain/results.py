@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from skill_router.base.record import Record
-from skill_router.trace import Trace
+from skill_router.core.trace import Trace
 
 
 class Result(Record):

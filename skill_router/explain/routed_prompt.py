@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from skill_router.base.record import Record
-from skill_router.library import Library
-from skill_router.routing.request import Circumstances
-from skill_router.state.conversation import Conversation
-from skill_router.trace import Trace
+from skill_router.core.request import Circumstances
+from skill_router.core.skills.library import Library
+from skill_router.core.state.conversation import Conversation
+from skill_router.core.trace import Trace
 
 
 class RoutedPrompt(Record):

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from skill_router.base.record import Record
-from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.index.source_index import TASK_MARK, other_spellings, spelling
-from skill_router.catalog.model import Choice
+from skill_router.core.evidence.verdict import THRESHOLDS, Weighed
+from skill_router.core.evidence.wording import TITLES
+from skill_router.core.local import LocalResult, candidate_of
+from skill_router.core.rules.names import find_mentions
+from skill_router.core.rules.triggers import MIN_COVER, PromptStems, cover
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.index.source_index import TASK_MARK, other_spellings, spelling
+from skill_router.core.skills.model import Choice
+from skill_router.core.text.mention import ASKED, MENTIONED, REFUSED
+from skill_router.core.text.reading import Prompt
+from skill_router.core.text.tokens import clipped
+from skill_router.core.text.words import content_stems, split_words, stems_of_word
 from skill_router.explain.view import percent
-from skill_router.language.words import content_stems, split_words, stems_of_word
-from skill_router.prompt.reading import Prompt
-from skill_router.prompt.tokens import clipped
-from skill_router.routing.evidence.verdict import THRESHOLDS, Weighed
-from skill_router.routing.evidence.wording import TITLES
-from skill_router.routing.local import LocalResult, candidate_of
-from skill_router.routing.mention import ASKED, MENTIONED, REFUSED
-from skill_router.routing.names import find_mentions
-from skill_router.routing.triggers import MIN_COVER, PromptStems, cover
 from skill_router.validate.triggers import EVERYDAY_STEMS
 
 RANKED_DEPTH = 100

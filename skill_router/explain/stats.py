@@ -8,13 +8,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from skill_router.base.record import Record
-from skill_router.catalog.catalog import Catalog
+from skill_router.core.local import REFUSAL_EVENT
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.library import Library
+from skill_router.core.state.history import as_record
+from skill_router.core.state.log import MISSED_DEADLINE
+from skill_router.core.trace import LlmCall, Trace
 from skill_router.explain.misses import mends_for_misses, refusals
-from skill_router.library import Library
-from skill_router.routing.local import REFUSAL_EVENT
-from skill_router.state.history import as_record
-from skill_router.state.log import MISSED_DEADLINE
-from skill_router.trace import LlmCall, Trace
 
 _CLARIFICATION = "clarification_llm_"
 Event = dict[str, Any]

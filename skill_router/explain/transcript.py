@@ -8,11 +8,11 @@ import re
 from skill_router.base.errors import RouterError
 from skill_router.base.redact import redact
 from skill_router.base.terminal import printable, shorten
+from skill_router.core.text.tokens import clipped
+from skill_router.core.trace import Trace
 from skill_router.explain.results import Result
 from skill_router.hosts import HOST_NAMES, load_host
 from skill_router.hosts.actions import AgentAction
-from skill_router.prompt.tokens import clipped
-from skill_router.trace import Trace
 
 MAX_COMMANDS = 40
 _COMMAND_CHARACTERS, _OUTPUT_HEAD, _OUTPUT_TAIL = 300, 300, 300

@@ -6,7 +6,7 @@ import time
 from collections.abc import Sequence
 
 from skill_router.base.terminal import Styled, bar, one_line, say
-from skill_router.trace import Delivery, Trace
+from skill_router.core.trace import Delivery, Trace
 
 _MAX_TREE_DEPTH = 12
 _MAX_WORDS = 6

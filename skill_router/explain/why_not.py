@@ -7,20 +7,20 @@ import os
 
 from skill_router.base.errors import did_you_mean
 from skill_router.base.record import Record
-from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.index.source_index import spelling
-from skill_router.catalog.model import Choice
+from skill_router.core.local import route_locally
+from skill_router.core.skills.availability import is_available
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.index.source_index import spelling
+from skill_router.core.skills.model import Choice
+from skill_router.core.state.history import gate_of
+from skill_router.core.text import gate
+from skill_router.core.trace import Trace
+from skill_router.core.turn import new_request, take_turn
 from skill_router.corrections.manifest_file import is_users_own, user_manifest
 from skill_router.explain import losses, remedy, standing
 from skill_router.explain.remedy import Edit, Remedy
 from skill_router.explain.routed_prompt import RoutedPrompt
 from skill_router.explain.standing import Standing
-from skill_router.prompt import gate
-from skill_router.routing.availability import is_available
-from skill_router.routing.local import route_locally
-from skill_router.state.history import gate_of
-from skill_router.trace import Trace
-from skill_router.turn import new_request, take_turn
 from skill_router.validate.skill_files import unread_file_problems
 
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import threading
 from collections import Counter
 
+from skill_router.core.settings import Settings
 from skill_router.net.addresses import WebError
-from skill_router.settings import Settings
 
 _NOUNS = {
     "searches": "searches",

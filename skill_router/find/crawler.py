@@ -7,6 +7,7 @@ from functools import partial
 
 import httpx2
 
+from skill_router.core.settings import Settings
 from skill_router.find import documents, services
 from skill_router.find.budget import OverBudget
 from skill_router.find.checksums import is_checksum_file
@@ -26,7 +27,6 @@ from skill_router.find.site_index import INDEX_PATHS, UnknownIndexVersion
 from skill_router.find.web import Web, in_parallel
 from skill_router.net.addresses import Outage, WebError, absolute, host_of
 from skill_router.net.exchange import WebResponse
-from skill_router.settings import Settings
 
 _USUAL_FEEDS = ("/feed.xml", "/rss.xml", "/atom.xml")
 _MAX_SITEMAPS = 3

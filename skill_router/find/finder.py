@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from skill_router.base.errors import RouterError, UsageError
+from skill_router.core.settings import Settings, load_settings
 from skill_router.find.agent import ask_agent
 from skill_router.find.crawler import Crawler
 from skill_router.find.filetypes import parse_file_type
@@ -16,7 +17,6 @@ from skill_router.find.vetting import vet
 from skill_router.find.web import Web
 from skill_router.llm.endpoint import endpoint_for
 from skill_router.net.addresses import Guard, origins_of_site, parse_domains, parse_site
-from skill_router.settings import Settings, load_settings
 
 MAX_RESULTS = 10
 

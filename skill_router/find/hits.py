@@ -9,9 +9,9 @@ from urllib.parse import unquote
 import httpx2
 
 from skill_router.base.record import Record
+from skill_router.core.text.words import content_stems, split_words
 from skill_router.find.filetypes import ARCHIVES, DOWNLOADS, file_name, has_type
 from skill_router.find.installable import add_source
-from skill_router.language.words import content_stems, split_words
 from skill_router.net.addresses import host_of, is_under, parse_url
 
 # Said of any download, so they tell none from another.

@@ -13,6 +13,7 @@ from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
 from skill_router.base.redact import redact
 from skill_router.base.terminal import counted, one_line
+from skill_router.core.settings import Settings, load_settings, secret
 from skill_router.find import checksums
 from skill_router.find.budget import OverBudget
 from skill_router.find.documents import objects_in, parse_json, text_in, without_markup
@@ -22,7 +23,6 @@ from skill_router.find.reputation import with_reputation
 from skill_router.find.web import Web
 from skill_router.net.addresses import Refused, WebError, absolute, host_of, parse_url
 from skill_router.net.proxies import basic_login
-from skill_router.settings import Settings, load_settings, secret
 
 _GITHUB_FILTER = " filename:SKILL.md"
 

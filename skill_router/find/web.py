@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import httpx2
 from protego import Protego
 
+from skill_router.core.settings import Settings
 from skill_router.find.budget import SearchBudget
 from skill_router.find.checksums import is_checksum_file
 from skill_router.find.results import ConsultedSource
@@ -20,7 +21,6 @@ from skill_router.find.safety import fault_of_host
 from skill_router.net.addresses import Guard, Outage, Refused, WebError, host_of
 from skill_router.net.download import follow, redirect_target
 from skill_router.net.exchange import ROBOT_NAME, Outgoing, WebResponse, exchange
-from skill_router.settings import Settings
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import time
 
-from skill_router.catalog.model import Choice
-from skill_router.library import Library
-from skill_router.routing.decision import Decision, Recorder
-from skill_router.routing.request import Circumstances
-from skill_router.state.conversation import Conversation
-from skill_router.trace import Candidate
-from skill_router.turn import Turn, deliver, take_turn
+from skill_router.core.decision import Decision, Recorder
+from skill_router.core.request import Circumstances
+from skill_router.core.skills.library import Library
+from skill_router.core.skills.model import Choice
+from skill_router.core.state.conversation import Conversation
+from skill_router.core.trace import Candidate
+from skill_router.core.turn import Turn, deliver, take_turn
 
 MAX_STEPS = 40
 _MAX_PLAN_CHARACTERS = 200_000

@@ -8,10 +8,10 @@ import time
 from skill_router.base import bytecode, cache, detach, files, places
 from skill_router.base.attempt import set_patience
 from skill_router.base.locks import Lock
-from skill_router.catalog.index.refresh import WaitLimits
-from skill_router.library import Library, open_library
-from skill_router.prompt.tokens import clipped
-from skill_router.trace import Trace
+from skill_router.core.skills.index.refresh import WaitLimits
+from skill_router.core.skills.library import Library, open_library
+from skill_router.core.text.tokens import clipped
+from skill_router.core.trace import Trace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -89,12 +89,12 @@ def run_detached(job: dict[str, Any]) -> None:
             return
         if job["job"] == "index":
             _indexed_library(job).catalog.shards()  # which caches what the next prompt needs
-        from skill_router.catalog.index.pruning import prune_cache
+        from skill_router.core.skills.index.pruning import prune_cache
 
         prune_cache()
         _record_pruning()
     except Exception as error:
-        from skill_router.state import crash
+        from skill_router.core.state import crash
 
         crash.record(error, with_message=False)
 
@@ -125,11 +125,11 @@ def _record_pruning() -> bool:
 
 
 def _log_shadow_plan(prompt: str, library: Library, trace_id: str) -> None:
-    from skill_router.routing.local import route_locally
-    from skill_router.routing.planner import plan
-    from skill_router.routing.router import SHORTLIST_DEPTH
-    from skill_router.state import journal
-    from skill_router.turn import new_request
+    from skill_router.core.local import route_locally
+    from skill_router.core.planner.plan import plan
+    from skill_router.core.router import SHORTLIST_DEPTH
+    from skill_router.core.state import journal
+    from skill_router.core.turn import new_request
 
     request = new_request(prompt, library)
     local = route_locally(request, SHORTLIST_DEPTH)

@@ -6,17 +6,17 @@ import os
 import time
 
 from skill_router.base import files, quickjson
+from skill_router.core.state import session_files
+from skill_router.core.state.session_files import NESTED_FOLDERS, RUNNING_SUBAGENTS
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host
-from skill_router.state import session_files
-from skill_router.state.session_files import NESTED_FOLDERS, RUNNING_SUBAGENTS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from skill_router.core.skills.project.profile import Project
     from skill_router.hook.watchdog import Watchdog
     from skill_router.hosts.host import Event, Host
-    from skill_router.project.profile import Project
 
 # Reading the layout takes about three times as many calls as the look at the settings does.
 _PROJECT_WAIT_S = 0.3
@@ -57,7 +57,7 @@ def _handle(
         if work is None:
             return
 
-    from skill_router.settings import read_settings
+    from skill_router.core.settings import read_settings
 
     settings, problems = read_settings()
     is_for_subagent = event.kind == "task" or event.agent
@@ -91,7 +91,7 @@ def _in_project(host: Host, event: Event) -> tuple[Event, Project | None]:
         project = _project_folder(event)
     else:
         from skill_router.base.attempt import attempt
-        from skill_router.project.profile import cached_project
+        from skill_router.core.skills.project.profile import cached_project
 
         attempt(look, time.monotonic() + _PROJECT_WAIT_S)
     if not project:  # the user's own skills still apply
@@ -153,7 +153,7 @@ def _nested_folders(host: Host, event: Event) -> list[str]:
 
 
 def _miss_deadline(host: Host, event: Event) -> None:
-    from skill_router.state import log
+    from skill_router.core.state import log
 
     log.missed_deadline(host.name, event.kind, event.session, event.project)
 

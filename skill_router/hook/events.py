@@ -6,16 +6,12 @@ import os
 import time
 
 from skill_router.base import quickjson
-from skill_router.catalog.index.refresh import SMALL_LIBRARY, WaitLimits
-from skill_router.hook.memory import remember
-from skill_router.hook.message import user_message
-from skill_router.hosts.host import utf8_bytes
-from skill_router.library import Library
-from skill_router.prompt import gate
-from skill_router.routing.decision import Recorder
-from skill_router.routing.request import Circumstances
-from skill_router.state import journal, log
-from skill_router.state.conversation import (
+from skill_router.core.decision import Recorder
+from skill_router.core.request import Circumstances
+from skill_router.core.skills.index.refresh import SMALL_LIBRARY, WaitLimits
+from skill_router.core.skills.library import Library
+from skill_router.core.state import journal, log
+from skill_router.core.state.conversation import (
     Conversation,
     load_conversation,
     lock_conversation,
@@ -23,19 +19,23 @@ from skill_router.state.conversation import (
     prune_conversations,
     save_conversation,
 )
-from skill_router.state.session_files import conversation_path
-from skill_router.turn import Turn, note_host_load, take_turn
+from skill_router.core.state.session_files import conversation_path
+from skill_router.core.text import gate
+from skill_router.core.turn import Turn, note_host_load, take_turn
+from skill_router.hook.memory import remember
+from skill_router.hook.message import user_message
+from skill_router.hosts.host import utf8_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from skill_router.base.errors import Problem
+    from skill_router.core.settings import Settings
+    from skill_router.core.skills.project.profile import Project
     from skill_router.hook.tool_round import RoundWork
     from skill_router.hook.watchdog import Watchdog
     from skill_router.hosts.host import Event, Host
-    from skill_router.project.profile import Project
-    from skill_router.settings import Settings
 
 # How many files an event checks for edits. A new conversation that the host did not announce
 # checks what it can afford, and leaves the rest to a detached process.

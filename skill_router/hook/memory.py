@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from skill_router.habits.store import store_lessons
+from skill_router.core.evidence.habits.store import store_lessons
+from skill_router.core.skills.library import Library
+from skill_router.core.state.conversation import Conversation
 from skill_router.hosts.host import Event
-from skill_router.library import Library
-from skill_router.state.conversation import Conversation
 
 _LOCK_WAIT_S = 0.3
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from skill_router.base import told
 from skill_router.base.errors import Problem
 from skill_router.base.terminal import one_line
-from skill_router.routing.local import REFUSAL_EVENT
-from skill_router.settings import Settings
-from skill_router.trace import Trace
-from skill_router.turn import Turn
+from skill_router.core.local import REFUSAL_EVENT
+from skill_router.core.settings import Settings
+from skill_router.core.trace import Trace
+from skill_router.core.turn import Turn
 
 
 def user_message(turn: Turn, settings: Settings, setting_problems: list[Problem]) -> str:

@@ -68,15 +68,15 @@ def _option(argv: list[str], name: str) -> str:
 
 
 def _miss_deadline_unread(host_name: str) -> None:
+    from skill_router.core.state import log
     from skill_router.hosts import DEFAULT_HOST, start_folder
-    from skill_router.state import log
 
     log.missed_deadline(host_name or DEFAULT_HOST, "unread", "", start_folder())
 
 
 def _record(error: BaseException) -> None:
     try:
-        from skill_router.state import crash
+        from skill_router.core.state import crash
 
         crash.record(error, with_message=False)
     except BaseException:

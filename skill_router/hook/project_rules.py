@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from skill_router.base import cache
-from skill_router.catalog.model import Layout
+from skill_router.core.skills.model import Layout
 
 _FORMAT = 2
 

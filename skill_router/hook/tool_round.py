@@ -5,8 +5,8 @@ from __future__ import annotations
 import os
 
 from skill_router.base.record import Record
+from skill_router.core.state import session_files
 from skill_router.hook import watchlist
-from skill_router.state import session_files
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -63,7 +63,7 @@ def _open_rules(host: Host, event: Event, folders: list[str], waiting_ends: floa
     """The rules whose skills have yet to be brought into this conversation or subagent."""
     rules = watchlist.cached_rules(watchlist.cache_key(host, event.project, folders))
     if rules is None:
-        from skill_router.settings import load_settings
+        from skill_router.core.settings import load_settings
 
         if load_settings().disable:
             return []

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import os
 
-from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.front_matter import declared_name
-from skill_router.catalog.index.source_index import spelling
-from skill_router.catalog.model import Choice
-from skill_router.library import Library
-from skill_router.routing.decision import Decision, Recorder
-from skill_router.state.conversation import Conversation
-from skill_router.turn import Turn, deliver, note_host_load
+from skill_router.core.decision import Decision, Recorder
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.front_matter import declared_name
+from skill_router.core.skills.index.source_index import spelling
+from skill_router.core.skills.library import Library
+from skill_router.core.skills.model import Choice
+from skill_router.core.state.conversation import Conversation
+from skill_router.core.turn import Turn, deliver, note_host_load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

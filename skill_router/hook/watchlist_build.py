@@ -6,8 +6,8 @@ import os
 
 from skill_router.base import files, places
 from skill_router.base.failures import ReadFailures
-from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.index.refresh import SMALL_LIBRARY, WaitLimits
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.index.refresh import SMALL_LIBRARY, WaitLimits
 from skill_router.hook import watchlist
 from skill_router.hosts.claude.paths import project_skills_dir, user_skills_dir
 

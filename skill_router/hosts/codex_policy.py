@@ -6,8 +6,8 @@ import os
 
 from skill_router.base import files
 from skill_router.base.truth import truth_of
-from skill_router.catalog.front_matter import peek_value
-from skill_router.catalog.model import Layout
+from skill_router.core.skills.front_matter import peek_value
+from skill_router.core.skills.model import Layout
 
 
 def with_invocation_policy(layout: Layout) -> Layout:

@@ -25,7 +25,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from skill_router.catalog.model import Layout
+    from skill_router.core.skills.model import Layout
 
 _SHELLS = ("bash", "powershell")
 _WATCHED_TOOLS = ("skill", "view", "create", "edit", "apply_patch", "exit_plan_mode", *_SHELLS)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from skill_router.base import places
-from skill_router.catalog.front_matter import declared_name
-from skill_router.catalog.listing import list_source
-from skill_router.catalog.model import Layout, ManifestFile, Source
+from skill_router.core.skills.front_matter import declared_name
+from skill_router.core.skills.listing import list_source
+from skill_router.core.skills.model import Layout, ManifestFile, Source
 from skill_router.hosts.claude.paths import project_skills_dir, user_skills_dir
 
 

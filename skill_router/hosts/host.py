@@ -10,10 +10,10 @@ if TYPE_CHECKING:
     from collections.abc import Callable, Collection, Sequence
     from typing import Any
 
-    from skill_router.catalog.model import Layout
-    from skill_router.delivery.context import SizeLimit
+    from skill_router.core.delivery.context import SizeLimit
+    from skill_router.core.skills.model import Layout
+    from skill_router.core.trace import Trace
     from skill_router.hosts.actions import AgentAction
-    from skill_router.trace import Trace
 
 # For a host with no cap of its own: room for the longest body that the Agent Skills
 # specification advises, 5,000 tokens, and its dependencies.
@@ -115,7 +115,7 @@ class Host(Record):
     @property
     def size_limit(self) -> SizeLimit:
         # Imported late: the installer loads hosts before the ranker's dependencies are there.
-        from skill_router.delivery.context import SizeLimit
+        from skill_router.core.delivery.context import SizeLimit
 
         return SizeLimit(self.cap, self.measure)
 

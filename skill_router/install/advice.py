@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from skill_router.base.terminal import counted
+from skill_router.core.settings import read_settings
 from skill_router.hosts import host_option
 from skill_router.hosts.host import Host
-from skill_router.settings import read_settings
 
 
 def first_skills_command(host: str) -> str:

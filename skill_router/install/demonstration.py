@@ -10,9 +10,9 @@ from pathlib import Path
 from typing import Any
 
 from skill_router.base.terminal import Styled, say
+from skill_router.core.settings import PREFIX
 from skill_router.hosts import host_option
 from skill_router.install.advice import first_skills_command
-from skill_router.settings import PREFIX
 
 _STARTER_PROMPT = "build a customer portal"
 

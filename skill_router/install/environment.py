@@ -20,7 +20,7 @@ _ALSO_KEPT = ("install.sh", "scripts", "README.md", "LICENSE")
 _DIGEST_FILE = "source-digest"
 _STEP_TIMEOUT_S = 900
 _SELF_TEST = (
-    "import skill_router.hook.events, skill_router.catalog.index.update, skill_router.cli.setup"
+    "import skill_router.hook.events, skill_router.core.skills.index.update, skill_router.cli.setup"
 )
 _COMPILER_SIGNS = ("failed building wheel", "failed to build", "maturin", "cargo")
 

@@ -13,6 +13,7 @@ from skill_router.base.errors import RouterError
 from skill_router.base.locks import Lock
 from skill_router.base.program import CURRENT
 from skill_router.base.terminal import Styled, say, warn
+from skill_router.core.settings import CHOICES
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host
 from skill_router.install import environment
 from skill_router.install.command_files import remove_commands
@@ -21,7 +22,6 @@ from skill_router.install.outcome import removal_report
 from skill_router.install.receipts import read_receipts
 from skill_router.install.register import check_registrable, unregister
 from skill_router.install.status import registrations
-from skill_router.settings import CHOICES
 
 _LOCK_WAIT_S = 900.0
 

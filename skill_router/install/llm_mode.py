@@ -5,8 +5,8 @@ from __future__ import annotations
 from skill_router.base import places, user_files
 from skill_router.base.errors import Problem, RouterError
 from skill_router.base.yamledit import Uneditable, YamlEditor
+from skill_router.core.settings import MAX_CONFIG_BYTES, PREFIX, Settings
 from skill_router.llm.endpoint import endpoint_for
-from skill_router.settings import MAX_CONFIG_BYTES, PREFIX, Settings
 
 _WHEN = {
     "shadow": "After each request, in the background and with no effect on routing,",

@@ -20,7 +20,7 @@ _LEFT_OUT = ("bundled", "cli", "tools", "__main__.py")
 GROUP_LEADERS = (
     ("skill_router.hook.process", "skill_router.hook.dispatch", "skill_router.hosts.claude"),
     ("skill_router.hook.events", "skill_router.hosts.claude.layout"),  # any prompt
-    ("skill_router.delivery.context",),  # a prompt that gets a skill
+    ("skill_router.core.delivery.context",),  # a prompt that gets a skill
 )
 
 

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from skill_router.base.record import Record
 from skill_router.base.truth import truth_of
-from skill_router.settings import PREFIX, Settings, secret
+from skill_router.core.settings import PREFIX, Settings, secret
 
 _MODEL_SETTINGS = {
     "planner": "model",

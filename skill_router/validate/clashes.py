@@ -6,10 +6,10 @@ import os
 from collections.abc import Iterator
 
 from skill_router.base.errors import Problem
-from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.index.source_index import spelling
-from skill_router.catalog.manifests import skill_file_at
-from skill_router.catalog.model import Manifest
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.index.source_index import spelling
+from skill_router.core.skills.manifests import skill_file_at
+from skill_router.core.skills.model import Manifest
 from skill_router.validate.lines import Lines
 
 

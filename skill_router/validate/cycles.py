@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from itertools import islice
 
 from skill_router.base.errors import Problem
-from skill_router.catalog.catalog import Catalog
-from skill_router.routing.order import cycle_problem
+from skill_router.core.delivery.order import cycle_problem
+from skill_router.core.skills.catalog import Catalog
 
 _MAX_CYCLES = 200
 

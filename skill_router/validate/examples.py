@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from skill_router.base.errors import Problem
-from skill_router.catalog.model import Manifest, SkillEntry
-from skill_router.language.words import split_words
-from skill_router.prompt import gate
+from skill_router.core.skills.model import Manifest, SkillEntry
+from skill_router.core.text import gate
+from skill_router.core.text.words import split_words
 from skill_router.validate.lines import Lines
 
 

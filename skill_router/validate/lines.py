@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from skill_router.base.yamlfile import Fields, Items, Node, Text
-from skill_router.catalog.manifest import read_document
-from skill_router.catalog.model import SkillEntry, Task
+from skill_router.core.skills.manifest import read_document
+from skill_router.core.skills.model import SkillEntry, Task
 
 
 class Lines:

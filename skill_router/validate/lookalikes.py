@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Iterator
 
 from skill_router.base.errors import Problem
-from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.model import Skill
-from skill_router.language.words import content_stems
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.model import Skill
+from skill_router.core.text.words import content_stems
 
 MIN_OVERLAP = 0.75  # shared words, out of all the words of the two
 _MAX_COMPARED_PER_WORD = 50

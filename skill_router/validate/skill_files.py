@@ -10,9 +10,9 @@ from functools import lru_cache
 from skill_router.base import files
 from skill_router.base.errors import Problem
 from skill_router.base.terminal import shorten
-from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.model import Skill
-from skill_router.catalog.skill_file import DEPENDENCY_KEYS, KEYWORD_KEYS, SkillFile, read_skill
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.model import Skill
+from skill_router.core.skills.skill_file import DEPENDENCY_KEYS, KEYWORD_KEYS, SkillFile, read_skill
 
 _KEYS = (
     *("name", "description", "when_to_use", "disable-model-invocation", "user-invocable"),

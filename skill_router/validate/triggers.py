@@ -7,10 +7,10 @@ from functools import cache
 from pathlib import Path
 
 from skill_router.base.errors import Problem
-from skill_router.catalog.model import Manifest, SkillEntry, Task
-from skill_router.language.words import content_stems, split_words, stems_of_word
-from skill_router.prompt.tokens import own_tokens
-from skill_router.routing.triggers import PromptStems, cover, is_phrase
+from skill_router.core.rules.triggers import PromptStems, cover, is_phrase
+from skill_router.core.skills.model import Manifest, SkillEntry, Task
+from skill_router.core.text.tokens import own_tokens
+from skill_router.core.text.words import content_stems, split_words, stems_of_word
 from skill_router.validate.lines import Lines
 
 _SWITCHED_OFF = "can never fire while 'auto' is false. Remove one of the two."

@@ -5,10 +5,10 @@ from __future__ import annotations
 import os
 
 from skill_router.base.errors import Problem, RouterError
-from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.index.refresh import WaitLimits
-from skill_router.catalog.manifests import load_manifests
-from skill_router.catalog.model import Layout, ManifestFile, Source
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.index.refresh import WaitLimits
+from skill_router.core.skills.manifests import load_manifests
+from skill_router.core.skills.model import Layout, ManifestFile, Source
 from skill_router.validate.clashes import alias_problems, shadow_problems
 from skill_router.validate.cycles import cycle_problems
 from skill_router.validate.examples import example_problems

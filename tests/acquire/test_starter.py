@@ -2,8 +2,8 @@ import re
 
 import pytest
 
-from skill_router.catalog.manifest import read_manifest
-from skill_router.catalog.skill_file import read_skill
+from skill_router.core.skills.manifest import read_manifest
+from skill_router.core.skills.skill_file import read_skill
 from tests.acquire.sources import names_in
 from tests.support.home import REPO
 

@@ -14,11 +14,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from skill_router.base import cache
-from skill_router.catalog.index.refresh import SMALL_LIBRARY, WaitLimits
 from skill_router.cli.main import main
+from skill_router.core.settings import load_settings
+from skill_router.core.skills.index.refresh import SMALL_LIBRARY, WaitLimits
+from skill_router.core.skills.library import open_library
 from skill_router.hook import background
-from skill_router.library import open_library
-from skill_router.settings import load_settings
 from tests.catalog.test_copies import install_plugins
 from tests.catalog.test_index import BEES, BEES_PROMPT
 from tests.support.context import deliveries

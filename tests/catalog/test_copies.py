@@ -3,7 +3,7 @@ import json
 import pytest
 
 from skill_router import route
-from skill_router.library import open_library
+from skill_router.core.skills.library import open_library
 from tests.support.context import deliveries
 from tests.support.home import write, write_skill
 

@@ -6,10 +6,10 @@ from filelock import FileLock
 
 from skill_router import route
 from skill_router.base import places
-from skill_router.catalog.index import segment
-from skill_router.catalog.index.refresh import SMALL_LIBRARY, WaitLimits
-from skill_router.library import open_library
-from skill_router.ranking.ranker import rank
+from skill_router.core.evidence.words.ranker import rank
+from skill_router.core.skills.index import segment
+from skill_router.core.skills.index.refresh import SMALL_LIBRARY, WaitLimits
+from skill_router.core.skills.library import open_library
 from tests.support.context import contents, deliveries
 from tests.support.home import write, write_skill
 

@@ -6,9 +6,9 @@ import os
 
 import pytest
 
-from skill_router.catalog.listing import list_source
-from skill_router.catalog.model import Source
-from skill_router.library import open_library
+from skill_router.core.skills.library import open_library
+from skill_router.core.skills.listing import list_source
+from skill_router.core.skills.model import Source
 from tests.support.home import write, write_skill
 from tests.support.plugins import update_json, write_command, write_plugin
 

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skill_router import route
-from skill_router.catalog.manifest import read_manifest
-from skill_router.library import open_library
+from skill_router.core.skills.library import open_library
+from skill_router.core.skills.manifest import read_manifest
 from tests.support.home import write, write_skill
 
 

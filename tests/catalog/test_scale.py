@@ -10,18 +10,18 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skill_router import route
-from skill_router.catalog.compiled import CompiledManifest
-from skill_router.catalog.compiling import compile_manifest
-from skill_router.catalog.index import segment_writer, update
-from skill_router.catalog.index.refresh import WaitLimits
-from skill_router.catalog.index.segment import Segment
-from skill_router.catalog.index.workers import Workers
-from skill_router.catalog.model import Manifest, Task
-from skill_router.language.words import split_words
-from skill_router.library import open_library
-from skill_router.prompt.reading import read_prompt
-from skill_router.ranking.build import GROUP_SHIFT, sorted_group
-from skill_router.routing.triggers import PromptStems, cover, has_phrase
+from skill_router.core.evidence.words.build import GROUP_SHIFT, sorted_group
+from skill_router.core.rules.triggers import PromptStems, cover, has_phrase
+from skill_router.core.skills.compiled import CompiledManifest
+from skill_router.core.skills.compiling import compile_manifest
+from skill_router.core.skills.index import segment_writer, update
+from skill_router.core.skills.index.refresh import WaitLimits
+from skill_router.core.skills.index.segment import Segment
+from skill_router.core.skills.index.workers import Workers
+from skill_router.core.skills.library import open_library
+from skill_router.core.skills.model import Manifest, Task
+from skill_router.core.text.reading import read_prompt
+from skill_router.core.text.words import split_words
 from tests.catalog.test_copies import install_plugins
 from tests.catalog.test_index import BEES, BEES_PROMPT, files_read
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skill_router.catalog.skill_file import parse_skill
+from skill_router.core.skills.skill_file import parse_skill
 from tests.support.data import rows
 
 

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skill_router.catalog.model import Choice
-from skill_router.clarify.reply import read_reply
-from skill_router.prompt.reading import read_prompt
-from skill_router.state.question import Question
+from skill_router.core.clarify.reply import read_reply
+from skill_router.core.skills.model import Choice
+from skill_router.core.state.question import Question
+from skill_router.core.text.reading import read_prompt
 
 OPTIONS = {
     "rds-postgres": "A PostgreSQL database on RDS",

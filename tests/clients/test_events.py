@@ -6,9 +6,9 @@ import shutil
 
 import pytest
 
+from skill_router.core.state.history import kept_traces
 from skill_router.hosts import load_host
 from skill_router.hosts.host import Event
-from skill_router.state.history import kept_traces
 from tests.support.home import REPO, write, write_skill
 from tests.support.model_api import text_of
 from tests.support.other_clients import other_client

@@ -2,7 +2,7 @@
 
 import json
 
-from skill_router.habits.store import read_memory
+from skill_router.core.evidence.habits.store import read_memory
 from tests.support.habits import PROMPT, SKILL, install_skills, is_offered, stored_uses
 
 

@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from skill_router.routing.rewording import Wording
+from skill_router.core.text.rewording import Wording
 from tests.support.home import REPO
 
 BROCHURE = "put the brochure online"

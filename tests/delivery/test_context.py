@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skill_router.library import open_library
-from skill_router.turn import take_turn
+from skill_router.core.skills.library import open_library
+from skill_router.core.turn import take_turn
 from tests.support.context import contents, deliveries, roles, units
 from tests.support.home import write, write_skill
 

@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from skill_router.core.skills.library import open_library
+from skill_router.core.state import journal
+from skill_router.core.state.history import as_record
+from skill_router.core.trace import Route, Trace
 from skill_router.explain.stats import summarise
-from skill_router.library import open_library
-from skill_router.state import journal
-from skill_router.state.history import as_record
-from skill_router.trace import Route, Trace
 
 
 def explained(home, *args):

@@ -2,9 +2,9 @@ import json
 import shlex
 from datetime import UTC, datetime
 
-from skill_router.state import journal
-from skill_router.state.log import missed_deadline
-from skill_router.trace import Route, Trace
+from skill_router.core.state import journal
+from skill_router.core.state.log import missed_deadline
+from skill_router.core.trace import Route, Trace
 from tests.support.llm_server import INPUT_TOKENS, OUTPUT_TOKENS, Failure, LlmServer
 
 

@@ -6,11 +6,11 @@ import time
 
 import pytest
 
+from skill_router.core.settings import Settings
 from skill_router.find.budget import OverBudget
 from skill_router.find.web import Web, in_parallel
 from skill_router.net import addresses, exchange
 from skill_router.net.addresses import Guard, Refused, WebError
-from skill_router.settings import Settings
 from tests.find.site import FILE, Page, Site, redirect
 
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from skill_router.routing.evidence.situation import phrases_of
+from skill_router.core.evidence.situation import phrases_of
 from tests.support.habits import SKILL, Transcript, stored_files, times_typed, use
 
 PROMPTS = [

@@ -12,19 +12,19 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skill_router.habits.counts import HALF_LIFE_PROMPTS, HALF_LIFE_S, Counts
-from skill_router.habits.lessons import Lesson
-from skill_router.habits.memory import Habits, Memory
-from skill_router.habits.store import (
+from skill_router.core.evidence.habits.counts import HALF_LIFE_PROMPTS, HALF_LIFE_S, Counts
+from skill_router.core.evidence.habits.lessons import Lesson
+from skill_router.core.evidence.habits.memory import Habits, Memory
+from skill_router.core.evidence.habits.store import (
     lock_habits,
     read_memory,
     seen_conversations,
     store_lessons,
     stored_memory,
 )
-from skill_router.habits.upkeep import PastLessons
-from skill_router.habits.uses import MAX_USES, GatheredUses, Use, Uses
-from skill_router.state.conversation import prune_conversations
+from skill_router.core.evidence.habits.upkeep import PastLessons
+from skill_router.core.evidence.habits.uses import MAX_USES, GatheredUses, Use, Uses
+from skill_router.core.state.conversation import prune_conversations
 from tests.support.habits import SKILL, is_offered, stored_files, stored_uses, use
 
 FILES = ("counts", "uses", "conversations")
@@ -193,8 +193,8 @@ def test_a_held_lock_costs_a_lesson_but_not_the_answer(home):
 
 WRITER = """
 import itertools, time
-from skill_router.habits.lessons import Lesson
-from skill_router.habits.store import store_lessons
+from skill_router.core.evidence.habits.lessons import Lesson
+from skill_router.core.evidence.habits.store import store_lessons
 for number in itertools.count():
     store_lessons("/p", (Lesson(time.time(), (1,), 1, ("a", "")[number % 2]),), "s", 5)
     print(flush=True)
@@ -217,8 +217,8 @@ def test_killed_writers_leave_a_whole_store_and_no_litter(home):
 
 LIVE_WRITER = """
 import sys, time
-from skill_router.habits.lessons import Lesson
-from skill_router.habits.store import store_lessons
+from skill_router.core.evidence.habits.lessons import Lesson
+from skill_router.core.evidence.habits.store import store_lessons
 sys.exit(not store_lessons("/p", (Lesson(time.time(), (1,), 1, "live"),), "live", 0))
 """
 

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from skill_router.state.history import kept_traces, log_events, read_trace
+from skill_router.core.state.history import kept_traces, log_events, read_trace
 from tests.support.context import deliveries
 from tests.support.home import write, write_skill
 from tests.support.imports import modules_of_hook

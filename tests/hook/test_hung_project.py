@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from skill_router.state.history import log_events
+from skill_router.core.state.history import log_events
 from tests.catalog.test_copies import install_plugins
 from tests.catalog.test_index import BEES, BEES_PROMPT
 from tests.support.context import deliveries

@@ -7,10 +7,10 @@ import sys
 
 import pytest
 
-from skill_router.settings import Settings
-from skill_router.state import journal
-from skill_router.state.history import kept_traces, log_events, read_trace
-from skill_router.trace import Route, Trace
+from skill_router.core.settings import Settings
+from skill_router.core.state import journal
+from skill_router.core.state.history import kept_traces, log_events, read_trace
+from skill_router.core.trace import Route, Trace
 from tests.support.home import HOOK_SCRIPT, write, write_skill
 from tests.support.plugins import update_json
 

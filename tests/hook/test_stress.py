@@ -3,7 +3,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 
-from skill_router.library import open_library
+from skill_router.core.skills.library import open_library
 from tests.support.context import deliveries
 
 

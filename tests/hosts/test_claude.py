@@ -2,7 +2,7 @@
 
 import pytest
 
-from skill_router.library import open_library
+from skill_router.core.skills.library import open_library
 from tests.support.home import write, write_skill
 from tests.support.plugins import (
     update_json,

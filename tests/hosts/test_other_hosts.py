@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from skill_router.library import open_library
+from skill_router.core.skills.library import open_library
 from tests.support.home import write, write_skill
 from tests.support.imports import modules_of_hook
 

@@ -42,7 +42,7 @@ def test_install_repeat_and_uninstall(odd_home, monkeypatch, installer):
         .read_text()
         .startswith(installer)
     )
-    assert list(program.glob("current/packages/skill_router/routing/__pycache__/planner.*"))
+    assert list(program.glob("current/packages/skill_router/core/rules/__pycache__/planner.*"))
 
     output = run(clone / "install.sh", "add", "starter", "--yes")
     assert "Already up to date" in output and "A dry run on your skills" in output

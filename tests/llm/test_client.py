@@ -6,11 +6,11 @@ import traceback
 
 import pytest
 
+from skill_router.core.settings import load_settings
 from skill_router.llm.client import chat
 from skill_router.llm.endpoint import endpoint_for
 from skill_router.llm.errors import LlmError
 from skill_router.llm.messages import ChatRequest, Message, Tool, ToolResult, ToolResults
-from skill_router.settings import load_settings
 from tests.support.llm_server import (
     KEY,
     PROVIDERS,
@@ -82,8 +82,10 @@ def test_the_hooks_request_is_what_the_sdk_would_send(server, monkeypatch):
 def test_the_hooks_call_imports_nothing_slow(server):
     program = """
 import sys
-from skill_router.llm import endpoint, messages, pause
-from skill_router.settings import load_settings
+from skill_router.llm import endpoint
+from skill_router.llm import messages
+from skill_router.llm import pause
+from skill_router.core.settings import load_settings
 request = messages.ChatRequest("", (messages.Message("hi"),), 9)
 print(pause.chat_unless_paused(endpoint.endpoint_for(load_settings(), "planner"), request, 60).text)
 print(*{"anthropic", "httpx2", "pydantic", "filelock", "yaml", "dataclasses"} & set(sys.modules))

@@ -2,9 +2,9 @@ import subprocess
 
 import pytest
 
-from skill_router.project.binding import stacks_of_skill
-from skill_router.project.profile import project_key
-from skill_router.project.survey import survey
+from skill_router.core.skills.project.binding import stacks_of_skill
+from skill_router.core.skills.project.profile import project_key
+from skill_router.core.skills.project.survey import survey
 from tests.support.home import write, write_skill
 from tests.support.plugins import commit_all
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skill_router.prompt import gate
-from skill_router.prompt.reading import read_prompt
+from skill_router.core.text import gate
+from skill_router.core.text.reading import read_prompt
 
 ASK = "let users sign in with a password"
 OPENED = "<ide_opened_file>The user opened the file /w/notes.md in the IDE.</ide_opened_file>"

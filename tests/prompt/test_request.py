@@ -1,7 +1,7 @@
 import pytest
 
-from skill_router.prompt.reading import read_prompt
-from skill_router.prompt.request import two_asks
+from skill_router.core.text.reading import read_prompt
+from skill_router.core.text.request import two_asks
 
 ASK = "tune this slow postgres query"
 PASTES = {

@@ -7,13 +7,13 @@ from hypothesis import strategies as st
 
 from benchmarks import languages
 from benchmarks.data import Data
-from skill_router.language import vocabulary
-from skill_router.language.words import content_stems, split_words
-from skill_router.ranking.build import Document, build_postings
-from skill_router.ranking.languages import language_of
-from skill_router.ranking.postings import Postings
-from skill_router.ranking.query import query_for
-from skill_router.ranking.ranker import Shard, rank
+from skill_router.core.evidence.words.build import Document, build_postings
+from skill_router.core.evidence.words.postings import Postings
+from skill_router.core.evidence.words.query import query_for
+from skill_router.core.evidence.words.ranker import Shard, rank
+from skill_router.core.text.languages import vocabulary
+from skill_router.core.text.languages.detection import language_of
+from skill_router.core.text.words import content_stems, split_words
 from tests.support.data import data_dir
 from tests.support.home import REPO
 
@@ -149,10 +149,14 @@ def test_every_line_of_the_vocabulary_can_be_found():
 
 def test_an_english_prompt_loads_nothing_of_other_languages():
     code = (
-        "import sys; from skill_router.ranking.query import query_for;"
+        "import sys; from skill_router.core.evidence.words.query import query_for;"
         "query_for('deploy the zorblax service'); query_for('fix login bug'); print(*sys.modules)"
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], cwd=REPO, text=True).split()
-    ours = {name.rpartition(".")[2] for name in loaded if name.startswith("skill_router.language.")}
+    ours = {
+        name.rpartition(".")[2]
+        for name in loaded
+        if name.startswith("skill_router.core.text.languages.")
+    }
     assert ours == {"words", "table"}
-    assert "skill_router.ranking.foreign" not in loaded
+    assert "skill_router.core.evidence.words.foreign" not in loaded

@@ -2,11 +2,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skill_router.prompt.reading import read_prompt
-from skill_router.ranking import postings
-from skill_router.ranking.build import Document, build_postings
-from skill_router.ranking.postings import Postings
-from skill_router.ranking.ranker import BANDS, Shard, rank
+from skill_router.core.evidence.words import postings
+from skill_router.core.evidence.words.build import Document, build_postings
+from skill_router.core.evidence.words.postings import Postings
+from skill_router.core.evidence.words.ranker import BANDS, Shard, rank
+from skill_router.core.text.reading import read_prompt
 
 SKILLS = {
     "rds-postgres": "Provision a PostgreSQL database and backups on RDS. Not for MySQL replicas.",

@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skill_router.ranking.postings import MAX_DOCUMENTS, Row
-from skill_router.ranking.tally import LARGEST_SUM, Tally
+from skill_router.core.evidence.words.postings import MAX_DOCUMENTS, Row
+from skill_router.core.evidence.words.tally import LARGEST_SUM, Tally
 
 
 def row_of(strengths):

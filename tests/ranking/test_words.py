@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skill_router.language.words import content_stems, split_bytes, split_words, words_of_bytes
-from skill_router.ranking.lexicon import PATH, usage_of
+from skill_router.core.evidence.words.lexicon import PATH, usage_of
+from skill_router.core.text.words import content_stems, split_bytes, split_words, words_of_bytes
 
 
 @pytest.mark.parametrize(

@@ -10,13 +10,13 @@ from pathlib import Path
 import pytest
 
 from skill_router.cli.main import COMMANDS, build_parser
-from skill_router.settings import read_settings
+from skill_router.core.settings import read_settings
 from tests.support.home import REPO, scratch_environment
 from tests.support.installs import run
 from tests.test_docs import arguments_of, blocks
 
 pytestmark = pytest.mark.installs
-RELEASED_MODULES = ("skill_router.settings", "skill_router.cli.main")
+RELEASED_MODULES = ("skill_router.core.settings", "skill_router.cli.main")
 TODAYS_MODULES = (read_settings.__module__, build_parser.__module__)
 
 

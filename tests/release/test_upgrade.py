@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from skill_router.settings import read_settings
+from skill_router.core.settings import read_settings
 from tests.release.checkout import FIRST_RELEASE
 from tests.support.downloads import wheelhouse
 from tests.support.habits import PROMPT, SKILL, Transcript

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skill_router import route
-from skill_router.catalog.model import Choice
-from skill_router.routing.planner import read_plan
+from skill_router.core.planner.plan import read_plan
+from skill_router.core.skills.model import Choice
 from tests.support.context import roles
 from tests.support.home import write, write_skill
 from tests.support.llm_server import KEY, PROVIDERS, Answer, Failure, LlmServer

@@ -3,8 +3,8 @@
 import pytest
 
 from skill_router import route
-from skill_router.library import open_library
-from skill_router.turn import take_turn
+from skill_router.core.skills.library import open_library
+from skill_router.core.turn import take_turn
 
 
 @pytest.fixture(autouse=True)

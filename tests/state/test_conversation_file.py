@@ -3,14 +3,14 @@ import os
 
 import pytest
 
-from skill_router.catalog.model import Choice
-from skill_router.state.conversation import (
+from skill_router.core.skills.model import Choice
+from skill_router.core.state.conversation import (
     Conversation,
     load_conversation,
     new_conversation,
     save_conversation,
 )
-from skill_router.state.question import Question
+from skill_router.core.state.question import Question
 
 WHOLE = Conversation(
     loaded={"a": "digest"},

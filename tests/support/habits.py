@@ -6,10 +6,10 @@ import uuid
 from collections import Counter
 from datetime import UTC, datetime
 
-from skill_router.habits.memory import Habits
-from skill_router.habits.store import read_memory
-from skill_router.project.profile import project_key
-from skill_router.routing.evidence.situation import phrases_of
+from skill_router.core.evidence.habits.memory import Habits
+from skill_router.core.evidence.habits.store import read_memory
+from skill_router.core.evidence.situation import phrases_of
+from skill_router.core.skills.project.profile import project_key
 from tests.support.home import write
 
 SKILL = "zebra"

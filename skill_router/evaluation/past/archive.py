@@ -9,16 +9,16 @@ from itertools import islice
 
 from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
-from skill_router.catalog.catalog import Catalog
+from skill_router.core.settings import Settings
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.library import Library
+from skill_router.core.text.gate import slash_command
 from skill_router.evaluation.past.projects import Projects, skill_at
 from skill_router.hosts import load_host
 from skill_router.hosts.claude.transcript_events import PastEvent, read_events
 from skill_router.hosts.claude.transcript_files import TranscriptFile, subagent_transcripts
 from skill_router.hosts.claude.transcript_rows import created_at, read_rows, time_of
 from skill_router.hosts.host import object_field, text_field
-from skill_router.library import Library
-from skill_router.prompt.gate import slash_command
-from skill_router.settings import Settings
 
 _OPENING_ROWS = 20
 

@@ -7,13 +7,13 @@ import os
 from functools import lru_cache
 
 from skill_router.base import files
-from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.front_matter import declared_name
-from skill_router.catalog.index.source_index import spelling
+from skill_router.core.settings import Settings
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.front_matter import declared_name
+from skill_router.core.skills.index.source_index import spelling
+from skill_router.core.skills.library import Library, open_library
+from skill_router.core.skills.project.profile import project_key
 from skill_router.hosts import start_folder
-from skill_router.library import Library, open_library
-from skill_router.project.profile import project_key
-from skill_router.settings import Settings
 
 _OPEN_LIBRARIES = 16
 _HOSTS_WORKTREES = os.path.join(os.sep, ".claude", "worktrees", "")

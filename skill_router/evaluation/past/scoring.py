@@ -8,13 +8,13 @@ from collections.abc import Callable
 from skill_router.base.record import Record
 from skill_router.base.redact import redact
 from skill_router.base.terminal import one_line
+from skill_router.core.evidence.habits.memory import Memory
+from skill_router.core.skills.library import Library
+from skill_router.core.text import gate
 from skill_router.evaluation.figures import Figure
 from skill_router.evaluation.past.archive import Archive, PastConversation
 from skill_router.evaluation.player import Player
-from skill_router.habits.memory import Memory
 from skill_router.hosts.claude.transcript_events import PastEvent
-from skill_router.library import Library
-from skill_router.prompt import gate
 
 _OFFERED_DEPTH = 3
 _SHOWN_CHARACTERS = 200

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 from collections import Counter
 
-from skill_router.delivery.context import body_or_nothing
+from skill_router.core.decision import Decision, Recorder
+from skill_router.core.delivery.context import body_or_nothing
+from skill_router.core.evidence.habits.learning import after_prompt, with_last_skill
+from skill_router.core.evidence.habits.lessons import Lesson
+from skill_router.core.evidence.habits.memory import Memory
+from skill_router.core.evidence.habits.upkeep import PastLessons, uninterrupted
+from skill_router.core.evidence.situation import phrases_of
+from skill_router.core.request import Circumstances
+from skill_router.core.skills.library import Library
+from skill_router.core.state.conversation import Conversation, new_conversation
+from skill_router.core.trace import Delivery
+from skill_router.core.turn import new_request, note_host_load, take_turn
 from skill_router.evaluation.past.archive import Archive, PastConversation
-from skill_router.habits.lessons import Lesson
-from skill_router.habits.memory import Memory
-from skill_router.habits.upkeep import PastLessons, uninterrupted
 from skill_router.hosts.claude.transcript_events import PastEvent
-from skill_router.library import Library
-from skill_router.routing.decision import Decision, Recorder
-from skill_router.routing.evidence.situation import phrases_of
-from skill_router.routing.learning import after_prompt, with_last_skill
-from skill_router.routing.request import Circumstances
-from skill_router.state.conversation import Conversation, new_conversation
-from skill_router.trace import Delivery
-from skill_router.turn import new_request, note_host_load, take_turn
 
 _INLINED = "inlined"  # in place of the digest of a body as it was then
 _LEAST_TIMES = 2

@@ -25,9 +25,9 @@ if TYPE_CHECKING:
     from collections.abc import Collection, Sequence
     from typing import Any
 
-    from skill_router.catalog.model import Layout
+    from skill_router.core.skills.model import Layout
+    from skill_router.core.trace import Trace
     from skill_router.hosts.actions import AgentAction
-    from skill_router.trace import Trace
 
 _AGENT_TOOLS = ("Agent", "Task")
 _EDITING_TOOLS = ("Edit", "MultiEdit", "Write", "NotebookEdit")

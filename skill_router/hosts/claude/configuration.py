@@ -7,7 +7,7 @@ import sys
 
 from skill_router.base import files, places
 from skill_router.base.record import Record
-from skill_router.catalog.model import ClosedFiles, matches
+from skill_router.core.skills.model import ClosedFiles, matches
 from skill_router.hosts.claude.paths import claude_dir
 from skill_router.hosts.host import object_field, texts_field
 

@@ -10,9 +10,9 @@ import os
 from typing import Any
 
 from skill_router.base import files
-from skill_router.catalog.catalog import Catalog
-from skill_router.catalog.model import Skill
-from skill_router.catalog.skill_file import MAX_DESCRIPTION_CHARACTERS, read_skill
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.model import Skill
+from skill_router.core.skills.skill_file import MAX_DESCRIPTION_CHARACTERS, read_skill
 from skill_router.hosts.claude import HOST
 from skill_router.hosts.claude.configuration import Configuration, read_configuration
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from skill_router.base import places
-from skill_router.catalog.model import Layout, ManifestFile, Source
+from skill_router.core.skills.model import Layout, ManifestFile, Source
 from skill_router.hosts.claude.paths import project_skills_dir
 
 TYPE_CHECKING = False

@@ -7,7 +7,7 @@ import os
 from skill_router.base import cache, files, places
 from skill_router.base.attempt import attempt_each
 from skill_router.base.failures import ReadFailures
-from skill_router.catalog.model import ManifestFile, Source
+from skill_router.core.skills.model import ManifestFile, Source
 from skill_router.hosts.claude.configuration import install_scopes, plugins_dir
 
 TYPE_CHECKING = False

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from skill_router.base import files, places
-from skill_router.catalog.model import Source
+from skill_router.core.skills.model import Source
 from skill_router.hosts.claude.configuration import account_file, main_checkout
 from skill_router.hosts.host import object_field, text_field
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from skill_router.base import places
-from skill_router.catalog.model import ClosedFiles
+from skill_router.core.skills.model import ClosedFiles
 
 
 def closed_by(rule: str, project: str, settings_base: str) -> list[ClosedFiles]:

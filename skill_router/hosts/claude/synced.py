@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from skill_router.base import cache, files
-from skill_router.catalog.model import Layout, Source, matches
+from skill_router.core.skills.model import Layout, Source, matches
 from skill_router.hosts.claude.configuration import Configuration, account_file
 from skill_router.hosts.claude.paths import user_skills_dir
 from skill_router.hosts.host import object_field, text_field

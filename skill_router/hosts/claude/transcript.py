@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 from skill_router.base.errors import RouterError
 from skill_router.base.redact import redact
+from skill_router.core.trace import Trace
 from skill_router.hosts.actions import AgentAction
 from skill_router.hosts.claude.transcript_rows import (
     Row,
@@ -20,7 +21,6 @@ from skill_router.hosts.claude.transcript_rows import (
     time_of,
 )
 from skill_router.hosts.host import object_field, text_field
-from skill_router.trace import Trace
 
 _REDACTED_CHARACTERS = 20_000
 # How far a prompt's row may lie from the moment at which the hook saw it.

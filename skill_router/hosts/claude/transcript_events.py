@@ -9,11 +9,11 @@ from collections.abc import Iterable, Iterator
 
 from skill_router.base.record import Record
 from skill_router.base.shell import program_name, simple_commands
+from skill_router.core.trace import Delivery
 from skill_router.hosts.claude import read_event
 from skill_router.hosts.claude.transcript_rows import Row, as_blocks, blocks_of, is_prompt, time_of
 from skill_router.hosts.host import ToolUse, object_field, text_field
 from skill_router.hosts.last_reply import KEPT_CHARACTERS, text_in
-from skill_router.trace import Delivery
 
 _SKILL_FILE = "SKILL.md"
 _PRINTERS = ("cat", "nl", "bat", "less", "more", "Get-Content")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from skill_router.base.record import Record
-from skill_router.habits.store import conversation_mark, seen_conversations
+from skill_router.core.evidence.habits.store import conversation_mark, seen_conversations
 from skill_router.hosts.claude.paths import claude_dir
 
 _SUFFIX = ".jsonl"

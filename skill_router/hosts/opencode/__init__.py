@@ -24,7 +24,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from skill_router.catalog.model import Layout
+    from skill_router.core.skills.model import Layout
 
 _PROMPT_EVENT, _TOOL_EVENT, _RESET_EVENT = "chat.message", "tool.execute.after", "session.compacted"
 

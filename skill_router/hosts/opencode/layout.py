@@ -6,8 +6,8 @@ import os
 
 from skill_router.base import cache, files, places
 from skill_router.base.truth import truth_of
-from skill_router.catalog.front_matter import declared_name
-from skill_router.catalog.model import Layout, Source, matches
+from skill_router.core.skills.front_matter import declared_name
+from skill_router.core.skills.model import Layout, Source, matches
 from skill_router.hosts.folders import layout_of, repository_folders
 from skill_router.hosts.host import object_field, texts_field
 from skill_router.hosts.opencode.config import read_configs, user_dirs
@@ -91,7 +91,7 @@ def _declared_names(source: Source) -> dict[str, str]:
     if stored and all(files.stamp(file) == stamp for file, stamp in stored[1][0].items()):
         names: dict[str, str] = stored[1][1]
         return names
-    from skill_router.catalog.listing import list_source
+    from skill_router.core.skills.listing import list_source
 
     listing = list_source(source)
     names = {name: declared_name(file) or name for name, file in listing.paths.items()}

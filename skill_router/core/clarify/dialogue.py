@@ -1,0 +1,76 @@
+"""One reply to an open question: what it decides, and what becomes of the question."""
+
+from __future__ import annotations
+
+from skill_router.core.clarify.reply import read_reply
+from skill_router.core.decision import Decision, Recorder
+from skill_router.core.local import route_locally
+from skill_router.core.request import Request
+from skill_router.core.skills.availability import is_available
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.model import Choice
+from skill_router.core.state.question import MAX_ATTEMPTS, Question, Verdict
+from skill_router.core.text.reply_words import has_cue, points_at_an_option
+
+
+def hear_reply(request: Request, question: Question) -> tuple[Decision | None, Question | None]:
+    """Return the decision and the question that stays open. With neither, route the reply."""
+    alone = route_locally(request.replace(recorder=Recorder())).decision
+    # What the reply would get with no question open, apart from the options themselves.
+    besides = tuple(choice for choice in alone.chosen if choice not in question.options)
+    verdict = _read(request, question, routes_elsewhere=bool(besides))
+    attempts = question.attempts if verdict.action == "describe" else question.attempts + 1
+    verdict = _within_attempts(verdict, attempts)
+
+    option = question.options[verdict.index]
+    picked = f"{option.name}: " if verdict.action in ("select", "confirm") else ""
+    request.recorder.step("reply", verdict.action != "reroute", picked + verdict.why)
+    if verdict.action == "reroute":
+        return None, None
+    if verdict.action == "select":
+        named = besides if alone.route_type == "skill" else ()
+        asked = alone.asked | {option.name}
+        refused = alone.refused.union(question.refused) - asked
+        vetoed = frozenset(question.vetoed)
+        chosen = (option, *named)
+        return Decision("clarified", chosen, refused=refused, asked=asked, vetoed=vetoed), None
+    if verdict.action == "dismiss":
+        return Decision(refused=alone.refused), None
+    confirming = verdict.index if verdict.action == "confirm" else None
+    question = question.replace(attempts=attempts, confirming=confirming)
+    return Decision("ask", options=question.shown, refused=alone.refused), question
+
+
+def _within_attempts(verdict: Verdict, attempts: int) -> Verdict:
+    """The last attempt may still end in "did you mean…?", which then needs its own answer."""
+    if verdict.action == "unclear" and attempts >= MAX_ATTEMPTS:
+        return Verdict("reroute", f"closed after {MAX_ATTEMPTS} attempts")
+    if verdict.action == "confirm" and attempts > MAX_ATTEMPTS:
+        return Verdict("dismiss", f"closed after {MAX_ATTEMPTS} attempts")
+    return verdict
+
+
+def _read(request: Request, question: Question, *, routes_elsewhere: bool) -> Verdict:
+    reply, catalog, settings = request.prompt, request.catalog, request.settings
+    if not all(is_available(option, catalog) for option in question.options):
+        return Verdict("reroute", "an option is no longer available")
+    verdict = read_reply(reply, question, [_about(option, catalog) for option in question.options])
+    if verdict is not None:
+        return verdict
+    words = [word for token in reply.tokens for word in token.words]
+    if routes_elsewhere and not points_at_an_option(words):
+        return Verdict("reroute", "asks for something else")
+    may_ask = settings.clarify_llm and settings.llm_mode in ("assist", "strict")
+    if may_ask and (question.attempts or has_cue(words)):
+        from skill_router.core.clarify.model_reply import ask_about_reply
+
+        return ask_about_reply(reply.typed, question, catalog, settings, request.recorder)
+    return Verdict("unclear", "fits no option")
+
+
+def _about(option: Choice, catalog: Catalog) -> str:
+    if option.kind == "task":
+        task = catalog.tasks[option.name]
+        return " ".join([task.description, *task.triggers, *(name for name, _, _ in task.skills)])
+    skill = catalog.skill(option.name)
+    return " ".join([skill.description, *skill.aliases]) if skill else ""

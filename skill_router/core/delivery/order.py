@@ -1,0 +1,129 @@
+"""From a decision to skills: tasks unfolded, dependencies first, once each, in a stable order."""
+
+from __future__ import annotations
+
+from skill_router.base.errors import Problem
+from skill_router.base.record import Record
+from skill_router.core.decision import Decision
+from skill_router.core.rules.muting import is_muted_against
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.model import Choice, Declared, Skill
+from skill_router.core.trace import Delivery, Edge
+
+MAX_SUGGESTED = 3
+MAX_ORDERED = 500
+
+
+class Selection(Record):
+    primary: tuple[Skill, ...] = ()
+    order: tuple[Skill, ...] = ()
+    suggested: tuple[Skill, ...] = ()
+    edges: tuple[Edge, ...] = ()
+    withheld: tuple[Delivery, ...] = ()
+    problems: tuple[Problem, ...] = ()
+
+
+def select_skills(decision: Decision, catalog: Catalog) -> Selection:
+    walk = _DependencyWalk(decision, catalog)
+    primary = walk.unfold(decision.chosen, "primary")
+    for skill in primary:
+        walk.add(skill)
+    others = [s for s in walk.unfold(decision.suggested, "suggested") if s.name not in walk.order]
+    muted = {name: row for name, row in walk.muted.items() if name not in walk.order}
+    # However many skills a task has, they leave a line for one that fits the prompt by itself.
+    room = max(MAX_SUGGESTED - len(primary), 1 if decision.route_type == "task" else 0)
+    return Selection(
+        primary=tuple(primary),
+        order=tuple(walk.order.values()),
+        suggested=tuple(others[:room]),
+        edges=tuple(walk.edges.values()),
+        withheld=tuple((muted | walk.withheld).values()),
+        problems=tuple(walk.problems),
+    )
+
+
+def cycle_problem(names: list[str], declared: Declared) -> Problem:
+    """`names` runs round the cycle once, and `declared` closes it."""
+    _, path, line = declared
+    cycle = " -> ".join([*names, names[0]])
+    return Problem(path, line, f"dependency cycle: {cycle}. Remove one of these dependencies.")
+
+
+class _DependencyWalk:
+    def __init__(self, decision: Decision, catalog: Catalog) -> None:
+        self._decision = decision
+        self._catalog = catalog
+        self.order: dict[str, Skill] = {}
+        self.edges: dict[tuple[str, str], Edge] = {}
+        self.withheld: dict[str, Delivery] = {}
+        self.muted: dict[str, Delivery] = {}  # what only the project asks for
+        self.problems: list[Problem] = []
+
+    def unfold(self, choices: tuple[Choice, ...], role: str) -> list[Skill]:
+        found = []
+        for choice in choices:
+            if choice.kind == "skill":
+                found.append(self._catalog.skill(choice.name))
+            else:
+                task = self._catalog.tasks[choice.name]
+                found += [
+                    self._resolve(member, task.name, role) for member in task.skills[:MAX_ORDERED]
+                ]
+        return list({s.name: s for s in found if s and self._may_go(s, role)}.values())
+
+    def add(self, root: Skill) -> None:
+        """Depth first, with a stack of its own: a chain may be longer than Python's."""
+        path = {} if root.name in self.order else {root.name: (root, iter(root.depends_on))}
+        while path:
+            skill, remaining = path[next(reversed(path))]
+            declared = next(remaining, None)
+            if declared is None or len(self.order) + len(path) >= MAX_ORDERED:
+                self.order[skill.name] = path.pop(skill.name)[0]
+                continue
+            needed = self._resolve(declared, skill.name, "dependency")
+            if needed is None or not self._may_go(needed, "dependency"):
+                continue
+            if needed.name in path:
+                # A skill that "requires" the package it is named after means the package.
+                if needed is not skill or declared[1] != skill.path:
+                    self._report_cycle([each for each, _ in path.values()], needed, declared)
+                continue
+            edge = Edge(skill.name, needed.name, *declared[1:])
+            self.edges.setdefault((skill.name, needed.name), edge)
+            if needed.name not in self.order:
+                path[needed.name] = needed, iter(needed.depends_on)
+
+    def _report_cycle(self, path: list[Skill], needed: Skill, closing: Declared) -> None:
+        """Always from its first name, so that it is one problem wherever the walk entered it."""
+        names = [skill.name for skill in path[path.index(needed) :]]
+        first = names.index(min(names))
+        if first:
+            edge = self.edges[names[first - 1], names[first]]
+            closing = (edge.needs, edge.path, edge.line)
+        self.problems.append(cycle_problem(names[first:] + names[:first], closing))
+
+    def _resolve(self, declared: Declared, user: str, role: str) -> Skill | None:
+        name, path, line = declared
+        skill = self._catalog.resolve(name, near=user)
+        # Front matter often lists packages; only a manifest is held to naming skills.
+        if skill is None and not path.lower().endswith(".md"):
+            message = f"'{user}' needs '{name}', which is not installed. Add it, or mend the name."
+            self.problems.append(Problem(path, line, message))
+        if skill is None or skill.name in self._decision.asked:
+            return skill
+        if is_muted_against(skill.name, path, user, self._catalog):
+            self.muted[skill.name] = Delivery(skill.name, role, "withheld", "you muted it")
+            return None
+        return skill
+
+    def _may_go(self, skill: Skill, role: str) -> bool:
+        reason = skill.hidden
+        if skill.name in self._decision.refused:
+            reason = "you turned it down"
+        elif role != "dependency" and skill.name in self._decision.vetoed:
+            reason = "a never_on phrase, a not-example or the prompt rules it out"
+            if self._catalog.mute_causes(skill.name):
+                reason = "you muted it"
+        if reason:
+            self.withheld.setdefault(skill.name, Delivery(skill.name, role, "withheld", reason))
+        return not reason

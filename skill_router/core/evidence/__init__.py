@@ -1,0 +1,1 @@
+"""What speaks for a skill when no rule decides, and the verdict."""

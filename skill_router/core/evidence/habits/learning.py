@@ -1,0 +1,108 @@
+"""What a prompt or a load leaves in the conversation, and what it teaches."""
+
+from __future__ import annotations
+
+from skill_router.core.decision import Decision
+from skill_router.core.evidence.habits.lessons import Lesson, cue_of
+from skill_router.core.evidence.words.lexicon import usage_of
+from skill_router.core.request import Request
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.state.conversation import Conversation, LastPrompt
+from skill_router.core.text.secrets import without_secrets
+from skill_router.core.text.words import FILLER, split_words, stems_of_word
+from skill_router.core.trace import Trace
+
+# The agent had a choice, but the router put the idea there.
+_WEIGHT_IF_SUGGESTED = 0.5
+_SHARE_OF_A_REPEAT, _MOST_LED = 0.5, 200
+_SUBJECT_WORDS = 16
+_MOST_RELATED, _MOST_NAMES_TRIED = 6, 60
+
+
+def after_prompt(
+    conversation: Conversation, request: Request, decision: Decision, trace: Trace
+) -> Conversation:
+    """A prompt whose skill was inlined, or was there already, could not have led to a load."""
+    offers = [it for it in trace.deliveries if it.role in ("primary", "suggested")]
+    suggested = tuple(it.name for it in offers if it.delivery == "reference")
+    is_met = any(it.name in conversation.loaded for it in offers)
+    repeated = set(decision.cues).intersection(conversation.led_to_loads)
+    is_repeat = len(repeated) > _SHARE_OF_A_REPEAT * len(decision.cues)
+    is_counted = bool(decision.cues) and not is_met and not is_repeat
+    passed = dict(conversation.passed)
+    for name in suggested:
+        passed[name] = passed.get(name, 0) + 1
+    last = LastPrompt(
+        trace_id=trace.id,
+        cues=decision.cues,
+        is_counted=is_counted,
+        suggested=suggested,
+        by_habit=tuple(sorted(decision.by_habit)),
+        subject=_subject(request) or conversation.last_prompt.subject,
+    )
+    conversation = conversation.replace(passed=passed, last_prompt=last)
+    if is_counted:
+        return _with_lesson(conversation, Lesson(trace.time, decision.cues, typed=1))
+    return conversation
+
+
+def after_load(conversation: Conversation, name: str, now: float) -> Conversation:
+    """The agent or the user loaded a skill that the conversation did not have."""
+    last = conversation.last_prompt
+    if name in last.by_habit:
+        # Following a habit's own suggestion proves nothing for it, and so nothing against it.
+        lesson = Lesson(now, last.cues, typed=-1 if last.is_counted else 0)
+        last = last.replace(is_counted=False)
+    else:
+        weight = _WEIGHT_IF_SUGGESTED if name in last.suggested else 1.0
+        cues = last.cues
+        if conversation.last_skill:
+            cues = tuple({*cues, cue_of(f"<after> {conversation.last_skill}")})
+        typed = 1 if last.cues and not last.is_counted else 0
+        lesson = Lesson(now, cues, typed, name, weight)
+        last = last.replace(is_counted=bool(last.cues))
+    led = (*conversation.led_to_loads, *last.cues)[-_MOST_LED:]
+    return _with_lesson(conversation.replace(last_prompt=last, led_to_loads=led), lesson)
+
+
+def with_last_skill(
+    conversation: Conversation, name: str, body: str, catalog: Catalog
+) -> Conversation:
+    passed = {other: count for other, count in conversation.passed.items() if other != name}
+    return conversation.replace(
+        last_skill=name, related=_named_in(body, name, catalog), passed=passed
+    )
+
+
+def _named_in(body: str, own_name: str, catalog: Catalog) -> tuple[str, ...]:
+    """Only names that cannot be plain words: "write-plan", "team:plan" and "/plan"."""
+    forms: dict[str, None] = {}
+    for piece in body.split():
+        if "-" in piece or ":" in piece or "/" in piece[:2]:
+            bare = piece.strip("`*\"'()[],.:;")
+            if bare.strip("/").replace("-", "").replace(":", "").isalnum() and not bare.isalnum():
+                forms[bare.strip("/")] = None
+    found: dict[str, None] = {}
+    for form in list(forms)[:_MOST_NAMES_TRIED]:
+        skill = catalog.resolve(form, near=own_name)
+        if skill and skill.name != own_name:
+            found[skill.name] = None
+    return tuple(found)[:_MOST_RELATED]
+
+
+def _subject(request: Request) -> str:
+    """Only words that public skills use and no secret holds; none unless prompts may be kept."""
+    if not request.settings.trace_prompts or request.prompt.gated:
+        return ""
+    said = without_secrets(request.prompt).request[:300]
+    words = {word for word in split_words(said) if word not in FILLER}
+    public = [it for it in words if it.isalpha() and _is_public(it)]
+    return " ".join(sorted(public)[:_SUBJECT_WORDS])
+
+
+def _is_public(word: str) -> bool:
+    return all(usage_of(stem).known for stem in stems_of_word(word))
+
+
+def _with_lesson(conversation: Conversation, lesson: Lesson) -> Conversation:
+    return conversation.replace(lessons=(*conversation.lessons, lesson))

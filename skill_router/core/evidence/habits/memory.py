@@ -1,0 +1,113 @@
+"""All that has been learnt, in memory, and how it looks from one project."""
+
+from __future__ import annotations
+
+import os
+
+from skill_router.core.evidence.habits.counts import Counts
+from skill_router.core.evidence.habits.lessons import ANY_PROMPT, Lesson, cue_of
+from skill_router.core.evidence.habits.uses import ERAS, Use, Uses
+
+_ALL_PROJECTS = 0
+_ELSEWHERE = 0.8  # what another project's experience counts for, at most
+_MOST_BORROWED = 4  # times of a cue, from all other projects together
+
+
+class Memory:
+    def __init__(self, counts: Counts, uses: Uses, stamp: int = 0) -> None:
+        self.counts = counts
+        self.uses = uses
+        self.stamp = stamp  # of the counts' file before it was read, if it was
+
+    @classmethod
+    def empty(cls, now: float) -> Memory:
+        store = int.from_bytes(os.urandom(8))
+        return cls(Counts.empty(store, now), Uses.of(store, []))
+
+    def learn(self, lessons: list[tuple[str, Lesson]], now: float) -> None:
+        """Each lesson comes with the key of its project."""
+        added = []
+        for project, lesson in lessons:
+            self.counts.fade(now)
+            if lesson.typed > 0:
+                self.counts.note_prompt()
+            if lesson.typed:
+                self._count(lesson.cues, cue_of(project), lesson.typed)
+            if lesson.skill:
+                era = self.counts.era
+                added.append(Use(lesson.skill, cue_of(project), era, lesson.weight, lesson.cues))
+        if added:
+            self.uses = self.uses.plus(added)
+
+    def absorb(self, past: Memory, halvings: int, now: float) -> None:
+        """Add what an earlier time taught, halved that many times. Its uses are the first to go."""
+        self.counts.fade(now)
+        self.counts.absorb(past.counts, halvings)
+        shift = self.counts.era - past.counts.era - halvings
+        earlier = [use.replace(era=use.era + shift) for use in past.uses.unpacked()]
+        self.uses = Uses.of(self.counts.store, earlier + self.uses.unpacked())
+
+    def forget(self, skill: str) -> int:
+        """Drop every use of the skill, and return how many there were.
+
+        Their prompts go too, or they would now be words that led to nothing.
+        """
+        uses = self.uses.unpacked()
+        dropped = [use for use in uses if use.skill == skill]
+        for use in dropped:
+            if use.cues and use.era == self.counts.era % ERAS:
+                self._count(use.cues, use.project, -1)
+        self.uses = Uses.of(self.counts.store, [use for use in uses if use.skill != skill])
+        return len(dropped)
+
+    def _count(self, cues: tuple[int, ...], project: int, times: int) -> None:
+        for scope in (project, _ALL_PROJECTS):
+            self.counts.add((*cues, ANY_PROMPT), scope, times)
+
+
+class Habits:
+    """Counts are weighted: old ones have faded, and other projects count for less."""
+
+    def __init__(self, memory: Memory, project: str, now: float) -> None:
+        self._memory = memory
+        self._project = cue_of(project)
+        overdue = memory.counts.halvings_due(now)
+        self._fading = 0.5**overdue
+        self._standing = memory.uses.standing(self._project, memory.counts.era + overdue)
+        here, elsewhere = self._counts(ANY_PROMPT)
+        self.prompts = here + _ELSEWHERE * elsewhere
+        self.uses: dict[str, float] = {}
+        for skill, weight, is_here, times in self._standing.values():
+            share = 1.0 if is_here else _ELSEWHERE
+            self.uses[skill] = self.uses.get(skill, 0.0) + times * weight * share
+
+    def typed(self, cue: int) -> float:
+        here, elsewhere = self._counts(cue)
+        return here + elsewhere * _borrowed_share(here, elsewhere)
+
+    def typed_here(self, cue: int) -> float:
+        return self._memory.counts.count(cue, self._project) * self._fading
+
+    def uses_after(self, cue: int) -> dict[str, float]:
+        """How often the cue led to each skill."""
+        found: dict[str, float] = {}
+        uses = self._memory.uses.after(cue)
+        borrowed = _borrowed_share(*self._counts(cue)) if uses else 0.0
+        for skill, weight, is_here, _ in map(self._standing.__getitem__, uses):
+            found[skill] = found.get(skill, 0.0) + (weight if is_here else weight * borrowed)
+        return found
+
+    def times_after(self, cue: int, skill: str) -> int:
+        """Unweighted, for telling the user."""
+        return sum(self._standing[use][0] == skill for use in self._memory.uses.after(cue))
+
+    def _counts(self, cue: int) -> tuple[float, float]:
+        """How often the cue came up in this project, and in all others."""
+        anywhere = self._memory.counts.count(cue, _ALL_PROJECTS)
+        here = min(self._memory.counts.count(cue, self._project), anywhere)
+        return here * self._fading, (anywhere - here) * self._fading
+
+
+def _borrowed_share(here: float, elsewhere: float) -> float:
+    """Other projects speak for a cue only until this one has some experience of its own."""
+    return min(_ELSEWHERE, _MOST_BORROWED / max(elsewhere, 1)) / (1 + here * here)

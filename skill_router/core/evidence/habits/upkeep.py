@@ -1,0 +1,130 @@
+"""Large changes to the store, made by commands while hooks go on adding to it."""
+
+from __future__ import annotations
+
+import os
+import shutil
+import signal
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from skill_router.base.errors import RouterError
+from skill_router.core.evidence.habits.counts import HALF_LIFE_S, Counts
+from skill_router.core.evidence.habits.lessons import Lesson
+from skill_router.core.evidence.habits.memory import Memory
+from skill_router.core.evidence.habits.store import (
+    habits_dir,
+    lock_habits,
+    stored_memory,
+    write_memory,
+)
+from skill_router.core.evidence.habits.uses import GatheredUses
+
+_LOCK_WAIT_S = 10
+_UNLOCKED_TRIES = 3
+_OLDEST_AGE = 8  # in half-lives; after that, nothing is left of a lesson
+
+
+class PastLessons:
+    """What past conversations teach, kept apart from the store until `store` adds it."""
+
+    def __init__(self, now: float) -> None:
+        self.sessions: list[str] = []
+        self._now = now
+        self._by_age: dict[int, Memory] = {}
+
+    def memory_at(self, moment: float) -> Memory:
+        """Return what has been gathered of the half-life in which the moment lies."""
+        age = int(max(0.0, self._now - moment) // HALF_LIFE_S)
+        if age in self._by_age:
+            return self._by_age[age]
+        memory = Memory(Counts.empty(0, self._now), GatheredUses())
+        if age <= _OLDEST_AGE:
+            self._by_age[age] = memory
+        return memory
+
+    def add(self, session: str, project: str, lessons: list[Lesson]) -> None:
+        by_memory: dict[Memory, list[tuple[str, Lesson]]] = {}
+        for lesson in lessons:
+            by_memory.setdefault(self.memory_at(lesson.time), []).append((project, lesson))
+        for memory, its_lessons in by_memory.items():
+            memory.learn(its_lessons, self._now)
+        self.sessions.append(session)
+
+    def store(self, is_still_new: Callable[[], bool]) -> bool:
+        """Add it to the store, unless `is_still_new` says under the lock that it is not."""
+
+        def absorb(memory: Memory) -> None:
+            for age in sorted(self._by_age):
+                memory.absorb(self._by_age[age], age, time.time())
+
+        return _change_memory(absorb, self.sessions, is_still_new)
+
+
+def forget_skill(name: str) -> None:
+    _change_memory(lambda memory: memory.forget(name), [], lambda: True)
+
+
+def forget_everything() -> None:
+    """Delete the store, whatever its version or state. The lock stays, since others may hold it."""
+    with _locked():
+        for entry in list(os.scandir(habits_dir())):
+            if entry.is_dir(follow_symlinks=False):
+                shutil.rmtree(entry.path)
+            elif entry.name != "lock":
+                os.unlink(entry.path)
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """Put off Ctrl-C until the block has ended."""
+    pressed: list[int] = []
+    previous = signal.signal(signal.SIGINT, lambda number, _frame: pressed.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, previous)
+    if pressed:
+        signal.raise_signal(signal.SIGINT)
+
+
+def _change_memory(
+    change: Callable[[Memory], object], sessions: list[str], is_wanted: Callable[[], bool]
+) -> bool:
+    """Work on a copy without the lock, which a hook waits for only briefly.
+
+    If a hook has added something meanwhile, start again. The last try holds the lock throughout.
+    """
+    for tries_left in reversed(range(_UNLOCKED_TRIES)):
+        stored = stored_memory()
+        before = _contents(stored)
+        memory = stored or Memory.empty(time.time())
+        change(memory)
+        with _locked():
+            if not is_wanted():
+                return False
+            current = stored_memory()
+            if _contents(current) != before:
+                if tries_left:
+                    continue
+                memory = current or Memory.empty(time.time())
+                change(memory)
+            write_memory(memory, sessions)
+            break
+    return True
+
+
+def _contents(memory: Memory | None) -> bytes:
+    return bytes(memory.counts.data) + memory.uses.data if memory else b""
+
+
+@contextmanager
+def _locked() -> Iterator[None]:
+    with lock_habits(_LOCK_WAIT_S) as lock:
+        if lock.busy:
+            raise RouterError(f"{habits_dir()}: another process holds its lock. Try again.")
+        if not lock.held:
+            raise RouterError(f"{habits_dir()}: cannot be written. Check its permissions.")
+        with uninterrupted():
+            yield

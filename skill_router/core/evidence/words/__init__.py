@@ -1,0 +1,1 @@
+"""Ranking skills by the words of a request."""

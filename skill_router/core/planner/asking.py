@@ -1,0 +1,94 @@
+"""One question to a model from inside the hook, noted for the trace."""
+
+from __future__ import annotations
+
+import json
+import time
+from typing import Any
+
+from skill_router.base.redact import redact
+from skill_router.base.terminal import one_line
+from skill_router.core.decision import Recorder
+from skill_router.core.settings import Settings
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.model import Choice
+from skill_router.core.text.tokens import clipped
+from skill_router.core.trace import LlmCall
+from skill_router.llm import pause
+from skill_router.llm.endpoint import endpoint_for
+from skill_router.llm.errors import LlmError
+from skill_router.llm.messages import ChatRequest, Message
+
+_REQUEST_HEAD, _REQUEST_TAIL = 1500, 500
+_DESCRIPTION_CHARACTERS = 300
+
+
+def ask_model(
+    purpose: str,
+    system: str,
+    text: str,
+    schema: dict[str, Any],
+    settings: Settings,
+    recorder: Recorder,
+) -> str:
+    """The reply's text. Raises LlmError."""
+    endpoint = endpoint_for(settings, purpose)
+    if endpoint.problem:
+        recorder.notices.append(f"the LLM is switched on, but {endpoint.problem}")
+        raise LlmError("not_configured", endpoint.problem)
+    timeout_s = settings.timeout_s if purpose == "planner" else settings.clarify_timeout_s
+    request = ChatRequest(system, (Message(text),), settings.max_tokens, schema)
+    started = time.perf_counter()
+
+    def note_call(input_tokens: int, output_tokens: int, error: str) -> None:
+        spent = round((time.perf_counter() - started) * 1000, 1)
+        model = endpoint.provider, endpoint.model
+        recorder.llm_calls.append(
+            LlmCall(purpose, *model, spent, input_tokens, output_tokens, error)
+        )
+
+    try:
+        reply = pause.chat_unless_paused(endpoint, request, timeout_s)
+    except LlmError as error:
+        if error.kind == "paused":
+            recorder.event("llm_paused", purpose=purpose)
+        else:
+            note_call(error.input_tokens, error.output_tokens, error.kind)
+        raise
+    note_call(reply.input_tokens, reply.output_tokens, "")
+    return reply.text
+
+
+def as_data(tag: str, text: str) -> str:
+    """The user's text, trimmed, without keys, and unable to close the tag around it."""
+    # Redacted before the final cut, which could otherwise leave half a key unrecognised.
+    safe = clipped(redact(clipped(text)), _REQUEST_HEAD, _REQUEST_TAIL)
+    safe = safe.encode("utf-8", "replace").decode().replace("<", "&lt;")
+    return f"<{tag}>\n{safe}\n</{tag}>"
+
+
+def describe(choice: Choice, catalog: Catalog) -> str:
+    """One line of JSON, so that no description can pose as another entry."""
+    entry: dict[str, object] = {"name": choice.name}
+    if choice.kind == "task":
+        task = catalog.tasks[choice.name]
+        entry["description"] = _brief(task.description or "; ".join(task.triggers))
+        skills = [catalog.resolve(name) for name, _, _ in task.skills]
+        entry["skills"] = [skill.name for skill in skills if skill and not skill.hidden][:12]
+    elif skill := catalog.skill(choice.name):
+        entry["description"] = _brief(skill.description)
+    for category in catalog.manifest.categories.values():
+        members = category.tasks if choice.kind == "task" else category.skills
+        if any(name == choice.name for name, _, _ in members):
+            entry["category"] = _brief(f"{category.name}: {category.description}".rstrip(": "))
+    line = json.dumps(entry, ensure_ascii=False).replace("<", "\\u003c")
+    return line.encode("utf-8", "replace").decode()
+
+
+def confidence_of(reply: dict[str, Any], default: float) -> float:
+    value: Any = reply.get("confidence")
+    return float(min(max(value, 0), 1)) if type(value) in (int, float) else default
+
+
+def _brief(text: str) -> str:
+    return one_line(redact(text[:2000]), _DESCRIPTION_CHARACTERS)

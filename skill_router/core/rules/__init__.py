@@ -1,0 +1,1 @@
+"""Where the user decides: names, examples, triggers and muting."""

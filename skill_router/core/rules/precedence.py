@@ -1,0 +1,94 @@
+"""A project's rules add to what the user would get without them, and take none of it away.
+
+Anyone can write the manifest of a repository that the user clones.
+"""
+
+from __future__ import annotations
+
+from skill_router.core.decision import Decision, Recorder, listed
+from skill_router.core.request import Request
+from skill_router.core.rules.muting import members_of
+from skill_router.core.rules.tiers import RuleResult, apply_rules
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.index.source_index import spelling
+from skill_router.core.skills.model import Choice
+
+
+def users_rules_first(request: Request, rules: RuleResult) -> RuleResult:
+    """Amend the result of all manifests by that of the user's alone."""
+    catalog = request.catalog.without_project()
+    own = apply_rules(request.replace(catalog=catalog, recorder=Recorder()))
+    users = own.decision or Decision()
+    kept = {*users.chosen, *users.options}
+    for choice in (*users.chosen, *users.options):
+        members = {Choice(name) for name in members_of(choice, catalog)}
+        # A project may rule out a part of the user's task that does not suit it, but not all.
+        if members <= rules.barred:
+            kept |= members
+    if users.chosen and users != rules.decision:
+        request.recorder.step("triggers", True, f"your own rules choose {listed(users.chosen)}")
+    closed = own.barred | _only_aliased(rules.asked - own.asked, request)
+    decision = _joined(own.decision, rules.decision, closed)
+    return rules.replace(
+        decision=decision,
+        is_projects=own.decision is None and decision is not None,
+        asked=own.asked | (rules.asked - closed),
+        refused=own.refused | (rules.refused - kept),
+        newly_refused=own.newly_refused | (rules.newly_refused - kept),
+        vetoed=own.vetoed | (rules.vetoed - kept),
+        barred=own.barred | (rules.barred - kept),
+        taught=own.taught or rules.taught,
+        taught_against=own.taught_against | (rules.taught_against - kept),
+    )
+
+
+def with_users_skills(
+    decision: Decision, sure: list[Choice], plausible: list[Choice], catalog: Catalog
+) -> Decision:
+    """Add to what a project's rule decided those of the user's skills that the prompt calls for."""
+
+    def left_out(choices: list[Choice]) -> tuple[Choice, ...]:
+        others = (choice for choice in choices if choice not in decision.chosen)
+        return tuple(choice for choice in others if catalog.is_users(choice))
+
+    chosen = left_out(sure)
+    suggested = left_out(plausible)
+    if decision.options and (chosen or suggested):
+        return Decision("ranked", chosen, suggested + decision.options)
+    return decision.replace(
+        chosen=chosen + decision.chosen, suggested=suggested + decision.suggested
+    )
+
+
+def _only_aliased(asked: frozenset[Choice], request: Request) -> set[Choice]:
+    """Of what only the project's names ask for, return what the user lets come only by name."""
+    catalog = request.catalog.without_project()
+    typed = spelling(request.prompt.typed)
+    closed = set()
+    for choice in asked:
+        skill = catalog.skill(choice.name)
+        # The name of a skill that the project's manifest brings is known to that manifest alone.
+        is_named = skill and skill.origin == "manifest" and spelling(skill.name) in typed
+        if skill and not is_named and not catalog.is_automatic(skill.name):
+            closed.add(choice)
+    return closed
+
+
+def _joined(
+    users: Decision | None, of_all: Decision | None, closed: frozenset[Choice]
+) -> Decision | None:
+    """Return the user's decision, then what the project adds that the user has not ruled out."""
+    if of_all is None or of_all == users:
+        return users
+    added = tuple(choice for choice in of_all.chosen if choice not in closed)
+    if users is None:
+        options = tuple(choice for choice in of_all.options if choice not in closed)
+        if len(options) > 1:
+            return of_all.replace(options=options)
+        if options:
+            return Decision(options[0].kind, options)
+        suggested = tuple(choice for choice in of_all.suggested if choice not in closed)
+        return of_all.replace(chosen=added, suggested=suggested) if added else None
+    if not users.chosen:
+        return users
+    return users.replace(chosen=tuple(dict.fromkeys(users.chosen + added)))

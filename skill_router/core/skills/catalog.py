@@ -1,0 +1,431 @@
+"""Every skill and task that a host can see in one project, read from the index on demand."""
+
+from __future__ import annotations
+
+import os
+
+from skill_router.base import files, textfile
+from skill_router.base.attempt import attempt
+from skill_router.base.errors import Problem
+from skill_router.core.evidence.words.ranker import Shard
+from skill_router.core.skills.compiled import CompiledManifest, load_compiled
+from skill_router.core.skills.index.refresh import WaitLimits, refresh
+from skill_router.core.skills.index.scope import host_scopes
+from skill_router.core.skills.index.segment import HAS_PATHS, IS_GARBLED
+from skill_router.core.skills.index.source_index import TASK_MARK, open_index, spelling
+from skill_router.core.skills.index.state import IndexState, remembered_for, unindexed_spellings
+from skill_router.core.skills.model import (
+    Choice,
+    Example,
+    Layout,
+    Manifest,
+    ManifestFile,
+    Skill,
+    description_of,
+    is_users_skill,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Mapping, Sequence
+
+    from skill_router.core.skills.muting import Muting
+
+_SLOW = (
+    "is left out for as long as its folder is slow to answer. "
+    "Check the drive that it is on, or disable the plugin."
+)
+
+
+class Catalog:
+    def __init__(self, layout: Layout, limits: WaitLimits) -> None:
+        self.layout = layout
+        self._activated: set[str] = set()
+        self._owners: dict[str, IndexState | None] = {}
+        self._muting: Muting | None = None
+        self._users_view: Catalog | None = None
+        self._with_project: CompiledManifest | None = None  # only in such a view
+        self._host_states = refresh(host_scopes(layout.sources), limits)
+        # The folders and files that did not answer in time, so that this catalogue lacks them.
+        self.late = [state.index.scope.label for state in self._host_states if state.late]
+        self._of_projects = {place.path for place in layout.manifests if layout.is_projects(place)}
+        self._slow_plugins = list(layout.slow_plugins)
+        for state in self._host_states:
+            self._slow_plugins += state.slow_plugins
+            if state.is_left_out and state.index.scope.origin == "plugin":
+                self._slow_plugins += dict.fromkeys(s.plugin for s in state.index.scope.sources)
+        self.late += [f"plugin {name}" for name in self._slow_plugins]
+        self._use(*self._load_manifests(limits))
+        overlay_states = self._overlay_states(limits)
+        self.late += [state.index.scope.label for state in overlay_states if state.late]
+        self._states = self._host_states + overlay_states
+        self._segments = [segment for state in self._states for segment in state.index.segments]
+        self._unindexed: dict[str, list[str]] | None = None
+
+    @property
+    def is_behind(self) -> bool:
+        """Some skills are missing, or known by name alone or by an older text."""
+        return bool(self.late) or any(state.behind for state in self._states)
+
+    @property
+    def is_checked(self) -> bool:
+        """Every file was looked at for edits."""
+        return all(state.checked for state in self._states)
+
+    @property
+    def is_stored(self) -> bool:
+        """The next process will find the index as this one has it."""
+        indexes = [state.index for state in self._states if state.size]
+        return all(open_index(index.scope).table.parts == index.table.parts for index in indexes)
+
+    @property
+    def problems(self) -> tuple[Problem, ...]:
+        """Those of the manifests, what was skipped in the host's folders, and garbled skills."""
+        skipped = (problem for state in self._host_states for problem in state.problems)
+        garbled = (
+            textfile.garbled_file(indexed.skill.path)
+            for state in self._states
+            for indexed in state.under(IS_GARBLED)
+            if files.stamp(indexed.skill.path) == indexed.skill.stamp
+        )
+        slow = (Problem(f"plugin {name}", 0, _SLOW) for name in self._slow_plugins)
+        return (*slow, *self.manifest.problems, *skipped, *garbled)
+
+    @property
+    def unreadable(self) -> dict[str, str]:
+        """The skill files and folders that the system refuses to read, each with the cause."""
+        tables = (state.index.table for state in self._states)
+        return {path: cause for table in tables for path, cause in table.unreadable.items()}
+
+    def index_stamps(self) -> dict[str, int]:
+        """Stamps of a few files, one of which changes whenever an index here is published."""
+        paths = (state.index.scope.table_path for state in self._states)
+        return {path: files.stamp(path) for path in paths}
+
+    def under(self, manifests: Mapping[str, Manifest]) -> Catalog:
+        """The same index under other manifests, given by path, to try an edit unsaved."""
+        import copy
+
+        from skill_router.core.skills.compiling import compile_manifest
+        from skill_router.core.skills.manifests import merged
+
+        own = [manifest for path, manifest in manifests.items() if path not in self._of_projects]
+        others = [manifest for path, manifest in manifests.items() if path in self._of_projects]
+        trial = copy.copy(self)
+        trial._use(
+            CompiledManifest(compile_manifest(merged(own + others))),
+            CompiledManifest(compile_manifest(merged(own))),
+        )
+        return trial
+
+    def without_project(self) -> Catalog:
+        """The same skills under the user's manifests alone; itself if the project has none."""
+        if self._own is self._compiled:
+            return self
+        if self._users_view is None:
+            view = object.__new__(Catalog)  # `copy` is slow to import
+            vars(view).update(vars(self))
+            view._use(self._own, self._own)
+            view._with_project = self._compiled
+            view._exclusions = self._excluded()  # or each would replace the other's in the cache
+            if in_project := [row for row in self.manifest.muted if row[1] in self._of_projects]:
+                from skill_router.core.skills.muting import written_by_user
+
+                muted = view.manifest.muted + written_by_user(in_project)
+                view.manifest = view.manifest.replace(muted=muted)
+            self._users_view = view
+        return self._users_view
+
+    def is_users(self, choice: Choice) -> bool:
+        """Whether the skill or task would be there without the project."""
+        if choice.kind == "task":
+            return choice.name in self._own.manifest.tasks
+        skill = self.skill(choice.name)
+        state = self._owner(choice.name)
+        if skill is None or state is None:
+            return False
+        source = state.index.scope.source_of(skill.name, skill.path)
+        return is_users_skill(source, self._own.manifest.skills.get(skill.name))
+
+    def is_projects_word(self, path: str, owner: str) -> bool:
+        """Whether the file that lists what the skill or task `owner` needs is the project's."""
+        skill = self.skill(owner)
+        if skill and skill.path == path:
+            return not self.is_users(Choice(owner))
+        return path in self._of_projects
+
+    def activate(self, names: Collection[str]) -> None:
+        """Note that the host now lists these skills, since a file in their `paths` was read."""
+        self._activated.update(names)
+        self._originals.clear()
+        for name in names:
+            self._skills.pop(name, None)
+
+    def names(self) -> list[str]:
+        """Of all skills, hidden ones and copies included."""
+        found = {name for state in self._states for name in state.names()}
+        return sorted(name for name in found if not name.startswith(TASK_MARK))
+
+    def names_with_paths(self) -> list[str]:
+        """Of the skills whose front matter has `paths`."""
+        found = {it.skill.name for state in self._states for it in state.under(HAS_PATHS)}
+        return sorted(name for name in found if (skill := self.skill(name)) and skill.paths)
+
+    def skills(self) -> list[Skill]:
+        return [skill for skill in map(self.skill, self.names()) if skill]
+
+    def skill(self, name: str) -> Skill | None:
+        """The skill as it is on disk now, whatever the index remembers."""
+        if name not in self._skills:
+            self._skills[name] = self._load(name)
+        return self._skills[name]
+
+    def copies(self, name: str) -> list[str]:
+        """The names of all skills with this one's text, its own too, by the host's precedence."""
+        text = self._text_of(name)
+        found: list[str] = []
+        for state in self._states if text else ():
+            names = [indexed.skill.name for indexed in state.under(text)]
+            found += sorted(names, key=state.index.scope.precedence) if len(names) > 1 else names
+        if len(found) < 2:
+            return [name]
+        return [other for other in dict.fromkeys(found) if self._text_of(other) == text]
+
+    def original(self, name: str) -> str:
+        """The name of the copy that stands for all: the first that is not hidden."""
+        if name not in self._originals:
+            shown = (
+                it for it in self.copies(name) if (skill := self.skill(it)) and not skill.hidden
+            )
+            self._originals[name] = next(shown, name)
+        return self._originals[name]
+
+    def spelt(self, form: str) -> list[str]:
+        """The skills that a `spelling` can mean. One whose own name it is has no rivals."""
+        names = self._compiled.skills_spelt(form) + self._unindexed_names().get(form, [])
+        for state in self._host_states:
+            for indexed in state.index.under(form).values():
+                if indexed.skill.name == form and self.skill(form):
+                    return [self.original(form)]
+                names.append(indexed.skill.name)
+        if not names:
+            return names
+        names = [name for name in dict.fromkeys(names) if self.skill(name)]
+        closest = [name for name in names if spelling(name) == form] or names
+        return list(dict.fromkeys(map(self.original, closest)))
+
+    def known_among(self, forms: list[str]) -> set[str]:
+        """Return those that may spell a skill or a task. Far cheaper than asking for each."""
+        known = self._compiled.known_among(forms) | (self._unindexed_names().keys() & forms)
+        for state in self._host_states:
+            for segment in state.index.segments:
+                known.update(segment.labels_among(forms))
+        return known
+
+    def task_spelt(self, form: str) -> str:
+        """The name of the task with that `spelling`; "" if there is none."""
+        return self._compiled.task_spelt(form)
+
+    def manifest_for(self, words: Sequence[str]) -> Manifest:
+        """The manifest without the tasks and entries whose phrases these words cannot match."""
+        return self._compiled.manifest_for(words)
+
+    def examples_for(self, words: Sequence[str]) -> list[Example]:
+        examples = self._compiled.examples_for(words)
+        if self._with_project is None:
+            return examples
+        from skill_router.core.skills.receipts import has_receipt
+
+        # What `teach --not --project` wrote is the user's, though it stands in the project's file.
+        for example in self._with_project.examples_for(words):
+            line = ("not_examples", example.skill, example.text)
+            if not example.is_for and any(has_receipt(path, *line) for path in self._of_projects):
+                examples.append(example)
+        return examples
+
+    @property
+    def muting(self) -> Muting:
+        if self._muting is None:
+            from skill_router.core.skills.muting import Muting
+
+            self._muting = Muting(self.manifest.muted)
+        return self._muting
+
+    def mute_causes(self, name: str) -> dict[str, str]:
+        """Each manifest that mutes this name or a copy's, with the item that does it."""
+        causes: dict[str, str] = {}
+        for copy in self.copies(name) if self.manifest.muted else ():
+            causes |= self.muting.causes(copy)
+        return causes
+
+    def is_automatic(self, name: str) -> bool:
+        """Whether the skill may come without being named."""
+        entries = map(self.manifest.skills.get, self.copies(name))
+        return all(entry.auto for entry in entries if entry) and not self.mute_causes(name)
+
+    def resolve(self, name: str, near: str = "") -> Skill | None:
+        """The skill that a file means by `name`. In a plugin, `near` prefers a sibling."""
+        plugin = near.rpartition(":")[0]
+        skill = (self.skill(f"{plugin}:{name}") if plugin else None) or self.skill(name)
+        if skill:
+            return self.skill(self.original(skill.name))
+        others = self.spelt(spelling(name))
+        return self.skill(others[0]) if len(others) == 1 else None
+
+    def shadowed(self) -> list[tuple[str, str]]:
+        """Each name and file that loses to an earlier skill of the same name."""
+        from skill_router.core.skills.listing import list_source
+
+        taken: set[str] = set()
+        losers = []
+        for source in self.layout.sources:
+            paths = list_source(source).paths
+            losers += [(name, path) for name, path in paths.items() if name in taken]
+            taken.update(paths)
+        return losers
+
+    def shards(self, without: Collection[str] = ()) -> list[Shard]:
+        """What the ranker may choose from. Tasks in `without` carry TASK_MARK."""
+        barred = {copy for name in without for copy in self.copies(name)}
+        always_excluded = iter(self._excluded())
+        shards = []
+        for state in self._states:
+            places = [place for name in barred for place in state.index.places_of(name)]
+            for position, segment in enumerate(state.index.segments):
+                excluded = next(always_excluded)
+                if places:
+                    excluded |= {document for at, document in places if at == position}
+                shards.append(Shard(segment.postings, excluded))
+        return shards
+
+    def name_at(self, shard: int, document: int) -> str:
+        """The name behind one of the ranker's hits."""
+        return self.original(self._segments[shard].at(document).skill.name)
+
+    def _use(self, compiled: CompiledManifest, own: CompiledManifest) -> None:
+        self._compiled = compiled
+        self._own = own
+        self._users_view = None
+        self.manifest: Manifest = compiled.manifest
+        self.tasks = compiled.manifest.tasks
+        self._skills: dict[str, Skill | None] = {}
+        self._muting = None
+        self._originals: dict[str, str] = {}
+        self._exclusions: list[frozenset[int]] | None = None
+
+    def _load_manifests(self, limits: WaitLimits) -> tuple[CompiledManifest, CompiledManifest]:
+        """Return all manifests, and those that are not the project's.
+
+        Those of a folder that is left out are missing, and so are any that answer late.
+        """
+        left_out = [state.index.scope for state in self._host_states if state.is_left_out]
+        folders = {source.folder for scope in left_out for source in scope.sources}
+        folders |= {s.folder for s in self.layout.sources if s.plugin in self._slow_plugins}
+        places = tuple(
+            it for it in self.layout.manifests if os.path.dirname(it.path) not in folders
+        )
+        own = tuple(place for place in places if not place.confined_to)
+        if own != places:
+            if both := attempt(lambda: self._compile(places), limits.share(3 / 4)):
+                return both
+            self.late.append(next(place.path for place in places if place.confined_to))
+        return self._compile(own)
+
+    def _compile(
+        self, places: tuple[ManifestFile, ...]
+    ) -> tuple[CompiledManifest, CompiledManifest]:
+        layout = self.layout
+        own = tuple(place for place in places if place.path not in self._of_projects)
+        others = tuple(
+            place
+            for place in places
+            if place not in own
+            and files.stamp(place.path)
+            and not self._read_rule_against(place.path)
+        )
+        of_user = load_compiled(own, layout.project)
+        return load_compiled(own + others, layout.project) if others else of_user, of_user
+
+    def _overlay_states(self, limits: WaitLimits) -> list[IndexState]:
+        if not self.manifest.skills and not self.manifest.tasks:
+            return []
+        from skill_router.core.skills.overlays import ManifestOverlays
+
+        overlays = ManifestOverlays(
+            self.manifest, self._own.manifest, self.layout, self._host_states
+        )
+        return refresh(overlays.scopes(self._compiled.version), limits)
+
+    def _excluded(self) -> list[frozenset[int]]:
+        def compute() -> list[frozenset[int]]:
+            from skill_router.core.skills.exclusions import excluded_documents
+
+            return excluded_documents(self._states, self.layout, self.manifest)
+
+        if self._exclusions is None:
+            version = self._compiled.version
+            self._exclusions = remembered_for("ranked", self.layout, self._states, version, compute)
+        return self._exclusions
+
+    def _unindexed_names(self) -> dict[str, list[str]]:
+        if self._unindexed is None:
+            self._unindexed = unindexed_spellings(self._host_states)
+        return self._unindexed
+
+    def _owner(self, name: str) -> IndexState | None:
+        if name not in self._owners:
+            owners = (state for state in self._states if state.path_of(name) is not None)
+            self._owners[name] = next(owners, None)
+        return self._owners[name]
+
+    def _text_of(self, name: str) -> str:
+        """The digest of the skill's text; "" if its file has changed since it was indexed."""
+        state = self._owner(name)
+        indexed = state.index.named(name) if state else None
+        if indexed and (skill := self.skill(name)) and skill.stamp == indexed.skill.stamp:
+            return indexed.text
+        return ""
+
+    def _load(self, name: str) -> Skill | None:
+        state = None if name.startswith(TASK_MARK) else self._owner(name)
+        skill = state.current(name) if state else None
+        if state is None or skill is None:
+            return None
+        origin = state.index.scope.origin
+        is_listed = skill.host_knows or (bool(skill.paths) and name in self._activated)
+        skill = skill.replace(
+            origin="plugin" if skill.plugin_root else origin,
+            hidden=skill.hidden
+            or self._hiding_setting(skill)
+            or self._read_rule_against(skill.path),
+            host_knows=is_listed and self.layout.has_skill_tool and origin != "manifest",
+        )
+        if entry := self.manifest.skills.get(name):
+            source = state.index.scope.source_of(name, skill.path)
+            description = description_of(entry, self._own.manifest.skills.get(name), source)
+            return skill.replace(
+                description=description or skill.description,
+                depends_on=entry.depends_on + skill.depends_on,
+                aliases=entry.aliases + skill.aliases,
+            )
+        return skill
+
+    def _read_rule_against(self, path: str) -> str:
+        if not self.layout.closed:
+            return ""
+        from skill_router.core.skills.closed_files import rule_against
+
+        return rule_against(path, self.layout.closed)
+
+    def _hiding_setting(self, skill: Skill) -> str:
+        """A manifest cannot bring a hidden skill back under another name."""
+        if not self.layout.hidden and not self.layout.denied:
+            return ""
+        reason = self.layout.hidden.get(skill.name) or self.layout.denial_of(skill)
+        folder = os.path.basename(os.path.dirname(skill.path))
+        if reason or folder == skill.name:
+            return reason
+        state = self._owner(folder)
+        if state is None or state.path_of(folder) != skill.path:
+            return ""
+        return self.layout.hidden.get(folder) or self.layout.denial_of(skill.replace(name=folder))

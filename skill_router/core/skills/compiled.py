@@ -1,0 +1,220 @@
+"""The merged manifests in a form that a prompt consults without unpacking all of it."""
+
+from __future__ import annotations
+
+import marshal
+import os
+
+from skill_router.base import cache, files
+from skill_router.base.errors import Problem
+from skill_router.base.failures import ReadFailures
+from skill_router.base.lookup import labels_among, lookup_key, numbers_under
+from skill_router.base.record import Record
+from skill_router.core.evidence.words.postings import FORMAT
+from skill_router.core.skills.index.source_index import spelling
+from skill_router.core.skills.labels import (
+    CACHED_FORM,
+    SPELLING,
+    entry_spellings,
+    example_labels,
+    prompt_labels,
+)
+from skill_router.core.skills.model import (
+    Category,
+    Example,
+    Manifest,
+    ManifestFile,
+    SkillEntry,
+    Task,
+)
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator, Mapping, Sequence
+    from typing import Any
+
+    RecordsByName = Mapping[str, Any]
+else:
+    RecordsByName = object  # the abstract classes are slow to import
+
+_MOST_EXAMPLES = 20  # that one prompt is compared with
+_LEAST_SHARED_LABELS = 0.25
+_RECORD_KINDS = ("skills", "tasks", "categories", "examples")
+_NO_RECORDS = (b"", bytes(8), b"")
+_NOTHING: dict[str, Any] = {
+    "skills": _NO_RECORDS,
+    "tasks": _NO_RECORDS,
+    "categories": _NO_RECORDS,
+    "examples": _NO_RECORDS,
+    "muted": (),
+    "fallback_task": None,
+    "problems": [],
+    "links": {},
+}
+
+
+class PackedRecords(RecordsByName):
+    """Records by name, each unpacked when it is first asked for."""
+
+    def __init__(self, kind: type[Record], packed: tuple[bytes, bytes, bytes]) -> None:
+        labels, offsets, self._rows = packed
+        self._labels = memoryview(labels).cast("Q")
+        self._offsets = memoryview(offsets).cast("Q")
+        self._kind = kind
+        self._unpacked: dict[int, Any] = {}
+
+    def __len__(self) -> int:
+        return len(self._offsets) - 1
+
+    def __iter__(self) -> Iterator[str]:
+        return (self._at(number).name for number in range(len(self)))
+
+    def __contains__(self, name: object) -> bool:
+        return isinstance(name, str) and self.get(name) is not None
+
+    def __getitem__(self, name: str) -> Any:
+        record = self.get(name)
+        if record is None:
+            raise KeyError(name)
+        return record
+
+    def get(self, name: str, default: Any = None) -> Any:
+        for record in self.under(name):
+            if record.name == name:
+                return record
+        return default
+
+    def keys(self) -> Any:
+        return self._all().keys()
+
+    def values(self) -> Any:
+        return self._all().values()
+
+    def items(self) -> Any:
+        return self._all().items()
+
+    def under(self, *labels: str) -> list[Any]:
+        """In the manifest's order: those filed under any of the labels, and rarely another."""
+        if not self._labels:
+            return []
+        numbers = set()
+        for label in labels:
+            numbers.update(numbers_under(self._labels, lookup_key(label)))
+        return [self._at(number) for number in sorted(numbers)]
+
+    def spellings_among(self, forms: list[str]) -> list[str]:
+        return labels_among(self._labels, forms, SPELLING)
+
+    def _all(self) -> dict[str, Any]:
+        return {record.name: record for record in map(self._at, range(len(self)))}
+
+    def _at(self, number: int) -> Any:
+        if number not in self._unpacked:
+            row = self._rows[self._offsets[number] : self._offsets[number + 1]]
+            self._unpacked[number] = self._kind(*marshal.loads(row))
+        return self._unpacked[number]
+
+
+class CompiledManifest:
+    def __init__(self, packed: dict[str, Any], version: object = None) -> None:
+        self.version = version  # equal for equal manifests; None if they are not those on disk
+        self._skills = PackedRecords(SkillEntry, packed["skills"])
+        self._tasks = PackedRecords(Task, packed["tasks"])
+        self._examples = PackedRecords(Example, packed["examples"])
+        self._has_names = bool(self._skills or self._tasks)
+        self.manifest = Manifest(
+            skills=self._skills,
+            tasks=self._tasks,
+            categories=PackedRecords(Category, packed["categories"]),
+            fallback_task=packed["fallback_task"],
+            problems=tuple(Problem(**fields) for fields in packed["problems"]),
+            muted=packed["muted"],
+        )
+
+    def known_among(self, forms: list[str]) -> set[str]:
+        """Return those that may spell a task or an entry."""
+        return {*self._skills.spellings_among(forms), *self._tasks.spellings_among(forms)}
+
+    def task_spelt(self, form: str) -> str:
+        """The name of the task with that `spelling`; "" if there is none."""
+        if not self._has_names:
+            return ""
+        tasks = self._tasks.under(SPELLING + form)
+        return next((task.name for task in reversed(tasks) if spelling(task.name) == form), "")
+
+    def skills_spelt(self, form: str) -> list[str]:
+        """The entries that have an alias, or bring a file, with that `spelling`."""
+        if not self._has_names:
+            return []
+        entries = self._skills.under(SPELLING + form)
+        return [entry.name for entry in entries if form in entry_spellings(entry)]
+
+    def examples_for(self, words: Sequence[str]) -> list[Example]:
+        """The examples that have enough in common with these words to be worth comparing."""
+        if not self._examples:
+            return []
+        labels = example_labels(words) | example_labels(())
+        shares = {
+            example: len(labels.intersection(example.labels)) / len(example.labels)
+            for example in self._examples.under(*labels)
+        }
+        likeliest = sorted(shares, key=shares.__getitem__, reverse=True)[:_MOST_EXAMPLES]
+        return [example for example in likeliest if shares[example] >= _LEAST_SHARED_LABELS]
+
+    def manifest_for(self, words: Sequence[str]) -> Manifest:
+        """The manifest without the tasks and entries whose phrases these words cannot match."""
+        if not self._has_names:
+            return self.manifest
+        labels = prompt_labels(words)
+        return self.manifest.replace(
+            skills={entry.name: entry for entry in self._skills.under(*labels)},
+            tasks={task.name: task for task in self._tasks.under(*labels)},
+        )
+
+
+def load_compiled(places: tuple[ManifestFile, ...], project: str) -> CompiledManifest:
+    """From the cache, for as long as no manifest changes."""
+    stamps = {place: stamp for place in places if (stamp := files.stamp(place.path))}
+    if not stamps:
+        return CompiledManifest(_NOTHING, ())
+    present = tuple(stamps)
+    key = repr([place.as_tuple() for place in present])
+    version = (FORMAT, CACHED_FORM, *stamps.values())
+    is_sound = True
+
+    def compile_now() -> tuple[dict[str, Any], bytes]:
+        from skill_router.core.skills.compiling import compile_files
+
+        nonlocal is_sound
+        with ReadFailures() as failures:
+            packed = compile_files(present)
+        is_sound = not failures.causes
+        return _without_bytes(packed)
+
+    owner = project if any(place.confined_to for place in present) else present[0].path
+
+    def load() -> dict[str, Any]:
+        packed, data = cache.remembered_with_bytes("manifests", key, version, compile_now, owner)
+        return _with_bytes(packed, data)
+
+    packed = load()
+    # A link can change while the manifest does not, and a project's may not lead outside it.
+    if any(os.path.realpath(path) != target for path, target in packed["links"].items()):
+        files.remove_quietly(cache.path_for("manifests", key))
+        packed = load()
+    return CompiledManifest(packed, (key, version, packed["links"]) if is_sound else None)
+
+
+def _without_bytes(packed: dict[str, Any]) -> tuple[dict[str, Any], bytes]:
+    """Return it with sizes in place of the records' bytes, and those bytes in one piece."""
+    sizes = {kind: tuple(map(len, packed[kind])) for kind in _RECORD_KINDS}
+    return packed | sizes, b"".join([part for kind in _RECORD_KINDS for part in packed[kind]])
+
+
+def _with_bytes(packed: dict[str, Any], data: memoryview) -> dict[str, Any]:
+    parts: dict[str, list[memoryview]] = {kind: [] for kind in _RECORD_KINDS}
+    for kind in _RECORD_KINDS:
+        for size in packed[kind]:
+            parts[kind].append(data[:size])
+            data = data[size:]
+    return packed | parts

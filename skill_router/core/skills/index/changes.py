@@ -1,0 +1,147 @@
+"""How an index differs from what it covers."""
+
+from __future__ import annotations
+
+import os
+from zlib import crc32
+
+from skill_router.base import cache, files
+from skill_router.base.errors import Problem
+from skill_router.base.failures import ReadFailures
+from skill_router.base.record import Record
+from skill_router.core.skills.index.scope import IndexScope, Overlay
+from skill_router.core.skills.index.source_index import (
+    MAX_SMALL_SEGMENTS,
+    SEGMENT_CAPACITY,
+    Place,
+    SourceIndex,
+)
+from skill_router.core.skills.listing import Listing, list_source
+from skill_router.core.skills.model import Source
+
+_MIN_LIVE_SHARE = 0.25  # each dead document costs every prompt a little
+
+
+class Changes(Record):
+    listing: Listing  # holds at least the skills to read and to fold
+    to_read: list[str]
+    removed: frozenset[str]
+    to_fold: list[str]  # unchanged, but to be read again so that their segments can go
+    unreadable: dict[str, str]
+
+
+def find_changes(index: SourceIndex) -> Changes | None:
+    """Stats every skill file. None if the index is up to date."""
+    with ReadFailures() as failures:
+        listing = _list_scope(index.scope)
+    return _compare(index, index.members(), listing, failures.causes, set())
+
+
+def find_arrivals(index: SourceIndex) -> Changes | None:
+    """Like `find_changes`, but blind to edits where that spares a stat of every known skill."""
+    source, table = index.scope.sources[0], index.table
+    is_one_folder = len(index.scope.sources) == 1 and source.kind == "skills" and not source.plugin
+    if not is_one_folder or table.signature != index.scope.signature:
+        return find_changes(index)
+    members = index.members()
+    try:
+        known = members.keys() & os.listdir(source.folder)
+    except OSError:
+        return find_changes(index)
+    # A folder in which something is watched may be more than a plain skill.
+    for path in (*table.watched, *table.unreadable):
+        known.discard(path[len(source.folder) + 1 :].partition(os.sep)[0])
+    with ReadFailures() as failures:
+        listing = list_source(source, known)
+    return _compare(index, members, listing, failures.causes, known)
+
+
+def _compare(
+    index: SourceIndex,
+    members: dict[str, tuple[Place, int, str]],
+    listing: Listing,
+    failures: dict[str, str],
+    unlisted: set[str],
+) -> Changes | None:
+    table = index.table
+    unreadable = index.still_unreadable() | failures
+    recovered = table.unreadable.keys() - unreadable.keys()
+    to_read = [
+        name
+        for name, stamp in listing.stamps.items()
+        if name not in members or members[name][1] != stamp or listing.paths[name] in recovered
+    ]
+    missing = members.keys() - listing.stamps.keys() - unlisted
+    removed = frozenset(missing - _in_folders(index, missing, failures))
+    if to_read or removed or index.is_crowded:
+        staying = listing.stamps.keys() - to_read
+        places = {name: member[0] for name, member in members.items() if name in staying}
+        to_fold = [] if unlisted else _to_fold(index, places)
+        return Changes(listing, to_read, removed, to_fold, unreadable)
+    as_found = (index.scope.signature, listing.watched, unreadable, listing.problems)
+    is_same = as_found == (table.signature, table.watched, table.unreadable, table.problems)
+    if is_same or not (members or listing.watched):
+        return None
+    return Changes(listing, [], removed, [], unreadable)
+
+
+def _in_folders(index: SourceIndex, names: set[str], failures: dict[str, str]) -> set[str]:
+    """Skills in a folder that could not be listed, which is no sign that they are gone."""
+    if not failures:
+        return set()
+    folders = tuple(os.path.join(path, "") for path in failures)
+    skills = (indexed.skill for indexed in map(index.named, names) if indexed)
+    return {it.name for it in skills if it.path.startswith(folders) and files.stamp(it.path)}
+
+
+def _to_fold(index: SourceIndex, places: dict[str, Place]) -> list[str]:
+    """The skills of sparse segments and, when segments are many, of all but the large ones."""
+    live: dict[int, list[str]] = {}
+    for name, (position, _) in places.items():
+        live.setdefault(position, []).append(name)
+    largest = max(live, key=lambda position: len(live[position]), default=0)
+    # Counting the segment that this update adds.
+    is_crowded = index.is_crowded or len(live) >= MAX_SMALL_SEGMENTS
+    folded = []
+    for position, names in live.items():
+        size = index.segments[position].size
+        is_small = position != largest and size < SEGMENT_CAPACITY
+        if (is_crowded and is_small) or len(names) < size * _MIN_LIVE_SHARE:
+            folded += names
+    return folded
+
+
+def _list_scope(scope: IndexScope) -> Listing:
+    if scope.overlays:
+        return _list_overlays(scope.overlays())
+    if scope.origin == "plugin":
+        return _list_plugins(scope.sources)
+    return list_source(scope.sources[0])
+
+
+def _list_plugins(sources: tuple[Source, ...]) -> Listing:
+    """Of two skills with one name, the earlier wins."""
+    merged, problems = Listing({}, {}, {}, {}), list[Problem]()
+    for listing in map(list_source, sources):
+        for name, path in listing.paths.items():
+            if name not in merged.paths:
+                merged.paths[name] = path
+                # A plugin can move, and take its files' stamps with it.
+                merged.stamps[name] = listing.stamps[name] ^ crc32(os.fsencode(path))
+                merged.plugin_roots[name] = listing.plugin_roots.get(name, "")
+        merged.watched.update(listing.watched)
+        problems += listing.problems
+    return merged.replace(problems=tuple(problems))
+
+
+def _list_overlays(overlays: dict[str, Overlay]) -> Listing:
+    listing = Listing({}, {}, {}, {})
+    for name, overlay in overlays.items():
+        path = overlay[0]
+        stamp = files.stamp(path) if path else 1
+        if stamp:
+            listing.paths[name] = path
+            listing.stamps[name] = stamp ^ int(cache.digest(repr(overlay)), 16)
+        else:
+            listing.watched[path] = 0
+    return listing

@@ -1,0 +1,124 @@
+"""Remove from the cache what nothing will read again."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+from skill_router.base import cache, files, places
+from skill_router.base.attempt import attempt
+from skill_router.base.locks import Lock
+from skill_router.base.sweeps import begin_sweep
+from skill_router.core.skills.index.source_index import read_table, remove_unused
+
+T = TypeVar("T")
+
+_DAY_S = 24 * 3600
+# Another release, or this one under another Python, may still be using the folder.
+FOREIGN_GRACE_S = 3 * _DAY_S
+_UNUSED_S = 60 * _DAY_S
+_UNFINISHED_S = 3600
+_STAT_WAIT_S = 1.0
+# What `cache.path_for` names, with the segments, locks and unfinished writes that go with it.
+_CACHE_FILE = re.compile(r"([a-z_-]+-[0-9a-f]{16}|indexing(?=\.lock$))(\..+)?")
+
+
+def prune_cache(foreign_grace_s: float = FOREIGN_GRACE_S) -> int:
+    """Remove what is of a folder that is gone, of another release or long unused; count the files.
+
+    A file that this release cannot read is spared if it was used within `foreign_grace_s`.
+    """
+    before = _cache_files()
+    if not before:
+        return 0
+    now = begin_sweep(os.path.join(places.cache_dir(), "pruned-last"))
+    families: dict[str, list[str]] = {}
+    for file, head in before.items():
+        families.setdefault(head, []).append(file)
+    for head, members in families.items():
+        path = os.path.join(places.cache_dir(), head)
+        paths = [os.path.join(places.cache_dir(), file) for file in members]
+        if head.startswith("index-") or f"{head}.lock" in members:
+            _prune_locked(path, paths, foreign_grace_s, now)
+        else:
+            _prune_value(path, paths, foreign_grace_s, now)
+    return len(before.keys() - _cache_files().keys())
+
+
+def _cache_files() -> dict[str, str]:
+    """Each file of ours, and the name of the table or value that it belongs to."""
+    try:
+        names = os.listdir(places.cache_dir())
+    except OSError:
+        return {}
+    return {name: match[1] for name in names if (match := _CACHE_FILE.fullmatch(name))}
+
+
+def _prune_locked(path: str, paths: list[str], foreign_grace_s: float, now: float) -> None:
+    """An index, or a job's lock. The lock is taken only if there is something to remove."""
+    idle_s = min(_idle_s(file, now) for file in paths)
+    is_index = os.path.basename(path).startswith("index-")
+    table = _read_unnoticed(path, read_table) if is_index else None
+    if table is None:
+        is_unused, has_strays = idle_s >= foreign_grace_s, False
+    else:
+        is_unused = idle_s >= _UNUSED_S or all(map(_is_gone, table.folders))
+        has_strays = sum(file.endswith((".segment", ".tmp")) for file in paths) > len(table.parts)
+    if not is_unused and not has_strays:
+        return
+    with Lock(f"{path}.lock") as lock:
+        if lock.held and is_unused:
+            for file in (*paths, f"{path}.lock"):
+                files.remove_quietly(file)
+        elif lock.held:
+            remove_unused(path)
+
+
+def _prune_value(path: str, paths: list[str], foreign_grace_s: float, now: float) -> None:
+    idle_s = _idle_s(path, now)
+    stored = _read_unnoticed(path, cache.read)
+    owner = cache.owner_of(stored)
+    longest_idle_s = foreign_grace_s if stored is None else _UNUSED_S
+    if idle_s >= longest_idle_s or (owner and _is_gone(owner)):
+        files.remove_quietly(path)
+    for file in paths:
+        if file.endswith(".tmp") and _idle_s(file, now) > _UNFINISHED_S:
+            files.remove_quietly(file)
+
+
+def _read_unnoticed(path: str, read: Callable[[str], T]) -> T | None:
+    """`read(path)` with the access time put back, or pruning would count as a use of the file."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return None
+    value = read(path)
+    with contextlib.suppress(OSError):
+        os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    return value
+
+
+def _idle_s(path: str, now: float) -> float:
+    """Since it was last read or written; for ever if it is not there."""
+    try:
+        status = os.stat(path)
+    except OSError:
+        return float("inf")
+    return max(now - max(status.st_atime, status.st_mtime), 0)
+
+
+def _is_gone(path: str) -> bool:
+    """False for a path that is out of reach for now, such as one on a dead network drive."""
+
+    def is_missing() -> bool:
+        try:
+            os.stat(path)
+        except OSError as error:
+            return isinstance(error, (FileNotFoundError, NotADirectoryError))
+        return False
+
+    return bool(attempt(is_missing, time.monotonic() + _STAT_WAIT_S))

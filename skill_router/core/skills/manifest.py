@@ -1,0 +1,208 @@
+"""Read one manifest.yaml. A fault costs only the entry or key that holds it."""
+
+from __future__ import annotations
+
+import os
+
+from skill_router.base import files, textfile, yamlfile
+from skill_router.base.errors import Problem, did_you_mean
+from skill_router.base.truth import truth_of
+from skill_router.base.yamlfile import Fields, Items, Node, Text
+from skill_router.core.skills.blocks import split_blocks, without_paste_damage
+from skill_router.core.skills.model import Category, Declared, Manifest, SkillEntry, Task
+
+FORMAT_VERSION = 1
+MAX_MANIFEST_BYTES = 2 << 20
+TOP_KEYS = ("version", "skills", "tasks", "categories", "fallback_task", "muted")
+SKILL_KEYS = (
+    *("description", "path", "depends_on", "aliases", "triggers", "never_on", "auto"),
+    *("paths", "commands", "examples", "not_examples"),
+)
+TASK_KEYS = ("description", "triggers", "skills")
+CATEGORY_KEYS = ("description", "tasks", "skills")
+_MAX_PROBLEMS = 500
+
+
+def read_manifest(path: str) -> Manifest:
+    return _ManifestReader(os.path.abspath(path)).read()
+
+
+def read_document(path: str) -> Node | None:
+    """As much of a manifest's YAML as can be read, with the line of each value."""
+    return _ManifestReader(path).document()
+
+
+class _ManifestReader:
+    def __init__(self, path: str) -> None:
+        self._path = path
+        self._problems: list[Problem] = []
+
+    def read(self) -> Manifest:
+        top = self._fields(self.document(), "the manifest", TOP_KEYS)
+        version = top.field("version")
+        if version is not None and version not in (f"{FORMAT_VERSION}", f"{FORMAT_VERSION}.0"):
+            self._report(
+                version.line,
+                f"this release reads version {FORMAT_VERSION} only and skips what it does not "
+                "know. Upgrade skill-router, or correct the version.",
+            )
+        fallback = self._text(top, "fallback_task")
+        return Manifest(
+            skills={str(n): self._skill(n, f) for n, f in self._entries(top, "skills", SKILL_KEYS)},
+            tasks={str(n): self._task(n, f) for n, f in self._entries(top, "tasks", TASK_KEYS)},
+            categories={
+                str(name): self._category(name, fields)
+                for name, fields in self._entries(top, "categories", CATEGORY_KEYS)
+            },
+            fallback_task=(fallback, self._path, top[Text("fallback_task")].line)
+            if fallback
+            else None,
+            muted=tuple((it.strip(), self._path, it.line) for it in self._texts(top, "muted")),
+            problems=tuple(sorted(self._problems, key=lambda problem: problem.line)),
+        )
+
+    def document(self) -> Node | None:
+        try:
+            data = files.read_bytes(self._path, MAX_MANIFEST_BYTES)
+        except files.UnreadableFile as error:
+            self._report(0, error.reason)
+            return None
+        text, guess = textfile.decode_guessing(data, self._path)
+        self._problems += guess
+        try:
+            return yamlfile.parse(text)
+        except yamlfile.YamlLimitError as error:
+            self._report(error.line, f"{error}. Simplify it; until then it is ignored.")
+            return None
+        except yamlfile.YamlError as error:
+            salvaged = self._salvage(without_paste_damage(text), 1, levels=2)
+            if self._problems == guess:
+                self._report_syntax(error)
+            return salvaged
+
+    def _salvage(self, text: str, first_line: int, *, levels: int) -> Fields:
+        """The entries that parse on their own, and those within a broken one, `levels` deep."""
+        fields = Fields()
+        for block in split_blocks(text, first_line):
+            try:
+                entry = yamlfile.parse(block.text, block.line)
+            except yamlfile.YamlError as error:
+                key, _, value = block.head.partition(":")
+                known = len(self._problems)
+                if levels and not value.partition("#")[0].strip():
+                    section = Text(key.strip())
+                    section.line = block.line
+                    fields[section] = self._salvage(block.rest, block.line + 1, levels=levels - 1)
+                if len(self._problems) == known:
+                    last_line = block.line + block.text.rstrip().count("\n")
+                    self._report_syntax(yamlfile.YamlError(min(error.line, last_line), str(error)))
+                if isinstance(error, yamlfile.YamlLimitError):
+                    break
+                continue
+            if isinstance(entry, Fields):
+                fields.repeated += [*entry.repeated, *(key for key in entry if key in fields)]
+                fields.update(entry)
+        return fields
+
+    def _report_syntax(self, error: yamlfile.YamlError) -> None:
+        remedy = "Use plain spaces, close brackets, drop code fences and quote text with ': '."
+        self._report(error.line, f"{error}. {remedy}")
+
+    def _skill(self, name: Text, fields: Fields) -> SkillEntry:
+        path = os.path.expanduser(self._text(fields, "path").replace("\\", "/").replace("\0", ""))
+        return SkillEntry(
+            name=str(name),
+            manifest=self._path,
+            line=name.line,
+            description=self._text(fields, "description"),
+            path=path and os.path.normpath(os.path.join(os.path.dirname(self._path), path)),
+            depends_on=self._names(fields, "depends_on"),
+            aliases=tuple(alias for alias, _, _ in self._names(fields, "aliases")),
+            triggers=tuple(map(str, self._texts(fields, "triggers"))),
+            never_on=tuple(map(str, self._texts(fields, "never_on"))),
+            auto=self._auto(fields),
+            paths=tuple(map(str, self._texts(fields, "paths"))),
+            commands=tuple(map(str, self._texts(fields, "commands"))),
+            examples=tuple(map(str, self._texts(fields, "examples"))),
+            not_examples=tuple(map(str, self._texts(fields, "not_examples"))),
+        )
+
+    def _task(self, name: Text, fields: Fields) -> Task:
+        skills = self._names(fields, "skills")
+        if not skills:
+            self._report(name.line, f"task '{name}' has no skills. List them under 'skills'.")
+        triggers = tuple(map(str, self._texts(fields, "triggers")))
+        description = self._text(fields, "description")
+        return Task(str(name), self._path, name.line, description, triggers, skills)
+
+    def _category(self, name: Text, fields: Fields) -> Category:
+        return Category(
+            name=str(name),
+            description=self._text(fields, "description"),
+            tasks=self._names(fields, "tasks"),
+            skills=self._names(fields, "skills"),
+        )
+
+    def _entries(
+        self, top: Fields, section: str, keys: tuple[str, ...]
+    ) -> list[tuple[Text, Fields]]:
+        entries = self._fields(top.field(section), f"'{section}'", None)
+        return [(name, self._fields(node, f"'{name}'", keys)) for name, node in entries.items()]
+
+    def _fields(self, node: Node | None, what: str, keys: tuple[str, ...] | None) -> Fields:
+        if not isinstance(node, Fields):
+            if node is not None and not yamlfile.is_null(node):
+                self._report(node.line, f"{what} must hold indented 'key: value' lines.")
+            return Fields()
+        for key in node.repeated:
+            self._report(key.line, f"duplicate key '{key}' in {what}; the last counts. Keep one.")
+        if keys:
+            self._report_unknown_keys(node, what, keys)
+        return node
+
+    def _report_unknown_keys(self, fields: Fields, what: str, keys: tuple[str, ...]) -> None:
+        for key in fields:
+            if key not in keys and len(self._problems) < _MAX_PROBLEMS:
+                hint = did_you_mean(key, list(keys)) or f" The keys are {', '.join(keys)}."
+                self._report(key.line, f"unknown key '{key}' in {what}.{hint}")
+
+    def _text(self, fields: Fields, key: str) -> str:
+        node = fields.field(key)
+        if isinstance(node, Text):
+            return " ".join(node.split()) if key == "description" else node.strip()
+        if node is not None:
+            self._report(node.line, f"'{key}' must be text. Put it in quotes.")
+        return ""
+
+    def _texts(self, fields: Fields, key: str) -> list[Text]:
+        node = fields.field(key)
+        if node is None:
+            return []
+        texts = []
+        for item in node if isinstance(node, Items) else [node]:
+            if not isinstance(item, Text):
+                self._report(item.line, f"'{key}' must list text. Quote an item that holds ': '.")
+            elif item.strip():
+                texts.append(item)
+        return texts
+
+    def _names(self, fields: Fields, key: str) -> tuple[Declared, ...]:
+        return tuple(
+            (name.strip(), self._path, text.line)
+            for text in self._texts(fields, key)
+            for name in text.split(",")
+            if name.strip()
+        )
+
+    def _auto(self, fields: Fields) -> bool:
+        text = self._text(fields, "auto").lower() or "true"
+        truth = truth_of(text)
+        if truth is None:
+            self._report(
+                fields[Text("auto")].line, f"'auto' cannot be '{text}'. Use true or false."
+            )
+        return truth is not False
+
+    def _report(self, line: int, message: str) -> None:
+        if len(self._problems) < _MAX_PROBLEMS:
+            self._problems.append(Problem(self._path, line, message))

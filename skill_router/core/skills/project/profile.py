@@ -1,0 +1,53 @@
+"""One project's profile, surveyed once and then read from the cache."""
+
+from __future__ import annotations
+
+import os
+
+from skill_router.base import cache, files, places
+from skill_router.base.record import Record
+
+
+class Project(Record):
+    key: str = ""  # the same for every worktree of a repository
+    name: str = ""
+    stacks: tuple[str, ...] = ()
+
+
+def cached_project(folder: str) -> Project | None:
+    """None if it has not been surveyed as it is now."""
+    stored = cache.read(cache.path_for("project", folder))
+    if stored and all(files.stamp(watched) == stamp for watched, stamp in stored[1].items()):
+        return Project(**stored[0])
+    return None
+
+
+def read_project(folder: str) -> Project:
+    if project := cached_project(folder):
+        return project
+    from skill_router.core.skills.project.survey import survey
+
+    root = places.project_root(folder)
+    stacks, watched = survey(folder)
+    if not stacks and root != folder:
+        stacks, more = survey(root)
+        watched.update(more)
+    key = project_key(folder)
+    project = Project(key, os.path.basename(key), tuple(sorted(stacks)))
+    # With the folder in it, pruning can tell when the file is of no more use.
+    cache.store(cache.path_for("project", folder), (vars(project), watched, folder))
+    return project
+
+
+def project_key(folder: str) -> str:
+    """The top of the repository's main checkout, or without a repository the folder itself."""
+    return os.path.realpath(_main_checkout(places.project_root(folder)))
+
+
+def _main_checkout(root: str) -> str:
+    try:
+        link = os.fsdecode(files.read_bytes(os.path.join(root, ".git"), 4096))
+    except files.UnreadableFile:
+        return root
+    common, marker, _ = link.removeprefix("gitdir:").strip().rpartition("/worktrees/")
+    return os.path.join(root, common).removesuffix("/.git") if marker else root

@@ -1,0 +1,89 @@
+"""Find a project's stacks by looking at its files, for a bounded time."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from skill_router.base import files
+from skill_router.core.skills.project.stacks import (
+    FRAMEWORK_OF_WORD,
+    FRAMEWORKS,
+    language_of_build_file,
+    language_of_file,
+)
+
+_MAX_ENTRIES = 3000
+_MAX_DEPTH = 4
+_MAX_SECONDS = 0.1
+_MAX_WATCHED_FOLDERS = 24
+_MAX_BUILD_FILES = 12
+_MAX_BUILD_FILE_BYTES = 200_000
+# A script or two in another language do not make a project that language's.
+_MIN_FILES, _MIN_SHARE = 3, 0.1
+_NOT_ITS_OWN = frozenset(
+    (
+        *("node_modules", "vendor", "third_party", "venv", "site-packages", "__pycache__"),
+        *("target", "dist", "build", "testdata", "fixtures", "docs", "Pods"),
+    )
+)
+_PACKAGE_NAMES = {"next": "react", "spring-boot": "springboot", **FRAMEWORK_OF_WORD}
+_TO_SPACE = str.maketrans(dict.fromkeys("\"'<>=~^[],:;/@()", " "))
+
+
+def survey(root: str) -> tuple[set[str], dict[str, int]]:
+    """The stacks, and the stamps of the paths whose change calls for another look."""
+    watched: dict[str, int] = {}
+    stacks: set[str] = set()
+    sources: dict[str, int] = {}
+    build_files = []
+    for entry in _entries(root, watched):
+        if language := language_of_build_file(entry.name):
+            stacks.add(language)
+            build_files.append((entry.path, language))
+        elif language := language_of_file(entry.name):
+            sources[language] = sources.get(language, 0) + 1
+    least = max(_MIN_FILES if stacks else 1, _MIN_SHARE * sum(sources.values()))
+    stacks.update(language for language, count in sources.items() if count >= least)
+    for path, language in build_files[:_MAX_BUILD_FILES]:
+        watched[path] = files.stamp(path)
+        stacks.update(_frameworks_in(path, language))
+    return stacks, watched
+
+
+def _entries(root: str, watched: dict[str, int]) -> list[os.DirEntry[str]]:
+    """Shallowest first. No link is followed."""
+    deadline = time.monotonic() + _MAX_SECONDS
+    found: list[os.DirEntry[str]] = []
+    folders = [(root, 0)]
+    for folder, depth in folders:
+        if len(watched) < _MAX_WATCHED_FOLDERS and depth <= 1:
+            watched[folder] = files.stamp(folder)
+        for entry in _children(folder):
+            found.append(entry)
+            if depth < _MAX_DEPTH and entry.is_dir(follow_symlinks=False):
+                folders.append((entry.path, depth + 1))
+        if len(found) > _MAX_ENTRIES or time.monotonic() > deadline:
+            break
+    return found
+
+
+def _children(folder: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(folder) as entries:
+            some = [entry for _, entry in zip(range(_MAX_ENTRIES), entries, strict=False)]
+    except OSError:
+        return []
+    own = [it for it in some if not it.name.startswith(".") and it.name not in _NOT_ITS_OWN]
+    return sorted(own, key=lambda entry: entry.name)
+
+
+def _frameworks_in(path: str, language: str) -> set[str]:
+    try:
+        # Package names are ASCII, whatever the rest of the file is.
+        text = files.read_bytes(path, _MAX_BUILD_FILE_BYTES).decode("ascii", "ignore")
+    except files.UnreadableFile:
+        return set()
+    words = text.replace("\0", "").replace("spring-boot", " spring-boot ").lower()
+    named = {_PACKAGE_NAMES.get(word, "") for word in words.translate(_TO_SPACE).split()}
+    return {name for name in named if name and FRAMEWORKS[name][0] == language}

@@ -1,0 +1,174 @@
+"""What a conversation already has, kept between the hook's processes."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from skill_router.base import files, places, quickjson
+from skill_router.base.locks import Lock
+from skill_router.base.record import Record
+from skill_router.base.sweeps import begin_sweep
+from skill_router.core.skills.model import Choice
+from skill_router.core.state.question import Question
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+    from typing import Any
+
+    from skill_router.core.evidence.habits.lessons import Lesson
+
+FORMAT_VERSION = 1
+KEPT_FOR_S = 14 * 24 * 3600
+_MAX_KEPT = 2000
+_PRUNE_EVERY_S = 3600
+_MOST_COUNTED = 1_000_000  # a damaged number must still fit in a float
+
+
+class LastPrompt(Record):
+    """What a load that follows is put down to."""
+
+    trace_id: str = ""
+    cues: tuple[int, ...] = ()
+    is_counted: bool = False  # among the times that its cues were typed
+    suggested: tuple[str, ...] = ()
+    by_habit: tuple[str, ...] = ()
+    subject: str = ""  # its commonest words, for a follow-up such as "same for the worker"
+
+
+class Conversation(Record):
+    loaded: dict[str, str]  # each skill's body digest, or LOADED_BY_HOST
+    offered: tuple[str, ...] = ()  # every skill that the router has shown to the agent
+    refused: tuple[str, ...] = ()  # turned down by the user, who has not asked for them since
+    touched: tuple[str, ...] = ()  # skills that a file or a command has brought already
+    question: Question | None = None
+    checked: bool = False  # all skills were checked for edits since it began
+    passed: dict[str, int] = {}  # noqa: RUF012 - how often a skill was offered and not loaded
+    last_prompt: LastPrompt = LastPrompt()
+    last_skill: str = ""  # the one that was loaded last
+    related: tuple[str, ...] = ()  # the skills that its text names
+    led_to_loads: tuple[int, ...] = ()  # cues that, typed again, cannot lead to that load again
+    lessons: tuple[Lesson, ...] = ()  # on their way to the store of habits
+
+
+def new_conversation() -> Conversation:
+    return Conversation({})
+
+
+def lock_conversation(path: str, wait_s: float) -> Lock:
+    return Lock(f"{path}.lock", wait_s)
+
+
+def load_conversation(path: str) -> Conversation:
+    """A field that is missing or damaged takes its default, and costs no other field."""
+    # Twice, since a reader without the lock can meet a save half way.
+    stored = files.read_json_object(path) or files.read_json_object(path)
+    fields = {}
+    for name, read in _READERS.items():
+        try:
+            fields[name] = read(stored[name])
+        except (KeyError, TypeError, ValueError, AttributeError, IndexError, OverflowError):
+            continue
+    return new_conversation().replace(**fields)
+
+
+def save_conversation(path: str, conversation: Conversation) -> bool:
+    text = quickjson.dumps(
+        {"version": FORMAT_VERSION, **conversation.replace(lessons=()).as_dict()}
+    )
+    try:
+        files.rewrite_private_text(path, text.encode())
+    except OSError:
+        return False
+    return True
+
+
+def prune_conversations(*, at_once: bool) -> None:
+    """Forget those idle for two weeks, and the oldest of too many. At worst a skill comes twice."""
+    folder = os.path.join(places.state_dir(), "conversations")
+    marker = os.path.join(places.state_dir(), "pruned")
+    try:
+        if (
+            not at_once
+            and os.path.exists(marker)
+            and 0 <= time.time() - os.stat(marker).st_mtime < _PRUNE_EVERY_S
+        ):
+            return
+        now = begin_sweep(marker)
+        used: dict[str, float] = {}
+        entries = list(os.scandir(folder))
+        for entry in entries:
+            owner = entry.name.partition(".")[0]
+            used[owner] = max(used.get(owner, 0), entry.stat().st_mtime)
+    except OSError:
+        return
+    oldest_kept = max(now - KEPT_FOR_S, *sorted(used.values())[-_MAX_KEPT:][:1], 0)
+    for entry in entries:
+        if used[entry.name.partition(".")[0]] < oldest_kept:
+            files.remove_quietly(entry.path)
+
+
+def _names(stored: Any) -> tuple[str, ...]:
+    if not isinstance(stored, list):
+        raise TypeError("not a list")
+    return tuple(map(str, stored))
+
+
+def _digests(stored: Any) -> dict[str, str]:
+    return {name: str(digest) for name, digest in stored.items()}
+
+
+def _counts(stored: Any) -> dict[str, int]:
+    return {name: _count(count) for name, count in stored.items()}
+
+
+def _count(stored: Any) -> int:
+    return min(max(0, int(stored)), _MOST_COUNTED)
+
+
+def _cues(stored: Any) -> tuple[int, ...]:
+    return tuple(int(cue) & 0xFFFFFFFF for cue in stored)
+
+
+def _last_prompt(stored: Any) -> LastPrompt:
+    return LastPrompt(
+        trace_id=str(stored.get("trace_id", "")),
+        cues=_cues(stored.get("cues", ())),
+        is_counted=bool(stored.get("is_counted")),
+        suggested=_names(stored.get("suggested", [])),
+        by_habit=_names(stored.get("by_habit", [])),
+        subject=str(stored.get("subject", "")),
+    )
+
+
+def _question(stored: dict[str, Any]) -> Question:
+    options = tuple(Choice(str(item["name"]), str(item["kind"])) for item in stored["options"])
+    confirming = stored.get("confirming")
+    if not options or confirming not in (None, *range(len(options))):
+        raise ValueError("not a question")
+    if any(option.kind not in ("skill", "task") for option in options):
+        raise ValueError("not an option")
+    return Question(
+        options=options,
+        asked_at=float(stored["asked_at"]),
+        attempts=_count(stored.get("attempts", 0)),
+        confirming=None if confirming is None else int(confirming),
+        refused=_names(stored.get("refused", [])),
+        vetoed=_names(stored.get("vetoed", [])),
+    )
+
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "loaded": _digests,
+    "offered": _names,
+    "refused": _names,
+    "touched": _names,
+    "question": _question,
+    "checked": bool,
+    "led_to_loads": _cues,
+    "passed": _counts,
+    "last_prompt": _last_prompt,
+    "last_skill": str,
+    "related": _names,
+}

@@ -1,0 +1,1 @@
+"""The one reading of a prompt, and every list of words."""

@@ -1,0 +1,60 @@
+"""Prompts that are not requests."""
+
+from __future__ import annotations
+
+from skill_router.core.text.words import split_words, word_set
+
+EMPTY = "empty"
+SLASH_COMMAND = "slash_command"
+NOTIFICATION = "notification"
+ACKNOWLEDGEMENT = "acknowledgement"
+# Stored traces hold these words and not the kind, so the words may not change.
+_DESCRIPTIONS = {
+    EMPTY: "an empty prompt",
+    SLASH_COMMAND: "a slash command",
+    NOTIFICATION: "a machine notification",
+    ACKNOWLEDGEMENT: "a bare acknowledgement",
+}
+
+_MAX_ACKNOWLEDGEMENT_CHARACTERS = 80
+_ACKNOWLEDGING = word_set(
+    """yes y yeah yep yup ya sure ok okay k kk alright right fine good great nice cool perfect
+    awesome excellent thanks thank thx ty you cheers no n nope nah go ahead on continue proceed
+    carry keep going do it that this thats its is so then now and please pls lets sounds looks
+    seems works worked lgtm agreed agree approved correct exactly done got understood makes sense
+    to me for with all very much a lot the again try retry next stop wait hi hello hey hmm oh ah
+    well never mind nevermind i see of course absolutely indeed definitely certainly affirmative
+    thing okey yess evet tak dale claro bitte vas adelante hazlo давай конечно
+    si oui ja nein non merci danke gracias vale obrigado sim да нет спасибо
+    好 好的 是 是的 对 可以 行 嗯 继续 请继续 继续吧 谢谢 没问题 收到 はい いいえ 了解 了解です
+    ありがとう ありがとうございます お願いします 続けて 続けてください 네 예 아니요 좋아 좋아요
+    계속 계속해 감사합니다 고마워"""
+)
+
+
+def describe(kind: str) -> str:
+    """Return the words that a trace shows for a kind of gated prompt."""
+    return _DESCRIPTIONS[kind]
+
+
+def kind_described(detail: str) -> str:
+    """Return the kind that a stored trace's gate step stands for, or "" for a request."""
+    return next((kind for kind, words in _DESCRIPTIONS.items() if words == detail), "")
+
+
+def gate(typed: str, *, had_machine_text: bool = False) -> str:
+    """Return the kind of a prompt that needs no routing, or "" if it does."""
+    start = typed.lstrip("\ufeff").lstrip()
+    if not start:
+        return NOTIFICATION if had_machine_text else EMPTY
+    if slash_command(start):
+        return SLASH_COMMAND
+    is_short = len(start.rstrip()) <= _MAX_ACKNOWLEDGEMENT_CHARACTERS
+    return ACKNOWLEDGEMENT if is_short and _ACKNOWLEDGING.issuperset(split_words(start)) else ""
+
+
+def slash_command(prompt: str) -> str:
+    """Return the command's name. A prompt that opens with a path, such as /etc/hosts, has none."""
+    first = "".join(prompt.lstrip()[:300].split(maxsplit=1)[:1])
+    is_command = first.startswith("/") and first[1:2].isalnum() and "/" not in first[1:]
+    return first[1:] if is_command else ""

@@ -1,0 +1,146 @@
+"""Chinese, Japanese, Korean and Thai text as overlapping groups of characters, without grammar.
+
+A group is called a gram. Grams need no dictionary, and they match the parts of a compound.
+"""
+
+from __future__ import annotations
+
+import os
+from itertools import groupby
+
+from skill_router.core.text.languages.snowball import without_ending
+
+SIMPLIFIED_PATH = os.path.join(os.path.dirname(__file__), "simplified.txt")
+GRAMMAR_PATH = os.path.join(os.path.dirname(__file__), "unspaced_grammar.txt")
+HAN, HIRAGANA, KATAKANA, HANGUL, THAI = "han", "hiragana", "katakana", "hangul", "thai"
+# A letter of katakana or Thai says less than a character or a Korean syllable does.
+GRAM_LENGTHS = {HAN: 2, HANGUL: 2, KATAKANA: 3, THAI: 4}
+
+# Characters that are grammar nearly wherever they stand. The published lists also hold such as
+# 用 and 会, which would break up "user" and "meeting".
+_CHINESE_GRAMMAR = {ord(char): " " for char in "的了吗呢吧啊呀嘛喔哦把我你您他她它这那哪们很是些么"}
+_CHINESE_PHRASES = (
+    "请帮",
+    "帮忙",
+    "帮我",
+    "一个",
+    "一下",
+    "为什么",
+    "什么",
+    "怎么",
+    "这个",
+    "那个",
+)
+# Korean glues these to a word. Longer ones come first.
+_KOREAN_VERB_ENDINGS = (
+    *("해주시겠어요", "하겠습니다", "해주세요", "해줄래요", "했습니다", "해줄래", "해줘요"),
+    *("해봐줘", "합니다", "됩니다", "입니다", "습니다", "하려고", "하려면", "하는지", "되는지"),
+    *("했는데", "하는데", "주세요", "하세요", "인가요", "할까요", "해야", "해줘", "해봐"),
+    *("해서", "해요", "했어", "하고", "하는", "하기", "하면", "하여", "하지", "하게", "하자"),
+    *("한다", "하다", "할까", "할래", "된다", "되는", "되어", "되면", "되지", "이야", "인데"),
+    *("인지", "이랑", "는데", "는지", "줄래", "줘"),
+)
+_KOREAN_PARTICLES = (
+    *("에서는", "에서도", "으로는", "으로", "에서", "에게", "에는", "에도", "부터", "까지", "처럼"),
+    *("보다", "들을", "들이", "들은", "들의", "을", "를", "은", "는", "에"),
+)
+# These also end many nouns of two syllables, such as 회의, "meeting".
+_KOREAN_SHORT_ENDINGS = tuple("이가의로와과도만들랑한할해된될야")
+_KOREAN_ENDINGS = (*_KOREAN_VERB_ENDINGS, *_KOREAN_PARTICLES)
+_LONGEST_THAI_GRAMMAR, _SHORTEST_THAI_GRAMMAR = 9, 3
+# Vowels and tone marks that belong to the consonant before them, and vowels written before theirs.
+_THAI_FOLLOWING, _THAI_LEADING = "ะัาิีึืฺุู็่้๊๋์ํ", "เแโใไ"
+
+_simplified: dict[int, int] = {}
+_grammar: set[str] = set()
+
+
+def unspaced_stems(run: str) -> list[str]:
+    return [gram for piece in pieces_of(run) for gram in grams_of(piece)]
+
+
+def pieces_of(run: str) -> list[str]:
+    """The stretches of one script that are left when the grammar is taken out."""
+    pieces: list[str] = []
+    for script, characters in groupby(run, script_of):
+        text = "".join(characters)
+        if script == HAN:
+            pieces += _han_pieces(text)
+        elif script == HANGUL:
+            pieces += _korean_pieces(text)
+        elif script == THAI:
+            pieces += _thai_pieces(text)
+        elif script == KATAKANA:
+            pieces += text.rstrip("ー").split()  # サーバー is also spelt サーバ
+        # Hiragana writes the particles and the inflections of Japanese.
+    return pieces
+
+
+def grams_of(piece: str) -> list[str]:
+    length = GRAM_LENGTHS[script_of(piece[0])]
+    grams = [piece[start : start + length] for start in range(max(1, len(piece) - length + 1))]
+    return [gram for gram in grams if not _is_grammar(gram)]
+
+
+def script_of(char: str) -> str:
+    if char <= "\u0eff":
+        return THAI
+    if "\u3041" <= char <= "\u309f":
+        return HIRAGANA
+    if "\u30a0" <= char <= "\u30ff":
+        return KATAKANA
+    return HANGUL if "\uac00" <= char <= "\ud7a3" else HAN
+
+
+def simplified(text: str) -> str:
+    """The text with traditional Chinese characters as simplified ones."""
+    if not _simplified:
+        with open(SIMPLIFIED_PATH, encoding="utf-8") as file:
+            *_, traditional, simple = file.read().splitlines()
+        _simplified.update(str.maketrans(traditional, simple))
+    return text.translate(_simplified)
+
+
+def _is_grammar(word: str) -> bool:
+    # Every gram of a text is looked up, which is too many for the table of vocabulary.py.
+    if not _grammar:
+        with open(GRAMMAR_PATH, encoding="utf-8") as file:
+            _grammar.update(file.read().splitlines()[1:])
+    return word in _grammar
+
+
+def _han_pieces(text: str) -> list[str]:
+    text = simplified(text)
+    for phrase in _CHINESE_PHRASES:
+        text = text.replace(phrase, " ")
+    return text.translate(_CHINESE_GRAMMAR).split()
+
+
+def _korean_pieces(word: str) -> list[str]:
+    if word in _KOREAN_ENDINGS or word in _KOREAN_SHORT_ENDINGS or _is_grammar(word):
+        return []
+    stem = without_ending(word, _KOREAN_ENDINGS, 1)
+    if stem == word:
+        stem = without_ending(word, _KOREAN_SHORT_ENDINGS, 2)
+    return [] if _is_grammar(stem) else [stem]
+
+
+def _thai_pieces(text: str) -> list[str]:
+    kept, at = [], 0
+    while at < len(text):
+        length = _thai_grammar_at(text, at)
+        kept.append(" " if length else text[at])
+        at += length or 1
+    return "".join(kept).split()
+
+
+def _thai_grammar_at(text: str, at: int) -> int:
+    """The length of the function word that starts here and cuts no syllable, or 0."""
+    if text[at] in _THAI_FOLLOWING or (at and text[at - 1] in _THAI_LEADING):
+        return 0
+    last = min(len(text), at + _LONGEST_THAI_GRAMMAR)
+    for end in reversed(range(at + _SHORTEST_THAI_GRAMMAR, last + 1)):
+        ends_syllable = end == len(text) or text[end] not in _THAI_FOLLOWING
+        if ends_syllable and _is_grammar(text[at:end]):
+            return end - at
+    return 0

@@ -1,0 +1,81 @@
+"""How people answer a numbered question. Words are as `split_words` gives them."""
+
+from __future__ import annotations
+
+import re
+
+from skill_router.core.text.negation import NEGATIONS
+from skill_router.core.text.words import word_set
+
+POLITE = word_set(
+    "please pls plz thanks thank you thx oh ah um uh hmm well actually just sorry ok okay"
+)
+EXIT = re.compile(
+    r"((no|nah|nope) )?(never ?mind|nvm|dont bother|(forget|leave|drop)( about)? (it|that)"
+    r"|(cancel|skip|stop|quit|exit|abort)( it| that| this)?"
+    r"|(none|neither|(i )?dont (want|need) (any|either))( one| of (them|these|those|the above))?"
+    r"|算了|取消|都不是|都不要|キャンセル|취소)"
+)
+EXITS_BEFORE_A_REQUEST = ("never mind ", "nevermind ", "nvm ", "forget it ", "forget that ")
+NO = word_set("no n nope nah wrong 不 不是") | {"not that", "not that one", "no not that one"}
+YES = word_set(
+    "yes y yeah yep yup sure ok okay correct right exactly confirm ahead good 是 是的 对 好 はい 네"
+)
+AGREEING = YES | POLITE | word_set("that thats the one it is go do sounds with use")
+POINTING = word_set("the that this which other any either a")
+JOINING = word_set("and but then because since so")
+# The words of a choice that say nothing about which.
+CHOOSING = (POLITE | NEGATIONS) | word_set(
+    """the that this a i id ill im we want need would like mean meant go going with for use pick
+    choose select take prefer let lets do try option number choice one it is its thats think guess
+    yes yeah nope how what about skill task me give to will be definitely probably maybe open can
+    could sounds looks seems good fine best better great works right"""
+)
+ORDINALS = {
+    word: number
+    for number, words in (
+        (1, "first 1st former 第一个 第一 一 첫번째"),
+        (2, "second 2nd two 第二个 第二 二 두번째"),
+        (3, "third 3rd three 第三个 第三 三 세번째"),
+        (4, "fourth 4th four 第四个 第四 四 네번째"),
+        (5, "fifth 5th five"),
+        (-1, "last latter final 最后一个 最後"),
+    )
+    for word in words.split()
+}
+_ASKING = word_set(
+    "what whats which why how explain describe compare tell show list repeat is are does should"
+)
+ABOUT_OPTIONS = _ASKING | word_set(
+    """difference differences differ different between options choices recommend suggest means
+    each both more again ones asking include includes cover covers work"""
+)
+REQUESTING = word_set(
+    """add build create make write fix run set deploy update change remove delete refactor rename
+    move implement install configure show list find check test review commit push merge explain
+    read generate debug migrate convert help tell start why how what whats where when who can could
+    now also instead git"""
+)
+VAGUE = word_set("thing something stuff whichever whatever other either sure maybe know idea guess")
+
+# The wording that lets a first unclear reply go to the model.
+_CUE = re.compile(
+    r"\b(the one (about|that|with)|the option (about|for)|(open|i want) the .+ one"
+    r"|(go with|pick|choose) the)\b"
+)
+_REFERS_TO_ONE = re.compile(r"\bthe (\w+ ){0,3}(one|option)\b")
+
+
+def has_cue(words: list[str]) -> bool:
+    return bool(_CUE.search(" ".join(words)))
+
+
+def points_at_an_option(words: list[str]) -> bool:
+    return has_cue(words) or bool(_REFERS_TO_ONE.search(" ".join(words)))
+
+
+def is_question(words: list[str]) -> bool:
+    """Not "how about 2?" or "can you use the second?", which are choices."""
+    if words[:1] in (["can"], ["could"]):
+        words = words[2:]
+    return bool(words) and words[0] in _ASKING and words[1:2] != ["about"]

@@ -1,0 +1,247 @@
+"""Whether a prompt asks for a skill that it names, refuses it, or only speaks of it."""
+
+from __future__ import annotations
+
+from skill_router.core.text import stance_words as words
+from skill_router.core.text.mention import ASKED, MENTIONED, REFUSED, Mention
+from skill_router.core.text.negation import NEGATIONS, is_negated, is_unwanted, negation_before
+from skill_router.core.text.surroundings import (
+    CUED,
+    LABELLED,
+    USING,
+    Surroundings,
+    plainness_of,
+    surroundings_of,
+)
+from skill_router.core.text.tokens import Token
+from skill_router.core.text.words import FILLER
+
+
+def with_stance(mention: Mention, group: list[Mention], tokens: list[Token]) -> Mention | None:
+    """Return the mention with its stance, or None if the name is just the request's subject."""
+    around = surroundings_of(mention, group, tokens)
+    plainness = plainness_of(mention, around, tokens)
+    if not plainness:
+        return None
+    name = range(mention.start, mention.end)
+    if plainness == LABELLED and _is_yet_to_be_written(around):
+        return None if mention.is_near else mention.replace(stance=MENTIONED)
+    if _is_complaint(around, tokens):
+        return mention.replace(stance=REFUSED, about=around.clause)
+    if stance := _when_negated(around, tokens):
+        return mention.replace(stance=stance, about=name if stance == REFUSED else around.clause)
+    if _is_rejected(around, tokens) and plainness != CUED:
+        return mention.replace(stance=REFUSED, about=around.clause)
+    if _names_something_else(mention, around):
+        return mention.replace(stance=MENTIONED, about=name)
+    if _is_argument(mention, around):
+        return mention.replace(stance=MENTIONED, about=around.clause)
+    stance = ASKED if plainness == CUED else _by_clause(mention, around, plainness)
+    return mention.replace(stance=stance, about=around.clause) if stance else None
+
+
+def _is_yet_to_be_written(around: Surroundings) -> bool:
+    """Whether it is as in "build a release skill", which a skill for writing skills may serve."""
+    return around.cue in ("a", "an", "new", "another") and USING.isdisjoint(around.before[-2:])
+
+
+def _when_negated(around: Surroundings, tokens: list[Token]) -> str:
+    """Tell "don't use it" from "you didn't use it", and from "the hook doesn't load it"."""
+    if is_unwanted(tokens, around.end):
+        is_report = around.after[-1:] in (("loaded",), ("used",)) and "be" not in around.after
+        return MENTIONED if is_report else REFUSED
+    negation = negation_before(tokens, around.start)
+    if negation is None:
+        return ""
+    said = {token.sense for token in tokens[max(negation - 2, 0) : negation + 1]}
+    is_report = not said.isdisjoint(("didnt", "doesnt", "did", "does", "youre", "arent"))
+    if said >= {"you", "not", "are"} or (is_report and not said.isdisjoint(("you", "youre"))):
+        return ASKED
+    return MENTIONED if is_report and {"need", "ask"}.isdisjoint(around.before) else REFUSED
+
+
+def _is_complaint(around: Surroundings, tokens: list[Token]) -> bool:
+    """Whether a set phrase turns it down, as "I'm sick of X" and "leave X alone" do."""
+    if (around.cue, around.following) in words.SENDING_AWAY:
+        return not is_negated(tokens, around.start - 1)
+    if around.cue == "prevent" and around.following == "from":
+        return not words.ARRIVING.isdisjoint(around.after[:2])
+    if not around.before and around.after in ((), ("again",), ("off",)):
+        neighbours = tokens[max(around.start - 1, 0) : around.clause.stop + 1]
+        return around.following == "off" or any(it.sense in words.GROANS for it in neighbours)
+    if not around.before and not around.is_english:
+        return _is_called_unfit(around.after[:5])
+    said = " ".join(around.before)
+    return said.endswith(words.REJECTING_PHRASES) and not _names_a_part(around)
+
+
+def _is_called_unfit(after: tuple[str, ...]) -> bool:
+    """Whether another language says "does not fit" or "is wrong", in whatever order."""
+    is_denied = not NEGATIONS.isdisjoint(after)
+    return "fit" in after if is_denied else "wrong" in after
+
+
+def _names_a_part(around: Surroundings) -> bool:
+    """Whether the name only qualifies the object, as in "disable aws-lambda logging"."""
+    following = around.following
+    if around.has_noun or _ends_object(around) or not around.is_english:
+        return False
+    is_adverb = following.endswith("ly") or following in ("off", "forever", "altogether", "already")
+    return not is_adverb and following not in FILLER
+
+
+def _is_rejected(around: Surroundings, tokens: list[Token]) -> bool:
+    """Whether the clause switches the skill off, or calls it the wrong one."""
+    verbs = [at for at in range(around.clause.start, around.start) if _switches_off(tokens, at)]
+    if verbs and (around.cue in words.SWITCHING_OFF or "off" in (around.cue, around.following)):
+        return not is_negated(tokens, verbs[-1]) and not _names_a_part(around)
+    if around.cue == "wrong":
+        return True
+    if around.following not in ("is", "was", "isnt", "wasnt", "are"):
+        return False
+    if _is_denied(around.after):
+        return not words.PRAISE.isdisjoint(around.after[:5])
+    return not words.REJECTION.isdisjoint(around.after[:4])
+
+
+def _switches_off(tokens: list[Token], at: int) -> bool:
+    return tokens[at].sense in words.SWITCHING_OFF or tokens[at].sense in ("turn", "switch", "shut")
+
+
+def _is_denied(said: tuple[str, ...]) -> bool:
+    return any(word in ("not", "never", "no") or word.endswith("nt") for word in said[:2])
+
+
+def _names_something_else(mention: Mention, around: Surroundings) -> bool:
+    """Whether it is a branch, a folder, a URL's path or the like."""
+    if around.has_noun:
+        return False
+    if mention.text.startswith("/") and around.cue in ("to", "at", "on", "in", "get", "post"):
+        return True
+    if around.following in words.NAMESAKES and not mention.is_alias:
+        return True
+    return around.cue in words.NAMESAKES or around.before[-2:] in (("name", "it"), ("call", "it"))
+
+
+def _is_argument(mention: Mention, around: Surroundings) -> bool:
+    """Whether it stands in a shell command, unlike in "build a docker image for X"."""
+    if around.has_noun or around.cue in USING or around.cue in ("with", "via"):
+        return False
+    if len(around.before) > 2 and around.cue in words.INSIDE:
+        return False
+    return not words.PROGRAMS.isdisjoint(
+        around.before[:1] if mention.is_alias else around.before[-4:]
+    )
+
+
+def _by_clause(mention: Mention, around: Surroundings, plainness: str) -> str:
+    if "edited" in around.after[:2] or _is_reproach(around):
+        return MENTIONED
+    if _has_plain_ask(around):
+        return ASKED
+    if around.cue in words.EDITING or around.cue in words.SWITCHING_OFF:
+        return MENTIONED if plainness == LABELLED or _is_edited(around) else ""
+    if _is_question(around):
+        return MENTIONED if words.ADVICE.isdisjoint(around.after) else ASKED
+    if around.cue in words.ASKING:
+        return MENTIONED if _is_about_it(around) else ASKED
+    return _by_position(mention, around, plainness)
+
+
+def _is_reproach(around: Surroundings) -> bool:
+    """Whether it is as in "why did you use X?", but not "why don't you use X?"."""
+    if around.before[:1] not in (("why",), ("who",)):
+        return False
+    return not any(word == "not" or word.endswith("nt") for word in around.before)
+
+
+def _has_plain_ask(around: Surroundings) -> bool:
+    if around.cue in USING or around.has_verb_after or around.before[-2:] in words.ASKING_PAIRS:
+        return True
+    if around.cue == "a":  # a Portuguese article
+        return not USING.isdisjoint(around.before[-2:])
+    if around.cue in NEGATIONS:  # itself negated, as in "never skip X"
+        return True
+    if around.cue in ("turn", "switch"):
+        return "on" in around.after[:2]
+    if around.cue == "add":
+        return not {"conversation", "session", "context", "chat"}.isdisjoint(around.after[:3])
+    return around.before[-3:] == ("make", "use", "of")
+
+
+def _by_position(mention: Mention, around: Surroundings, plainness: str) -> str:
+    is_past = around.following.endswith("ed") and not around.following.endswith("based")
+    if around.following in words.PREDICATES or (is_past and not around.before):
+        return ASKED if _is_praised(around) else MENTIONED
+    if around.cue not in words.INSIDE:
+        return _without_cue(mention, around, plainness)
+    # In "report on resource skill levels", a part of some name merely stands before "skill".
+    return (
+        _after_preposition(around, plainness) if _ends_object(around) or not mention.is_near else ""
+    )
+
+
+def _is_about_it(around: Surroundings) -> bool:
+    """Whether it is as in "a problem with X" or "update the docs to include X"."""
+    if around.cue == "include":
+        return not words.EDITING.isdisjoint(around.before)
+    return not words.TROUBLE.isdisjoint(around.before[-2:])
+
+
+def _is_praised(around: Surroundings) -> bool:
+    return not words.PRAISE.isdisjoint(around.after[:5]) and not _is_denied(around.after)
+
+
+def _is_edited(around: Surroundings) -> bool:
+    """Whether the skill is the verb's object. In "update react-native to 0.74", a product is."""
+    if around.cue in words.ALSO_FOR_PRODUCTS:
+        return False
+    if around.cue in ("make", "wrote", "used", "ran") or around.cue.endswith("ed"):
+        return True
+    is_version = "".join(around.after[1:2]).lstrip("v")[:1].isdigit()
+    return _ends_object(around) and not (around.following == "to" and is_version)
+
+
+def _ends_object(around: Surroundings) -> bool:
+    """Whether the name is all that is edited, unlike in "fix the react-native build"."""
+    following = around.following
+    return (
+        not following
+        or following in words.INSIDE | words.OPENS_ARGUMENTS
+        or following in ("and", "so", "a", "/")  # "/" is a path, as in "shorten X's SKILL.md"
+    )
+
+
+def _is_question(around: Surroundings) -> bool:
+    """Whether it asks about the skill itself, as "what is X?" and "why did X load?" do."""
+    if around.cue in ("is", "was", "does", "did", "whats", "wheres", "why", "has"):
+        return around.before[0] in words.QUESTIONS
+    return False
+
+
+def _after_preposition(around: Surroundings, plainness: str) -> str:
+    """Tell "follow the steps in X" from "fix the typo in X"."""
+    if around.before[:1] in (("search",), ("find",), ("grep",)) or around.before == ("what", "in"):
+        return MENTIONED
+    if not words.EDITING.isdisjoint(around.before) and USING.isdisjoint(around.before):
+        is_part = around.cue in ("to", "in", "of", "from", "about") and _ends_object(around)
+        if "according" not in around.before and "described" not in around.before:
+            return MENTIONED if is_part or plainness == LABELLED else ""
+    if not words.ASKING.isdisjoint(around.before[-4:]) and around.cue in ("to", "in", "from", "on"):
+        return ASKED
+    return MENTIONED if plainness == LABELLED else ""
+
+
+def _without_cue(mention: Mention, around: Surroundings, plainness: str) -> str:
+    takes_arguments = not around.following or around.following in words.OPENS_ARGUMENTS
+    if plainness != LABELLED or mention.is_near:
+        opens_clause = words.INTERJECTIONS.issuperset(around.before)
+        is_in_a_list = around.follows_comma and not around.following and around.start > 3
+        return ASKED if opens_clause and takes_arguments and not is_in_a_list else ""
+    if around.cue.endswith("ed"):  # "we added the pdf skill"
+        return MENTIONED
+    if mention.text.startswith(("/", "$")):
+        return ASKED
+    # The ways to ask are few and known. Any other verb, before or after, does something else.
+    has_verb = not words.INTERJECTIONS.issuperset(around.before) or not takes_arguments
+    return MENTIONED if has_verb and around.is_english else ASKED

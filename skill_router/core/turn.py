@@ -1,0 +1,281 @@
+"""One prompt from start to end. The hook, the dry run and `eval` all come through here."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from skill_router.base.errors import Problem
+from skill_router.base.record import Record
+from skill_router.base.redact import redact
+from skill_router.base.terminal import shorten
+from skill_router.core.decision import Decision, Recorder
+from skill_router.core.evidence.habits.learning import after_load, after_prompt, with_last_skill
+from skill_router.core.evidence.situation import accepted_proposal, phrases_of
+from skill_router.core.request import Circumstances, Request
+from skill_router.core.router import decide
+from skill_router.core.skills.library import Library
+from skill_router.core.skills.model import Skill
+from skill_router.core.state.conversation import Conversation, LastPrompt, new_conversation
+from skill_router.core.state.question import Question
+from skill_router.core.text import gate
+from skill_router.core.text.reading import Prompt, read_prompt
+from skill_router.core.text.secrets import without_secrets
+from skill_router.core.trace import Route, Trace
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skill_router.core.delivery.context import Context
+    from skill_router.core.delivery.order import Selection
+
+TRACED_PROMPT_CHARACTERS = 300
+_NOT_A_REPLY = (gate.EMPTY, gate.SLASH_COMMAND, gate.NOTIFICATION)
+
+
+class Turn(Record):
+    context: str  # for the agent
+    status: str  # for the user: what was delivered, or the open question
+    conversation: Conversation
+    trace: Trace
+    gated: str = ""
+    problems: tuple[Problem, ...] = ()
+    notices: tuple[str, ...] = ()
+    events: tuple[dict[str, object], ...] = ()
+
+
+def take_turn(
+    text: str,
+    library: Library,
+    conversation: Conversation | None = None,
+    circumstances: Circumstances | None = None,
+) -> Turn:
+    """Writes no state: storing the new conversation and the trace is the caller's choice."""
+    conversation = conversation or new_conversation()
+    circumstances = circumstances or Circumstances()
+    recorder, now = Recorder(), circumstances.time or time.time()
+    question = conversation.question
+    question = question if question and question.is_open(now) else None
+    prompt = read_prompt(text)
+    accepts = prompt.gated and accepted_proposal(prompt, circumstances.last_reply)
+    if prompt.gated in _NOT_A_REPLY or (prompt.gated and not question and not accepts):
+        return _pass_by(prompt, library, conversation, recorder, now)
+
+    request = _request(prompt, library, conversation, circumstances, recorder)
+    recorder.lap("catalog")
+    decision, question = _decide(request, question, accepts=bool(accepts))
+    if decision.options and question is None:
+        refused, vetoed = tuple(decision.refused), tuple(decision.vetoed)
+        question = Question(decision.options, now, refused=refused, vetoed=vetoed)
+    still_refused = set(conversation.refused).difference(decision.asked).union(decision.refused)
+    conversation = conversation.replace(question=question, refused=tuple(sorted(still_refused)))
+    turn = deliver(decision, prompt.typed, library, conversation, recorder)
+    if (public := without_secrets(prompt)) is not prompt:
+        turn = turn.replace(trace=_with_words_of(public.typed.lower(), turn.trace))
+    if circumstances.source != "prompt":
+        return turn
+    trace = turn.trace.replace(time=round(now, 3))
+    return turn.replace(conversation=after_prompt(turn.conversation, request, decision, trace))
+
+
+def _pass_by(
+    prompt: Prompt, library: Library, conversation: Conversation, recorder: Recorder, now: float
+) -> Turn:
+    """The turn of a prompt that is no request. A load after it is put down to no earlier words."""
+    recorder.step("gate", True, gate.describe(prompt.gated))
+    trace = _trace(prompt.typed, library, Route(), recorder)
+    last = LastPrompt(trace.id, subject=conversation.last_prompt.subject)
+    conversation = conversation.replace(last_prompt=last)
+    if command := gate.slash_command(prompt.typed):
+        arguments = prompt.typed.lstrip().removeprefix(f"/{command}")
+        before = conversation.replace(last_prompt=last.replace(cues=tuple(phrases_of(arguments))))
+        after = note_host_load(command, "user", library, before, recorder, now)
+        conversation = after.replace(last_prompt=last)
+    return Turn("", "", conversation, trace, prompt.gated, events=tuple(recorder.events))
+
+
+def deliver(
+    decision: Decision, text: str, library: Library, conversation: Conversation, recorder: Recorder
+) -> Turn:
+    """The second half of a turn, which also serves a decision that no prompt led to.
+
+    `text` is what the trace shows as the cause.
+    """
+    catalog = library.catalog
+    if not (decision.chosen or decision.suggested or decision.options):  # as for most prompts
+        recorder.lap("delivery")
+        trace = _trace(text, library, Route(candidates=decision.candidates), recorder)
+        told = tuple(recorder.notices), tuple(recorder.events)
+        return Turn("", "", conversation, trace, "", catalog.problems, *told)
+    from skill_router.core.delivery.context import body_or_nothing
+    from skill_router.core.delivery.order import select_skills
+
+    selection = select_skills(decision, catalog)
+    route = _route(decision, selection)
+    context, status = _compose(route, decision, selection, library, conversation)
+    recorder.lap("delivery")
+
+    shown = [d.name for d in context.deliveries if d.delivery != "withheld" and d.role != "option"]
+    conversation = conversation.replace(
+        loaded=conversation.loaded | context.inlined,
+        offered=tuple(dict.fromkeys([*conversation.offered, *shown])),
+    )
+    for skill in selection.primary[:1]:
+        if skill.name in context.inlined:
+            body = body_or_nothing(skill, library.project)
+            conversation = with_last_skill(conversation, skill.name, body, catalog)
+    trace = _trace(text, library, route, recorder).replace(
+        edges=selection.edges,
+        deliveries=context.deliveries + selection.withheld,
+        characters=len(context.text),
+    )
+    problems = catalog.problems + selection.problems
+    told = tuple(recorder.notices), tuple(recorder.events)
+    return Turn(context.text, status, conversation, trace, "", problems, *told)
+
+
+def note_host_load(
+    name: str,
+    by: str,
+    library: Library,
+    conversation: Conversation,
+    recorder: Recorder,
+    now: float = 0.0,
+) -> Conversation:
+    """The "agent" or the "user" loaded a skill through the host."""
+    from skill_router.core.delivery.context import LOADED_BY_HOST, body_or_nothing, host_mark
+
+    skill = library.catalog.resolve(name)
+    if skill is None or (by == "user" and not _answers_to_slash(skill, name, library)):
+        return conversation
+    body = body_or_nothing(skill, library.project)
+    if conversation.loaded.get(skill.name) in (LOADED_BY_HOST, host_mark(body)):
+        return conversation
+    if not skill.hidden:
+        offered, trace_id = skill.name in conversation.offered, conversation.last_prompt.trace_id
+        recorder.event("skill_loaded", name=skill.name, by=by, offered=offered, id=trace_id)
+        if library.settings.learn and skill.name not in conversation.loaded:
+            conversation = after_load(conversation, skill.name, now or time.time())
+    conversation = with_last_skill(conversation, skill.name, body, library.catalog)
+    if by == "user":
+        refused = tuple(other for other in conversation.refused if other != skill.name)
+        conversation = conversation.replace(refused=refused)
+    if skill.needs_loader == "context: fork":  # its text went to a subagent
+        return conversation
+    return conversation.replace(loaded=conversation.loaded | {skill.name: host_mark(body)})
+
+
+def _answers_to_slash(skill: Skill, name: str, library: Library) -> bool:
+    """The host knows nothing of manifests, so neither of their aliases nor of their skills."""
+    entry = library.catalog.manifest.skills.get(skill.name)
+    is_alias = entry is not None and name != skill.name and name in entry.aliases
+    return skill.user_invocable and skill.origin != "manifest" and not is_alias
+
+
+def new_request(
+    text: str,
+    library: Library,
+    conversation: Conversation | None = None,
+    circumstances: Circumstances | None = None,
+) -> Request:
+    """For trying the tiers on a prompt, outside any turn."""
+    conversation = conversation or new_conversation()
+    circumstances = circumstances or Circumstances()
+    return _request(read_prompt(text), library, conversation, circumstances, Recorder())
+
+
+def _request(
+    prompt: Prompt,
+    library: Library,
+    conversation: Conversation,
+    circumstances: Circumstances,
+    recorder: Recorder,
+) -> Request:
+    return Request(
+        prompt=prompt,
+        catalog=library.catalog,
+        settings=library.settings,
+        recorder=recorder,
+        conversation=conversation,
+        circumstances=circumstances,
+        project=library.profile,
+        habits=library.habits(circumstances.time or time.time()),
+    )
+
+
+def _decide(
+    request: Request, question: Question | None, *, accepts: bool
+) -> tuple[Decision, Question | None]:
+    gated, recorder = request.prompt.gated, request.recorder
+    if question:
+        from skill_router.core.clarify.dialogue import hear_reply
+
+        decision, question = hear_reply(request, question)
+        if decision:
+            return decision, question
+    if gated and not accepts:
+        recorder.step("gate", True, gate.describe(gated))
+        return Decision(), None
+    recorder.step("gate", False, "accepts the agent's proposal" if gated else "a request")
+    return decide(request), None
+
+
+def _route(decision: Decision, selection: Selection) -> Route:
+    if not (selection.primary or selection.suggested or decision.options):
+        return Route(candidates=decision.candidates)
+    return Route(
+        route_type=decision.route_type,
+        matched=decision.chosen[0].name if selection.primary else None,
+        skills=tuple(skill.name for skill in selection.primary),
+        execution_order=tuple(skill.name for skill in selection.order),
+        suggested=tuple(skill.name for skill in selection.suggested),
+        options=tuple(option.name for option in decision.options),
+        candidates=decision.candidates,
+    )
+
+
+def _compose(
+    route: Route,
+    decision: Decision,
+    selection: Selection,
+    library: Library,
+    conversation: Conversation,
+) -> tuple[Context, str]:
+    size_limit = library.host.size_limit
+    if decision.options:
+        from skill_router.core.delivery.options import compose_options, question_line
+
+        context = compose_options(decision.options, library.catalog, size_limit)
+        return context, question_line(decision.options, library.catalog)
+    from skill_router.core.delivery.context import compose
+    from skill_router.core.delivery.status import status_line
+
+    context = compose(route, selection, size_limit, conversation, library.project, decision.asked)
+    return context, status_line(context.deliveries)
+
+
+def _with_words_of(said: str, trace: Trace) -> Trace:
+    """Return the trace without the matched words that `said` lacks, which came from a secret."""
+
+    def kept(words: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(word for word in words if word in said)
+
+    steps = tuple(step.replace(words=kept(step.words)) for step in trace.steps)
+    candidates = tuple(found.replace(words=kept(found.words)) for found in trace.route.candidates)
+    return trace.replace(steps=steps, route=trace.route.replace(candidates=candidates))
+
+
+def _trace(prompt: str, library: Library, route: Route, recorder: Recorder) -> Trace:
+    now = time.time()
+    # Redacted with some margin, or the cut could leave half a key unrecognised.
+    kept = redact(prompt[: TRACED_PROMPT_CHARACTERS * 2])
+    return Trace(
+        id=f"{int(now * 1000):011x}{os.urandom(2).hex()}",  # sorts by time
+        time=round(now, 3),
+        host=library.host.name,
+        prompt=shorten(kept, TRACED_PROMPT_CHARACTERS),
+        route=route,
+        milliseconds=recorder.milliseconds,
+        steps=tuple(recorder.steps),
+        llm_calls=tuple(recorder.llm_calls),
+        project=library.project,
+    )

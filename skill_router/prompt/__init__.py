@@ -1,1 +1,0 @@
-"""One reading of a prompt, which every tier uses."""

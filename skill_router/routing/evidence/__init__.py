@@ -1,1 +1,0 @@
-"""The ranked tier: four kinds of evidence, weighed into one chance for each skill."""
