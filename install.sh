@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs skill-router for this user and registers its hooks. See ./install.sh --help.
-# The work is in skill_router/install/installer.py.
+# The work is in skill_router/tools/setup/installer.py.
 self=$0
 while [ -L "$self" ]; do
   target=$(readlink "$self")

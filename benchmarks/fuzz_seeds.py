@@ -10,7 +10,7 @@ from benchmarks.scratch import REPO
 from skill_router.core.evidence.habits.lessons import Lesson
 from skill_router.core.evidence.habits.memory import Memory
 from skill_router.core.skills.model import Choice
-from skill_router.find.site_index import SCHEMA
+from skill_router.tools.find.site_index import SCHEMA
 
 MANIFEST = (REPO / "skills" / "manifest.yaml").read_bytes()
 SKILL = (REPO / "skills" / "rds-postgres" / "SKILL.md").read_bytes()

@@ -11,8 +11,7 @@ from types import SimpleNamespace
 from zlib import crc32
 
 from benchmarks.fuzz_seeds import OPTIONS
-from skill_router.acquire import archive, record, source, target
-from skill_router.base import commented_json, detach, globs, quickjson, shell, textfile, yamledit
+from skill_router.base import commented_json, detach, globs, quickjson, shell, textfile
 from skill_router.base.errors import RouterError
 from skill_router.core.evidence.habits import store
 from skill_router.core.evidence.habits.counts import SIZE
@@ -32,9 +31,6 @@ from skill_router.core.state.conversation import (
 from skill_router.core.state.question import Question
 from skill_router.core.state.session_files import read_names
 from skill_router.core.turn import take_turn
-from skill_router.evaluation.cases import read_cases
-from skill_router.explain.transcript import agent_results
-from skill_router.find import checksums, documents, site_index
 from skill_router.hook.agent_text import route_plan, route_task
 from skill_router.hook.dispatch import dispatch
 from skill_router.hook.slash_commands import command_arguments
@@ -42,10 +38,17 @@ from skill_router.hosts import HOST_NAMES, load_host
 from skill_router.hosts.claude.transcript_events import read_events
 from skill_router.hosts.claude.transcript_rows import created_at, read_rows
 from skill_router.hosts.host import Event
-from skill_router.install.settings_file import read_settings_file
-from skill_router.llm.jsontext import extract_json
-from skill_router.net import addresses
-from skill_router.net.exchange import WebResponse
+from skill_router.remote.llm.jsontext import extract_json
+from skill_router.remote.net import addresses
+from skill_router.remote.net.exchange import WebResponse
+from skill_router.tools.add.apply import record
+from skill_router.tools.add.plan import target
+from skill_router.tools.add.sources import archive, source
+from skill_router.tools.editors import yamledit
+from skill_router.tools.editors.settings_file import read_settings_file
+from skill_router.tools.eval.cases import read_cases
+from skill_router.tools.explain.transcript import agent_results
+from skill_router.tools.find import checksums, documents, site_index
 
 
 def text_of(data):

@@ -8,8 +8,8 @@ import yaml
 
 from benchmarks import router
 from benchmarks.data import parser_with_data
-from skill_router.evaluation.cases import Case
-from skill_router.evaluation.figures import figures_of
+from skill_router.tools.eval.cases import Case
+from skill_router.tools.eval.figures import figures_of
 
 REQUESTS = Path(__file__).with_name("requests")
 PUBLIC = ("japanese", "korean", "russian")

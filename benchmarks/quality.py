@@ -10,7 +10,7 @@ from benchmarks.data import parser_with_data
 from benchmarks.peers import VENVS, installed_peers
 from skill_router.core.evidence.words.ranker import BANDS, rank
 from skill_router.core.text.reading import read_prompt
-from skill_router.evaluation.figures import RoutedCase
+from skill_router.tools.eval.figures import RoutedCase
 
 BASELINE = Path(__file__).with_name("baseline.json")
 BASELINE_CASES = 300  # of each suite, to keep the check in CI short

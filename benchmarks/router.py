@@ -11,8 +11,8 @@ from benchmarks.data import write_skills
 from benchmarks.peers import scratch_environment
 from skill_router.core.skills.library import open_library
 from skill_router.core.turn import take_turn
-from skill_router.evaluation.cases import Case
-from skill_router.evaluation.figures import TITLES, RoutedCase, figures_of
+from skill_router.tools.eval.cases import Case
+from skill_router.tools.eval.figures import TITLES, RoutedCase, figures_of
 
 FIGURES = ("first", "top_10", "delivered", "noise", "sure", "sure_precision")
 

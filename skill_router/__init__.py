@@ -15,10 +15,10 @@ if TYPE_CHECKING:
     from skill_router.core.state.history import read_trace as read_trace
     from skill_router.core.trace import Route as Route
     from skill_router.core.trace import Trace as Trace
-    from skill_router.explain.reasoning import Reasoning as Reasoning
-    from skill_router.explain.results import Result as Result
-    from skill_router.find.finder import find_downloads as find_downloads
-    from skill_router.find.results import SearchFailed as SearchFailed
+    from skill_router.tools.explain.reasoning import Reasoning as Reasoning
+    from skill_router.tools.explain.results import Result as Result
+    from skill_router.tools.find.finder import find_downloads as find_downloads
+    from skill_router.tools.find.results import SearchFailed as SearchFailed
 
 # Imported on first use, since the hook loads this module too.
 _HOMES = {
@@ -30,11 +30,11 @@ _HOMES = {
     "explain_selection": "api",
     "explain_edge": "api",
     "explain_result": "api",
-    "find_downloads": "find.finder",
-    "Reasoning": "explain.reasoning",
-    "Result": "explain.results",
+    "find_downloads": "tools.find.finder",
+    "Reasoning": "tools.explain.reasoning",
+    "Result": "tools.explain.results",
     "RouterError": "base.errors",
-    "SearchFailed": "find.results",
+    "SearchFailed": "tools.find.results",
     "Route": "core.trace",
     "Trace": "core.trace",
 }

@@ -8,10 +8,10 @@ from skill_router.base.errors import RouterError
 from skill_router.core.skills.library import open_library
 from skill_router.core.trace import Route, Trace
 from skill_router.core.turn import take_turn
-from skill_router.explain.reasoning import Reasoning, Subjects, all_subjects, reason
-from skill_router.explain.results import Result, delivery_results
-from skill_router.explain.transcript import agent_results
 from skill_router.hosts import DEFAULT_HOST
+from skill_router.tools.explain.reasoning import Reasoning, Subjects, all_subjects, reason
+from skill_router.tools.explain.results import Result, delivery_results
+from skill_router.tools.explain.transcript import agent_results
 
 
 def route(

@@ -73,4 +73,4 @@ def test_routing_loads_neither_the_sdk_nor_the_finder():
     code = "import sys, skill_router; skill_router.route('a request'); print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-I", "-c", code], text=True).split()
     assert "skill_router.core.turn" in loaded
-    assert not {"anthropic", "skill_router.find"} & set(loaded)
+    assert not {"anthropic", "skill_router.tools.find"} & set(loaded)

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skill_router.base import textfile
-from skill_router.base.yamledit import Uneditable, YamlEditor
 from skill_router.core.settings import read_settings
+from skill_router.tools.editors.yamledit import Uneditable, YamlEditor
 from tests.support.home import write
 
 BODY = "Plan → build → ship. Größe, 日本語."

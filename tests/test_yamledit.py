@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skill_router.base.yamledit import Uneditable, YamlEditor, values_of
+from skill_router.tools.editors.yamledit import Uneditable, YamlEditor, values_of
 
 KEY = ("tasks", "shop")
 TASK = {"description": "Café 店: no", "triggers": ["no", "3.10"], "skills": ["db"]}

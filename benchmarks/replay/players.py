@@ -15,7 +15,7 @@ from benchmarks.replay.users import furnish
 from benchmarks.scratch import ScratchHome
 from skill_router.core.evidence.habits.memory import Memory
 from skill_router.core.skills.library import open_library
-from skill_router.evaluation.player import Player
+from skill_router.tools.eval.player import Player
 
 _TAG = re.compile(r'^<skill name="(.*?)" role="(\w+)" delivery="(\w+)"', re.MULTILINE)
 

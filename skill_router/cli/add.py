@@ -7,21 +7,26 @@ from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from skill_router.acquire import installed
-from skill_router.acquire.contents import SourceContents
-from skill_router.acquire.fetch import Fetcher
-from skill_router.acquire.planners import plan_add, plan_restore
-from skill_router.acquire.procedure import InstallOptions, add_options, carry_out
-from skill_router.acquire.record import read_record
-from skill_router.acquire.selection import AddSelection
-from skill_router.acquire.source import InstallSource, parse_source
-from skill_router.acquire.target import RECORD_NAME, project_target, recorded_targets, user_target
-from skill_router.acquire.tree import is_skill_name
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.terminal import Styled, one_line, print_json, say, warn
+from skill_router.tools.add.apply.record import read_record
+from skill_router.tools.add.plan import installed
+from skill_router.tools.add.plan.contents import SourceContents
+from skill_router.tools.add.plan.planners import plan_add, plan_restore
+from skill_router.tools.add.plan.selection import AddSelection
+from skill_router.tools.add.plan.target import (
+    RECORD_NAME,
+    project_target,
+    recorded_targets,
+    user_target,
+)
+from skill_router.tools.add.procedure import InstallOptions, add_options, carry_out
+from skill_router.tools.add.sources.fetch import Fetcher
+from skill_router.tools.add.sources.source import InstallSource, parse_source
+from skill_router.tools.add.sources.tree import is_skill_name
 
 if TYPE_CHECKING:
-    from skill_router.net.addresses import Guard
+    from skill_router.remote.net.addresses import Guard
 
 EXAMPLES = [
     "skill-router add starter",

@@ -12,13 +12,13 @@ from skill_router.base.terminal import Styled, counted, one_line, print_json, sa
 from skill_router.cli.options import add_json_option
 from skill_router.core.settings import PREFIX
 from skill_router.core.skills.library import open_library
-from skill_router.doctor import health
-from skill_router.doctor.finding import Finding
-from skill_router.doctor.host_listing import listing_finding
-from skill_router.doctor.registration import hook_findings
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host, start_folder
-from skill_router.install.receipts import read_receipts
-from skill_router.install.status import registrations
+from skill_router.tools.doctor import health
+from skill_router.tools.doctor.finding import Finding
+from skill_router.tools.doctor.host_listing import listing_finding
+from skill_router.tools.doctor.registration import hook_findings
+from skill_router.tools.setup.receipts import read_receipts
+from skill_router.tools.setup.status import registrations
 
 EXAMPLES = ["skill-router doctor", "skill-router doctor --json"]
 

@@ -14,11 +14,11 @@ from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import Library
 from skill_router.core.trace import LlmCall
 from skill_router.core.turn import take_turn
-from skill_router.evaluation.cases import Case, read_cases
-from skill_router.evaluation.figures import LOWER_IS_BETTER, TITLES, Figure, RoutedCase, figures_of
-from skill_router.evaluation.report import as_json, show_report
-from skill_router.llm import pause
-from skill_router.llm.endpoint import endpoint_for
+from skill_router.remote.llm import pause
+from skill_router.remote.llm.endpoint import endpoint_for
+from skill_router.tools.eval.cases import Case, read_cases
+from skill_router.tools.eval.figures import LOWER_IS_BETTER, TITLES, Figure, RoutedCase, figures_of
+from skill_router.tools.eval.report import as_json, show_report
 
 EXAMPLES = [
     "skill-router eval cases.jsonl",
@@ -90,9 +90,10 @@ def run(args: Namespace) -> int:
 
 
 def _run_history(args: Namespace) -> int:
-    from skill_router.evaluation.past import report, scoring
-    from skill_router.evaluation.past.archive import Archive, check_host
     from skill_router.hosts.claude.transcript_files import find_transcripts, transcripts_dir
+    from skill_router.tools.eval import history as scoring
+    from skill_router.tools.learn import report
+    from skill_router.tools.learn.archive import Archive, check_host
 
     has_threshold = any(getattr(args, name) is not None for name in TITLES)
     if args.cases is not None or args.starter or has_threshold:

@@ -15,11 +15,11 @@ from skill_router.core.skills.library import open_library
 from skill_router.core.state.history import kept_traces, last_prompt, read_trace
 from skill_router.core.text import gate
 from skill_router.core.trace import Trace
-from skill_router.explain.answers import show_results
-from skill_router.explain.past import events_after, past_case
-from skill_router.explain.results import Result
-from skill_router.explain.transcript import agent_results
-from skill_router.explain.view import show_details, show_heading, show_row, show_trace
+from skill_router.tools.explain.answers import show_results
+from skill_router.tools.explain.past import events_after, past_case
+from skill_router.tools.explain.results import Result
+from skill_router.tools.explain.transcript import agent_results
+from skill_router.tools.explain.view import show_details, show_heading, show_row, show_trace
 
 EXAMPLES = [
     "skill-router explain --last",

@@ -9,8 +9,8 @@ from collections import Counter
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.terminal import Styled, counted, one_line, print_json, say, warn
 from skill_router.core.settings import CHOICES, Settings, convert, read_settings
-from skill_router.find.results import Findings, FoundLink, SearchFailed, SearchStep
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES
+from skill_router.tools.find.results import Findings, FoundLink, SearchFailed, SearchStep
 
 EXAMPLES = [
     'skill-router find "terraform modules"',
@@ -57,7 +57,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    from skill_router.find.finder import find_downloads
+    from skill_router.tools.find.finder import find_downloads
 
     _check_usage(args)
     settings = _settings(args)
@@ -168,11 +168,11 @@ def _show_candidate(number: int, candidate: FoundLink) -> None:
 
 
 def _install(candidates: tuple[FoundLink, ...], args: Namespace, settings: Settings) -> int:
-    from skill_router.acquire.procedure import InstallOptions
-    from skill_router.acquire.selection import AddSelection
-    from skill_router.acquire.source import parse_source
     from skill_router.cli.add import install
-    from skill_router.find.finder import guard_for
+    from skill_router.tools.add.plan.selection import AddSelection
+    from skill_router.tools.add.procedure import InstallOptions
+    from skill_router.tools.add.sources.source import parse_source
+    from skill_router.tools.find.finder import guard_for
 
     offered = {str(at): found for at, found in enumerate(candidates, 1) if found.source}
     if not offered:

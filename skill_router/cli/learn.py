@@ -20,15 +20,15 @@ from skill_router.core.evidence.habits.store import (
 )
 from skill_router.core.evidence.habits.upkeep import uninterrupted
 from skill_router.core.settings import Settings, load_settings
-from skill_router.evaluation.past.archive import Archive, check_host
-from skill_router.evaluation.past.report import show_lessons, warn_of_unreadable
-from skill_router.evaluation.past.teaching import Teacher
 from skill_router.hosts.claude.transcript_files import (
     TranscriptFile,
     find_transcripts,
     transcripts_dir,
     unlearnt,
 )
+from skill_router.tools.learn.archive import Archive, check_host
+from skill_router.tools.learn.report import show_lessons, warn_of_unreadable
+from skill_router.tools.learn.teaching import Teacher
 
 EXAMPLES = ["skill-router learn", "skill-router learn --yes"]
 _OPENING_BYTES = 1000  # what opening a file counts for in the progress

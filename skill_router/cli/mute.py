@@ -11,10 +11,10 @@ from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import open_library
 from skill_router.core.skills.muting import is_glob
 from skill_router.core.skills.receipts import keep_receipt
-from skill_router.corrections.commands import command_line
-from skill_router.corrections.manifest_file import manifest_to_edit
-from skill_router.corrections.muting import mute, names_under, read_patterns
-from skill_router.explain.view import some_names
+from skill_router.tools.corrections.commands import command_line
+from skill_router.tools.corrections.manifest_file import manifest_to_edit
+from skill_router.tools.corrections.muting import mute, names_under, read_patterns
+from skill_router.tools.explain.view import some_names
 
 EXAMPLES = ["skill-router mute pdf", "skill-router mute 'python-*' 'django:*' --project"]
 

@@ -8,10 +8,10 @@ from typing import Any
 from skill_router.base.terminal import Styled, counted, one_line, warn
 from skill_router.core.skills.library import Library
 from skill_router.core.trace import Trace
-from skill_router.explain.answers import show_reasoning
-from skill_router.explain.reasoning import all_subjects, reason
-from skill_router.explain.results import Result, delivery_results
-from skill_router.llm.errors import LlmError
+from skill_router.remote.llm.errors import LlmError
+from skill_router.tools.explain.answers import show_reasoning
+from skill_router.tools.explain.reasoning import all_subjects, reason
+from skill_router.tools.explain.results import Result, delivery_results
 
 
 def add_reasoning(

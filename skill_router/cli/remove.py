@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from skill_router.acquire import installed
-from skill_router.acquire.plan import InstallPlan
-from skill_router.acquire.planners import plan_remove
-from skill_router.acquire.procedure import InstallOptions, add_options, carry_out
-from skill_router.acquire.target import InstallTarget
+from skill_router.tools.add.plan import installed
+from skill_router.tools.add.plan.plan import InstallPlan
+from skill_router.tools.add.plan.planners import plan_remove
+from skill_router.tools.add.plan.target import InstallTarget
+from skill_router.tools.add.procedure import InstallOptions, add_options, carry_out
 
 EXAMPLES = [
     "skill-router remove rds-postgres",

@@ -20,9 +20,9 @@ from skill_router.core.state.conversation import (
 from skill_router.core.state.session_files import conversation_path
 from skill_router.core.trace import Route
 from skill_router.core.turn import Turn, take_turn
-from skill_router.explain.routed_prompt import RoutedPrompt
-from skill_router.explain.view import show_details, show_trace
-from skill_router.install.advice import first_skills_command
+from skill_router.tools.explain.routed_prompt import RoutedPrompt
+from skill_router.tools.explain.view import show_details, show_trace
+from skill_router.tools.setup.advice import first_skills_command
 
 EXAMPLES = [
     'skill-router route "build a static website" --starter',
@@ -112,8 +112,8 @@ def _warn_of(turn: Turn, library: Library) -> None:
             warn(Styled(f"{problem.severity}: ", "yellow"), str(problem))
     notices = list(turn.notices)
     if any(call.error for call in turn.trace.llm_calls):
-        from skill_router.llm.endpoint import endpoint_for
-        from skill_router.llm.pause import missing_model
+        from skill_router.remote.llm.endpoint import endpoint_for
+        from skill_router.remote.llm.pause import missing_model
 
         notices.append(missing_model(endpoint_for(library.settings, "planner")))
     for notice in filter(None, notices):

@@ -15,21 +15,21 @@ from skill_router.base.terminal import Styled, say, warn
 from skill_router.core.settings import CHOICES, PREFIX, load_settings
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host, start_folder
 from skill_router.hosts.host import Host
-from skill_router.install import command_files, git
-from skill_router.install.advice import learning_offer
-from skill_router.install.command import can_share
-from skill_router.install.llm_mode import disclosure, write_llm_mode
-from skill_router.install.outcome import removal_report
-from skill_router.install.packing import pack_bytecode
-from skill_router.install.register import (
+from skill_router.remote.llm.endpoint import endpoint_for
+from skill_router.tools.setup import command_files, git
+from skill_router.tools.setup.advice import learning_offer
+from skill_router.tools.setup.command import can_share
+from skill_router.tools.setup.llm_mode import disclosure, write_llm_mode
+from skill_router.tools.setup.outcome import removal_report
+from skill_router.tools.setup.packing import pack_bytecode
+from skill_router.tools.setup.register import (
     check_link,
     check_registrable,
     leave_launcher,
     register,
     unregister,
 )
-from skill_router.install.status import is_lean, registrations
-from skill_router.llm.endpoint import endpoint_for
+from skill_router.tools.setup.status import is_lean, registrations
 
 EXAMPLES = [
     "skill-router setup",

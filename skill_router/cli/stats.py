@@ -11,9 +11,9 @@ from skill_router.base.terminal import Styled, bar, counted, one_line, print_jso
 from skill_router.cli.options import add_host_option, add_json_option
 from skill_router.core.skills.library import open_library
 from skill_router.core.state.history import log_events
-from skill_router.corrections.commands import command_line
-from skill_router.explain.stats import summarise
-from skill_router.explain.view import local_time
+from skill_router.tools.corrections.commands import command_line
+from skill_router.tools.explain.view import local_time
+from skill_router.tools.stats.summary import summarise
 
 EXAMPLES = ["skill-router stats", "skill-router stats --days 7", "skill-router stats --json"]
 

@@ -17,15 +17,15 @@ from skill_router.core.state.history import last_prompt, read_trace
 from skill_router.core.text import gate
 from skill_router.core.trace import Trace
 from skill_router.core.turn import TRACED_PROMPT_CHARACTERS, take_turn
-from skill_router.corrections.commands import command_line
-from skill_router.corrections.manifest_file import manifest_to_edit
-from skill_router.corrections.muting import installed_name
-from skill_router.corrections.teaching import add_example, example_from
-from skill_router.explain.past import is_shortened, kept_text
-from skill_router.explain.routed_prompt import RoutedPrompt
-from skill_router.explain.view import outcome_of
-from skill_router.explain.why_not import why_not
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES
+from skill_router.tools.corrections.commands import command_line
+from skill_router.tools.corrections.manifest_file import manifest_to_edit
+from skill_router.tools.corrections.muting import installed_name
+from skill_router.tools.corrections.teaching import add_example, example_from
+from skill_router.tools.explain.past import is_shortened, kept_text
+from skill_router.tools.explain.routed_prompt import RoutedPrompt
+from skill_router.tools.explain.view import outcome_of
+from skill_router.tools.explain.why_not import why_not
 
 EXAMPLES = [
     'skill-router teach s3-cloudfront "put the brochure online"',

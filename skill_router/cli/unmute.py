@@ -9,10 +9,10 @@ from skill_router.cli.mute import configure as configure
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import open_library
 from skill_router.core.skills.muting import is_glob
-from skill_router.corrections.bars import bars_on
-from skill_router.corrections.manifest_file import manifest_to_edit
-from skill_router.corrections.muting import names_under, read_patterns, unmute
-from skill_router.explain.view import some_names
+from skill_router.tools.corrections.bars import bars_on
+from skill_router.tools.corrections.manifest_file import manifest_to_edit
+from skill_router.tools.corrections.muting import names_under, read_patterns, unmute
+from skill_router.tools.explain.view import some_names
 
 EXAMPLES = ["skill-router unmute pdf", "skill-router unmute 'python-*' --project"]
 

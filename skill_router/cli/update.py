@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from skill_router.acquire import installed
-from skill_router.acquire.fetch import Fetcher
-from skill_router.acquire.planners import plan_update
-from skill_router.acquire.procedure import InstallOptions, add_options, carry_out
+from skill_router.tools.add.plan import installed
+from skill_router.tools.add.plan.planners import plan_update
+from skill_router.tools.add.procedure import InstallOptions, add_options, carry_out
+from skill_router.tools.add.sources.fetch import Fetcher
 
 EXAMPLES = [
     "skill-router update --dry-run",

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from skill_router.explain.answers import show_why_not
-from skill_router.explain.routed_prompt import RoutedPrompt
-from skill_router.explain.why_not import why_not
+from skill_router.tools.explain.answers import show_why_not
+from skill_router.tools.explain.routed_prompt import RoutedPrompt
+from skill_router.tools.explain.why_not import why_not
 
 
 def add_why_not(report: dict[str, Any] | None, name: str, case: RoutedPrompt) -> int:

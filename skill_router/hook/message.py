@@ -70,8 +70,8 @@ def _pause_notices(turn: Turn, settings: Settings) -> list[str]:
     purposes |= {str(event["purpose"]) for event in turn.events if event["event"] == "llm_paused"}
     if not purposes:
         return []
-    from skill_router.llm.endpoint import endpoint_for
-    from skill_router.llm.pause import take_notice
+    from skill_router.remote.llm.endpoint import endpoint_for
+    from skill_router.remote.llm.pause import take_notice
 
     notices = (take_notice(endpoint_for(settings, purpose)) for purpose in sorted(purposes))
     return [one_line(notice) for notice in notices if notice]

@@ -29,7 +29,7 @@ def is_redundant() -> bool:
         if is_found and _TEAMS_COMMAND in shared:
             return True
 
-    from skill_router.install.plugin import has_other_hook
+    from skill_router.tools.setup.plugin import has_other_hook
 
     return has_other_hook()
 

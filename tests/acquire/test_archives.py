@@ -7,9 +7,9 @@ from contextlib import nullcontext
 import httpx2
 import pytest
 
-from skill_router.acquire import archive
-from skill_router.net.addresses import Refused
-from skill_router.net.download import goes_by_name, redirected
+from skill_router.remote.net.addresses import Refused
+from skill_router.remote.net.download import goes_by_name, redirected
+from skill_router.tools.add.sources import archive
 from tests.acquire.sources import names_in, skill_text, snapshot, tar_of, zip_of
 from tests.support.home import write
 

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from skill_router.acquire.source import parse_source
 from skill_router.base.errors import RouterError
+from skill_router.tools.add.sources.source import parse_source
 from tests.acquire.sources import commit, git, link, names_in, skill_text, snapshot
 from tests.support.home import write
 

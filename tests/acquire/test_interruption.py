@@ -7,9 +7,10 @@ import sys
 
 import pytest
 
-from skill_router.acquire import installed, renames, transaction
-from skill_router.acquire.target import user_target
 from skill_router.cli.main import main
+from skill_router.tools.add.apply import renames, transaction
+from skill_router.tools.add.plan import installed
+from skill_router.tools.add.plan.target import user_target
 from tests.acquire.sources import fill, names_in, snapshot
 from tests.support.home import write, write_skill
 

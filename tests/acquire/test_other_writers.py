@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from skill_router.acquire import transaction
+from skill_router.tools.add.apply import transaction
 from tests.acquire.sources import names_in, skill_text, snapshot
 from tests.support.home import write
 

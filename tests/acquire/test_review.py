@@ -1,7 +1,7 @@
 import pytest
 
-from skill_router.acquire.review import findings
-from skill_router.acquire.tree import FileContent
+from skill_router.tools.add.plan.review import findings
+from skill_router.tools.add.sources.tree import FileContent
 from tests.acquire.sources import fill
 
 

@@ -7,8 +7,8 @@ import tarfile
 
 import pytest
 
-from skill_router.acquire.source import parse_source
-from skill_router.find.site_index import SCHEMA
+from skill_router.tools.add.sources.source import parse_source
+from skill_router.tools.find.site_index import SCHEMA
 from tests.acquire.sources import commit, git, names_in, skill_text, snapshot, tar_of, zip_of
 from tests.support.home import write
 

@@ -9,8 +9,8 @@ import pytest
 
 from skill_router.core.skills.library import open_library
 from skill_router.core.state import crash
-from skill_router.doctor.host_listing import dropped_descriptions
 from skill_router.hosts import HOST_NAMES
+from skill_router.tools.doctor.host_listing import dropped_descriptions
 from tests.support.claude_code import claude_code
 from tests.support.downloads import require
 from tests.support.home import write, write_skill

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skill_router.base.errors import RouterError
-from skill_router.evaluation.cases import read_cases
+from skill_router.tools.eval.cases import read_cases
 from tests.support.home import write
 
 MEANT = [('merge, then "sign"; fast 🎉', ("pdf", "sign")), ("a joke", ())]

@@ -1,8 +1,8 @@
 import pytest
 
 from skill_router.core.trace import Candidate, Route
-from skill_router.evaluation.cases import Case
-from skill_router.evaluation.figures import Confusion, RoutedCase, confusions_of, figures_of
+from skill_router.tools.eval.cases import Case
+from skill_router.tools.eval.figures import Confusion, RoutedCase, confusions_of, figures_of
 
 
 def route(skills="", suggested="", ranked="", matched=None, options=""):

@@ -9,7 +9,7 @@ from skill_router.core.skills.library import open_library
 from skill_router.core.state import journal
 from skill_router.core.state.history import as_record
 from skill_router.core.trace import Route, Trace
-from skill_router.explain.stats import summarise
+from skill_router.tools.stats.summary import summarise
 
 
 def explained(home, *args):

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skill_router.base.errors import UsageError
-from skill_router.net.addresses import (
+from skill_router.remote.net.addresses import (
     Guard,
     Refused,
     absolute,

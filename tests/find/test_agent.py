@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from skill_router.find.finder import find_downloads
-from skill_router.find.results import SearchFailed
+from skill_router.tools.find.finder import find_downloads
+from skill_router.tools.find.results import SearchFailed
 from tests.find.site import FILE, links
 from tests.support.llm_server import PROVIDERS, Answer, Failure, LlmServer
 

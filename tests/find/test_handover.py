@@ -4,12 +4,12 @@ import subprocess
 
 import pytest
 
-from skill_router.acquire.fetch import Fetcher
-from skill_router.acquire.source import parse_source
 from skill_router.base.errors import RouterError
 from skill_router.cli.main import main
-from skill_router.net import addresses, download
-from skill_router.net.addresses import Guard
+from skill_router.remote.net import addresses, download
+from skill_router.remote.net.addresses import Guard
+from skill_router.tools.add.sources.fetch import Fetcher
+from skill_router.tools.add.sources.source import parse_source
 from tests.acquire.sources import commit, git, names_in, skill_text, zip_of
 from tests.find.site import Page, links, redirect
 

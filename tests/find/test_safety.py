@@ -1,9 +1,9 @@
 import pytest
 
-from skill_router.find.hits import SearchHit
-from skill_router.find.installable import add_source
-from skill_router.find.safety import judge
-from skill_router.net.exchange import WebResponse
+from skill_router.remote.net.exchange import WebResponse
+from skill_router.tools.find.hits import SearchHit
+from skill_router.tools.find.installable import add_source
+from skill_router.tools.find.safety import judge
 
 
 def rating(url, *, trusted=(), mentions_checksum=False, title="", **head):

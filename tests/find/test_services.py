@@ -1,7 +1,7 @@
 import pytest
 
-from skill_router.find.finder import find_downloads
-from skill_router.find.results import SearchFailed
+from skill_router.tools.find.finder import find_downloads
+from skill_router.tools.find.results import SearchFailed
 from tests.find.site import FILE, Page, links, redirect
 
 PATHS = {

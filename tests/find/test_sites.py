@@ -3,8 +3,8 @@ import threading
 
 import pytest
 
-from skill_router.find.finder import find_downloads
-from skill_router.find.results import SearchFailed
+from skill_router.tools.find.finder import find_downloads
+from skill_router.tools.find.results import SearchFailed
 from tests.find.site import FILE, Page, links, redirect, sitemap
 
 DIGEST, OTHER_DIGEST = "ab" * 32, "cd" * 32

@@ -158,4 +158,6 @@ def test_the_warm_path_imports_nothing_slow(home):
     modules -= imported([sys.executable, "-I", "-c", "pass"])[0]
     assert "rds-postgres" in output
     slow = "yaml filelock ssl argparse anthropic orjson re json typing dataclasses pathlib"
-    assert modules.isdisjoint([*slow.split(), "collections", "subprocess", "skill_router.find"])
+    assert modules.isdisjoint(
+        [*slow.split(), "collections", "subprocess", "skill_router.tools.find"]
+    )

@@ -2,7 +2,7 @@ import pytest
 
 from skill_router.base.errors import RouterError
 from skill_router.core.settings import load_settings
-from skill_router.install.llm_mode import write_llm_mode
+from skill_router.tools.setup.llm_mode import write_llm_mode
 
 
 @pytest.mark.parametrize(

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from skill_router.hosts import load_host
-from skill_router.install import json_edit
-from skill_router.install.command import is_runnable, quote, settings_for
+from skill_router.tools.editors import json_edit
+from skill_router.tools.setup.command import is_runnable, quote, settings_for
 from tests.support.home import HOOK_SCRIPT, write
 from tests.support.plugins import write_json
 

@@ -8,8 +8,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from skill_router.hosts import HOST_NAMES, load_host
-from skill_router.install.command import is_ours, is_runnable
-from skill_router.install.status import is_lean, registrations
+from skill_router.tools.setup.command import is_ours, is_runnable
+from skill_router.tools.setup.status import is_lean, registrations
 from tests.support.home import REPO, write
 from tests.support.installs import answer_of, registered_command
 from tests.support.plugins import update_json, write_json

@@ -7,10 +7,10 @@ import traceback
 import pytest
 
 from skill_router.core.settings import load_settings
-from skill_router.llm.client import chat
-from skill_router.llm.endpoint import endpoint_for
-from skill_router.llm.errors import LlmError
-from skill_router.llm.messages import ChatRequest, Message, Tool, ToolResult, ToolResults
+from skill_router.remote.llm.client import chat
+from skill_router.remote.llm.endpoint import endpoint_for
+from skill_router.remote.llm.errors import LlmError
+from skill_router.remote.llm.messages import ChatRequest, Message, Tool, ToolResult, ToolResults
 from tests.support.llm_server import (
     KEY,
     PROVIDERS,
@@ -82,9 +82,9 @@ def test_the_hooks_request_is_what_the_sdk_would_send(server, monkeypatch):
 def test_the_hooks_call_imports_nothing_slow(server):
     program = """
 import sys
-from skill_router.llm import endpoint
-from skill_router.llm import messages
-from skill_router.llm import pause
+from skill_router.remote.llm import endpoint
+from skill_router.remote.llm import messages
+from skill_router.remote.llm import pause
 from skill_router.core.settings import load_settings
 request = messages.ChatRequest("", (messages.Message("hi"),), 9)
 print(pause.chat_unless_paused(endpoint.endpoint_for(load_settings(), "planner"), request, 60).text)

@@ -1,7 +1,7 @@
 import pytest
 
 from skill_router.core.settings import Settings
-from skill_router.llm.endpoint import PURPOSES, api_key, endpoint_for
+from skill_router.remote.llm.endpoint import PURPOSES, api_key, endpoint_for
 
 
 def test_default_models():

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skill_router.llm.jsontext import extract_json
+from skill_router.remote.llm.jsontext import extract_json
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,10 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 from skill_router.core.settings import load_settings
-from skill_router.llm import pause
-from skill_router.llm.endpoint import endpoint_for
-from skill_router.llm.errors import LlmError
-from skill_router.llm.messages import ChatRequest, Message
+from skill_router.remote.llm import pause
+from skill_router.remote.llm.endpoint import endpoint_for
+from skill_router.remote.llm.errors import LlmError
+from skill_router.remote.llm.messages import ChatRequest, Message
 from tests.support.llm_server import Answer, Failure
 
 

@@ -5,9 +5,9 @@ import threading
 import pytest
 
 from skill_router.core.settings import Settings
-from skill_router.llm.endpoint import PURPOSES, endpoint_for
-from skill_router.llm.errors import ModelGone
-from skill_router.llm.messages import Tool
+from skill_router.remote.llm.endpoint import PURPOSES, endpoint_for
+from skill_router.remote.llm.errors import ModelGone
+from skill_router.remote.llm.messages import Tool
 from tests.llm.test_client import REQUEST, SCHEMA, ask, each_transport, failure
 from tests.support.llm_server import Answer, Failure
 

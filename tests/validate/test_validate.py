@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skill_router.core.skills.library import open_library
-from skill_router.validate.lookalikes import MIN_OVERLAP, lookalike_problems
-from skill_router.validate.validation import library_problems
+from skill_router.tools.validate.lookalikes import MIN_OVERLAP, lookalike_problems
+from skill_router.tools.validate.validation import library_problems
 from tests.support.home import write, write_skill
 
 

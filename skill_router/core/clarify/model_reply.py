@@ -7,8 +7,8 @@ from skill_router.core.planner.asking import as_data, ask_model, confidence_of, 
 from skill_router.core.settings import Settings
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.state.question import Question, Verdict
-from skill_router.llm.errors import LlmError
-from skill_router.llm.jsontext import extract_json
+from skill_router.remote.llm.errors import LlmError
+from skill_router.remote.llm.jsontext import extract_json
 
 SELECTS_FROM = 0.6
 CONFIRMS_FROM = 0.4

@@ -14,10 +14,10 @@ from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.model import Choice
 from skill_router.core.text.tokens import clipped
 from skill_router.core.trace import LlmCall
-from skill_router.llm import pause
-from skill_router.llm.endpoint import endpoint_for
-from skill_router.llm.errors import LlmError
-from skill_router.llm.messages import ChatRequest, Message
+from skill_router.remote.llm import pause
+from skill_router.remote.llm.endpoint import endpoint_for
+from skill_router.remote.llm.errors import LlmError
+from skill_router.remote.llm.messages import ChatRequest, Message
 
 _REQUEST_HEAD, _REQUEST_TAIL = 1500, 500
 _DESCRIPTION_CHARACTERS = 300

@@ -15,8 +15,8 @@ from skill_router.core.request import Request
 from skill_router.core.skills.availability import is_available
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.model import Choice
-from skill_router.llm.errors import LlmError
-from skill_router.llm.jsontext import extract_json
+from skill_router.remote.llm.errors import LlmError
+from skill_router.remote.llm.jsontext import extract_json
 
 _ONLY_SUGGESTED_BELOW = 0.4
 _REPLY_CHARACTERS = 600

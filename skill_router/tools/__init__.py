@@ -1,0 +1,1 @@
+"""What a person runs. A prompt never waits for any of it."""

@@ -1,0 +1,1 @@
+"""Carrying out a plan as one change, and the record of it."""

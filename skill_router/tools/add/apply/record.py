@@ -1,0 +1,197 @@
+"""The record of what `add` installed. A project's comes from other people, so it is checked."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+import re
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from skill_router.base import files, textfile
+from skill_router.base.errors import RouterError
+from skill_router.tools.add.plan.target import InstallTarget
+from skill_router.tools.add.sources.source import KINDS, InstallSource, Origin, checked
+from skill_router.tools.add.sources.tree import PLUGIN_FILE, is_safe_path, is_skill_name
+
+Key = tuple[str, str]  # a section of the manifest, and a name in it
+
+FORMAT_VERSION = 1
+SECTIONS = ("skills", "tasks", "categories")
+_SHA256 = "[0-9a-f]{64}"
+
+
+@dataclass(frozen=True)
+class InstalledSkill:
+    origin: Origin
+    path: str  # the skill's folder in its source
+    hashes: dict[str, str]
+    executable: tuple[str, ...] = ()
+    is_plugin: bool = False
+    renamed_from: str = ""  # its name in the source, if it is installed under another
+    parts: tuple[str, ...] = ()  # those asked for, if its hooks and servers are left out
+
+
+@dataclass(frozen=True)
+class OwnedEntry:
+    """A manifest entry that `add` wrote. It is the user's once its value has another hash."""
+
+    location: str
+    sha256: str
+
+
+@dataclass
+class InstallRecord:
+    skills: dict[str, InstalledSkill] = field(default_factory=dict)
+    entries: dict[Key, OwnedEntry] = field(default_factory=dict)
+    # By source: the names of the skills that it had, installed or not.
+    seen: dict[str, list[str]] = field(default_factory=dict)
+    sha256: str = ""  # of the file as it was read; "" if there was none
+
+
+def read_record(target: InstallTarget) -> InstallRecord:
+    if not os.path.exists(target.record):
+        return InstallRecord()
+    data = files.read_bytes(target.record, files.MAX_JSON_BYTES)
+    try:
+        document = _mapping(json.loads(textfile.decode(data)), "the record")
+        if document.get("version") != FORMAT_VERSION:
+            raise ValueError(f"this release reads only version {FORMAT_VERSION}")
+        skills = _mapping(document.get("skills", {}), "'skills'")
+        return InstallRecord(
+            {name: _installed(name, fields, target) for name, fields in skills.items()},
+            _entries(_mapping(document.get("manifest", {}), "'manifest'"), target),
+            _seen(_mapping(document.get("seen", {}), "'seen'"), target),
+            hashlib.sha256(data).hexdigest(),
+        )
+    except (ValueError, RecursionError, RouterError) as error:
+        raise RouterError(
+            f"{target.record}: cannot be used ({error}). Nothing was changed. Mend it, restore it "
+            "from version control, or upgrade skill-router if a later release wrote it."
+        ) from None
+
+
+def dump_record(record: InstallRecord, target: InstallTarget) -> bytes | None:
+    """Sorted and without dates, so that it merges well. None if there is nothing to record."""
+    if not record.skills:
+        return None
+    manifest: dict[str, dict[str, Any]] = {}
+    for (section, name), owned in sorted(record.entries.items()):
+        fields = {"source": _portable(owned.location, target), "sha256": owned.sha256}
+        manifest.setdefault(section, {})[name] = fields
+    skills = {name: _fields(record.skills[name], target) for name in sorted(record.skills)}
+    document = {"version": FORMAT_VERSION, "skills": skills, "manifest": manifest}
+    in_use = {skill.origin.source.location for skill in record.skills.values()}
+    if sources := sorted(in_use.intersection(record.seen)):
+        document["seen"] = {_portable(source, target): record.seen[source] for source in sources}
+    data = json.dumps(document, indent=2).encode() + b"\n"
+    if len(data) > files.MAX_JSON_BYTES:
+        raise RouterError(f"{target.record}: would grow too large. Choose fewer with --skill.")
+    return data
+
+
+def _fields(skill: InstalledSkill, target: InstallTarget) -> dict[str, Any]:
+    source = skill.origin.source
+    fields = {
+        "source": _portable(source.location, target),
+        "kind": source.kind,
+        "ref": source.ref,
+        "commit": skill.origin.commit,
+        "sha256": skill.origin.sha256,
+        "pinned": bool(source.checksum),
+        "within": source.within,
+        "path": skill.path,
+        "plugin": skill.is_plugin,
+        "parts": skill.parts,
+        "renamed_from": skill.renamed_from,
+        "files": dict(sorted(skill.hashes.items())),
+        "executable": skill.executable,
+    }
+    return {key: value for key, value in fields.items() if value}
+
+
+def _installed(name: str, value: object, target: InstallTarget) -> InstalledSkill:
+    if not is_skill_name(name):
+        raise ValueError(f"{name!r} is not a skill's name")
+    fields = _mapping(value, f"'{name}'")
+    hashes = _mapping(fields.get("files"), f"'files' of '{name}'")
+    for path in hashes:
+        if not is_safe_path(path):
+            raise ValueError(f"the path {path!r} is not inside '{name}'")
+        _text(hashes, path, _SHA256)
+    executable = fields.get("executable", [])
+    is_plugin = fields.get("plugin") is True
+    if (PLUGIN_FILE if is_plugin else "SKILL.md") not in hashes or not isinstance(executable, list):
+        raise ValueError(f"the files of '{name}' are not listed properly")
+    parts = fields.get("parts", [])
+    if not isinstance(parts, list):
+        raise ValueError(f"the parts of '{name}' are not a list")
+    sha256 = _text(fields, "sha256", f"({_SHA256})?")
+    source = InstallSource(
+        _text(fields, "kind", "|".join(KINDS)),
+        _located(_text(fields, "source"), target),
+        ref=_text(fields, "ref", ".*"),
+        checksum=sha256 if fields.get("pinned") else "",
+        within=_text(fields, "within", ".*"),
+    )
+    folder = _text(fields, "path", ".*")
+    if folder and not is_safe_path(folder):
+        raise ValueError(f"the path {folder!r} is not inside the source of '{name}'")
+    origin = Origin(checked(source), _text(fields, "commit", "([0-9a-f]{40,64})?"), sha256)
+    return InstalledSkill(
+        origin=origin,
+        path=folder,
+        hashes=hashes,
+        executable=tuple(map(str, executable)),
+        is_plugin=is_plugin,
+        renamed_from=_text(fields, "renamed_from", ".*"),
+        parts=tuple(map(str, parts)),
+    )
+
+
+def _entries(sections: dict[str, Any], target: InstallTarget) -> dict[Key, OwnedEntry]:
+    entries = {}
+    for section in SECTIONS:
+        for name, value in _mapping(sections.get(section, {}), f"'{section}'").items():
+            fields = _mapping(value, f"'{name}'")
+            location = _located(_text(fields, "source"), target)
+            entries[section, name] = OwnedEntry(location, _text(fields, "sha256", _SHA256))
+    return entries
+
+
+def _seen(sources: dict[str, Any], target: InstallTarget) -> dict[str, list[str]]:
+    return {
+        _located(source, target): list(map(str, names))
+        for source, names in sources.items()
+        if isinstance(names, list)
+    }
+
+
+def _mapping(value: object, what: str) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ValueError(f"{what} is not an object")
+    return value
+
+
+def _text(fields: dict[str, Any], key: str, pattern: str = ".+") -> str:
+    value = fields.get(key, "")
+    if not isinstance(value, str) or not re.fullmatch(pattern, value):
+        raise ValueError(f"a value of {key!r} is missing or malformed")
+    return value
+
+
+def _portable(location: str, target: InstallTarget) -> str:
+    """A source inside the project is written from its root, to work in every clone."""
+    if target.project and Path(location).is_relative_to(target.project):
+        return f"./{Path(location).relative_to(target.project).as_posix()}"
+    return location
+
+
+def _located(written: str, target: InstallTarget) -> str:
+    if target.project and re.match(r"[/\\]{2}", written):
+        raise ValueError("a project's record may not name a network share")
+    if written.startswith("./"):
+        return os.path.normpath(os.path.join(target.project or target.folder, written))
+    return written

@@ -1,0 +1,1 @@
+"""Working out what would change, without writing anything."""

@@ -1,0 +1,177 @@
+"""From the chosen items of a source to the changes that bring them, and what they need, in."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from skill_router.base.errors import RouterError
+from skill_router.tools.add.apply.record import InstalledSkill
+from skill_router.tools.add.plan.contents import SourceContents
+from skill_router.tools.add.plan.plan import InstallPlan, SkillChange
+from skill_router.tools.add.plan.plugin_needs import breakage, needed_plugins, reasons_for
+from skill_router.tools.add.plan.target import is_occupied
+from skill_router.tools.add.plugin_parts import EVERY_PART, data_of, programs
+from skill_router.tools.add.sources.items import SourceItem
+from skill_router.tools.add.sources.source import InstallSource
+from skill_router.tools.add.sources.tree import FileContent, is_skill_name
+
+
+@dataclass(frozen=True)
+class Mode:
+    force: bool
+    # Unlike `update`, `add` puts back deleted files, and stops at a skill that it cannot read.
+    is_add: bool
+    allows_programs: bool  # new hooks and servers
+    whole_plugins: bool = False
+
+
+def take(plan: InstallPlan, contents: SourceContents, names: list[str], mode: Mode) -> set[str]:
+    """Plan the named items after what they need. Returns those that end up as in the source."""
+    contents.reader.read_ahead([contents.items[name] for name in names])
+    taken: set[str] = set()
+    asked, seen = set(names), {change.name for change in plan.changes}
+    # A stack, since a chain of dependencies can be longer than Python's recursion allows.
+    pending: list[tuple[str, str] | SkillChange] = [(name, "") for name in reversed(names)]
+    while pending:
+        entry = pending.pop()
+        if isinstance(entry, SkillChange):
+            _schedule(plan, contents, entry)
+            taken.add(entry.name)
+        elif entry[0] not in seen:
+            name, needed_by = entry[0], "" if entry[0] in asked else entry[1]
+            seen.add(name)
+            try:
+                if change := _consider(plan, contents, name, needed_by, mode):
+                    needs = _needs(contents, contents.items[name])
+                    pending += [change, *((needed, name) for needed in reversed(needs))]
+            except RouterError as error:
+                if mode.is_add:
+                    raise
+                plan.problems.append(str(error))
+    return taken
+
+
+def describe(skill: InstalledSkill, files: Mapping[str, FileContent]) -> InstalledSkill:
+    """The skill's entry in the record, were it to hold these files."""
+    hashes = {path: file.sha256 for path, file in files.items()}
+    executable = tuple(sorted(path for path, file in files.items() if file.executable))
+    return replace(skill, hashes=hashes, executable=executable)
+
+
+def edited(name: str, paths: Sequence[str], effect: str) -> str:
+    return f"{name} has local edits ({', '.join(paths)}), so it is kept. --force {effect}."
+
+
+def brings_programs(change: SkillChange) -> bool:
+    """Return whether the host would start a hook or a server that the folder does not hold now."""
+    return bool(programs(data_of(change.files)) - programs(change.local.contents))
+
+
+def held_back(name: str) -> str:
+    return (
+        f"{name} would bring new hooks or servers, so it is left as it is. Review them with "
+        "--dry-run, and accept them with --plugin."
+    )
+
+
+def _needs(contents: SourceContents, item: SourceItem) -> list[str]:
+    plugins = [other for other in needed_plugins(contents, item) if contents.is_whole(other.plugin)]
+    needed = filter(contents.has_name, contents.dependencies(item) + plugins)
+    return list(dict.fromkeys(map(contents.name_of, needed)))
+
+
+def _consider(
+    plan: InstallPlan, contents: SourceContents, name: str, needed_by: str, mode: Mode
+) -> SkillChange | None:
+    """The change for one item. One without files leaves the folder as it is."""
+    if not is_skill_name(name):
+        raise contents.reader.refusal(f"the skill '{name}': its name cannot be a folder's")
+    is_there = is_occupied(plan.target.path_of(name))
+    if needed_by and is_there:
+        if plan.obstacle(name, contents.origin.source, force=False):
+            plan.notes.append(f"{needed_by} needs {name}; the one that you have is kept.")
+        return None
+    item = contents.items[name]
+    is_new_skill = not (item.is_plugin or is_there or mode.whole_plugins)
+    if is_new_skill and programs(data_of(contents.files_of(item))):
+        contents.parts[item] = (EVERY_PART,)  # its folder is a plugin's top as well
+    files = contents.files_of(item)
+    parts = contents.parts.get(item, ())
+    skill = InstalledSkill(contents.origin, item.folder, {}, is_plugin=item.is_plugin, parts=parts)
+    if name != item.name:
+        skill = replace(skill, renamed_from=item.name)
+    local = plan.survey(name)
+    action = "update" if is_there or local.contents else "add"
+    change = SkillChange(action, name, describe(skill, files), local, files, needed_by)
+    planned = _respecting_edits(plan, change, mode)
+    if planned and brings_programs(planned) and not mode.allows_programs:
+        plan.problems.append(held_back(name))
+        return None
+    return planned
+
+
+def _respecting_edits(plan: InstallPlan, change: SkillChange, mode: Mode) -> SkillChange | None:
+    name, skill = change.name, change.skill
+    edits = change.overwritten
+    if not mode.is_add and change.action == "update":
+        edits += [path for path in change.local.deleted if path in skill.hashes]
+    before = plan.record.skills.get(name)
+    is_same = before and (before.hashes, before.executable) == (skill.hashes, skill.executable)
+    if edits and not mode.force:
+        if not is_same:
+            plan.problems.append(edited(name, edits, "overwrites them with the source's version"))
+            return None
+        plan.notes.append(f"{name} has no new version. Your edits to it are kept.")
+    elif not is_same or edits or change.local.deleted:
+        return change
+    return replace(change, files={})
+
+
+def _schedule(plan: InstallPlan, contents: SourceContents, change: SkillChange) -> None:
+    name, item = change.name, contents.items[change.name]
+    before = plan.record.skills.get(name)
+    plan.record.skills[name] = change.skill
+    if not change.files:
+        if before and _pin(before.origin.source) != _pin(change.skill.origin.source):
+            plan.repinned = True
+            plan.notes.append(f"{name} is unchanged; the record will name {change.skill.origin}.")
+        return
+    plan.changes.append(change)
+    plan.warnings += contents.reader.read(item).warnings
+    plan.warnings += breakage(plan, contents, item)
+    if change.skill.parts and programs(data_of(contents.reader.read(item).files)):
+        command = plan.target.add_command(contents.origin.source, [name])
+        plan.notes.append(
+            f"{name} comes without its hooks and servers. To have them, run: {command} --plugin"
+        )
+    if item.is_plugin and change.action == "add":
+        _explain_plugin(plan, contents, name)
+    if plan.target.project and is_occupied(plan.target.users().path_of(name)):
+        plan.warnings.append(f"You have a {name} of your own, and the host will use only one.")
+
+
+def _explain_plugin(plan: InstallPlan, contents: SourceContents, name: str) -> None:
+    item = contents.items[name]
+    reason = reasons_for(contents, item)
+    because = f", because {reason}" if reason else ""
+    extent = "in part" if item in contents.parts else "whole"
+    plan.notes.append(
+        f"{name} is installed {extent}, as a plugin{because}. "
+        f"Its skills are called {item.name}:NAME, "
+        f"and {plan.target.title} loads them at its next start. --no-plugin installs them singly."
+    )
+    if plan.target.project:
+        plan.notes.append(
+            f"{plan.target.title} loads a project's plugin once you trust the folder."
+        )
+    members = contents.skills_of(item)
+    if twice := [other for other, skill in contents.fixed.items() if skill in members]:
+        plan.warnings.append(
+            f"The plugin {name} also holds skills that you have singly. To drop those, run: "
+            + plan.target.command("remove", twice)
+        )
+
+
+def _pin(source: InstallSource) -> tuple[str, str, str]:
+    return source.location, source.ref, source.checksum

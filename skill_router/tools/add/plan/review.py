@@ -1,0 +1,187 @@
+"""What a user should know about a skill's files before an agent is told to follow them."""
+
+from __future__ import annotations
+
+import difflib
+import json
+import posixpath
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from skill_router.base import textfile, yamlfile
+from skill_router.base.terminal import counted
+from skill_router.core.skills.skill_file import parse_skill
+from skill_router.tools.add.sources.tree import PLUGIN_FILE, FileContent
+
+MAX_DIFFED_BYTES = 300_000  # difflib can take quadratic time
+_SCRIPT_SUFFIXES = (
+    *(".sh", ".bash", ".zsh", ".fish", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php"),
+    *(".lua", ".ps1", ".bat", ".cmd", ".vbs", ".exe", ".jar", ".applescript", "makefile"),
+)
+_PLUGIN_PROGRAMS = {"hooks/hooks.json": "hooks", ".mcp.json": "servers", ".lsp.json": "servers"}
+_INLINE_COMMAND = re.compile(r"(?<![\w`])!`([^`]+)`")
+_FENCED_COMMAND = re.compile(r"(```|~~~)[ \t]?!(.*?)(?:\1|\Z)", re.DOTALL)
+_ATTACHMENT = re.compile(r"(?<!\S)@((?:~|\.\.)?/\S+)")
+_COMMENT = re.compile(r"<!--(.*?)(?:-->|\Z)", re.DOTALL)
+# Python calls these printable, but they draw nothing: fillers and variation selectors.
+_BLANK = "\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\uffa0\ufe00-\ufe0f\U000e0100-\U000e01ef"
+_BLANK_CHARACTER = re.compile(f"[{_BLANK}]")
+_EMOJI = "[\u2100-\u2bff\U0001f000-\U0001faff]"
+_EMOJI_GLUE = re.compile(f"(?<={_EMOJI})(\ufe0f?\u200d(?={_EMOJI})|\ufe0f)|\ufe0f(?=\u20e3)")
+
+
+@dataclass(frozen=True)
+class ReviewFinding:
+    kind: str
+    place: str
+    detail: str
+
+
+def findings(files: Mapping[str, FileContent]) -> list[ReviewFinding]:
+    found = list(_powers(files))
+    for path, file in files.items():
+        found += _hidden_characters(f"the name {path!a}", path)
+        # The host reads Markdown whatever is in it, so a zero byte must not end its review.
+        is_markdown = path.lower().endswith(".md")
+        readings = _readings(file) if is_markdown or not is_binary(file.data) else []
+        if is_markdown and len(readings) > 1:
+            found.append(
+                ReviewFinding(
+                    "unusual encoding", path, "not UTF-8, so programs may read it differently"
+                )
+            )
+        for text in readings:
+            found += _hidden_characters(path, text)
+            found += _markdown_features(path, text) if is_markdown else ()
+    return list(dict.fromkeys(found))
+
+
+def kind_of(path: str, file: FileContent) -> str:
+    if is_binary(file.data):
+        return "executable binary" if file.executable else "binary"
+    is_script = file.data.startswith(b"#!") or path.lower().endswith(_SCRIPT_SUFFIXES)
+    return "script" if is_script or (file.executable and not path.endswith(".md")) else ""
+
+
+def is_binary(data: bytes) -> bool:
+    return b"\0" in data[:8000] and not data.startswith((b"\xff\xfe", b"\xfe\xff"))
+
+
+def visible(text: str) -> str:
+    """With the blank characters escaped that `terminal.say` lets through."""
+    return _BLANK_CHARACTER.sub(lambda blank: ascii(blank[0])[1:-1], text)
+
+
+def diff(path: str, old: bytes | None, new: bytes | None) -> list[str]:
+    if old == new:
+        return []
+    head = [
+        f"--- {'/dev/null' if old is None else path}",
+        f"+++ {'/dev/null' if new is None else path}",
+    ]
+    sides = [old or b"", new or b""]
+    if any(map(is_binary, sides)) and not path.lower().endswith(".md"):
+        return [*head, "(binary)"]
+    if all(sides) and max(map(len, sides)) > MAX_DIFFED_BYTES:
+        return [*head, "(too large to compare; --show prints the new text)"]
+    before, after = (lines_of(side) for side in sides)
+    changes = list(difflib.unified_diff(before, after, lineterm="", n=2))[2:]
+    return head + (changes or ["(only its line ends or encoding)"])
+
+
+def lines_of(data: bytes) -> list[str]:
+    return textfile.decode(data).removesuffix("\n").split("\n") if data else []
+
+
+def _readings(file: FileContent) -> list[str]:
+    """The router heeds a byte-order mark and the host does not, so either text may be obeyed."""
+    if textfile.marked_encoding(file.data) == "utf-8" and not textfile.is_garbled(file.data):
+        return [textfile.decode(file.data)]
+    return [textfile.decode(file.data), file.data.replace(b"\0", b"").decode("utf-8", "replace")]
+
+
+def _powers(files: Mapping[str, FileContent]) -> Iterator[ReviewFinding]:
+    """What the host would grant or start for the skill, or for any part of a plugin."""
+    declarations = [path for path in files if path.lower().startswith(".claude-plugin/")]
+    for path in declarations:
+        yield ReviewFinding("plugin", path, "loads as a plugin, with its hooks and servers")
+    for path, file in files.items():
+        if path == "SKILL.md" or (declarations and path.lower().endswith(".md")):
+            for text in _readings(file):
+                yield from _front_matter_powers(path, text)
+    if declarations:
+        yield from _plugin_programs(files)
+
+
+def _plugin_programs(files: Mapping[str, FileContent]) -> Iterator[ReviewFinding]:
+    """The hooks and servers of a plugin, each file or declaration in full."""
+    paths = dict(_PLUGIN_PROGRAMS)
+    declared = _json_in(files[PLUGIN_FILE]) if PLUGIN_FILE in files else None
+    for key, kind in (("hooks", "hooks"), ("mcpServers", "servers"), ("lspServers", "servers")):
+        value = declared.get(key) if isinstance(declared, dict) else None
+        for part in value if isinstance(value, list) else [value]:
+            if isinstance(part, str) and posixpath.normpath(part) in files:
+                paths[posixpath.normpath(part)] = kind
+            elif part:
+                yield ReviewFinding(kind, PLUGIN_FILE, json.dumps(part, ensure_ascii=False))
+    for path, kind in paths.items():
+        if path in files:
+            yield ReviewFinding(kind, path, json.dumps(_json_in(files[path]), ensure_ascii=False))
+
+
+def _json_in(file: FileContent) -> object:
+    """The file's value, or its text if it is not JSON."""
+    try:
+        return json.loads(file.data)
+    except (ValueError, RecursionError):
+        return textfile.decode(file.data)
+
+
+def _front_matter_powers(path: str, text: str) -> Iterator[ReviewFinding]:
+    fields = parse_skill(text).fields
+    for key in ("allowed-tools", "hooks", "context", "agent", "model"):
+        if (node := fields.field(key)) is not None:
+            value = yamlfile.to_builtin(node)
+            detail = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            yield ReviewFinding(key, path, detail)
+
+
+def _markdown_features(path: str, text: str) -> Iterator[ReviewFinding]:
+    for kind, pattern in (
+        ("embedded command", _INLINE_COMMAND),
+        ("embedded command", _FENCED_COMMAND),
+        ("attached file", _ATTACHMENT),
+        ("HTML comment", _COMMENT),  # not shown where the Markdown is rendered
+    ):
+        line, position = 1, 0
+        for match in pattern.finditer(text):
+            line, position = line + text.count("\n", position, match.start()), match.start()
+            yield ReviewFinding(kind, f"{path}:{line}", match.groups()[-1].strip())
+
+
+def _hidden_characters(path: str, text: str) -> Iterator[ReviewFinding]:
+    text = _EMOJI_GLUE.sub("", text)
+    hidden = Counter({char: count for char, count in Counter(text).items() if _is_hidden(char)})
+    if not hidden:
+        return
+    line = text.count("\n", 0, text.index(next(iter(hidden)))) + 1
+    shown = [
+        f"U+{ord(char):04X} {unicodedata.name(char, 'control')} x{count}"
+        for char, count in hidden.most_common(5)
+    ]
+    detail = f"{counted(hidden.total(), 'character')}: {', '.join(shown)}"
+    # Tag characters mirror ASCII: a model reads them, and a person sees nothing.
+    if tags := re.findall("[\U000e0020-\U000e007e]", text):
+        detail += f'. They spell "{"".join(chr(ord(tag) - 0xE0000) for tag in tags)}"'
+    yield ReviewFinding("hidden characters", f"{path}:{line}", detail)
+
+
+def _is_hidden(char: str) -> bool:
+    is_invisible = unicodedata.category(char) in ("Cc", "Cf", "Co", "Zl", "Zp")
+    is_reserved = "\U000e0000" <= char <= "\U000e0fff"
+    return char not in "\n\t" and (
+        is_invisible or is_reserved or bool(_BLANK_CHARACTER.match(char))
+    )

@@ -1,0 +1,1 @@
+"""Reading what a folder, a repository, an archive or a site offers."""

@@ -1,0 +1,154 @@
+"""Zip and tar archives, checked whole and unpacked only into memory."""
+
+from __future__ import annotations
+
+import bz2
+import gzip
+import io
+import lzma
+import posixpath
+import re
+import stat
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+
+from skill_router.base.errors import RouterError
+from skill_router.tools.add.sources.tree import Tree, TreeEntry, is_left_out
+
+MAX_ARCHIVE_BYTES = 50_000_000
+MAX_UNPACKED_BYTES = 100_000_000
+MAX_MEMBERS = 20_000
+_TOO_LARGE = f"it unpacks to over {MAX_UNPACKED_BYTES:,} bytes or {MAX_MEMBERS:,} entries"
+_OPENERS: dict[bytes, Callable[[io.BytesIO], io.BufferedIOBase]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZh": bz2.open,
+    b"\xfd7zXZ": lzma.open,
+}
+_DAMAGE = (
+    *(tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError),
+    *(EOFError, OSError, ValueError, RuntimeError),
+)
+
+
+class _ArchiveRefused(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class _Member:
+    name: str
+    entry: TreeEntry | None  # None for a folder
+    read: Callable[[], bytes] = bytes
+
+
+def unpack(data: bytes, location: str) -> Tree:
+    try:
+        return _collect(_zip_members(data) if data.startswith(b"PK") else _tar_members(data))
+    except _ArchiveRefused as error:
+        remedy = "Nothing was installed. Ask its author for a corrected archive."
+        raise RouterError(f"{location}: refused, because {error}. {remedy}") from None
+    except _DAMAGE as error:
+        raise RouterError(
+            f"{location}: is not a readable zip or tar archive ({error}). "
+            "Check that it is the archive itself, and that it downloaded whole."
+        ) from None
+
+
+def _collect(members: Iterator[_Member]) -> Tree:
+    entries: dict[str, TreeEntry] = {}
+    contents: dict[str, bytes] = {}
+    size = 0
+    for count, member in enumerate(members, 1):
+        path = _inside(member.name)
+        entry = member.entry
+        size += entry.size if entry else 0
+        if count > MAX_MEMBERS or size > MAX_UNPACKED_BYTES:
+            raise _ArchiveRefused(_TOO_LARGE)
+        if entry is None or is_left_out(path):
+            continue
+        if entry.kind == "special":
+            raise _ArchiveRefused(f"{member.name!r} is a device, pipe or socket")
+        entries[path], contents[path] = entry, member.read()
+    _check_parents(entries)
+    return Tree(entries, lambda paths: [contents[path] for path in paths])
+
+
+def _inside(name: str) -> str:
+    path = name.replace("\\", "/")  # as Windows PowerShell writes them
+    if re.match(r"/|[A-Za-z]:", path) or ".." in path.split("/"):
+        raise _ArchiveRefused(f"the path {name!r} leads outside it")
+    if len(path) > 1024:
+        raise _ArchiveRefused("it holds a path of over 1,024 characters")
+    return posixpath.normpath(path)
+
+
+def _check_parents(entries: dict[str, TreeEntry]) -> None:
+    for path in entries:
+        parent = path
+        while parent := posixpath.dirname(parent):
+            if parent in entries:
+                raise _ArchiveRefused(f"{path!r} lies under {parent!r}, which is not a folder")
+
+
+def _zip_members(data: bytes) -> Iterator[_Member]:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+
+        def read(info: zipfile.ZipInfo, limit: int) -> bytes:
+            with archive.open(info) as file:
+                return file.read(limit)
+
+        for info in archive.infolist():
+            mode = info.external_attr >> 16
+            if info.flag_bits & 1:
+                raise _ArchiveRefused("it is encrypted")
+            # zipfile puts no bound on the memory that the other methods take.
+            if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                raise _ArchiveRefused("it is compressed with a method other than deflate")
+            if info.filename.endswith(("/", "\\")):
+                yield _Member(info.filename, None)
+            elif stat.S_ISLNK(mode):
+                link = read(info, 4096).decode("utf-8", "replace")
+                yield _Member(info.filename, TreeEntry("link", link=link))
+            else:
+                entry = TreeEntry("file", info.file_size, bool(mode & 0o100))
+                yield _Member(info.filename, entry, partial(read, info, info.file_size + 1))
+
+
+def _tar_members(data: bytes) -> Iterator[_Member]:
+    with tarfile.open(fileobj=io.BytesIO(_decompressed(data)), mode="r:") as archive:
+
+        def read(info: tarfile.TarInfo) -> bytes:
+            file = archive.extractfile(info)
+            return file.read() if file else b""
+
+        for info in archive:
+            if info.size < 0:
+                raise ValueError("a negative size")
+            if info.isdir():
+                yield _Member(info.name, None)
+            elif info.isfile():
+                entry = TreeEntry("file", info.size, bool(info.mode & 0o100))
+                yield _Member(info.name, entry, partial(read, info))
+            elif info.issym():
+                yield _Member(info.name, TreeEntry("link", link=info.linkname))
+            elif info.islnk():  # a hard link's target is written from the top of the archive
+                top = "../" * _inside(info.name).count("/")
+                yield _Member(info.name, TreeEntry("link", link=top + _inside(info.linkname)))
+            else:
+                yield _Member(info.name, TreeEntry("special"))
+
+
+def _decompressed(data: bytes) -> bytes:
+    """Done apart from tarfile, which would read a header of any size."""
+    opener = next((_OPENERS[magic] for magic in _OPENERS if data.startswith(magic)), None)
+    if opener is None:
+        return data
+    with opener(io.BytesIO(data)) as stream:
+        unpacked = stream.read(MAX_UNPACKED_BYTES + 1)
+    if len(unpacked) > MAX_UNPACKED_BYTES:
+        raise _ArchiveRefused(_TOO_LARGE)
+    return unpacked

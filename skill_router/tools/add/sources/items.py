@@ -1,0 +1,115 @@
+"""What a source holds. An item is a skill or a whole plugin: one folder, once it is installed."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from skill_router.base import textfile
+from skill_router.base.errors import RouterError
+from skill_router.base.truth import truth_of
+from skill_router.base.yamlfile import Fields
+from skill_router.core.skills.front_matter import MAX_SKILL_BYTES
+from skill_router.core.skills.skill_file import SkillFile, parse_skill
+from skill_router.tools.add.progress import with_progress
+from skill_router.tools.add.sources.source import Origin
+from skill_router.tools.add.sources.source_manifest import SourceManifest
+from skill_router.tools.add.sources.tree import PLUGIN_FILE, FileContent
+
+MAX_SOURCE_BYTES = 300_000_000
+INTERNAL = "internal"
+
+
+@dataclass(frozen=True)
+class SourcePlugin:
+    name: str
+    root: str
+    skill_places: tuple[str, ...]  # skills, or folders of skills
+    parts: frozenset[str]  # its skills, commands and agents, as in `name:part`
+    is_declared: bool  # it has a plugin.json, so that it loads from a skills folder
+    marketplace: str = ""  # the source's own, if that lists it
+
+
+@dataclass(frozen=True)
+class SourceItem:
+    name: str  # the one that it would like; two items may want the same
+    folder: str
+    description: str = ""
+    own_name: str = ""  # from its front matter
+    withheld: str = ""  # why it is installed only when asked for by name
+    is_copy: bool = False  # an earlier item has the same name and the same SKILL.md
+    plugin: SourcePlugin | None = None  # the one that it is, or belongs to
+    is_plugin: bool = False
+
+
+@dataclass(frozen=True)
+class ItemFiles:
+    files: dict[str, FileContent]
+    warnings: tuple[str, ...] = ()  # about what was left out
+    plugin_paths: tuple[str, ...] = ()  # relative paths in its text to other files of its plugin
+
+    @cached_property
+    def skill(self) -> SkillFile:
+        file = self.files.get("SKILL.md")
+        return parse_skill(textfile.decode(file.data) if file else "")
+
+
+class SourceReader(ABC):
+    """Reads each item once, so that what is installed is what was shown."""
+
+    def __init__(self, origin: Origin) -> None:
+        self.origin = origin
+        self.items: list[SourceItem] = []  # of two that want one name, the earlier gets it
+        self.manifest = SourceManifest()
+        self.skipped: dict[str, str] = {}  # by name: why something is not among the items
+        self._results: dict[SourceItem, ItemFiles | RouterError] = {}
+        self._bytes_read = 0
+
+    def read(self, item: SourceItem) -> ItemFiles:
+        if item not in self._results:
+            try:
+                self._results[item] = self._checked(item, self._read(item))
+            except RouterError as error:
+                noun = "plugin" if item.is_plugin else "skill"
+                self._results[item] = self.refusal(f"the {noun} '{item.name}': {error}")
+        result = self._results[item]
+        if isinstance(result, RouterError):
+            raise result
+        return result
+
+    def read_ahead(self, items: Sequence[SourceItem]) -> None:
+        """Read them with the progress shown. A failure is left for `read` to report."""
+        for item in with_progress("Reading", [i for i in items if i not in self._results]):
+            try:
+                self.read(item)
+            except RouterError:
+                break
+
+    def read_whole(self, item: SourceItem) -> ItemFiles:
+        """The item with the skills inside it, as the first release installed and recorded it."""
+        return self.read(item)
+
+    def refusal(self, reason: str) -> RouterError:
+        remedy = "Have that corrected in the source, or choose other skills with --skill."
+        return RouterError(f"{self.origin}: refused {reason}. {remedy}")
+
+    @abstractmethod
+    def _read(self, item: SourceItem) -> ItemFiles: ...
+
+    def _checked(self, item: SourceItem, found: ItemFiles) -> ItemFiles:
+        needed = PLUGIN_FILE if item.is_plugin else "SKILL.md"
+        if needed not in found.files or len(found.files[needed].data) > MAX_SKILL_BYTES:
+            raise RouterError(f"its {needed} is not a file of up to {MAX_SKILL_BYTES:,} bytes")
+        self._bytes_read += sum(len(file.data) for file in found.files.values())
+        if self._bytes_read > MAX_SOURCE_BYTES:
+            raise RouterError(f"the source's skills are over {MAX_SOURCE_BYTES:,} bytes in all")
+        return found
+
+
+def is_internal(skill: SkillFile) -> bool:
+    """Whether its author has marked it as not for publication, with `metadata.internal`."""
+    metadata = skill.fields.field("metadata")
+    flag = metadata.field("internal") if isinstance(metadata, Fields) else None
+    return isinstance(flag, str) and truth_of(flag) is True

@@ -1,0 +1,184 @@
+"""The skills that a site lists in its index, each downloaded only when it is wanted."""
+
+from __future__ import annotations
+
+import hashlib
+import posixpath
+import re
+from dataclasses import replace
+from urllib.parse import quote
+
+from skill_router.base.errors import RouterError
+from skill_router.remote.net.addresses import Guard, WebError, parse_url
+from skill_router.remote.net.download import BadStatus, download
+from skill_router.tools.add.sources import archive
+from skill_router.tools.add.sources.items import ItemFiles, SourceItem, SourceReader
+from skill_router.tools.add.sources.source import InstallSource, Origin, without_credentials
+from skill_router.tools.add.sources.tree import (
+    MAX_SKILL_BYTES,
+    FileContent,
+    is_left_out,
+    is_safe_path,
+    is_skill_name,
+    read_folder,
+)
+from skill_router.tools.find.site_index import (
+    INDEX_PATHS,
+    NotAnIndex,
+    PublishedSkill,
+    UnknownIndexVersion,
+    parse_index,
+)
+
+MAX_INDEX_BYTES = 5_000_000
+_WELL_KNOWN = re.compile(r"([^?#]+/\.well-known/(?:agent-)?skills)(?:/|$)")
+
+
+class NoIndex(RouterError):
+    pass
+
+
+class SiteReader(SourceReader):
+    def __init__(self, source: InstallSource, guard: Guard | None) -> None:
+        super().__init__(Origin(source))
+        self._guard = guard
+        self._listed: dict[str, PublishedSkill] = {}
+        for skill in self._read_index():
+            fault = skill.fault if is_skill_name(skill.name) else "its name cannot be a folder's"
+            if fault:
+                self.skipped[skill.name] = f"{skill.name} is skipped: {fault}. Tell its publisher."
+            else:
+                self._listed.setdefault(skill.name, skill)
+        self.items = [SourceItem(name, name, s.description) for name, s in self._listed.items()]
+
+    def entry_at(self, address: str) -> PublishedSkill | None:
+        """The entry whose file is at that address. Raises if the index lists it improperly."""
+        for skill in self._index:
+            if skill.url and _path_of(skill.url) == _path_of(address):
+                if skill.fault:
+                    raise self.refusal(f"the skill '{skill.name}': {skill.fault}")
+                return skill
+        return None
+
+    def files_of(self, skill: PublishedSkill, data: bytes) -> ItemFiles:
+        """The skill whose archive or SKILL.md is `data`, with every digest verified."""
+        _verify(data, skill.sha256, skill.url)
+        if skill.is_archive:
+            return _unpacked(data, without_credentials(skill.url))
+        files = {"SKILL.md": lone_skill_file(data, without_credentials(skill.url))}
+        for path, sha256 in (skill.files or {}).items():
+            if not is_safe_path(path):
+                raise RouterError(f"the path {path!r} is not inside '{skill.name}'")
+            if not is_left_out(path):
+                address = str(parse_url(skill.url).join(quote(path)))
+                room = MAX_SKILL_BYTES - sum(len(file.data) for file in files.values())
+                files[path] = FileContent(self._download(address, room))
+                _verify(files[path].data, sha256, address)
+        return ItemFiles(files)
+
+    def _read(self, item: SourceItem) -> ItemFiles:
+        skill = self._listed[item.folder]
+        found = self.files_of(skill, self._download(skill.url, archive.MAX_ARCHIVE_BYTES))
+        if skill.sha256:
+            return found
+        warning = "The site's index gives no digests, so its files could not be verified."
+        return replace(found, warnings=(*found.warnings, warning))
+
+    def _read_index(self) -> list[PublishedSkill]:
+        """The first index that is there. One that fails is never passed over for an older one."""
+        source = self.origin.source
+        reason = ""
+        for address in _index_addresses(source):
+            try:
+                response = download(address, MAX_INDEX_BYTES, self._guard)
+                self._index = parse_index(response.url, response.body)
+                return self._index
+            except UnknownIndexVersion as error:
+                raise RouterError(
+                    f"{without_credentials(address)}: was not used, because {error}. "
+                    "Upgrade skill-router."
+                ) from None
+            except (NotAnIndex, BadStatus) as error:
+                if isinstance(error, BadStatus) and error.is_outage:
+                    raise not_downloaded(source, error) from None
+                reason = reason or str(error)
+            except WebError as error:
+                raise not_downloaded(source, error) from None
+        raise NoIndex(
+            f"{source.location}: has no index of skills at {INDEX_PATHS[0]} ({reason}). "
+            "Give the address of a repository or an archive, or try 'skill-router find --sites'."
+        )
+
+    def _download(self, address: str, limit: int) -> bytes:
+        source = self.origin.source
+        try:
+            return download(address, limit, self._guard, typed=source.address).body
+        except WebError as error:
+            shown = without_credentials(address)
+            raise RouterError(f"{shown} was not downloaded ({source.scrub(str(error))})") from None
+
+
+def site_above(source: InstallSource, guard: Guard | None) -> SiteReader | None:
+    """The index that the file at `source` lies under, if it lies under one."""
+    if not (folder := _WELL_KNOWN.match(source.address)):
+        return None
+    try:
+        return SiteReader(InstallSource("site", f"{folder[1]}/index.json"), guard)
+    except NoIndex:
+        return None
+
+
+def download_file(source: InstallSource, guard: Guard | None) -> bytes:
+    try:
+        return download(source.address, archive.MAX_ARCHIVE_BYTES, guard).body
+    except WebError as error:
+        raise not_downloaded(source, error) from None
+
+
+def not_downloaded(source: InstallSource, error: WebError) -> RouterError:
+    remedy = "Check the address, or download it yourself and add the file."
+    cause = source.scrub(str(error))
+    return RouterError(f"{source.location}: was not downloaded ({cause}). {remedy}")
+
+
+def lone_skill_file(data: bytes, location: str) -> FileContent:
+    if data.lstrip()[:9].lower().startswith((b"<!doctype", b"<html")):
+        raise RouterError(f"{location}: is a web page. Add the repository that it shows.")
+    return FileContent(data)
+
+
+def _index_addresses(source: InstallSource) -> list[str]:
+    """Under the address and then at the top of its host, each time the newer version first."""
+    address, _, query = source.address.partition("?")
+    if address.endswith("/index.json"):
+        return [source.address]
+    if folder := _WELL_KNOWN.match(address):
+        addresses = [f"{folder[1]}/index.json"]
+    else:
+        bases = dict.fromkeys((address.rstrip("/"), "/".join(address.split("/")[:3])))
+        addresses = [base + path for base in bases for path in INDEX_PATHS]
+    return [f"{address}?{query}" if query else address for address in addresses]
+
+
+def _path_of(address: str) -> str:
+    return parse_url(address).path
+
+
+def _verify(data: bytes, sha256: str, address: str) -> None:
+    found = hashlib.sha256(data).hexdigest()
+    if sha256 and found != sha256:
+        raise RouterError(
+            f"{without_credentials(address)} does not match the digest in the site's index, so "
+            f"it was not used (expected SHA-256 {sha256}, found {found})"
+        )
+
+
+def _unpacked(data: bytes, location: str) -> ItemFiles:
+    tree = archive.unpack(data, location)
+    for path, entry in tree.entries.items():
+        if entry.kind == "link" and tree.resolve(path) is None:  # as the specification demands
+            raise RouterError(f"{path} is a link that leads outside the archive")
+    # The SKILL.md belongs at the top, but some publishers pack the folder itself.
+    folders = [posixpath.dirname(p) for p in tree.entries if posixpath.basename(p) == "SKILL.md"]
+    files, warnings = read_folder(tree, min(folders, key=len, default=""))
+    return ItemFiles(files, tuple(warnings))

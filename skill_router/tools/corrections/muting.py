@@ -1,0 +1,101 @@
+"""Add to a manifest's `muted` list, and take from it."""
+
+from __future__ import annotations
+
+from skill_router.base.errors import RouterError, UsageError, did_you_mean
+from skill_router.base.truth import truth_of
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.index.source_index import spelling
+from skill_router.core.skills.muting import EXCEPT, MuteList, covers, is_glob
+from skill_router.tools.corrections.manifest_file import edit_manifest, texts_at
+from skill_router.tools.editors.yamledit import YamlEditor
+
+_KEYS = ("muted",)
+_MAX_PATTERN = 200
+
+
+def installed_name(word: str, catalog: Catalog) -> str:
+    """Return the name of the skill or task that the user means."""
+    if catalog.skill(word) or word in catalog.tasks:
+        return word
+    if skill := catalog.resolve(word.removeprefix("/")):
+        return skill.name
+    if meanings := catalog.spelt(spelling(word)):
+        raise RouterError(f"'{word}' could mean {' or '.join(meanings)}. Name one.")
+    hint = did_you_mean(word, [*catalog.names(), *catalog.tasks])
+    raise RouterError(
+        f"no skill is named '{word}'.{hint or ' See them all with: skill-router list'}"
+    )
+
+
+def read_patterns(words: list[str], catalog: Catalog) -> list[str]:
+    """Return each glob as it is, and each name as the catalogue spells it."""
+    listed = {item.removeprefix(EXCEPT) for item, _, _ in catalog.manifest.muted}
+    patterns = []
+    for word in map(str.strip, words):
+        if not word or word.startswith(EXCEPT) or len(word) > _MAX_PATTERN:
+            raise UsageError(f"'{word[:40]}' is no name or glob. Give one such as 'python-*'.")
+        patterns.append(word if is_glob(word) or word in listed else installed_name(word, catalog))
+    return list(dict.fromkeys(patterns))
+
+
+def names_under(pattern: str, catalog: Catalog) -> list[str]:
+    return [name for name in (*catalog.names(), *catalog.tasks) if covers(pattern, name)]
+
+
+def mute(patterns: list[str], path: str) -> None:
+    def change(editor: YamlEditor) -> None:
+        items = texts_at(editor, _KEYS)
+        for pattern in patterns:
+            items = with_muted(items, pattern)
+        _set_items(editor, items)
+
+    edit_manifest(path, change)
+
+
+def unmute(patterns: list[str], path: str, catalog: Catalog) -> list[str]:
+    """Return the skills whose `auto: false` was removed too, which takes their whole name."""
+    lifted: list[str] = []
+
+    def change(editor: YamlEditor) -> None:
+        lifted.clear()
+        items = texts_at(editor, _KEYS)
+        for pattern in patterns:
+            for name in [pattern] if is_glob(pattern) else catalog.copies(pattern):
+                items = with_unmuted(items, name, catalog)
+                auto = editor.get(("skills", name, "auto"))
+                if isinstance(auto, str) and truth_of(auto.lower()) is False:
+                    editor.delete(("skills", name, "auto"))
+                    lifted.append(name)
+        _set_items(editor, items)
+
+    edit_manifest(path, change)
+    return lifted
+
+
+def with_muted(items: list[str], pattern: str) -> list[str]:
+    kept = [it for it in items if not (it.startswith(EXCEPT) and _includes(pattern, it[1:]))]
+    is_muted = pattern in kept if is_glob(pattern) else MuteList(kept).item_for(pattern)
+    return kept if is_muted else [*kept, pattern]
+
+
+def with_unmuted(items: list[str], pattern: str, catalog: Catalog) -> list[str]:
+    """What a wider glob would go on muting becomes an exception to it."""
+    kept = [item for item in items if not _includes(pattern, item.removeprefix(EXCEPT))]
+    if any(map(MuteList(kept).item_for, [pattern, *names_under(pattern, catalog)])):
+        return [*kept, EXCEPT + pattern]
+    return kept if any(not item.startswith(EXCEPT) for item in kept) else []
+
+
+def _includes(pattern: str, item: str) -> bool:
+    return pattern == item or covers(pattern, item)
+
+
+def _set_items(editor: YamlEditor, items: list[str]) -> None:
+    """One item at a time, so that the comments on the others stay."""
+    known = texts_at(editor, _KEYS)
+    for item in items:
+        editor.append(_KEYS, item)
+    for item in known:
+        if item not in items:
+            editor.remove(_KEYS, item)

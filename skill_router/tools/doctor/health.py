@@ -1,0 +1,176 @@
+"""The rest of `doctor`: the index, manifests, settings, provider and last crash."""
+
+from __future__ import annotations
+
+import math
+import os
+import shlex
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+from skill_router.base import files, places
+from skill_router.base.terminal import counted
+from skill_router.core.settings import PREFIX, Settings, read_settings
+from skill_router.core.skills.library import Library
+from skill_router.core.state import crash, history, log
+from skill_router.hosts import HOST_NAMES, host_option
+from skill_router.hosts.host import text_field, texts_field
+from skill_router.remote.llm import pause
+from skill_router.remote.llm.client import chat
+from skill_router.remote.llm.endpoint import endpoint_for
+from skill_router.remote.llm.errors import LlmError
+from skill_router.remote.llm.messages import ChatRequest, Message
+from skill_router.tools.doctor.finding import Finding
+from skill_router.tools.doctor.registration import editor_command
+from skill_router.tools.setup.advice import first_skills_command
+from skill_router.tools.validate.validation import library_problems
+
+_MAX_SHOWN_ERRORS = 5
+_RECENT_DAYS = 7
+_LLM_OFF = "skill-router setup --llm off"
+
+
+def library_findings(library: Library) -> Iterator[Finding]:
+    catalog = library.catalog
+    skills, tasks = counted(len(catalog.names()), "skill"), counted(len(catalog.tasks), "task")
+    host = host_option(library.host.name)
+    if not catalog.is_stored:
+        message = f"{places.cache_dir()} cannot be written, so every prompt builds the index again"
+        yield Finding("index", "error", message, _make_writable(places.cache_dir()))
+    elif catalog.names():
+        yield Finding("index", "ok", f"up to date: {skills}, {tasks}")
+    elif not catalog.unreadable:
+        message = f"{library.host.title} has no skills"
+        yield Finding("index", "warning", message, first_skills_command(library.host.name))
+
+    yield from _unreadable_findings(catalog.unreadable)
+
+    problems = [p for p in library_problems(catalog) if p.path not in catalog.unreadable]
+    errors = [problem for problem in problems if problem.severity == "error"]
+    for problem in errors[:_MAX_SHOWN_ERRORS]:
+        yield Finding("manifests", "error", str(problem), editor_command(problem.path))
+    if more := len(errors[_MAX_SHOWN_ERRORS:]):
+        message = counted(more, "more error")
+        yield Finding("manifests", "error", message, f"skill-router validate{host}")
+    if warnings := len(problems) - len(errors):
+        message = f"{counted(warnings, 'warning')} about manifests and skills"
+        yield Finding("manifests", "warning", message, f"skill-router validate{host}")
+    if not problems:
+        yield Finding("manifests", "ok", "no problems in manifests or skills")
+
+
+def _unreadable_findings(unreadable: dict[str, str]) -> Iterator[Finding]:
+    """What lies in an unreadable folder is the same fault."""
+    outermost = [p for p in unreadable if unreadable.keys().isdisjoint(map(str, Path(p).parents))]
+    for path in outermost[:_MAX_SHOWN_ERRORS]:
+        fix = f"chmod -R u+rX {shlex.quote(path)}"
+        yield Finding("index", "error", f"{path} cannot be read ({unreadable[path]})", fix)
+
+
+def settings_findings() -> Iterator[Finding]:
+    settings, problems = read_settings()
+    findings = []
+    for problem in problems:
+        is_variable = problem.path.startswith(PREFIX)
+        fix = f"unset {problem.path}" if is_variable else editor_command(problem.path)
+        findings.append(Finding("settings", problem.severity, str(problem), fix))
+    if settings.disable:
+        variable = f"{PREFIX}DISABLE"
+        fix = f"unset {variable}" if os.getenv(variable) else editor_command(places.config_file())
+        findings.append(Finding("settings", "error", "DISABLE is on, so nothing is routed", fix))
+    for name in ("clarify_llm", "llm_first"):
+        if getattr(settings, name) and settings.llm_mode not in ("assist", "strict"):
+            message = (
+                f"{name.upper()} is on, but has no effect in mode {settings.llm_mode}: "
+                "it needs assist or strict"
+            )
+            findings.append(
+                Finding("settings", "warning", message, "skill-router setup --llm assist")
+            )
+    yield from findings or [Finding("settings", "ok", "no problems")]
+
+
+def provider_findings(settings: Settings) -> Iterator[Finding]:
+    if settings.llm_mode == "off":
+        yield Finding("provider", "ok", "LLM mode is off, so the hook makes no calls")
+        return
+    purposes = ["planner"]
+    if settings.clarify_llm and settings.llm_mode != "shadow":
+        purposes.append("clarify")
+    for purpose in purposes:
+        endpoint = endpoint_for(settings, purpose)
+        if endpoint.problem:
+            message = f"LLM mode is {settings.llm_mode}, but {endpoint.problem} Or switch it off"
+            yield Finding("provider", "error", message, _LLM_OFF)
+            return
+        yield _try_provider(settings, purpose)
+        if left := pause.seconds_left(endpoint):
+            message = (
+                f"the {purpose}'s calls are paused after repeated failures, for "
+                f"{counted(math.ceil(left / 60), 'more minute')}. Wait, or switch the LLM off"
+            )
+            yield Finding("provider", "warning", message, _LLM_OFF)
+
+
+def state_findings() -> Iterator[Finding]:
+    folder = places.state_dir()
+    probe = os.path.join(folder, f"doctor-{os.getpid()}")
+    try:
+        files.write_private(probe, b"\n")
+        files.remove_quietly(probe)
+    except OSError as error:
+        message = f"{folder} cannot be written ({error.strerror}), so skills repeat, with no log"
+        yield Finding("state", "error", message, _make_writable(folder))
+    if os.path.isfile(path := crash.crash_file()):
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(os.path.getmtime(path)))
+        message = f"an unexpected failure on {when} left its traceback in {path}. Report it, then"
+        yield Finding("state", "warning", f"{message} clear it", f"rm {shlex.quote(path)}")
+
+
+def deadline_findings() -> Iterator[Finding]:
+    since = time.time() - _RECENT_DAYS * 24 * 3600
+    try:
+        rows = [row for row in history.log_events() if row["event"] == log.MISSED_DEADLINE]
+    except files.UnreadableFile as error:
+        yield Finding("deadline", "warning", str(error))
+        return
+    recent = [row for row in rows if isinstance(row.get("time"), float) and row["time"] > since]
+    if not recent:
+        return
+    project, late = text_field(recent[-1], "project"), texts_field(recent[-1], "late")
+    cause = f"without {late[0]}, which was too slow" if late else "with nothing"
+    message = (
+        f"the hook missed its deadline {counted(len(recent), 'time')} in the last {_RECENT_DAYS} "
+        f"days. The last time, in {project}, it answered {cause}. Look for a slow disk or a huge "
+        "skills folder, and bring the index up to date"
+    )
+    host = text_field(recent[-1], "host")
+    fix = f"skill-router index{host_option(host) if host in HOST_NAMES else ''}"
+    yield Finding("deadline", "warning", message, f"cd {shlex.quote(project)} && {fix}")
+
+
+def _try_provider(settings: Settings, purpose: str) -> Finding:
+    """A few tokens, and none of the user's text."""
+    endpoint = endpoint_for(settings, purpose)
+    request = ChatRequest("Reply with the word OK.", (Message("OK?"),), settings.max_tokens)
+    started = time.monotonic()
+    try:
+        chat(endpoint, request, settings.timeout_s)
+    except LlmError as error:
+        return Finding("provider", "error", f"{purpose}: {error} Or switch the LLM off", _LLM_OFF)
+    spent = f"{(time.monotonic() - started) * 1000:,.0f} ms"
+    message = f"{purpose}: {endpoint.model} at {endpoint.address} answered in {spent}"
+    return Finding("provider", "ok", message)
+
+
+def _make_writable(folder: str) -> str:
+    quoted = shlex.quote(folder)
+    if os.path.isdir(folder):
+        return f"chmod -R u+rwX {quoted}"
+    if folder.startswith(os.devnull):  # no home folder is known
+        return "export HOME=/path/to/your/home"
+    nearest = next(path for path in (Path(folder), *Path(folder).parents) if os.path.lexists(path))
+    obstacle = shlex.quote(str(nearest))
+    clear = f"chmod u+rwx {obstacle}" if os.path.isdir(nearest) else f"mv {obstacle} {obstacle}.old"
+    return f"{clear} && mkdir -p {quoted}"

@@ -1,0 +1,166 @@
+"""Change values in a YAML file, so that every other byte stays as its owner wrote it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from skill_router.base import textfile, yamlfile
+from skill_router.tools.editors.yamltext import Keys, YamlText
+
+_UNSAFE = "laid out in a way that cannot be edited safely, such as with anchors"
+
+
+class Uneditable(Exception):
+    def __init__(self, line: int, message: str) -> None:
+        super().__init__(message)
+        self.line = line  # 0 if no line is to blame
+
+
+class YamlEditor:
+    """Edits the bytes of a file whose top is a mapping. Any method may raise Uneditable.
+
+    A value is addressed by its keys from the top, as in ("tasks", "shop", "triggers").
+    Comments, order, indentation, encoding and line ends stay.
+    """
+
+    def __init__(self, data: bytes) -> None:
+        self.values = values_of(data)  # kept up to date with the edits
+        self._encoding = textfile.guessed_encoding(data)
+        is_wide = self._encoding.startswith(("utf-16", "utf-32"))
+        self._errors = "surrogatepass" if is_wide else "surrogateescape"
+        try:
+            whole = data.decode(self._encoding, self._errors)
+        except UnicodeError:
+            raise Uneditable(0, "damaged: it ends in the middle of a character") from None
+        # Some code pages have two spellings of a character, and the guess may be wrong.
+        if whole.encode(self._encoding, self._errors) != data:
+            raise Uneditable(0, "not saved as UTF-8, and an edit would change other characters")
+        text = whole.lstrip("\ufeff").rstrip(textfile.PADDING)
+        self._before, self._after = whole.split(text, 1) if text else (whole, "")
+        self._text = YamlText(text, unicode=self._encoding.startswith("utf"))
+
+    def get(self, keys: Keys) -> Any:
+        """The value as `values_of` reads it; None if there is none."""
+        value: Any = self.values
+        for key in keys:
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+    def set(self, keys: Keys, value: Any) -> None:
+        """Set a value, and make the mappings above it if they are missing."""
+        self.update(keys[:-1], {keys[-1]: value})
+
+    def update(self, keys: Keys, entries: Mapping[str, Any]) -> None:
+        """Set several values in one mapping, which is quicker than one at a time. None deletes."""
+        mapping = self._mapping(keys)
+        new = {key: value for key, value in entries.items() if value is not None}
+        replaced = [key for key in new if key in mapping]
+        if added := {key: value for key, value in new.items() if key not in mapping}:
+            self._text.add(keys, added)
+        for key in replaced:
+            self._text.replace((*keys, key), new[key])
+        mapping.update(as_read(new))
+        for key, value in entries.items():
+            if value is None:
+                self.delete((*keys, key))
+
+    def delete(self, keys: Keys) -> None:
+        """Delete a key, and each mapping above it that is left with neither value nor comment."""
+        mapping = self.get(keys[:-1])
+        if not isinstance(mapping, dict) or keys[-1] not in mapping:
+            return
+        self._text.delete(keys)
+        del mapping[keys[-1]]
+        if not mapping and keys[:-1] and not self._text.has_comment(keys[:-1]):
+            self.delete(keys[:-1])
+
+    def append(self, keys: Keys, item: str) -> bool:
+        """Add an item to a list, which is made if it is missing. False if it is there already."""
+        items = self._items(keys)
+        if item in items:
+            return False
+        if items and items is self.get(keys):
+            self._text.append_item(keys, item)
+            items.append(item)
+        else:
+            self.set(keys, [*items, item])
+        return True
+
+    def remove(self, keys: Keys, item: str) -> bool:
+        """Take an item out of a list, and delete a list that is left empty. False if not there."""
+        items = self._items(keys)
+        if item not in items:
+            return False
+        if all(other == item for other in items):
+            self.delete(keys)
+            return True
+        while item in items:
+            self._text.delete_item(keys, items.index(item))
+            items.remove(item)
+        return True
+
+    def result(self) -> bytes:
+        """The edited file. It is parsed again, to check that it says just what was meant."""
+        try:
+            whole = self._before + self._text.text + self._after
+            data = whole.encode(self._encoding, self._errors)
+            is_exact = _essence(values_of(data)) == _essence(self.values)
+        except (Uneditable, UnicodeError):
+            is_exact = False
+        if not is_exact:
+            raise Uneditable(0, _UNSAFE)
+        return data
+
+    def _mapping(self, keys: Keys) -> dict[str, Any]:
+        mapping = self.values
+        for key in keys:
+            if not mapping.get(key):
+                mapping[key] = {}
+            mapping = mapping[key]
+            if not isinstance(mapping, dict):
+                raise Uneditable(0, f"'{key}' is not a mapping of names")
+        return mapping
+
+    def _items(self, keys: Keys) -> list[Any]:
+        """A lone value counts as a list of one."""
+        value = self.get(keys)
+        if isinstance(value, list):
+            return value
+        if value and isinstance(value, dict):
+            raise Uneditable(0, f"'{keys[-1]}' is not a list")
+        return [value] if value else []
+
+
+def values_of(data: bytes) -> dict[str, Any]:
+    """The file as plain values, with every scalar as text."""
+    try:
+        document = yamlfile.parse(textfile.decode(data, textfile.guessed_encoding(data)))
+    except yamlfile.YamlError as error:
+        raise Uneditable(error.line, str(error)) from None
+    if document is None:
+        return {}
+    if not isinstance(document, yamlfile.Fields):
+        raise Uneditable(document.line, "not a mapping of 'name: value' lines")
+    return dict(yamlfile.to_builtin(document))
+
+
+def as_read(value: Any) -> Any:
+    """What `values_of` gives for a value once it is written."""
+    if isinstance(value, dict):
+        return {key: as_read(item) for key, item in value.items()}
+    if isinstance(value, (list, tuple)):
+        return [as_read(item) for item in value]
+    if isinstance(value, (bool, int, float)):
+        return str(value).lower()
+    return value
+
+
+def _essence(value: Any) -> Any:
+    """The value without what an edit nearby may change: empty keys and trailing white space."""
+    if isinstance(value, dict):
+        reduced = {key: _essence(item) for key, item in value.items()}
+        return {key: item for key, item in reduced.items() if item is not None} or None
+    if isinstance(value, list):
+        return [_essence(item) for item in value] or None
+    return value.rstrip() if isinstance(value, str) else value

@@ -1,0 +1,128 @@
+"""Labelled prompts, from a table, JSON, JSON Lines or YAML."""
+
+from __future__ import annotations
+
+import os
+import re
+import sys
+from typing import Any
+
+from skill_router.base import files, textfile
+from skill_router.base.errors import Problem, RouterError, did_you_mean
+from skill_router.base.record import Record
+from skill_router.tools.eval import json_rows, table_rows, yaml_rows
+from skill_router.tools.eval.rows import KEYS, CaseRow, RowError
+
+MAX_BYTES = 32 << 20
+_EXAMPLE = '{"prompt": "set up a database", "expect": ["rds-postgres"]}'
+_MAX_FAULTS_SHOWN = 20
+_WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
+_FENCED = re.compile(r"(\s*)```\w*(\n.*\n)```\s*", re.DOTALL)
+
+
+class Case(Record):
+    prompt: str
+    expect: tuple[str, ...] | None  # empty: nothing should fire; None: unknown
+    reject: tuple[str, ...] = ()
+    also_ok: tuple[str, ...] = ()
+    line: int = 0
+
+
+def read_cases(path: str) -> tuple[list[Case], list[Problem]]:
+    """The cases in a file, and a warning for each that may not say what its author meant.
+
+    `-` is stdin. Raises RouterError, naming every faulty line.
+    """
+    data = _bytes_of(path)
+    if path == "-":
+        path = "stdin"
+    text, warnings = textfile.decode_guessing(data, path)
+    try:
+        rows = _rows(text, os.path.splitext(path)[1].lower())
+    except RowError as error:
+        raise RouterError(f"{path}:{error.line}: {error}") from None
+    cases, faults = [], []
+    for row in rows:
+        try:
+            cases.append(_case(row))
+        except RowError as error:
+            faults.append(f"{path}:{error.line}: {error}")
+        if row.warning:
+            warnings.append(Problem(path, row.line, row.warning, "warning"))
+    if len(faults) > _MAX_FAULTS_SHOWN:
+        faults[_MAX_FAULTS_SHOWN:] = [f"and {len(faults) - _MAX_FAULTS_SHOWN} more."]
+    if faults or not cases:
+        raise RouterError("\n".join(faults) or f"{path}: holds no case. Add one, as in {_EXAMPLE}")
+    return cases, warnings
+
+
+def _bytes_of(path: str) -> bytes:
+    if path.lower().endswith(_WORKBOOKS):
+        raise RouterError(f"{path}: is a workbook. Save the sheet of cases as CSV, and give that.")
+    if path != "-":
+        return files.read_bytes(path, MAX_BYTES)
+    data = sys.stdin.buffer.read(MAX_BYTES + 1)
+    if len(data) > MAX_BYTES:
+        raise RouterError(f"stdin: is over the limit of {MAX_BYTES:,} bytes. Split the cases.")
+    return data
+
+
+def _rows(text: str, suffix: str) -> list[CaseRow]:
+    """The rows in the format that the suffix names or, failing that, that the text is in."""
+    if fenced := _FENCED.fullmatch(text):  # as copied from a chat or a Markdown page
+        text = fenced[1] + fenced[2]
+    as_json = json_rows.without_comments(text)
+    start = as_json.lstrip().partition("\n")[0]
+    if suffix in (".csv", ".tsv", ".tab"):
+        return table_rows.read(text)
+    if start.startswith(("[", "{")) and (rows := json_rows.read_document(as_json)) is not None:
+        return rows
+    if suffix in (".yaml", ".yml"):
+        return yaml_rows.read(text)
+    if suffix in (".jsonl", ".ndjson") or json_rows.is_first_of_lines(start):
+        return json_rows.read_lines(as_json)
+    try:
+        # YAML also reads JSON that has a comma too many.
+        return yaml_rows.read(text)
+    except RowError as error:
+        if table_rows.has_header(text):
+            return table_rows.read(text)
+        if suffix == ".json" or start.startswith(("[", "{")):
+            raise json_rows.fault_in(as_json) or error from None
+        raise
+
+
+def _case(row: CaseRow) -> Case:
+    fields = row.fields
+    if row.fault:
+        raise RowError(row.line, row.fault)
+    if not isinstance(fields, dict):
+        raise RowError(row.line, f"not a case. Write one like {_EXAMPLE}")
+    # Other keys are the user's own notes, unless one looks like a slip for a key that is missing.
+    for key in fields.keys() - KEYS:
+        if hint := did_you_mean(key, [known for known in KEYS if known not in fields]):
+            raise RowError(row.line, f"unknown key '{key}'.{hint}")
+    if not isinstance(fields.get("prompt"), str):
+        raise RowError(row.line, "'prompt' is missing or is not text. Give the prompt to route.")
+    if "expect" not in fields and "reject" not in fields:
+        remedy = "List the right skills, or give [] if none should fire."
+        raise RowError(row.line, f"'expect' is missing. {remedy}")
+    return Case(
+        prompt=fields["prompt"],
+        expect=None if fields.get("expect") is None else _names(row, "expect"),
+        reject=_names(row, "reject"),
+        also_ok=_names(row, "also_ok"),
+        line=row.line,
+    )
+
+
+def _names(row: CaseRow, key: str) -> tuple[str, ...]:
+    value: Any = row.fields.get(key)
+    if value is None:
+        return ()
+    if isinstance(value, str):
+        return (value,)
+    if not isinstance(value, list) or not all(isinstance(name, str) for name in value):
+        remedy = 'Write it like ["pdf"].'
+        raise RowError(row.line, f"'{key}' is not a name or a list of names. {remedy}")
+    return tuple(value)

@@ -1,0 +1,162 @@
+"""Replay past conversations from nothing learnt, and compare each answer with the real loads."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+
+from skill_router.base.record import Record
+from skill_router.base.redact import redact
+from skill_router.base.terminal import one_line
+from skill_router.core.evidence.habits.memory import Memory
+from skill_router.core.skills.library import Library
+from skill_router.core.text import gate
+from skill_router.hosts.claude.transcript_events import PastEvent
+from skill_router.tools.eval.figures import Figure
+from skill_router.tools.eval.player import Player
+from skill_router.tools.learn.archive import Archive, PastConversation
+
+_OFFERED_DEPTH = 3
+_SHOWN_CHARACTERS = 200
+_NOT_SCORED = (gate.EMPTY, gate.SLASH_COMMAND, gate.NOTIFICATION)
+
+
+class MissedSkill(Record):
+    skill: str
+    missed: int
+    loaded: int
+    prompt: str  # the longest on which it was missed, since "yes" would tell nothing
+
+
+class PastScore(Record):
+    conversations: int
+    prompts: int
+    caught: Figure
+    spoke: Figure
+    most_missed: tuple[MissedSkill, ...]
+    never_used: tuple[str, ...]
+
+
+class _Exchange:
+    """A typed prompt, the replay's answer to it, and what the agent really did."""
+
+    def __init__(self, prompt: str, helped_with: set[str], *, spoke: bool) -> None:
+        self.prompt = one_line(redact(prompt[: _SHOWN_CHARACTERS * 4]), _SHOWN_CHARACTERS)
+        self.helped_with = helped_with
+        self.spoke = spoke
+        self.was_served = False  # the router was there, and inlined a skill
+        self.loaded: set[str] = set()
+
+
+class _Replay:
+    """One conversation, which others may interrupt."""
+
+    def __init__(self, library: Library, memory: Memory, exchanges: list[_Exchange]) -> None:
+        self.used: set[str] = set()
+        self._player = Player(library, memory)
+        self._exchanges = exchanges
+        self._inlined: set[str] = set()
+        self._current: _Exchange | None = None
+
+    def play(self, event: PastEvent) -> None:
+        if event.kind == "reset":
+            self._player.begin()
+        elif event.kind == "prompt":
+            self._prompt(event)
+        elif event.kind == "load" and event.text:
+            self._load(event)
+        if served := _inlined_in(event):
+            self.used |= served
+            if self._current and event.kind == "prompt":
+                self._current.was_served = True
+
+    def _prompt(self, event: PastEvent) -> None:
+        turn = self._player.prompt(event.text, event.last_reply, event.time)
+        shown = [it for it in turn.trace.deliveries if it.delivery != "withheld"]
+        offered = [it.name for it in shown if it.role in ("primary", "suggested")]
+        self._current = None
+        if turn.gated not in _NOT_SCORED:
+            helped_with = {*offered[:_OFFERED_DEPTH], *self._inlined}
+            self._current = _Exchange(event.text, helped_with, spoke=bool(turn.context))
+            self._exchanges.append(self._current)
+        elif turn.gated == gate.SLASH_COMMAND:
+            self.used.update(str(it["name"]) for it in turn.events if it["event"] == "skill_loaded")
+        self._inlined.update(it.name for it in shown if it.delivery == "inline")
+
+    def _load(self, event: PastEvent) -> None:
+        skill = self._player.library.catalog.skill(event.text)
+        if self._current and skill and not skill.hidden and skill.name not in self.used:
+            self._current.loaded.add(skill.name)
+        self.used.add(event.text)
+        if event.text not in self._inlined:  # an agent that had the body would not have loaded it
+            self._player.load(event.text, event.time)
+
+
+def score_past(
+    archive: Archive, installed: set[str], on_played: Callable[[int, int], None]
+) -> PastScore:
+    """`installed` holds this project's skills. `on_played` gets the events done and in all."""
+    timeline: list[tuple[float, PastConversation, PastEvent]] = []
+    installed, used = set(installed), set[str]()
+    last_events = {}
+    listed = set()
+    for past in archive.conversations:
+        events, *subagents = archive.threads(past) or [[]]
+        if past.folder not in listed:
+            listed.add(past.folder)
+            installed |= visible_skills(archive.library_of(past))
+        for event in (event for thread in subagents for event in thread):
+            used |= {event.text, *_inlined_in(event)}
+        time = 0.0
+        for event in events:
+            time = max(time, event.time)
+            timeline.append((time, past, event))
+            last_events[past] = event
+    # Conversations overlap, and none may learn from another's future.
+    timeline.sort(key=lambda entry: entry[0])
+    memory = Memory.empty(timeline[0][0] if timeline else 0)
+    exchanges: list[_Exchange] = []
+    replays: dict[PastConversation, _Replay] = {}
+    for done, (_, past, event) in enumerate(timeline):
+        on_played(done, len(timeline))
+        if past not in replays:
+            replays[past] = _Replay(archive.library_of(past), memory, exchanges)
+        replays[past].play(event)
+        if event is last_events[past]:
+            used |= replays.pop(past).used
+    return _score(exchanges, len(last_events), installed - used)
+
+
+def visible_skills(library: Library) -> set[str]:
+    catalog = library.catalog
+    return {catalog.original(skill.name) for skill in catalog.skills() if not skill.hidden}
+
+
+def _inlined_in(event: PastEvent) -> set[str]:
+    return {it.name for it in event.deliveries if it.delivery == "inline"}
+
+
+def _score(exchanges: list[_Exchange], conversations: int, unused: set[str]) -> PastScore:
+    loading = [it for it in exchanges if it.loaded]
+    # Where the router had inlined a skill, nobody knows whether the agent would have loaded it.
+    ordinary = [it for it in exchanges if not it.loaded and not it.was_served]
+    misses = [it for it in loading if not it.loaded & it.helped_with]
+    return PastScore(
+        conversations=conversations,
+        prompts=len(exchanges),
+        caught=Figure(len(loading) - len(misses), len(loading)),
+        spoke=Figure(sum(it.spoke for it in ordinary), len(ordinary)),
+        most_missed=_most_missed(misses, loading),
+        never_used=tuple(sorted(unused)),
+    )
+
+
+def _most_missed(misses: list[_Exchange], loading: list[_Exchange]) -> tuple[MissedSkill, ...]:
+    loaded = Counter(name for it in loading for name in it.loaded)
+    missed = Counter(name for it in misses for name in sorted(it.loaded))
+    by_length = sorted(misses, key=lambda it: len(it.prompt))
+    prompts = {name: it.prompt for it in by_length for name in it.loaded}
+    return tuple(
+        MissedSkill(name, times, loaded[name], prompts[name])
+        for name, times in missed.most_common()
+    )

@@ -1,0 +1,102 @@
+"""An evaluation, for a person or for a script."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from skill_router.base.terminal import Styled, bar, counted, one_line, say
+from skill_router.core.trace import LlmCall
+from skill_router.tools.eval.figures import TITLES, Figure, RoutedCase, confusions_of
+
+_MEANINGS = {
+    "first": "a right skill comes first",
+    "top_10": "a right skill is a candidate",
+    "delivered": "a right skill reaches the agent",
+    "noise": "output where none was expected",
+    "sure": "a skill is loaded, not just suggested",
+    "sure_precision": "the loaded skill is right",
+    "rejected": "a rejected skill is loaded",
+}
+
+
+def as_json(
+    outcomes: Sequence[RoutedCase], figures: dict[str, Figure], calls: Sequence[LlmCall]
+) -> dict[str, object]:
+    misses = [
+        {
+            **outcome.case.as_dict(),
+            "fault": outcome.fault(),
+            "first": outcome.first,
+            "output": outcome.output,
+        }
+        for outcome in outcomes
+        if outcome.fault()
+    ]
+    return {
+        "cases": len(outcomes),
+        "figures": {name: figure.share for name, figure in figures.items()},
+        "counts": {name: figure.as_dict() for name, figure in figures.items()},
+        "misses": misses,
+        "confusions": [confusion.as_dict() for confusion in confusions_of(outcomes)],
+        "llm": _usage(calls),
+    }
+
+
+def show_report(
+    outcomes: Sequence[RoutedCase],
+    figures: dict[str, Figure],
+    calls: Sequence[LlmCall],
+    most: int | None,
+) -> None:
+    say(Styled(counted(len(outcomes), "case"), "bold"), "\n")
+    for name, figure in figures.items():
+        if figure.share is not None:
+            amount = f"{figure.share:>6.1%}  {bar(figure.share)}  {figure.count}/{figure.total}"
+            say(f"  {TITLES[name]:<15} {amount:<40} ", Styled(_MEANINGS[name], "dim"))
+        elif name != "rejected":
+            say(f"  {TITLES[name]:<15} ", Styled("     -  no case measures it", "dim"))
+    if calls:
+        usage = _usage(calls)
+        say(
+            f"\n  Planner: {counted(len(calls), 'call')}, {usage['failed']} failed, "
+            f"median {usage['median_milliseconds']} ms, "
+            f"{usage['input_tokens']:,} tokens in and {usage['output_tokens']:,} out"
+        )
+    _show_list("Misses", [_miss(outcome) for outcome in outcomes if outcome.fault()], most)
+    confusions = [
+        f"{pair.count:>3} × {one_line(pair.expected)} lost to {one_line(pair.got)}"
+        for pair in confusions_of(outcomes)
+    ]
+    _show_list("Confused pairs", confusions, most)
+
+
+def _usage(calls: Sequence[LlmCall]) -> dict[str, int]:
+    times = sorted(call.milliseconds for call in calls)
+    return {
+        "calls": len(calls),
+        "failed": len([call for call in calls if call.error]),
+        "median_milliseconds": round(times[len(times) // 2]) if times else 0,
+        "input_tokens": sum(call.input_tokens for call in calls),
+        "output_tokens": sum(call.output_tokens for call in calls),
+    }
+
+
+def _miss(outcome: RoutedCase) -> str:
+    case = outcome.case
+    expected = ", ".join(case.expect or ()) or "nothing"
+    if outcome.verdicts().get("rejected") and not outcome.verdicts().get("noise"):
+        expected = f"anything but {', '.join(case.reject)}"
+    got = ", ".join(outcome.output) or "nothing"
+    if outcome.first and not outcome.output:
+        got += f" (best candidate: {outcome.first})"
+    verdict = one_line(f"{outcome.fault()}: expected {expected}; got {got}")
+    return f"line {case.line}: {one_line(case.prompt, 85)}\n    {verdict}"
+
+
+def _show_list(title: str, entries: list[str], most: int | None) -> None:
+    if entries:
+        say("\n", Styled(f"{title} ({len(entries)})", "bold"))
+    for entry in entries[:most]:
+        say("  ", entry)
+    if most is not None and len(entries) > most:
+        say(Styled(f"  and {len(entries) - most} more; --all lists them", "dim"))

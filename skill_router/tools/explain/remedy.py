@@ -1,0 +1,201 @@
+"""The commands and manifest lines that bring a skill into a route. They are tried first."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterator
+from typing import Any
+
+from skill_router.base.errors import RouterError
+from skill_router.base.record import Record
+from skill_router.core.rules.triggers import PromptStems, has_phrase
+from skill_router.core.skills.manifests import load_manifests
+from skill_router.core.skills.model import Choice, Manifest, SkillEntry
+from skill_router.core.text.reading import read_prompt
+from skill_router.core.text.words import split_words
+from skill_router.core.trace import Trace
+from skill_router.core.turn import take_turn
+from skill_router.tools.corrections.bars import bars_on
+from skill_router.tools.corrections.commands import command_line
+from skill_router.tools.corrections.manifest_file import (
+    is_users_own,
+    project_manifest,
+    user_manifest,
+)
+from skill_router.tools.corrections.muting import with_unmuted
+from skill_router.tools.corrections.teaching import example_from
+from skill_router.tools.editors.yamltext import as_yaml
+from skill_router.tools.explain.routed_prompt import RoutedPrompt
+from skill_router.tools.validate.triggers import breadth_fault
+
+_LONGEST_TRIGGER = 12  # words
+_NO_MANIFEST = Manifest({}, {}, {})
+
+
+class Edit(Record):
+    """YAML to merge into the manifest at `path`. Each key in it replaces the one that is there."""
+
+    path: str
+    lines: str
+    by_command: bool = False  # the answer's commands make this edit
+
+
+class Remedy(Record):
+    commands: tuple[str, ...] = ()
+    edits: tuple[Edit, ...] = ()
+
+
+class _KeyChange(Record):
+    path: str
+    owner: Choice | None  # None for the list `muted`
+    key: str
+    value: Any
+    command: str = ""
+
+
+def is_delivered(wanted: Choice, trace: Trace) -> bool:
+    if wanted.kind == "task":
+        return trace.route.matched == wanted.name
+    sent = {delivery.name for delivery in trace.deliveries if delivery.delivery != "withheld"}
+    return wanted.name in trace.route.execution_order and wanted.name in sent
+
+
+def find_remedy(wanted: Choice, case: RoutedPrompt) -> Remedy:
+    """Return the smallest that works with the LLM off, which is empty if nothing does."""
+    finder = _RemedyFinder(wanted, case)
+    lifts = finder.lifts()
+    attempts = [lifts] if lifts else []
+    attempts += [[*lifts, *changes] for changes in finder.additions()]
+    for changes in attempts:
+        if finder.works(changes):
+            commands = dict.fromkeys(change.command for change in changes if change.command)
+            return Remedy(tuple(commands), _as_edits(changes))
+    return Remedy()
+
+
+def vetoing_phrases(entry: SkillEntry | None, text: str) -> tuple[str, ...]:
+    prompt = read_prompt(text)
+    stems = PromptStems(list(prompt.tokens), prompt)
+    return tuple(phrase for phrase in entry.never_on if has_phrase(stems, phrase)) if entry else ()
+
+
+def as_lines(sections: dict[str, Any]) -> str:
+    return "\n".join(as_yaml(sections)) + "\n"
+
+
+class _RemedyFinder:
+    def __init__(self, wanted: Choice, case: RoutedPrompt) -> None:
+        self._wanted = wanted
+        self._case = case
+        self._catalog = catalog = case.library.catalog
+        self._host = case.library.host.name
+        self._files = {it.path: load_manifests((it,)) for it in catalog.layout.manifests}
+        self._own = [path for path in self._files if is_users_own(path, catalog.layout)]
+
+    def lifts(self) -> list[_KeyChange]:
+        """Return what lifts each bar that stands in a file of the user's own."""
+        wanted, changes = self._wanted, []
+        for bar in bars_on(wanted.name, self._catalog, self._host):
+            if bar.manifest and bar.kind == "muted":
+                items = [item for item, _, _ in self._files[bar.manifest].muted]
+                items = with_unmuted(items, wanted.name, self._catalog)
+                changes.append(_KeyChange(bar.manifest, None, "muted", items, bar.command))
+            elif bar.manifest:
+                changes.append(_KeyChange(bar.manifest, wanted, "auto", True, bar.command))
+        for path in self._own:
+            entry = self._entry(path, wanted.name)
+            if phrases := vetoing_phrases(entry, self._case.text):
+                kept = [phrase for phrase in entry.never_on if phrase not in phrases]
+                changes.append(_KeyChange(path, wanted, "never_on", kept))
+        return changes
+
+    def additions(self) -> Iterator[list[_KeyChange]]:
+        """Yield the prompt as an example. Where a name decided, that takes a dependency."""
+        try:
+            example = example_from(self._case.text)
+        except RouterError:
+            return
+        if self._wanted.kind == "task":
+            yield from self._as_trigger(example)
+            return
+        yield self._as_example(example)
+        trace = self._case.trace
+        is_named = any(step.tier == "names" and step.decided for step in trace.steps)
+        if is_named and trace.route.skills and self._wanted.name not in trace.route.skills:
+            winner = trace.route.skills[0]
+            path = self._manifest_for(winner, self._wanted.name)
+            needed = [name for name, _, _ in self._entry(path, winner).depends_on]
+            yield [_KeyChange(path, Choice(winner), "depends_on", [*needed, self._wanted.name])]
+
+    def works(self, changes: list[_KeyChange]) -> bool:
+        files, case = dict(self._files), self._case
+        for change in changes:
+            files[change.path] = _changed(files.get(change.path, _NO_MANIFEST), change)
+        trial = copy.copy(case.library)
+        trial.settings = trial.settings.replace(llm_mode="off")
+        trial.opened = self._catalog.under(files)
+        turn = take_turn(case.text, trial, case.conversation, case.circumstances)
+        # The only problem that these changes can add is a cycle.
+        has_new_problem = len(turn.problems) > len(trial.opened.problems)
+        makes_cycle = changes[-1].key == "depends_on" and has_new_problem
+        return is_delivered(self._wanted, turn.trace) and not makes_cycle
+
+    def _as_example(self, example: str) -> list[_KeyChange]:
+        """It goes where the same words are a not-example, which `teach` then takes out."""
+        wanted, words = self._wanted, split_words(example)
+        path = self._manifest_for(wanted.name)
+        in_project = project_manifest(self._catalog.layout)
+        if words in map(split_words, self._entry(in_project, wanted.name).not_examples):
+            path = in_project
+        command = command_line(
+            "teach", wanted.name, example, host=self._host, in_project=path != user_manifest()
+        )
+        entry = self._entry(path, wanted.name)
+        changes = [_KeyChange(path, wanted, "examples", [*entry.examples, example], command)]
+        kept = [text for text in entry.not_examples if split_words(text) != words]
+        if len(kept) < len(entry.not_examples):
+            changes.append(_KeyChange(path, wanted, "not_examples", kept, command))
+        return changes
+
+    def _as_trigger(self, example: str) -> Iterator[list[_KeyChange]]:
+        """A task has no examples. Only a whole request is narrow enough to be its trigger."""
+        task = self._catalog.tasks[self._wanted.name]
+        is_narrow = 2 < len(split_words(example)) <= _LONGEST_TRIGGER and not breadth_fault(example)
+        if is_narrow and task.manifest in self._own:
+            yield [_KeyChange(task.manifest, self._wanted, "triggers", [*task.triggers, example])]
+
+    def _manifest_for(self, *names: str) -> str:
+        """What is said of a project's skill belongs in that project."""
+        if any(skill and skill.origin == "project" for skill in map(self._catalog.skill, names)):
+            return project_manifest(self._catalog.layout)
+        return user_manifest()
+
+    def _entry(self, path: str, name: str) -> SkillEntry:
+        return self._files.get(path, _NO_MANIFEST).skills.get(name) or SkillEntry(name, path, 0)
+
+
+def _changed(manifest: Manifest, change: _KeyChange) -> Manifest:
+    value = tuple(change.value) if isinstance(change.value, list) else change.value
+    if change.key in ("muted", "depends_on"):
+        value = tuple((name, change.path, 0) for name in value)
+    if change.owner is None:
+        return manifest.replace(muted=value)
+    name = change.owner.name
+    if change.owner.kind == "task":
+        task = manifest.tasks[name].replace(**{change.key: value})
+        return manifest.replace(tasks={**manifest.tasks, name: task})
+    entry = manifest.skills.get(name) or SkillEntry(name, change.path, 0)
+    return manifest.replace(skills={**manifest.skills, name: entry.replace(**{change.key: value})})
+
+
+def _as_edits(changes: list[_KeyChange]) -> tuple[Edit, ...]:
+    documents: dict[tuple[str, bool], dict[str, Any]] = {}
+    for change in changes:
+        fields = documents.setdefault((change.path, bool(change.command)), {})
+        if owner := change.owner:
+            fields = fields.setdefault(f"{owner.kind}s", {}).setdefault(owner.name, {})
+        fields[change.key] = change.value
+    return tuple(
+        Edit(path, as_lines(sections), by_command)
+        for (path, by_command), sections in documents.items()
+    )

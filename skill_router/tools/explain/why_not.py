@@ -1,0 +1,146 @@
+"""Where one skill lost, and what would change that."""
+
+from __future__ import annotations
+
+import copy
+import os
+
+from skill_router.base.errors import did_you_mean
+from skill_router.base.record import Record
+from skill_router.core.local import route_locally
+from skill_router.core.skills.availability import is_available
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.index.source_index import spelling
+from skill_router.core.skills.model import Choice
+from skill_router.core.state.history import gate_of
+from skill_router.core.text import gate
+from skill_router.core.trace import Trace
+from skill_router.core.turn import new_request, take_turn
+from skill_router.tools.corrections.manifest_file import is_users_own, user_manifest
+from skill_router.tools.explain import losses, remedy, standing
+from skill_router.tools.explain.remedy import Edit, Remedy
+from skill_router.tools.explain.routed_prompt import RoutedPrompt
+from skill_router.tools.explain.standing import Standing
+from skill_router.tools.validate.skill_files import unread_file_problems
+
+
+class WhyNot(Record):
+    name: str
+    outcome: str  # "delivered", or the way in which it lost; docs/debugging.md lists them
+    reason: str
+    advice: str = ""
+    tiers: tuple[Standing, ...] = ()
+    edits: tuple[Edit, ...] = ()
+    commands: tuple[str, ...] = ()
+
+
+def why_not(name: str, case: RoutedPrompt) -> WhyNot:
+    catalog = case.library.catalog
+    skill = None if name in catalog.tasks and not catalog.skill(name) else catalog.resolve(name)
+    if skill is None and name not in catalog.tasks:
+        return _not_installed(name, catalog)
+    wanted = Choice(skill.name) if skill else Choice(name, "task")
+    if answer := _never_routed(wanted, case):
+        return answer
+    shadow = _shadowed(wanted.name, catalog)
+    if remedy.is_delivered(wanted, case.trace):
+        return shadow or WhyNot(wanted.name, "delivered", _how_delivered(wanted.name, case.trace))
+    answer = _lost(wanted, case)
+    return answer.replace(advice=f"Also, {shadow.reason}. {answer.advice}") if shadow else answer
+
+
+def _never_routed(wanted: Choice, case: RoutedPrompt) -> WhyNot | None:
+    name, catalog = wanted.name, case.library.catalog
+    if not is_available(wanted, catalog):
+        skill = catalog.skill(name)
+        cause = skill.hidden.rstrip(".") if skill else "none of its skills can be delivered"
+        place = f" Its file is {skill.path}" if skill and not skill.plugin_root else ""
+        advice = f"No manifest line overrides that.{place}"
+        return WhyNot(name, "hidden", f"it is hidden from the model: {cause}", advice)
+    if gated := gate_of(case.trace):
+        reason = f"the prompt is {gate.describe(gated)}, which is not routed"
+        return WhyNot(name, "gated", reason, "No manifest line overrides that. Send a request.")
+    return None
+
+
+def _lost(wanted: Choice, case: RoutedPrompt) -> WhyNot:
+    catalog = case.library.catalog
+    request = new_request(case.text, case.library, case.conversation, case.circumstances)
+    local = route_locally(request, standing.RANKED_DEPTH)
+    tiers: tuple[Standing, ...] = ()
+    loss = losses.held(wanted, case) or losses.barred(wanted, case, local)
+    if loss is None:
+        tiers = (
+            standing.in_names(wanted, request.prompt, catalog),
+            standing.in_triggers(wanted, request.prompt, catalog),
+            standing.in_ranker(wanted, local),
+        )
+        loss = losses.beaten(wanted, case.trace, local, is_near_trigger=tiers[1].came_close)
+    if loss.advice:
+        return WhyNot(wanted.name, loss.outcome, loss.reason, loss.advice, tiers)
+    if case.is_past and _is_delivered_today(wanted, case):
+        advice = "Routed again today, in a new conversation, this prompt does get it."
+        return WhyNot(wanted.name, loss.outcome, loss.reason, advice)
+    found = remedy.find_remedy(wanted, case)
+    advice, commands = _advice(wanted, found, case), found.commands
+    if commands and any(source.origin == "starter" for source in catalog.layout.sources):
+        commands = ("skill-router add starter", *commands)
+    return WhyNot(wanted.name, loss.outcome, loss.reason, advice, tiers, found.edits, commands)
+
+
+def _is_delivered_today(wanted: Choice, case: RoutedPrompt) -> bool:
+    library = copy.copy(case.library)
+    library.settings = library.settings.replace(llm_mode="off")
+    turn = take_turn(case.text, library, case.conversation, case.circumstances)
+    return remedy.is_delivered(wanted, turn.trace)
+
+
+def _not_installed(name: str, catalog: Catalog) -> WhyNot:
+    if meanings := catalog.spelt(spelling(name)):
+        return WhyNot(name, "not_installed", f"it could mean {', '.join(meanings)}", "Name one.")
+    reason = "no skill or task of that name is installed"
+    for problem in unread_file_problems(catalog):
+        if name in problem.path.split(os.sep)[-2:]:
+            return WhyNot(name, "not_installed", reason, f"{problem.path} {problem.message}")
+    advice = did_you_mean(name, [*catalog.names(), *catalog.tasks]).strip()
+    if not advice and ":" in name:
+        advice = "Check that its plugin is installed and enabled."
+    return WhyNot(name, "not_installed", reason, advice or "See what is with: skill-router list")
+
+
+def _shadowed(name: str, catalog: Catalog) -> WhyNot | None:
+    skill, layout = catalog.skill(name), catalog.layout
+    losers = [path for other, path in catalog.shadowed() if other == name]
+    if not skill or not losers or os.path.realpath(losers[0]) == os.path.realpath(skill.path):
+        return None
+    manifest, path = user_manifest(), losers[0]
+    for place in layout.manifests:
+        folder = os.path.join(os.path.dirname(place.path), "")
+        if losers[0].startswith(folder) and is_users_own(place.path, layout):
+            manifest, path = place.path, losers[0].removeprefix(folder).replace(os.sep, "/")
+    other_name = f"{name}-local"
+    return WhyNot(
+        name,
+        "shadowed",
+        f"{losers[0]} is shadowed: the name means {skill.path}",
+        f"Rename its folder, or route it as {other_name} with these lines.",
+        edits=(Edit(manifest, remedy.as_lines({"skills": {other_name: {"path": path}}})),),
+    )
+
+
+def _how_delivered(name: str, trace: Trace) -> str:
+    for delivery in trace.deliveries:
+        if delivery.name == name:
+            detail = f": {delivery.reason}" if delivery.reason else ""
+            return f"it is in the route ({delivery.role}, {delivery.delivery}{detail})"
+    return "it is the task that was chosen"
+
+
+def _advice(wanted: Choice, found: Remedy, case: RoutedPrompt) -> str:
+    by_name = f'You can ask for it by name: "use the {wanted.name} {wanted.kind}".'
+    if not found.edits:
+        return f"No command or manifest line was found that changes this. {by_name}"
+    settings = case.library.settings
+    if settings.llm_mode == "strict" or (settings.llm_mode == "assist" and settings.llm_first):
+        return f"{by_name} The planner has the last word, but this puts it on the shortlist:"
+    return f"{by_name} For a lasting change, this was tried on the prompt and works:"

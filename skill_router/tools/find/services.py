@@ -1,0 +1,241 @@
+"""The search services: what each is asked, and what its answer means."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import quote, urlsplit
+
+import httpx2
+
+from skill_router.base.errors import RouterError
+from skill_router.base.record import Record
+from skill_router.base.redact import redact
+from skill_router.base.terminal import counted, one_line
+from skill_router.core.settings import Settings, load_settings, secret
+from skill_router.remote.net.addresses import Refused, WebError, absolute, host_of, parse_url
+from skill_router.remote.net.proxies import basic_login
+from skill_router.tools.find import checksums
+from skill_router.tools.find.budget import OverBudget
+from skill_router.tools.find.documents import objects_in, parse_json, text_in, without_markup
+from skill_router.tools.find.hits import SearchHit
+from skill_router.tools.find.installable import DOMAIN, REPOSITORY, add_source, skill_option
+from skill_router.tools.find.reputation import with_reputation
+from skill_router.tools.find.web import Web
+
+_GITHUB_FILTER = " filename:SKILL.md"
+
+
+class ServiceFailed(WebError):
+    pass
+
+
+class Service(Record):
+    base: str
+    path: str
+    parameters: Callable[[str], dict[str, str]]
+    read: Callable[[Any], list[SearchHit]]
+    searches_the_web: bool = False
+    key_variables: tuple[str, ...] = ()
+    key_header: tuple[str, str] = ("", "")  # its name, and what precedes the key
+    accept: str = "application/json"
+    if_denied: str = "Try again later."
+
+
+def search(web: Web, settings: Settings, query: str) -> list[SearchHit]:
+    """An empty list means that the service answered and has nothing."""
+    service = SERVICES[settings.search]
+    try:
+        url, headers = _request(service, settings, one_line(redact(query), 400))
+        response = web.ask_service(url, headers)
+        if response.status != 200:
+            is_denied = response.status in (401, 403, 422)
+            remedy = service.if_denied if is_denied else "Try again later, or use --search."
+            raise ServiceFailed(f"it answered {response.status}. {remedy}")
+        hits = service.read(parse_json(response))
+    except OverBudget:
+        raise
+    except ServiceFailed as error:
+        raise ServiceFailed(f"the {settings.search} search failed: {error}") from None
+    except WebError as error:
+        remedy = "Check the network and SKILL_ROUTER_SEARCH_URL."
+        raise ServiceFailed(f"the {settings.search} search failed: {error}. {remedy}") from None
+    ranked = [
+        hit.replace(found_on=settings.search, service_rank=(1 + 1 / (1 + rank / 4)) / 2)
+        for rank, hit in enumerate(hits)
+    ]
+    return with_reputation(ranked, query)
+
+
+def configured_base(settings: Settings) -> httpx2.URL | None:
+    if not settings.search_url:
+        return None
+    try:
+        return parse_url(settings.search_url).copy_with(userinfo=b"")
+    except Refused as error:
+        raise RouterError(
+            f"search_url: {error}. Set SKILL_ROUTER_SEARCH_URL to an http or https address."
+        ) from None
+
+
+def _request(service: Service, settings: Settings, query: str) -> tuple[httpx2.URL, dict[str, str]]:
+    if not (settings.search_url or service.base):
+        raise ServiceFailed("it has no address. Set SKILL_ROUTER_SEARCH_URL to your instance.")
+    base = configured_base(settings) or parse_url(service.base)
+    headers = {"accept": service.accept}
+    if settings.search_url:  # parsed first: urlsplit rejects a bare bracket in a password
+        headers |= basic_login("authorization", urlsplit(str(parse_url(settings.search_url))))
+    if service.key_variables:
+        if key := _key(service):
+            headers[service.key_header[0]] = service.key_header[1] + key
+        elif not settings.search_url:
+            raise ServiceFailed(f"it needs a key. {service.if_denied}")
+    path = base.path.rstrip("/").removesuffix(service.path) + service.path
+    return base.copy_with(path=path).copy_merge_params(service.parameters(query)), headers
+
+
+def _key(service: Service) -> str:
+    """`search_key` belongs to the configured service, even in a run that asks another."""
+    configured = SERVICES[load_settings().search]
+    own = secret("search_key") if configured is service or not configured.key_variables else ""
+    usual = (os.environ.get(name, "").strip() for name in service.key_variables)
+    return own or next(filter(None, usual), "")
+
+
+def _results(answer: Any, name: str) -> list[dict[str, Any]]:
+    if not isinstance(answer, dict) or not isinstance(answer.get(name), list):
+        raise ServiceFailed(
+            "its answer is not a list of results. "
+            "Check that SKILL_ROUTER_SEARCH_URL is the address of that kind of service."
+        )
+    return objects_in(answer, name)[:100]
+
+
+def _read_skills_sh(answer: Any) -> list[SearchHit]:
+    hits = {}
+    for entry in _results(answer, "skills"):
+        name, slug = skill_option(text_in(entry, "name")), one_line(text_in(entry, "id"), 300)
+        written = text_in(entry, "source") or slug.rpartition("/")[0]
+        url, source = _catalogued_place(written, slug)
+        if not (name and url):
+            continue
+        installs = _count(entry, "installs")
+        hit = SearchHit(
+            # The fragment tells apart the skills of one repository.
+            url=f"{url}#{quote(name)}" if source else url,
+            title=name,
+            about=counted(installs, "install") if installs else "",
+            kind="skill",
+            source=source,
+            skill=name if source else "",
+            publisher=_publisher(url),
+            installs=installs,
+        )
+        hits[hit.url] = hit
+    return list(hits.values())
+
+
+def _catalogued_place(written: str, slug: str) -> tuple[str, str]:
+    """Where a skill of skills.sh can be seen, and what `add` takes for it, if anything."""
+    if REPOSITORY.fullmatch(written):
+        return absolute("", f"https://github.com/{written}"), written
+    if DOMAIN.fullmatch(written):  # a site with an index of its own
+        return absolute("", f"https://{written}"), f"https://{written}"
+    if url := absolute("", written):
+        return url, add_source(url) or (url if parse_url(url).path == "/" else "")
+    return absolute("", f"https://skills.sh/{quote(slug)}"), ""
+
+
+def _publisher(address: str) -> str:
+    url = parse_url(address)
+    return url.path.split("/")[1].lower() if host_of(url) == "github.com" else host_of(url)
+
+
+def _count(entry: dict[str, Any], name: str) -> int:
+    return max(0, entry[name]) if type(entry.get(name)) is int else 0
+
+
+def _read_github(answer: Any) -> list[SearchHit]:
+    items = _results(answer, "items")
+    if not items and answer.get("incomplete_results"):
+        raise ServiceFailed("it timed out before it found anything. Try again.")
+    hits = []
+    for item in items:
+        repository = text_in(item.get("repository"), "full_name")
+        url = absolute("", text_in(item, "html_url"))
+        *folders, filename = text_in(item, "path").split("/")
+        if filename != "SKILL.md" or not url or not REPOSITORY.fullmatch(repository):
+            continue
+        is_public = host_of(parse_url(url)) == "github.com"
+        source = repository if is_public else absolute(url, f"/{repository}.git")
+        name = skill_option(folders[-1]) if folders else ""
+        about = one_line(text_in(item["repository"], "description"), 300)
+        # GitHub counts no installs. Where it sends a repository's stars, they stand for them.
+        stars = _count(item["repository"], "stargazers_count")
+        hit = SearchHit(
+            url, name or repository, about=about, publisher=_publisher(url), installs=stars
+        )
+        hits.append(hit.replace(kind="skill", source=source, skill=name))
+    return hits
+
+
+def _read_searxng(answer: Any) -> list[SearchHit]:
+    results = _results(answer, "results")
+    if not results and answer.get("unresponsive_engines"):
+        engines = one_line(str(answer["unresponsive_engines"]), 200)
+        raise ServiceFailed(f"its engines did not respond: {engines}. Try again later.")
+    return _web_hits(results, "content")
+
+
+def _read_brave(answer: Any) -> list[SearchHit]:
+    has_no_hits = isinstance(answer, dict) and not {"web", "error"} & answer.keys()
+    if has_no_hits:
+        return []
+    web = answer.get("web") if isinstance(answer, dict) else None
+    return _web_hits(_results(web, "results"), "description")
+
+
+def _web_hits(results: list[dict[str, Any]], summary: str) -> list[SearchHit]:
+    hits = []
+    for result in results:
+        if url := absolute("", text_in(result, "url")):
+            title, about = (without_markup(text_in(result, name)) for name in ("title", summary))
+            is_mentioned = checksums.is_mentioned(f"{title} {about}")
+            hits.append(SearchHit(url, title, about=about, mentions_checksum=is_mentioned))
+    return hits
+
+
+SERVICES = {
+    "skills.sh": Service(
+        "https://skills.sh", "/api/search", lambda q: {"q": q, "limit": "20"}, _read_skills_sh
+    ),
+    "github": Service(
+        "https://api.github.com",
+        "/search/code",
+        lambda q: {"q": q[: 256 - len(_GITHUB_FILTER)] + _GITHUB_FILTER},
+        _read_github,
+        key_variables=("GITHUB_TOKEN", "GH_TOKEN"),
+        key_header=("authorization", "Bearer "),
+        accept="application/vnd.github+json",
+        if_denied="Set a valid GITHUB_TOKEN; it allows 10 code searches a minute.",
+    ),
+    "searxng": Service(
+        "",
+        "/search",
+        lambda q: {"q": q, "format": "json"},
+        _read_searxng,
+        searches_the_web=True,
+        if_denied="Add json to search.formats in the instance's settings.yml.",
+    ),
+    "brave": Service(
+        "https://api.search.brave.com",
+        "/res/v1/web/search",
+        lambda q: {"q": " ".join(q.split()[:50]), "count": "20"},
+        _read_brave,
+        searches_the_web=True,
+        key_variables=("BRAVE_API_KEY",),
+        key_header=("x-subscription-token", ""),
+        if_denied="Set a valid BRAVE_API_KEY.",
+    ),
+}

@@ -1,0 +1,178 @@
+"""Every request of a search: checked, counted, spaced out, and never made twice."""
+
+from __future__ import annotations
+
+import threading
+import time
+import zlib
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future
+from functools import partial
+from typing import Any, TypeVar
+
+import httpx2
+from protego import Protego
+
+from skill_router.core.settings import Settings
+from skill_router.remote.net.addresses import Guard, Outage, Refused, WebError, host_of
+from skill_router.remote.net.download import follow, redirect_target
+from skill_router.remote.net.exchange import ROBOT_NAME, Outgoing, WebResponse, exchange
+from skill_router.tools.find.budget import SearchBudget
+from skill_router.tools.find.checksums import is_checksum_file
+from skill_router.tools.find.results import ConsultedSource
+from skill_router.tools.find.safety import fault_of_host
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_MAX_TIMEOUT_S = 86_400
+_COSTS = {"search": ("searches",), "page": ("fetches", "gets"), "head": ("heads",)}
+
+
+class Redirected(Refused):
+    """Refused for where it leads."""
+
+
+class Web:
+    def __init__(self, settings: Settings, guard: Guard) -> None:
+        self.guard = guard
+        self.budget = SearchBudget(settings)
+        self._settings = settings
+        self._slots = threading.Semaphore(settings.find_concurrency)
+        self._lock = threading.Lock()
+        self._done: dict[tuple[str, str], Future[Any]] = {}
+        self._sources: dict[tuple[str, str], ConsultedSource] = {}
+        self._last_start: dict[str, float] = {}
+        self._crawl_delays: dict[str, float] = {}
+
+    @property
+    def sources(self) -> tuple[ConsultedSource, ...]:
+        return tuple(self._sources.values())
+
+    def fetch(self, kind: str, address: str) -> WebResponse:
+        """Any response but a redirect, or raises WebError. `kind` is as in `ConsultedSource`."""
+        return self._recorded(kind, address, lambda: self._follow(kind, address))
+
+    def ask_service(self, url: httpx2.URL, headers: dict[str, str]) -> WebResponse:
+        """Only this request carries a key. Where it redirects is an address like any other."""
+
+        def ask() -> WebResponse:
+            response = self._request("search", Outgoing("GET", url, headers, True, True))
+            if response.location:
+                return self._follow("service", redirect_target(response))
+            return response
+
+        return self._recorded("search", str(url), ask)
+
+    def robots(self, url: httpx2.URL) -> Protego:
+        address = str(url.join("/robots.txt"))
+
+        def read() -> Protego:
+            try:
+                response = self.fetch("robots", address)
+            except Redirected as error:
+                raise WebError(f"its robots.txt cannot be read: {error}") from None
+            # As in RFC 9309: no file allows everything, but a failing server allows nothing.
+            if response.is_outage:
+                raise Outage(f"its robots.txt answered {response.status}")
+            rules = Protego.parse(response.text() if response.status == 200 else "")
+            self._crawl_delays[host_of(url)] = rules.crawl_delay(ROBOT_NAME) or 0
+            return rules
+
+        return self._once(("rules", address), read)
+
+    def unzipped(self, response: WebResponse) -> bytes:
+        """A sitemap may be a gzip file, which counts at its full size."""
+        if not response.body.startswith(b"\x1f\x8b"):
+            return response.body
+        try:
+            unzipper = zlib.decompressobj(wbits=31)
+            body = unzipper.decompress(response.body, self._settings.find_max_fetch_bytes)
+        except zlib.error:
+            return b""
+        return body[: self.budget.take_bytes(len(body))]
+
+    def _follow(self, kind: str, address: str) -> WebResponse:
+        return follow(address, partial(self._ask, kind))
+
+    def _ask(self, kind: str, address: str, via: tuple[str, ...]) -> WebResponse:
+        try:
+            url = self.guard.check(address)
+            if reason := fault_of_host(host_of(url)):
+                raise Refused(reason)
+        except Refused as error:
+            raise (Redirected(f"it redirects, and {error}") if via else error) from None
+        if kind not in ("robots", "service"):
+            self._obey_robots(url)
+        # A page that was read has already said all that a HEAD would.
+        method = "HEAD" if kind == "head" and not self._was_read(url) else "GET"
+        reads_binary = kind != "page" or is_checksum_file(address)
+        outgoing = Outgoing(method, url, {}, self.guard.is_exempt(url), reads_binary)
+        return self._request("redirect" if via and kind == "page" else kind, outgoing)
+
+    def _was_read(self, url: httpx2.URL) -> bool:
+        earlier = self._done.get(("GET", str(url)))
+        return earlier is not None and earlier.exception() is None
+
+    def _obey_robots(self, url: httpx2.URL) -> None:
+        if not self.robots(url).can_fetch(str(url), ROBOT_NAME):
+            raise WebError("robots.txt disallows it")
+
+    def _request(self, kind: str, outgoing: Outgoing) -> WebResponse:
+        def send() -> WebResponse:
+            if outgoing.method == "GET":
+                self.budget.require("run_bytes")
+            self.budget.spend(*_COSTS.get(kind, ("gets",)))
+            with self._slots:
+                self._wait_for_turn(host_of(outgoing.url))
+                timeout_s = min(self._settings.find_timeout_s, _MAX_TIMEOUT_S)
+                limit = self._settings.find_max_fetch_bytes
+                return exchange(outgoing, timeout_s, limit, self.budget.take_bytes)
+
+        return self._once((outgoing.method, str(outgoing.url)), send)
+
+    def _wait_for_turn(self, host: str) -> None:
+        asked = self._crawl_delays.get(host, 0)
+        if asked > self._settings.find_timeout_s:
+            raise WebError(f"robots.txt asks for {asked:g} s between requests, too long to wait")
+        delay = max(self._settings.find_domain_delay_s, asked)
+        with self._lock:
+            now = time.monotonic()
+            start = max(now, self._last_start[host] + delay) if host in self._last_start else now
+            self._last_start[host] = start
+        time.sleep(start - now)
+
+    def _once(self, key: tuple[str, str], work: Callable[[], Result]) -> Result:
+        """A second caller, on any thread, gets the first one's result or error."""
+        mine: Future[Result] = Future()
+        with self._lock:
+            shared: Future[Result] = self._done.setdefault(key, mine)
+        if shared is mine:
+            _fulfil(mine, work)
+        return shared.result()
+
+    def _recorded(self, kind: str, address: str, work: Callable[[], WebResponse]) -> WebResponse:
+        try:
+            response = work()
+        except WebError as error:
+            self._sources[kind, address] = ConsultedSource(kind, address, 0, str(error))
+            raise
+        note = "cut at the size limit" if response.is_cut else ""
+        self._sources[kind, address] = ConsultedSource(kind, address, response.status, note)
+        return response
+
+
+def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """On daemon threads, so that Ctrl-C waits for no server. `Web` limits how many send at once."""
+    jobs: list[Future[Result]] = []
+    for item in items:
+        jobs.append(Future())
+        threading.Thread(target=_fulfil, args=(jobs[-1], work, item), daemon=True).start()
+    return [job.result() for job in jobs]
+
+
+def _fulfil(future: Future[Result], work: Callable[..., Result], *arguments: object) -> None:
+    try:
+        future.set_result(work(*arguments))
+    except BaseException as error:
+        future.set_exception(error)

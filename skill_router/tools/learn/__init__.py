@@ -1,0 +1,1 @@
+"""Learning habits from past conversations."""

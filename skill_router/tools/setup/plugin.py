@@ -1,0 +1,60 @@
+"""The Python side of hooks/plugin.sh."""
+
+from __future__ import annotations
+
+import json
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from skill_router.base import files, told
+from skill_router.base.errors import RouterError
+from skill_router.base.locks import Lock
+from skill_router.hosts import claude, start_folder
+from skill_router.tools.setup import environment
+from skill_router.tools.setup.command import is_runnable, shared_command_finds_a_program
+from skill_router.tools.setup.status import registrations
+
+_NICENESS = 5
+
+
+def main(source: Path, argv: list[str]) -> int:
+    """Bring the environment in the data folder up to date, unless another process is at it."""
+    folder = Path(argv[0])
+    with suppress(OSError):
+        os.setsid()  # so that Ctrl-C in the host does not end the build
+    os.nice(_NICENESS)
+    # Not filelock: this runs before any library is installed.
+    with Lock(str(folder / "lock")) as lock:
+        if lock.busy or environment.is_up_to_date(source, folder):
+            return 0
+        try:
+            environment.build(source, folder)
+        except (RouterError, OSError) as error:
+            _leave_notice(folder, str(error))
+            return 1
+        for name in ("notice.json", "build.log"):
+            files.remove_quietly(str(folder / name))
+        for mark in Path(told.folder()).glob("plugin-*"):  # as plugin.sh names them
+            files.remove_quietly(str(mark))
+    return 0
+
+
+def has_other_hook() -> bool:
+    """Return whether the settings register a hook that works, which the plugin's would repeat."""
+    found = registrations(claude.HOST, start_folder())
+    others = [r for r in found if r.event == claude.HOST.prompt_event and not r.from_plugin]
+    # A shared command leaves the event to a personal one, even if that no longer works.
+    personal = [other for other in others if not other.is_shared]
+    if personal:
+        return any(is_runnable(other.command) for other in personal)
+    return bool(others) and shared_command_finds_a_program()
+
+
+def _leave_notice(folder: Path, error: str) -> None:
+    """For plugin.sh to pass on, which it does once for each text."""
+    log, cause = folder / "build.log", error.partition("\n")[0]
+    files.write_private(str(log), f"{error}\n".encode(errors="replace"))
+    text = f"skill-router: {cause} A new session tries again. Details: {log}"
+    notice = {"systemMessage": text}
+    files.write_private(str(folder / "notice.json"), json.dumps(notice).encode())

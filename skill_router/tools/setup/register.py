@@ -1,0 +1,235 @@
+"""Add our hooks to a host's settings, and take them out again."""
+
+from __future__ import annotations
+
+import glob
+import hashlib
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from skill_router.base import files, places
+from skill_router.base.errors import RouterError
+from skill_router.base.locks import Lock
+from skill_router.hosts.host import Host
+from skill_router.tools.editors import user_files
+from skill_router.tools.editors.settings_file import SettingsFile, read_settings_file
+from skill_router.tools.setup import git, plugin_file
+from skill_router.tools.setup.command import (
+    LAUNCHER,
+    hook_words,
+    launcher_script,
+    settings_for,
+    this_installation,
+)
+from skill_router.tools.setup.entries import Document, with_entries, without_entries, without_key
+from skill_router.tools.setup.outcome import Outcome
+from skill_router.tools.setup.receipts import Receipt, read_receipts, receipts_path, store_receipt
+
+LEAN_FRACTION = 0.0001  # too small a share of the context for any description
+_LOCK_WAIT_S = 30.0
+
+
+def check_registrable(host: Host, path: str) -> None:
+    if host.plugin_source:
+        plugin_file.require_replaceable(path)
+    else:
+        _read_with_room(host, path)
+
+
+def check_link(path: str, project: str) -> None:
+    """Refuse a project's file that a committed link puts outside the project.
+
+    Anyone who can commit could otherwise have one of the user's files edited, and its backup left
+    in the project. A link that the user made, and git does not track, is followed.
+    """
+    real = os.path.realpath(path)
+    if not places.is_inside(real, project) and git.is_behind_a_tracked_link(path, project):
+        raise RouterError(
+            f"{path}: a committed link leads from it to {real}, outside the project, so it was "
+            "left alone. Remove the link."
+        )
+
+
+def _read_with_room(host: Host, path: str) -> SettingsFile:
+    file = read_settings_file(path, allows_comments=host.allows_comments)
+    file.require_room_for(settings_for(host)["hooks"])
+    return file
+
+
+def register(host: Host, path: str, lean: bool | None = None, *, shared: bool = False) -> Outcome:
+    """`lean` of None leaves the host's listing as it is. A `shared` file can be committed."""
+    with _one_at_a_time(path):
+        if host.plugin_source:
+            source = host.plugin_source(hook_words(host, shared=shared))
+            return user_files.starting_over(
+                lambda: plugin_file.write_plugin(host.name, path, source)
+            )
+        ours = settings_for(host, shared=shared)
+        earlier = read_receipts().get(path)
+        return user_files.starting_over(lambda: _add(host, path, ours, lean, earlier))
+
+
+def unregister(host: Host, path: str) -> Outcome:
+    """If its owner has changed nothing since, the file comes back byte for byte."""
+    with _one_at_a_time(path):
+        if host.plugin_source:
+            outcome = user_files.starting_over(lambda: plugin_file.remove_plugin(path))
+        else:
+            outcome = user_files.starting_over(lambda: _take_out(host, path))
+        store_receipt(path, None)
+        return outcome
+
+
+def leave_launcher() -> None:
+    """Let a project's shared command find this installation, wherever it lies."""
+    path = os.path.join(places.program_dir(), LAUNCHER)
+    files.write_user_file(path, launcher_script(this_installation()), 0o755)
+
+
+def _add(
+    host: Host, path: str, ours: Document, lean: bool | None, earlier: Receipt | None
+) -> Outcome:
+    file = _read_with_room(host, path)
+    document, receipt = _with_lean(host, with_entries(file.document, ours), lean, earlier)
+    if document == file.document:
+        return Outcome(False)
+    _require_writable(file)
+    data, backup = file.render(document), _back_up_if_new(file, receipt)
+    if file.data is None:
+        missing = [str(folder) for folder in Path(path).parents if not folder.exists()]
+        receipt = receipt.replace(backup="", created_folders=tuple(missing))
+    receipt = receipt.replace(backup=backup or receipt.backup, written=_digest(data))
+    # The receipt comes first, so that a kill leaves no change that cannot be undone.
+    store_receipt(path, receipt)
+    try:
+        _replace(file, data, backup)
+    except user_files.FileChanged:
+        store_receipt(path, earlier)
+        raise
+    if lean is False:
+        store_receipt(path, receipt.replace(before_lean=None))
+    return Outcome(True, backup)
+
+
+def _with_lean(
+    host: Host, document: Document, lean: bool | None, earlier: Receipt | None
+) -> tuple[Document, Receipt]:
+    key, receipt = host.listing_budget_key, earlier or Receipt(host.name)
+    if lean is False:
+        return _without_lean(host, document, receipt), receipt
+    if lean and document.get(key) != LEAN_FRACTION:
+        before = {key: document[key]} if key in document else {}
+        return {**document, key: LEAN_FRACTION}, receipt.replace(before_lean=before)
+    return document, receipt
+
+
+def _take_out(host: Host, path: str) -> Outcome:
+    file = read_settings_file(path, allows_comments=host.allows_comments)
+    receipt, document = read_receipts().get(path), without_entries(file.document)
+    # With the receipt lost, a lean listing beside our hooks is taken for ours: left behind,
+    # it would keep every description from the model.
+    was_ours = receipt.before_lean is not None if receipt else document != file.document
+    if was_ours:
+        document = _without_lean(host, document, receipt)
+    if document == file.document:
+        return Outcome(False)
+    _require_writable(file)
+    return _restore(host, file, document, receipt)
+
+
+def _restore(
+    host: Host, file: SettingsFile, document: Document, receipt: Receipt | None
+) -> Outcome:
+    ours = settings_for(host)
+    # Comments are no part of a document, so only the bytes can tell that none were added.
+    has_new_comments = file.has_comments and not _is_as_written(file, receipt)
+    if receipt and not has_new_comments:
+        if not receipt.backup and document == without_key(ours, "hooks"):
+            return _delete(file, document, receipt)
+        original = _original(host, receipt)
+        if original and original.data is not None and _alike(original.document, document, ours):
+            _replace(file, original.data)
+            files.remove_quietly(original.path)
+            return Outcome(True)
+    data, backup = file.render(document), _back_up_if_new(file, receipt)
+    _replace(file, data, backup)
+    return Outcome(True, backup)
+
+
+def _delete(file: SettingsFile, document: Document, receipt: Receipt) -> Outcome:
+    if git.is_tracked(file.path):
+        _replace(file, file.render(document))
+        return Outcome(True, kept_for_git=True)
+    user_files.delete(file.path, file.data or b"")
+    with suppress(OSError):
+        for folder in receipt.created_folders:
+            os.rmdir(folder)
+    return Outcome(True, deleted=True)
+
+
+def _replace(file: SettingsFile, data: bytes, new_backup: str = "") -> None:
+    try:
+        user_files.replace(file.path, file.data, data)
+    except user_files.FileChanged:
+        files.remove_quietly(new_backup)  # the next attempt backs up what is there now
+        raise
+
+
+def _original(host: Host, receipt: Receipt) -> SettingsFile | None:
+    try:
+        return read_settings_file(receipt.backup, allows_comments=host.allows_comments)
+    except RouterError:
+        return None
+
+
+def _is_as_written(file: SettingsFile, receipt: Receipt | None) -> bool:
+    return receipt is not None and receipt.written == _digest(file.data or b"")
+
+
+def _alike(original: Document, document: Document, ours: Document) -> bool:
+    """But for empty tables and lists, which go when the entries that we put in them do."""
+    is_clean = without_entries(original) == original
+    return is_clean and with_entries(original, ours) == with_entries(document, ours)
+
+
+def _without_lean(host: Host, document: Document, receipt: Receipt | None) -> Document:
+    """A budget that the user has set since is theirs, and stays."""
+    key = host.listing_budget_key
+    if document.get(key) != LEAN_FRACTION:
+        return document
+    if receipt and receipt.before_lean:
+        return {**document, **receipt.before_lean}
+    return without_key(document, key)
+
+
+def _back_up_if_new(file: SettingsFile, receipt: Receipt | None) -> str:
+    """What setup itself wrote needs no backup."""
+    if file.data is None or _is_as_written(file, receipt):
+        return ""
+    name = f"{file.path}.skill-router-{time.strftime('%Y%m%d')}-{_digest(file.data)[:8]}.bak"
+    files.write_user_file(name, file.data, 0o600)  # settings may hold keys
+    return name
+
+
+def _require_writable(file: SettingsFile) -> None:
+    """Renaming over a read-only file would work, but its owner has said no."""
+    if file.data is not None and not os.access(file.path, os.W_OK):
+        raise RouterError(f"{file.path}: is read-only, so it was left alone. Make it writable.")
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()
+
+
+@contextmanager
+def _one_at_a_time(path: str) -> Iterator[None]:
+    with Lock(f"{receipts_path()}.lock", _LOCK_WAIT_S) as lock:
+        if lock.busy:
+            raise RouterError("another skill-router setup is running. Wait for it to end.")
+        half_written = f"{glob.escape(os.path.realpath(path))}*.{'[0-9a-f]' * 12}.tmp"
+        for leftover in glob.glob(half_written):  # of a setup that was killed
+            files.remove_quietly(leftover)
+        yield

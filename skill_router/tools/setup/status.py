@@ -1,0 +1,68 @@
+"""What is registered now. A file that cannot be read registers nothing."""
+
+from __future__ import annotations
+
+import os
+
+from skill_router.base import commented_json
+from skill_router.base.files import read_json_object
+from skill_router.base.record import Record
+from skill_router.hosts import load_host
+from skill_router.hosts.host import Host
+from skill_router.tools.setup.command import is_ours, is_shared, line_of, quote
+from skill_router.tools.setup.entries import Document, hook_entries
+from skill_router.tools.setup.plugin_file import registered_words
+from skill_router.tools.setup.register import LEAN_FRACTION
+
+PLUGIN_NAME = "skill-router"
+
+
+class Registration(Record):
+    path: str
+    event: str  # as the host names it
+    command: str  # for `sh -c`, with a payload on stdin
+    from_plugin: bool = False  # then it stays silent while a settings file has a working hook
+    matcher: str = ""  # the tools or triggers that it runs for, if not all
+
+    @property
+    def is_shared(self) -> bool:
+        """It is the command for a team, which stays silent while there is a personal one."""
+        return is_shared(self.command)
+
+
+def registrations(host: Host, project: str) -> list[Registration]:
+    found = []
+    for path in {os.path.realpath(path): path for path in host.hook_files(project)}.values():
+        found += [
+            Registration(path, event, command, matcher=matcher)
+            for event, command, matcher in hook_entries(read_hook_file(host, path))
+            if is_ours(command)
+        ]
+    return found + _of_plugin(host, project)
+
+
+def read_hook_file(host: Host, path: str) -> Document:
+    """A file of code is read as the registration that it amounts to."""
+    if host.plugin_source:
+        words = registered_words(path)
+        return host.registration(line_of(words)) if words else {}
+    return commented_json.read_object(path) if host.allows_comments else read_json_object(path)
+
+
+def is_lean(project: str, host: Host | None = None) -> bool:
+    """The host lists skills by name alone."""
+    host = host or load_host()
+    paths = host.hook_files(project)
+    budgets = [read_json_object(path).get(host.listing_budget_key) for path in paths]
+    in_force = [budget for budget in budgets if isinstance(budget, int | float)]
+    return bool(in_force) and in_force[-1] <= LEAN_FRACTION
+
+
+def _of_plugin(host: Host, project: str) -> list[Registration]:
+    found = []
+    for path, variables in host.plugin_hooks(project, PLUGIN_NAME) if host.plugin_hooks else ():
+        exports = " ".join(f"{name}={quote(value)}" for name, value in variables.items())
+        for event, command, matcher in hook_entries(read_json_object(path)):
+            line = f"export {exports}; {command}"
+            found.append(Registration(path, event, line, from_plugin=True, matcher=matcher))
+    return found

@@ -1,0 +1,101 @@
+"""Triggers that can never fire, or that fire on prompts that need no skill."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+
+from skill_router.base.errors import Problem
+from skill_router.core.rules.triggers import PromptStems, cover, is_phrase
+from skill_router.core.skills.model import Manifest, SkillEntry, Task
+from skill_router.core.text.tokens import own_tokens
+from skill_router.core.text.words import content_stems, split_words, stems_of_word
+from skill_router.tools.validate.lines import Lines
+
+_SWITCHED_OFF = "can never fire while 'auto' is false. Remove one of the two."
+_ORDINARY_PROMPTS = Path(__file__).with_name("ordinary_prompts.txt")
+# Words that turn up in requests to a coding agent whatever their subject.
+EVERYDAY_STEMS = frozenset(
+    content_stems(
+        """add all app application bug build change check class code create data edit error every
+        everything explain feature file find fix function get give go help implement improve issue
+        line list look make method more new not now one problem program project question read
+        remove repo run script see set setup show start stuff task tell test thing try up update
+        use work write"""
+    )
+)
+
+
+def trigger_problems(manifests: list[Manifest]) -> Iterator[Problem]:
+    lines = Lines()
+    for manifest in manifests:
+        owners: list[SkillEntry | Task] = [*manifest.skills.values(), *manifest.tasks.values()]
+        for owner in owners:
+            for trigger in owner.triggers:
+                if fault := _fault(trigger, owner):
+                    message = f"trigger '{trigger}' of '{owner.name}' {fault}"
+                    line = lines.of(owner, "triggers", trigger)
+                    yield Problem(owner.manifest, line, message, "warning")
+
+
+def watch_problems(manifests: list[Manifest]) -> Iterator[Problem]:
+    """Yield a warning for `paths` and `commands` that their own entry switches off."""
+    for manifest in manifests:
+        for entry in manifest.skills.values():
+            for key, patterns in (("paths", entry.paths), ("commands", entry.commands)):
+                if patterns and not entry.auto:
+                    message = f"'{key}' of '{entry.name}' {_SWITCHED_OFF}"
+                    yield Problem(entry.manifest, entry.line, message, "warning")
+
+
+def breadth_fault(trigger: str) -> str:
+    """Return the end of a sentence that says how the trigger is too broad, or "" if it is not."""
+    remedy = "Use words that only such requests have, or an example: skill-router teach"
+    if words := _enough_to_fire(trigger):
+        return f'is so broad that it fires on almost everything: "{words}" is enough. {remedy}'
+    if prompts := _fired_on(trigger):
+        count = f"{len(prompts)} of {len(_ordinary_prompts())}"
+        return f'fires on {count} ordinary prompts, such as "{prompts[0]}". {remedy}'
+    return ""
+
+
+def _enough_to_fire(trigger: str) -> str:
+    """Return the everyday words that fire the trigger on their own, if any do."""
+    written = split_words(trigger)
+    if is_phrase(written) and len(written) > 2:  # "help me" is a phrase too, and fits anything
+        return ""
+    words = filter(_is_everyday, written)
+    found = cover(PromptStems(own_tokens(" ".join(words))), trigger)
+    return " ".join(found.words) if found else ""
+
+
+def _is_everyday(word: str) -> bool:
+    """Lone letters and digits count, since any list or option has them."""
+    is_marker = len(word) == 1 and word.isascii()
+    return is_marker or EVERYDAY_STEMS.issuperset(stems_of_word(word))
+
+
+def _fired_on(trigger: str) -> list[str]:
+    stems = set(content_stems(trigger))
+    fired = []
+    for text, prompt in _ordinary_prompts().items():
+        if stems and stems.isdisjoint(prompt.places):
+            continue
+        if (found := cover(prompt, trigger)) and not found.negated:
+            fired.append(text)
+    return fired
+
+
+@cache
+def _ordinary_prompts() -> dict[str, PromptStems]:
+    lines = _ORDINARY_PROMPTS.read_text(encoding="utf-8").splitlines()
+    return {line: PromptStems(own_tokens(line)) for line in lines if not line.startswith("#")}
+
+
+def _fault(trigger: str, owner: SkillEntry | Task) -> str:
+    if not content_stems(trigger) and not is_phrase(split_words(trigger)):
+        return "can never fire: it holds only filler words. Name the subject."
+    if isinstance(owner, SkillEntry) and not owner.auto:
+        return _SWITCHED_OFF
+    return breadth_fault(trigger)

@@ -1,0 +1,93 @@
+"""Every problem in a library, at once."""
+
+from __future__ import annotations
+
+import os
+
+from skill_router.base.errors import Problem, RouterError
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.index.refresh import WaitLimits
+from skill_router.core.skills.manifests import load_manifests
+from skill_router.core.skills.model import Layout, ManifestFile, Source
+from skill_router.tools.validate.clashes import alias_problems, shadow_problems
+from skill_router.tools.validate.cycles import cycle_problems
+from skill_router.tools.validate.examples import example_problems
+from skill_router.tools.validate.lookalikes import lookalike_problems
+from skill_router.tools.validate.references import References
+from skill_router.tools.validate.skill_files import skill_file_problems, unread_file_problems
+from skill_router.tools.validate.triggers import trigger_problems, watch_problems
+
+
+def library_problems(catalog: Catalog) -> list[Problem]:
+    """By file and line."""
+    # One at a time, since merging forgets which file said what.
+    manifests = [load_manifests((place,)) for place in catalog.layout.manifests]
+    references = References(catalog)
+    problems = [
+        *catalog.problems,
+        *(_eased(p, catalog) for manifest in manifests for p in references.in_manifest(manifest)),
+        *references.in_front_matter(),
+        *cycle_problems(catalog),
+        *shadow_problems(catalog, manifests),
+        *alias_problems(catalog, manifests),
+        *trigger_problems(manifests),
+        *watch_problems(manifests),
+        *example_problems(manifests),
+        *skill_file_problems(catalog),
+        *unread_file_problems(catalog),
+        *lookalike_problems(catalog),
+    ]
+    return sorted(dict.fromkeys(problems), key=lambda problem: (problem.path, problem.line))
+
+
+def problems_at(paths: list[str], installed: Layout) -> list[Problem]:
+    """Those of some manifests or folders. They may refer to the skills that are installed."""
+    paths = [os.path.abspath(path) for path in paths]
+    for path in paths:
+        if not os.path.exists(path):
+            raise RouterError(f"{path}: does not exist. Name a manifest or a folder of skills.")
+    sources = {source.folder: source for source in map(_source_at, paths)}
+    known = {place.path: place for place in installed.manifests}
+    given = [_manifest_at(path) for path in paths]
+    manifests = {path: known.get(path, ManifestFile(path)) for path in given}
+    if known.keys() >= manifests.keys():
+        layout = installed
+    else:
+        others = [source for source in installed.sources if source.folder not in sources]
+        layout = installed.replace(
+            sources=(*sources.values(), *others), manifests=tuple(manifests.values())
+        )
+    catalog = Catalog(layout, WaitLimits())
+    inside = tuple(os.path.join(folder, "") for folder in sources)
+    return [
+        problem
+        for problem in library_problems(catalog)
+        if problem.path in manifests or _is_skill_in(problem.path, inside, catalog)
+    ]
+
+
+def _eased(problem: Problem, catalog: Catalog) -> Problem:
+    """A manifest shared with another host may name skills that only that host has."""
+    folder = os.path.dirname(problem.path)
+    is_shared = all(source.folder != folder for source in catalog.layout.sources)
+    return problem.replace(severity="warning") if is_shared else problem
+
+
+def _is_skill_in(path: str, folders: tuple[str, ...], catalog: Catalog) -> bool:
+    """A manifest in the home folder does not make every installed skill its own."""
+    path = os.path.join(path, "")  # it may be the folder itself
+    further = tuple(os.path.join(source.folder, "") for source in catalog.layout.sources)
+    nearest = max((folder for folder in further if path.startswith(folder)), key=len, default="")
+    return nearest in folders if nearest else path.startswith(folders)
+
+
+def _source_at(path: str) -> Source:
+    folder = path if os.path.isdir(path) else os.path.dirname(path)
+    is_one_skill = os.path.isfile(os.path.join(folder, "SKILL.md"))
+    return Source("skill" if is_one_skill else "skills", folder, "user")
+
+
+def _manifest_at(path: str) -> str:
+    if os.path.basename(path).lower() == "skill.md":
+        path = os.path.dirname(path)
+    return os.path.join(path, "manifest.yaml") if os.path.isdir(path) else path
