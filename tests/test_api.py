@@ -5,9 +5,9 @@ import sys
 import pytest
 
 import skill_router
-from tests.explain.reasoner import facts_in, faithful
 from tests.support.home import REPO
 from tests.support.llm_server import LlmServer
+from tests.tools.explain.reasoner import facts_in, faithful
 
 PROMPT = "use auth-cognito"
 

@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from tests.acquire.sources import plugin_source
 from tests.support.home import write
 from tests.support.plugins import update_json, write_plugin
+from tests.tools.add.sources import plugin_source
 
 
 def add(home, *arguments):

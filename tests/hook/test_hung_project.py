@@ -7,8 +7,8 @@ import sys
 import pytest
 
 from skill_router.core.state.history import log_events
-from tests.catalog.test_copies import install_plugins
-from tests.catalog.test_index import BEES, BEES_PROMPT
+from tests.core.skills.test_copies import install_plugins
+from tests.core.skills.test_index import BEES, BEES_PROMPT
 from tests.support.context import deliveries
 from tests.support.home import HOOK_SCRIPT, write
 

@@ -7,10 +7,10 @@ import sys
 
 import pytest
 
-from tests.explain.reasoner import faithful
-from tests.find.site import Site
 from tests.support.home import Home, scratch_environment, write, write_skill
 from tests.support.llm_server import LlmServer
+from tests.tools.explain.reasoner import faithful
+from tests.tools.find.site import Site
 
 pytestmark = pytest.mark.installs
 PROMPT = "use auth-cognito"
