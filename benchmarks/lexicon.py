@@ -41,9 +41,7 @@ def main():
         stem for stem in anywhere if anywhere[stem] >= MIN_SKILLS and len(stem) <= MAX_STEM_LENGTH
     )
     relatives = find_relatives(stems, bags, anywhere, in_summary)
-    lines = [
-        "# Written by benchmarks/lexicon.py. skill_router/core/evidence/words/lexicon.py explains it."
-    ]
+    lines = ["# Written by benchmarks/lexicon.py. lexicon.py beside this file explains it."]
     for stem in sorted({*stems, *relatives}, key=lambda stem: f"{stem} ".encode()):
         counts = f"{stem} {anywhere[stem]} {in_summary[stem]} {in_name[stem]}"
         marked = [mark + other for other, mark in relatives.get(stem, {}).items()]

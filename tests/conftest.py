@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from skill_router.tools.setup.packing import pack_bytecode
+from skill_router.hook.packing import pack_bytecode
 from tests.support.home import Home, scratch_environment
 
 settings.register_profile(

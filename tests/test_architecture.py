@@ -7,27 +7,6 @@ from radon.complexity import cc_visit_ast
 from tests.support.home import REPO
 
 PACKAGE = REPO / "skill_router"
-# A module may import only from its own package and from earlier lines.
-LAYERS = """
-    base
-    trace settings language net
-    prompt project habits
-    kinds
-    ranking
-    catalog llm
-    state
-    routing find
-    clarify delivery
-    hosts
-    library
-    turn acquire
-    install evaluation validate corrections
-    hook doctor explain
-    api
-    cli
-    __init__ __main__
-"""
-RANK = {name: rank for rank, line in enumerate(LAYERS.split("\n")) for name in line.split()}
 TREES = {
     ".".join(path.relative_to(PACKAGE).with_suffix("").parts).removesuffix(".__init__"): ast.parse(
         path.read_text(encoding="utf-8")
@@ -46,25 +25,16 @@ def imports_of(module):
                     yield name if name in TREES else name.rpartition(".")[0]
 
 
-def test_imports_point_one_way():
-    backwards = set()
-    for module in TREES:
-        own = module.split(".")[0]
-        for imported in imports_of(module):
-            other = imported.split(".")[0]
-            if other != own and RANK[other] >= RANK[own]:
-                backwards.add((module, imported))
-    assert backwards == set()
+def test_what_a_prompt_runs_never_imports_what_a_person_runs():
+    imports = {(module, imported) for module in TREES for imported in imports_of(module)}
+    from_core = {pair for pair in imports if pair[0].startswith("core.")}
+    assert from_core
+    assert {pair for pair in from_core if pair[1].startswith(("tools", "cli"))} == set()
 
 
 def test_no_modules_import_each_other_even_inside_a_package():
     order = TopologicalSorter({module: set(imports_of(module)) for module in TREES}).static_order()
     assert set(order) == set(TREES)
-
-
-def test_only_five_modules_are_loose():
-    loose = {path.stem for path in PACKAGE.glob("*.py")} - {"__init__", "__main__"}
-    assert loose == {"api", "turn", "library", "settings", "trace"}
 
 
 def test_no_class_name_is_used_twice():

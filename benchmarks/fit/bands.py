@@ -1,4 +1,4 @@
-"""Fit the three chances of skill_router/core/evidence/words/confidence.py, each a logistic regression."""
+"""Fit the three chances of the ranker, each a logistic regression."""
 
 from collections import Counter
 

@@ -13,6 +13,7 @@ from skill_router.base.files import read_json_object
 from skill_router.base.program import with_program
 from skill_router.base.terminal import Styled, say, warn
 from skill_router.core.settings import CHOICES, PREFIX, load_settings
+from skill_router.hook.packing import pack_bytecode
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host, start_folder
 from skill_router.hosts.host import Host
 from skill_router.remote.llm.endpoint import endpoint_for
@@ -21,7 +22,6 @@ from skill_router.tools.setup.advice import learning_offer
 from skill_router.tools.setup.command import can_share
 from skill_router.tools.setup.llm_mode import disclosure, write_llm_mode
 from skill_router.tools.setup.outcome import removal_report
-from skill_router.tools.setup.packing import pack_bytecode
 from skill_router.tools.setup.register import (
     check_link,
     check_registrable,

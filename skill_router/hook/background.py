@@ -83,7 +83,7 @@ def run_detached(job: dict[str, Any]) -> None:
             _log_shadow_plan(job["prompt"], _indexed_library(job), job["id"])
             return
         if job["job"] == "pack":
-            from skill_router.tools.setup.packing import pack_bytecode
+            from skill_router.hook.packing import pack_bytecode
 
             pack_bytecode()
             return

@@ -12,7 +12,7 @@ import time
 import pytest
 
 from skill_router.base import bytecode
-from skill_router.tools.setup.packing import GROUP_LEADERS
+from skill_router.hook.packing import GROUP_LEADERS
 from tests.support.home import REPO
 
 PROMPT = {"hook_event_name": "UserPromptSubmit", "prompt": "use the tidy-csv skill on this file"}
@@ -36,11 +36,11 @@ class Checkout:
         return subprocess.run([sys.executable, *args], input=stdin, check=True, **options)
 
     def pack(self):
-        self.python("-m", "skill_router.tools.setup.packing")
+        self.python("-m", "skill_router.hook.packing")
 
     def forbid_packing(self):
         """Keep the hook's background job from racing the test for the archive."""
-        (self.code / "skill_router/tools/setup/packing.py").unlink()
+        (self.code / "skill_router/hook/packing.py").unlink()
 
     def wait_for_an_archive_other_than(self, data):
         give_up = time.monotonic() + 60
@@ -193,7 +193,7 @@ def test_an_archive_from_another_build_of_python_is_not_used(checkout):
     packing = (
         "import sys, runpy; sys.version += '+'; runpy.run_module(sys.argv[1], None, '__main__')"
     )
-    checkout.python("-c", packing, "skill_router.tools.setup.packing")
+    checkout.python("-c", packing, "skill_router.hook.packing")
     assert checkout.archive.exists()
     checkout.forbid_packing()
     assert len(checkout.hook()[1]) > 50

@@ -16,7 +16,7 @@ from tests.support.installs import run
 from tests.test_docs import arguments_of, blocks
 
 pytestmark = pytest.mark.installs
-RELEASED_MODULES = ("skill_router.core.settings", "skill_router.cli.main")
+RELEASED_MODULES = ("skill_router.settings", "skill_router.cli.main")
 TODAYS_MODULES = (read_settings.__module__, build_parser.__module__)
 
 

@@ -124,7 +124,7 @@ def _finish(new: Path, folder: Path) -> None:
         as_run = folder / CURRENT / PACKAGES / name
         _run(python, "-I", "-m", "compileall", "-q", "-f", "-d", as_run, packages / name)
     try:
-        _run(python, "-I", "-m", "skill_router.tools.setup.packing")
+        _run(python, "-I", "-m", "skill_router.hook.packing")
         _run(python, "-I", "-c", _SELF_TEST)
     except RouterError as error:
         raise RouterError(f"the new version does not start, so it is not used.\n{error}") from None
