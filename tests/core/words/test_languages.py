@@ -158,5 +158,5 @@ def test_an_english_prompt_loads_nothing_of_other_languages():
         for name in loaded
         if name.startswith("skill_router.core.text.languages.")
     }
-    assert ours == {"words", "table"}
+    assert ours == {"table"}
     assert "skill_router.core.evidence.words.foreign" not in loaded
