@@ -7,8 +7,9 @@ from pathlib import Path
 from benchmarks.data import document_of
 from benchmarks.fit.suites import ordinary_prompts
 from benchmarks.replay.users import group_of
-from skill_router.core.evidence.kinds.requests import AGREEMENT, prompt_features, proposal_features
+from skill_router.core.evidence.kinds.requests import AGREEMENT
 from skill_router.core.evidence.kinds.skills import GENERAL, skill_features
+from skill_router.core.text.phrasing import prompt_features, proposal_features
 from skill_router.core.text.proposal import assents, chosen_option, proposal_in
 from skill_router.core.text.reading import read_prompt
 

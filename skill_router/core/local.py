@@ -12,8 +12,7 @@ from skill_router.core.evidence.wording import TITLES, evidence_in_words
 from skill_router.core.request import Request
 from skill_router.core.rules.tiers import RuleResult, apply_rules
 from skill_router.core.skills.model import Choice
-from skill_router.core.text.reading import Prompt
-from skill_router.core.text.secrets import without_secrets
+from skill_router.core.text.reading import Prompt, without_secrets
 from skill_router.core.trace import Candidate
 
 MAX_CANDIDATES = 10

@@ -10,7 +10,7 @@ from skill_router.base.attempt import set_patience
 from skill_router.base.locks import Lock
 from skill_router.core.skills.index.refresh import WaitLimits
 from skill_router.core.skills.library import Library, open_library
-from skill_router.core.text.tokens import clipped
+from skill_router.core.text.pastes import clipped
 from skill_router.core.trace import Trace
 
 TYPE_CHECKING = False

@@ -6,7 +6,8 @@ from difflib import SequenceMatcher
 
 from skill_router.core.state.question import Question, Verdict
 from skill_router.core.text import reply_words as phrases
-from skill_router.core.text.negation import NEGATIONS, is_negated, is_unwanted
+from skill_router.core.text.english import NEGATIONS
+from skill_router.core.text.negation import is_negated, is_unwanted
 from skill_router.core.text.reading import Prompt
 from skill_router.core.text.words import FILLER, content_stems, split_words
 

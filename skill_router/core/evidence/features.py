@@ -10,8 +10,8 @@ import math
 from skill_router.core.evidence.contenders import NEIGHBOURS, Contender, Contest, topping
 from skill_router.core.evidence.delegation import off_topic
 from skill_router.core.evidence.habits.lessons import cue_of
-from skill_router.core.evidence.kinds.requests import roots
-from skill_router.core.text.tokens import clipped
+from skill_router.core.text.pastes import clipped
+from skill_router.core.text.phrasing import roots
 from skill_router.core.text.words import FILLER, split_words
 
 Features = dict[str, float]

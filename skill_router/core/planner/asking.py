@@ -12,7 +12,7 @@ from skill_router.core.decision import Recorder
 from skill_router.core.settings import Settings
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.model import Choice
-from skill_router.core.text.tokens import clipped
+from skill_router.core.text.pastes import clipped
 from skill_router.core.trace import LlmCall
 from skill_router.remote.llm import pause
 from skill_router.remote.llm.endpoint import endpoint_for

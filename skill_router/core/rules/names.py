@@ -6,13 +6,10 @@ from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.index.source_index import spelling
 from skill_router.core.skills.model import Choice
 from skill_router.core.text.mention import Mention
-from skill_router.core.text.negation import is_negated
 from skill_router.core.text.tokens import Token, word_at
 
 _MAX_NAME_TOKENS = 8
 _MAX_MENTIONS = 100
-_CONNECTORS = frozenset(("and", "or", "nor", "plus", "then", "the", "my", "our", "your", "also"))
-_SKILL_NOUNS = ("skill", "skills")
 
 
 def find_mentions(tokens: list[Token], catalog: Catalog) -> list[Mention]:
@@ -24,14 +21,9 @@ def find_mentions(tokens: list[Token], catalog: Catalog) -> list[Mention]:
         found = with_near_names(found, tokens, catalog)
     if not found:
         return []
-    from skill_router.core.text.stance import with_stance
+    from skill_router.core.text.stance import with_stances
 
-    mentions = []
-    for group in _lists(found, tokens):
-        for mention in group:
-            if meant := with_stance(mention, group, tokens):
-                mentions.append(meant)
-    return mentions
+    return with_stances(found, tokens)
 
 
 def _has_hyphen(token: Token) -> bool:
@@ -83,32 +75,3 @@ def _name_at(
 def _is_alias(form: str, meanings: list[Choice], catalog: Catalog) -> bool:
     entries = (catalog.manifest.skills.get(choice.name) for choice in meanings)
     return any(spelling(alias) == form for entry in entries if entry for alias in entry.aliases)
-
-
-def _lists(mentions: list[Mention], tokens: list[Token]) -> list[list[Mention]]:
-    """Group the names, since in "a, b and c" one cue or negation covers all."""
-    groups: list[list[Mention]] = []
-    for mention in mentions:
-        if groups and _are_listed(groups[-1], mention, tokens):
-            groups[-1].append(mention)
-        else:
-            groups.append([mention])
-    return groups
-
-
-def _are_listed(group: list[Mention], mention: Mention, tokens: list[Token]) -> bool:
-    gap = tokens[group[-1].end - 1 : mention.start]
-    between = [token.sense for token in gap[1:] if token.sense not in _SKILL_NOUNS]
-    if any(token.ends == "." for token in gap) or not _CONNECTORS.issuperset(between):
-        return False
-    following = word_at(tokens, mention.end)
-    if following == "skill":
-        following = word_at(tokens, mention.end + 1)
-    # In "use a, b is wrong", the second name opens a clause of its own.
-    if following in ("is", "isnt", "was") and any(token.ends for token in gap):
-        return False
-    if between:
-        return True
-    # A bare comma after a negation may turn the sentence: "not a, b please".
-    continues = tokens[mention.end - 1].ends == "," or following in _CONNECTORS
-    return bool(gap[-1].ends) and (continues or not is_negated(tokens, group[0].start))

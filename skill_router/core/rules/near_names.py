@@ -4,28 +4,18 @@ from __future__ import annotations
 
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.model import Choice
-from skill_router.core.text.mention import Mention
-from skill_router.core.text.negation import NEGATIONS
-from skill_router.core.text.tokens import Token, word_at
-from skill_router.core.text.words import FILLER, content_stems, split_words, word_set
+from skill_router.core.text.mention import Mention, places_for_names
+from skill_router.core.text.tokens import Token
+from skill_router.core.text.words import content_stems, split_words
 
-_MAX_TOKENS = 3
 _MAX_TRIES = 6
-_PLAIN_VERBS = word_set("use using load apply invoke activate follow run")
-_VERBS = _PLAIN_VERBS | word_set("try with without")
-# These describe a skill without naming it.
-_QUALITIES = word_set(
-    """right correct best appropriate relevant proper good same other another new old first second
-    last next one each every all whichever whatever wrong existing available matching custom local
-    global project user agent claude code which that skill"""
-)
 
 
 def with_near_names(exact: list[Mention], tokens: list[Token], catalog: Catalog) -> list[Mention]:
     """Return the exact names and, where a name is plainly meant but none fits, the nearest."""
     taken = {at for mention in exact for at in range(mention.start, mention.end)}
     found = list(exact)
-    for places, is_labelled in _phrases(tokens, taken)[:_MAX_TRIES]:
+    for places, is_labelled in places_for_names(tokens, taken)[:_MAX_TRIES]:
         if not taken.isdisjoint(places):
             continue
         said = [word for at in places for word in tokens[at].words]
@@ -38,54 +28,6 @@ def with_near_names(exact: list[Mention], tokens: list[Token], catalog: Catalog)
             found.append(Mention(meanings, places.start, places.stop, text, is_near=True))
             taken.update(places)
     return sorted(found, key=lambda mention: mention.start)
-
-
-def _phrases(tokens: list[Token], taken: set[int]) -> list[tuple[range, bool]]:
-    """Return what stands where a name would, each with whether it is called a skill."""
-    phrases = []
-    for at, token in enumerate(tokens):
-        if at in taken or not _may_name(token):
-            continue
-        before = [other.sense for other in tokens[max(at - 2, 0) : at] if other.sense != "the"]
-        if word_at(tokens, at + 1) == "skill":
-            phrases.append((range(_phrase_start(tokens, at), at + 1), True))
-        elif before[-1:] == ["skill"] and not tokens[at - 1].ends and _ends_phrase(tokens, at):
-            phrases.append((range(at, at + 1), True))
-        elif len(token.words) > 1 and _is_cued(tokens, at, before):
-            phrases.append((range(at, at + 1), False))
-    return phrases
-
-
-def _ends_phrase(tokens: list[Token], at: int) -> bool:
-    """Whether it is a name, as in "use the skill stripe for this", not "the skill description"."""
-    has_verb = any(token.sense in _VERBS for token in tokens[max(at - 3, 0) : at - 1])
-    return has_verb and word_at(tokens, at + 1) in ("", "for", "to", "on", "please")
-
-
-def _is_cued(tokens: list[Token], at: int, before: list[str]) -> bool:
-    if len(tokens) == 1 or tokens[at].text.startswith("/"):
-        return True
-    return not _PLAIN_VERBS.isdisjoint(before[-1:]) or word_at(tokens, at + 1) in (
-        "wanted",
-        "unwanted",
-    )
-
-
-def _may_name(token: Token) -> bool:
-    if not token.words or token.sense != token.text:
-        return False
-    return not any(token.text in words for words in (FILLER, NEGATIONS, _VERBS, _QUALITIES))
-
-
-def _phrase_start(tokens: list[Token], last: int) -> int:
-    """Several words make the name only after an article or a verb that shows where it begins."""
-    start = last
-    while start and last - start < _MAX_TOKENS - 1 and not tokens[start - 1].ends:
-        if not _may_name(tokens[start - 1]):
-            return start
-        start -= 1
-    is_delimited = start > 0 and not _may_name(tokens[start - 1])
-    return start if is_delimited else last
 
 
 def _misspelt(said: list[str], catalog: Catalog) -> list[str]:

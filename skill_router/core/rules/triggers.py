@@ -6,7 +6,17 @@ from skill_router.base.record import Record
 from skill_router.core.evidence.words.lexicon import is_ordinary, usage_of
 from skill_router.core.skills.model import Choice, Manifest
 from skill_router.core.text.contractions import spelt_alike
-from skill_router.core.text.negation import NEGATIONS, is_negated
+from skill_router.core.text.english import (
+    ADVERBS,
+    ARTICLES,
+    INTERCHANGEABLE,
+    NEGATIONS,
+    NOT_NOUNS,
+    OBJECT_PRONOUNS,
+    QUESTION_WORDS,
+)
+from skill_router.core.text.negation import is_negated
+from skill_router.core.text.pastes import reports_error
 from skill_router.core.text.reading import Prompt
 from skill_router.core.text.request import opens_with_verb
 from skill_router.core.text.tokens import Token, tokens_of
@@ -16,20 +26,9 @@ from skill_router.core.text.words import (
     is_plainly_english,
     split_words,
     stems_of_word,
-    word_set,
 )
 
 MIN_COVER = 0.6
-_NOT_NOUNS = frozenset(("now", "today", "first", "next", "again", "without", "via", "over"))
-# These may stand inside a phrase: "why is this still failing".
-_ADVERBS = word_set("still even always now just really suddenly actually again")
-_ASKING = word_set("what whats why how where which who when")
-_PRONOUNS = word_set("it this that them me")
-_ERROR_MARKS = (
-    *("err", "exception", "fatal", "panic", "fail", "warn", "denied", "refused", "cannot", "can't"),
-    *("could not", "unable", "not found", "no such", "invalid", "crash", "timed out", "killed"),
-    *("fault", "exceeded", "does not", "unexpected", "traceback", "too many", "out of"),
-)
 
 
 class Cover(Record):
@@ -70,8 +69,7 @@ class PromptStems:
         """The words of the paste, each between spaces, if it reports an error."""
         if self._error is None:
             lower = self._pasted.lower()
-            is_error = any(mark in lower for mark in _ERROR_MARKS)
-            self._error = f" {' '.join(split_words(lower))} " if is_error else ""
+            self._error = f" {' '.join(split_words(lower))} " if reports_error(lower) else ""
         return self._error
 
     def stems_of(self, phrase: list[str]) -> list[str]:
@@ -113,11 +111,11 @@ def cover(prompt: PromptStems, trigger: str) -> Cover | None:
 def is_phrase(words: list[str]) -> bool:
     """Whether most of a trigger's words are small, so that the rest alone do not say the same."""
     small = [word for word in words if word in NEGATIONS or _has_no_stem(word)]
-    if FILLER.issuperset(words) and _ASKING.isdisjoint(words[:1]):
+    if FILLER.issuperset(words) and QUESTION_WORDS.isdisjoint(words[:1]):
         return False  # "can you please" says nothing, even as a phrase; "what is this" does
     if len(words) == 2:
-        return words[1] in _PRONOUNS  # "ship it" is not every "ship"
-    is_short_question = len(words) == 3 and words[0] in _ASKING  # "what went wrong"
+        return words[1] in OBJECT_PRONOUNS  # "ship it" is not every "ship"
+    is_short_question = len(words) == 3 and words[0] in QUESTION_WORDS  # "what went wrong"
     return is_short_question or len(small) * 2 > len(words) > 2
 
 
@@ -147,7 +145,7 @@ def _as_phrase(prompt: PromptStems, trigger: str, words: list[str]) -> Cover | N
     telling = [word for word in words if word != "not"]
     if not all(stem in prompt.places for word in telling for stem in stems_of_word(word)):
         return None
-    said = _placed_words(prompt.tokens, _ADVERBS.difference(words))
+    said = _placed_words(prompt.tokens, ADVERBS.difference(words))
     for first in range(len(said) - len(words) + 1):
         run = said[first : first + len(words)]
         if all(_is_same(word, other) for (word, _), other in zip(run, words, strict=True)):
@@ -170,7 +168,7 @@ def _placed_words(tokens: list[Token], skipped: frozenset[str]) -> list[tuple[st
 
 
 def _is_same(word: str, other: str) -> bool:
-    if word == other or {word, other} <= {"a", "an", "the", "this", "that", "it", "my", "our"}:
+    if word == other or {word, other} <= INTERCHANGEABLE:
         return True
     return bool(word) and stems_of_word(word) == stems_of_word(other) != []
 
@@ -185,7 +183,7 @@ def _in_error(prompt: PromptStems, trigger: str) -> Cover | None:
     stems = [stem for word in words for stem in stems_of_word(word)]
     is_one_ordinary_word = len(words) == 1 and all(is_ordinary(usage_of(s).rarity) for s in stems)
     is_order = words[0] not in FILLER and opens_with_verb(words[0])
-    if is_one_ordinary_word or (is_order and not any(m in trigger.lower() for m in _ERROR_MARKS)):
+    if is_one_ordinary_word or (is_order and not reports_error(trigger)):
         return None
     return Cover(trigger, 1.0, tuple(words), negated=False)
 
@@ -232,7 +230,7 @@ def _counted(prompt: PromptStems, window: list[int], stems: list[str]) -> list[i
         for verb in LIGHT_VERBS & place_of.keys():
             follows = any(0 < place - place_of[verb] <= 2 for place in window)
             before = prompt.tokens[prompt.found[place_of[verb]][2] - 1]
-            is_noun = before.text in ("the", "a", "my", "our", "this") and not before.ends
+            is_noun = before.text in ARTICLES and not before.ends
             if is_noun or not (is_object and follows):
                 place_of[verb] = -1
     return sorted(place for place in place_of.values() if place >= 0)
@@ -243,7 +241,7 @@ def _ends_its_phrase(prompt: PromptStems, place: int) -> bool:
     if place + 1 == len(prompt.found) or prompt.tokens[position].ends:
         return True
     _, word, next_position = prompt.found[place + 1]
-    return next_position > position + 1 or word in _NOT_NOUNS or word.endswith(("ing", "ly"))
+    return next_position > position + 1 or word in NOT_NOUNS or word.endswith(("ing", "ly"))
 
 
 def _is_negated(prompt: PromptStems, place: int) -> bool:

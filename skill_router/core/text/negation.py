@@ -6,13 +6,10 @@ doesn't work with X" are calls for X, and a wrong refusal would bar it from ever
 
 from __future__ import annotations
 
+from skill_router.core.text.english import DENIALS, NEGATIONS
 from skill_router.core.text.tokens import Token, word_at
 from skill_router.core.text.words import word_set
 
-NEGATIONS = word_set(
-    """no not dont never without except excluding exclude skip skipping avoid avoiding ignore omit
-    drop stop quit neither nor cant cannot shouldnt wont didnt doesnt mustnt neednt arent"""
-)
 # Each negates only after one of these words.
 _SECOND_HALVES = {
     "of": ("instead", "place"),
@@ -30,7 +27,7 @@ BETWEEN = word_set(
 )
 _REACH = 10
 _LINKING = word_set("skill task is are should must will does do be really please longer an")
-_NOT = word_set("not no dont never isnt arent shouldnt mustnt wont doesnt without")
+_NOT = DENIALS | word_set("isnt arent shouldnt mustnt")
 _WANTED = word_set("needed required necessary relevant applicable apply used loaded option")
 _UNWANTED = word_set("unwanted unnecessary unneeded irrelevant")
 

@@ -11,6 +11,15 @@ _LOG_OPENINGS = (
     *("error:", "Error:", "error[", "warning:", "Warning:", "fatal:", "panic:", "E   ", "+++"),
     *(">", "│", "⎿", "⏺", "●", "❯", "{", "}", "#include", "#!/"),
 )
+_STACK_TRACES = (
+    *("Traceback (most recent", "panic: ", "panicked at", "Exception in thread", "\n    at "),
+    *("\n\tat ", "Segmentation fault", "Unhandled exception", "Uncaught ", "--- FAIL: "),
+)
+_ERROR_MARKS = (
+    *("err", "exception", "fatal", "panic", "fail", "warn", "denied", "refused", "cannot", "can't"),
+    *("could not", "unable", "not found", "no such", "invalid", "crash", "timed out", "killed"),
+    *("fault", "exceeded", "does not", "unexpected", "traceback", "too many", "out of"),
+)
 _LEVELS = frozenset(
     ("TRACE", "DEBUG", "INFO", "WARN", "WARNING", "ERROR", "ERR!", "FATAL", "FAIL", "FAILED")
 )
@@ -41,6 +50,15 @@ def parts_of(typed: str) -> Parts:
     unfenced = "\n".join(lines[at] for at in sorted(places))
     is_short = len(places) <= _SHORT_LINES and len(unfenced) < _SHORT_CHARACTERS
     return Parts(own, clipped(f"{fenced}\n{unfenced}".strip()), unfenced if is_short else "")
+
+
+def has_stack_trace(text: str) -> bool:
+    return any(mark in text for mark in _STACK_TRACES)
+
+
+def reports_error(text: str) -> bool:
+    lower = text.lower()
+    return any(mark in lower for mark in _ERROR_MARKS)
 
 
 def is_list_item(line: str) -> bool:

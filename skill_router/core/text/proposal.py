@@ -40,6 +40,17 @@ _DONE_TO_A_SKILL = (
 _JOINTS = (" and ", " or ", ", ", "; ", " — ")
 
 
+def accepted_in(reply: str, typed: str, *, is_acknowledgement: bool) -> str:
+    """Return the part of the agent's reply that the typed answer would accept, or ""."""
+    if dissents(typed):
+        return ""
+    if option := chosen_option(reply, typed):
+        return option
+    if is_acknowledgement and not assents(typed):
+        return ""
+    return proposal_in(reply)
+
+
 def assents(typed: str) -> bool:
     """Whether it holds a word of assent, as "yes" does and "thanks" does not."""
     start = typed[:200].lower()

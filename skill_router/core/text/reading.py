@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from skill_router.base.record import Record
-from skill_router.core.text.gate import gate
+from skill_router.base.redact import REMOVED, redact
+from skill_router.core.text.gate import ACKNOWLEDGEMENT, gate
 from skill_router.core.text.negation import has_negation
-from skill_router.core.text.pastes import Parts, parts_of
-from skill_router.core.text.request import only_points, request_from
+from skill_router.core.text.pastes import Parts, has_stack_trace, parts_of
+from skill_router.core.text.request import asks_for_the_same, only_points, request_from
 from skill_router.core.text.tokens import Token, tokens_of
 
 TYPE_CHECKING = False
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
 
 # Machine text has one of these marks, so most prompts need not import its reader.
 _MACHINE_MARKS = ("<", "[", "\n", ":", "being continued", "language model", "utomated")
+_LONGEST_READ_WHOLE = 20_000
+_LONGEST_BARE_REQUEST = 200
+_STACK_TRACE_WITHIN = 2_000
 
 
 class Prompt(Record):
@@ -27,6 +31,28 @@ class Prompt(Record):
     ruled_out: tuple[str, ...] = ()  # words such as "python" in "golang, not python"
     parts: Parts = Parts("", "", "")  # the tokens' places are in `parts.own`
     ruling_out: tuple[int, ...] = ()  # the positions of the tokens that rule words out
+
+    @property
+    def is_question(self) -> bool:
+        return self.request.rstrip().endswith(("?", "？"))
+
+    @property
+    def is_stack_trace(self) -> bool:
+        """Whether it is a stack trace with few words of the user's, or none."""
+        is_bare = len(self.request) < _LONGEST_BARE_REQUEST or self.request in self.pasted
+        return is_bare and has_stack_trace(self.typed[:_STACK_TRACE_WITHIN])
+
+    @property
+    def leans_on_last_turn(self) -> bool:
+        return not self.gated and asks_for_the_same(self.request)
+
+    def accepted_proposal(self, reply: str) -> str:
+        """Return the part of the agent's reply that it would accept, if it is an acceptance."""
+        if not reply:
+            return ""
+        from skill_router.core.text.proposal import accepted_in
+
+        return accepted_in(reply, self.typed, is_acknowledgement=self.gated == ACKNOWLEDGEMENT)
 
     def request_without(self, positions: Iterable[int]) -> str:
         """Return the request without the tokens at these positions."""
@@ -50,6 +76,20 @@ def read_prompt(text: str) -> Prompt:
         gated=gate(typed, had_machine_text=typed != text),
         paths=_paths(f"{prompt.parts.own}\n{from_editor}"),
     )
+
+
+def without_secrets(prompt: Prompt) -> Prompt:
+    """Return the prompt without its secrets, which is the same object if it has none.
+
+    It is read anew, since reading drops parts of the text, and so may part a secret from its label.
+    """
+    text = prompt.typed
+    if len(text) > _LONGEST_READ_WHOLE:
+        text = f"{prompt.parts.own}\n<pasted_content>{prompt.pasted}</pasted_content>"
+    redacted = redact(text)
+    if REMOVED not in redacted:
+        return prompt
+    return read_prompt(redacted.replace(REMOVED, "…"))
 
 
 def _read_typed(typed: str) -> Prompt:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from skill_router.core.text.negation import NEGATIONS
+from skill_router.core.text.english import NEGATIONS
 from skill_router.core.text.words import word_set
 
 POLITE = word_set(

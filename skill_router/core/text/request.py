@@ -2,21 +2,39 @@
 
 from __future__ import annotations
 
+from skill_router.core.text.languages.phrases import foreign_list
 from skill_router.core.text.pastes import Parts
 from skill_router.core.text.tokens import Token
-from skill_router.core.text.words import FILLER, content_stems, word_set
+from skill_router.core.text.words import FILLER, content_stems, is_unspaced, split_words, word_set
 
 _POINTING = frozenset(("abov", "below", "follow", "help", "implement", "look", "read", "see"))
 _HEAD_CHARS, _TAIL_CHARS = 1500, 500
 # Strongest first. After the last ones, only a verb shows that a second request begins.
 _JOINTS = (" and also ", " and then ", " also, ", " after that", " separately", " as well as ")
-_CJK_JOINTS = ("然后", "另外", "并且", "还要", "それから", "그리고")
 _WEAK_JOINTS = (". also ", " then ", "; ", " plus ", ". ", "? ", "\n", " and ")
 _VERBS = word_set(
     """add analyse analyze audit build check configure convert create debug deploy design draft
     export extract find fix generate give help host implement make merge migrate optimise optimize
     plan prepare profile provision publish put refactor review run scan schedule send set setup show
     summarise summarize test translate tune update upgrade write"""
+)
+# Words of a conversation that is under way, whose subject lies in earlier turns.
+_FOLLOW_UP = word_set(
+    """actually again already also anymore anyway but did else guess here hmm instead it its just
+    lets maybe nope now oh ok okay seem seems so still thanks that thats then there these
+    think those though too was we wonder yeah yep yes you"""
+)
+# A prompt that opens with one of these states a goal, though perhaps in words that no skill has.
+_GOAL_OPENINGS = (
+    *("i need ", "we need ", "i want ", "we want ", "id like ", "wed like ", "i would like "),
+    *("help me ", "help us ", "how do i ", "how do we ", "how can i ", "how can we ", "give me "),
+    *("set up ", "setup ", "build ", "create ", "configure ", "design ", "generate ", "plan "),
+)
+_COURTESIES = word_set("please can could would you hi hey")
+_LONGEST_SAME_AGAIN = 12  # words
+_SAME_AGAIN = (
+    *(" same for ", " same with ", " same thing ", " the same ", " likewise ", " what about "),
+    *(" how about ", " and for ", " also for ", " now for ", " now do ", " repeat for "),
 )
 
 
@@ -36,10 +54,43 @@ def only_points(request: str) -> bool:
     return _POINTING.issuperset(content_stems(request))
 
 
+def asks_for_the_same(request: str) -> bool:
+    """Whether it leaves out what is to be done, as "same for the worker" does."""
+    words = split_words(request[:200])
+    if len(words) > _LONGEST_SAME_AGAIN:
+        return False
+    said = f" {' '.join(words)} "
+    if said.endswith((" too ", " as well ")):
+        return True
+    return any(mark in said for mark in _SAME_AGAIN + foreign_list("same again"))
+
+
+def opens_with_goal(words: list[str]) -> bool:
+    opening = words[:10]
+    while opening and opening[0] in _COURTESIES:
+        del opening[0]
+    return " ".join(opening).startswith(_GOAL_OPENINGS)
+
+
+def count_follow_ups(words: list[str]) -> int:
+    """Count the English words of a conversation that is under way."""
+    return sum(word in _FOLLOW_UP for word in words)
+
+
+def count_foreign_follow_ups(words: list[str]) -> int:
+    count = 0
+    for word in words:
+        if is_unspaced(word[0]):
+            count += sum(phrase in word for phrase in foreign_list("unspaced follow-ups"))
+        elif word in foreign_list("follow-ups"):
+            count += 1
+    return count
+
+
 def two_asks(request: str) -> tuple[str, str] | None:
     """Return the request cut where it most plainly turns to a second thing, if it does."""
     text = request.lower()
-    for joint in (*_JOINTS, *_CJK_JOINTS, *_WEAK_JOINTS):
+    for joint in (*_JOINTS, *foreign_list("unspaced joints"), *_WEAK_JOINTS):
         at = text.find(joint)
         while at >= 0:
             first, second = text[:at], text[at + len(joint) :]

@@ -6,8 +6,7 @@ from skill_router.base.record import Record
 from skill_router.core.evidence.words.lexicon import usage_of
 from skill_router.core.text.languages.detection import language_of, stems_in
 from skill_router.core.text.negation import is_unwanted, negates
-from skill_router.core.text.reading import Prompt, read_prompt
-from skill_router.core.text.secrets import without_secrets
+from skill_router.core.text.reading import Prompt, read_prompt, without_secrets
 from skill_router.core.text.tokens import Token, tokens_of
 from skill_router.core.text.words import (
     content_stems,

@@ -7,7 +7,8 @@ very subject, so each kind of negation has its own test.
 from __future__ import annotations
 
 from skill_router.base.record import Record
-from skill_router.core.text.negation import BETWEEN, NEGATIONS, negation_before, refusal_after
+from skill_router.core.text.english import NEGATIONS
+from skill_router.core.text.negation import BETWEEN, negation_before, refusal_after
 from skill_router.core.text.tokens import Token, word_at
 from skill_router.core.text.words import FILLER, content_stems, is_unspaced, word_set
 

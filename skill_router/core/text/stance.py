@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from skill_router.core.text import stance_words as words
+from skill_router.core.text.english import NEGATIONS
 from skill_router.core.text.mention import ASKED, MENTIONED, REFUSED, Mention
-from skill_router.core.text.negation import NEGATIONS, is_negated, is_unwanted, negation_before
+from skill_router.core.text.negation import is_negated, is_unwanted, negation_before
 from skill_router.core.text.surroundings import (
     CUED,
     LABELLED,
@@ -13,11 +14,50 @@ from skill_router.core.text.surroundings import (
     plainness_of,
     surroundings_of,
 )
-from skill_router.core.text.tokens import Token
+from skill_router.core.text.tokens import Token, word_at
 from skill_router.core.text.words import FILLER
 
 
-def with_stance(mention: Mention, group: list[Mention], tokens: list[Token]) -> Mention | None:
+def with_stances(names: list[Mention], tokens: list[Token]) -> list[Mention]:
+    """Return the names that are asked for, refused or spoken of, but not those that are words."""
+    mentions = []
+    for group in _lists(names, tokens):
+        for mention in group:
+            if meant := _with_stance(mention, group, tokens):
+                mentions.append(meant)
+    return mentions
+
+
+def _lists(mentions: list[Mention], tokens: list[Token]) -> list[list[Mention]]:
+    """Group the names, since in "a, b and c" one cue or negation covers all."""
+    groups: list[list[Mention]] = []
+    for mention in mentions:
+        if groups and _are_listed(groups[-1], mention, tokens):
+            groups[-1].append(mention)
+        else:
+            groups.append([mention])
+    return groups
+
+
+def _are_listed(group: list[Mention], mention: Mention, tokens: list[Token]) -> bool:
+    gap = tokens[group[-1].end - 1 : mention.start]
+    between = [token.sense for token in gap[1:] if token.sense not in ("skill", "skills")]
+    if any(token.ends == "." for token in gap) or not words.CONNECTORS.issuperset(between):
+        return False
+    following = word_at(tokens, mention.end)
+    if following == "skill":
+        following = word_at(tokens, mention.end + 1)
+    # In "use a, b is wrong", the second name opens a clause of its own.
+    if following in ("is", "isnt", "was") and any(token.ends for token in gap):
+        return False
+    if between:
+        return True
+    # A bare comma after a negation may turn the sentence: "not a, b please".
+    continues = tokens[mention.end - 1].ends == "," or following in words.CONNECTORS
+    return bool(gap[-1].ends) and (continues or not is_negated(tokens, group[0].start))
+
+
+def _with_stance(mention: Mention, group: list[Mention], tokens: list[Token]) -> Mention | None:
     """Return the mention with its stance, or None if the name is just the request's subject."""
     around = surroundings_of(mention, group, tokens)
     plainness = plainness_of(mention, around, tokens)

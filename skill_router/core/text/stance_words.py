@@ -72,3 +72,4 @@ QUESTIONS = word_set("what whats why who where wheres when which how is was does
 ADVICE = word_set("say says recommend recommends suggest suggests advise advises")
 INTERJECTIONS = word_set("and ok okay yes now please just maybe perhaps first next finally plus")
 OPENS_ARGUMENTS = word_set("for to on please with here now again this it")
+CONNECTORS = word_set("and or nor plus then the my our your also")

@@ -4,10 +4,8 @@ from __future__ import annotations
 
 from skill_router.base.record import Record
 from skill_router.core.text.cues import SENSES
-from skill_router.core.text.pastes import clipped, is_list_item, parts_of
+from skill_router.core.text.pastes import is_list_item, parts_of
 from skill_router.core.text.words import split_words
-
-__all__ = ["Token", "clipped", "own_tokens", "tokens_of", "word_at"]
 
 _HEAD, _TAIL = 4_000, 2_700
 _PUNCTUATION = ",:.!?;"

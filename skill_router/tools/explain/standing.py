@@ -12,8 +12,8 @@ from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.index.source_index import TASK_MARK, other_spellings, spelling
 from skill_router.core.skills.model import Choice
 from skill_router.core.text.mention import ASKED, MENTIONED, REFUSED
+from skill_router.core.text.pastes import clipped
 from skill_router.core.text.reading import Prompt
-from skill_router.core.text.tokens import clipped
 from skill_router.core.text.words import content_stems, split_words, stems_of_word
 from skill_router.tools.explain.view import percent
 from skill_router.tools.validate.triggers import EVERYDAY_STEMS

@@ -8,7 +8,7 @@ import re
 from skill_router.base.errors import RouterError
 from skill_router.base.redact import redact
 from skill_router.base.terminal import printable, shorten
-from skill_router.core.text.tokens import clipped
+from skill_router.core.text.pastes import clipped
 from skill_router.core.trace import Trace
 from skill_router.hosts import HOST_NAMES, load_host
 from skill_router.hosts.actions import AgentAction

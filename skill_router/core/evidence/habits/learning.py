@@ -8,7 +8,7 @@ from skill_router.core.evidence.words.lexicon import usage_of
 from skill_router.core.request import Request
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.state.conversation import Conversation, LastPrompt
-from skill_router.core.text.secrets import without_secrets
+from skill_router.core.text.reading import without_secrets
 from skill_router.core.text.words import FILLER, split_words, stems_of_word
 from skill_router.core.trace import Trace
 

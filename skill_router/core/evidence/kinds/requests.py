@@ -3,133 +3,22 @@
 from __future__ import annotations
 
 from skill_router.core.evidence.kinds.table import KINDS, classifier
+from skill_router.core.text.phrasing import prompt_features, proposal_features
 from skill_router.core.text.reading import Prompt
-from skill_router.core.text.words import is_unspaced, split_words, word_set
 
 AGREEMENT = "agreement"  # the prompt accepts what the agent proposed
 LABELS = (*KINDS, AGREEMENT)
 
-_HEAD, _TAIL = 500, 200  # characters
-_ROOT_LETTERS = 6
-_NEGATIONS = word_set("dont not no never without didnt doesnt isnt cant wont before")
-_STACK_TRACES = (
-    *("Traceback (most recent", "panic: ", "panicked at", "Exception in thread", "\n    at "),
-    *("\n\tat ", "Segmentation fault", "Unhandled exception", "Uncaught ", "--- FAIL: "),
-)
-_BARE_REQUEST, _PLAIN_BUG = 200, 0.97
-_MARKS = ("?", "`", "```", "\n", "\n\n", "()", "—", "**", "://", "@", "{", "=", "❯", "$ ", "\n  ")
-# Roots that do the same work, so that a rare one borrows from the common ones.
-_FAMILIES = {
-    root: family
-    for family, members in {
-        "failure": """fail failed failur error errore broke broken break crash crashe bug buggy hang
-            stuck freeze frozen panic except traceb stackt segfau timeou wrong incorr regres flaky
-            glitch throw leak corrup unexpe weird odd strang invali undefi unable cannot denied""",
-        "absence": "dont doesnt isnt didnt cant wont arent wasnt not nothin miss empty blank",
-        "persistence": "still again anymor keep alway longer",
-        "finding": """severi medium nit minor major critic blocke findin p0 p1 p2 p3 feedba commen
-            review bugbot copilo codera potent consid sugges silent incons redund mislea""",
-        "wondering": """idea think wonder maybe brains discus approa option design imagin rethin
-            propos perhap possib""",
-        "planning": "plan spec phase roadma task batch milest story prd",
-    }.items()
-    for root in members.split()
-}
+_PLAIN_BUG = 0.97
 
 
 def kinds_of_prompt(prompt: Prompt) -> dict[str, float]:
     chances = classifier("requests", LABELS).chances(prompt_features(prompt))
     # The words of a stack trace are the project's own, so its form must speak for it.
-    is_bare = len(prompt.request) < _BARE_REQUEST or prompt.request in prompt.pasted
-    if is_bare and any(mark in prompt.typed[: _HEAD * 4] for mark in _STACK_TRACES):
+    if prompt.is_stack_trace:
         chances["bug"] = max(chances["bug"], _PLAIN_BUG)
     return chances
 
 
 def kinds_of_proposal(proposal: str) -> dict[str, float]:
     return classifier("requests", LABELS).chances(proposal_features(proposal))
-
-
-def prompt_features(prompt: Prompt) -> set[str]:
-    """Pasted text counts like the rest, since review findings and errors come that way."""
-    text = _ends(prompt.typed.strip(), _HEAD, _TAIL)
-    words = roots(text)
-    features = phrases(words) | _shapes(text)
-    features.update(f"opens {' '.join(words[:length])}" for length in (1, 2))
-    features.add(f"length {len(words).bit_length()}")
-    if prompt.pasted:
-        features.add("has a paste")
-    return features
-
-
-def proposal_features(proposal: str) -> set[str]:
-    """Each phrase twice: as anyone might say it, and as an agent does."""
-    shared = phrases(roots(_ends(proposal, _HEAD, _TAIL)))
-    return shared | {f"proposed {phrase}" for phrase in shared} | {"is a proposal"}
-
-
-def roots(text: str) -> list[str]:
-    """The first letters of each word, small words too: they serve as a stem in any language."""
-    found: list[str] = []
-    for word in split_words(text):
-        if is_unspaced(word[0]):
-            found += [word[at : at + 2] for at in range(max(1, len(word) - 1))]
-        elif word.isdigit():
-            found.append("0")
-        elif "." in word:  # only a version keeps its dots
-            found.append("0.0")
-        else:
-            found.append(_without_ending(word)[:_ROOT_LETTERS])
-    return found
-
-
-def phrases(words: list[str]) -> set[str]:
-    """Words and pairs. A word soon after a negation is a feature of its own: "don't commit"."""
-    found = set()
-    previous = earlier = ""
-    for word in words:
-        is_negated = previous in _NEGATIONS or earlier in _NEGATIONS
-        found.add(f"negated {word}" if is_negated else word)
-        if word in _FAMILIES:
-            found.add(f"{'negated ' if is_negated else ''}family {_FAMILIES[word]}")
-        if previous:
-            found.add(f"{previous} {word}")
-        earlier, previous = previous, word
-    return found
-
-
-def _shapes(text: str) -> set[str]:
-    """What the text looks like: a traceback has a KeyError, and a finding a file and a line."""
-    pieces = (piece for piece in text.split() if not (piece.isalpha() and piece.islower()))
-    shapes = set(map(_shape_of, pieces)) - {""}
-    shapes.update(f"mark {mark}" for mark in _MARKS if mark in text)
-    if text.endswith(("?", "？")):
-        shapes.add("ends in a question")
-    return shapes
-
-
-def _shape_of(piece: str) -> str:
-    bare = piece.strip("`*()[],.:'\"")
-    file, _, line = bare.partition(":")
-    if bare.endswith(("Error", "Exception")):
-        return "an error's name"
-    if "." in file and line[:1].isdigit():
-        return "a file and a line"
-    if bare.endswith(".md"):
-        return "a Markdown file"
-    if bare.isalnum() and not (bare[1:].islower() or bare.isupper() or bare.isdigit()):
-        return "an identifier"
-    if piece.rstrip("*").endswith(":") and bare.isalpha():
-        return f"label {bare.lower()}"
-    return ""
-
-
-def _without_ending(word: str) -> str:
-    """A past tense stays: "fixed" reports what "fix" asks for."""
-    if len(word) > 6:
-        word = word.removesuffix("ing")
-    return word.removesuffix("s") if len(word) > 2 else word
-
-
-def _ends(text: str, head: int, tail: int) -> str:
-    return text if len(text) <= head + tail else f"{text[:head]}\n{text[-tail:]}"

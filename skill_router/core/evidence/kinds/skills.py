@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from skill_router.core.evidence.kinds.requests import phrases, roots
 from skill_router.core.evidence.kinds.table import KINDS, classifier
+from skill_router.core.text.phrasing import phrases, roots
 
 # It serves its kind in any project, unlike a skill for debugging Kubernetes.
 GENERAL = "general"

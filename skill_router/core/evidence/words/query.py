@@ -7,13 +7,17 @@ import math
 from skill_router.base.record import Record
 from skill_router.core.evidence.words.lexicon import Stem, is_english, usage_of
 from skill_router.core.evidence.words.postings import key_of
+from skill_router.core.text.request import (
+    count_follow_ups,
+    count_foreign_follow_ups,
+    opens_with_goal,
+)
 from skill_router.core.text.words import (
     FILLER,
     LIGHT_VERBS,
     is_plainly_english,
     split_words,
     stems_of_word,
-    word_set,
 )
 
 TYPE_CHECKING = False
@@ -26,19 +30,6 @@ if TYPE_CHECKING:
 _HEAD_STEMS, _TAIL_STEMS = 48, 16
 _HEAD_WORDS, _TAIL_WORDS = 150, 50  # enough to yield those stems
 _UNKNOWN_SHARE_OF_ENGLISH = 0.25  # names and rare terms
-# Words of a conversation that is under way, whose subject lies in earlier turns.
-_FOLLOW_UP = word_set(
-    """actually again already also anymore anyway but did else guess here hmm instead it its just
-    lets maybe nope now oh ok okay seem seems so still thanks that thats then there these
-    think those though too was we wonder yeah yep yes you"""
-)
-# A prompt that opens with one of these states a goal, though perhaps in words that no skill has.
-_GOAL_OPENINGS = (
-    *("i need ", "we need ", "i want ", "we want ", "id like ", "wed like ", "i would like "),
-    *("help me ", "help us ", "how do i ", "how do we ", "how can i ", "how can we ", "give me "),
-    *("set up ", "setup ", "build ", "create ", "configure ", "design ", "generate ", "plan "),
-)
-_COURTESIES = word_set("please can could would you hi hey")
 
 
 class Term(Record):
@@ -63,27 +54,23 @@ class Query(Record):
 
 def query_for(request: str) -> Query:
     words = split_words(request)
-    follow_ups = sum(word in _FOLLOW_UP for word in words)
+    follow_ups = count_follow_ups(words)
     if _is_english(words):
         stems = _english_stems(words)
         length = len({stem.text for stem in stems})
     else:
         from skill_router.core.evidence.words.foreign import foreign_stems, length_of
-        from skill_router.core.text.languages.follow_up import count_follow_ups
 
         ends = _ends_of(words, _HEAD_WORDS, _TAIL_WORDS)
         stems = foreign_stems(ends, request, (_HEAD_STEMS, _TAIL_STEMS))
         stems = _ends_of(stems, _HEAD_STEMS, _TAIL_STEMS)
         length = length_of(stems)
-        follow_ups += count_follow_ups(ends)
+        follow_ups += count_foreign_follow_ups(ends)
     terms: dict[int, Term] = {}
     for term in (*_words(stems), *_pairs(stems), *_compounds(words)):
         terms.setdefault(term.keys[0][0], term)
     follow_up = follow_ups / (max(len(words), length) + 4)
-    opening = words[:10]
-    while opening and opening[0] in _COURTESIES:
-        del opening[0]
-    states_goal = length >= 2 and " ".join(opening).startswith(_GOAL_OPENINGS)
+    states_goal = length >= 2 and opens_with_goal(words)
     return Query(tuple(terms.values()), length, follow_up, states_goal)
 
 
