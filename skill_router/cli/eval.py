@@ -7,7 +7,6 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from skill_router.base.errors import Problem, RouterError, UsageError, did_you_mean
 from skill_router.base.terminal import Styled, one_line, print_json, warn
-from skill_router.cli.interaction import ProgressLine
 from skill_router.cli.options import add_json_option, add_library_options, library_from
 from skill_router.core.settings import CHOICES, read_settings
 from skill_router.core.skills.catalog import Catalog
@@ -19,6 +18,7 @@ from skill_router.remote.llm.endpoint import endpoint_for
 from skill_router.tools.eval.cases import Case, read_cases
 from skill_router.tools.eval.figures import LOWER_IS_BETTER, TITLES, Figure, RoutedCase, figures_of
 from skill_router.tools.eval.report import as_json, show_report
+from skill_router.tools.interaction import ProgressLine
 
 EXAMPLES = [
     "skill-router eval cases.jsonl",

@@ -10,7 +10,6 @@ from collections import Counter
 from skill_router.base import places
 from skill_router.base.errors import RouterError, did_you_mean
 from skill_router.base.terminal import counted, one_line, say
-from skill_router.cli.interaction import confirm
 from skill_router.cli.options import add_host_option
 from skill_router.core.evidence.habits.store import check_version, habits_dir, read_memory
 from skill_router.core.evidence.habits.upkeep import forget_everything, forget_skill
@@ -20,6 +19,7 @@ from skill_router.core.state.conversation import (
     lock_conversation,
     save_conversation,
 )
+from skill_router.tools.interaction import confirm
 
 EXAMPLES = ["skill-router forget", "skill-router forget release-notes --yes"]
 _LOCK_WAIT_S = 2

@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import os
-import sys
 import time
 from argparse import ArgumentParser, Namespace
 
 from skill_router.base import files, places
 from skill_router.base.errors import RouterError
 from skill_router.base.failures import ReadFailures
-from skill_router.base.terminal import bar, counted, one_line, print_json, say, warn
+from skill_router.base.terminal import counted, one_line, print_json, say, warn
 from skill_router.cli.options import add_json_option, add_library_options, library_from
 from skill_router.core.skills.index.pruning import prune_cache
 from skill_router.core.skills.index.refresh import WaitLimits
+from skill_router.tools.interaction import ProgressLine
 
 EXAMPLES = ["skill-router index", "skill-router index --rebuild"]
 
-_LINES_WHEN_PIPED = 5
+_FEW_FILES = 100  # so few are read at once, and only their end is shown
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -33,14 +33,15 @@ def run(args: Namespace) -> int:
             if not entry.name.endswith((".lock", ".queue")):
                 files.remove_quietly(entry.path)
     read = 0
+    line = ProgressLine("Indexing", is_logged=True)
 
-    def progress(source: str, done: int, total: int) -> None:
+    def progress(_source: str, done: int, total: int) -> None:
         nonlocal read
         read += 1
-        if not args.json:
-            _show_progress(source, done, total)
+        if not args.json and (total > _FEW_FILES or done == total):
+            line.show(done, total)
 
-    with ReadFailures() as failures:
+    with line, ReadFailures() as failures:
         catalog = library_from(args, WaitLimits(progress=progress)).catalog
     if not catalog.is_stored:
         raise RouterError(
@@ -75,12 +76,3 @@ def _summary(read: int, unreadable: int, seconds: float) -> str:
     if unreadable:
         remarks.append(f"{unreadable:,} could not be read")
     return "; ".join(remarks) or "already up to date"
-
-
-def _show_progress(source: str, done: int, total: int) -> None:
-    if sys.stderr.isatty():
-        if done % 10 == 0 or done == total:
-            line = "" if done == total else f"{bar(done / total)} {done}/{total}"
-            print(f"\r{line:40}\r", end="", file=sys.stderr, flush=True)
-    elif done == total or done % max(total // _LINES_WHEN_PIPED, 100) == 0:
-        warn(f"{one_line(source)}: {done}/{total}")

@@ -10,7 +10,6 @@ from collections.abc import Iterator
 from skill_router.base import places
 from skill_router.base.errors import RouterError
 from skill_router.base.terminal import counted, say, warn
-from skill_router.cli.interaction import ProgressLine, confirm
 from skill_router.cli.options import add_host_option
 from skill_router.core.evidence.habits.store import (
     check_version,
@@ -26,6 +25,7 @@ from skill_router.hosts.claude.transcript_files import (
     transcripts_dir,
     unlearnt,
 )
+from skill_router.tools.interaction import ProgressLine, confirm
 from skill_router.tools.learn.archive import Archive, check_host
 from skill_router.tools.learn.report import show_lessons, warn_of_unreadable
 from skill_router.tools.learn.teaching import Teacher

@@ -67,7 +67,7 @@ def test_list_groups_by_category_and_prints_no_control_character(home):
 def test_index_shows_progress_and_says_when_it_cannot_write(home):
     home.skill("a-skill")
     done = home.cli("index")
-    assert ("1/1" in done.stderr, "Indexed 1 skill " in done.stdout) == (True, True)
+    assert ("Indexing: 100%" in done.stderr, "Indexed 1 skill " in done.stdout) == (True, True)
     assert "already up to date" in home.cli("index").stdout
     assert "1 read" in home.cli("index", "--rebuild").stdout
     done = home.cli("index", env={"XDG_CACHE_HOME": str(home.skills / "a-skill" / "SKILL.md")})

@@ -17,8 +17,8 @@ from skill_router.tools.add.plan import installed
 from skill_router.tools.add.plan.changes import brings_programs
 from skill_router.tools.add.plan.plan import InstallPlan
 from skill_router.tools.add.plan.target import InstallTarget
-from skill_router.tools.add.progress import MANY
 from skill_router.tools.add.summary import Say
+from skill_router.tools.interaction import MANY, ask, has_terminal, require_yes
 
 _PAST_TENSE = {"add": "Added", "update": "Updated", "remove": "Removed"}
 _MAX_ATTEMPTS = 5
@@ -100,7 +100,7 @@ def carry_out(
 def _reviewed_plans(
     targets: Sequence[InstallTarget], make_plan: Planner, options: InstallOptions, tell: Say
 ) -> list[InstallPlan]:
-    may_write = not options.dry_run and (options.yes or _has_terminal())
+    may_write = not options.dry_run and (options.yes or has_terminal())
     plans = []
     for target in targets:
         with locked(target) if may_write else nullcontext():
@@ -113,26 +113,19 @@ def _reviewed_plans(
     return plans
 
 
-def _has_terminal() -> bool:
-    return sys.stdin is not None and sys.stdin.isatty()
-
-
 def _confirm(plans: list[InstallPlan], options: InstallOptions, tell: Say) -> None:
     if options.yes:
         return
-    if not _has_terminal():
-        raise RouterError("Nothing was changed: there is no terminal to ask on. --yes answers.")
     sys.stdout.flush()
-    if any(change.files for plan in plans for change in plan.changes):
+    if has_terminal() and any(change.files for plan in plans for change in plan.changes):
         warn("Your agent will follow these skills, with your shell. --show prints their text.")
     is_brief = any(map(summary.is_large, plans)) and not (options.details or options.show)
-    answer = _ask("Go ahead (d shows the details)?" if is_brief else "Go ahead?")
+    answer = ask("Go ahead (d shows the details)?" if is_brief else "Go ahead?")
     if is_brief and answer in ("d", "details"):
         for plan in plans:
             report.show(plan, tell, in_detail=True)
-        answer = _ask("Go ahead?")
-    if answer not in ("y", "yes"):
-        raise RouterError("Nothing was changed.")
+        answer = ask("Go ahead?")
+    require_yes(answer)
     if not options.plugin:
         _confirm_programs(plans)
 
@@ -141,14 +134,7 @@ def _confirm_programs(plans: list[InstallPlan]) -> None:
     names = [change.name for plan in plans for change in plan.changes if brings_programs(change)]
     if names:
         question = f"Let your agent start the hooks and servers of {', '.join(names)}?"
-        if _ask(question) not in ("y", "yes"):
-            raise RouterError("Nothing was changed. With --yes, all the rest goes ahead.")
-
-
-def _ask(question: str) -> str:
-    sys.stdout.flush()
-    print(f"{question} [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower()
+        require_yes(ask(question), "Nothing was changed. With --yes, all the rest goes ahead.")
 
 
 def _apply(shown: InstallPlan, make_plan: Planner) -> InstallPlan:

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 from skill_router.base.terminal import Styled, counted, one_line
 from skill_router.tools.add.plan import review
 from skill_router.tools.add.plan.plan import InstallPlan, SkillChange
-from skill_router.tools.add.progress import MANY
+from skill_router.tools.interaction import MANY
 
 Say = Callable[..., None]
 _MANY_FILES = 200

@@ -208,7 +208,7 @@ def test_many_skills_get_a_summary_with_the_warnings_together(run, home, tmp_pat
     assert "Add 60 skills" in before and "!" not in before
     assert all(f"command-{number}\n" in warnings for number in range(0, 60, 4))
     assert "skill-0, skill-10, skill-20, skill-30, skill-40, skill-50: Bash" in warnings
-    assert "Reading skills: 60/60" in said and said.count("\n") < 45
+    assert "Reading skills: 100%" in said and said.count("\n") < 45
     assert run("add", tmp_path / "pack", "--dry-run", "--details").count(" B  SKILL.md") == 60
     assert "Added 60 skills" in run("add", tmp_path / "pack", "--yes")
     assert run("remove", "*", "--yes").count("\n") < 25

@@ -26,8 +26,8 @@ from skill_router.base.errors import RouterError
 from skill_router.base.terminal import warn
 from skill_router.tools.add.apply.renames import put, swap
 from skill_router.tools.add.plan.target import InstallTarget, is_plain_folder
-from skill_router.tools.add.progress import with_progress
 from skill_router.tools.add.sources.tree import FileContent, walk
+from skill_router.tools.interaction import with_progress
 
 JOURNAL_VERSION = 1
 LOCK_WAIT_S = 300

@@ -10,8 +10,8 @@ from skill_router.tools.add.plan.contents import SourceContents
 from skill_router.tools.add.plan.plan import InstallPlan
 from skill_router.tools.add.plan.plugin_needs import needed_parts, with_needed_plugins
 from skill_router.tools.add.plugin_parts import EVERY_PART, data_of, programs
-from skill_router.tools.add.progress import MANY
 from skill_router.tools.add.sources.items import INTERNAL, SourceItem, is_internal
+from skill_router.tools.interaction import MANY
 
 _COPY = "a copy of another skill"
 

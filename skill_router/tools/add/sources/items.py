@@ -13,10 +13,10 @@ from skill_router.base.truth import truth_of
 from skill_router.base.yamlfile import Fields
 from skill_router.core.skills.front_matter import MAX_SKILL_BYTES
 from skill_router.core.skills.skill_file import SkillFile, parse_skill
-from skill_router.tools.add.progress import with_progress
 from skill_router.tools.add.sources.source import Origin
 from skill_router.tools.add.sources.source_manifest import SourceManifest
 from skill_router.tools.add.sources.tree import PLUGIN_FILE, FileContent
+from skill_router.tools.interaction import with_progress
 
 MAX_SOURCE_BYTES = 300_000_000
 INTERNAL = "internal"
