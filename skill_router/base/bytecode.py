@@ -128,7 +128,8 @@ class BytecodeArchive:
             if not group:
                 return None
             self._unpacked.update(marshal.loads(group))
-        source, stamp, _ = packed = self._unpacked[name]
+        packed = self._unpacked[name]
+        source, stamp, _ = packed
         try:
             return packed if source_stamp(source, self._package) == stamp else None
         except OSError:
@@ -166,10 +167,13 @@ class BytecodeArchive:
     ) -> ModuleType:
         """Do what `__import__` does, but spare `from ours import x` Python's search and locks."""
         if fromlist and not level and name in self.table:
-            if module := self._loaded.get(name) or self._load(name):
+            module = self._loaded.get(name) or self._load(name)
+            if module and "__path__" not in module.__dict__:
                 return module
-            for inner in fromlist:
-                self._load(f"{name}.{inner}")
+            inner_names = [f"{name}.{inner}" for inner in fromlist]
+            inner_modules = [self._loaded.get(inner) or self._load(inner) for inner in inner_names]
+            if module and all(inner_modules):
+                return module
         return _python_import(name, globals, locals, fromlist or (), level)
 
     def _load(self, name: str) -> ModuleType | None:
@@ -177,7 +181,7 @@ class BytecodeArchive:
         if name in sys.modules or name not in self.table:
             return None
         parent, _, own_name = name.rpartition(".")
-        if parent and parent not in sys.modules:
+        if parent and parent not in sys.modules and not self._load(parent):
             _python_import(parent)
         packed = self.read(name)
         if name in sys.modules or not packed or _must_be_found_while_starting(packed):
@@ -192,9 +196,10 @@ class BytecodeArchive:
 
 
 def _must_be_found_while_starting(packed: Packed) -> bool:
-    """A package's modules look for it in `sys.modules`, and so does a dataclass for its module."""
+    """Whether its own code needs it in `sys.modules`: a package that imports, or a dataclass."""
     source, _, code = packed
-    return source.endswith("__init__.py") or "dataclasses" in code.co_names
+    is_package_with_code = source.endswith("__init__.py") and bool(code.co_names)
+    return is_package_with_code or "dataclasses" in code.co_names
 
 
 def _run(module: ModuleType, packed: Packed) -> None:
