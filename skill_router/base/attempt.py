@@ -48,8 +48,20 @@ def attempt_each(call: Callable[[K], T], keys: Sequence[K]) -> dict[K, T]:
     return {key: results[key] for key in keys if key in results}
 
 
+def within(seconds: float, call: Callable[[], T]) -> T:
+    """Return what `call` returns, or raise TimeoutError if it takes longer than that.
+
+    A socket's own timeout covers neither name lookup nor a reply that trickles.
+    """
+    if seconds > 0:
+        results = attempt(lambda: [call()], time.monotonic() + seconds)
+        if results:
+            return results[0]
+    raise TimeoutError
+
+
 def attempt(call: Callable[[], T], deadline: float) -> T | None:
-    """What `call` returns or raises; None if it has done neither by `deadline` (monotonic).
+    """Return or raise what `call` does, or return None if it is not done by `deadline` (monotonic).
 
     A system call cannot be interrupted, so a late one is left behind in its thread.
     """
@@ -71,7 +83,8 @@ def attempt(call: Callable[[], T], deadline: float) -> T | None:
         _thread.start_new_thread(run, ())
     except RuntimeError:  # no thread to be had
         return call()
-    running.acquire(timeout=max(deadline - time.monotonic(), 0))
+    seconds_left = max(deadline - time.monotonic(), 0)
+    running.acquire(timeout=min(seconds_left, _thread.TIMEOUT_MAX))
     if errors:
         raise errors[0]
     return results[0] if results else None

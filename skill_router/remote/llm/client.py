@@ -10,6 +10,7 @@ from functools import partial
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
+from skill_router.base.attempt import within
 from skill_router.base.redact import REMOVED, redact
 from skill_router.base.terminal import one_line
 from skill_router.remote.llm import anthropic_wire, ollama_wire, openai_wire, transport
@@ -18,7 +19,6 @@ from skill_router.remote.llm.errors import LlmError, ModelGone, kind_of_status
 from skill_router.remote.llm.jsontext import extract_json
 from skill_router.remote.llm.messages import ChatRequest, Reply
 from skill_router.remote.llm.transport import ApiResponse
-from skill_router.remote.net.deadline import within
 
 
 class Wire(Protocol):

@@ -14,9 +14,9 @@ import httpx2
 
 from skill_router import __version__
 from skill_router.base import textfile
+from skill_router.base.attempt import within
 from skill_router.base.record import Record
 from skill_router.remote.net.addresses import Outage, host_of, public_addresses
-from skill_router.remote.net.deadline import within
 from skill_router.remote.net.proxies import proxy_for
 
 ROBOT_NAME = "skill-router"

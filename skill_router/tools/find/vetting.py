@@ -6,6 +6,7 @@ import os
 from contextlib import suppress
 from functools import partial
 
+from skill_router.base.attempt import within
 from skill_router.base.terminal import counted, one_line
 from skill_router.remote.net.addresses import (
     Refused,
@@ -15,7 +16,6 @@ from skill_router.remote.net.addresses import (
     parse_url,
     public_addresses,
 )
-from skill_router.remote.net.deadline import within
 from skill_router.remote.net.exchange import WebResponse
 from skill_router.remote.net.git import FORGES
 from skill_router.tools.find import checksums
