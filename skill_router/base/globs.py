@@ -1,4 +1,4 @@
-"""Match a path against globs as .gitignore does, with braces too. `fnmatch` would import `re`."""
+"""Match names against wildcards, and paths as .gitignore does. `fnmatch` would import `re`."""
 
 from __future__ import annotations
 
@@ -43,7 +43,8 @@ def matching_glob(patterns: Iterable[str], path: str) -> str:
 
 
 def _split_commas(text: str) -> list[str]:
-    parts, depth = [""], 0
+    parts = [""]
+    depth = 0
     for character in text:
         depth += {"{": 1, "}": -1}.get(character, 0)
         if character == "," and depth == 0:
@@ -64,7 +65,7 @@ def _matches(pattern: str, names: list[str]) -> bool:
         if part == "**":
             reached = set(range(min(reached), len(names) + 1))
         else:
-            reached = {n + 1 for n in reached if n < len(names) and _fits(part, names[n])}
+            reached = {n + 1 for n in reached if n < len(names) and fits(part, names[n])}
         if not reached:
             return False
     # Only a name without `*` stands for all below it: `src/*` means the files of src itself.
@@ -73,20 +74,34 @@ def _matches(pattern: str, names: list[str]) -> bool:
     return len(names) in reached or "*" not in parts[-1]
 
 
-def _fits(part: str, name: str) -> bool:
-    at = position = 0
-    retry: tuple[int, int] | None = None  # just after the last `*`, in `part` and in `name`
+def fits(pattern: str, name: str, *, only_stars: bool = False) -> bool:
+    """Whether all of `name` fits the pattern's `*`, `?`, `[…]` and backslash escapes.
+
+    With `only_stars`, every character but `*` stands for itself.
+    """
+    if only_stars:
+        pattern = pattern.replace("\\", "\\\\").replace("?", "\\?").replace("[", "\\[")
+    is_plain = "?" not in pattern and "[" not in pattern and "\\" not in pattern
+    if is_plain and not all(piece in name for piece in pattern.split("*")):
+        return False  # most names of a large library end here, and the loop below is slow
+    at = position = 0  # in the pattern, and in the name
+    after_star = 0  # in the pattern; 0 until a star is met
+    star_end = 0  # in the name, where the text that this star stands for ends
     while position < len(name):
-        if part[at : at + 1] == "*":
+        if pattern[at : at + 1] == "*":
             at += 1
-            retry = at, position
-        elif width := _width_if_fitting(part, at, name[position]):
-            at, position = at + width, position + 1
-        elif retry:
-            at, position = retry = retry[0], retry[1] + 1
+            after_star = at
+            star_end = position
+        elif width := _width_if_fitting(pattern, at, name[position]):
+            at += width
+            position += 1
+        elif after_star:
+            star_end += 1
+            at = after_star
+            position = star_end
         else:
             return False
-    return not part[at:].strip("*")
+    return not pattern[at:].strip("*")
 
 
 def _width_if_fitting(part: str, at: int, character: str) -> int:

@@ -6,7 +6,7 @@ from skill_router.base.record import Record
 from skill_router.core.decision import Decision, listed
 from skill_router.core.request import Request
 from skill_router.core.rules import trigger_tier
-from skill_router.core.rules.muting import is_muted, members_of
+from skill_router.core.rules.muting import is_muted
 from skill_router.core.skills.availability import is_available
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.model import Choice
@@ -82,4 +82,4 @@ def _may_be_triggered(choice: Choice, catalog: Catalog) -> bool:
 
 
 def _brings_all(choice: Choice, taught: dict[Choice, Likeness], catalog: Catalog) -> bool:
-    return {choice.name, *members_of(choice, catalog)}.issuperset(it.name for it in taught)
+    return {skill.name for skill in taught} <= {choice.name, *catalog.members_of(choice)}

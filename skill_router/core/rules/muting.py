@@ -1,13 +1,84 @@
-"""What muting keeps out of the automatic tiers. The catalogue itself hides it from the ranker."""
+"""Muting: which skills and tasks come only when they are named. All of it is decided here."""
 
 from __future__ import annotations
 
-from skill_router.core.skills.catalog import Catalog
-from skill_router.core.skills.model import Choice
+from skill_router.core.skills.model import Choice, Declared
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
+
+    from skill_router.core.skills.catalog import Catalog
+
+EXCEPT = "!"  # before an item: these are not muted, whatever a glob of the same list says
+
+
+def is_glob(item: str) -> bool:
+    return "*" in item or "?" in item or "[" in item
+
+
+def covers(pattern: str, name: str) -> bool:
+    """Whether a name or glob fits. A glob that names no plugin also fits `plugin:NAME`."""
+    pattern = pattern.lower()
+    name = name.lower()
+    if not is_glob(pattern):
+        return pattern == name
+    from skill_router.base.globs import fits
+
+    if ":" in name and ":" not in pattern and fits(pattern, name.rpartition(":")[2]):
+        return True
+    return fits(pattern, name)
+
+
+class MuteList:
+    """One manifest's list. A whole name beats any glob, and a later glob beats an earlier one."""
+
+    def __init__(self, items: Iterable[str]) -> None:
+        self._names: dict[str, str] = {}
+        self._globs: list[str] = []
+        for item in items:
+            if is_glob(item):
+                self._globs.append(item)
+            else:
+                self._names[item.removeprefix(EXCEPT).lower()] = item
+
+    def item_for(self, name: str) -> str:
+        """Return the item that mutes the name, or "" if it is not muted."""
+        deciding = self._names.get(name.lower(), "")
+        if not deciding:
+            for glob in self._globs:
+                if covers(glob.removeprefix(EXCEPT), name):
+                    deciding = glob
+        return "" if deciding.startswith(EXCEPT) else deciding
+
+
+class Muting:
+    """The lists of all manifests. Any one is enough, so no project can unmute for its user."""
+
+    def __init__(self, declared: Iterable[Declared]) -> None:
+        by_manifest: dict[str, list[str]] = {}
+        for item, path, _ in declared:
+            by_manifest.setdefault(path, []).append(item)
+        self._lists = {path: MuteList(items) for path, items in by_manifest.items()}
+
+    def causes(self, name: str) -> dict[str, str]:
+        """Return each manifest that mutes the name, with the item that does it."""
+        causes = {}
+        for path, mute_list in self._lists.items():
+            if item := mute_list.item_for(name):
+                causes[path] = item
+        return causes
+
+
+def written_by_user(declared: Iterable[Declared]) -> tuple[Declared, ...]:
+    """Return the items that the user's `mute --project` wrote, and any exceptions to them."""
+    from skill_router.core.skills.receipts import has_receipt
+
+    return tuple(
+        (item, path, line)
+        for item, path, line in declared
+        if item.startswith(EXCEPT) or has_receipt(path, "muted", item)
+    )
 
 
 def is_muted(choice: Choice, catalog: Catalog) -> bool:
@@ -16,7 +87,7 @@ def is_muted(choice: Choice, catalog: Catalog) -> bool:
         return False
     if catalog.mute_causes(choice.name):
         return True
-    members = members_of(choice, catalog)
+    members = catalog.members_of(choice)
     return bool(members) and all(map(catalog.mute_causes, members))
 
 
@@ -28,29 +99,22 @@ def is_muted_against(name: str, path: str, owner: str, catalog: Catalog) -> bool
 
 
 def all_muted(catalog: Catalog) -> frozenset[Choice]:
-    """Visits every name, so it is for the planner and for commands."""
-    if not catalog.manifest.muted:
-        return frozenset()
+    """Return every muted skill and task. It visits all names, so it is only for the planner."""
+    muted: set[Choice] = set()
+    for name in catalog.names():
+        if catalog.muting.causes(name):
+            muted.update(map(Choice, catalog.copies(name)))
     tasks = [Choice(name, "task") for name in catalog.tasks]
-    skills = [Choice(name) for name in catalog.names() if catalog.muting.causes(name)]
-    copies = [Choice(copy) for skill in skills for copy in catalog.copies(skill.name)]
-    return frozenset([*copies, *(task for task in tasks if is_muted(task, catalog))])
+    return frozenset(muted.union(task for task in tasks if is_muted(task, catalog)))
 
 
 def muted_members(
     choices: Iterable[Choice], asked: frozenset[Choice], catalog: Catalog
 ) -> frozenset[str]:
     """Return the muted skills of these tasks, but for what the prompt asks for by name."""
-    if not catalog.manifest.muted:
-        return frozenset()
-    members = {name for choice in choices for name in members_of(choice, catalog)}
+    muted: set[str] = set()
+    for choice in choices:
+        muted.update(filter(catalog.mute_causes, catalog.members_of(choice)))
     for choice in asked:
-        members -= {choice.name, *members_of(choice, catalog)}
-    return frozenset(filter(catalog.mute_causes, members))
-
-
-def members_of(choice: Choice, catalog: Catalog) -> list[str]:
-    """Return the installed skills of a task, and nothing for a skill."""
-    task = catalog.tasks.get(choice.name) if choice.kind == "task" else None
-    skills = [catalog.resolve(name, near=choice.name) for name, _, _ in task.skills] if task else []
-    return [skill.name for skill in skills if skill]
+        muted -= {choice.name, *catalog.members_of(choice)}
+    return frozenset(muted)

@@ -7,7 +7,6 @@ from __future__ import annotations
 
 from skill_router.core.decision import Decision, Recorder, listed
 from skill_router.core.request import Request
-from skill_router.core.rules.muting import members_of
 from skill_router.core.rules.tiers import RuleResult, apply_rules
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.index.source_index import spelling
@@ -21,7 +20,7 @@ def users_rules_first(request: Request, rules: RuleResult) -> RuleResult:
     users = own.decision or Decision()
     kept = {*users.chosen, *users.options}
     for choice in (*users.chosen, *users.options):
-        members = {Choice(name) for name in members_of(choice, catalog)}
+        members = {Choice(name) for name in catalog.members_of(choice)}
         # A project may rule out a part of the user's task that does not suit it, but not all.
         if members <= rules.barred:
             kept |= members

@@ -4,22 +4,19 @@ from __future__ import annotations
 
 import os
 
-from skill_router.base import files, textfile
-from skill_router.base.attempt import attempt
-from skill_router.base.errors import Problem
 from skill_router.core.evidence.words.ranker import Shard
-from skill_router.core.skills.compiled import CompiledManifest, load_compiled
-from skill_router.core.skills.index.refresh import WaitLimits, refresh
-from skill_router.core.skills.index.scope import host_scopes
-from skill_router.core.skills.index.segment import HAS_PATHS, IS_GARBLED
-from skill_router.core.skills.index.source_index import TASK_MARK, open_index, spelling
+from skill_router.core.rules.muting import Muting, written_by_user
+from skill_router.core.skills.compiled import CompiledManifest
+from skill_router.core.skills.index.refresh import WaitLimits
+from skill_router.core.skills.index.segment import HAS_PATHS
+from skill_router.core.skills.index.source_index import TASK_MARK, spelling
 from skill_router.core.skills.index.state import IndexState, remembered_for, unindexed_spellings
+from skill_router.core.skills.indexes import Indexes
 from skill_router.core.skills.model import (
     Choice,
     Example,
     Layout,
     Manifest,
-    ManifestFile,
     Skill,
     description_of,
     is_users_skill,
@@ -29,110 +26,40 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Mapping, Sequence
 
-    from skill_router.core.skills.muting import Muting
 
-_SLOW = (
-    "is left out for as long as its folder is slow to answer. "
-    "Check the drive that it is on, or disable the plugin."
-)
-
-
-class Catalog:
+class Catalog(Indexes):
     def __init__(self, layout: Layout, limits: WaitLimits) -> None:
-        self.layout = layout
+        super().__init__(layout, limits)
         self._activated: set[str] = set()
         self._owners: dict[str, IndexState | None] = {}
-        self._muting: Muting | None = None
-        self._users_view: Catalog | None = None
-        self._with_project: CompiledManifest | None = None  # only in such a view
-        self._host_states = refresh(host_scopes(layout.sources), limits)
-        # The folders and files that did not answer in time, so that this catalogue lacks them.
-        self.late = [state.index.scope.label for state in self._host_states if state.late]
-        self._of_projects = {place.path for place in layout.manifests if layout.is_projects(place)}
-        self._slow_plugins = list(layout.slow_plugins)
-        for state in self._host_states:
-            self._slow_plugins += state.slow_plugins
-            if state.is_left_out and state.index.scope.origin == "plugin":
-                self._slow_plugins += dict.fromkeys(s.plugin for s in state.index.scope.sources)
-        self.late += [f"plugin {name}" for name in self._slow_plugins]
-        self._use(*self._load_manifests(limits))
-        overlay_states = self._overlay_states(limits)
-        self.late += [state.index.scope.label for state in overlay_states if state.late]
-        self._states = self._host_states + overlay_states
-        self._segments = [segment for state in self._states for segment in state.index.segments]
         self._unindexed: dict[str, list[str]] | None = None
-
-    @property
-    def is_behind(self) -> bool:
-        """Some skills are missing, or known by name alone or by an older text."""
-        return bool(self.late) or any(state.behind for state in self._states)
-
-    @property
-    def is_checked(self) -> bool:
-        """Every file was looked at for edits."""
-        return all(state.checked for state in self._states)
-
-    @property
-    def is_stored(self) -> bool:
-        """The next process will find the index as this one has it."""
-        indexes = [state.index for state in self._states if state.size]
-        return all(open_index(index.scope).table.parts == index.table.parts for index in indexes)
-
-    @property
-    def problems(self) -> tuple[Problem, ...]:
-        """Those of the manifests, what was skipped in the host's folders, and garbled skills."""
-        skipped = (problem for state in self._host_states for problem in state.problems)
-        garbled = (
-            textfile.garbled_file(indexed.skill.path)
-            for state in self._states
-            for indexed in state.under(IS_GARBLED)
-            if files.stamp(indexed.skill.path) == indexed.skill.stamp
-        )
-        slow = (Problem(f"plugin {name}", 0, _SLOW) for name in self._slow_plugins)
-        return (*slow, *self.manifest.problems, *skipped, *garbled)
-
-    @property
-    def unreadable(self) -> dict[str, str]:
-        """The skill files and folders that the system refuses to read, each with the cause."""
-        tables = (state.index.table for state in self._states)
-        return {path: cause for table in tables for path, cause in table.unreadable.items()}
-
-    def index_stamps(self) -> dict[str, int]:
-        """Stamps of a few files, one of which changes whenever an index here is published."""
-        paths = (state.index.scope.table_path for state in self._states)
-        return {path: files.stamp(path) for path in paths}
+        self._with_project: CompiledManifest | None = None  # only in `without_project()`
+        self._use(self._compiled, self._own)
 
     def under(self, manifests: Mapping[str, Manifest]) -> Catalog:
         """The same index under other manifests, given by path, to try an edit unsaved."""
-        import copy
+        from skill_router.core.skills.manifests import compile_manifest, merged
 
-        from skill_router.core.skills.compiling import compile_manifest
-        from skill_router.core.skills.manifests import merged
-
-        own = [manifest for path, manifest in manifests.items() if path not in self._of_projects]
-        others = [manifest for path, manifest in manifests.items() if path in self._of_projects]
-        trial = copy.copy(self)
-        trial._use(
-            CompiledManifest(compile_manifest(merged(own + others))),
-            CompiledManifest(compile_manifest(merged(own))),
+        of_user = [manifests[path] for path in manifests if path not in self._project_manifests]
+        of_project = [manifests[path] for path in manifests if path in self._project_manifests]
+        return self._view(
+            CompiledManifest(compile_manifest(merged(of_user + of_project))),
+            CompiledManifest(compile_manifest(merged(of_user))),
         )
-        return trial
 
     def without_project(self) -> Catalog:
         """The same skills under the user's manifests alone; itself if the project has none."""
         if self._own is self._compiled:
             return self
         if self._users_view is None:
-            view = object.__new__(Catalog)  # `copy` is slow to import
-            vars(view).update(vars(self))
-            view._use(self._own, self._own)
+            view = self._view(self._own, self._own)
             view._with_project = self._compiled
             view._exclusions = self._excluded()  # or each would replace the other's in the cache
-            if in_project := [row for row in self.manifest.muted if row[1] in self._of_projects]:
-                from skill_router.core.skills.muting import written_by_user
-
-                muted = view.manifest.muted + written_by_user(in_project)
+            # The project's items are merged after the user's.
+            if of_project := self.manifest.muted[len(view.manifest.muted) :]:
+                muted = view.manifest.muted + written_by_user(of_project)
                 view.manifest = view.manifest.replace(muted=muted)
+                view.muting = Muting(muted)
             self._users_view = view
         return self._users_view
 
@@ -152,7 +79,7 @@ class Catalog:
         skill = self.skill(owner)
         if skill and skill.path == path:
             return not self.is_users(Choice(owner))
-        return path in self._of_projects
+        return path in self._project_manifests
 
     def activate(self, names: Collection[str]) -> None:
         """Note that the host now lists these skills, since a file in their `paths` was read."""
@@ -168,7 +95,9 @@ class Catalog:
 
     def names_with_paths(self) -> list[str]:
         """Of the skills whose front matter has `paths`."""
-        found = {it.skill.name for state in self._states for it in state.under(HAS_PATHS)}
+        found: set[str] = set()
+        for state in self._states:
+            found.update(indexed.skill.name for indexed in state.under(HAS_PATHS))
         return sorted(name for name in found if (skill := self.skill(name)) and skill.paths)
 
     def skills(self) -> list[Skill]:
@@ -183,10 +112,14 @@ class Catalog:
     def copies(self, name: str) -> list[str]:
         """The names of all skills with this one's text, its own too, by the host's precedence."""
         text = self._text_of(name)
+        if not text:
+            return [name]
         found: list[str] = []
-        for state in self._states if text else ():
+        for state in self._states:
             names = [indexed.skill.name for indexed in state.under(text)]
-            found += sorted(names, key=state.index.scope.precedence) if len(names) > 1 else names
+            if len(names) > 1:
+                names.sort(key=state.index.scope.precedence)
+            found += names
         if len(found) < 2:
             return [name]
         return [other for other in dict.fromkeys(found) if self._text_of(other) == text]
@@ -194,9 +127,8 @@ class Catalog:
     def original(self, name: str) -> str:
         """The name of the copy that stands for all: the first that is not hidden."""
         if name not in self._originals:
-            shown = (
-                it for it in self.copies(name) if (skill := self.skill(it)) and not skill.hidden
-            )
+            copies = map(self.skill, self.copies(name))
+            shown = (skill.name for skill in copies if skill and not skill.hidden)
             self._originals[name] = next(shown, name)
         return self._originals[name]
 
@@ -238,24 +170,19 @@ class Catalog:
 
         # What `teach --not --project` wrote is the user's, though it stands in the project's file.
         for example in self._with_project.examples_for(words):
-            line = ("not_examples", example.skill, example.text)
-            if not example.is_for and any(has_receipt(path, *line) for path in self._of_projects):
+            if not example.is_for and any(
+                has_receipt(path, "not_examples", example.skill, example.text)
+                for path in self._project_manifests
+            ):
                 examples.append(example)
         return examples
-
-    @property
-    def muting(self) -> Muting:
-        if self._muting is None:
-            from skill_router.core.skills.muting import Muting
-
-            self._muting = Muting(self.manifest.muted)
-        return self._muting
 
     def mute_causes(self, name: str) -> dict[str, str]:
         """Each manifest that mutes this name or a copy's, with the item that does it."""
         causes: dict[str, str] = {}
-        for copy in self.copies(name) if self.manifest.muted else ():
-            causes |= self.muting.causes(copy)
+        if self.manifest.muted:
+            for copy in self.copies(name):
+                causes |= self.muting.causes(copy)
         return causes
 
     def is_automatic(self, name: str) -> bool:
@@ -266,23 +193,19 @@ class Catalog:
     def resolve(self, name: str, near: str = "") -> Skill | None:
         """The skill that a file means by `name`. In a plugin, `near` prefers a sibling."""
         plugin = near.rpartition(":")[0]
-        skill = (self.skill(f"{plugin}:{name}") if plugin else None) or self.skill(name)
-        if skill:
+        sibling = self.skill(f"{plugin}:{name}") if plugin else None
+        if skill := sibling or self.skill(name):
             return self.skill(self.original(skill.name))
         others = self.spelt(spelling(name))
         return self.skill(others[0]) if len(others) == 1 else None
 
-    def shadowed(self) -> list[tuple[str, str]]:
-        """Each name and file that loses to an earlier skill of the same name."""
-        from skill_router.core.skills.listing import list_source
-
-        taken: set[str] = set()
-        losers = []
-        for source in self.layout.sources:
-            paths = list_source(source).paths
-            losers += [(name, path) for name, path in paths.items() if name in taken]
-            taken.update(paths)
-        return losers
+    def members_of(self, choice: Choice) -> list[str]:
+        """Return the installed skills of a task, and nothing for a skill."""
+        if choice.kind != "task" or choice.name not in self.tasks:
+            return []
+        declared = self.tasks[choice.name].skills
+        skills = [self.resolve(name, near=choice.name) for name, _, _ in declared]
+        return [skill.name for skill in skills if skill]
 
     def shards(self, without: Collection[str] = ()) -> list[Shard]:
         """What the ranker may choose from. Tasks in `without` carry TASK_MARK."""
@@ -300,67 +223,32 @@ class Catalog:
 
     def name_at(self, shard: int, document: int) -> str:
         """The name behind one of the ranker's hits."""
-        return self.original(self._segments[shard].at(document).skill.name)
+        segments = [segment for state in self._states for segment in state.index.segments]
+        return self.original(segments[shard].at(document).skill.name)
+
+    def _view(self, compiled: CompiledManifest, own: CompiledManifest) -> Catalog:
+        """Return a catalogue that shares these indexes, under other manifests."""
+        view = object.__new__(Catalog)  # `copy` is slow to import
+        vars(view).update(vars(self))
+        view._use(compiled, own)
+        return view
 
     def _use(self, compiled: CompiledManifest, own: CompiledManifest) -> None:
         self._compiled = compiled
         self._own = own
-        self._users_view = None
+        self._users_view: Catalog | None = None
         self.manifest: Manifest = compiled.manifest
         self.tasks = compiled.manifest.tasks
         self._skills: dict[str, Skill | None] = {}
-        self._muting = None
+        self.muting = Muting(self.manifest.muted)
         self._originals: dict[str, str] = {}
         self._exclusions: list[frozenset[int]] | None = None
-
-    def _load_manifests(self, limits: WaitLimits) -> tuple[CompiledManifest, CompiledManifest]:
-        """Return all manifests, and those that are not the project's.
-
-        Those of a folder that is left out are missing, and so are any that answer late.
-        """
-        left_out = [state.index.scope for state in self._host_states if state.is_left_out]
-        folders = {source.folder for scope in left_out for source in scope.sources}
-        folders |= {s.folder for s in self.layout.sources if s.plugin in self._slow_plugins}
-        places = tuple(
-            it for it in self.layout.manifests if os.path.dirname(it.path) not in folders
-        )
-        own = tuple(place for place in places if not place.confined_to)
-        if own != places:
-            if both := attempt(lambda: self._compile(places), limits.share(3 / 4)):
-                return both
-            self.late.append(next(place.path for place in places if place.confined_to))
-        return self._compile(own)
-
-    def _compile(
-        self, places: tuple[ManifestFile, ...]
-    ) -> tuple[CompiledManifest, CompiledManifest]:
-        layout = self.layout
-        own = tuple(place for place in places if place.path not in self._of_projects)
-        others = tuple(
-            place
-            for place in places
-            if place not in own
-            and files.stamp(place.path)
-            and not self._read_rule_against(place.path)
-        )
-        of_user = load_compiled(own, layout.project)
-        return load_compiled(own + others, layout.project) if others else of_user, of_user
-
-    def _overlay_states(self, limits: WaitLimits) -> list[IndexState]:
-        if not self.manifest.skills and not self.manifest.tasks:
-            return []
-        from skill_router.core.skills.overlays import ManifestOverlays
-
-        overlays = ManifestOverlays(
-            self.manifest, self._own.manifest, self.layout, self._host_states
-        )
-        return refresh(overlays.scopes(self._compiled.version), limits)
 
     def _excluded(self) -> list[frozenset[int]]:
         def compute() -> list[frozenset[int]]:
             from skill_router.core.skills.exclusions import excluded_documents
 
-            return excluded_documents(self._states, self.layout, self.manifest)
+            return excluded_documents(self._states, self.layout, self.manifest, self.muting)
 
         if self._exclusions is None:
             version = self._compiled.version
@@ -410,15 +298,11 @@ class Catalog:
             )
         return skill
 
-    def _read_rule_against(self, path: str) -> str:
-        if not self.layout.closed:
-            return ""
-        from skill_router.core.skills.closed_files import rule_against
-
-        return rule_against(path, self.layout.closed)
-
     def _hiding_setting(self, skill: Skill) -> str:
-        """A manifest cannot bring a hidden skill back under another name."""
+        """Return the host's setting that hides the skill, under its name or its folder's.
+
+        Or a manifest could bring a hidden skill back under another name.
+        """
         if not self.layout.hidden and not self.layout.denied:
             return ""
         reason = self.layout.hidden.get(skill.name) or self.layout.denial_of(skill)

@@ -118,6 +118,8 @@ class PackedRecords(RecordsByName):
 class CompiledManifest:
     def __init__(self, packed: dict[str, Any], version: object = None) -> None:
         self.version = version  # equal for equal manifests; None if they are not those on disk
+        self.stamps: dict[ManifestFile, int] = {}  # of its files, if all of them could be read
+        self.links: dict[str, str] = packed.get("links", {})  # where confined paths really lead
         self._skills = PackedRecords(SkillEntry, packed["skills"])
         self._tasks = PackedRecords(Task, packed["tasks"])
         self._examples = PackedRecords(Example, packed["examples"])
@@ -172,26 +174,35 @@ class CompiledManifest:
         )
 
 
-def load_compiled(places: tuple[ManifestFile, ...], project: str) -> CompiledManifest:
-    """From the cache, for as long as no manifest changes."""
+def load_compiled(
+    places: list[ManifestFile], project: str, known: CompiledManifest | None = None
+) -> CompiledManifest:
+    """Return the manifests merged, from the cache for as long as none of them changes.
+
+    `known` holds the first of them, which then need no second parsing.
+    """
     stamps = {place: stamp for place in places if (stamp := files.stamp(place.path))}
     if not stamps:
         return CompiledManifest(_NOTHING, ())
     present = tuple(stamps)
     key = repr([place.as_tuple() for place in present])
     version = (FORMAT, CACHED_FORM, *stamps.values())
+    owner = project if any(place.confined_to for place in present) else present[0].path
     is_sound = True
 
     def compile_now() -> tuple[dict[str, Any], bytes]:
-        from skill_router.core.skills.compiling import compile_files
+        from skill_router.core.skills.manifests import compile_files
 
         nonlocal is_sound
+        first = CompiledManifest(_NOTHING)
+        if known and known.stamps and known.stamps.items() <= stamps.items():
+            first = known
         with ReadFailures() as failures:
-            packed = compile_files(present)
+            unread = [place for place in present if place not in first.stamps]
+            packed = compile_files(unread, first.manifest)
         is_sound = not failures.causes
+        packed["links"].update(first.links)
         return _without_bytes(packed)
-
-    owner = project if any(place.confined_to for place in present) else present[0].path
 
     def load() -> dict[str, Any]:
         packed, data = cache.remembered_with_bytes("manifests", key, version, compile_now, owner)
@@ -202,7 +213,11 @@ def load_compiled(places: tuple[ManifestFile, ...], project: str) -> CompiledMan
     if any(os.path.realpath(path) != target for path, target in packed["links"].items()):
         files.remove_quietly(cache.path_for("manifests", key))
         packed = load()
-    return CompiledManifest(packed, (key, version, packed["links"]) if is_sound else None)
+    if not is_sound:
+        return CompiledManifest(packed)
+    compiled = CompiledManifest(packed, (key, version, packed["links"]))
+    compiled.stamps = stamps
+    return compiled
 
 
 def _without_bytes(packed: dict[str, Any]) -> tuple[dict[str, Any], bytes]:

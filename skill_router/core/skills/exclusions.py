@@ -5,21 +5,22 @@ This visits every skill, so the catalogue caches the result.
 
 from __future__ import annotations
 
+from skill_router.core.rules.muting import Muting
 from skill_router.core.skills.index.source_index import TASK_MARK, Place
 from skill_router.core.skills.index.state import IndexState
 from skill_router.core.skills.model import Layout, Manifest
-from skill_router.core.skills.muting import Muting
 
 _Document = tuple[int, Place]  # an index's position in the catalogue, and a place in that index
 
 
 def excluded_documents(
-    states: list[IndexState], layout: Layout, manifest: Manifest
+    states: list[IndexState], layout: Layout, manifest: Manifest, muting: Muting
 ) -> list[frozenset[int]]:
-    """For each segment, in the order of the states."""
+    """Return the documents to pass over in each segment, in the order of the states."""
     documents, texts = _documents_by_name(states)
     hidden = _hidden_names(states, documents, layout)
-    manual = _manual_names(documents, manifest)
+    manual = {name for name, entry in manifest.skills.items() if not entry.auto}
+    manual.update(name for name in documents if muting.causes(name.removeprefix(TASK_MARK)))
     copies: dict[str, list[str]] = {}
     for name in documents:
         copies.setdefault(texts[name] or name, []).append(name)
@@ -28,20 +29,12 @@ def excluded_documents(
         usable = [name for name in names if name not in hidden]
         if usable and manual.isdisjoint(names):
             ranked.add(documents[_stand_in(usable, documents, states, layout)])
-    return [
-        frozenset(it for it in range(segment.size) if (at, (position, it)) not in ranked)
-        for at, state in enumerate(states)
-        for position, segment in enumerate(state.index.segments)
-    ]
-
-
-def _manual_names(documents: dict[str, _Document], manifest: Manifest) -> set[str]:
-    """Those that come only when they are named."""
-    manual = {name for name, entry in manifest.skills.items() if not entry.auto}
-    if manifest.muted:
-        muting = Muting(manifest.muted)
-        manual.update(name for name in documents if muting.causes(name.removeprefix(TASK_MARK)))
-    return manual
+    excluded = []
+    for at, state in enumerate(states):
+        for position, segment in enumerate(state.index.segments):
+            numbers = range(segment.size)
+            excluded.append(frozenset(n for n in numbers if (at, (position, n)) not in ranked))
+    return excluded
 
 
 def _documents_by_name(states: list[IndexState]) -> tuple[dict[str, _Document], dict[str, str]]:
@@ -66,12 +59,10 @@ def _documents_by_name(states: list[IndexState]) -> tuple[dict[str, _Document], 
 def _hidden_names(
     states: list[IndexState], documents: dict[str, _Document], layout: Layout
 ) -> set[str]:
-    by_file = {
-        (at, (position, document))
-        for at, state in enumerate(states)
-        for position, segment in enumerate(state.index.segments)
-        for document in segment.roster().hidden
-    }
+    by_file: set[_Document] = set()
+    for at, state in enumerate(states):
+        for position, segment in enumerate(state.index.segments):
+            by_file.update((at, (position, document)) for document in segment.roster().hidden)
     hidden = {name for name, document in documents.items() if document in by_file}
     skills = (name for name in documents if not name.startswith(TASK_MARK))
     return hidden.union(layout.hidden, layout.denied_among(skills))

@@ -1,27 +1,38 @@
-"""The manifests in force, merged. Each is parsed once and then read from the cache."""
+"""Read the manifests in force, merge them, and pack them as `compiled.py` caches them."""
 
 from __future__ import annotations
 
+import marshal
 import os
+from array import array
+from collections import Counter
+from collections.abc import Iterable
+from typing import Any
 
-from skill_router.base import cache, files, places
+from skill_router.base import files, places
 from skill_router.base.errors import Problem
-from skill_router.core.skills.labels import CACHED_FORM
-from skill_router.core.skills.model import Category, Manifest, ManifestFile, SkillEntry, Task
+from skill_router.base.lookup import lookup_key
+from skill_router.base.record import Record
+from skill_router.core.skills.index.source_index import spelling
+from skill_router.core.skills.labels import SPELLING, entry_spellings, example_labels, phrase_labels
+from skill_router.core.skills.model import Category, Example, Manifest, ManifestFile, SkillEntry
+from skill_router.core.text.words import content_stems, split_words
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-    from typing import Any
+
+def load_manifests(manifest_files: Iterable[ManifestFile]) -> Manifest:
+    """Return those of the files that exist, merged."""
+    return merged(_read(place)[0] for place in manifest_files if files.stamp(place.path))
 
 
-def load_manifests(manifest_files: tuple[ManifestFile, ...]) -> Manifest:
-    found = []
+def compile_files(manifest_files: Iterable[ManifestFile], known: Manifest) -> dict[str, Any]:
+    """Pack the files after the manifests that are `known`, with where their paths really lead."""
+    manifests = [known]
+    links: dict[str, str] = {}
     for place in manifest_files:
-        if stamp := files.stamp(place.path):
-            manifest = _refusal(place) or _load(place.path, stamp)
-            found.append(_confined(manifest, place.confined_to))
-    return merged(found)
+        manifest, its_links = _read(place)
+        manifests.append(manifest)
+        links.update(its_links)
+    return {**compile_manifest(merged(manifests)), "links": links}
 
 
 def merged(manifests: Iterable[Manifest]) -> Manifest:
@@ -38,63 +49,40 @@ def skill_file_at(path: str) -> str:
     return path if is_file else os.path.join(path, "SKILL.md")
 
 
-def _refusal(place: ManifestFile) -> Manifest | None:
-    """An empty manifest that says why, if a project's is a link to a file outside the project."""
-    if not (place.confined_to and os.path.islink(place.path)):
-        return None
-    if places.is_inside(os.path.realpath(place.path), place.confined_to):
-        return None
-    message = "leads outside the project, so it is skipped. Copy the file into the project."
-    return Manifest({}, {}, {}, problems=(Problem(place.path, 0, message),))
+def _read(place: ManifestFile) -> tuple[Manifest, dict[str, str]]:
+    """Return a manifest without what leaves its project, and where its paths really lead."""
+    from skill_router.core.skills.manifest import read_manifest  # PyYAML is slow to import
 
-
-def _load(path: str, stamp: int) -> Manifest:
-    skills, tasks, categories, fallback, problems, muted = cache.remembered(
-        "manifest", path, (CACHED_FORM, stamp), lambda: _compile(path)
-    )
-    return Manifest(
-        {row[0]: SkillEntry(*row) for row in skills},
-        {row[0]: Task(*row) for row in tasks},
-        {row[0]: Category(*row) for row in categories},
-        fallback,
-        tuple(Problem(*row) for row in problems),
-        muted,
-    )
-
-
-def _compile(path: str) -> tuple[Any, ...]:
-    from skill_router.core.skills.manifest import read_manifest
-
-    manifest = read_manifest(path)
-    return (
-        [entry.as_tuple() for entry in manifest.skills.values()],
-        [task.as_tuple() for task in manifest.tasks.values()],
-        [category.as_tuple() for category in manifest.categories.values()],
-        manifest.fallback_task,
-        [problem.as_tuple() for problem in manifest.problems],
-        manifest.muted,
-    )
-
-
-def _confined(manifest: Manifest, project: str) -> Manifest:
-    """Checked on every load, since a link can change while the manifest does not."""
-    with_paths = [entry for entry in manifest.skills.values() if entry.path]
-    if not project or not with_paths:
-        return manifest
-    skills, problems = dict(manifest.skills), list(manifest.problems)
-    for entry in with_paths:
-        if not places.is_inside(os.path.realpath(skill_file_at(entry.path)), project):
+    project = place.confined_to
+    if not project:
+        return read_manifest(place.path), {}
+    if os.path.islink(place.path) and not places.is_inside(os.path.realpath(place.path), project):
+        message = "leads outside the project, so it is skipped. Copy the file into the project."
+        return Manifest({}, {}, {}, problems=(Problem(place.path, 0, message),)), {}
+    manifest = read_manifest(place.path)
+    skills = dict(manifest.skills)
+    problems = list(manifest.problems)
+    links = {}
+    for entry in manifest.skills.values():
+        if not entry.path:
+            continue
+        file = skill_file_at(entry.path)
+        links[entry.path] = os.path.realpath(entry.path)
+        links[file] = os.path.realpath(file)
+        if not places.is_inside(links[file], project):
             skills[entry.name] = entry.replace(path="")
             message = (
                 f"the path of '{entry.name}' leads outside the project. "
                 "Move the skill inside, or name it in your own manifest."
             )
             problems.append(Problem(entry.manifest, entry.line, message))
-    return manifest.replace(skills=skills, problems=tuple(problems))
+    return manifest.replace(skills=skills, problems=tuple(problems)), links
 
 
 def _merge(first: Manifest, second: Manifest) -> Manifest:
-    skills, tasks, categories = dict(first.skills), dict(first.tasks), dict(first.categories)
+    skills = dict(first.skills)
+    tasks = dict(first.tasks)
+    categories = dict(first.categories)
     problems = [*first.problems, *second.problems]
     for name, entry in second.skills.items():
         skills[name] = _merge_entries(skills[name], entry) if name in skills else entry
@@ -130,3 +118,55 @@ def _merge_entries(first: SkillEntry, second: SkillEntry) -> SkillEntry:
         examples=first.examples + second.examples,
         not_examples=first.not_examples + second.not_examples,
     )
+
+
+def compile_manifest(manifest: Manifest) -> dict[str, Any]:
+    """Pack each record under the labels that a prompt could find it by."""
+    phrases = [phrase for task in manifest.tasks.values() for phrase in task.triggers]
+    for entry in manifest.skills.values():
+        phrases += entry.triggers + entry.never_on
+    phrases_with_stem = Counter(stem for phrase in phrases for stem in set(content_stems(phrase)))
+
+    def labels(name: str, forms: Iterable[str], phrases: Iterable[str]) -> set[str]:
+        found = {name, *(SPELLING + form for form in forms)}
+        for phrase in phrases:
+            found |= phrase_labels(split_words(phrase), phrases_with_stem)
+        return found
+
+    return {
+        "skills": _packed(
+            (entry, labels(name, entry_spellings(entry), entry.triggers + entry.never_on))
+            for name, entry in manifest.skills.items()
+        ),
+        "tasks": _packed(
+            (task, labels(name, [spelling(name)], task.triggers))
+            for name, task in manifest.tasks.items()
+        ),
+        "categories": _packed((category, {name}) for name, category in manifest.categories.items()),
+        "examples": _packed((example, set(example.labels)) for example in _examples(manifest)),
+        "muted": manifest.muted,
+        "fallback_task": manifest.fallback_task,
+        "problems": [vars(problem) for problem in manifest.problems],
+    }
+
+
+def _examples(manifest: Manifest) -> list[Example]:
+    examples = []
+    for name, entry in manifest.skills.items():
+        for texts, is_for in ((entry.examples, True), (entry.not_examples, False)):
+            for text in texts:
+                labels = tuple(sorted(example_labels(split_words(text))))
+                examples.append(Example(name, text, is_for, labels))
+    return examples
+
+
+def _packed(records: Iterable[tuple[Record, set[str]]]) -> tuple[bytes, bytes, bytes]:
+    """Return the sorted labels, each record's offset, and the records."""
+    entries = []
+    offsets = array("Q", [0])
+    rows = bytearray()
+    for number, (record, labels) in enumerate(records):
+        entries += [lookup_key(label) + number for label in labels]
+        rows += marshal.dumps(record.as_tuple())
+        offsets.append(len(rows))
+    return array("Q", sorted(entries)).tobytes(), offsets.tobytes(), bytes(rows)

@@ -147,7 +147,7 @@ class Manifest(Record):
     categories: Mapping[str, Category]
     fallback_task: Declared | None = None
     problems: tuple[Problem, ...] = ()
-    muted: tuple[Declared, ...] = ()  # names and globs; see `muting.py`
+    muted: tuple[Declared, ...] = ()  # names and globs; see `rules/muting.py`
 
 
 class Example(Record):
@@ -180,15 +180,6 @@ def description_of(entry: SkillEntry, own_entry: SkillEntry | None, source: Sour
 
 def matches(pattern: str, name: str) -> bool:
     """Whether `name` fits a pattern whose only special character is `*`."""
-    first, *rest = pattern.split("*")
-    if not rest:
-        return name == pattern
-    if not name.startswith(first):
-        return False
-    position = len(first)
-    for piece in rest[:-1]:
-        position = name.find(piece, position)
-        if position < 0:
-            return False
-        position += len(piece)
-    return name[position:].endswith(rest[-1])
+    from skill_router.base.globs import fits
+
+    return fits(pattern, name, only_stars=True)

@@ -55,8 +55,11 @@ class ManifestOverlays:
         for name, entry in self._manifest.skills.items():
             keywords = entry.triggers + entry.aliases
             owner = next((state for state in self._states if state.path_of(name)), None)
-            path = (owner.path_of(name) or "") if owner else ""
-            source = owner.index.scope.source_of(name, path) if owner else _source(entry.manifest)
+            path = ""
+            source = _source(entry.manifest)
+            if owner:
+                path = owner.path_of(name) or ""
+                source = owner.index.scope.source_of(name, path)
             description = description_of(entry, self._of_user.skills.get(name), source)
             if path and not (description or keywords):
                 continue
@@ -73,7 +76,7 @@ class ManifestOverlays:
 
     def _plugins_together(self, found: dict[str, _Overlays]) -> dict[str, _Overlays]:
         """With the overlays of all plugins under the first one's manifest."""
-        roots = tuple(it.plugin_root for it in self._layout.sources if it.plugin_root)
+        roots = tuple(source.plugin_root for source in self._layout.sources if source.plugin_root)
         in_plugins = [path for path in found if path.startswith(roots)]
         for path in in_plugins[1:]:
             found[in_plugins[0]].update(found.pop(path))

@@ -21,7 +21,10 @@ class Bar(Record):
 
 
 def bars_on(name: str, catalog: Catalog, host: str) -> list[Bar]:
-    layout, muted_by = catalog.layout, catalog.mute_causes(name)
+    if catalog.is_automatic(name):
+        return []
+    layout = catalog.layout
+    muted_by = catalog.mute_causes(name)
     bars = []
     for place in layout.manifests:
         own = place.path if is_users_own(place.path, layout) else ""

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from skill_router.base.errors import RouterError, UsageError, did_you_mean
 from skill_router.base.truth import truth_of
+from skill_router.core.rules.muting import EXCEPT, MuteList, covers, is_glob
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.index.source_index import spelling
-from skill_router.core.skills.muting import EXCEPT, MuteList, covers, is_glob
 from skill_router.tools.corrections.manifest_file import edit_manifest, texts_at
 from skill_router.tools.editors.yamledit import YamlEditor
 

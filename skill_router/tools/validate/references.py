@@ -7,11 +7,11 @@ import os
 from collections.abc import Iterator
 
 from skill_router.base.errors import Problem, did_you_mean
+from skill_router.core.rules.muting import EXCEPT, is_glob
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.index.source_index import spelling
 from skill_router.core.skills.manifests import skill_file_at
 from skill_router.core.skills.model import Declared, Manifest, SkillEntry
-from skill_router.core.skills.muting import EXCEPT, is_glob
 from skill_router.tools.validate.lines import Lines
 
 # Each hint compares the name with every known one.
