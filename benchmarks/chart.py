@@ -1,4 +1,4 @@
-"""The chart in docs/benchmarks.md."""
+"""The chart in docs/internals/benchmarks.md."""
 
 import matplotlib
 from matplotlib.figure import Figure

@@ -90,7 +90,9 @@ def run_in_scratch_home(name, seeds, seconds):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("targets", nargs="*", help="docs/stress.md lists them (default: all)")
+    parser.add_argument(
+        "targets", nargs="*", help="docs/internals/architecture.md lists them (default: all)"
+    )
     parser.add_argument("--seconds", type=int, default=60)
     parser.add_argument("--inner", action="store_true", help=argparse.SUPPRESS)
     args = parser.parse_args()

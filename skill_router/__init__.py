@@ -1,4 +1,4 @@
-"""Pick the skills that fit a prompt. These names, listed in docs/python.md, are the public API."""
+"""Pick the skills that fit a prompt. These names are the public API: docs/reference/python.md."""
 
 __version__ = "0.3.0"
 

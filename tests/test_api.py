@@ -64,7 +64,9 @@ def test_without_a_provider_reasoning_raises_rather_than_pretend():
 
 
 def test_every_public_name_exists_and_is_documented():
-    documented = re.findall(r"^\| `(\w+)", (REPO / "docs/python.md").read_text("utf-8"), re.M)
+    documented = re.findall(
+        r"^\| `(\w+)", (REPO / "docs/reference/python.md").read_text("utf-8"), re.M
+    )
     assert sorted(documented) == sorted(skill_router.__all__)
     assert all(getattr(skill_router, name).__name__ == name for name in skill_router.__all__)
 

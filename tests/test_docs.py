@@ -15,9 +15,10 @@ from skill_router.core.skills import manifest
 from tests.support.home import REPO, write
 
 DOCS = REPO / "docs"
-PAGES = [REPO / "README.md", *sorted(DOCS.glob("*.md"))]
+PAGES = [REPO / "README.md", REPO / "CHANGELOG.md", *sorted(DOCS.rglob("*.md"))]
+REFERENCE = DOCS / "reference"
 SCHEMA = json.loads((DOCS / "manifest.schema.json").read_bytes())
-every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+every_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(REPO)))
 
 
 def text_of(page):
@@ -59,9 +60,22 @@ def test_every_link_leads_somewhere(page):
         assert not anchor or anchor in anchors(target), link
 
 
-def test_the_readme_lists_every_page_and_commands_every_command():
-    assert [page.name for page in PAGES[1:] if f"docs/{page.name}" not in text_of(PAGES[0])] == []
-    assert [name for name in COMMANDS if f"`{name}`" not in text_of(DOCS / "commands.md")] == []
+def test_the_index_lists_every_page():
+    pages = [page.relative_to(DOCS).as_posix() for page in DOCS.glob("*/*.md")]
+    listed = re.findall(r"^\| \[.+?\]\((.+?)\)", text_of(DOCS / "README.md"), re.MULTILINE)
+    assert sorted(listed) == sorted(pages)
+    assert list(DOCS.glob("*.md")) == [DOCS / "README.md"]
+
+
+def test_the_readme_links_the_guide_and_the_index():
+    pages = [DOCS / "README.md", *DOCS.glob("guide/*.md")]
+    links = [f"({page.relative_to(REPO).as_posix()})" for page in pages]
+    assert [link for link in links if link not in text_of(REPO / "README.md")] == []
+
+
+def test_every_command_is_documented():
+    page = text_of(REFERENCE / "commands.md")
+    assert [name for name in COMMANDS if f"`{name}`" not in page] == []
 
 
 def test_the_readmes_conversation_is_real(home):
@@ -81,7 +95,7 @@ def test_the_readmes_conversation_is_real(home):
 
 
 def test_the_example_manifest_is_valid_and_routes(home):
-    (example,) = blocks(DOCS / "manifest.md", "yaml")
+    (example,) = blocks(REFERENCE / "manifest.md", "yaml")
     home.install_starter()
     home.manifest(example)
     assert home.cli("validate").returncode == 0
@@ -93,7 +107,7 @@ def test_the_example_manifest_is_valid_and_routes(home):
 
 
 def test_the_example_cases_are_read_and_met(home):
-    (example,) = blocks(DOCS / "eval.md", "yaml")
+    (example,) = blocks(DOCS / "guide/measuring.md", "yaml")
     limits = "--min-first", "100%", "--max-noise", "0", "--max-rejected", "0"
     done = home.cli("eval", "-", "--starter", *limits, stdin=example)
     assert (done.returncode, done.stderr) == (0, "")
@@ -113,18 +127,20 @@ def test_the_schema_has_the_readers_keys():
 
 
 def test_every_setting_is_documented_with_its_default(home):
-    text = text_of(DOCS / "settings.md") + text_of(DOCS / "find.md")
+    text = text_of(REFERENCE / "settings.md") + text_of(REFERENCE / "find.md")
     assert [name for name in (*Settings._fields, *SECRETS) if f"`{name}`" not in text] == []
-    defaults = re.findall(r"^\| `(\w+)` \| `(.+?)` \|", text_of(DOCS / "settings.md"), re.MULTILINE)
+    defaults = re.findall(
+        r"^\| `(\w+)` \| `(.+?)` \|", text_of(REFERENCE / "settings.md"), re.MULTILINE
+    )
     assert len(defaults) > 10
     assert Settings(**{name: convert(name, value) for name, value in defaults}) == Settings()
-    home.config(blocks(DOCS / "settings.md", "yaml")[0])
+    home.config(blocks(REFERENCE / "settings.md", "yaml")[0])
     assert read_settings()[1] == []
 
 
 def test_the_trigger_examples_hold():
     rows = re.findall(
-        r"^\| `(.+)` \| (static-website|none) \|$", text_of(DOCS / "routing.md"), re.M
+        r"^\| `(.+)` \| (static-website|none) \|$", text_of(REFERENCE / "routing.md"), re.M
     )
     assert len(rows) == 5
     for prompt, task in rows:

@@ -63,7 +63,7 @@ def use(tables):
 
 def write(tables):
     lines = [
-        '"""Written by `python -m benchmarks.fit --write`. docs/ranking.md explains them."""',
+        '"""Written by `python -m benchmarks.fit --write`. See docs/internals/ranking.md."""',
         "",
     ]
     for name, table in tables.items():

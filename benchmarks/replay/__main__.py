@@ -84,7 +84,7 @@ def write(classifiers, tables):
     for name, data in classifiers.items():
         Path(table.FOLDER, f"{name}.weights").write_bytes(data)
     command = "python -m benchmarks.replay --fit --write"
-    lines = [f'"""Written by `{command}`. docs/ranking.md explains them."""', "", "WEIGHTS = {"]
+    lines = [f'"""Written by `{command}`. See docs/internals/ranking.md."""', "", "WEIGHTS = {"]
     for evidence, values in tables.items():
         lines.append(f'    "{evidence}": {{')
         lines += [f'        "{name}": {value},' for name, value in values.items()]

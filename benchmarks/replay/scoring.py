@@ -1,4 +1,4 @@
-"""Replay one user from nothing learnt, and score the turns as docs/benchmarks.md defines."""
+"""Replay one user from nothing learnt, and score the turns: see docs/internals/benchmarks.md."""
 
 from dataclasses import dataclass
 from datetime import datetime

@@ -1,4 +1,4 @@
-"""The figures of docs/install.md. `pytest -s` prints them."""
+"""The figures of docs/reference/commands.md. `pytest -s` prints them."""
 
 import re
 

@@ -47,7 +47,7 @@ def test_commands_and_flags(versions):
 
 
 def test_the_released_examples_still_parse(release, versions):
-    pages = [release / "README.md", *release.glob("docs/*.md")]
+    pages = [release / "README.md", *release.glob("docs/**/*.md")]
     scripts = "\n".join(block for page in pages for block in blocks(page, "sh"))
     lines = scripts.replace("\\\n", " ").splitlines()
     for command in versions[0]["commands"].values():
@@ -114,7 +114,7 @@ def test_every_other_variable_is_still_named_in_the_code(release):
         texts = {str(node.value) for node in nodes if isinstance(node, ast.Constant)}
         return {text for text in texts if re.fullmatch(r"[A-Z]+(_[A-Z]+)+", text)}
 
-    manual = "".join(page.read_text("utf-8") for page in release.glob("docs/*.md"))
+    manual = "".join(page.read_text("utf-8") for page in release.glob("docs/**/*.md"))
     documented = {name for name in variables(release) if name in manual}
     assert {"SKILL_ROUTER_DEADLINE_S", "OLLAMA_HOST"} < documented
     assert documented - variables(REPO) == set()

@@ -13,7 +13,9 @@ from tests.support.home import OUTER_ENVIRONMENT
 def data_dir():
     named = OUTER_ENVIRONMENT.get("SKILL_ROUTER_DATA")
     if not named:
-        pytest.skip("set SKILL_ROUTER_DATA to the folder of routing data (docs/benchmarks.md)")
+        pytest.skip(
+            "set SKILL_ROUTER_DATA to the folder of routing data (docs/internals/benchmarks.md)"
+        )
     return Path(named)
 
 

@@ -1,4 +1,4 @@
-"""Written by `python -m benchmarks.replay --fit --write`. docs/ranking.md explains them."""
+"""Written by `python -m benchmarks.replay --fit --write`. See docs/internals/ranking.md."""
 
 WEIGHTS = {
     "words": {

@@ -95,7 +95,7 @@ def test_other_requests(example, prompt):
 
 
 def test_the_manuals_table_holds():
-    page = (REPO / "docs" / "corrections.md").read_text(encoding="utf-8")
+    page = (REPO / "docs/reference/routing.md").read_text(encoding="utf-8")
     rows = re.findall(r"^\| (.+?) \| (yes|no) \|", page, re.MULTILINE)
     assert len(rows) > 5
     assert [

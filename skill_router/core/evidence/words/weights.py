@@ -1,4 +1,4 @@
-"""Written by `python -m benchmarks.fit --write`. docs/ranking.md explains them."""
+"""Written by `python -m benchmarks.fit --write`. See docs/internals/ranking.md."""
 
 FIELDS = {
     "name": 0.92,
