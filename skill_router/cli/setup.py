@@ -87,7 +87,7 @@ def run(args: Namespace) -> int:
         _set_llm_mode(args.llm)
     if registers:
         _register(host, path, project, args)
-    if host.command_folder:
+    if host.command_folder():
         _set_commands(host.command_folder(), args.commands)
     if registers and (offer := learning_offer(host)):
         say(with_program(offer))
@@ -108,7 +108,7 @@ def _check_options(host: Host, args: Namespace) -> None:
         raise UsageError("--remove takes out the hooks too. To undo --commands: --no-commands")
     if args.lean is not None and not host.listing_budget_key:
         raise UsageError(f"--lean is a setting of Claude Code; {host.title} has none like it.")
-    if args.commands is not None and not host.command_folder:
+    if args.commands is not None and not host.command_folder():
         raise UsageError(f"--commands is for Claude Code, not {host.title}.")
     if args.local and not host.has_local_file:
         raise UsageError(f"{host.title} has no local settings. Use --project, or neither option.")
@@ -184,7 +184,7 @@ def _remove_commands(folder: str) -> None:
 def _remove(host: Host, path: str, project: str) -> None:
     say(removal_report(path, unregister(host, path)))
     others = registrations(host, project)
-    if host.command_folder and (path == host.hook_files(project)[0] or not others):
+    if host.command_folder() and (path == host.hook_files(project)[0] or not others):
         _remove_commands(host.command_folder())
     for other in dict.fromkeys(found.path for found in others):
         say(f"Still registered in {other}")

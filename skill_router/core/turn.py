@@ -240,7 +240,7 @@ def _compose(
     library: Library,
     conversation: Conversation,
 ) -> tuple[Context, str]:
-    size_limit = library.host.size_limit
+    size_limit = library.host.size_limit(library.event_kind)
     if decision.options:
         from skill_router.core.delivery.options import compose_options, question_line
 

@@ -139,14 +139,14 @@ def _follow_subagents(host: Host, event: Event) -> Event:
 
 def _nested_folders(host: Host, event: Event) -> list[str]:
     """Return the folders whose skills the host has added, and store those that this event adds."""
-    if host.nested_folders is None or event.late_project:
+    if not host.has_nested_skills or event.late_project:
         return []
     known = session_files.read_list(host.name, event.session, NESTED_FOLDERS)
     folders = [] if event.kind == "start" else list(known)  # a new process has forgotten them
     for use in event.uses:
         if use.kind in ("read", "edit"):
             file = os.path.normpath(os.path.join(event.cwd, use.subject))
-            folders += host.nested_folders(event.project, file, folders, event.cwd)
+            folders += host.nested_folders(event, file, folders)
     if folders != known:
         session_files.write_list(host.name, event.session, NESTED_FOLDERS, folders)
     return folders

@@ -24,7 +24,6 @@ from skill_router.core.text import gate
 from skill_router.core.turn import Turn, note_host_load, take_turn
 from skill_router.hook.memory import remember
 from skill_router.hook.message import user_message
-from skill_router.hosts.host import utf8_bytes
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -32,6 +31,7 @@ if TYPE_CHECKING:
 
     from skill_router.base.errors import Problem
     from skill_router.core.settings import Settings
+    from skill_router.core.skills.model import Layout
     from skill_router.core.skills.project.profile import Project
     from skill_router.hook.tool_round import RoundWork
     from skill_router.hook.watchdog import Watchdog
@@ -91,7 +91,7 @@ class Answerer:
         """A subagent's first record is the one that its task left, under the id known then."""
         host, event = self._host, self._event
         is_first = event.agent and event.kind != "task" and not os.path.exists(path)
-        if is_first and host.child_id and (child := host.child_id(event)):
+        if is_first and (child := host.child_id(event)):
             path = conversation_path(host.name, event.session, child)
         return load_conversation(path)
 
@@ -104,19 +104,24 @@ class Answerer:
             files_to_check = _FILES_ON_SESSION_START
         elif not conversation.checked and not event.agent:
             files_to_check = _FILES_ON_FIRST_PROMPT
-        if event.kind == "task":
-            host = host.replace(cap=host.task_cap)
-        elif event.kind == "tools" and host.tool_cap:
-            host = host.replace(cap=host.tool_cap, measure=utf8_bytes)
-        if folders and (widen := host.widen_layout):
-            host = host.replace(layout=lambda project: widen(self._host.layout(project), folders))
-        if late := event.late_project:
+
+        def read_layout(project: str) -> Layout:
+            layout = host.layout_with(project, folders)
+            if not event.late_project:
+                return layout
             from skill_router.hook.project_rules import under_stored_rules
 
-            layout = under_stored_rules(host.name, late, host.layout(event.project))
-            host = host.replace(layout=lambda _project: layout)
-        limits = WaitLimits(files_to_check, self._watchdog.waiting_ends)
-        return Library(host, self._settings, event.project, limits, profile=profile)
+            return under_stored_rules(host.name, event.late_project, layout)
+
+        return Library(
+            host,
+            self._settings,
+            event.project,
+            WaitLimits(files_to_check, self._watchdog.waiting_ends),
+            read_layout=read_layout,
+            event_kind=event.kind,
+            profile=profile,
+        )
 
     def _take(
         self, library: Library, conversation: Conversation, work: RoundWork | None

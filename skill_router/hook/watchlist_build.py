@@ -40,9 +40,7 @@ def _open_catalog(
 ) -> tuple[Catalog, dict[str, int]]:
     """Files are stamped before they are read, so that an edit in between is seen the next time."""
     stamps = _stamps(_usual_places(host, project))
-    layout = host.layout(project)
-    if folders and host.widen_layout:
-        layout = host.widen_layout(layout, folders)
+    layout = host.layout_with(project, folders)
     stamps |= _stamps([manifest.path for manifest in layout.manifests])
     stamps |= _stamps([source.folder for source in layout.sources if not source.plugin])
     catalog = Catalog(layout, WaitLimits(SMALL_LIBRARY, waiting_ends))

@@ -26,84 +26,95 @@ if TYPE_CHECKING:
 
     from skill_router.core.skills.model import Layout
 
-_CAP = 10_000
 
-
-def read_event(payload: dict[str, Any]) -> Event | None:
-    agent = text_field(payload, "agent_id")
-    event = Event(
-        kind="prompt",
-        session=text_field(payload, "session_id"),
-        project=text_field(payload, "cwd"),
-        text=_without_mentions(text_field(payload, "prompt")),
-        transcript_path=text_field(payload, "transcript_path"),
-    )
-    name = payload.get("hook_event_name", "UserPromptSubmit")
-    if name == "PostToolUse":
-        command = text_field(object_field(payload, "tool_input"), "command")
-        is_patch = payload.get("tool_name") == "apply_patch"
-        uses = patch_edits(command) if is_patch else [ToolUse("command", command)]
-        return with_uses(event.replace(agent=agent), uses)
-    if name == "SessionStart":
-        dropped_history = payload.get("source") in ("compact", "clear")
-        return event.replace(kind="reset" if dropped_history else "start", agent=agent)
-    if name != "UserPromptSubmit":
-        return None
-    # A subagent's task arrives as its first prompt.
-    return event.replace(kind="task", child=agent) if agent else event
-
-
-def format_output(event: Event, context: str, message: str) -> list[dict[str, Any]]:
-    """Codex drops the whole answer if it holds one unknown key."""
-    name = "PostToolUse" if event.kind == "tools" else "UserPromptSubmit"
-    return nested_output({"additionalContext": context}, name, message)
-
-
-def last_reply(event: Event) -> str:
-    from skill_router.hosts.last_reply import last_reply, text_in
-
-    def answer_in(row: dict[str, Any]) -> str:
-        item = object_field(row, "payload")
-        return text_in(item.get("content")) if item.get("role") == "assistant" else ""
-
-    return last_reply(event.transcript_path, ("role", "assistant"), answer_in)
-
-
-def layout(project: str) -> Layout:
-    from skill_router.hosts.codex_policy import with_invocation_policy
-    from skill_router.hosts.folders import folder_layout, repository_folders
-
-    in_project = [
-        os.path.join(folder, name)
-        for folder in repository_folders(project)
-        for name in (".agents", ".codex")
-    ]
-    of_user = [os.path.join(places.home(), ".agents"), _home()]
-    config = os.path.join(_home(), "config.toml")
-    stamp = files.stamp(config)
-    disabled = cache.remembered("codex", config, stamp, lambda: _disabled(config)) if stamp else []
-    return with_invocation_policy(folder_layout("tree", project, in_project, of_user, disabled))
-
-
-def skill_folders(project: str) -> tuple[str, str]:
-    return os.path.join(places.home(), ".agents", "skills"), os.path.join(
-        project, ".agents", "skills"
+class Codex(Host):
+    name = "codex"
+    title = "Codex"
+    cap = 10_000
+    task_cap = cap
+    prompt_event = "UserPromptSubmit"
+    personal_hook_files = '"${CODEX_HOME:-$HOME/.codex}/hooks.json"'
+    after_setup = (
+        "Codex silently skips a hook until you trust it: start codex, enter /hooks, and "
+        "trust each of skill-router's."
     )
 
+    def read_event(self, payload: dict[str, Any]) -> Event | None:
+        agent = text_field(payload, "agent_id")
+        event = Event(
+            kind="prompt",
+            session=text_field(payload, "session_id"),
+            project=text_field(payload, "cwd"),
+            text=_without_mentions(text_field(payload, "prompt")),
+            transcript_path=text_field(payload, "transcript_path"),
+        )
+        name = payload.get("hook_event_name", "UserPromptSubmit")
+        if name == "PostToolUse":
+            command = text_field(object_field(payload, "tool_input"), "command")
+            is_patch = payload.get("tool_name") == "apply_patch"
+            uses = patch_edits(command) if is_patch else [ToolUse("command", command)]
+            return with_uses(event.replace(agent=agent), uses)
+        if name == "SessionStart":
+            dropped_history = payload.get("source") in ("compact", "clear")
+            return event.replace(kind="reset" if dropped_history else "start", agent=agent)
+        if name != "UserPromptSubmit":
+            return None
+        # A subagent's task arrives as its first prompt.
+        return event.replace(kind="task", child=agent) if agent else event
 
-def hook_files(project: str) -> list[str]:
-    return [os.path.join(root, "hooks.json") for root in (_home(), os.path.join(project, ".codex"))]
+    def format_output(self, event: Event, context: str, message: str) -> list[dict[str, Any]]:
+        """Codex drops the whole answer if it holds one unknown key."""
+        name = "PostToolUse" if event.kind == "tools" else "UserPromptSubmit"
+        return nested_output({"additionalContext": context}, name, message)
 
+    def last_reply(self, event: Event) -> str:
+        from skill_router.hosts.last_reply import last_reply, text_in
 
-def registration(command: str) -> dict[str, Any]:
-    """Codex has no tool for skills or for reading: its agent does both in the shell."""
-    entry = {"type": "command", "command": command, "timeout": TIMEOUT_S}
-    hooks = {
-        "UserPromptSubmit": hook_group(entry),
-        "SessionStart": hook_group(entry),
-        "PostToolUse": hook_group(entry, "Bash|apply_patch"),
-    }
-    return {"hooks": hooks}
+        def answer_in(row: dict[str, Any]) -> str:
+            item = object_field(row, "payload")
+            return text_in(item.get("content")) if item.get("role") == "assistant" else ""
+
+        return last_reply(event.transcript_path, ("role", "assistant"), answer_in)
+
+    def measure(self, text: str) -> int:
+        return utf8_bytes(text)
+
+    def layout(self, project: str) -> Layout:
+        from skill_router.hosts.codex_policy import with_invocation_policy
+        from skill_router.hosts.folders import folder_layout, repository_folders
+
+        in_project = [
+            os.path.join(folder, name)
+            for folder in repository_folders(project)
+            for name in (".agents", ".codex")
+        ]
+        of_user = [os.path.join(places.home(), ".agents"), _home()]
+        config = os.path.join(_home(), "config.toml")
+        stamp = files.stamp(config)
+        disabled = (
+            cache.remembered("codex", config, stamp, lambda: _disabled(config)) if stamp else []
+        )
+        return with_invocation_policy(folder_layout("tree", project, in_project, of_user, disabled))
+
+    def skill_folders(self, project: str) -> tuple[str, str]:
+        return os.path.join(places.home(), ".agents", "skills"), os.path.join(
+            project, ".agents", "skills"
+        )
+
+    def hook_files(self, project: str) -> list[str]:
+        return [
+            os.path.join(root, "hooks.json") for root in (_home(), os.path.join(project, ".codex"))
+        ]
+
+    def registration(self, command: str) -> dict[str, Any]:
+        """Codex has no tool for skills or for reading: its agent does both in the shell."""
+        entry = {"type": "command", "command": command, "timeout": TIMEOUT_S}
+        hooks = {
+            "UserPromptSubmit": hook_group(entry),
+            "SessionStart": hook_group(entry),
+            "PostToolUse": hook_group(entry, "Bash|apply_patch"),
+        }
+        return {"hooks": hooks}
 
 
 def _home() -> str:
@@ -134,21 +145,4 @@ def _disabled(config: str) -> list[str]:
     ]
 
 
-HOST = Host(
-    name="codex",
-    title="Codex",
-    cap=_CAP,
-    task_cap=_CAP,
-    measure=utf8_bytes,
-    read_event=read_event,
-    format_output=format_output,
-    last_reply=last_reply,
-    layout=layout,
-    skill_folders=skill_folders,
-    hook_files=hook_files,
-    personal_hook_files='"${CODEX_HOME:-$HOME/.codex}/hooks.json"',
-    registration=registration,
-    prompt_event="UserPromptSubmit",
-    after_setup="Codex silently skips a hook until you trust it: start codex, enter /hooks, and "
-    "trust each of skill-router's.",
-)
+HOST = Codex()

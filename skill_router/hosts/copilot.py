@@ -8,7 +8,6 @@ import sys
 from skill_router.base import files, places
 from skill_router.hosts import host_dir
 from skill_router.hosts.host import (
-    GENEROUS_CAP,
     TIMEOUT_S,
     Event,
     Host,
@@ -18,6 +17,7 @@ from skill_router.hosts.host import (
     plan_in_file,
     text_field,
     texts_field,
+    utf8_bytes,
     with_uses,
 )
 
@@ -25,85 +25,94 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
+    from skill_router.core.delivery.context import SizeLimit
     from skill_router.core.skills.model import Layout
 
+_BYTES_AFTER_A_TOOL = 10_000
 _SHELLS = ("bash", "powershell")
 _WATCHED_TOOLS = ("skill", "view", "create", "edit", "apply_patch", "exit_plan_mode", *_SHELLS)
 
 
-def read_event(payload: dict[str, Any]) -> Event | None:
-    """Copilot's own payloads do not name their event, so it is told by their fields."""
-    session = text_field(payload, "sessionId") or text_field(payload, "session_id")
-    # A subagent is a session of its own, with a parent.
-    parent = text_field(payload, "parentAgentId")
-    agent = session if parent else ""
-    event = Event(
-        "prompt", parent or session, text_field(payload, "cwd"), text_field(payload, "prompt")
-    )
-    if "prompt" in payload:
-        return event.replace(kind="task", child=agent) if agent else event
-    event = event.replace(agent=agent)
-    if "trigger" in payload:
-        return event.replace(kind="reset")
-    if "source" in payload:
-        return event.replace(kind="start")
-    succeeded = object_field(payload, "toolResult").get("resultType") == "success"
-    return with_uses(event, _uses(payload)) if succeeded else None
+class CopilotCli(Host):
+    name = "copilot"
+    title = "Copilot CLI"
+    prompt_event = "userPromptSubmitted"
+    personal_hook_files = '"${COPILOT_HOME:-$HOME/.copilot}/hooks/skill-router.json"'
+    after_setup = "It applies from your next Copilot CLI session."
 
+    def read_event(self, payload: dict[str, Any]) -> Event | None:
+        """Copilot's own payloads do not name their event, so it is told by their fields."""
+        session = text_field(payload, "sessionId") or text_field(payload, "session_id")
+        # A subagent is a session of its own, with a parent.
+        parent = text_field(payload, "parentAgentId")
+        agent = session if parent else ""
+        event = Event(
+            "prompt", parent or session, text_field(payload, "cwd"), text_field(payload, "prompt")
+        )
+        if "prompt" in payload:
+            return event.replace(kind="task", child=agent) if agent else event
+        event = event.replace(agent=agent)
+        if "trigger" in payload:
+            return event.replace(kind="reset")
+        if "source" in payload:
+            return event.replace(kind="start")
+        succeeded = object_field(payload, "toolResult").get("resultType") == "success"
+        return with_uses(event, _uses(payload)) if succeeded else None
 
-def format_output(_event: Event, context: str, message: str) -> list[dict[str, Any]]:
-    """Copilot shows the user a line of progress that comes before the answer."""
-    lines = [{"type": "progress", "message": message}] if message else []
-    return [*lines, {"additionalContext": context}] if context else lines
+    def format_output(self, event: Event, context: str, message: str) -> list[dict[str, Any]]:
+        """Copilot shows the user a line of progress that comes before the answer."""
+        lines = [{"type": "progress", "message": message}] if message else []
+        return [*lines, {"additionalContext": context}] if context else lines
 
+    def last_reply(self, event: Event) -> str:
+        from skill_router.hosts.last_reply import last_reply
 
-def last_reply(event: Event) -> str:
-    from skill_router.hosts.last_reply import last_reply
+        def answer_in(row: dict[str, Any]) -> str:
+            data = object_field(row, "data")
+            is_subagents = row.get("agentId") or data.get("parentToolCallId")
+            is_answer = row.get("type") == "assistant.message" and not is_subagents
+            return text_field(data, "content") if is_answer else ""
 
-    def answer_in(row: dict[str, Any]) -> str:
-        data = object_field(row, "data")
-        is_subagents = row.get("agentId") or data.get("parentToolCallId")
-        is_answer = row.get("type") == "assistant.message" and not is_subagents
-        return text_field(data, "content") if is_answer else ""
+        path = _session_file(event.session, "events.jsonl")
+        return last_reply(path, ("type", "assistant.message"), answer_in)
 
-    path = _session_file(event.session, "events.jsonl")
-    return last_reply(path, ("type", "assistant.message"), answer_in)
+    def size_limit(self, event_kind: str) -> SizeLimit:
+        limit = super().size_limit(event_kind)
+        if event_kind == "tools":
+            return limit.replace(cap=_BYTES_AFTER_A_TOOL, measure=utf8_bytes)
+        return limit
 
+    def layout(self, project: str) -> Layout:
+        from skill_router.hosts.codex_policy import with_invocation_policy
+        from skill_router.hosts.folders import folder_layout, repository_folders
 
-def layout(project: str) -> Layout:
-    from skill_router.hosts.codex_policy import with_invocation_policy
-    from skill_router.hosts.folders import folder_layout, repository_folders
+        in_project = [
+            os.path.join(folder, name)
+            for folder in repository_folders(project)
+            for name in (".github", ".agents", ".claude")
+        ]
+        of_user = [_home(), os.path.join(places.home(), ".agents")]
+        settings = files.read_json_object(os.path.join(_home(), "settings.json"))
+        disabled = texts_field(settings, "disabledSkills")
+        return with_invocation_policy(folder_layout("tree", project, in_project, of_user, disabled))
 
-    in_project = [
-        os.path.join(folder, name)
-        for folder in repository_folders(project)
-        for name in (".github", ".agents", ".claude")
-    ]
-    of_user = [_home(), os.path.join(places.home(), ".agents")]
-    settings = files.read_json_object(os.path.join(_home(), "settings.json"))
-    disabled = texts_field(settings, "disabledSkills")
-    return with_invocation_policy(folder_layout("tree", project, in_project, of_user, disabled))
+    def skill_folders(self, project: str) -> tuple[str, str]:
+        return os.path.join(_home(), "skills"), os.path.join(project, ".github", "skills")
 
+    def hook_files(self, project: str) -> list[str]:
+        roots = (_home(), os.path.join(project, ".github"))
+        return [os.path.join(root, "hooks", "skill-router.json") for root in roots]
 
-def skill_folders(project: str) -> tuple[str, str]:
-    return os.path.join(_home(), "skills"), os.path.join(project, ".github", "skills")
-
-
-def hook_files(project: str) -> list[str]:
-    roots = (_home(), os.path.join(project, ".github"))
-    return [os.path.join(root, "hooks", "skill-router.json") for root in roots]
-
-
-def registration(command: str) -> dict[str, Any]:
-    shell = "powershell" if sys.platform == "win32" else "bash"
-    entry = {"type": "command", shell: command, "timeoutSec": TIMEOUT_S}
-    hooks = {
-        "userPromptSubmitted": [entry],
-        "sessionStart": [entry],
-        "preCompact": [entry],
-        "postToolUse": [{**entry, "matcher": "|".join(_WATCHED_TOOLS)}],
-    }
-    return {"version": 1, "hooks": hooks}
+    def registration(self, command: str) -> dict[str, Any]:
+        shell = "powershell" if sys.platform == "win32" else "bash"
+        entry = {"type": "command", shell: command, "timeoutSec": TIMEOUT_S}
+        hooks = {
+            "userPromptSubmitted": [entry],
+            "sessionStart": [entry],
+            "preCompact": [entry],
+            "postToolUse": [{**entry, "matcher": "|".join(_WATCHED_TOOLS)}],
+        }
+        return {"version": 1, "hooks": hooks}
 
 
 def _uses(payload: dict[str, Any]) -> list[ToolUse]:
@@ -138,21 +147,4 @@ def _home() -> str:
     return host_dir("COPILOT_HOME", ".copilot")
 
 
-HOST = Host(
-    name="copilot",
-    title="Copilot CLI",
-    cap=GENEROUS_CAP,
-    task_cap=GENEROUS_CAP,
-    tool_cap=10_000,
-    measure=len,
-    read_event=read_event,
-    format_output=format_output,
-    last_reply=last_reply,
-    layout=layout,
-    skill_folders=skill_folders,
-    hook_files=hook_files,
-    personal_hook_files='"${COPILOT_HOME:-$HOME/.copilot}/hooks/skill-router.json"',
-    registration=registration,
-    prompt_event="userPromptSubmitted",
-    after_setup="It applies from your next Copilot CLI session.",
-)
+HOST = CopilotCli()

@@ -6,7 +6,6 @@ import os
 
 from skill_router.base import places
 from skill_router.hosts.host import (
-    GENEROUS_CAP,
     TIMEOUT_S,
     Event,
     Host,
@@ -34,99 +33,118 @@ _WATCHED_TOOLS = (
 _APPROVED = "Plan approved: "
 
 
-def read_event(payload: dict[str, Any]) -> Event | None:
-    event = Event(
-        kind="prompt",
-        session=text_field(payload, "session_id"),
-        project=text_field(payload, "cwd"),
-        text=text_field(payload, "prompt"),
-        transcript_path=text_field(payload, "transcript_path"),
-        payload=payload,
-    )
-    name = payload.get("hook_event_name", "BeforeAgent")
-    is_handover = payload.get("tool_name") == _AGENT_TOOL
-    if name == "AfterTool":
-        return event.replace(kind="task_done") if is_handover else with_uses(event, _uses(payload))
-    if name == "BeforeTool" and is_handover:
-        task = text_field(object_field(payload, "tool_input"), "prompt")
-        return event.replace(kind="task", text=task, child=os.urandom(6).hex())  # it gives no id
-    if name == "SessionStart":
-        return event.replace(kind="reset" if payload.get("source") == "clear" else "start")
-    # The automatic trigger fires on every turn, whether or not anything is compressed.
-    if name == "PreCompress" and payload.get("trigger") == "manual":
-        return event.replace(kind="reset")
-    return event if name == "BeforeAgent" else None
+class GeminiCli(Host):
+    name = "gemini"
+    title = "Gemini CLI"
+    names_subagents = False
+    prompt_event = "BeforeAgent"
+    personal_hook_files = '"${GEMINI_CLI_HOME:-$HOME}/.gemini/settings.json"'
+    after_setup = "It applies from your next Gemini CLI session, in the folders that you trust."
+    allows_comments = True
 
+    def read_event(self, payload: dict[str, Any]) -> Event | None:
+        event = Event(
+            kind="prompt",
+            session=text_field(payload, "session_id"),
+            project=text_field(payload, "cwd"),
+            text=text_field(payload, "prompt"),
+            transcript_path=text_field(payload, "transcript_path"),
+            payload=payload,
+        )
+        name = payload.get("hook_event_name", "BeforeAgent")
+        is_handover = payload.get("tool_name") == _AGENT_TOOL
+        if name == "AfterTool":
+            return (
+                event.replace(kind="task_done") if is_handover else with_uses(event, _uses(payload))
+            )
+        if name == "BeforeTool" and is_handover:
+            task = text_field(object_field(payload, "tool_input"), "prompt")
+            return event.replace(
+                kind="task", text=task, child=os.urandom(6).hex()
+            )  # it gives no id
+        if name == "SessionStart":
+            return event.replace(kind="reset" if payload.get("source") == "clear" else "start")
+        # The automatic trigger fires on every turn, whether or not anything is compressed.
+        if name == "PreCompress" and payload.get("trigger") == "manual":
+            return event.replace(kind="reset")
+        return event if name == "BeforeAgent" else None
 
-def format_output(event: Event, context: str, message: str) -> list[dict[str, Any]]:
-    if event.kind == "task":
-        # Its manual says that this is merged into the call's input, but it takes that one's place.
-        given = object_field(event.payload or {}, "tool_input")
-        changed = {**given, "prompt": f"{event.text}\n\n{context}"} if context else {}
-        return nested_output({"tool_input": changed}, "BeforeTool", message)
-    # Gemini turns our tags' < into &lt;, which is how a tag forged in a body is already written.
-    fields = {"additionalContext": context.replace("&lt;", "&amp;lt;")}
-    return nested_output(fields, "AfterTool" if event.kind == "tools" else "BeforeAgent", message)
+    def format_output(self, event: Event, context: str, message: str) -> list[dict[str, Any]]:
+        if event.kind == "task":
+            # Its manual says that this is merged into the call's input, but it replaces it.
+            given = object_field(event.payload or {}, "tool_input")
+            changed = {**given, "prompt": f"{event.text}\n\n{context}"} if context else {}
+            return nested_output({"tool_input": changed}, "BeforeTool", message)
+        # Gemini turns our tags' < into &lt;, as a tag forged in a body is already written.
+        fields = {"additionalContext": context.replace("&lt;", "&amp;lt;")}
+        return nested_output(
+            fields, "AfterTool" if event.kind == "tools" else "BeforeAgent", message
+        )
 
+    def last_reply(self, event: Event) -> str:
+        from skill_router.hosts.last_reply import last_reply, text_in
 
-def last_reply(event: Event) -> str:
-    from skill_router.hosts.last_reply import last_reply, text_in
+        def answer_in(row: dict[str, Any]) -> str:
+            return text_in(row.get("content")) if row.get("type") == "gemini" else ""
 
-    def answer_in(row: dict[str, Any]) -> str:
-        return text_in(row.get("content")) if row.get("type") == "gemini" else ""
+        return last_reply(event.transcript_path, ("type", "gemini"), answer_in)
 
-    return last_reply(event.transcript_path, ("type", "gemini"), answer_in)
+    def measure(self, text: str) -> int:
+        return len(text) + len("amp;") * text.count("&lt;")
 
+    def layout(self, project: str) -> Layout:
+        from skill_router.hosts.folders import folder_layout
 
-def layout(project: str) -> Layout:
-    from skill_router.hosts.folders import folder_layout
+        in_project, of_user = (
+            [os.path.join(base, name) for name in (".agents", ".gemini")]
+            for base in (project, _home())
+        )
+        settings = [
+            object_field(_read_settings(path), "skills") for path in self.hook_files(project)
+        ]
+        disabled = [name for skills in settings for name in texts_field(skills, "disabled")]
+        return folder_layout("skills", project, in_project, of_user, disabled)
 
-    in_project, of_user = (
-        [os.path.join(base, name) for name in (".agents", ".gemini")] for base in (project, _home())
-    )
-    settings = [object_field(_read_settings(path), "skills") for path in hook_files(project)]
-    disabled = [name for skills in settings for name in texts_field(skills, "disabled")]
-    return folder_layout("skills", project, in_project, of_user, disabled)
+    def skill_folders(self, project: str) -> tuple[str, str]:
+        return os.path.join(_home(), ".gemini", "skills"), os.path.join(
+            project, ".gemini", "skills"
+        )
 
+    def hook_files(self, project: str) -> list[str]:
+        return [os.path.join(base, ".gemini", "settings.json") for base in (_home(), project)]
 
-def skill_folders(project: str) -> tuple[str, str]:
-    return os.path.join(_home(), ".gemini", "skills"), os.path.join(project, ".gemini", "skills")
+    def registration(self, command: str) -> dict[str, Any]:
+        entry = {"type": "command", "command": command, "timeout": TIMEOUT_S * 1000}
+        entry["name"] = "skill-router"
+        hooks = {
+            "BeforeAgent": hook_group(entry),
+            "SessionStart": hook_group(entry),
+            "PreCompress": hook_group(entry, "manual"),
+            "BeforeTool": hook_group(entry, _AGENT_TOOL),
+            "AfterTool": hook_group(entry, f"^({'|'.join(_WATCHED_TOOLS)})$"),
+        }
+        return {"hooks": hooks}
 
-
-def hook_files(project: str) -> list[str]:
-    return [os.path.join(base, ".gemini", "settings.json") for base in (_home(), project)]
-
-
-def registration(command: str) -> dict[str, Any]:
-    entry = {"type": "command", "command": command, "timeout": TIMEOUT_S * 1000}
-    entry["name"] = "skill-router"
-    hooks = {
-        "BeforeAgent": hook_group(entry),
-        "SessionStart": hook_group(entry),
-        "PreCompress": hook_group(entry, "manual"),
-        "BeforeTool": hook_group(entry, _AGENT_TOOL),
-        "AfterTool": hook_group(entry, f"^({'|'.join(_WATCHED_TOOLS)})$"),
-    }
-    return {"hooks": hooks}
-
-
-def obstacle(project: str) -> tuple[str, str] | None:
-    """Gemini runs no hook in a folder that it does not trust, not even the user's own."""
-    security = object_field(_read_settings(hook_files(project)[0]), "security")
-    is_asking = object_field(security, "folderTrust").get("enabled") is not False
-    if not is_asking or os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
-        return None
-    usual = os.path.join(_home(), ".gemini", "trustedFolders.json")
-    rules = _read_settings(os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or usual)
-    inside = os.path.join(os.path.realpath(project), "")
-    # The rule with the longest path decides.
-    for path, level in sorted(rules.items(), key=lambda rule: -len(rule[0])):
-        folder = os.path.dirname(path) if level == "TRUST_PARENT" else path
-        if inside.startswith(os.path.join(os.path.realpath(folder), "")):
-            if level != "DO_NOT_TRUST":
-                return None
-            break
-    return f"Gemini CLI does not trust {project}, so it runs no hook there", "gemini /permissions"
+    def obstacle(self, project: str) -> tuple[str, str] | None:
+        """Gemini runs no hook in a folder that it does not trust, not even the user's own."""
+        security = object_field(_read_settings(self.hook_files(project)[0]), "security")
+        is_asking = object_field(security, "folderTrust").get("enabled") is not False
+        if not is_asking or os.environ.get("GEMINI_CLI_TRUST_WORKSPACE") == "true":
+            return None
+        usual = os.path.join(_home(), ".gemini", "trustedFolders.json")
+        rules = _read_settings(os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or usual)
+        inside = os.path.join(os.path.realpath(project), "")
+        # The rule with the longest path decides.
+        for path, level in sorted(rules.items(), key=lambda rule: -len(rule[0])):
+            folder = os.path.dirname(path) if level == "TRUST_PARENT" else path
+            if inside.startswith(os.path.join(os.path.realpath(folder), "")):
+                if level != "DO_NOT_TRUST":
+                    return None
+                break
+        return (
+            f"Gemini CLI does not trust {project}, so it runs no hook there",
+            "gemini /permissions",
+        )
 
 
 def _uses(payload: dict[str, Any]) -> list[ToolUse]:
@@ -162,23 +180,4 @@ def _home() -> str:
     return os.path.abspath(os.environ.get("GEMINI_CLI_HOME") or places.home())
 
 
-HOST = Host(
-    name="gemini",
-    title="Gemini CLI",
-    cap=GENEROUS_CAP,
-    task_cap=GENEROUS_CAP,
-    measure=lambda text: len(text) + len("amp;") * text.count("&lt;"),
-    read_event=read_event,
-    format_output=format_output,
-    last_reply=last_reply,
-    layout=layout,
-    skill_folders=skill_folders,
-    hook_files=hook_files,
-    personal_hook_files='"${GEMINI_CLI_HOME:-$HOME}/.gemini/settings.json"',
-    registration=registration,
-    prompt_event="BeforeAgent",
-    after_setup="It applies from your next Gemini CLI session, in the folders that you trust.",
-    names_subagents=False,
-    obstacle=obstacle,
-    allows_comments=True,
-)
+HOST = GeminiCli()

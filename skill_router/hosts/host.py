@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from skill_router.base import files
+from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Sequence
+    from collections.abc import Collection, Sequence
     from typing import Any
 
     from skill_router.core.delivery.context import SizeLimit
@@ -54,70 +55,120 @@ class Event(Record):
     late_project: str = ""  # the real project, if it hung and `project` stands in for it
 
 
-class Host(Record):
+class Host:
+    """A coding agent's program. What only some hosts have is off here, and theirs to override."""
+
     name: str
     title: str
+    cap = GENEROUS_CAP  # on the context, as `measure` counts
+    task_cap = GENEROUS_CAP  # the same for a subagent's task
+    names_subagents = True  # its events say in which subagent they happened
+    has_nested_skills = False  # a subfolder's skills join once the agent touches a file there
+    loads_plugins = False  # a plugin that lies in its skills folder
+    names_skills_by_folder = False  # else by the `name` in the front matter
+
+    prompt_event: str  # the name of a prompt's event in its hook files
+    personal_hook_files: str  # those that are not the project's, as words for any user's shell
+    after_setup: str  # what the user must still do
+    has_local_file = False  # its third hook file is a project's that is not committed
+    hook_file_is_code = False  # see `plugin_source`
+    allows_comments = False  # in its hook files
+    passes_settings_env = False  # hooks get the `env` table of its hook files
+    listing_budget_key = ""  # the setting that bounds its own listing of skills
 
     # Events and answers.
-    read_event: Callable[[dict[str, Any]], Event | None]
-    # The lines of JSON to print, from the context for the agent and the line for the user. Either
-    # of those may be empty.
-    format_output: Callable[[Event, str, str], list[dict[str, Any]]]
-    last_reply: Callable[[Event], str]  # the end of the agent's last answer, or ""
-    cap: int  # on the context, as `measure` counts
-    measure: Callable[[str], int]
-    task_cap: int  # the same for a subagent's task
 
-    # Skills.
-    layout: Callable[[str], Layout]  # from the folder that the host was started in
-    # From the project's root: where new skills go, the user's folder and then the project's.
-    skill_folders: Callable[[str], tuple[str, str]]
+    def read_event(self, payload: dict[str, Any]) -> Event | None:
+        """Return the event that a payload stands for, or None if it does not concern us."""
+        raise NotImplementedError
 
-    # Registration.
-    # The files that can register a hook: the user's, the project's, then any others.
-    hook_files: Callable[[str], list[str]]
-    personal_hook_files: str  # those that are not the project's, as words for any user's shell
-    # What those files must hold, in the host's own JSON, to run a command line.
-    registration: Callable[[str], dict[str, Any]]
-    prompt_event: str  # its name there
-    after_setup: str  # what the user must still do
+    def format_output(self, event: Event, context: str, message: str) -> list[dict[str, Any]]:
+        """Return the lines of JSON that carry the agent's context and the user's message."""
+        raise NotImplementedError
 
-    # The rest is for what only some hosts have.
-    tool_cap: int = 0  # in UTF-8 bytes, where a tool's event has a lower cap than `cap`
-    names_subagents: bool = True  # its events say in which subagent they happened
-    # From an event in a subagent: the `child` of its task, where that is not `agent` itself.
-    child_id: Callable[[Event], str] | None = None
-    # From the start folder, a touched file, those known and `cwd`: folders whose skills now join.
-    nested_folders: Callable[[str, str, Collection[str], str], list[str]] | None = None
-    widen_layout: Callable[[Layout, Sequence[str]], Layout] | None = None
-    read_actions: Callable[[Trace], list[AgentAction]] | None = None  # from its transcript
-    # For a host that loads code and not JSON: the whole hook file, from the command's words.
-    plugin_source: Callable[[list[str]], str] | None = None
-    # In a project: the hook file and the variables of each plugin of a given name.
-    plugin_hooks: Callable[[str, str], list[tuple[str, dict[str, str]]]] | None = None
-    # Why it would run no hook in a project, and the command that mends that; else None.
-    obstacle: Callable[[str], tuple[str, str] | None] | None = None
-    loads_plugins: bool = False  # a plugin that lies in its skills folder
-    names_skills_by_folder: bool = False  # else by the `name` in the front matter
-    # On Windows: whether it runs hooks in a POSIX shell. Without this, it uses PowerShell.
-    finds_bash: Callable[[], bool] | None = None
-    # The events of ours that the installed version does not know, each with the reason.
-    unknown_events: Callable[[], dict[str, str]] | None = None
-    # A registration, and whether its file is shared, to one that each of its readers can take.
-    fit_to_client: Callable[[dict[str, Any], bool], dict[str, Any]] | None = None
-    command_folder: Callable[[], str] | None = None  # for the files of our slash commands
-    count_unlearnt: Callable[[], int] | None = None  # conversations that `learn` has not read
-    has_local_file: bool = False  # its third hook file is a project's that is not committed
-    allows_comments: bool = False  # in its hook files
-    passes_settings_env: bool = False  # hooks get the `env` table of its hook files
-    listing_budget_key: str = ""  # the setting that bounds its own listing of skills
+    def last_reply(self, event: Event) -> str:
+        """Return the end of the agent's last answer, or ""."""
+        raise NotImplementedError
 
-    @property
-    def size_limit(self) -> SizeLimit:
+    def child_id(self, event: Event) -> str:
+        """Return the `child` of the task that began this subagent, if that is not its `agent`."""
+        return ""
+
+    def measure(self, text: str) -> int:
+        return len(text)
+
+    def size_limit(self, event_kind: str) -> SizeLimit:
+        """Return how much context the answer to such an event can hold."""
         # Imported late: the installer loads hosts before the ranker's dependencies are there.
         from skill_router.core.delivery.context import SizeLimit
 
-        return SizeLimit(self.cap, self.measure)
+        return SizeLimit(self.task_cap if event_kind == "task" else self.cap, self.measure)
+
+    # Skills. `project` is the folder that the host was started in.
+
+    def layout(self, project: str) -> Layout:
+        """Return where the host finds skills, and which of them it hides."""
+        raise NotImplementedError
+
+    def skill_folders(self, project: str) -> tuple[str, str]:
+        """Return where new skills go: the user's folder, then that of the project's root."""
+        raise NotImplementedError
+
+    def nested_folders(self, event: Event, file: str, known: Collection[str]) -> list[str]:
+        """Return the folders whose skills join because the agent has touched `file`."""
+        return []
+
+    def layout_with(self, project: str, nested_folders: Sequence[str]) -> Layout:
+        """Return the layout once the skills of those folders have joined."""
+        return self.layout(project)
+
+    # Registration.
+
+    def hook_files(self, project: str) -> list[str]:
+        """Return the files that can register a hook: the user's, the project's, then any others."""
+        raise NotImplementedError
+
+    def registration(self, command: str) -> dict[str, Any]:
+        """Return what a hook file must hold, in the host's own JSON, to run a command line."""
+        raise NotImplementedError
+
+    def plugin_source(self, words: list[str]) -> str:
+        """Return the whole hook file that runs a command's words, if `hook_file_is_code`."""
+        raise NotImplementedError
+
+    def fit_to_client(self, settings: dict[str, Any], is_shared: bool) -> dict[str, Any]:
+        """Return a registration in a form that each client which reads its file can take."""
+        return settings
+
+    def unknown_events(self) -> dict[str, str]:
+        """Return each event of ours that the installed version does not know, with the reason."""
+        return {}
+
+    def plugin_hooks(self, project: str, name: str) -> list[tuple[str, dict[str, str]]]:
+        """Return the hook file and the variables of each enabled plugin with that name."""
+        return []
+
+    def obstacle(self, project: str) -> tuple[str, str] | None:
+        """Return why the host would run no hook in a project, and the command that mends that."""
+        return None
+
+    def finds_bash(self) -> bool:
+        """Tell whether, on Windows, it runs hooks in a POSIX shell and not in PowerShell."""
+        return False
+
+    def command_folder(self) -> str:
+        """Return the folder for the files of our slash commands, or "" if it has none."""
+        return ""
+
+    # Transcripts.
+
+    def read_actions(self, trace: Trace) -> list[AgentAction]:
+        """Return each load, read and command between the traced prompt and the next one."""
+        raise RouterError(f"only Claude Code's transcripts can be read, not those of {self.name}.")
+
+    def count_unlearnt(self) -> int:
+        """Return how many past conversations `learn` would read."""
+        return 0
 
 
 def text_field(payload: dict[str, Any], name: str) -> str:

@@ -17,6 +17,10 @@ from skill_router.core.skills.project.profile import Project, read_project
 from skill_router.hosts import DEFAULT_HOST, load_host, start_folder
 from skill_router.hosts.host import Host
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 _PROFILE_WAIT_S = 0.25  # a project on a slow disk is routed as an empty one
 
 
@@ -30,7 +34,8 @@ class Library:
         project: str,
         limits: WaitLimits,
         *,
-        starter: bool = False,
+        read_layout: Callable[[str], Layout] | None = None,
+        event_kind: str = "prompt",
         profile: Project | None = None,
     ) -> None:
         self.host = host
@@ -38,7 +43,8 @@ class Library:
         self.project = os.path.abspath(project)
         self.opened: Catalog | None = None
         self._limits = limits
-        self._starter = starter
+        self._read_layout = read_layout or host.layout
+        self.event_kind = event_kind
         self.memory: Memory | None = None  # read from the store unless a replay supplies it
         self._profile = profile
 
@@ -61,10 +67,7 @@ class Library:
     @property
     def catalog(self) -> Catalog:
         if self.opened is None:
-            layout = (
-                starter_layout(self.project) if self._starter else self.host.layout(self.project)
-            )
-            self.opened = Catalog(layout, self._limits)
+            self.opened = Catalog(self._read_layout(self.project), self._limits)
         return self.opened
 
 
@@ -82,7 +85,7 @@ def open_library(
         settings or load_settings(),
         project or start_folder(),
         limits or WaitLimits(),
-        starter=starter,
+        read_layout=starter_layout if starter else None,
     )
     _ = library.catalog
     return library

@@ -8,7 +8,6 @@ from skill_router.base import files
 from skill_router.hosts import PROJECT_VARIABLE
 from skill_router.hosts.claude.paths import claude_dir, project_skills_dir, user_skills_dir
 from skill_router.hosts.host import (
-    GENEROUS_CAP,
     Event,
     Host,
     ToolUse,
@@ -39,47 +38,166 @@ _REFUSALS = (
 _LINES_OF_A_WHOLE_READ = 200
 
 
-def read_event(payload: dict[str, Any]) -> Event | None:
-    # Copilot CLI runs a project's Claude Code hooks too, but would not read the answer.
-    if "timestamp" in payload and "COPILOT_PROJECT_DIR" in os.environ:
-        return None
-    cwd = text_field(payload, "cwd")
-    event = Event(
-        kind="prompt",
-        # Other hosts that run these settings, such as VS Code, may write their keys in camel case.
-        session=text_field(payload, "session_id") or text_field(payload, "sessionId"),
-        # The payload's cwd follows the agent's `cd`; the variable stays where the host started.
-        project=os.environ.get(PROJECT_VARIABLE) or cwd,
-        text=text_field(payload, "prompt"),
-        transcript_path=text_field(payload, "transcript_path"),
-        agent=text_field(payload, "agent_id"),
-        cwd=cwd,
-        payload=payload,
+class ClaudeCode(Host):
+    name = "claude"
+    title = "Claude Code"
+    cap = 10_000
+    has_nested_skills = True
+    loads_plugins = True
+    names_skills_by_folder = True
+    prompt_event = "UserPromptSubmit"
+    personal_hook_files = (
+        '"${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json" '
+        '"${CLAUDE_PROJECT_DIR:-.}/.claude/settings.local.json"'
     )
-    name = _event_name(payload)
-    if name == "PostToolBatch":
-        return with_uses(event, _uses_in_round(payload))
-    if name == "PostToolUse":
-        return with_uses(event, _skill_or_plan(payload) or _file_or_command(payload))
-    if name == "PreToolUse" and payload.get("tool_name") in _AGENT_TOOLS:
-        task = text_field(object_field(payload, "tool_input"), "prompt")
-        return event.replace(kind="task", text=task, child=text_field(payload, "tool_use_id"))
-    if name == "SessionStart":
-        dropped_history = payload.get("source") in ("compact", "clear")
-        return event.replace(kind="reset" if dropped_history else "start")
-    if name == "UserPromptExpansion":
-        return event.replace(kind="user_loaded", text=text_field(payload, "command_name"))
-    return event if name == "UserPromptSubmit" else None
+    after_setup = "It applies from your next Claude Code session."
+    has_local_file = True
+    passes_settings_env = True
+    listing_budget_key = "skillListingBudgetFraction"
 
+    def read_event(self, payload: dict[str, Any]) -> Event | None:
+        # Copilot CLI runs a project's Claude Code hooks too, but would not read the answer.
+        if "timestamp" in payload and "COPILOT_PROJECT_DIR" in os.environ:
+            return None
+        cwd = text_field(payload, "cwd")
+        event = Event(
+            kind="prompt",
+            # Other hosts that run these settings, such as VS Code, may use camel case.
+            session=text_field(payload, "session_id") or text_field(payload, "sessionId"),
+            # The payload's cwd follows the agent's `cd`; the variable stays where the host started.
+            project=os.environ.get(PROJECT_VARIABLE) or cwd,
+            text=text_field(payload, "prompt"),
+            transcript_path=text_field(payload, "transcript_path"),
+            agent=text_field(payload, "agent_id"),
+            cwd=cwd,
+            payload=payload,
+        )
+        name = _event_name(payload)
+        if name == "PostToolBatch":
+            return with_uses(event, _uses_in_round(payload))
+        if name == "PostToolUse":
+            return with_uses(event, _skill_or_plan(payload) or _file_or_command(payload))
+        if name == "PreToolUse" and payload.get("tool_name") in _AGENT_TOOLS:
+            task = text_field(object_field(payload, "tool_input"), "prompt")
+            return event.replace(kind="task", text=task, child=text_field(payload, "tool_use_id"))
+        if name == "SessionStart":
+            dropped_history = payload.get("source") in ("compact", "clear")
+            return event.replace(kind="reset" if dropped_history else "start")
+        if name == "UserPromptExpansion":
+            return event.replace(kind="user_loaded", text=text_field(payload, "command_name"))
+        return event if name == "UserPromptSubmit" else None
 
-def format_output(event: Event, context: str, message: str) -> list[dict[str, Any]]:
-    payload = event.payload or {}
-    fields: dict[str, Any] = {"additionalContext": context}
-    if event.kind == "task" and context:
-        # Context on this event would go to the parent. The task is all that reaches the subagent.
-        task = f"{event.text}\n\n{context}"
-        fields = {"updatedInput": {**object_field(payload, "tool_input"), "prompt": task}}
-    return nested_output(fields, str(_event_name(payload)), message)
+    def format_output(self, event: Event, context: str, message: str) -> list[dict[str, Any]]:
+        payload = event.payload or {}
+        fields: dict[str, Any] = {"additionalContext": context}
+        if event.kind == "task" and context:
+            # Context on this event would go to the parent. Only the task reaches the subagent.
+            task = f"{event.text}\n\n{context}"
+            fields = {"updatedInput": {**object_field(payload, "tool_input"), "prompt": task}}
+        return nested_output(fields, str(_event_name(payload)), message)
+
+    def last_reply(self, event: Event) -> str:
+        from skill_router.hosts.last_reply import last_reply, text_in
+
+        def answer_in(row: dict[str, Any]) -> str:
+            message = object_field(row, "message")
+            is_the_clients = row.get("isApiErrorMessage") or message.get("model") == "<synthetic>"
+            if row.get("type") != "assistant" or row.get("isSidechain") or is_the_clients:
+                return ""
+            return text_in(message.get("content"))
+
+        return last_reply(event.transcript_path, ("type", "assistant"), answer_in)
+
+    def child_id(self, event: Event) -> str:
+        """Return the id of the call that started this subagent. No event holds both ids."""
+        folder = os.path.join(event.transcript_path.removesuffix(".jsonl"), "subagents")
+        facts = files.read_json_object(os.path.join(folder, f"agent-{event.agent}.meta.json"))
+        return text_field(facts, "toolUseId")
+
+    def measure(self, text: str) -> int:
+        return utf16_units(text)
+
+    def layout(self, project: str) -> Layout:
+        from skill_router.hosts.claude.layout import read_layout
+
+        return read_layout(project)
+
+    def skill_folders(self, project: str) -> tuple[str, str]:
+        return user_skills_dir(), project_skills_dir(project)
+
+    def nested_folders(self, event: Event, file: str, known: Collection[str]) -> list[str]:
+        # Most files have no such folder above them, which can be seen without the import.
+        folder = os.path.dirname(file)
+        while len(folder) > len(event.project):
+            if folder not in known and os.path.isdir(project_skills_dir(folder)):
+                from skill_router.hosts.claude.nested import folders_with_skills
+
+                return folders_with_skills(event.project, file, known, event.cwd)
+            folder = os.path.dirname(folder)
+        return []
+
+    def layout_with(self, project: str, nested_folders: Sequence[str]) -> Layout:
+        if not nested_folders:
+            return self.layout(project)
+        from skill_router.hosts.claude.nested import with_nested_skills
+
+        return with_nested_skills(self.layout(project), nested_folders)
+
+    def hook_files(self, project: str) -> list[str]:
+        from skill_router.hosts.claude.configuration import settings_files
+
+        return settings_files(project)
+
+    def registration(self, command: str) -> dict[str, Any]:
+        from skill_router.hosts.claude.client import registration
+
+        return registration(command)
+
+    def fit_to_client(self, settings: dict[str, Any], is_shared: bool) -> dict[str, Any]:
+        from skill_router.hosts.claude.client import fit_to_client
+
+        return fit_to_client(settings, is_shared)
+
+    def unknown_events(
+        self,
+    ) -> dict[str, str]:
+        from skill_router.hosts.claude.client import unknown_events
+
+        return unknown_events()
+
+    def plugin_hooks(self, project: str, name: str) -> list[tuple[str, dict[str, str]]]:
+        from skill_router.hosts.claude.layout import project_plugins
+
+        return [
+            (
+                os.path.join(plugin.root, "hooks", "hooks.json"),
+                {"CLAUDE_PLUGIN_ROOT": plugin.root, "CLAUDE_PLUGIN_DATA": plugin.data_dir},
+            )
+            for plugin in project_plugins(project)
+            if plugin.name == name
+        ]
+
+    def finds_bash(
+        self,
+    ) -> bool:
+        from skill_router.hosts.claude.client import finds_git_bash
+
+        return finds_git_bash()
+
+    def command_folder(self) -> str:
+        return os.path.join(claude_dir(), "commands", "skill-router")
+
+    def read_actions(self, trace: Trace) -> list[AgentAction]:
+        from skill_router.hosts.claude.transcript import read_actions
+
+        return read_actions(trace)
+
+    def count_unlearnt(
+        self,
+    ) -> int:
+        from skill_router.hosts.claude.transcript_files import count_unlearnt
+
+        return count_unlearnt()
 
 
 def _event_name(payload: dict[str, Any]) -> object:
@@ -122,135 +240,4 @@ def _file_or_command(call: dict[str, Any]) -> list[ToolUse]:
     return [ToolUse("edit", path)] if tool in _EDITING_TOOLS and not is_refused else []
 
 
-def _child_id(event: Event) -> str:
-    """The id of the call that started this subagent. No event holds both that and its own id."""
-    folder = os.path.join(event.transcript_path.removesuffix(".jsonl"), "subagents")
-    facts = files.read_json_object(os.path.join(folder, f"agent-{event.agent}.meta.json"))
-    return text_field(facts, "toolUseId")
-
-
-def _last_reply(event: Event) -> str:
-    from skill_router.hosts.last_reply import last_reply, text_in
-
-    def answer_in(row: dict[str, Any]) -> str:
-        message = object_field(row, "message")
-        is_the_clients = row.get("isApiErrorMessage") or message.get("model") == "<synthetic>"
-        if row.get("type") != "assistant" or row.get("isSidechain") or is_the_clients:
-            return ""
-        return text_in(message.get("content"))
-
-    return last_reply(event.transcript_path, ("type", "assistant"), answer_in)
-
-
-def _registration(command: str) -> dict[str, Any]:
-    from skill_router.hosts.claude.client import registration
-
-    return registration(command)
-
-
-def _fit_to_client(settings: dict[str, Any], is_shared: bool) -> dict[str, Any]:
-    from skill_router.hosts.claude.client import fit_to_client
-
-    return fit_to_client(settings, is_shared)
-
-
-def _unknown_events() -> dict[str, str]:
-    from skill_router.hosts.claude.client import unknown_events
-
-    return unknown_events()
-
-
-def _count_unlearnt() -> int:
-    from skill_router.hosts.claude.transcript_files import count_unlearnt
-
-    return count_unlearnt()
-
-
-def _finds_bash() -> bool:
-    from skill_router.hosts.claude.client import finds_git_bash
-
-    return finds_git_bash()
-
-
-def _layout(project: str) -> Layout:
-    from skill_router.hosts.claude.layout import read_layout
-
-    return read_layout(project)
-
-
-def _hook_files(project: str) -> list[str]:
-    from skill_router.hosts.claude.configuration import settings_files
-
-    return settings_files(project)
-
-
-def _plugin_hooks(project: str, name: str) -> list[tuple[str, dict[str, str]]]:
-    from skill_router.hosts.claude.layout import project_plugins
-
-    return [
-        (
-            os.path.join(plugin.root, "hooks", "hooks.json"),
-            {"CLAUDE_PLUGIN_ROOT": plugin.root, "CLAUDE_PLUGIN_DATA": plugin.data_dir},
-        )
-        for plugin in project_plugins(project)
-        if plugin.name == name
-    ]
-
-
-def _nested_folders(project: str, file: str, known: Collection[str], cwd: str) -> list[str]:
-    # Most files have no such folder above them, which can be seen without the import.
-    folder = os.path.dirname(file)
-    while len(folder) > len(project):
-        if folder not in known and os.path.isdir(project_skills_dir(folder)):
-            from skill_router.hosts.claude.nested import folders_with_skills
-
-            return folders_with_skills(project, file, known, cwd)
-        folder = os.path.dirname(folder)
-    return []
-
-
-def _widen_layout(layout: Layout, folders: Sequence[str]) -> Layout:
-    from skill_router.hosts.claude.nested import with_nested_skills
-
-    return with_nested_skills(layout, folders)
-
-
-def _read_actions(trace: Trace) -> list[AgentAction]:
-    from skill_router.hosts.claude.transcript import read_actions
-
-    return read_actions(trace)
-
-
-HOST = Host(
-    name="claude",
-    title="Claude Code",
-    read_event=read_event,
-    format_output=format_output,
-    last_reply=_last_reply,
-    cap=10_000,
-    measure=utf16_units,
-    task_cap=GENEROUS_CAP,
-    layout=_layout,
-    skill_folders=lambda project: (user_skills_dir(), project_skills_dir(project)),
-    hook_files=_hook_files,
-    personal_hook_files='"${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json" '
-    '"${CLAUDE_PROJECT_DIR:-.}/.claude/settings.local.json"',
-    registration=_registration,
-    prompt_event="UserPromptSubmit",
-    after_setup="It applies from your next Claude Code session.",
-    child_id=_child_id,
-    nested_folders=_nested_folders,
-    widen_layout=_widen_layout,
-    read_actions=_read_actions,
-    plugin_hooks=_plugin_hooks,
-    loads_plugins=True,
-    names_skills_by_folder=True,
-    finds_bash=_finds_bash,
-    fit_to_client=_fit_to_client,
-    unknown_events=_unknown_events,
-    command_folder=lambda: os.path.join(claude_dir(), "commands", "skill-router"),
-    count_unlearnt=_count_unlearnt,
-    has_local_file=True,
-    passes_settings_env=True,
-    listing_budget_key="skillListingBudgetFraction",
-)
+HOST = ClaudeCode()

@@ -5,6 +5,7 @@ The format is the client's own and changes without notice, so whatever is not un
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
 
@@ -37,6 +38,12 @@ _TOOLS = {
 
 def read_actions(trace: Trace) -> list[AgentAction]:
     """Each load, read and command between the traced prompt and the next one, in order."""
+    if not trace.transcript_path:
+        raise RouterError("the host named no transcript for this prompt.")
+    if not os.path.isfile(trace.transcript_path):
+        raise RouterError(
+            f"{trace.transcript_path}: does not exist. The host has removed it, or kept none."
+        )
     blocks = [block for row in _turn(trace) for block in blocks_of(row)]
     answers = {str(b.get("tool_use_id")): b for b in blocks if b.get("type") == "tool_result"}
     calls = {str(b.get("id")): b for b in blocks if b.get("type") == "tool_use"}

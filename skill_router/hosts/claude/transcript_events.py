@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from skill_router.base.record import Record
 from skill_router.base.shell import program_name, simple_commands
 from skill_router.core.trace import Delivery
-from skill_router.hosts.claude import read_event
+from skill_router.hosts.claude import HOST
 from skill_router.hosts.claude.transcript_rows import Row, as_blocks, blocks_of, is_prompt, time_of
 from skill_router.hosts.host import ToolUse, object_field, text_field
 from skill_router.hosts.last_reply import KEPT_CHARACTERS, text_in
@@ -132,7 +132,7 @@ class _EventReader:
             "tool_input": call.get("input"),
             "tool_response": object_field(row, "toolUseResult"),
         }
-        event = read_event(payload)
+        event = HOST.read_event(payload)
         for use in event.uses if event else ():
             if use.kind == "skill":
                 self._add("load", use.subject)

@@ -6,7 +6,6 @@ import os
 
 from skill_router.base import files, places, quickjson
 from skill_router.hosts.host import (
-    GENEROUS_CAP,
     Event,
     Host,
     ToolUse,
@@ -29,28 +28,60 @@ if TYPE_CHECKING:
 _PROMPT_EVENT, _TOOL_EVENT, _RESET_EVENT = "chat.message", "tool.execute.after", "session.compacted"
 
 
-def read_event(payload: dict[str, Any]) -> Event | None:
-    agent = text_field(payload, "agent_id")
-    event = Event(
-        kind="prompt",
-        session=text_field(payload, "session_id"),
-        project=text_field(payload, "cwd"),
-        text=text_field(payload, "prompt"),
-        payload=payload,
-    )
-    name = payload.get("hook_event_name")
-    if name == _TOOL_EVENT:
-        return with_uses(event.replace(agent=agent), _uses(payload))
-    if name == _RESET_EVENT:
-        return event.replace(kind="reset", agent=agent)
-    if "prompt" not in payload:
-        return None
-    return event.replace(kind="task", child=agent) if agent else event
+class OpenCode(Host):
+    name = "opencode"
+    title = "OpenCode"
+    prompt_event = _PROMPT_EVENT
+    personal_hook_files = '"${XDG_CONFIG_HOME:-$HOME/.config}/opencode/plugins/skill-router.js"'
+    after_setup = "It applies from the next time that you start OpenCode."
+    hook_file_is_code = True
 
+    def read_event(self, payload: dict[str, Any]) -> Event | None:
+        agent = text_field(payload, "agent_id")
+        event = Event(
+            kind="prompt",
+            session=text_field(payload, "session_id"),
+            project=text_field(payload, "cwd"),
+            text=text_field(payload, "prompt"),
+            payload=payload,
+        )
+        name = payload.get("hook_event_name")
+        if name == _TOOL_EVENT:
+            return with_uses(event.replace(agent=agent), _uses(payload))
+        if name == _RESET_EVENT:
+            return event.replace(kind="reset", agent=agent)
+        if "prompt" not in payload:
+            return None
+        return event.replace(kind="task", child=agent) if agent else event
 
-def format_output(event: Event, context: str, message: str) -> list[dict[str, Any]]:
-    name = _TOOL_EVENT if event.kind == "tools" else _PROMPT_EVENT
-    return nested_output({"additionalContext": context}, name, message)
+    def format_output(self, event: Event, context: str, message: str) -> list[dict[str, Any]]:
+        name = _TOOL_EVENT if event.kind == "tools" else _PROMPT_EVENT
+        return nested_output({"additionalContext": context}, name, message)
+
+    def last_reply(self, event: Event) -> str:
+        return text_field(event.payload or {}, "last_reply")
+
+    def layout(self, project: str) -> Layout:
+        from skill_router.hosts.opencode.layout import read_layout
+
+        return read_layout(project)
+
+    def skill_folders(self, project: str) -> tuple[str, str]:
+        return _in_own_folders(project, "skills")
+
+    def hook_files(self, project: str) -> list[str]:
+        return list(_in_own_folders(project, "plugins", "skill-router.js"))
+
+    def registration(self, command: str) -> dict[str, Any]:
+        """What the plugin file amounts to, in the form that `doctor` knows from other hosts."""
+        events = (_PROMPT_EVENT, _TOOL_EVENT, _RESET_EVENT)
+        return {"hooks": {event: hook_group({"command": command}) for event in events}}
+
+    def plugin_source(self, words: list[str]) -> str:
+        template = files.read_bytes(places.bundled("hooks", "opencode.js"), files.MAX_JSON_BYTES)
+        return template.decode().replace(
+            "const COMMAND = []", f"const COMMAND = {quickjson.dumps(words)}"
+        )
 
 
 def _uses(payload: dict[str, Any]) -> list[ToolUse]:
@@ -68,44 +99,8 @@ def _uses(payload: dict[str, Any]) -> list[ToolUse]:
     return patch_edits(text_field(given, "patchText"))
 
 
-def _layout(project: str) -> Layout:
-    from skill_router.hosts.opencode.layout import read_layout
-
-    return read_layout(project)
-
-
 def _in_own_folders(project: str, *parts: str) -> tuple[str, str]:
     return os.path.join(config_dir(), *parts), os.path.join(project, ".opencode", *parts)
 
 
-def _registration(command: str) -> dict[str, Any]:
-    """What the plugin file amounts to, in the form that `doctor` knows from other hosts."""
-    events = (_PROMPT_EVENT, _TOOL_EVENT, _RESET_EVENT)
-    return {"hooks": {event: hook_group({"command": command}) for event in events}}
-
-
-def _plugin_source(words: list[str]) -> str:
-    template = files.read_bytes(places.bundled("hooks", "opencode.js"), files.MAX_JSON_BYTES)
-    return template.decode().replace(
-        "const COMMAND = []", f"const COMMAND = {quickjson.dumps(words)}"
-    )
-
-
-HOST = Host(
-    name="opencode",
-    title="OpenCode",
-    read_event=read_event,
-    format_output=format_output,
-    last_reply=lambda event: text_field(event.payload or {}, "last_reply"),
-    cap=GENEROUS_CAP,
-    measure=len,
-    task_cap=GENEROUS_CAP,
-    layout=_layout,
-    skill_folders=lambda project: _in_own_folders(project, "skills"),
-    hook_files=lambda project: list(_in_own_folders(project, "plugins", "skill-router.js")),
-    personal_hook_files='"${XDG_CONFIG_HOME:-$HOME/.config}/opencode/plugins/skill-router.js"',
-    registration=_registration,
-    prompt_event=_PROMPT_EVENT,
-    after_setup="It applies from the next time that you start OpenCode.",
-    plugin_source=_plugin_source,
-)
+HOST = OpenCode()

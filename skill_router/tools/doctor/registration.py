@@ -49,7 +49,7 @@ def _in_force_findings(in_force: list[Registration], library: Library) -> Iterat
     yield _registered_once(host, project, on_prompt)
     if gap := _gap(host, in_force):
         yield Finding("hook", "warning", gap, _setup_of(on_prompt[0], host, project))
-    if host.obstacle and (obstacle := host.obstacle(project)):
+    if obstacle := host.obstacle(project):
         yield Finding("hook", "warning", message=obstacle[0], fix=obstacle[1])
     for entry in {entry.command: entry for entry in on_prompt}.values():
         yield _trial(entry, library)
@@ -75,7 +75,7 @@ def _unfit(entry: Registration, host: Host, project: str) -> Finding:
 
 
 def _unknown_events(host: Host, project: str, found: list[Registration]) -> Iterator[Finding]:
-    reasons = host.unknown_events() if host.unknown_events else {}
+    reasons = host.unknown_events()
     for entry in found:
         if entry.event in reasons and not entry.from_plugin:
             message = f"{reasons[entry.event]}, and so may ignore all of {entry.path}"
@@ -84,7 +84,7 @@ def _unknown_events(host: Host, project: str, found: list[Registration]) -> Iter
 
 def _gap(host: Host, in_force: list[Registration]) -> str:
     """What an older or hand-written registration lacks; "" if nothing."""
-    if host.plugin_source:
+    if host.hook_file_is_code:
         path = in_force[0].path
         is_current = read_source(path) == host.plugin_source(registered_words(path))
         return "" if is_current else f"{path} was written by another release, or edited"
@@ -132,7 +132,7 @@ def _host_settings(host: Host, project: str) -> Iterator[Finding]:
     for path in dict.fromkeys(host.hook_files(project)):
         document = read_hook_file(host, path)
         try:
-            if not document and not host.plugin_source:
+            if not document and not host.hook_file_is_code:
                 read_settings_file(path, allows_comments=host.allows_comments)  # raises why
         except RouterError as error:
             message = str(error).partition(", so it was left alone")[0]

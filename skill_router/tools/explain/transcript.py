@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import os
 import re
 
-from skill_router.base.errors import RouterError
 from skill_router.base.redact import redact
 from skill_router.base.terminal import printable, shorten
 from skill_router.core.text.pastes import clipped
 from skill_router.core.trace import Trace
-from skill_router.hosts import HOST_NAMES, load_host
+from skill_router.hosts import load_host
 from skill_router.hosts.actions import AgentAction
 from skill_router.tools.explain.results import Result
 
@@ -24,7 +22,7 @@ def agent_results(trace: Trace) -> list[Result]:
     """Each load and command, in order; then the skills that were offered and not loaded."""
     results: list[Result] = []
     commands = 0
-    for action in _actions(trace):
+    for action in load_host(trace.host).read_actions(trace):
         if action.kind == "command":
             commands += 1
             if commands <= MAX_COMMANDS:
@@ -38,21 +36,6 @@ def agent_results(trace: Trace) -> list[Result]:
     tried = {result.subject for result in results if result.kind == "load"}
     referred = (item.name for item in trace.deliveries if item.delivery == "reference")
     return results + [Result("load", name, "not loaded") for name in referred if name not in tried]
-
-
-def _actions(trace: Trace) -> list[AgentAction]:
-    hosts = {name: load_host(name) for name in HOST_NAMES}
-    read_actions = hosts[trace.host].read_actions if trace.host in hosts else None
-    if read_actions is None:
-        readable = " and ".join(f"{host.title}'s" for host in hosts.values() if host.read_actions)
-        raise RouterError(f"only {readable} transcripts can be read, not those of {trace.host}.")
-    if not trace.transcript_path:
-        raise RouterError("the host named no transcript for this prompt.")
-    if not os.path.isfile(trace.transcript_path):
-        raise RouterError(
-            f"{trace.transcript_path}: does not exist. The host has removed it, or kept none."
-        )
-    return read_actions(trace)
 
 
 def _command_result(action: AgentAction) -> Result:

@@ -15,7 +15,7 @@ def first_skills_command(host: str) -> str:
 def learning_offer(host: Host) -> str:
     """Return how many conversations `learn` could read, in words; "" if none. Reads none."""
     settings, _ = read_settings()
-    count = host.count_unlearnt() if host.count_unlearnt and settings.learn else 0
+    count = host.count_unlearnt() if settings.learn else 0
     if not count:
         return ""
     conversations = counted(count, "past conversation")

@@ -85,7 +85,7 @@ def settings_for(host: Host, *, shared: bool = False) -> dict[str, Any]:
     """Return what the host's hook file must hold. A `shared` one can be committed."""
     command = shared_command(host) if shared and can_share(host) else personal_command(host)
     settings = host.registration(command)
-    return host.fit_to_client(settings, shared) if host.fit_to_client else settings
+    return host.fit_to_client(settings, shared)
 
 
 def hook_words(host: Host, *, shared: bool = False) -> list[str]:
@@ -114,7 +114,7 @@ def shared_command(host: Host) -> str:
         f'"$d/{LAUNCHER}" "$d/{CURRENT}/bin/skill-router" skill-router ~/.local/bin/skill-router '
         f'"$c"/plugins/data/skill-router-*/{CURRENT}/bin/skill-router'
     )
-    other_form = "'^const COMMAND'" if host.plugin_source else "'skill-router hook[ \"]'"
+    other_form = "'^const COMMAND'" if host.hook_file_is_code else "'skill-router hook[ \"]'"
     unless_local = _UNLESS_LOCAL_IN_MAIN_CHECKOUT if host.has_local_file else ""
     return (
         f"{_SHARED_START}-e {other_form} {host.personal_hook_files} || {{ "
@@ -214,7 +214,7 @@ def _readings(word: str) -> tuple[str, str]:
 
 
 def _runs_powershell(host: Host) -> bool:
-    return sys.platform == "win32" and not (host.finds_bash and host.finds_bash())
+    return sys.platform == "win32" and not host.finds_bash()
 
 
 def _quote_powershell(word: str) -> str:

@@ -148,7 +148,7 @@ def _unregister_everywhere() -> None:
                 registered[entry.path] = host.name
         for path in teams:
             say(f"Left the team's hooks in {path}. They do nothing for one who has no install.")
-        if host.command_folder and remove_commands(host.command_folder()):
+        if host.command_folder() and remove_commands(host.command_folder()):
             say(f"Deleted the slash commands in {host.command_folder()}")
     for path, name in registered.items():
         if (outcome := unregister(load_host(name), path)).changed:

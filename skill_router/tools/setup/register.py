@@ -33,7 +33,7 @@ _LOCK_WAIT_S = 30.0
 
 
 def check_registrable(host: Host, path: str) -> None:
-    if host.plugin_source:
+    if host.hook_file_is_code:
         plugin_file.require_replaceable(path)
     else:
         _read_with_room(host, path)
@@ -62,7 +62,7 @@ def _read_with_room(host: Host, path: str) -> SettingsFile:
 def register(host: Host, path: str, lean: bool | None = None, *, shared: bool = False) -> Outcome:
     """`lean` of None leaves the host's listing as it is. A `shared` file can be committed."""
     with _one_at_a_time(path):
-        if host.plugin_source:
+        if host.hook_file_is_code:
             source = host.plugin_source(hook_words(host, shared=shared))
             return user_files.starting_over(
                 lambda: plugin_file.write_plugin(host.name, path, source)
@@ -75,7 +75,7 @@ def register(host: Host, path: str, lean: bool | None = None, *, shared: bool = 
 def unregister(host: Host, path: str) -> Outcome:
     """If its owner has changed nothing since, the file comes back byte for byte."""
     with _one_at_a_time(path):
-        if host.plugin_source:
+        if host.hook_file_is_code:
             outcome = user_files.starting_over(lambda: plugin_file.remove_plugin(path))
         else:
             outcome = user_files.starting_over(lambda: _take_out(host, path))

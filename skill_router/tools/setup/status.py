@@ -43,7 +43,7 @@ def registrations(host: Host, project: str) -> list[Registration]:
 
 def read_hook_file(host: Host, path: str) -> Document:
     """A file of code is read as the registration that it amounts to."""
-    if host.plugin_source:
+    if host.hook_file_is_code:
         words = registered_words(path)
         return host.registration(line_of(words)) if words else {}
     return commented_json.read_object(path) if host.allows_comments else read_json_object(path)
@@ -60,7 +60,7 @@ def is_lean(project: str, host: Host | None = None) -> bool:
 
 def _of_plugin(host: Host, project: str) -> list[Registration]:
     found = []
-    for path, variables in host.plugin_hooks(project, PLUGIN_NAME) if host.plugin_hooks else ():
+    for path, variables in host.plugin_hooks(project, PLUGIN_NAME):
         exports = " ".join(f"{name}={quote(value)}" for name, value in variables.items())
         for event, command, matcher in hook_entries(read_json_object(path)):
             line = f"export {exports}; {command}"
