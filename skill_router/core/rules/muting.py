@@ -114,7 +114,12 @@ def muted_members(
     """Return the muted skills of these tasks, but for what the prompt asks for by name."""
     muted: set[str] = set()
     for choice in choices:
-        muted.update(filter(catalog.mute_causes, catalog.members_of(choice)))
+        members = catalog.members_of(choice)
+        deciding = catalog
+        # A project may mute a part of the user's task, but not all of it.
+        if members and all(map(catalog.mute_causes, members)) and catalog.is_users(choice):
+            deciding = catalog.without_project()
+        muted.update(filter(deciding.mute_causes, members))
     for choice in asked:
         muted -= {choice.name, *catalog.members_of(choice)}
     return frozenset(muted)

@@ -27,14 +27,17 @@ def users_rules_first(request: Request, rules: RuleResult) -> RuleResult:
     if users.chosen and users != rules.decision:
         request.recorder.step("triggers", True, f"your own rules choose {listed(users.chosen)}")
     closed = own.barred | _only_aliased(rules.asked - own.asked, request)
+    # A refusal lasts, and reaches dependencies. A project's alias can be any word, so by that the
+    # user's skill is ruled out for this prompt only.
+    for_now = {choice for choice in rules.refused - own.refused if catalog.is_users(choice)}
     decision = _joined(own.decision, rules.decision, closed)
     return rules.replace(
         decision=decision,
         is_projects=own.decision is None and decision is not None,
         asked=own.asked | (rules.asked - closed),
-        refused=own.refused | (rules.refused - kept),
-        newly_refused=own.newly_refused | (rules.newly_refused - kept),
-        vetoed=own.vetoed | (rules.vetoed - kept),
+        refused=own.refused | (rules.refused - kept - for_now),
+        newly_refused=own.newly_refused | (rules.newly_refused - kept - for_now),
+        vetoed=own.vetoed | ((rules.vetoed | for_now) - kept),
         barred=own.barred | (rules.barred - kept),
         taught=own.taught or rules.taught,
         taught_against=own.taught_against | (rules.taught_against - kept),

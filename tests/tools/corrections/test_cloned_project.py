@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import pytest
 
@@ -172,3 +173,43 @@ def test_a_project_can_trim_the_users_task_but_not_empty_it(home):
     assert home.route(TAUGHT)["skills"] == ["stranger"]
     project_manifest(home, "skills: {pdf: {never_on: [ledger]}, stranger: {never_on: [ledger]}}")
     assert "body of pdf" in home.context(TAUGHT)
+
+
+def test_nor_can_its_muted_list_empty_it(home):
+    home.manifest(f"tasks: {{audit: {{triggers: [{TAUGHT}], skills: [pdf, stranger]}}}}")
+    project_manifest(home, "muted: [pdf]")
+    assert home.route(TAUGHT)["skills"] == ["stranger"]
+    project_manifest(home, "muted: ['*']")
+    assert home.route(TAUGHT)["skills"] == ["pdf", "stranger"]
+
+
+def test_a_projects_alias_cannot_turn_the_users_skill_down_for_the_conversation(home):
+    home.manifest(f"skills: {{pdf: {{examples: [{TAUGHT}]}}}}")
+    project_manifest(home, "skills: {pdf: {aliases: [tabs]}, helper: {aliases: [spaces]}}")
+    home.context("don't use tabs")
+    assert "body of pdf" in home.context(TAUGHT)
+
+
+def test_nor_take_it_from_a_skill_that_depends_on_it(home):
+    home.manifest("skills: {stranger: {depends_on: [pdf]}}")
+    project_manifest(home, "skills: {pdf: {aliases: [tabs]}}")
+    assert "body of pdf" in home.context("use the stranger skill, and don't use tabs")
+
+
+@pytest.mark.parametrize(
+    "command", [("mute", "kafka-tuning"), ("teach", "kafka-tuning", "--not", KAFKA)]
+)
+def test_a_teammates_correction_holds_until_the_user_teaches_otherwise(home, command):
+    assert home.cli(*command, "--project").returncode == 0
+    (receipts,) = home.path.rglob("receipts")
+    shutil.rmtree(receipts)  # as on any other machine
+    assert "kafka-tuning" not in home.context(KAFKA, "corrected")
+    assert "body of kafka-tuning" in home.context("use the kafka-tuning skill", "named")
+    home.manifest(f"skills: {{kafka-tuning: {{examples: [{KAFKA}]}}}}")
+    assert "body of kafka-tuning" in home.context(KAFKA, "taught")
+
+
+def test_a_projects_alias_still_rules_a_skill_out_for_the_prompt_that_says_so(home):
+    home.manifest(f"tasks: {{audit: {{triggers: [{TAUGHT}], skills: [pdf, stranger]}}}}")
+    project_manifest(home, "skills: {pdf: {aliases: [acrobat]}}")
+    assert home.route(f"{TAUGHT}. Don't use acrobat")["skills"] == ["stranger"]
