@@ -9,17 +9,16 @@ from typing import Any
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.terminal import Styled, print_json, say, warn
 from skill_router.cli.options import add_json_option
-from skill_router.cli.reasoning import add_reasoning
-from skill_router.cli.why_not import add_why_not
 from skill_router.core.skills.library import open_library
 from skill_router.core.state.history import kept_traces, last_prompt, read_trace
 from skill_router.core.text import gate
 from skill_router.core.trace import Trace
-from skill_router.tools.explain.answers import show_results
-from skill_router.tools.explain.past import events_after, past_case
-from skill_router.tools.explain.results import Result
+from skill_router.tools.explain.reasoning import add_reasoning
+from skill_router.tools.explain.results import Result, show_results
+from skill_router.tools.explain.routed_prompt import events_after, past_case
 from skill_router.tools.explain.transcript import agent_results
 from skill_router.tools.explain.view import show_details, show_heading, show_row, show_trace
+from skill_router.tools.explain.why_not import add_why_not
 
 EXAMPLES = [
     "skill-router explain --last",
@@ -108,7 +107,7 @@ def _add_results(report: dict[str, Any] | None, trace: Trace) -> list[Result] | 
 
 
 def _list(session: str, *, as_json: bool) -> int:
-    """Each list keeps its own order, since the clock may have been put back."""
+    """Show the events, then the prompts, unsorted since the clock may have been put back."""
     prompts = [trace for trace in kept_traces() if session in ("", trace.session)]
     events = [trace for trace in kept_traces(of_prompts=False) if session in ("", trace.session)]
     # Prompts come last, where a script that takes the last item has always found the latest.

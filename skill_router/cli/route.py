@@ -122,9 +122,10 @@ def _warn_of(turn: Turn, library: Library) -> None:
 
 def _show(turn: Turn, library: Library, args: Namespace) -> None:
     if args.context:
-        if turn.context:
-            # Exact in a pipe; on a terminal, control characters are shown and not obeyed.
-            say(turn.context) if sys.stdout.isatty() else print(turn.context)
+        if turn.context and sys.stdout.isatty():
+            say(turn.context)  # control characters are shown and not obeyed
+        elif turn.context:
+            print(turn.context)
     elif not args.json:
         show_trace(turn.trace)
         if turn.trace.route.options:
@@ -135,15 +136,18 @@ def _show(turn: Turn, library: Library, args: Namespace) -> None:
 
 
 def _add_answers(case: RoutedPrompt, args: Namespace) -> int:
-    """Answer --why-not and --explain, and print the JSON report that holds them."""
+    """Answer --why-not and --explain, and print the JSON report that holds them.
+
+    Their modules bring the HTTP client and the YAML editor, which a plain route need not wait for.
+    """
     report = case.trace.route.as_dict() if args.json else None
     status = 0
     if args.why_not is not None:
-        from skill_router.cli.why_not import add_why_not
+        from skill_router.tools.explain.why_not import add_why_not
 
         status |= add_why_not(report, args.why_not, case)
     if args.explain:
-        from skill_router.cli.reasoning import add_reasoning
+        from skill_router.tools.explain.reasoning import add_reasoning
 
         if report is None:
             show_details(case.trace)
@@ -156,7 +160,7 @@ def _add_answers(case: RoutedPrompt, args: Namespace) -> int:
 
 
 def _route_batch(library: Library, circumstances: Circumstances) -> int:
-    """A bad line still gets its line of output, so that results stay aligned with prompts."""
+    """Print a route for each line. A bad line gets one too, so that the two stay aligned."""
     status = 0
     for number, line in enumerate(sys.stdin.buffer, 1):
         if not line.strip():

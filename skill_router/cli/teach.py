@@ -22,8 +22,7 @@ from skill_router.tools.corrections.commands import command_line
 from skill_router.tools.corrections.manifest_file import manifest_to_edit
 from skill_router.tools.corrections.muting import installed_name
 from skill_router.tools.corrections.teaching import add_example, example_from
-from skill_router.tools.explain.past import is_shortened, kept_text
-from skill_router.tools.explain.routed_prompt import RoutedPrompt
+from skill_router.tools.explain.routed_prompt import RoutedPrompt, is_shortened, kept_text
 from skill_router.tools.explain.view import outcome_of
 from skill_router.tools.explain.why_not import why_not
 
@@ -68,10 +67,14 @@ def run(args: Namespace) -> int:
         keep_receipt(path, "not_examples", name, example)
     library = _open(args, past)
     after = take_turn(text, library).trace
+    fault = ""
+    commands: tuple[str, ...] = ()
     if args.against:
-        fault, commands = _why_it_stays(name, after), tuple[str, ...]()
-    else:
-        fault, commands = _why_it_lacks(name, text, after, library)
+        fault = _why_it_stays(name, after)
+    elif name not in after.route.execution_order:
+        answer = why_not(name, RoutedPrompt(text, after, library))
+        fault = answer.reason
+        commands = answer.commands
     if args.json:
         routes = {"before": before.route.as_dict(), "after": after.route.as_dict()}
         result = {"took": not fault, "reason": fault, "commands": commands}
@@ -103,10 +106,12 @@ def _prompt_of(args: Namespace) -> tuple[str, Trace | None]:
 
 
 def _open(args: Namespace, past: Trace | None) -> Library:
-    """A past prompt is tried where it was typed, unless this project is to hold its example."""
-    is_elsewhere = past and not args.project and os.path.isdir(past.project)
+    """Open the library where a past prompt was typed, unless its example is for this project."""
+    project = None
+    if past and not args.project and os.path.isdir(past.project):
+        project = past.project
     host = args.host or (past.host if past else DEFAULT_HOST)
-    library = open_library(past.project if past and is_elsewhere else None, host=host)
+    library = open_library(project, host=host)
     library.settings = library.settings.replace(llm_mode="off")
     return library
 
@@ -118,15 +123,6 @@ def _skill_named(word: str, library: Library) -> str:
             f"'{name}' is a task, and only skills have examples. Name one of its own."
         )
     return library.catalog.original(name)
-
-
-def _why_it_lacks(
-    name: str, text: str, after: Trace, library: Library
-) -> tuple[str, tuple[str, ...]]:
-    if name in after.route.execution_order:
-        return "", ()
-    answer = why_not(name, RoutedPrompt(text, after, library))
-    return answer.reason, answer.commands
 
 
 def _why_it_stays(name: str, after: Trace) -> str:

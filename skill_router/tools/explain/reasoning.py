@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
+import sys
 import time
 from typing import Any
 
 from skill_router.base import files
 from skill_router.base.record import Record
 from skill_router.base.redact import redact
-from skill_router.base.terminal import one_line
+from skill_router.base.terminal import Styled, counted, one_line, say, warn
 from skill_router.core.planner.asking import as_data
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import Library
@@ -21,12 +22,16 @@ from skill_router.remote.llm.endpoint import Endpoint, endpoint_for
 from skill_router.remote.llm.errors import LlmError
 from skill_router.remote.llm.jsontext import extract_json
 from skill_router.remote.llm.messages import ChatRequest, Message, Reply
-from skill_router.tools.explain.results import Result
+from skill_router.tools.explain.results import Result, delivery_results
 
 TIMEOUT_S = 120
 # Room for a model that thinks first, and then for a sentence on each subject.
-_BASE_TOKENS, _TOKENS_EACH, _MAX_TOKENS = 4000, 100, 16_000
-_DESCRIPTION_CHARACTERS, _BODY_CHARACTERS, _SENTENCE_CHARACTERS = 500, 800, 1000
+_BASE_TOKENS = 4000
+_TOKENS_EACH = 100
+_MAX_TOKENS = 16_000
+_DESCRIPTION_CHARACTERS = 500
+_BODY_CHARACTERS = 800
+_SENTENCE_CHARACTERS = 1000
 
 SYSTEM = """A router chose skills (guidance documents) for a coding agent, from a user's request. \
 Explain its decision to that user, from the facts given and nothing else. If a choice looks wrong, \
@@ -92,8 +97,39 @@ def all_subjects(trace: Trace, results: list[Result]) -> Subjects:
     return Subjects(tuple(names), trace.edges, tuple(results))
 
 
+def add_reasoning(
+    report: dict[str, Any] | None,
+    trace: Trace,
+    actions: list[Result],
+    library: Library,
+    prompt: str = "",
+) -> int:
+    """Put the reasoning into a JSON `report`, or without one show it. Return the exit status."""
+    sys.stdout.flush()
+    subjects = all_subjects(trace, delivery_results(trace) + actions)
+    try:
+        reasoning = reason(trace, subjects, library, prompt)
+    except LlmError as error:
+        if report is not None:
+            report.update(reasoning=None, reasoning_error=str(error))
+        warn(Styled("No reasoning: ", "yellow"), str(error))
+        return 0 if error.kind == "not_configured" else 1
+    if report is None:
+        _show(reasoning)
+    else:
+        report["reasoning"] = reasoning.as_dict()
+    if reasoning.invented:
+        invented = counted(reasoning.invented, "item")
+        warn(Styled("warning: ", "yellow"), f"dropped {invented} that the model invented.")
+    if reasoning.missing:
+        missing = one_line("; ".join(reasoning.missing), 600)
+        remedy = "Try again, or set SKILL_ROUTER_EXPLAIN_MODEL to a stronger one."
+        warn(Styled("warning: ", "yellow"), f"the model left out: {missing}. {remedy}")
+    return 1 if reasoning.missing else 0
+
+
 def reason(trace: Trace, subjects: Subjects, library: Library, prompt: str = "") -> Reasoning:
-    """Raises LlmError. `prompt` stands in for the shortened one that the trace has."""
+    """Ask the model, or raise LlmError. `prompt` stands in for the trace's shortened one."""
     endpoint = endpoint_for(library.settings, "explain")
     if endpoint.problem:
         raise LlmError("not_configured", endpoint.problem)
@@ -108,11 +144,13 @@ def reason(trace: Trace, subjects: Subjects, library: Library, prompt: str = "")
 
 
 def _schema(facts: dict[str, Any]) -> dict[str, Any]:
-    """It lists the names, so a provider that enforces it lets the model invent none."""
+    """Return the answer's schema. It lists the names, so that the model can invent none."""
     lists = {}
     for part, keys in _KEYS.items():
-        names = {key: list(dict.fromkeys(entry[key] for entry in facts[part])) for key in keys}
-        fields = {key: {**_TEXT, "enum": names[key]} if names[key] else _TEXT for key in keys}
+        fields: dict[str, Any] = {}
+        for key in keys:
+            names = list(dict.fromkeys(entry[key] for entry in facts[part]))
+            fields[key] = {**_TEXT, "enum": names} if names else _TEXT
         lists[part] = {"type": "array", "items": _object({**fields, "reason": _TEXT})}
     return _object({"intent": _TEXT, **lists, "summary": _TEXT})
 
@@ -127,8 +165,15 @@ def _ask(endpoint: Endpoint, request: ChatRequest) -> dict[str, Any]:
 
     def log(spent: Reply | LlmError, error: str) -> None:
         milliseconds = round((time.perf_counter() - started) * 1000, 1)
-        tokens = spent.input_tokens, spent.output_tokens
-        call = LlmCall("explain", endpoint.provider, endpoint.model, milliseconds, *tokens, error)
+        call = LlmCall(
+            "explain",
+            endpoint.provider,
+            endpoint.model,
+            milliseconds,
+            spent.input_tokens,
+            spent.output_tokens,
+            error,
+        )
         journal.log_event({"event": "reasoning", "llm_calls": [call.as_dict()]})
 
     try:
@@ -149,7 +194,7 @@ def _ask(endpoint: Endpoint, request: ChatRequest) -> dict[str, Any]:
 
 
 def _facts(trace: Trace, subjects: Subjects, catalog: Catalog) -> dict[str, Any]:
-    """No path and no matched word: a word may be part of a secret."""
+    """Return what the model is told: no path, and no matched word, which may be in a secret."""
     roles = {delivery.name: delivery.role for delivery in trace.deliveries}
     ends = (name for edge in subjects.edges for name in (edge.skill, edge.needs))
     others = dict.fromkeys(name for name in ends if name not in subjects.skills)
@@ -189,7 +234,8 @@ def _brief(text: str, limit: int) -> str:
 
 def _checked(answer: dict[str, Any], subjects: Subjects, endpoint: Endpoint) -> Reasoning:
     said = {part: _sentences(answer.get(part), keys) for part, keys in _KEYS.items()}
-    intent, summary = _sentence(answer.get("intent")), _sentence(answer.get("summary"))
+    intent = _sentence(answer.get("intent"))
+    summary = _sentence(answer.get("summary"))
     missing = [part for part, text in (("intent", intent), ("summary", summary)) if not text]
 
     def take(part: str, label: str, *key: str) -> str:
@@ -220,11 +266,34 @@ def _checked(answer: dict[str, Any], subjects: Subjects, endpoint: Endpoint) -> 
 
 
 def _sentences(entries: object, keys: tuple[str, ...]) -> dict[tuple[str, ...], str]:
-    rows = [row for row in entries if isinstance(row, dict)] if isinstance(entries, list) else []
-    return {
-        tuple(str(row.get(k)).strip() for k in keys): _sentence(row.get("reason")) for row in rows
-    }
+    """Return the sentence of each entry, by the values of its `keys`."""
+    sentences = {}
+    for entry in entries if isinstance(entries, list) else ():
+        if isinstance(entry, dict):
+            subject = tuple(str(entry.get(key)).strip() for key in keys)
+            sentences[subject] = _sentence(entry.get("reason"))
+    return sentences
 
 
 def _sentence(value: object) -> str:
     return one_line(value, _SENTENCE_CHARACTERS) if isinstance(value, str) else ""
+
+
+def _show(reasoning: Reasoning) -> None:
+    source = one_line(f"written by the model {reasoning.model} ({reasoning.provider})")
+    say("\n", Styled("Reasoning", "bold"), f", {source}; it may be wrong")
+    sections = {
+        "Intent": [("", reasoning.intent)] if reasoning.intent else [],
+        "Skills": [(item.name, item.reason) for item in reasoning.skills],
+        "Dependencies": [(f"{e.needs} before {e.skill}", e.reason) for e in reasoning.edges],
+        "Results": [
+            (f"{item.result.label(60)}, {item.result.status}", item.reason)
+            for item in reasoning.results
+        ],
+        "Summary": [("", reasoning.summary)] if reasoning.summary else [],
+    }
+    for title, rows in sections.items():
+        if rows:
+            say("  ", Styled(title, "bold"))
+        for label, sentence in rows:
+            say("    ", Styled(f"{one_line(label)}: " if label else "", "cyan"), sentence)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Iterator
 from typing import Any
 
@@ -14,7 +13,6 @@ from skill_router.core.skills.model import Choice, Manifest, SkillEntry
 from skill_router.core.text.reading import read_prompt
 from skill_router.core.text.words import split_words
 from skill_router.core.trace import Trace
-from skill_router.core.turn import take_turn
 from skill_router.tools.corrections.bars import bars_on
 from skill_router.tools.corrections.commands import command_line
 from skill_router.tools.corrections.manifest_file import (
@@ -74,9 +72,11 @@ def find_remedy(wanted: Choice, case: RoutedPrompt) -> Remedy:
 
 
 def vetoing_phrases(entry: SkillEntry | None, text: str) -> tuple[str, ...]:
+    if entry is None:
+        return ()
     prompt = read_prompt(text)
     stems = PromptStems(list(prompt.tokens), prompt)
-    return tuple(phrase for phrase in entry.never_on if has_phrase(stems, phrase)) if entry else ()
+    return tuple(phrase for phrase in entry.never_on if has_phrase(stems, phrase))
 
 
 def as_lines(sections: dict[str, Any]) -> str:
@@ -87,14 +87,16 @@ class _RemedyFinder:
     def __init__(self, wanted: Choice, case: RoutedPrompt) -> None:
         self._wanted = wanted
         self._case = case
-        self._catalog = catalog = case.library.catalog
+        catalog = case.library.catalog
+        self._catalog = catalog
         self._host = case.library.host.name
-        self._files = {it.path: load_manifests((it,)) for it in catalog.layout.manifests}
+        self._files = {file.path: load_manifests((file,)) for file in catalog.layout.manifests}
         self._own = [path for path in self._files if is_users_own(path, catalog.layout)]
 
     def lifts(self) -> list[_KeyChange]:
         """Return what lifts each bar that stands in a file of the user's own."""
-        wanted, changes = self._wanted, []
+        wanted = self._wanted
+        changes = []
         for bar in bars_on(wanted.name, self._catalog, self._host):
             if bar.manifest and bar.kind == "muted":
                 items = [item for item, _, _ in self._files[bar.manifest].muted]
@@ -128,21 +130,21 @@ class _RemedyFinder:
             yield [_KeyChange(path, Choice(winner), "depends_on", [*needed, self._wanted.name])]
 
     def works(self, changes: list[_KeyChange]) -> bool:
-        files, case = dict(self._files), self._case
+        """Tell whether the prompt gets the skill once these changes are made."""
+        files = dict(self._files)
         for change in changes:
             files[change.path] = _changed(files.get(change.path, _NO_MANIFEST), change)
-        trial = copy.copy(case.library)
-        trial.settings = trial.settings.replace(llm_mode="off")
-        trial.opened = self._catalog.under(files)
-        turn = take_turn(case.text, trial, case.conversation, case.circumstances)
+        catalog = self._catalog.under(files)
+        turn = self._case.routed_again(catalog)
         # The only problem that these changes can add is a cycle.
-        has_new_problem = len(turn.problems) > len(trial.opened.problems)
+        has_new_problem = len(turn.problems) > len(catalog.problems)
         makes_cycle = changes[-1].key == "depends_on" and has_new_problem
         return is_delivered(self._wanted, turn.trace) and not makes_cycle
 
     def _as_example(self, example: str) -> list[_KeyChange]:
-        """It goes where the same words are a not-example, which `teach` then takes out."""
-        wanted, words = self._wanted, split_words(example)
+        """Add the example, in the manifest where its words are a not-example if there is one."""
+        wanted = self._wanted
+        words = split_words(example)
         path = self._manifest_for(wanted.name)
         in_project = project_manifest(self._catalog.layout)
         if words in map(split_words, self._entry(in_project, wanted.name).not_examples):
@@ -158,14 +160,14 @@ class _RemedyFinder:
         return changes
 
     def _as_trigger(self, example: str) -> Iterator[list[_KeyChange]]:
-        """A task has no examples. Only a whole request is narrow enough to be its trigger."""
+        """Yield the prompt as a trigger if it is narrow enough, since a task has no examples."""
         task = self._catalog.tasks[self._wanted.name]
         is_narrow = 2 < len(split_words(example)) <= _LONGEST_TRIGGER and not breadth_fault(example)
         if is_narrow and task.manifest in self._own:
             yield [_KeyChange(task.manifest, self._wanted, "triggers", [*task.triggers, example])]
 
     def _manifest_for(self, *names: str) -> str:
-        """What is said of a project's skill belongs in that project."""
+        """Return the project's manifest if one of the skills is the project's, else the user's."""
         if any(skill and skill.origin == "project" for skill in map(self._catalog.skill, names)):
             return project_manifest(self._catalog.layout)
         return user_manifest()

@@ -21,15 +21,6 @@ def local_time(moment: float) -> str:
     return time.strftime("%Y-%m-%d %H:%M:%S", time.localtime(moment))
 
 
-def headline(trace: Trace) -> str:
-    route = trace.route
-    if route.matched:
-        return f"{route.route_type}: {route.matched}"
-    if route.route_type == "none":
-        return route.route_type
-    return f"{route.route_type}: {outcome_of(trace)}"
-
-
 def outcome_of(trace: Trace) -> str:
     """Return what was chosen, in a few words."""
     route = trace.route
@@ -70,14 +61,17 @@ def show_row(trace: Trace) -> None:
 
 
 def show_trace(trace: Trace) -> None:
-    say(Styled("Route  ", "bold"), Styled(one_line(headline(trace)), "cyan"))
+    headline = trace.route.route_type
+    if trace.route.matched or headline != "none":
+        headline += f": {trace.route.matched or outcome_of(trace)}"
+    say(Styled("Route  ", "bold"), Styled(one_line(headline), "cyan"))
     _show_steps(trace)
     _show_candidates(trace)
     _show_deliveries(trace)
 
 
 def show_details(trace: Trace) -> None:
-    """Where each edge was declared, and what the route cost."""
+    """Show where each edge was declared, and what the route cost."""
     if trace.edges:
         say("\n", Styled("Dependencies", "bold"))
     for edge in trace.edges:
@@ -107,7 +101,7 @@ def _show_candidates(trace: Trace) -> None:
     route = trace.route
     is_ranked = not any(step.decided and step.tier in _RULE_TIERS for step in trace.steps)
     offered = {route.matched, *route.suggested} if is_ranked else set()
-    likely = [it for it in route.candidates if it.name in offered or it.score >= _HOPELESS_BELOW]
+    likely = [c for c in route.candidates if c.name in offered or c.score >= _HOPELESS_BELOW]
     shown = likely[:_MAX_CANDIDATES]
     if not shown:
         return
@@ -129,8 +123,7 @@ def _show_deliveries(trace: Trace) -> None:
     deliveries = {delivery.name: delivery for delivery in trace.deliveries}
     if route.execution_order:
         say("\n", Styled("Order  ", "bold"), one_line(" -> ".join(route.execution_order)))
-        shown: set[str] = set()
-        _show_tree(list(route.skills), "  ", trace, deliveries, shown)
+        _show_tree(list(route.skills), "  ", trace, deliveries, shown=set())
     others = [item for name, item in deliveries.items() if name not in route.execution_order]
     if others:
         say("\n", Styled("Also" if route.execution_order else "Offered", "bold"))
@@ -143,7 +136,7 @@ def _show_deliveries(trace: Trace) -> None:
 def _show_tree(
     names: list[str], indent: str, trace: Trace, deliveries: dict[str, Delivery], shown: set[str]
 ) -> None:
-    """Each skill above what it needs."""
+    """Show each skill above what it needs."""
     for position, name in enumerate(names, 1):
         branch, trunk = ("└─ ", "   ") if position == len(names) else ("├─ ", "│  ")
         if name in shown or name not in deliveries:

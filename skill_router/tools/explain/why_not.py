@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import copy
 import os
+from typing import Any
 
 from skill_router.base.errors import did_you_mean
 from skill_router.base.record import Record
-from skill_router.core.local import route_locally
+from skill_router.base.terminal import Styled, one_line, say
 from skill_router.core.skills.availability import is_available
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.index.source_index import spelling
@@ -15,12 +15,11 @@ from skill_router.core.skills.model import Choice
 from skill_router.core.state.history import gate_of
 from skill_router.core.text import gate
 from skill_router.core.trace import Trace
-from skill_router.core.turn import new_request, take_turn
 from skill_router.tools.corrections.manifest_file import is_users_own, user_manifest
-from skill_router.tools.explain import losses, remedy, standing
+from skill_router.tools.explain import remedy
+from skill_router.tools.explain.losses import Standing, find_loss
 from skill_router.tools.explain.remedy import Edit, Remedy
 from skill_router.tools.explain.routed_prompt import RoutedPrompt
-from skill_router.tools.explain.standing import Standing
 from skill_router.tools.validate.skill_files import unread_file_problems
 
 
@@ -34,12 +33,24 @@ class WhyNot(Record):
     commands: tuple[str, ...] = ()
 
 
+def add_why_not(report: dict[str, Any] | None, name: str, case: RoutedPrompt) -> int:
+    """Put the answer into a JSON `report`, or without one show it. Return the exit status."""
+    answer = why_not(name, case)
+    if report is None:
+        _show_why_not(answer)
+    else:
+        report["why_not"] = answer.as_dict()
+    return 1 if answer.outcome == "not_installed" else 0
+
+
 def why_not(name: str, case: RoutedPrompt) -> WhyNot:
     catalog = case.library.catalog
-    skill = None if name in catalog.tasks and not catalog.skill(name) else catalog.resolve(name)
-    if skill is None and name not in catalog.tasks:
+    if name in catalog.tasks and not catalog.skill(name):
+        wanted = Choice(name, "task")
+    elif skill := catalog.resolve(name):
+        wanted = Choice(skill.name)
+    else:
         return _not_installed(name, catalog)
-    wanted = Choice(skill.name) if skill else Choice(name, "task")
     if answer := _never_routed(wanted, case):
         return answer
     shadow = _shadowed(wanted.name, catalog)
@@ -50,7 +61,8 @@ def why_not(name: str, case: RoutedPrompt) -> WhyNot:
 
 
 def _never_routed(wanted: Choice, case: RoutedPrompt) -> WhyNot | None:
-    name, catalog = wanted.name, case.library.catalog
+    name = wanted.name
+    catalog = case.library.catalog
     if not is_available(wanted, catalog):
         skill = catalog.skill(name)
         cause = skill.hidden.rstrip(".") if skill else "none of its skills can be delivered"
@@ -64,35 +76,20 @@ def _never_routed(wanted: Choice, case: RoutedPrompt) -> WhyNot | None:
 
 
 def _lost(wanted: Choice, case: RoutedPrompt) -> WhyNot:
-    catalog = case.library.catalog
-    request = new_request(case.text, case.library, case.conversation, case.circumstances)
-    local = route_locally(request, standing.RANKED_DEPTH)
-    tiers: tuple[Standing, ...] = ()
-    loss = losses.held(wanted, case) or losses.barred(wanted, case, local)
-    if loss is None:
-        tiers = (
-            standing.in_names(wanted, request.prompt, catalog),
-            standing.in_triggers(wanted, request.prompt, catalog),
-            standing.in_ranker(wanted, local),
-        )
-        loss = losses.beaten(wanted, case.trace, local, is_near_trigger=tiers[1].came_close)
+    """Return where it lost, with the remedy that was found to work."""
+    loss = find_loss(wanted, case)
+    answer = WhyNot(wanted.name, loss.outcome, loss.reason, loss.advice, loss.tiers)
     if loss.advice:
-        return WhyNot(wanted.name, loss.outcome, loss.reason, loss.advice, tiers)
-    if case.is_past and _is_delivered_today(wanted, case):
+        return answer
+    if case.is_past and remedy.is_delivered(wanted, case.routed_again().trace):
         advice = "Routed again today, in a new conversation, this prompt does get it."
-        return WhyNot(wanted.name, loss.outcome, loss.reason, advice)
+        return answer.replace(advice=advice, tiers=())
     found = remedy.find_remedy(wanted, case)
-    advice, commands = _advice(wanted, found, case), found.commands
-    if commands and any(source.origin == "starter" for source in catalog.layout.sources):
+    commands = found.commands
+    sources = case.library.catalog.layout.sources
+    if commands and any(source.origin == "starter" for source in sources):
         commands = ("skill-router add starter", *commands)
-    return WhyNot(wanted.name, loss.outcome, loss.reason, advice, tiers, found.edits, commands)
-
-
-def _is_delivered_today(wanted: Choice, case: RoutedPrompt) -> bool:
-    library = copy.copy(case.library)
-    library.settings = library.settings.replace(llm_mode="off")
-    turn = take_turn(case.text, library, case.conversation, case.circumstances)
-    return remedy.is_delivered(wanted, turn.trace)
+    return answer.replace(advice=_advice(wanted, found, case), edits=found.edits, commands=commands)
 
 
 def _not_installed(name: str, catalog: Catalog) -> WhyNot:
@@ -109,15 +106,17 @@ def _not_installed(name: str, catalog: Catalog) -> WhyNot:
 
 
 def _shadowed(name: str, catalog: Catalog) -> WhyNot | None:
-    skill, layout = catalog.skill(name), catalog.layout
+    skill = catalog.skill(name)
     losers = [path for other, path in catalog.shadowed() if other == name]
     if not skill or not losers or os.path.realpath(losers[0]) == os.path.realpath(skill.path):
         return None
-    manifest, path = user_manifest(), losers[0]
-    for place in layout.manifests:
+    manifest = user_manifest()
+    path = losers[0]
+    for place in catalog.layout.manifests:
         folder = os.path.join(os.path.dirname(place.path), "")
-        if losers[0].startswith(folder) and is_users_own(place.path, layout):
-            manifest, path = place.path, losers[0].removeprefix(folder).replace(os.sep, "/")
+        if losers[0].startswith(folder) and is_users_own(place.path, catalog.layout):
+            manifest = place.path
+            path = losers[0].removeprefix(folder).replace(os.sep, "/")
     other_name = f"{name}-local"
     return WhyNot(
         name,
@@ -144,3 +143,22 @@ def _advice(wanted: Choice, found: Remedy, case: RoutedPrompt) -> str:
     if settings.llm_mode == "strict" or (settings.llm_mode == "assist" and settings.llm_first):
         return f"{by_name} The planner has the last word, but this puts it on the shortlist:"
     return f"{by_name} For a lasting change, this was tried on the prompt and works:"
+
+
+def _show_why_not(answer: WhyNot) -> None:
+    sentence = one_line(f"{answer.reason[:1].upper()}{answer.reason[1:]}.")
+    say("\n", Styled(f"Why not {one_line(answer.name)}?  ", "bold"), sentence)
+    for standing in answer.tiers:
+        say("  ", Styled(f"{standing.tier:10}", "dim"), one_line(standing.detail))
+        for line in standing.evidence:
+            say(" " * 14, Styled(one_line(line), "dim"))
+    if answer.advice:
+        say("\n", one_line(answer.advice))
+    for command in answer.commands:
+        say("  ", Styled(command, "green"))
+    for edit in answer.edits:
+        if edit.by_command:
+            continue
+        how = "merge these lines into it" if os.path.exists(edit.path) else "a new file"
+        say("\n", Styled(f"# {one_line(edit.path)} ({how})", "dim"))
+        say(Styled(edit.lines.rstrip(), "green"))
