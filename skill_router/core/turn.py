@@ -33,10 +33,10 @@ _NOT_A_REPLY = (gate.EMPTY, gate.SLASH_COMMAND, gate.NOTIFICATION)
 
 
 class Turn(Record):
-    context: str  # for the agent
-    status: str  # for the user: what was delivered, or the open question
     conversation: Conversation
     trace: Trace
+    context: str = ""  # for the agent
+    status: str = ""  # for the user: what was delivered, or the open question
     gated: str = ""
     problems: tuple[Problem, ...] = ()
     notices: tuple[str, ...] = ()
@@ -49,12 +49,14 @@ def take_turn(
     conversation: Conversation | None = None,
     circumstances: Circumstances | None = None,
 ) -> Turn:
-    """Writes no state: storing the new conversation and the trace is the caller's choice."""
+    """Route one prompt. Storing the new conversation and the trace is left to the caller."""
     conversation = conversation or new_conversation()
     circumstances = circumstances or Circumstances()
-    recorder, now = Recorder(), circumstances.time or time.time()
+    recorder = Recorder()
+    now = circumstances.time or time.time()
     question = conversation.question
-    question = question if question and question.is_open(now) else None
+    if question and not question.is_open(now):
+        question = None
     prompt = read_prompt(text)
     accepts = prompt.gated and accepted_proposal(prompt, circumstances.last_reply)
     if prompt.gated in _NOT_A_REPLY or (prompt.gated and not question and not accepts):
@@ -64,8 +66,12 @@ def take_turn(
     recorder.lap("catalog")
     decision, question = _decide(request, question, accepts=bool(accepts))
     if decision.options and question is None:
-        refused, vetoed = tuple(decision.refused), tuple(decision.vetoed)
-        question = Question(decision.options, now, refused=refused, vetoed=vetoed)
+        question = Question(
+            options=decision.options,
+            asked_at=now,
+            refused=tuple(decision.refused),
+            vetoed=tuple(decision.vetoed),
+        )
     still_refused = set(conversation.refused).difference(decision.asked).union(decision.refused)
     conversation = conversation.replace(question=question, refused=tuple(sorted(still_refused)))
     turn = deliver(decision, prompt.typed, library, conversation, recorder)
@@ -80,7 +86,7 @@ def take_turn(
 def _pass_by(
     prompt: Prompt, library: Library, conversation: Conversation, recorder: Recorder, now: float
 ) -> Turn:
-    """The turn of a prompt that is no request. A load after it is put down to no earlier words."""
+    """Return the turn of a prompt that is no request. No earlier words explain a load after it."""
     recorder.step("gate", True, gate.describe(prompt.gated))
     trace = _trace(prompt.typed, library, Route(), recorder)
     last = LastPrompt(trace.id, subject=conversation.last_prompt.subject)
@@ -90,22 +96,28 @@ def _pass_by(
         before = conversation.replace(last_prompt=last.replace(cues=tuple(phrases_of(arguments))))
         after = note_host_load(command, "user", library, before, recorder, now)
         conversation = after.replace(last_prompt=last)
-    return Turn("", "", conversation, trace, prompt.gated, events=tuple(recorder.events))
+    return Turn(
+        conversation=conversation, trace=trace, gated=prompt.gated, events=tuple(recorder.events)
+    )
 
 
 def deliver(
     decision: Decision, text: str, library: Library, conversation: Conversation, recorder: Recorder
 ) -> Turn:
-    """The second half of a turn, which also serves a decision that no prompt led to.
+    """Return the turn that carries out a decision, whether or not a prompt led to it.
 
     `text` is what the trace shows as the cause.
     """
     catalog = library.catalog
     if not (decision.chosen or decision.suggested or decision.options):  # as for most prompts
         recorder.lap("delivery")
-        trace = _trace(text, library, Route(candidates=decision.candidates), recorder)
-        told = tuple(recorder.notices), tuple(recorder.events)
-        return Turn("", "", conversation, trace, "", catalog.problems, *told)
+        return Turn(
+            conversation=conversation,
+            trace=_trace(text, library, Route(candidates=decision.candidates), recorder),
+            problems=catalog.problems,
+            notices=tuple(recorder.notices),
+            events=tuple(recorder.events),
+        )
     from skill_router.core.delivery.context import body_or_nothing
     from skill_router.core.delivery.order import select_skills
 
@@ -128,9 +140,15 @@ def deliver(
         deliveries=context.deliveries + selection.withheld,
         characters=len(context.text),
     )
-    problems = catalog.problems + selection.problems
-    told = tuple(recorder.notices), tuple(recorder.events)
-    return Turn(context.text, status, conversation, trace, "", problems, *told)
+    return Turn(
+        conversation=conversation,
+        trace=trace,
+        context=context.text,
+        status=status,
+        problems=catalog.problems + selection.problems,
+        notices=tuple(recorder.notices),
+        events=tuple(recorder.events),
+    )
 
 
 def note_host_load(
@@ -141,7 +159,7 @@ def note_host_load(
     recorder: Recorder,
     now: float = 0.0,
 ) -> Conversation:
-    """The "agent" or the "user" loaded a skill through the host."""
+    """Return the conversation after the "agent" or the "user" loaded a skill through the host."""
     from skill_router.core.delivery.context import LOADED_BY_HOST, body_or_nothing, host_mark
 
     skill = library.catalog.resolve(name)
@@ -151,7 +169,8 @@ def note_host_load(
     if conversation.loaded.get(skill.name) in (LOADED_BY_HOST, host_mark(body)):
         return conversation
     if not skill.hidden:
-        offered, trace_id = skill.name in conversation.offered, conversation.last_prompt.trace_id
+        offered = skill.name in conversation.offered
+        trace_id = conversation.last_prompt.trace_id
         recorder.event("skill_loaded", name=skill.name, by=by, offered=offered, id=trace_id)
         if library.settings.learn and skill.name not in conversation.loaded:
             conversation = after_load(conversation, skill.name, now or time.time())
@@ -165,7 +184,7 @@ def note_host_load(
 
 
 def _answers_to_slash(skill: Skill, name: str, library: Library) -> bool:
-    """The host knows nothing of manifests, so neither of their aliases nor of their skills."""
+    """Tell whether typing /`name` loads the skill. The host knows nothing of manifests."""
     entry = library.catalog.manifest.skills.get(skill.name)
     is_alias = entry is not None and name != skill.name and name in entry.aliases
     return skill.user_invocable and skill.origin != "manifest" and not is_alias
@@ -177,7 +196,7 @@ def new_request(
     conversation: Conversation | None = None,
     circumstances: Circumstances | None = None,
 ) -> Request:
-    """For trying the tiers on a prompt, outside any turn."""
+    """Return a request for trying the tiers on a prompt, outside any turn."""
     conversation = conversation or new_conversation()
     circumstances = circumstances or Circumstances()
     return _request(read_prompt(text), library, conversation, circumstances, Recorder())
@@ -205,7 +224,9 @@ def _request(
 def _decide(
     request: Request, question: Question | None, *, accepts: bool
 ) -> tuple[Decision, Question | None]:
-    gated, recorder = request.prompt.gated, request.recorder
+    """Return the decision, and the question if the prompt leaves it open."""
+    gated = request.prompt.gated
+    recorder = request.recorder
     if question:
         from skill_router.core.clarify.dialogue import hear_reply
 

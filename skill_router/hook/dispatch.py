@@ -64,9 +64,9 @@ def _handle(
     if settings.disable or (is_for_subagent and not settings.subagents):
         return
 
-    from skill_router.hook.events import Answerer
+    from skill_router.hook.events import Job, answer
 
-    Answerer(host, event, settings, problems, watchdog, write).answer(folders, work, profile)
+    answer(event, Job(host, settings, problems, watchdog, folders, work, profile), write)
 
 
 def _read_event(data: bytes, host: Host) -> Event | None:

@@ -175,8 +175,8 @@ from skill_router.base import bytecode
 bytecode.use_archive(sys.argv[1])
 sys.setswitchinterval(1e-6)
 def load(_):
-    from skill_router.hook.events import Answerer
-    return Answerer
+    from skill_router.hook.events import answer
+    return answer
 with ThreadPoolExecutor(2) as pool:
     one, two = pool.map(load, range(2))
 print(one is two)
