@@ -27,6 +27,9 @@ class Decision(Record):
     vetoed: frozenset[str] = frozenset()  # a `never_on` phrase rules these out
     cues: tuple[int, ...] = ()  # of the prompt, for habits to be learnt from
     by_habit: frozenset[str] = frozenset()  # habit was the strongest evidence for these
+    # Why each chosen or suggested skill or task comes, by name: a clause to follow "because".
+    # The agent and the user both read it, so it says "the request" and never "you".
+    reasons: dict[str, str] = {}  # noqa: RUF012 (a record is never changed)
 
 
 class Recorder:

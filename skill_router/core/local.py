@@ -8,7 +8,7 @@ from skill_router.core.evidence.contenders import Contest
 from skill_router.core.evidence.features import FeatureReader
 from skill_router.core.evidence.situation import cues_of, phrases_of, read_situation
 from skill_router.core.evidence.verdict import Weighed, verdict_on, weigh
-from skill_router.core.evidence.wording import TITLES, evidence_in_words
+from skill_router.core.evidence.wording import TITLES, evidence_in_words, reasons_for
 from skill_router.core.request import Request
 from skill_router.core.rules.tiers import RuleResult, apply_rules
 from skill_router.core.skills.model import Choice
@@ -61,6 +61,8 @@ def route_locally(request: Request, depth: int = MAX_CANDIDATES) -> LocalResult:
         newly_refused=frozenset(choice.name for choice in rules.newly_refused),
         cues=cues_of(situation, with_words=request.settings.learn) + contest.topped_cue(),
     )
+    if decision.chosen or decision.suggested:
+        decision = decision.replace(reasons=reasons_for(decision, weighed, contest, rules))
     _note_refusals(request, rules)
     result = LocalResult(
         decision=decision,

@@ -40,4 +40,5 @@ def decide(request: Request) -> Decision:
         suggested=planned.suggested,
         options=planned.options,
         by_habit=frozenset(),
+        reasons=planned.reasons | decision.reasons,
     )

@@ -33,7 +33,8 @@ def hear_reply(request: Request, question: Question) -> tuple[Decision | None, Q
         refused = alone.refused.union(question.refused) - asked
         vetoed = frozenset(question.vetoed)
         chosen = (option, *named)
-        return Decision("clarified", chosen, refused=refused, asked=asked, vetoed=vetoed), None
+        decision = Decision("clarified", chosen, refused=refused, asked=asked, vetoed=vetoed)
+        return decision.replace(reasons=alone.reasons | {option.name: "the reply picks it"}), None
     if verdict.action == "dismiss":
         return Decision(refused=alone.refused), None
     confirming = verdict.index if verdict.action == "confirm" else None

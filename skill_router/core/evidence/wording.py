@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from skill_router.base.terminal import counted
+from skill_router.core.decision import Decision
 from skill_router.core.evidence.contenders import Contest
 from skill_router.core.evidence.kinds.table import KINDS
 from skill_router.core.evidence.verdict import Weighed
+from skill_router.core.rules.tiers import RuleResult
+from skill_router.core.text.reading import without_secrets
 
 TITLES = {
     "words": "the prompt's words",
@@ -15,6 +18,49 @@ TITLES = {
     "conversation": "the conversation",
 }
 _WORTH_TELLING = 0.05
+_MOST_WORDS_TOLD = 3
+_LONGEST_WORD_TOLD = 30
+
+
+def reasons_for(
+    decision: Decision, weighed: list[Weighed], contest: Contest, rules: RuleResult
+) -> dict[str, str]:
+    """Return why each chosen or suggested skill comes. See `Decision.reasons`."""
+    ruled = rules.decision or Decision()
+    by_choice = {found.contender.choice: found for found in weighed}
+    reasons = {}
+    for choice in (*decision.chosen, *decision.suggested):
+        if choice in rules.asked:
+            reasons[choice.name] = "the request names it"
+        elif choice in dict(rules.taught):
+            reasons[choice.name] = "the request is like an example that it was taught"
+        elif choice in (*ruled.chosen, *ruled.options):
+            reasons[choice.name] = "the request matches one of its triggers"
+        elif choice in by_choice:
+            reasons[choice.name] = _strongest_reason(by_choice[choice], contest)
+    return reasons
+
+
+def _strongest_reason(weighed: Weighed, contest: Contest) -> str:
+    if weighed.strongest == "habit":
+        return "it is the usual skill after such a request"
+    if weighed.strongest == "conversation":
+        return "it fits the proposal that was just accepted"
+    if weighed.strongest == "kind":
+        features = weighed.features["kind"]
+        kind = KINDS[next(name for name in features if name in KINDS)]
+        return f"the next step is {kind}" if features["proposed"] else f"this reads as {kind}"
+    public = without_secrets(contest.request.prompt).typed.lower()
+    words = []
+    for word in weighed.contender.hit.words if weighed.contender.hit else ():
+        if word in public and word.isalnum() and len(word) <= _LONGEST_WORD_TOLD:
+            words.append(word)
+    if not words:
+        return "its description fits the request"
+    *others, last = [f'"{word}"' for word in words[:_MOST_WORDS_TOLD]]
+    if others:
+        return f"the request mentions {', '.join(others)} and {last}"
+    return f"the request mentions {last}"
 
 
 def evidence_in_words(it: Weighed, contest: Contest) -> tuple[str, ...]:

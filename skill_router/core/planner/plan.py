@@ -81,7 +81,9 @@ def read_plan(text: str, choices: list[Choice], fallback: Choice | None) -> Plan
     reply = extract_json(text)
     if reply is None and fallback and not _is_json(text):
         detail = f"not JSON; the fallback is {fallback.name}"
-        return PlannerAnswer(Decision("discovery", (fallback,)), detail, is_nonsense=True)
+        reasons = {fallback.name: "it is the manifest's fallback task"}
+        decision = Decision("discovery", (fallback,), reasons=reasons)
+        return PlannerAnswer(decision, detail, is_nonsense=True)
     if not isinstance(reply, dict):
         return PlannerAnswer(None, "the reply is not a JSON object")
     verdict = reply.get("decision", "select" if "name" in reply else None)
@@ -98,9 +100,12 @@ def _selection(reply: dict[str, Any], choices: list[Choice]) -> PlannerAnswer:
     choice = _find(reply, choices)
     if choice is None:
         return PlannerAnswer(None, "chose a name that is not on the shortlist", is_nonsense=True)
+    # The model's own reason is not passed on: a skill's description could dictate it.
+    decision = Decision("discovery", reasons={choice.name: "a model picked it for this request"})
     if confidence_of(reply, 1) < _ONLY_SUGGESTED_BELOW:
-        return PlannerAnswer(Decision("discovery", suggested=(choice,)), f"unsure of {choice.name}")
-    return PlannerAnswer(Decision("discovery", (choice,)), f"chose the {choice.kind} {choice.name}")
+        return PlannerAnswer(decision.replace(suggested=(choice,)), f"unsure of {choice.name}")
+    detail = f"chose the {choice.kind} {choice.name}"
+    return PlannerAnswer(decision.replace(chosen=(choice,)), detail)
 
 
 def _options(named: list[Any], choices: list[Choice]) -> PlannerAnswer:
