@@ -12,7 +12,7 @@ from benchmarks import router
 from benchmarks.fit.evidence import Pair
 from benchmarks.fit.suites import HERE, ordinary_prompts
 from benchmarks.kinds.examples import WRITTEN, written
-from benchmarks.replay.players import InProcess, user_library
+from benchmarks.replay.players import in_process
 from benchmarks.replay.scoring import replay
 from benchmarks.scratch import REPO
 from skill_router.core import local
@@ -44,8 +44,7 @@ def watching():
 def user_pairs(user):
     """The pairs of one user's replay, and its scored turns."""
     pairs, turns = [], []
-    with user_library(user) as library, watching() as seen:
-        player = InProcess(library)
+    with in_process(user) as player, watching() as seen:
         answer = player.prompt
 
         def prompt(*arguments):
@@ -56,13 +55,13 @@ def user_pairs(user):
         for scored in replay(user, player):
             turns.append(scored)
             for it in seen:
-                truth, weight = _lesson(it.contender.choice.name, scored, player.conversation)
+                truth, weight = _lesson(it.contender.choice.name, scored)
                 if weight:
                     pairs.append(Pair(it.features, truth, weight, user.group))
     return pairs, turns
 
 
-def _lesson(name, scored, conversation):
+def _lesson(name, scored):
     turn = scored.turn
     if name in scored.loaded:
         return 1.0, LOADED
@@ -72,7 +71,7 @@ def _lesson(name, scored, conversation):
         return REASONABLE, 1.0
     if "need" in turn:
         return 0.0, 1.0
-    if name in conversation.loaded:
+    if name in scored.held:
         return 0.0, 0.0
     return 0.0, 0.5 if scored.loaded else UNLABELLED
 

@@ -7,11 +7,10 @@ from pathlib import Path
 
 from benchmarks import router
 from benchmarks.data import parser_with_data
-from benchmarks.replay.file_habits import file_habit_offers
-from benchmarks.replay.players import ThroughHook
+from benchmarks.replay.players import through_hook
 from benchmarks.replay.scoring import BASELINE, measure, percentages, pooled, replay, tallies
 from benchmarks.replay.tasks import routed_tasks
-from benchmarks.replay.users import read_users
+from benchmarks.replay.users import HELD_OUT, read_users
 from benchmarks.scratch import install
 from skill_router.core.evidence import weights
 from skill_router.core.evidence.kinds import table
@@ -32,34 +31,38 @@ def main():
     way.add_argument("--hook", action="store_true", help="go through the installed hook")
     way.add_argument("--fit", action="store_true", help="fit leaving users out, and measure those")
     way.add_argument("--tasks", action="store_true", help="route what was handed to subagents")
-    way.add_argument("--files", action="store_true", help="try a habit of a kind of file")
     way.add_argument("--save-baseline", action="store_true", help="set what CI compares with")
     parser.add_argument("--evidence", action="store_true", help="with --fit: what each kind adds")
     parser.add_argument("--write", action="store_true", help="with --fit: replace the weights")
+    who = parser.add_mutually_exclusive_group()
+    who.add_argument("--users", nargs="+", default=(), metavar="NAME", help="replay only these")
+    who.add_argument("--held-out", action="store_true", help="replay the users that no fit reads")
     args = parser.parse_args()
-    users = read_users(args.data)
+    if set(args.users) & set(HELD_OUT):
+        parser.error("users who are held out are replayed only together, by --held-out")
+    if args.held_out and (args.fit or args.save_baseline):
+        parser.error("nothing may be fitted on users who are held out")
+    users = read_users(args.data, HELD_OUT if args.held_out else args.users)
     if args.fit:
         fit(args, users)
     elif args.tasks:
         answers = [answer for user in users for _, answer, _ in routed_tasks(user)]
         spoke, inlined = sum(it.spoke for it in answers), sum(bool(it.inlined) for it in answers)
         print(f"Of {len(answers):,} tasks, {spoke:,} got output and {inlined:,} a body.")
-    elif args.files:
-        offers = [is_right for user in users for is_right in file_habit_offers(user)]
-        print(f"{len(offers)} offers, of which {sum(offers)} were of a skill that was then loaded.")
     elif args.save_baseline:
         figures = percentages(pooled(measure(users)))
         BASELINE.write_text(json.dumps(figures, indent=2) + "\n", "utf-8")
     else:
-        report(through_hook(users) if args.hook else measure(users))
+        report(measure_through_hook(users) if args.hook else measure(users))
 
 
-def through_hook(users):
+def measure_through_hook(users):
     with tempfile.TemporaryDirectory() as folder, ThreadPoolExecutor(2) as pool:
         python = install(Path(folder, "venv"))
 
         def play(user):
-            return list(replay(user, ThroughHook(user, Path(folder, user.name), python)))
+            with through_hook(user, python) as player:
+                return list(replay(user, player))
 
         return dict(zip([user.name for user in users], pool.map(play, users), strict=True))
 

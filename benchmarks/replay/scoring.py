@@ -1,42 +1,42 @@
 """Replay one user from nothing learnt, and score the turns: see docs/internals/benchmarks.md."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, field
 from pathlib import Path
 
-from benchmarks.replay.players import Answer, InProcess, user_library
+from benchmarks.replay.players import Answer, in_process
 
 BASELINE = Path(__file__).with_name("baseline.json")
+FIGURES = ("Caught", "Needed", "Wrong", "Spoke", "During", "Wrong body")
+ROUND = 8  # tool calls
 
 
-@dataclass(frozen=True)
+@dataclass
 class Scored:
     turn: dict
-    reply: str
-    answer: Answer
+    reply: str  # the agent's, before the prompt
+    answer: Answer  # to the prompt
     loaded: frozenset[str]  # by the agent on this turn, for the first time in the conversation
     needed: frozenset[str]  # and not loaded before
-    inlined_before: frozenset[str]
+    held: frozenset[str]  # loaded or inlined before the prompt
+    handed_over: set[str]  # by the turn's end
+    in_time: set[str] = field(default_factory=set)  # handed over before the agent loaded them
+    during: list[tuple[list, Answer]] = field(default_factory=list)  # rounds that got a block
 
     @property
     def fitting(self):
         return {*self.turn.get("need", ()), *self.turn.get("ok", ()), *self.loaded}
 
-    def helps(self, names):
-        return bool(names & {*self.answer.offered, *self.inlined_before})
-
-    def verdicts(self):
-        """True or false for each figure that counts this turn."""
-        found = {}
+    def counts(self):
+        """What this turn adds to each figure that counts it."""
+        found = {"During": len(self.during)}
         is_labelled = "need" in self.turn
         if self.loaded:
-            found["Caught"] = self.helps(self.loaded)
+            found["Caught"] = bool(self.loaded & self.in_time)
         else:
             if self.needed:
-                found["Needed"] = self.helps(self.needed)
+                found["Needed"] = bool(self.needed & self.handed_over)
             if is_labelled:
-                offered = set(self.answer.offered)
-                found["Wrong"] = bool(offered) and not offered & self.fitting
+                found["Wrong"] = bool(self.answer.first) and self.answer.first not in self.fitting
             found["Spoke"] = self.answer.spoke
         if self.answer.inlined and (is_labelled or self.loaded):
             found["Wrong body"] = not self.fitting & set(self.answer.inlined)
@@ -44,43 +44,74 @@ class Scored:
 
 
 def replay(user, player):
-    """Yields each turn but the slash commands, as soon as it has been answered."""
-    time = 0.0
+    """Yields each turn but the slash commands, once its steps have been played."""
     for number, conversation in enumerate(user.conversations):
-        had, inlined, reply = set(conversation["loaded_before"]), set(), ""
+        session = f"conversation-{number}"
+        inlined = set(player.begin(session).inlined)
+        had = set(conversation["loaded_before"])
+        for name in conversation["loaded_before"]:
+            player.load(name)
+        reply = ""
         for at, turn in enumerate(conversation["turns"]):
-            time = datetime.fromisoformat(turn["at"]).timestamp() if turn.get("at") else time
-            if not at:
-                player.begin(f"conversation-{number}", time)
-                for name in conversation["loaded_before"]:
-                    player.load(name, time)
-            elif turn.get("compacted"):
-                player.begin(f"conversation-{number}", time, compacted=True)
-            answer = player.prompt(_as_sent(turn), reply, time)
+            if at and turn.get("compacted"):
+                inlined = set(player.begin(session, compacted=True).inlined)
+            scored = _play_turn(turn, reply, player, had, inlined)
             if turn.get("slash"):
                 had.add(turn["slash"]["skill"])
             else:
-                loaded = frozenset(turn["loaded"]).intersection(player.visible) - had
-                needed = frozenset(turn.get("need", ())) - had
-                yield Scored(turn, reply, answer, loaded, needed, frozenset(inlined))
-            inlined.update(answer.inlined)
-            for name in turn["loaded"]:
-                if name not in inlined:
-                    player.load(name, time)
+                yield scored
             if later := [name for name in turn["loaded_later"] if name not in inlined]:
-                player.prompt("<task-notification>done</task-notification>", "", time)
+                player.prompt("<task-notification>done</task-notification>", "")
                 for name in later:
-                    player.load(name, time)
+                    player.load(name)
             had.update(turn["loaded"], turn["loaded_later"])
             reply = turn.get("reply") or ""
+
+
+def _play_turn(turn, reply, player, had, inlined):
+    """Play the prompt and its steps, and add the bodies that they bring to `inlined`."""
+    answer = player.prompt(_as_sent(turn), reply)
+    scored = Scored(
+        turn=turn,
+        reply=reply,
+        answer=answer,
+        loaded=frozenset(turn["loaded"]).intersection(player.visible) - had,
+        needed=frozenset(turn.get("need", ())) - had,
+        held=frozenset(had | inlined),
+        handed_over={answer.first, *answer.inlined, *inlined},
+    )
+    inlined.update(answer.inlined)
+    for steps in rounds(turn["steps"]):
+        tool, name = steps[0]
+        if tool == "Skill":
+            if name in scored.handed_over:
+                scored.in_time.add(name)
+            if name not in inlined:  # or the agent would not have loaded it
+                player.load(name)
+        elif (answer := player.act(steps)).spoke:
+            scored.during.append((steps, answer))
+            scored.handed_over.update([answer.first, *answer.inlined])
+            inlined.update(answer.inlined)
+    return scored
+
+
+def rounds(steps):
+    """The steps in rounds of tool calls. Each load is a round of its own."""
+    found = []
+    for step in steps:
+        if found and len(found[-1]) < ROUND and "Skill" not in (step[0], found[-1][0][0]):
+            found[-1].append(step)
+        else:
+            found.append([step])
+    return found
 
 
 def measure(users):
     """Each user's scored turns, in this process and with the shipped weights."""
     turns = {}
     for user in users:
-        with user_library(user) as library:
-            turns[user.name] = list(replay(user, InProcess(library)))
+        with in_process(user) as player:
+            turns[user.name] = list(replay(user, player))
     return turns
 
 
@@ -88,18 +119,15 @@ def pooled(turns):
     return [scored for of_user in turns.values() for scored in of_user]
 
 
-FIGURES = ("Caught", "Needed", "Wrong", "Spoke", "Wrong body")
-
-
 def tallies(scored):
-    """For each figure: the turns where it holds, and the turns that it counts."""
-    verdicts = [turn.verdicts() for turn in scored]
-    columns = {name: [row[name] for row in verdicts if name in row] for name in FIGURES}
+    """For each figure: its count, and the number of turns that it is a share of."""
+    rows = [turn.counts() for turn in scored]
+    columns = {name: [row[name] for row in rows if name in row] for name in FIGURES}
     return {name: (sum(column), len(column)) for name, column in columns.items()}
 
 
 def percentages(scored):
-    return {name: round(100 * it / of, 1) for name, (it, of) in tallies(scored).items() if of}
+    return {name: round(100 * count / of, 1) for name, (count, of) in tallies(scored).items() if of}
 
 
 def _as_sent(turn):

@@ -7,8 +7,11 @@ from dataclasses import dataclass
 _GROUPS = (
     ("cli", "entire-graph", "git-sync", "skills"),
     ("cee", "agent-tail"),
+    ("agent-skills-en", "agent-skills-ja"),
     ("agent-stuff", "terraform-examples", "monodreams", "duet"),
 )
+# No fit or default run reads these, so that their figures are those of new users.
+HELD_OUT = ("dataq", "dsa110-flits", "lightfast", "openclaw-skills", "orpheus", "raven")
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,10 @@ def group_of(name):
     return next((group[0] for group in _GROUPS if name in group), name)
 
 
-def read_users(data):
+def read_users(data, names=()):
+    """The users with these names; by default, all who are not held out."""
+    folders = sorted((data.folder / "real").iterdir())
+    names = names or [folder.name for folder in folders if folder.name not in HELD_OUT]
     return [
         User(
             name=folder.name,
@@ -35,7 +41,8 @@ def read_users(data):
             files=(folder / "files.txt").read_text(encoding="utf-8").splitlines(),
             conversations=data.rows(f"real/{folder.name}/conversations"),
         )
-        for folder in sorted((data.folder / "real").iterdir())
+        for folder in folders
+        if folder.name in names
     ]
 
 

@@ -30,3 +30,4 @@ def test_no_figure_of_the_real_conversations_is_worse_than_the_baseline():
     assert measured["Needed"] >= baseline["Needed"] - 1
     assert measured["Wrong"] <= baseline["Wrong"] + 0.3
     assert measured["Spoke"] <= baseline["Spoke"] + 1
+    assert measured["During"] <= 12
