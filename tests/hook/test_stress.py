@@ -47,7 +47,7 @@ def test_a_rebuild_that_is_killed_leaves_the_old_index_working(home):
         home.skill(f"filler-{number}", body=f"word{number} and more words. " * 400)
     command = [sys.executable, "-I", "-m", "skill_router", "index"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, stdout=subprocess.DEVNULL) as builder:
-        assert b"/600" in builder.stderr.readline()
+        assert b"Indexing" in builder.stderr.readline()
         builder.kill()
     assert deliveries(home.context("use first-one")) == {"first-one": "inline"}
     home.wait_for_background_work()

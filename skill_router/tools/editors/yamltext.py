@@ -179,8 +179,12 @@ class YamlText:
         masked = list(self.text[start:end])
         if "#" in masked:
             for token in yaml.scan(_parsable(self.text), Loader=_Loader):
-                first, last = token.start_mark.index - start, token.end_mark.index - start
-                if isinstance(token, yaml.ScalarToken) and 0 <= first < len(masked):
+                is_scalar = isinstance(token, yaml.ScalarToken)
+                if not (is_scalar and token.start_mark and token.end_mark):
+                    continue
+                first = token.start_mark.index - start
+                last = token.end_mark.index - start
+                if 0 <= first < len(masked):
                     masked[first:last] = "x" * len(masked[first:last])
             for line in _LINE.finditer("".join(masked)):
                 if comment := _COMMENT.search(line[0]):
