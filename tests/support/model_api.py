@@ -21,7 +21,8 @@ def text_of(request):
 class ModelApi(ThreadingHTTPServer):
     """`tool_calls` holds (name, input) pairs: each request takes the next one.
 
-    For Claude Code, a function of the request's text can stand for a pair.
+    For Claude Code, a function of the request's text can stand for a pair, and a list of pairs is
+    one round of parallel calls.
     """
 
     def __init__(self):
@@ -69,26 +70,30 @@ class _Handler(BaseHTTPRequestHandler):
 
 def _anthropic(api, request):
     number = len(api.requests)
-    block, delta = {"type": "text", "text": ""}, {"type": "text_delta", "text": api.reply}
+    blocks = [({"type": "text", "text": ""}, {"type": "text_delta", "text": api.reply})]
+    stop = {"stop_reason": "end_turn"}
     if api.tool_calls and request.get("tools"):
         call = api.tool_calls.pop(0)
-        name, arguments = call(text_of(request)) if callable(call) else call
-        block = {"type": "tool_use", "id": f"toolu_{number}", "name": name, "input": {}}
-        delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
-    stop = {"stop_reason": "end_turn" if block["type"] == "text" else "tool_use"}
+        call = call(text_of(request)) if callable(call) else call
+        blocks = []
+        for name, arguments in call if isinstance(call, list) else [call]:
+            call_id = f"toolu_{number}" + "b" * len(blocks)
+            block = {"type": "tool_use", "id": call_id, "name": name, "input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
+            blocks.append((block, delta))
+        stop = {"stop_reason": "tool_use"}
     usage = {"input_tokens": 1, "output_tokens": 1}
     message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "content": []}
-    return [
-        {
-            "type": "message_start",
-            "message": {**message, "model": request["model"], "usage": usage},
-        },
-        {"type": "content_block_start", "index": 0, "content_block": block},
-        {"type": "content_block_delta", "index": 0, "delta": delta},
-        {"type": "content_block_stop", "index": 0},
-        {"type": "message_delta", "delta": stop, "usage": usage},
-        {"type": "message_stop"},
-    ]
+    message |= {"model": request["model"], "usage": usage}
+    events = [{"type": "message_start", "message": message}]
+    for index, (block, delta) in enumerate(blocks):
+        events += [
+            {"type": "content_block_start", "index": index, "content_block": block},
+            {"type": "content_block_delta", "index": index, "delta": delta},
+            {"type": "content_block_stop", "index": index},
+        ]
+    end = [{"type": "message_delta", "delta": stop, "usage": usage}, {"type": "message_stop"}]
+    return events + end
 
 
 def _openai_responses(api, _request):
