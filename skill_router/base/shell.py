@@ -4,11 +4,20 @@ from __future__ import annotations
 
 _MAX_STEPS = 20_000  # outside quotes and here-documents, a step is one character
 _SEPARATORS = ";&|\n()`"
-# Words that stand before a command without being it.
-_PREFIXES = frozenset(
-    ("!", "{", "if", "then", "elif", "else", "while", "until", "do", "time", "exec", "command")
-) | {"sudo", "env", "nice", "nohup", "timeout", "xargs"}
-_SHELLS = ("sh", "bash", "zsh", "dash")
+_KEYWORDS = ("!", "{", "if", "then", "elif", "else", "while", "until", "do")
+# Programs that run the command which follows them, each with its options that take a value.
+_RUNNERS = {
+    "sudo": ("-u", "-g", "-h", "-p", "-C", "-D", "--user", "--group"),
+    "doas": ("-u",),
+    "env": ("-u", "-C", "--unset", "--chdir"),
+    "timeout": ("-s", "-k", "--signal"),
+    "xargs": ("-I", "-a", "-d", "-E"),
+    "exec": ("-a",),
+    **dict.fromkeys(("time", "command", "eval", "nice", "nohup", "stdbuf"), ()),
+}
+_SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell")
+# With any other program, it is not known which options take the next word for their value.
+_GIT_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 
 # A command's words, and whether its output goes to a pipe or a file and not to the caller.
 SimpleCommand = tuple[list[str], bool]
@@ -16,29 +25,100 @@ SimpleCommand = tuple[list[str], bool]
 
 def simple_commands(line: str) -> list[SimpleCommand]:
     """In order, each without its variables, its redirections and such prefixes as `sudo`."""
-    found = []
-    for words, is_diverted in _Reader(line).read():
-        words = _without_prefixes(words)
-        is_wrapped = len(words) > 2 and program_name(words[0]) in _SHELLS
-        if is_wrapped and words[1] in ("-c", "-lc"):
-            found += [(inner, is_diverted or own) for inner, own in simple_commands(words[2])]
-        elif words:
-            found.append((words, is_diverted))
-    return found
+    return _read(line)[0]
+
+
+def runs(pattern: str, line: str) -> bool:
+    """Whether the line runs a command that starts with the pattern's words, options aside."""
+    program, *wanted = pattern.removeprefix("./").split() or [""]
+    if not program or program not in line:
+        return False
+    for words, _ in simple_commands(line):
+        names = (words[0].removeprefix("./"), program_name(words[0]))
+        if program in names and _starts_with(words, wanted):
+            return True
+    return False
+
+
+def written_files(line: str) -> list[str]:
+    """The words of the line that may name a file which a redirection, `tee` or `sed -i` writes."""
+    commands, written = _read(line)
+    for (first, *arguments), _ in commands:
+        program = program_name(first)
+        is_in_place = any(word.startswith(("-i", "--in-place")) for word in arguments)
+        if program == "tee" or (program == "sed" and is_in_place):
+            written += [word for word in arguments if not word.startswith("-")]
+    return written
 
 
 def program_name(word: str) -> str:
     return word.rpartition("/")[2].removesuffix(".exe")
 
 
+def _read(line: str) -> tuple[list[SimpleCommand], list[str]]:
+    """Return the commands and the targets of redirections, with those of the scripts inside."""
+    reader = _Reader(line)
+    commands = []
+    for written, is_diverted in reader.read():
+        words = _without_prefixes(written)
+        if script := _script_in(words, is_evaluated="eval" in written):
+            inner, targets = _read(script)
+            commands += [(command, is_diverted or own) for command, own in inner]
+            reader.targets += targets
+        elif words:
+            commands.append((words, is_diverted))
+    if reader.substitutions:
+        commands += [(words, True) for words, _ in simple_commands(";".join(reader.substitutions))]
+    return commands, reader.targets
+
+
+def _script_in(words: list[str], *, is_evaluated: bool) -> str:
+    """The text that `sh -c` or `eval` is given to run; "" for any other command."""
+    if is_evaluated and len(words) == 1 and " " in words[0]:
+        return words[0]
+    if words and program_name(words[0]) in _SHELLS:
+        for position, word in enumerate(words[:-1]):
+            is_short = word.startswith("-") and word[1:].isalpha() and word.islower()
+            if (is_short and "c" in word) or word == "-Command":
+                return words[position + 1]
+    return ""
+
+
+def _starts_with(words: list[str], wanted: list[str]) -> bool:
+    """Whether the wanted words follow the program, with only options and their values between."""
+    is_git = program_name(words[0]) == "git"
+    missing = list(wanted)
+    may_be_value = False
+    for word in words[1:]:
+        if not missing:
+            break
+        if is_git and may_be_value:
+            may_be_value = False
+        elif word == missing[0]:
+            del missing[0]
+            may_be_value = False
+        elif word.startswith(("-", "+")):
+            may_be_value = word in _GIT_OPTIONS_WITH_VALUE if is_git else "=" not in word
+        elif may_be_value or missing[0].startswith("-"):  # an option may come after the operands
+            may_be_value = False
+        else:
+            return False
+    return not missing
+
+
 def _without_prefixes(words: list[str]) -> list[str]:
+    options_with_value: tuple[str, ...] = ()
     for position, word in enumerate(words):
-        is_assignment = "=" in word and word.partition("=")[0].isidentifier()
-        is_option = position > 0 and (word.startswith("-") or word[:1].isdigit())
         if words[position : position + 2] == ["command", "-v"]:  # asks where it is
             break
-        if not (is_assignment or is_option or word in _PREFIXES):
+        is_assignment = "=" in word and word.partition("=")[0].isidentifier()
+        is_option = position > 0 and (word.startswith("-") or word[:1].isdigit())
+        is_value = words[position - 1] in options_with_value
+        if is_assignment or is_option or is_value or word in _KEYWORDS:
+            continue
+        if program_name(word) not in _RUNNERS:
             return words[position:]
+        options_with_value = _RUNNERS[program_name(word)]
     return []
 
 
@@ -52,6 +132,8 @@ class _Reader:
         self._redirection = ""  # the sign before the word being read
         self._is_diverted = False
         self._document_ends: list[str] = []
+        self.targets: list[str] = []  # of output redirections
+        self.substitutions: list[str] = []  # what stands in "$(...)", within double quotes
 
     def read(self) -> list[SimpleCommand]:
         for _ in range(_MAX_STEPS):
@@ -101,7 +183,12 @@ class _Reader:
         while quote == '"' and end < len(self._line) and self._is_escaped(end):
             end = self._find(quote, end + 1)
         self._at = end + 1
-        return self._line[start:end]
+        text = self._line[start:end]
+        if quote == "'":
+            return text
+        for piece in text.replace("\\$", "").split("$(")[1:]:
+            self.substitutions.append(piece.partition(")")[0])
+        return text.replace('\\"', '"')
 
     def _is_escaped(self, position: int) -> bool:
         before = self._line[max(position - 16, 0) : position]
@@ -110,7 +197,8 @@ class _Reader:
     def _start_redirection(self, sign: str) -> None:
         stream = "1"
         if self._word and self._word.isdigit():
-            stream, self._word = self._word, None
+            stream = self._word
+            self._word = None
         self._end_word()
         while self._take(sign[0]):
             sign += sign[0]
@@ -128,7 +216,8 @@ class _Reader:
 
     def _skip_document(self, last_line: str) -> None:
         while self._at < len(self._line):
-            start, end = self._at, self._find("\n", self._at)
+            start = self._at
+            end = self._find("\n", start)
             self._at = end + 1
             if self._line[start:end].strip() == last_line:
                 return
@@ -138,12 +227,17 @@ class _Reader:
             return
         if self._redirection == "<<":
             self._document_ends.append(self._word)
+        elif self._redirection.startswith(">") and not self._word.isdigit():
+            self.targets.append(self._word)
         elif not self._redirection:
             self._words.append(self._word)
-        self._word, self._redirection = None, ""
+        self._word = None
+        self._redirection = ""
 
     def _end_command(self) -> None:
         self._end_word()
         if self._words:
             self._commands.append((self._words, self._is_diverted))
-        self._words, self._redirection, self._is_diverted = [], "", False
+        self._words = []
+        self._redirection = ""
+        self._is_diverted = False

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skill_router.base.globs import expand, matching_glob
-from skill_router.base.shell import simple_commands
+from skill_router.base.shell import runs, simple_commands, written_files
 from skill_router.hook.agent_text import MAX_STEPS, plan_steps
 
 
@@ -46,6 +46,51 @@ def test_globs(written, matching, others):
 )
 def test_the_programs_in_a_line(line, programs):
     assert [words[0] for words, _ in simple_commands(line)] == programs.split()
+
+
+@pytest.mark.parametrize(
+    ("pattern", "lines", "others"),
+    [
+        (
+            "git commit",
+            [
+                "git -C . commit -m x",
+                "git -c user.name=a --no-pager --git-dir=.git commit",
+                "git add . && A=1 /usr/bin/env -u B /usr/bin/git commit",
+                "sudo -u bob timeout -s KILL 5 git commit",
+                "bash -euo pipefail -c 'cd x; git commit'",
+                r'sh -ec "sh -c \"git commit\""',
+                'eval "git commit"',
+                'out="$(git commit -m x)"',
+                "ls | xargs -I {} git -C {} commit",
+            ],
+            [
+                "git log --grep commit",
+                "git --no-pager log commit",
+                "git -C commit status",
+                "git commit-tree x",
+                'echo "$(date) git commit"',
+                r'echo "\$(git commit)"',
+                "sh script.sh git commit",
+                "gh pr create --body \"$(cat <<'EOF'\ngit commit\nEOF\n)\"",
+            ],
+        ),
+        (
+            "kubectl apply",
+            ["kubectl -n prod apply", "kubectl -v=1 apply"],
+            ["kubectl a apply"],
+        ),
+        ("git push --force", ["git push origin main --force"], ["git push origin main"]),
+        ("./deploy.sh", ["./deploy.sh prod"], ["cat deploy.sh"]),
+    ],
+)
+def test_the_lines_that_run_a_command(pattern, lines, others):
+    assert [line for line in lines + others if runs(pattern, line)] == lines
+
+
+def test_the_files_that_a_line_writes():
+    line = "cat <<E > a 2>&1\n> no\nE\nsh -c 'echo >>b' | tee -a c; sed -n p no < no; sed -i d"
+    assert written_files(line) == ["a", "b", "c", "d"]
 
 
 @given(st.text("ab */{},[]!-\\'\"<>|&;#\n(.1"), st.text("ab/[", min_size=1))

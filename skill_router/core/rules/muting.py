@@ -19,8 +19,8 @@ def is_glob(item: str) -> bool:
 
 def covers(pattern: str, name: str) -> bool:
     """Whether a name or glob fits. A glob that names no plugin also fits `plugin:NAME`."""
-    pattern = pattern.lower()
-    name = name.lower()
+    pattern = _folded(pattern)
+    name = _folded(name)
     if not is_glob(pattern):
         return pattern == name
     from skill_router.base.globs import fits
@@ -28,6 +28,15 @@ def covers(pattern: str, name: str) -> bool:
     if ":" in name and ":" not in pattern and fits(pattern, name.rpartition(":")[2]):
         return True
     return fits(pattern, name)
+
+
+def _folded(name: str) -> str:
+    """In lower case and composed: a Mac may store a folder's "é" as "e" and an accent."""
+    if name.isascii():
+        return name.lower()
+    import unicodedata
+
+    return unicodedata.normalize("NFC", name).lower()
 
 
 class MuteList:
@@ -40,11 +49,11 @@ class MuteList:
             if is_glob(item):
                 self._globs.append(item)
             else:
-                self._names[item.removeprefix(EXCEPT).lower()] = item
+                self._names[_folded(item.removeprefix(EXCEPT))] = item
 
     def item_for(self, name: str) -> str:
         """Return the item that mutes the name, or "" if it is not muted."""
-        deciding = self._names.get(name.lower(), "")
+        deciding = self._names.get(_folded(name), "")
         if not deciding:
             for glob in self._globs:
                 if covers(glob.removeprefix(EXCEPT), name):

@@ -190,6 +190,19 @@ class Catalog(Indexes):
         entries = map(self.manifest.skills.get, self.copies(name))
         return all(entry.auto for entry in entries if entry) and not self.mute_causes(name)
 
+    def pinned(self) -> list[str]:
+        """The skills that every conversation gets: the user's first, then the project's."""
+        if not self._compiled.pinned:
+            return []
+        names = []
+        # The user's are judged without the project, so that it cannot switch them off.
+        for view in (self.without_project(), self):
+            for name in view._compiled.pinned:
+                skill = view.resolve(name)
+                if skill and not skill.hidden and view.is_automatic(skill.name):
+                    names.append(skill.name)
+        return list(dict.fromkeys(names))
+
     def resolve(self, name: str, near: str = "") -> Skill | None:
         """The skill that a file means by `name`. In a plugin, `near` prefers a sibling."""
         plugin = near.rpartition(":")[0]

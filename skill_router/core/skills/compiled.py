@@ -47,6 +47,7 @@ _NOTHING: dict[str, Any] = {
     "categories": _NO_RECORDS,
     "examples": _NO_RECORDS,
     "muted": (),
+    "pinned": (),
     "fallback_task": None,
     "problems": [],
     "links": {},
@@ -120,6 +121,7 @@ class CompiledManifest:
         self.version = version  # equal for equal manifests; None if they are not those on disk
         self.stamps: dict[ManifestFile, int] = {}  # of its files, if all of them could be read
         self.links: dict[str, str] = packed.get("links", {})  # where confined paths really lead
+        self.pinned: tuple[str, ...] = packed["pinned"]  # the entries with `always: true`
         self._skills = PackedRecords(SkillEntry, packed["skills"])
         self._tasks = PackedRecords(Task, packed["tasks"])
         self._examples = PackedRecords(Example, packed["examples"])

@@ -15,7 +15,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
-CACHED_FORM = 3  # raise it when what is cached of a manifest changes
+CACHED_FORM = 4  # raise it when what is cached of a manifest changes
 LEAST_COVER = 0.6  # no phrase matches with a smaller share of its stems
 
 SPELLING = " "

@@ -16,7 +16,7 @@ MAX_MANIFEST_BYTES = 2 << 20
 TOP_KEYS = ("version", "skills", "tasks", "categories", "fallback_task", "muted")
 SKILL_KEYS = (
     *("description", "path", "depends_on", "aliases", "triggers", "never_on", "auto"),
-    *("paths", "commands", "examples", "not_examples"),
+    *("paths", "commands", "always", "required", "examples", "not_examples"),
 )
 TASK_KEYS = ("description", "triggers", "skills")
 CATEGORY_KEYS = ("description", "tasks", "skills")
@@ -46,7 +46,10 @@ class _ManifestReader:
                 f"this release reads version {FORMAT_VERSION} only and skips what it does not "
                 "know. Upgrade skill-router, or correct the version.",
             )
-        fallback = self._text(top, "fallback_task")
+        fallback = None
+        if fallback_name := self._text(top, "fallback_task"):
+            fallback = (fallback_name, self._path, top[Text("fallback_task")].line)
+        muted = self._texts(top, "muted")
         return Manifest(
             skills={str(n): self._skill(n, f) for n, f in self._entries(top, "skills", SKILL_KEYS)},
             tasks={str(n): self._task(n, f) for n, f in self._entries(top, "tasks", TASK_KEYS)},
@@ -54,10 +57,8 @@ class _ManifestReader:
                 str(name): self._category(name, fields)
                 for name, fields in self._entries(top, "categories", CATEGORY_KEYS)
             },
-            fallback_task=(fallback, self._path, top[Text("fallback_task")].line)
-            if fallback
-            else None,
-            muted=tuple((it.strip(), self._path, it.line) for it in self._texts(top, "muted")),
+            fallback_task=fallback,
+            muted=tuple((item.strip(), self._path, item.line) for item in muted),
             problems=tuple(sorted(self._problems, key=lambda problem: problem.line)),
         )
 
@@ -120,11 +121,13 @@ class _ManifestReader:
             aliases=tuple(alias for alias, _, _ in self._names(fields, "aliases")),
             triggers=tuple(map(str, self._texts(fields, "triggers"))),
             never_on=tuple(map(str, self._texts(fields, "never_on"))),
-            auto=self._auto(fields),
+            auto=self._truth(fields, "auto") is not False,
             paths=tuple(map(str, self._texts(fields, "paths"))),
             commands=tuple(map(str, self._texts(fields, "commands"))),
             examples=tuple(map(str, self._texts(fields, "examples"))),
             not_examples=tuple(map(str, self._texts(fields, "not_examples"))),
+            always=self._truth(fields, "always"),
+            required=self._truth(fields, "required"),
         )
 
     def _task(self, name: Text, fields: Fields) -> Task:
@@ -194,14 +197,12 @@ class _ManifestReader:
             if name.strip()
         )
 
-    def _auto(self, fields: Fields) -> bool:
-        text = self._text(fields, "auto").lower() or "true"
+    def _truth(self, fields: Fields, key: str) -> bool | None:
+        text = self._text(fields, key).lower()
         truth = truth_of(text)
-        if truth is None:
-            self._report(
-                fields[Text("auto")].line, f"'auto' cannot be '{text}'. Use true or false."
-            )
-        return truth is not False
+        if text and truth is None:
+            self._report(fields[Text(key)].line, f"'{key}' cannot be '{text}'. Use true or false.")
+        return truth
 
     def _report(self, line: int, message: str) -> None:
         if len(self._problems) < _MAX_PROBLEMS:

@@ -117,6 +117,8 @@ def _merge_entries(first: SkillEntry, second: SkillEntry) -> SkillEntry:
         commands=first.commands + second.commands,
         examples=first.examples + second.examples,
         not_examples=first.not_examples + second.not_examples,
+        always=second.always if first.always is None else first.always,
+        required=second.required if first.required is None else first.required,
     )
 
 
@@ -145,6 +147,7 @@ def compile_manifest(manifest: Manifest) -> dict[str, Any]:
         "categories": _packed((category, {name}) for name, category in manifest.categories.items()),
         "examples": _packed((example, set(example.labels)) for example in _examples(manifest)),
         "muted": manifest.muted,
+        "pinned": tuple(name for name, entry in manifest.skills.items() if entry.always),
         "fallback_task": manifest.fallback_task,
         "problems": [vars(problem) for problem in manifest.problems],
     }

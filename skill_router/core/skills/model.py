@@ -49,6 +49,9 @@ class SkillEntry(Record):
     commands: tuple[str, ...] = ()
     examples: tuple[str, ...] = ()
     not_examples: tuple[str, ...] = ()
+    # For these two None is "not said", since the user's "false" overrules a project's "true".
+    always: bool | None = None
+    required: bool | None = None
 
 
 class Task(Record):
