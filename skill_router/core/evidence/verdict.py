@@ -49,8 +49,6 @@ CHOSEN_WEIGHTS = {
 _ESTABLISHED_HABIT = 0.7  # a promise to the user, so it is not left to the fit
 _MOST_OFFERED = 3
 _WORTH_OF_RUNNER_UP = 0.1
-_SHARE_OF_LEADER = 0.15  # what a runner-up needs
-_SHARE_OF_SURE_LEADER = 0.6
 _MORE_FOR_EACH_PASS = 0.06
 _PLAIN = 0.85
 
@@ -84,15 +82,11 @@ def verdict_on(weighed: list[Weighed], contest: Contest) -> tuple[list[Choice], 
     thresholds = THRESHOLDS[contest.request.settings.sensitivity]
     best = weighed[:_MOST_OFFERED]
     sure = [it for it in best if _is_sure(it, weighed, contest, thresholds)]
-    if not sure and not (best and _is_worth_a_line(best, contest, thresholds)):
-        return [], []
-    least = best[0].chance * (_SHARE_OF_SURE_LEADER if sure else _SHARE_OF_LEADER)
-    is_held = best[0].contender.choice.name in contest.request.conversation.loaded
-    # Beside a skill that is there already, or in an agent's text, another must earn its place.
-    if is_held or contest.request.circumstances.source != "prompt":
-        least = max(least, thresholds.suggest)
-    suggested = [it for it in best if it not in sure and it.chance >= least]
-    return [it.contender.choice for it in sure], [it.contender.choice for it in suggested]
+    if sure:
+        return [it.contender.choice for it in sure], []
+    if best and _is_worth_a_line(best, contest, thresholds):
+        return [], [best[0].contender.choice]
+    return [], []
 
 
 def _is_worth_a_line(best: list[Weighed], contest: Contest, thresholds: Thresholds) -> bool:
