@@ -23,7 +23,12 @@ from skill_router.tools.setup.status import registrations
 EXAMPLES = ["skill-router doctor", "skill-router doctor --json"]
 
 _MARKS = {"ok": Styled("✓", "green"), "warning": Styled("!", "yellow"), "error": Styled("✗", "red")}
-_HOOK_VARIABLES = (PREFIX, "ANTHROPIC_", "OPENAI_", "OLLAMA_", "SLASH_COMMAND_")
+_HOOK_VARIABLES = (
+    PREFIX,
+    "ANTHROPIC_",
+    "OPENAI_",
+    "OLLAMA_",
+)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -34,7 +39,11 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     findings = []
     for found in _findings(args.host):
-        finding = found.replace(message=with_program(found.message), fix=with_program(found.fix))
+        finding = found.replace(
+            message=with_program(found.message),
+            fix=with_program(found.fix),
+            choices=tuple(map(with_program, found.choices)),
+        )
         if finding not in findings:
             findings.append(finding)
             if not args.json:
@@ -91,5 +100,7 @@ def _adopt_variables(user_settings: str) -> None:
 
 def _show(finding: Finding) -> None:
     say(_MARKS[finding.status], Styled(f" {finding.check:10}", "bold"), one_line(finding.message))
+    for choice in finding.choices:
+        say(" " * 12, "- ", choice)
     if finding.fix:
         say(" " * 12, "fix: ", Styled(finding.fix.replace("\n", "\\n"), "cyan"))

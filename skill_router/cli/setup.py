@@ -13,8 +13,10 @@ from skill_router.base.files import read_json_object
 from skill_router.base.program import with_program
 from skill_router.base.terminal import Styled, say, warn
 from skill_router.core.settings import CHOICES, PREFIX, load_settings
+from skill_router.core.skills.library import open_library
 from skill_router.hook.packing import pack_bytecode
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host, start_folder
+from skill_router.hosts.claude.listing_budget import CUT, HostListing
 from skill_router.hosts.host import Host
 from skill_router.remote.llm.endpoint import endpoint_for
 from skill_router.tools.setup import command_files, git
@@ -29,7 +31,7 @@ from skill_router.tools.setup.register import (
     register,
     unregister,
 )
-from skill_router.tools.setup.status import is_lean, registrations
+from skill_router.tools.setup.status import registrations
 
 EXAMPLES = [
     "skill-router setup",
@@ -66,7 +68,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--lean",
         action=BooleanOptionalAction,
-        help="shrink Claude Code's own skill listing to names",
+        help="shrink Claude Code's own skill listing, by short descriptions or to names",
     )
 
 
@@ -127,13 +129,17 @@ def _register(host: Host, path: str, project: str, args: Namespace) -> None:
     # In the home folder, the project's file is the user's own.
     is_users = os.path.realpath(path) == os.path.realpath(host.hook_files(project)[0])
     shared = args.project and not is_users
-    outcome = register(host, path, args.lean, shared=shared)
+    lean: dict[str, float] | None = None
+    if args.lean is not None:
+        catalog = open_library().catalog
+        before = HostListing(catalog)
+        lean = before.lean_settings() if args.lean else {}
+    outcome = register(host, path, lean, shared=shared)
     say(f"{'Registered' if outcome.changed else 'Already registered'} with {host.title}: {path}")
     if outcome.backup:
         say(f"Backup: {outcome.backup}")
     if args.lean is not None:
-        listing = "names only (undo: --no-lean)" if is_lean(project, host) else "with descriptions"
-        say(f"{host.title}'s own skill listing: {listing}.")
+        _show_listing(before, HostListing(catalog))
     if outcome.changed:
         say(host.after_setup)
     _leave_launcher()
@@ -142,6 +148,23 @@ def _register(host: Host, path: str, project: str, args: Namespace) -> None:
     if args.local and git.could_be_committed(path):
         _warn("that file holds absolute paths of this machine. Add it to .gitignore.")
     _warn_if_disabled(path)
+
+
+def _show_listing(before: HostListing, after: HostListing) -> None:
+    size = after.size()
+    described = after.describable - len(size.undescribed)
+    if not after.is_lean():
+        way = "with descriptions"
+    elif size.undescribed and not described:
+        way = "names only (undo: --no-lean)"
+    else:
+        way = f"descriptions cut to {after.settings[CUT]:g} characters (undo: --no-lean)"
+    change = size.characters - before.size().characters
+    say(f"Claude Code's own skill listing: {way}.")
+    say(
+        f"With a 1M-token model it takes about {size.characters:,} characters ({change:+,}), "
+        f"and describes {described:,} of your {after.describable:,} skills."
+    )
 
 
 def _leave_launcher() -> None:

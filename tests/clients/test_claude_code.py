@@ -1,5 +1,7 @@
 """The real Claude Code, through the command that `setup` registers."""
 
+import re
+
 import pytest
 
 from tests.support.llm_server import Answer, LlmServer
@@ -84,13 +86,13 @@ def test_setting_an_llm_mode_applies_from_the_next_prompt(home, claude):
             assert 'route="discovery" matched="customer-portal"' in session.send(prompt)
 
 
-def test_lean_lists_names_only_and_removal_undoes_everything(home, claude):
+def test_lean_shortens_descriptions_and_removal_undoes_everything(home, claude):
     described = "- auth-cognito: Sets up"
     assert described in claude.ask("hello")
 
     home.cli("setup", "--lean")
     lean = claude.ask("use rds-postgres")
-    assert "- auth-cognito\n" in lean and POSTGRES in lean
+    assert re.search(r"^- auth-cognito: .{99}…$", lean, re.M) and POSTGRES in lean
 
     home.cli("setup", "--remove")
     plain = claude.ask("use rds-postgres")

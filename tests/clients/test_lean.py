@@ -4,13 +4,15 @@ import re
 
 import pytest
 
+from skill_router.core.skills.library import open_library
+from skill_router.hosts.claude.listing_budget import HostListing
 from tests.support.data import rows
 from tests.support.home import write
 
 pytestmark = [pytest.mark.real_client, pytest.mark.shared_data]
 
 
-@pytest.fixture(params=[100, 500])
+@pytest.fixture(params=[50, 200, 500])
 def size(request, home):
     texts = {re.sub(r"[^\w-]", "-", row["name"]): row["text"] for row in rows("pool.jsonl.xz", 700)}
     for name in list(texts)[: request.param]:
@@ -18,14 +20,20 @@ def size(request, home):
     return request.param
 
 
-def test_lean_shortens_the_first_request(home, size, claude):
-    def characters():
-        return [len(claude.ask("hello", "--model", model)) for model in models]
+def test_lean_shortens_the_listing_as_estimated(home, size, claude):
+    def measure():
+        listing, sizes = HostListing(open_library().catalog), []
+        for context, model in {"1M": "claude-opus-5-6", "200K": "claude-haiku-4-5"}.items():
+            request = claude.ask("hello", "--model", model)
+            sent = re.search(r"Skill tool:\n\n(.*\n- security-review[^\n]*)", request, re.S)[1]
+            assert listing.size(context=context).characters == pytest.approx(len(sent), rel=0.03)
+            sizes.append(len(sent))
+        return sizes
 
-    models = ("claude-opus-5-6", "claude-haiku-4-5")
-    before = characters()
+    before = measure()
     home.cli("setup", "--lean")
-    saved = [full - lean for full, lean in zip(before, characters(), strict=True)]
+    after = measure()
 
-    print(f"\n{size} skills: {before} characters; saved {dict(zip(models, saved, strict=True))}")
-    assert saved[0] > 10_000 and saved[1] >= 0
+    print(f"\n{size} skills: {before} characters, and {after} when lean")
+    assert before[0] - after[0] > 10_000 and after[1] <= before[1]
+    assert ("skillListingMaxDescChars" in (home.cfg / "settings.json").read_text()) == (size == 50)

@@ -10,3 +10,4 @@ class Finding(Record):
     status: str  # "ok", "warning" or "error"
     message: str
     fix: str = ""  # a command line
+    choices: tuple[str, ...] = ()  # what the user could do instead, each with its price

@@ -1,34 +1,100 @@
-"""Whether Claude Code's own skill listing has room for every description."""
+"""What Claude Code's own skill listing costs and leaves out, and the price of each other choice."""
 
 from __future__ import annotations
 
+import math
+
+from skill_router.base.record import Record
 from skill_router.base.terminal import counted
 from skill_router.core.skills.catalog import Catalog
 from skill_router.hosts.claude import HOST
-from skill_router.hosts.claude.listing_budget import dropped_descriptions
+from skill_router.hosts.claude.listing_budget import (
+    BUDGET_VARIABLE,
+    CONTEXTS,
+    CUT,
+    FRACTION,
+    HostListing,
+)
 from skill_router.tools.doctor.finding import Finding
 from skill_router.tools.doctor.registration import editor_command
-from skill_router.tools.setup.status import is_lean
+
+_CUTS = (400, 300, 200, 150, 100)
+
+
+class ListingChoice(Record):
+    how: str  # a command, or a setting and its value
+    characters: int  # this and the next are for a 1M-token model
+    described: int
+    characters_200k: int
+    described_200k: int
+
+
+def listing_choices(listing: HostListing) -> list[ListingChoice]:
+    """Return the listing as it is, and then each choice that would change it."""
+    options: dict[str, dict[str, float]] = {"as it is": {}}
+    options["skill-router setup --lean"] = listing.lean_settings()
+    if listing.size().undescribed or listing.size(context="200K").undescribed:
+        for cut in _CUTS:
+            if cut < listing.settings[CUT] and not listing.size({CUT: cut}).undescribed:
+                options[f"set {CUT} to {cut}"] = {CUT: cut}
+                break
+        if not listing.fixed_budget:
+            context = "1M" if listing.size().undescribed else "200K"
+            needed = listing.size({FRACTION: math.inf}).characters / CONTEXTS[context]
+            fraction = math.ceil(needed * 200) / 200
+            options[f"raise {FRACTION} to {fraction}"] = {FRACTION: fraction}
+    choices: dict[tuple[int, int], ListingChoice] = {}
+    for how, changes in options.items():
+        large = listing.size(changes)
+        small = listing.size(changes, "200K")
+        choice = ListingChoice(
+            how,
+            characters=large.characters,
+            described=listing.describable - len(large.undescribed),
+            characters_200k=small.characters,
+            described_200k=listing.describable - len(small.undescribed),
+        )
+        choices.setdefault((large.characters, small.characters), choice)
+    return list(choices.values())
 
 
 def listing_finding(catalog: Catalog) -> Finding:
     if not catalog.layout.has_skill_tool:
         return Finding("listing", "ok", "the Skill tool is denied, so Claude Code lists no skills")
-    if is_lean(catalog.layout.project):
-        return Finding("listing", "ok", "lean: Claude Code lists names, and the router the rest")
-    total, dropped = dropped_descriptions(catalog)
-    described = counted(total, "description")
-    if not any(dropped.values()):
-        return Finding("listing", "ok", f"Claude Code's own listing drops 0 of {described}")
-    large, small = (f"about {count:,}" if count else "0" for count in dropped.values())
+    listing = HostListing(catalog)
+    now, *others = listing_choices(listing)
+    total = listing.describable
+    dropped = total - now.described
+    dropped_200k = total - now.described_200k
     message = (
-        f"Claude Code's own listing drops {large} of {described} with a 1M-token model, "
-        f"and {small} with a 200K one. The router still sees them all"
+        f"Claude Code's own listing takes about {now.characters:,} characters of every request, "
+        f"a subagent's too. It drops {_about(dropped)} of {counted(total, 'description')}"
     )
-    if not dropped["1M"] and dropped["200K"] <= total / 2:
-        return Finding("listing", "ok", message)
-    # Not --lean, which would drop every description.
-    message += f". To list more, raise {HOST.listing_budget_key} to about 0.05, or disable skills"
-    return Finding(
-        "listing", "warning", message, editor_command(HOST.hook_files(catalog.layout.project)[0])
+    if dropped_200k:
+        message += (
+            f" with a 1M-token model, and {_about(dropped_200k)} with a 200K one. "
+            "The router still sees them all"
+        )
+    if listing.fixed_budget:
+        message += f". {BUDGET_VARIABLE} sets its size"
+    choices = tuple(_with_price(choice, now, total) for choice in others) if total else ()
+    if listing.is_lean():
+        return Finding("listing", "ok", f"lean: {message}", choices=choices)
+    if not dropped and dropped_200k <= total / 2:
+        return Finding("listing", "ok", message, choices=choices)
+    settings_file = HOST.hook_files(catalog.layout.project)[0]
+    return Finding("listing", "warning", message, editor_command(settings_file), choices)
+
+
+def _with_price(choice: ListingChoice, now: ListingChoice, total: int) -> str:
+    change = choice.characters - now.characters
+    change_200k = choice.characters_200k - now.characters_200k
+    return (
+        f"{choice.how}: {choice.characters:,} characters ({change:+,}), "
+        f"{choice.described:,} of {total:,} described; "
+        f"with 200K, {choice.characters_200k:,} ({change_200k:+,}) and {choice.described_200k:,}"
     )
+
+
+def _about(count: int) -> str:
+    return f"about {count:,}" if count else "0"

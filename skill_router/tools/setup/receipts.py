@@ -17,8 +17,9 @@ class Receipt(Record):
     backup: str = ""  # the file as its owner last left it; "" if setup created it
     written: str = ""  # the digest of what setup last wrote
     created_folders: tuple[str, ...] = ()
-    # While the listing is lean: the budget setting that it replaced, or {} if there was none.
+    # While the listing is lean: the settings that it replaced, or {} if there were none.
     before_lean: dict[str, Any] | None = None
+    lean: dict[str, float] | None = None  # what it wrote; if not given, that was names only
 
 
 def receipts_path() -> str:

@@ -13,6 +13,7 @@ from pathlib import Path
 from skill_router.base import files, places
 from skill_router.base.errors import RouterError
 from skill_router.base.locks import Lock
+from skill_router.hosts.claude.listing_budget import NAMES_ONLY, SHORT_DESCRIPTIONS
 from skill_router.hosts.host import Host
 from skill_router.tools.editors import user_files
 from skill_router.tools.editors.settings_file import SettingsFile, read_settings_file
@@ -28,7 +29,6 @@ from skill_router.tools.setup.entries import Document, with_entries, without_ent
 from skill_router.tools.setup.outcome import Outcome
 from skill_router.tools.setup.receipts import Receipt, read_receipts, receipts_path, store_receipt
 
-LEAN_FRACTION = 0.0001  # too small a share of the context for any description
 _LOCK_WAIT_S = 30.0
 
 
@@ -59,8 +59,13 @@ def _read_with_room(host: Host, path: str) -> SettingsFile:
     return file
 
 
-def register(host: Host, path: str, lean: bool | None = None, *, shared: bool = False) -> Outcome:
-    """`lean` of None leaves the host's listing as it is. A `shared` file can be committed."""
+def register(
+    host: Host, path: str, lean: Document | None = None, *, shared: bool = False
+) -> Outcome:
+    """Add the hooks. A `shared` file can be committed.
+
+    `lean` holds the settings that shrink the host's listing: {} undoes them, and None leaves them.
+    """
     with _one_at_a_time(path):
         if host.hook_file_is_code:
             source = host.plugin_source(hook_words(host, shared=shared))
@@ -90,7 +95,7 @@ def leave_launcher() -> None:
 
 
 def _add(
-    host: Host, path: str, ours: Document, lean: bool | None, earlier: Receipt | None
+    host: Host, path: str, ours: Document, lean: Document | None, earlier: Receipt | None
 ) -> Outcome:
     file = _read_with_room(host, path)
     document, receipt = _with_lean(host, with_entries(file.document, ours), lean, earlier)
@@ -109,20 +114,31 @@ def _add(
     except user_files.FileChanged:
         store_receipt(path, earlier)
         raise
-    if lean is False:
-        store_receipt(path, receipt.replace(before_lean=None))
+    if lean == {}:
+        store_receipt(path, receipt.replace(before_lean=None, lean=None))
     return Outcome(True, backup)
 
 
 def _with_lean(
-    host: Host, document: Document, lean: bool | None, earlier: Receipt | None
+    host: Host, document: Document, lean: Document | None, earlier: Receipt | None
 ) -> tuple[Document, Receipt]:
-    key, receipt = host.listing_budget_key, earlier or Receipt(host.name)
-    if lean is False:
-        return _without_lean(host, document, receipt), receipt
-    if lean and document.get(key) != LEAN_FRACTION:
-        before = {key: document[key]} if key in document else {}
-        return {**document, key: LEAN_FRACTION}, receipt.replace(before_lean=before)
+    receipt = earlier or Receipt(host.name)
+    if lean is None:
+        return document, receipt
+    was_lean = receipt.before_lean is not None
+    if was_lean or not lean:
+        document = _without_lean(document, earlier)
+    for key, value in lean.items():
+        theirs = document.get(key)
+        if isinstance(theirs, int | float) and 0 < theirs <= value:
+            continue
+        # The receipt keeps the other way too, which the file still has if we are killed now.
+        written = (receipt.lean or NAMES_ONLY) if was_lean else {}
+        before = without_key(receipt.before_lean or {}, key)
+        if key in document:
+            before[key] = theirs
+        receipt = receipt.replace(before_lean=before, lean={**written, key: value})
+        document = {**document, key: value}
     return document, receipt
 
 
@@ -133,7 +149,7 @@ def _take_out(host: Host, path: str) -> Outcome:
     # it would keep every description from the model.
     was_ours = receipt.before_lean is not None if receipt else document != file.document
     if was_ours:
-        document = _without_lean(host, document, receipt)
+        document = _without_lean(document, receipt)
     if document == file.document:
         return Outcome(False)
     _require_writable(file)
@@ -195,14 +211,16 @@ def _alike(original: Document, document: Document, ours: Document) -> bool:
     return is_clean and with_entries(original, ours) == with_entries(document, ours)
 
 
-def _without_lean(host: Host, document: Document, receipt: Receipt | None) -> Document:
-    """A budget that the user has set since is theirs, and stays."""
-    key = host.listing_budget_key
-    if document.get(key) != LEAN_FRACTION:
-        return document
-    if receipt and receipt.before_lean:
-        return {**document, **receipt.before_lean}
-    return without_key(document, key)
+def _without_lean(document: Document, receipt: Receipt | None) -> Document:
+    """Return it with what `--lean` replaced. A value that the user has set since stays."""
+    if receipt is None:
+        receipt = Receipt("", lean=NAMES_ONLY | SHORT_DESCRIPTIONS)
+    before = receipt.before_lean or {}
+    for key, value in (receipt.lean or NAMES_ONLY).items():
+        if document.get(key) != value:
+            continue
+        document = {**document, key: before[key]} if key in before else without_key(document, key)
+    return document
 
 
 def _back_up_if_new(file: SettingsFile, receipt: Receipt | None) -> str:

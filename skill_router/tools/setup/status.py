@@ -7,12 +7,10 @@ import os
 from skill_router.base import commented_json
 from skill_router.base.files import read_json_object
 from skill_router.base.record import Record
-from skill_router.hosts import load_host
 from skill_router.hosts.host import Host
 from skill_router.tools.setup.command import is_ours, is_shared, line_of, quote
 from skill_router.tools.setup.entries import Document, hook_entries
 from skill_router.tools.setup.plugin_file import registered_words
-from skill_router.tools.setup.register import LEAN_FRACTION
 
 PLUGIN_NAME = "skill-router"
 
@@ -47,15 +45,6 @@ def read_hook_file(host: Host, path: str) -> Document:
         words = registered_words(path)
         return host.registration(line_of(words)) if words else {}
     return commented_json.read_object(path) if host.allows_comments else read_json_object(path)
-
-
-def is_lean(project: str, host: Host | None = None) -> bool:
-    """The host lists skills by name alone."""
-    host = host or load_host()
-    paths = host.hook_files(project)
-    budgets = [read_json_object(path).get(host.listing_budget_key) for path in paths]
-    in_force = [budget for budget in budgets if isinstance(budget, int | float)]
-    return bool(in_force) and in_force[-1] <= LEAN_FRACTION
 
 
 def _of_plugin(host: Host, project: str) -> list[Registration]:

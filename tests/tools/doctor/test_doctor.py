@@ -10,8 +10,7 @@ import pytest
 from skill_router.core.skills.library import open_library
 from skill_router.core.state import crash
 from skill_router.hosts import HOST_NAMES
-from skill_router.tools.doctor.host_listing import dropped_descriptions
-from tests.support.claude_code import claude_code
+from skill_router.hosts.claude.listing_budget import HostListing
 from tests.support.downloads import require
 from tests.support.home import write, write_skill
 from tests.support.llm_server import Failure, LlmServer
@@ -173,6 +172,8 @@ def write_skills(home, count):
         (100, {}, {"1M": 84, "200K": 0}),
         (500, {}, {"1M": 48, "200K": 0}),
         (500, {"skillListingBudgetFraction": 0.05}, {"1M": 500}),
+        (50, {"skillListingMaxDescChars": 100}, {"200K": 50}),
+        (25, {"env": {"CLAUDE_CODE_DISABLE_BUNDLED_SKILLS": "1"}}, {"200K": 25}),
     ],
 )
 def test_the_listing_estimate_gives_what_the_client_was_seen_to_send(
@@ -180,31 +181,22 @@ def test_the_listing_estimate_gives_what_the_client_was_seen_to_send(
 ):
     write_skills(home, installed_skills)
     update_json(home.cfg / "settings.json", **settings)
-    total, dropped = dropped_descriptions(open_library().catalog)
-    assert {context: total - dropped[context] for context in described} == described
+    listing = HostListing(open_library().catalog)
+    for context, count in described.items():
+        assert installed_skills - len(listing.size(context=context).undescribed) == count
 
 
-def test_the_cure_for_dropped_descriptions_is_a_larger_budget(installed):
+def test_each_choice_for_the_listing_comes_with_its_price(installed):
     write_skills(installed, 100)
     (listing,) = [finding for finding in faults(installed) if finding["check"] == "listing"]
     assert "about 16 of 101" in listing["message"]
-    assert "--lean" not in str(listing) and "skillListingBudgetFraction" in listing["message"]
+    lean, shorter, larger = listing["choices"]
+    assert re.search(r"--lean: 8,\d+ characters \(-21,\d+\), 0 of 101 described", lean)
+    assert re.search(r"MaxDescChars to 200: 2\d,\d+ characters \(-\d,\d+\), 101 of 101", shorter)
+    assert re.search(r"Fraction to 0.015: 33,\d+ characters \(\+4,\d+\), 101 of 101", larger)
     assert str(installed.cfg / "settings.json") in listing["fix"]
     update_json(installed.cfg / "settings.json", skillListingBudgetFraction=0.05)
     assert "listing" not in [finding["check"] for finding in faults(installed)]
-
-
-@pytest.mark.real_client
-@pytest.mark.parametrize(
-    ("context", "model"), [("1M", "claude-opus-5-6"), ("200K", "claude-haiku-4-5")]
-)
-def test_the_listing_estimate_is_near_the_real_clients(home, context, model):
-    write_skills(home, 100 if context == "1M" else 20)
-    with claude_code(home) as claude:
-        described = len(re.findall(r"^- skill-\d+: ", claude.ask("hello", "--model", model), re.M))
-    total, dropped = dropped_descriptions(open_library().catalog)
-    assert 0 < described < total
-    assert abs(total - dropped[context] - described) <= 1
 
 
 @pytest.mark.parametrize("settings", ["{}", "{,"])

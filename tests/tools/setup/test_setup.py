@@ -9,12 +9,13 @@ import pytest
 
 from skill_router.hosts import HOST_NAMES, load_host
 from skill_router.tools.setup.command import is_ours, is_runnable
-from skill_router.tools.setup.status import is_lean, registrations
+from skill_router.tools.setup.status import registrations
 from tests.support.home import REPO, write
 from tests.support.installs import answer_of, registered_command
 from tests.support.plugins import update_json, write_json
 
-LEAN = "skillListingBudgetFraction"
+LEAN = "skillListingMaxDescChars"
+NAMES_ONLY = {"skillListingBudgetFraction": 0.0001}
 THEIR_HOOK = {"type": "command", "command": "~/src/skill-router/notify.sh"}
 THEIRS = {"model": "opus", "env": {"A": "é"}, "hooks": {"SessionStart": [{"hooks": [THEIR_HOOK]}]}}
 
@@ -79,15 +80,16 @@ def test_it_replaces_an_old_entry_in_a_shared_group(home, settings):
         '{"hooks": null}',
         '{"hooks": {"UserPromptSubmit": [], "Stop": []}}',
         '\ufeff{\r\n\t"a": 1.10,\r\n\t"b": "\\ud800",\r\n\t"hooks": {}\r\n}',
-        f'{{"{LEAN}": 0.05, "z": 1}}',
-        f'{{"{LEAN}": 0.0001}}',
+        f'{{"{LEAN}": 500, "z": 1}}',
+        f'{{"{LEAN}": 100}}',
+        json.dumps(NAMES_ONLY),
     ],
 )
 def test_removal_restores_every_byte(home, settings, original):
     write(settings, original)
     set_up(home)
     set_up(home, "--lean")
-    assert is_lean(str(home.project))
+    assert read(settings)[LEAN] == 100
 
     set_up(home, "--remove")
     assert settings.read_bytes() == original.encode()
@@ -101,20 +103,36 @@ def test_the_owners_style_is_kept(home, settings):
     assert settings.read_bytes().startswith('{\r\n\t"a": "é",\r\n\t"hooks"'.encode())
 
 
-@pytest.mark.parametrize("later", [{"theme": "dark"}, {LEAN: 0.2}])
+@pytest.mark.parametrize("later", [{"theme": "dark"}, {LEAN: 200}])
 def test_removal_keeps_what_the_user_changed_since(home, settings, later):
-    write_json(settings, {**THEIRS, LEAN: 0.05})
+    write_json(settings, {**THEIRS, LEAN: 500})
     set_up(home, "--lean")
     update_json(settings, **later)
     set_up(home, "--remove")
 
-    assert read(settings) == {**THEIRS, LEAN: 0.05, **later}
+    assert read(settings) == {**THEIRS, LEAN: 500, **later}
+
+
+@pytest.mark.parametrize("undo", ["--remove", "--no-lean"])
+def test_lean_changes_its_way_as_the_library_grows_and_is_undone_whole(home, settings, undo):
+    theirs = {LEAN: 700, "skillListingBudgetFraction": 0.02}
+    write_json(settings, theirs)
+    assert "cut to 100" in set_up(home, "--lean")
+    assert read(settings).items() >= {**theirs, LEAN: 100}.items()
+
+    for number in range(150):
+        home.skill(f"skill-{number}", "Some words. " * 20)
+    assert "names only" in set_up(home, "--lean")
+    assert read(settings).items() >= {**theirs, **NAMES_ONLY}.items()
+
+    set_up(home, undo)
+    assert read(settings).items() >= theirs.items()
 
 
 def test_no_lean_undoes_only_that(home, settings):
     set_up(home, "--lean")
     set_up(home)
-    assert is_lean(str(home.project))
+    assert read(settings)[LEAN] == 100
 
     set_up(home, "--no-lean")
     assert list(read(settings)) == ["hooks"]
@@ -181,7 +199,7 @@ main(["setup", "--lean"])
 
 @pytest.mark.parametrize("write_number", [1, 2, 3], ids=["backup", "receipt", "settings"])
 def test_a_kill_in_mid_write_loses_nothing(home, settings, write_number):
-    before = write_json(settings, {**THEIRS, LEAN: 0.05}).read_bytes()
+    before = write_json(settings, {**THEIRS, LEAN: 500}).read_bytes()
     killed = subprocess.run([sys.executable, "-I", "-c", _KILLED_AT_A_WRITE, str(write_number)])
     assert killed.returncode == -signal.SIGKILL and settings.read_bytes() == before
 
@@ -222,7 +240,7 @@ def test_lean_is_undone_even_if_the_receipt_is_lost(home, settings, undo):
     (home.state / "setup.json").unlink()
 
     assert home.cli("setup", undo).returncode == 0
-    assert "skillListingBudgetFraction" not in settings.read_text()
+    assert "skillListing" not in settings.read_text()
 
 
 def test_removal_keeps_a_lean_listing_that_the_user_had_before(home, settings):
