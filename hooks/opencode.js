@@ -104,7 +104,7 @@ export const SkillRouter = async (host) => {
 
     "chat.message": guarded(async ({ sessionID }, { message, parts }) => {
       const fields = { prompt: textOf(parts), last_reply: await lastReply(sessionID) }
-      const text = await send("chat.message", sessionID, fields)
+      const text = await send("chat.message", sessionID, { ...fields, agent_type: message.agent })
       if (!text) return
       // Parts are stored in the order of their ids, and one without an id kills the prompt.
       const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}s`

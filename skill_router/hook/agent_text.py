@@ -5,16 +5,32 @@ from __future__ import annotations
 import time
 
 from skill_router.core.decision import Decision, Recorder
+from skill_router.core.delivery.context import LOADED_BY_HOST
 from skill_router.core.request import Circumstances
 from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import Choice
 from skill_router.core.state.conversation import Conversation
 from skill_router.core.trace import Candidate
 from skill_router.core.turn import Turn, deliver, take_turn
+from skill_router.hosts.host import Event
 
 MAX_STEPS = 40
 _MAX_PLAN_CHARACTERS = 200_000
 _MAX_CANDIDATES = 10
+
+
+def begin_subagent(event: Event, library: Library, own: Conversation) -> Conversation:
+    """Return a subagent's record with what its type says: the skills it has, and if it works."""
+    subagent = library.host.subagent(event)
+    loaded = dict(own.loaded)
+    catalog = library.catalog
+    for name in subagent.preloads:
+        # Unlike a dependency's, a bare name means the user's skill before the plugin's own.
+        skill = catalog.skill(name) or catalog.resolve(name, near=event.agent_type)
+        is_hosts = skill and skill.origin != "manifest" and f":{skill.name}".endswith(f":{name}")
+        if skill and is_hosts:
+            loaded[catalog.original(skill.name)] = LOADED_BY_HOST
+    return own.replace(loaded=loaded, only_searches=own.only_searches or subagent.only_searches)
 
 
 def route_task(task: str, library: Library, own: Conversation, parent: Conversation) -> Turn:

@@ -135,6 +135,10 @@ def _note(
     event: Event, job: Job, library: Library, conversation: Conversation, loads: Recorder
 ) -> Conversation:
     """Return the conversation with what the host has just loaded or dropped."""
+    if event.agent and not conversation.checked:
+        from skill_router.hook.agent_text import begin_subagent
+
+        conversation = begin_subagent(event, library, conversation)
     if job.work:
         from skill_router.hook.tools import note_loads
 
@@ -144,7 +148,9 @@ def _note(
     if event.kind in ("start", "reset"):
         _ = library.catalog  # so that the first prompt finds the index ready
     if event.kind == "reset":  # what the user has turned down outlives the history
-        return new_conversation().replace(refused=conversation.refused)
+        return new_conversation().replace(
+            refused=conversation.refused, only_searches=conversation.only_searches
+        )
     return conversation
 
 

@@ -32,6 +32,7 @@ class Codex(Host):
     title = "Codex"
     cap = 10_000
     task_cap = cap
+    searching_agents = ("explorer",)
     prompt_event = "UserPromptSubmit"
     personal_hook_files = '"${CODEX_HOME:-$HOME/.codex}/hooks.json"'
     after_setup = (
@@ -47,6 +48,7 @@ class Codex(Host):
             project=text_field(payload, "cwd"),
             text=_without_mentions(text_field(payload, "prompt")),
             transcript_path=text_field(payload, "transcript_path"),
+            agent_type=text_field(payload, "agent_type"),
         )
         name = payload.get("hook_event_name", "UserPromptSubmit")
         if name == "PostToolUse":

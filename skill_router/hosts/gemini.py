@@ -37,6 +37,7 @@ class GeminiCli(Host):
     name = "gemini"
     title = "Gemini CLI"
     names_subagents = False
+    searching_agents = ("codebase_investigator", "cli_help")
     prompt_event = "BeforeAgent"
     personal_hook_files = '"${GEMINI_CLI_HOME:-$HOME}/.gemini/settings.json"'
     after_setup = "It applies from your next Gemini CLI session, in the folders that you trust."
@@ -58,10 +59,13 @@ class GeminiCli(Host):
                 event.replace(kind="task_done") if is_handover else with_uses(event, _uses(payload))
             )
         if name == "BeforeTool" and is_handover:
-            task = text_field(object_field(payload, "tool_input"), "prompt")
+            given = object_field(payload, "tool_input")
             return event.replace(
-                kind="task", text=task, child=os.urandom(6).hex()
-            )  # it gives no id
+                kind="task",
+                text=text_field(given, "prompt"),
+                child=os.urandom(6).hex(),  # it gives no id
+                agent_type=text_field(given, "agent_name"),
+            )
         if name == "SessionStart":
             return event.replace(kind="reset" if payload.get("source") == "clear" else "start")
         # The automatic trigger fires on every turn, whether or not anything is compressed.

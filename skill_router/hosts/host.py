@@ -34,6 +34,11 @@ class ToolUse(Record):
     is_complete: bool = True  # false if only part of the file was read, or the command failed
 
 
+class Subagent(Record):
+    only_searches: bool = False  # it has no tool that changes anything
+    preloads: tuple[str, ...] = ()  # the skills that the host gives it, as its file names them
+
+
 class Event(Record):
     # "prompt": the user sent `text`.
     # "start": a conversation begins, or is resumed with its history.
@@ -49,6 +54,7 @@ class Event(Record):
     transcript_path: str = ""
     agent: str = ""  # the id of the subagent in which it happened
     child: str = ""
+    agent_type: str = ""  # of `child`, or else of `agent`
     uses: tuple[ToolUse, ...] = ()
     cwd: str = ""  # where the agent's relative paths start
     payload: dict[str, Any] | None = None  # for the host's own functions
@@ -63,6 +69,7 @@ class Host:
     cap = GENEROUS_CAP  # on the context, as `measure` counts
     task_cap = GENEROUS_CAP  # the same for a subagent's task
     names_subagents = True  # its events say in which subagent they happened
+    searching_agents: tuple[str, ...] = ()  # its own types of subagent that change nothing
     has_nested_skills = False  # a subfolder's skills join once the agent touches a file there
     loads_plugins = False  # a plugin that lies in its skills folder
     names_skills_by_folder = False  # else by the `name` in the front matter
@@ -93,6 +100,10 @@ class Host:
     def child_id(self, event: Event) -> str:
         """Return the `child` of the task that began this subagent, if that is not its `agent`."""
         return ""
+
+    def subagent(self, event: Event) -> Subagent:
+        """Return what is known of the event's subagent from its type."""
+        return Subagent(only_searches=event.agent_type.lower() in self.searching_agents)
 
     def measure(self, text: str) -> int:
         return len(text)

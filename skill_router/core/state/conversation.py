@@ -42,6 +42,7 @@ class Conversation(Record):
     offered: tuple[str, ...] = ()  # every skill that the router has shown to the agent
     refused: tuple[str, ...] = ()  # turned down by the user, who has not asked for them since
     touched: tuple[str, ...] = ()  # skills that a file or a command has brought already
+    only_searches: bool = False  # it is a subagent that changes nothing, and gets no bodies
     question: Question | None = None
     checked: bool = False  # all skills were checked for edits since it began
     passed: dict[str, int] = {}  # noqa: RUF012 - how often a skill was offered and not loaded
@@ -165,6 +166,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "refused": _names,
     "touched": _names,
     "question": _question,
+    "only_searches": bool,
     "checked": bool,
     "led_to_loads": _cues,
     "passed": _counts,

@@ -10,6 +10,7 @@ from skill_router.hosts.claude.paths import claude_dir, project_skills_dir, user
 from skill_router.hosts.host import (
     Event,
     Host,
+    Subagent,
     ToolUse,
     nested_output,
     object_field,
@@ -42,6 +43,7 @@ class ClaudeCode(Host):
     name = "claude"
     title = "Claude Code"
     cap = 10_000
+    searching_agents = ("explore", "plan", "claude-code-guide")
     has_nested_skills = True
     loads_plugins = True
     names_skills_by_folder = True
@@ -69,6 +71,7 @@ class ClaudeCode(Host):
             text=text_field(payload, "prompt"),
             transcript_path=text_field(payload, "transcript_path"),
             agent=text_field(payload, "agent_id"),
+            agent_type=text_field(payload, "agent_type"),
             cwd=cwd,
             payload=payload,
         )
@@ -78,8 +81,13 @@ class ClaudeCode(Host):
         if name == "PostToolUse":
             return with_uses(event, _skill_or_plan(payload) or _file_or_command(payload))
         if name == "PreToolUse" and payload.get("tool_name") in _AGENT_TOOLS:
-            task = text_field(object_field(payload, "tool_input"), "prompt")
-            return event.replace(kind="task", text=task, child=text_field(payload, "tool_use_id"))
+            given = object_field(payload, "tool_input")
+            return event.replace(
+                kind="task",
+                text=text_field(given, "prompt"),
+                child=text_field(payload, "tool_use_id"),
+                agent_type=text_field(given, "subagent_type") or "general-purpose",
+            )
         if name == "SessionStart":
             dropped_history = payload.get("source") in ("compact", "clear")
             return event.replace(kind="reset" if dropped_history else "start")
@@ -113,6 +121,11 @@ class ClaudeCode(Host):
         folder = os.path.join(event.transcript_path.removesuffix(".jsonl"), "subagents")
         facts = files.read_json_object(os.path.join(folder, f"agent-{event.agent}.meta.json"))
         return text_field(facts, "toolUseId")
+
+    def subagent(self, event: Event) -> Subagent:
+        from skill_router.hosts.claude.agents import read_agent
+
+        return read_agent(event.agent_type, event.project) or super().subagent(event)
 
     def measure(self, text: str) -> int:
         return utf16_units(text)

@@ -31,6 +31,7 @@ _PROMPT_EVENT, _TOOL_EVENT, _RESET_EVENT = "chat.message", "tool.execute.after",
 class OpenCode(Host):
     name = "opencode"
     title = "OpenCode"
+    searching_agents = ("explore",)
     prompt_event = _PROMPT_EVENT
     personal_hook_files = '"${XDG_CONFIG_HOME:-$HOME/.config}/opencode/plugins/skill-router.js"'
     after_setup = "It applies from the next time that you start OpenCode."
@@ -43,6 +44,7 @@ class OpenCode(Host):
             session=text_field(payload, "session_id"),
             project=text_field(payload, "cwd"),
             text=text_field(payload, "prompt"),
+            agent_type=text_field(payload, "agent_type"),
             payload=payload,
         )
         name = payload.get("hook_event_name")
