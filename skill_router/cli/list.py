@@ -72,6 +72,10 @@ def _remark(row: _Listed) -> str:
     remarks = ["task"] if "triggers" in row else []
     if row.get("hidden"):
         remarks.append(f"hidden: {row['hidden']}")
+    if row.get("pinned"):
+        remarks.append("pinned")
+    if row.get("required"):
+        remarks.append("required")
     if row["muted"]:
         remarks.append("muted")
     elif not row.get("auto", True):
@@ -81,6 +85,7 @@ def _remark(row: _Listed) -> str:
 
 def _skill_row(skill: Skill, catalog: Catalog) -> _Listed:
     needed = (catalog.resolve(name, near=skill.name) for name, _, _ in skill.depends_on)
+    entry = catalog.manifest.skills.get(skill.name)
     return {
         "name": skill.name,
         "description": skill.description,
@@ -90,6 +95,8 @@ def _skill_row(skill: Skill, catalog: Catalog) -> _Listed:
         "aliases": list(skill.aliases),
         "auto": catalog.is_automatic(skill.name),
         "muted": bool(catalog.mute_causes(skill.name)),
+        "pinned": skill.name in catalog.pinned(),
+        "required": bool(entry and entry.required and (entry.commands or entry.paths)),
         "hidden": skill.hidden or None,
     }
 

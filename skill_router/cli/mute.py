@@ -6,7 +6,7 @@ from argparse import ArgumentParser, Namespace
 
 from skill_router.base.errors import RouterError
 from skill_router.base.terminal import Styled, one_line, print_json, say
-from skill_router.cli.options import add_host_option, add_json_option
+from skill_router.cli.options import add_host_option, add_json_option, add_project_option
 from skill_router.core.rules.muting import is_glob
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import open_library
@@ -15,15 +15,14 @@ from skill_router.tools.corrections.commands import command_line
 from skill_router.tools.corrections.manifest_file import manifest_to_edit
 from skill_router.tools.corrections.muting import mute, names_under, read_patterns
 from skill_router.tools.explain.view import some_names
+from skill_router.tools.setup.git import warn_if_ignored
 
 EXAMPLES = ["skill-router mute pdf", "skill-router mute 'python-*' 'django:*' --project"]
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("skills", nargs="+", metavar="SKILL", help="a name, or a glob in quotes")
-    parser.add_argument(
-        "--project", action="store_true", help="in this project's manifest instead of your own"
-    )
+    add_project_option(parser)
     add_host_option(parser)
     add_json_option(parser)
 
@@ -36,6 +35,7 @@ def run(args: Namespace) -> int:
     if args.project:
         for pattern in patterns:
             keep_receipt(path, "muted", pattern)
+        warn_if_ignored(path)
     catalog = open_library(host=args.host).catalog
     if path not in (place.path for place in catalog.layout.manifests):
         raise RouterError(f"{path}: written, but the host's settings keep this folder unread.")
@@ -70,6 +70,7 @@ def _dependants(muted: set[str], catalog: Catalog) -> list[str]:
             for name, path, _ in skill.depends_on
             if not catalog.is_projects_word(path, skill.name)
         )
-        if any(it and it.name in muted for it in needed) and not catalog.mute_causes(skill.name):
+        needs_muted = any(other and other.name in muted for other in needed)
+        if needs_muted and not catalog.mute_causes(skill.name):
             found.append(skill.name)
     return found

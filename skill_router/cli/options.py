@@ -19,6 +19,12 @@ def add_json_option(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
 
 
+def add_project_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--project", action="store_true", help="in this project's manifest instead of your own"
+    )
+
+
 def add_library_options(parser: ArgumentParser) -> None:
     add_host_option(parser)
     parser.add_argument(

@@ -56,7 +56,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--commands",
         action=BooleanOptionalAction,
-        help="add /skill-router:why, :mute, :unmute, :teach and :doctor to Claude Code",
+        help="add /skill-router:why, :teach, :mute, :pin and the like to Claude Code",
     )
     parser.add_argument("--remove", action="store_true", help="undo setup, --lean included")
     parser.add_argument(
@@ -143,7 +143,7 @@ def _register(host: Host, path: str, project: str, args: Namespace) -> None:
     if outcome.changed:
         say(host.after_setup)
     _leave_launcher()
-    if shared:
+    if shared and not git.warn_if_ignored(path):
         _explain_sharing(host)
     if args.local and git.could_be_committed(path):
         _warn("that file holds absolute paths of this machine. Add it to .gitignore.")

@@ -7,10 +7,10 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from skill_router.base import textfile
-from skill_router.base.errors import RouterError, UsageError
+from skill_router.base.errors import UsageError
 from skill_router.base.redact import REMOVED
 from skill_router.base.terminal import Styled, one_line, print_json, say
-from skill_router.cli.options import add_json_option
+from skill_router.cli.options import add_json_option, add_project_option
 from skill_router.core.skills.library import Library, open_library
 from skill_router.core.skills.receipts import keep_receipt
 from skill_router.core.state.history import last_prompt, read_trace
@@ -18,13 +18,13 @@ from skill_router.core.text import gate
 from skill_router.core.trace import Trace
 from skill_router.core.turn import TRACED_PROMPT_CHARACTERS, take_turn
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES
-from skill_router.tools.corrections.commands import command_line
+from skill_router.tools.corrections.commands import command_line, installed_skill
 from skill_router.tools.corrections.manifest_file import manifest_to_edit
-from skill_router.tools.corrections.muting import installed_name
 from skill_router.tools.corrections.teaching import add_example, example_from
 from skill_router.tools.explain.routed_prompt import RoutedPrompt, is_shortened, kept_text
 from skill_router.tools.explain.view import outcome_of
 from skill_router.tools.explain.why_not import why_not
+from skill_router.tools.setup.git import warn_if_ignored
 
 EXAMPLES = [
     'skill-router teach s3-cloudfront "put the brochure online"',
@@ -46,9 +46,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--last", action="store_true", help="use the last request that you typed")
     parser.add_argument("--id", help="use the prompt with this id; see explain --list")
     parser.add_argument("--session", default="", help="with --last: only of this conversation")
-    parser.add_argument(
-        "--project", action="store_true", help="in this project's manifest instead of your own"
-    )
+    add_project_option(parser)
     parser.add_argument(
         "--host", choices=HOST_NAMES, help=f"default: {DEFAULT_HOST}, or a past prompt's own"
     )
@@ -59,12 +57,14 @@ def run(args: Namespace) -> int:
     text, past = _prompt_of(args)
     example = example_from(text)
     library = _open(args, past)
-    name = _skill_named(args.skill, library)
+    name = installed_skill(args.skill, library.catalog)
     path = manifest_to_edit(library.catalog.layout, in_project=args.project)
     before = take_turn(text, library).trace
     is_new = add_example(name, example, path, is_for=not args.against)
     if args.project and args.against:
         keep_receipt(path, "not_examples", name, example)
+    if args.project:
+        warn_if_ignored(path)
     library = _open(args, past)
     after = take_turn(text, library).trace
     fault = ""
@@ -114,15 +114,6 @@ def _open(args: Namespace, past: Trace | None) -> Library:
     library = open_library(project, host=host)
     library.settings = library.settings.replace(llm_mode="off")
     return library
-
-
-def _skill_named(word: str, library: Library) -> str:
-    name = installed_name(word, library.catalog)
-    if not library.catalog.skill(name):
-        raise RouterError(
-            f"'{name}' is a task, and only skills have examples. Name one of its own."
-        )
-    return library.catalog.original(name)
 
 
 def _why_it_stays(name: str, after: Trace) -> str:

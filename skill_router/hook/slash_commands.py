@@ -60,7 +60,7 @@ def command_arguments(name: str, typed: str, session: str) -> list[str]:
         return ["explain", *in_session, *words]
     if name == "teach":
         return _teach_arguments(typed, in_session)
-    return [name, *words] if name in ("mute", "unmute", "doctor") else []
+    return [name, *words] if name in ("mute", "unmute", "pin", "unpin", "doctor") else []
 
 
 def _teach_arguments(typed: str, in_session: list[str]) -> list[str]:

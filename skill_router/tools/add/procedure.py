@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
@@ -19,6 +20,7 @@ from skill_router.tools.add.plan.plan import InstallPlan
 from skill_router.tools.add.plan.target import InstallTarget
 from skill_router.tools.add.summary import Say
 from skill_router.tools.interaction import MANY, ask, has_terminal, require_yes
+from skill_router.tools.setup.git import warn_if_ignored
 
 _PAST_TENSE = {"add": "Added", "update": "Updated", "remove": "Removed"}
 _MAX_ATTEMPTS = 5
@@ -90,6 +92,8 @@ def carry_out(
             for plan in pending:
                 _tell_result(_apply(plan, make_plan), tell)
                 applied = True
+                if plan.target.project and os.path.exists(plan.target.record):
+                    warn_if_ignored(plan.target.record)
             installed.refresh_index(options.host)
     finally:
         if options.json:

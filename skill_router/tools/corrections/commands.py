@@ -1,20 +1,45 @@
-"""The command lines that advice tells the user to run."""
+"""The skills that a command line names, and the command lines that advice gives."""
 
 from __future__ import annotations
 
 import shlex
 
+from skill_router.base.errors import RouterError, did_you_mean
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.index.source_index import spelling
 from skill_router.hosts import DEFAULT_HOST, host_option
+
+
+def installed_name(word: str, catalog: Catalog) -> str:
+    """Return the name of the skill or task that the user means."""
+    if catalog.skill(word) or word in catalog.tasks:
+        return word
+    if skill := catalog.resolve(word.removeprefix("/")):
+        return skill.name
+    if meanings := catalog.spelt(spelling(word)):
+        raise RouterError(f"'{word}' could mean {' or '.join(meanings)}. Name one.")
+    hint = did_you_mean(word, [*catalog.names(), *catalog.tasks])
+    raise RouterError(
+        f"no skill is named '{word}'.{hint or ' See them all with: skill-router list'}"
+    )
+
+
+def installed_skill(word: str, catalog: Catalog) -> str:
+    """Return the name of the skill that the user means. Of several copies, the one that counts."""
+    name = installed_name(word, catalog)
+    if not catalog.skill(name):
+        raise RouterError(f"'{name}' is a task, and this takes a skill. Name one of its own.")
+    return catalog.original(name)
 
 
 def command_line(*words: str, host: str = DEFAULT_HOST, in_project: bool = False) -> str:
     """Return a `skill-router` command that a shell reads back as these words."""
     # After a space, a prompt that starts with a dash is not taken for an option.
-    line = ["skill-router", *(f" {it}" if _is_dashed_text(it) else it for it in words)]
+    line = ["skill-router", *(f" {word}" if _is_dashed_text(word) else word for word in words)]
     if in_project:
         line.append("--project")
     return shlex.join(line) + host_option(host)
 
 
 def _is_dashed_text(word: str) -> bool:
-    return word.startswith("-") and word not in ("--not", "--last", "--id", "--why-not")
+    return word.startswith("-") and word not in ("--not", "--on", "--last", "--id", "--why-not")

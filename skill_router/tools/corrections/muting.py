@@ -2,30 +2,16 @@
 
 from __future__ import annotations
 
-from skill_router.base.errors import RouterError, UsageError, did_you_mean
+from skill_router.base.errors import UsageError
 from skill_router.base.truth import truth_of
 from skill_router.core.rules.muting import EXCEPT, MuteList, covers, is_glob
 from skill_router.core.skills.catalog import Catalog
-from skill_router.core.skills.index.source_index import spelling
+from skill_router.tools.corrections.commands import installed_name
 from skill_router.tools.corrections.manifest_file import edit_manifest, texts_at
 from skill_router.tools.editors.yamledit import YamlEditor
 
 _KEYS = ("muted",)
 _MAX_PATTERN = 200
-
-
-def installed_name(word: str, catalog: Catalog) -> str:
-    """Return the name of the skill or task that the user means."""
-    if catalog.skill(word) or word in catalog.tasks:
-        return word
-    if skill := catalog.resolve(word.removeprefix("/")):
-        return skill.name
-    if meanings := catalog.spelt(spelling(word)):
-        raise RouterError(f"'{word}' could mean {' or '.join(meanings)}. Name one.")
-    hint = did_you_mean(word, [*catalog.names(), *catalog.tasks])
-    raise RouterError(
-        f"no skill is named '{word}'.{hint or ' See them all with: skill-router list'}"
-    )
 
 
 def read_patterns(words: list[str], catalog: Catalog) -> list[str]:
@@ -74,7 +60,9 @@ def unmute(patterns: list[str], path: str, catalog: Catalog) -> list[str]:
 
 
 def with_muted(items: list[str], pattern: str) -> list[str]:
-    kept = [it for it in items if not (it.startswith(EXCEPT) and _includes(pattern, it[1:]))]
+    kept = [
+        item for item in items if not (item.startswith(EXCEPT) and _includes(pattern, item[1:]))
+    ]
     is_muted = pattern in kept if is_glob(pattern) else MuteList(kept).item_for(pattern)
     return kept if is_muted else [*kept, pattern]
 

@@ -1,12 +1,15 @@
-"""What git thinks of a file that setup writes."""
+"""What git thinks of a file that a command writes."""
 
 from __future__ import annotations
 
 import os
+import re
 import subprocess
+from pathlib import Path
 
 from skill_router.base import places
 from skill_router.base.program import locate
+from skill_router.base.terminal import Styled, one_line, warn
 
 _TIMEOUT_S = 20
 _IS_TRACKED = ("--literal-pathspecs", "ls-files", "--error-unmatch")
@@ -36,14 +39,66 @@ def could_be_committed(path: str) -> bool:
     return _status(path, "check-ignore", "--quiet") == 1
 
 
+def warn_if_ignored(path: str) -> bool:
+    """If git ignores a file that was written for a team, say so with the remedy and return True."""
+    file = Path(path).resolve()
+    done = _git(file.parent, "check-ignore", "--verbose", "-z", "--stdin", given=f"./{file.name}")
+    if done is None or done.returncode != 0:
+        return False
+    source, _, pattern = os.fsdecode(done.stdout).split("\0")[:3]
+    if pattern.startswith("!"):
+        return False
+    top = Path(places.project_root(str(file.parent)))
+    # A nearer .gitignore beats a farther one, and any beats the user's own lists.
+    rules = top / source
+    if rules.name != ".gitignore" or not rules.parent.is_relative_to(top):
+        rules = top / ".gitignore"
+    warn(
+        Styled("warning: ", "yellow"),
+        one_line(f"git ignores {path}, so your teammates will get none of it. "),
+        one_line(f"To share it, add these lines at the end of {rules}:"),
+    )
+    for line in _exceptions(file, rules.parent, pattern):
+        warn(line)  # not indented, since git would take the spaces for part of the name
+    return True
+
+
+def _exceptions(file: Path, base: Path, pattern: str) -> list[str]:
+    """Return the lines that make git see the file, or the folder of skills that it is in.
+
+    Git does not look into an ignored folder, so each is let in and its other contents shut out.
+    """
+
+    def anchored(path: Path) -> str:
+        parts = path.relative_to(base).parts
+        return "".join("/" + re.sub(r"([*?[\\])", r"\\\1", part) for part in parts)
+
+    lines = []
+    is_among_skills = file.parent.name == "skills"
+    for folder in reversed(file.parents):
+        if base in folder.parents and _status(str(folder), "check-ignore", "--quiet") == 0:
+            lines.append(f"!{anchored(folder)}/")
+            if not (is_among_skills and folder == file.parent):
+                lines.append(f"{anchored(folder)}/*")
+    if is_among_skills and (pattern == "*" or pattern.endswith(("**", "**/*"))):
+        return [*lines, f"!{anchored(file.parent)}/**"]
+    if is_among_skills and pattern.endswith("skills/*"):
+        return [*lines, f"!{anchored(file.parent)}/*"]
+    return [*lines, f"!{anchored(file)}"]
+
+
 def _status(path: str, *command: str) -> int | None:
     folder, name = os.path.split(path)
+    done = _git(Path(folder), *command, "--", name)
+    return done.returncode if done else None
+
+
+def _git(folder: Path, *command: str, given: str = "") -> subprocess.CompletedProcess[bytes] | None:
     try:
         # A repository's own settings can name a program to run as its monitor.
-        words = [locate("git", folder), "-c", "core.fsmonitor=false", *command, "--", name]
-        done = subprocess.run(
-            words, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=_TIMEOUT_S
+        words = [locate("git", str(folder)), "-c", "core.fsmonitor=false", *command]
+        return subprocess.run(
+            words, cwd=folder, input=os.fsencode(given), capture_output=True, timeout=_TIMEOUT_S
         )
     except (OSError, subprocess.TimeoutExpired):
         return None
-    return done.returncode

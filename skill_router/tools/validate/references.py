@@ -29,6 +29,8 @@ class References:
     def in_manifest(self, manifest: Manifest) -> Iterator[Problem]:
         for entry in manifest.skills.values():
             yield from self._entry(entry, manifest)
+            if entry.always or entry.required:
+                yield from self._rule(entry)
             for declared in entry.depends_on:
                 yield from self._skill(declared, f"'{entry.name}' depends on", entry.name)
         for task in manifest.tasks.values():
@@ -73,6 +75,17 @@ class References:
             if hint := self._skill_hint(name):
                 yield Problem(path, line, f"'muted' lists unknown skill '{name}'.{hint}", "warning")
 
+    def _rule(self, entry: SkillEntry) -> Iterator[Problem]:
+        """A pin, or a required skill, that something else keeps from every conversation."""
+        skill = self._catalog.skill(entry.name)
+        if skill is None:
+            return
+        where = f"'{'always' if entry.always else 'required'}' is set for"
+        yield from self._skill((entry.name, entry.manifest, entry.line), where, "")
+        if entry.manifest in self._catalog.mute_causes(skill.name):
+            message = f"{where} '{entry.name}', which this file also mutes. Remove one of the two."
+            yield Problem(entry.manifest, entry.line, message, "warning")
+
     def _entry(self, entry: SkillEntry, manifest: Manifest) -> Iterator[Problem]:
         if entry.path and not os.path.exists(file := skill_file_at(entry.path)):
             message = (
@@ -85,7 +98,8 @@ class References:
                 return  # its path was refused, which is the better message
             hint = self._skill_hint(entry.name)
             # A plugin may be enabled in some projects only, and `teach` takes any project's skill.
-            may_be_elsewhere = ":" in entry.name or bool(entry.examples or entry.not_examples)
+            is_taught = any((entry.examples, entry.not_examples, entry.always))
+            may_be_elsewhere = ":" in entry.name or is_taught
             severity = "warning" if may_be_elsewhere and not hint else "error"
             remedy = hint or " Install it, give it a 'path', or remove the entry."
             message = f"unknown skill '{entry.name}'.{remedy}"

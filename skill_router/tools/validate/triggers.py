@@ -40,13 +40,20 @@ def trigger_problems(manifests: list[Manifest]) -> Iterator[Problem]:
 
 
 def watch_problems(manifests: list[Manifest]) -> Iterator[Problem]:
-    """Yield a warning for `paths` and `commands` that their own entry switches off."""
-    for manifest in manifests:
-        for entry in manifest.skills.values():
-            for key, patterns in (("paths", entry.paths), ("commands", entry.commands)):
-                if patterns and not entry.auto:
-                    message = f"'{key}' of '{entry.name}' {_SWITCHED_OFF}"
-                    yield Problem(entry.manifest, entry.line, message, "warning")
+    """Yield a warning for `paths`, `commands`, `always` and `required` that can do nothing."""
+    entries = [entry for manifest in manifests for entry in manifest.skills.values()]
+    watched = {entry.name for entry in entries if entry.paths or entry.commands}
+    for entry in entries:
+        for key in ("paths", "commands", "always"):
+            if getattr(entry, key) and not entry.auto:
+                message = f"'{key}' of '{entry.name}' {_SWITCHED_OFF}"
+                yield Problem(entry.manifest, entry.line, message, "warning")
+        if entry.required and entry.name not in watched:
+            message = (
+                f"'required' of '{entry.name}' holds nothing back. Give it 'commands' or 'paths', "
+                "or use 'always: true' for every conversation."
+            )
+            yield Problem(entry.manifest, entry.line, message, "warning")
 
 
 def breadth_fault(trigger: str) -> str:
