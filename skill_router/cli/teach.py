@@ -1,15 +1,18 @@
-"""Add an example for or against a skill, and show what it changes."""
+"""Give a skill an example, a trigger, a path or a command, and show what that changes."""
 
 from __future__ import annotations
 
 import os
 import sys
 from argparse import ArgumentParser, Namespace
+from functools import partial
+from typing import Any
 
-from skill_router.base import textfile
+from skill_router.base import places, textfile
 from skill_router.base.errors import UsageError
+from skill_router.base.record import Record
 from skill_router.base.redact import REMOVED
-from skill_router.base.terminal import Styled, one_line, print_json, say
+from skill_router.base.terminal import Styled, one_line, print_json, say, warn
 from skill_router.cli.options import add_json_option, add_project_option
 from skill_router.core.skills.library import Library, open_library
 from skill_router.core.skills.receipts import keep_receipt
@@ -17,10 +20,12 @@ from skill_router.core.state.history import last_prompt, read_trace
 from skill_router.core.text import gate
 from skill_router.core.trace import Trace
 from skill_router.core.turn import TRACED_PROMPT_CHARACTERS, take_turn
-from skill_router.hosts import DEFAULT_HOST, HOST_NAMES
+from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, start_folder
 from skill_router.tools.corrections.commands import command_line, installed_skill
 from skill_router.tools.corrections.manifest_file import manifest_to_edit
-from skill_router.tools.corrections.teaching import add_example, example_from
+from skill_router.tools.corrections.teaching import add_example, add_rules, example_from, rule_from, telling_word
+from skill_router.tools.corrections.bars import bars_on
+from skill_router.tools.validate.triggers import breadth_fault
 from skill_router.tools.explain.routed_prompt import RoutedPrompt, is_shortened, kept_text
 from skill_router.tools.explain.view import outcome_of
 from skill_router.tools.explain.why_not import why_not
@@ -30,7 +35,16 @@ EXAMPLES = [
     'skill-router teach s3-cloudfront "put the brochure online"',
     'skill-router teach terraform-base --not "what does this stack trace mean"',
     "skill-router teach rds-postgres --last --project",
+    "skill-router teach k8s-pods --on CrashLoopBackOff",
+    "skill-router teach terraform-base --path 'infra/**/*.tf'",
+    "skill-router teach commit-rules --command 'git commit' --required",
 ]
+
+
+class _Result(Record):
+    reason: str = ""  # why the lesson did not take
+    commands: tuple[str, ...] = ()  # that would make it take
+    proposal: str = ""  # the command that would make it reach further
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -46,6 +60,13 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--last", action="store_true", help="use the last request that you typed")
     parser.add_argument("--id", help="use the prompt with this id; see explain --list")
     parser.add_argument("--session", default="", help="with --last: only of this conversation")
+    repeated = partial(parser.add_argument, action="append", default=[])
+    repeated("--on", metavar="WORDS", help="a trigger: any prompt with these words gets the skill")
+    repeated("--path", dest="paths", metavar="GLOB", help="files that bring the skill")
+    repeated("--command", dest="commands", metavar="WORDS", help="a command that brings the skill")
+    parser.add_argument(
+        "--required", action="store_true", help="hold the first such call until it has the skill"
+    )
     add_project_option(parser)
     parser.add_argument(
         "--host", choices=HOST_NAMES, help=f"default: {DEFAULT_HOST}, or a past prompt's own"
@@ -54,41 +75,55 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    text, past = _prompt_of(args)
-    example = example_from(text)
+    rules = _rules_of(args)
+    text = example = ""
+    past = None
+    if not rules or args.prompt or args.last or args.id:
+        text, past = _prompt_of(args)
+        example = example_from(text)
     library = _open(args, past)
     name = installed_skill(args.skill, library.catalog)
     path = manifest_to_edit(library.catalog.layout, in_project=args.project)
     before = take_turn(text, library).trace
-    is_new = add_example(name, example, path, is_for=not args.against)
-    if args.project and args.against:
-        keep_receipt(path, "not_examples", name, example)
-    if args.project:
-        warn_if_ignored(path)
+
+    is_new = _write(name, example, rules, path, args)
     library = _open(args, past)
     after = take_turn(text, library).trace
-    fault = ""
-    commands: tuple[str, ...] = ()
-    if args.against:
-        fault = _why_it_stays(name, after)
-    elif name not in after.route.execution_order:
-        answer = why_not(name, RoutedPrompt(text, after, library))
-        fault = answer.reason
-        commands = answer.commands
+    result = _result(name, example, RoutedPrompt(text, after, library), args)
     if args.json:
-        routes = {"before": before.route.as_dict(), "after": after.route.as_dict()}
-        result = {"took": not fault, "reason": fault, "commands": commands}
-        print_json({"skill": name, "example": example, "manifest": path, **routes, **result})
+        report = {"skill": name, "manifest": path, "rules": rules, **result.as_dict()}
+        if example:
+            report |= {"before": before.route.as_dict(), "after": after.route.as_dict()}
+        print_json({**report, "example": example, "took": not result.reason})
     else:
-        _show_example(name, example, path, is_new=is_new, is_for=not args.against)
-        _show_losses(example, past)
-        say(Styled("Before  ", "bold"), one_line(outcome_of(before)))
-        say(Styled("After   ", "bold"), one_line(outcome_of(after)))
-        if fault:
-            say(Styled("It did not take: ", "yellow"), one_line(fault), ". The example is kept.")
-        for command in commands:
-            say("  ", command)
-    return 1 if fault else 0
+        _show_lesson(name, example, rules, args, is_new=is_new)
+        say(Styled(f"  in {one_line(path)}", "dim"))
+        if example:
+            _show_losses(example, past)
+            say(Styled("Before  ", "bold"), one_line(outcome_of(before)))
+            say(Styled("After   ", "bold"), one_line(outcome_of(after)))
+        _show_result(result)
+    return 1 if result.reason else 0
+
+
+def _rules_of(args: Namespace) -> dict[str, list[str]]:
+    """Return the items of --on, --path and --command, by the manifest's key for each."""
+    if args.against and (args.paths or args.commands):
+        raise UsageError("--not goes with a prompt or --on. To leave files out: --path '!GLOB'")
+    if args.required and not (args.paths or args.commands):
+        raise UsageError("--required needs --path or --command. For every conversation, use pin.")
+    given = {
+        "never_on" if args.against else "triggers": args.on,
+        "paths": args.paths,
+        "commands": args.commands,
+    }
+    has_loose_words = args.prompt and args.prompt != ["-"] and " " not in args.prompt[0]
+    if any(given.values()) and has_loose_words:
+        raise UsageError("put the words or the glob in quotes, as in: --command 'git commit'")
+    root = places.project_root(start_folder())
+    return {
+        key: [rule_from(key, text, root) for text in texts] for key, texts in given.items() if texts
+    }
 
 
 def _prompt_of(args: Namespace) -> tuple[str, Trace | None]:
@@ -116,6 +151,44 @@ def _open(args: Namespace, past: Trace | None) -> Library:
     return library
 
 
+def _write(
+    name: str, example: str, rules: dict[str, list[str]], path: str, args: Namespace
+) -> bool:
+    """Edit the manifest, warn of what the user may not expect, and return whether it changed."""
+    is_new = bool(rules) and add_rules(name, rules, path, required=args.required)
+    if example:
+        is_new |= add_example(name, example, path, is_for=not args.against)
+        if args.project and args.against:
+            keep_receipt(path, "not_examples", name, example)
+    if args.project:
+        warn_if_ignored(path)
+    for trigger in rules.get("triggers", ()):
+        if fault := breadth_fault(trigger):
+            warn(Styled("warning: ", "yellow"), one_line(f"the trigger '{trigger}' {fault}"))
+    return is_new
+
+
+def _result(name: str, example: str, case: RoutedPrompt, args: Namespace) -> _Result:
+    """Return whether the lesson took. `case` is the example, routed after the edit."""
+    catalog = case.library.catalog
+    host = case.library.host.name
+    if args.against:
+        return _Result(_why_it_stays(name, case.trace))
+    if name in case.trace.route.execution_order:
+        word = telling_word(example, name, catalog)
+        command = command_line("teach", name, "--on", word, host=host, in_project=args.project)
+        return _Result(proposal=command if word else "")
+    if example:
+        answer = why_not(name, case)
+        return _Result(answer.reason, answer.commands)
+    if (skill := catalog.skill(name)) and skill.hidden:
+        return _Result(f"it is hidden from the model: {skill.hidden.rstrip('.')}")
+    # A project cannot switch off what the user's own manifest binds to a skill.
+    bars = bars_on(name, catalog if args.project else catalog.without_project(), host)
+    commands = dict.fromkeys(bar.command for bar in bars if bar.command)
+    return _Result("; ".join(bar.cause for bar in bars), tuple(commands))
+
+
 def _why_it_stays(name: str, after: Trace) -> str:
     route = after.route
     if users := [edge.skill for edge in after.edges if edge.needs == name]:
@@ -127,11 +200,20 @@ def _why_it_stays(name: str, after: Trace) -> str:
     return "the host's settings keep that manifest unread"
 
 
-def _show_example(name: str, example: str, path: str, *, is_new: bool, is_for: bool) -> None:
+def _show_lesson(
+    name: str, example: str, rules: dict[str, list[str]], args: Namespace, *, is_new: bool
+) -> None:
+    phrases = {
+        "triggers": "on",
+        "never_on": "never on",
+        "paths": "before writing" if args.required else "at files that fit",
+        "commands": "before the command" if args.required else "at the command",
+    }
+    parts = [f'{phrases[key]} "{item}"' for key, items in rules.items() for item in items]
+    if example:
+        parts.insert(0, f'{"not for" if args.against else "for"} "{one_line(example, 200)}"')
     verb = "Taught " if is_new else "Already taught "
-    side = "for" if is_for else "not for"
-    say(Styled(verb, "bold"), one_line(f'{name}: {side} "{one_line(example, 200)}"'))
-    say(Styled(f"  in {one_line(path)}", "dim"))
+    say(Styled(verb, "bold"), one_line(f"{name}: {', '.join(parts)}"))
 
 
 def _show_losses(example: str, past: Trace | None) -> None:
@@ -142,3 +224,13 @@ def _show_losses(example: str, past: Trace | None) -> None:
             f"Only the first {TRACED_PROMPT_CHARACTERS} characters of that prompt were kept, so "
             "the example fits prompts that start alike. A short one in your own words fits more."
         )
+
+
+def _show_result(result: _Result) -> None:
+    if result.reason:
+        say(Styled("It did not take: ", "yellow"), one_line(result.reason), ". The line is kept.")
+    for command in result.commands:
+        say("  ", command)
+    if result.proposal:
+        say("To cover other wordings, add its telling word. It fired on no ordinary prompt:")
+        say("  ", result.proposal)

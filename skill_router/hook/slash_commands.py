@@ -24,6 +24,7 @@ _RUN_SECONDS = TIMEOUT_S - 3
 _MAX_TYPED = 20_000
 _MAX_OUTPUT = 8_000
 _TEACH_OPTIONS = ("--not", "--project", "--last")
+_RULE_OPTIONS = ("--on", "--path", "--command")
 _QUOTES = ('""', "''", "“”", "‘’")
 _RUN_CLI = (
     "import sys; sys.path.append(sys.argv.pop(1)); "
@@ -58,6 +59,8 @@ def command_arguments(name: str, typed: str, session: str) -> list[str]:
         if words and not words[0].startswith("-"):
             words.insert(0, "--why-not")
         return ["explain", *in_session, *words]
+    if name == "teach" and any(word in _RULE_OPTIONS for word in words[:3]):
+        return ["teach", *_with_values_joined(words)]
     if name == "teach":
         return _teach_arguments(typed, in_session)
     return [name, *words] if name in ("mute", "unmute", "pin", "unpin", "doctor") else []
@@ -65,7 +68,8 @@ def command_arguments(name: str, typed: str, session: str) -> list[str]:
 
 def _teach_arguments(typed: str, in_session: list[str]) -> list[str]:
     """All that follows the skill and the options is one prompt, which needs no quotes."""
-    options, skill = set(), ""
+    options = set()
+    skill = ""
     while typed:
         word, rest = _first_word(typed)
         if word in _TEACH_OPTIONS:
@@ -88,6 +92,18 @@ def _teach_arguments(typed: str, in_session: list[str]) -> list[str]:
     where = ["--project"] if "--project" in options else []
     against = ["--not"] if "--not" in options else []
     return ["teach", skill, *against, prompt, *where]
+
+
+def _with_values_joined(words: list[str]) -> list[str]:
+    """The words after --on, --path or --command are one value, up to the next option of teach."""
+    arguments: list[str] = []
+    for word in words:
+        is_option = word in (*_TEACH_OPTIONS, *_RULE_OPTIONS, "--required")
+        if not is_option and len(arguments) > 1 and arguments[-2] in _RULE_OPTIONS:
+            arguments[-1] += f" {word}"
+        else:
+            arguments.append(word)
+    return arguments
 
 
 def _first_word(text: str) -> tuple[str, str]:

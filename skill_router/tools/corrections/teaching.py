@@ -1,17 +1,31 @@
-"""Make an example of a prompt, and write it into a manifest."""
+"""Make an example of a prompt, find its telling word, and write what is taught to a manifest."""
 
 from __future__ import annotations
 
-from skill_router.base.errors import RouterError
+import os
+import re
+
+from skill_router.base.errors import RouterError, UsageError
+from skill_router.base.shell import runs
+from skill_router.core.evidence.words.lexicon import is_ordinary, usage_of
+from skill_router.core.rules.triggers import PromptStems, cover
+from skill_router.core.skills.catalog import Catalog
+from skill_router.base import textfile
+from skill_router.core.skills.front_matter import MAX_SKILL_BYTES
+from skill_router.tools.validate.triggers import breadth_fault, can_fire
 from skill_router.base.redact import REMOVED, redact
 from skill_router.core.text import gate
 from skill_router.core.text.reading import read_prompt
-from skill_router.core.text.words import split_words
+from skill_router.core.text.words import content_stems, is_plainly_english, split_words
 from skill_router.tools.corrections.manifest_file import edit_manifest, texts_at
 from skill_router.tools.editors.yamledit import YamlEditor
 
 MAX_EXAMPLE_CHARACTERS = 1000
 _MAX_READ_CHARACTERS = 100_000
+_MAX_RULE_CHARACTERS = 200
+_TELLING_RARITY = 1.4  # fewer than 20 of 5,000 public skills use the word
+# CrashLoopBackOff, ECONNRESET, max_connections or TS2345, but not a commit's hash.
+_IDENTIFIER = re.compile(r"[a-z][A-Z]|[A-Z]{4}|[^\W\d]_[^\W\d]|^[A-Z]+\d{3,5}$")
 
 
 def example_from(text: str) -> str:
@@ -39,7 +53,8 @@ def example_from(text: str) -> str:
 
 def add_example(name: str, example: str, path: str, *, is_for: bool) -> bool:
     """Return False if it was there already. The same words on the other side are taken out."""
-    own, other = ("examples", "not_examples") if is_for else ("not_examples", "examples")
+    own = "examples" if is_for else "not_examples"
+    other = "not_examples" if is_for else "examples"
     words = split_words(example)
 
     def change(editor: YamlEditor) -> None:
@@ -48,5 +63,72 @@ def add_example(name: str, example: str, path: str, *, is_for: bool) -> bool:
         for text in texts_at(editor, ("skills", name, other)):
             if split_words(text) == words:
                 editor.remove(("skills", name, other), text)
+
+    return edit_manifest(path, change)
+
+
+def telling_word(example: str, name: str, catalog: Catalog) -> str:
+    """Return the word of an example that would make the best trigger; "" if none is safe."""
+    skill = catalog.skill(name)
+    prompt = read_prompt(example.replace(REMOVED, "."))
+    stems = PromptStems(list(prompt.tokens), prompt)
+    entry = catalog.manifest.skills.get(name)
+    if skill is None or (entry and any(cover(stems, trigger) for trigger in entry.triggers)):
+        return ""
+    own = set(content_stems(textfile.read_text(skill.path, MAX_SKILL_BYTES, "utf-8")))
+    others = [other for other in catalog.skills() if catalog.original(other.name) != name]
+    taken = {stem for other in others for stem in content_stems(other.description)}
+    is_english = is_plainly_english(split_words(example))
+
+    merits = {}
+    for piece in prompt.typed.split():
+        word = piece.strip(".,;:!?()[]{}<>\"'`*“”‘’¿¡")
+        its_stems = content_stems(word)
+        # A path, an address or a number belongs to this one prompt.
+        if not its_stems or not re.fullmatch(r"[^\W\d]\w{2,39}", word):
+            continue
+        is_own = own.issuperset(its_stems)
+        is_identifier = bool(_IDENTIFIER.search(word))
+        rarity = max(usage_of(stem).rarity for stem in its_stems)
+        is_rare = is_english and word.isalpha() and rarity >= _TELLING_RARITY
+        is_telling = is_identifier or is_rare or (is_own and not is_ordinary(rarity))
+        if is_telling and not taken.issuperset(its_stems):
+            merits[word] = (is_own + is_identifier, is_identifier, rarity)
+    for word in sorted(merits, key=merits.__getitem__, reverse=True):
+        found = cover(stems, word)
+        if found and not found.negated and not breadth_fault(word):
+            return word
+    return ""
+
+
+def rule_from(key: str, text: str, root: str) -> str:
+    """Return an item for the manifest's list `key`, or refuse one that must not or cannot work."""
+    item = text.strip() if key == "paths" else " ".join(text.split())
+    if not item or len(item) > _MAX_RULE_CHARACTERS:
+        raise UsageError(f"--on, --path and --command take 1 to {_MAX_RULE_CHARACTERS} characters.")
+    if key == "paths":
+        item = item.removeprefix(os.path.join(root, ""))
+    if redact(item) != item or REMOVED in item:
+        raise RouterError("that looks like a key or a password, so it is not kept. Leave it out.")
+    if key == "triggers" and not can_fire(item):
+        raise RouterError(f"'{item}' holds only filler words, so it cannot fire. Name the subject.")
+    if key == "commands" and not runs(item, item):
+        raise RouterError(f"'{item}' is not how one command starts. Give such as 'git commit'.")
+    return item
+
+
+def add_rules(name: str, rules: dict[str, list[str]], path: str, *, required: bool) -> bool:
+    """Add each item to its list in the skill's entry. Return False if all were there already."""
+
+    def change(editor: YamlEditor) -> None:
+        for key, items in rules.items():
+            for item in items:
+                editor.append(("skills", name, key), item)
+                if key == "triggers":
+                    editor.remove(("skills", name, "never_on"), item)
+                elif key == "never_on":
+                    editor.remove(("skills", name, "triggers"), item)
+        if required:
+            editor.set(("skills", name, "required"), True)
 
     return edit_manifest(path, change)

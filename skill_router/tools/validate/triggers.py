@@ -56,6 +56,10 @@ def watch_problems(manifests: list[Manifest]) -> Iterator[Problem]:
             yield Problem(entry.manifest, entry.line, message, "warning")
 
 
+def can_fire(trigger: str) -> bool:
+    return bool(content_stems(trigger)) or is_phrase(split_words(trigger))
+
+
 def breadth_fault(trigger: str) -> str:
     """Return the end of a sentence that says how the trigger is too broad, or "" if it is not."""
     remedy = "Use words that only such requests have, or an example: skill-router teach"
@@ -101,7 +105,7 @@ def _ordinary_prompts() -> dict[str, PromptStems]:
 
 
 def _fault(trigger: str, owner: SkillEntry | Task) -> str:
-    if not content_stems(trigger) and not is_phrase(split_words(trigger)):
+    if not can_fire(trigger):
         return "can never fire: it holds only filler words. Name the subject."
     if isinstance(owner, SkillEntry) and not owner.auto:
         return _SWITCHED_OFF

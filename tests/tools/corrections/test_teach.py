@@ -106,6 +106,10 @@ def test_last_does_not_fall_back_on_an_older_prompt(home):
         (("s3-hosting", "word " * 400), 1, "1,000 characters"),
         (("s3-hosting",), 2, "--last"),
         (("s3-hosting", BROCHURE, "--last"), 2, "--last"),
+        (("s3-hosting", "--command", "git", "commit"), 2, "in quotes"),
+        (("s3-hosting", "--command", "make && make install"), 1, "one command"),
+        (("s3-hosting", "--on", "ghp_abcdefghij0123456789"), 1, "a key or a password"),
+        (("s3-hosting", "--on", "please"), 1, "filler"),
     ],
 )
 def test_what_cannot_be_taught_is_not_written(home, args, status, fragment):
@@ -133,3 +137,42 @@ def test_the_hook_finds_an_example_among_many(home, example, prompt):
     others = [f"ship the {number}th brochure" for number in range(100)]
     home.manifest(json.dumps({"skills": {"s3-hosting": {"examples": [*others, example]}}}))
     assert "The body of s3-hosting" in home.context(prompt)
+
+
+def test_the_telling_word_is_proposed_and_carries_to_other_wordings(home):
+    home.skill("k8s-care", "Look after workloads on a cluster")
+    prompt = "the gateway pod is in CrashLoopBackOff"
+    command = "skill-router teach k8s-care --on CrashLoopBackOff\n"
+    assert command in home.cli("route", prompt, "--why-not", "k8s-care").stdout
+    assert teach(home, "k8s-care", prompt).endswith(command)
+    teach(home, *command.split()[2:])
+    assert "The body of k8s-care" in home.context("why is my router stuck in CrashLoopBackOff?")
+    assert "--on" not in teach(home, "k8s-care", "the worker went into CrashLoopBackOff")
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "make the tests pass and update the README",
+        "log in with password=HunterTwoSecret",
+        "look at commit 3fa9c1e in src/MyWidget.tsx",
+        "put the kafka offsets on the page",
+    ],
+)
+def test_no_ordinary_word_no_secret_and_no_other_skills_word_is_proposed(home, prompt):
+    assert "--on" not in teach(home, "s3-hosting", prompt)
+
+
+def test_triggers_paths_and_commands_are_written(home):
+    site = f"{home.project}/site/**"
+    teach(home, "s3-hosting", "--path", site, "--command", "aws  s3 sync", "--required")
+    assert "fires on almost everything" in teach(home, "s3-hosting", "--on", "fix")
+    teach(home, "s3-hosting", "--not", "--on", "fix")
+    home.prompt("/skill-router:teach s3-hosting --on flyer site --command git push --force")
+    assert entry(home.skills) == {
+        "paths": ["site/**"],
+        "commands": ["aws s3 sync", "git push --force"],
+        "required": True,
+        "never_on": ["fix"],
+        "triggers": ["flyer site"],
+    }
