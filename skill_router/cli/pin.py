@@ -28,11 +28,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     catalog = open_library(host=args.host).catalog
-    names = list(dict.fromkeys(installed_skill(word, catalog) for word in args.skills))
-    for skill in filter(None, map(catalog.skill, names)):
-        if skill.hidden:
-            cause = skill.hidden.rstrip(".")
-            raise RouterError(f"'{skill.name}' is never delivered: {cause}. Change that first.")
+    names = list(dict.fromkeys(_deliverable(word, catalog) for word in args.skills))
     path = manifest_to_edit(catalog.layout, in_project=args.project)
     pin(names, path)
     if args.project:
@@ -54,6 +50,14 @@ def run(args: Namespace) -> int:
         _show_obstacles(name, library.catalog, args.host)
     say("To undo: ", command_line("unpin", *names, host=args.host, in_project=args.project))
     return 1 if idle else 0
+
+
+def _deliverable(word: str, catalog: Catalog) -> str:
+    name = installed_skill(word, catalog)
+    if (skill := catalog.skill(name)) and skill.hidden:
+        cause = skill.hidden.rstrip(".")
+        raise RouterError(f"'{name}' is never delivered: {cause}. Change that first.")
+    return name
 
 
 def _show_costs(costs: dict[str, Cost], in_force: list[str], library: Library) -> None:

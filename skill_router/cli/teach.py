@@ -6,7 +6,6 @@ import os
 import sys
 from argparse import ArgumentParser, Namespace
 from functools import partial
-from typing import Any
 
 from skill_router.base import places, textfile
 from skill_router.base.errors import UsageError
@@ -21,15 +20,21 @@ from skill_router.core.text import gate
 from skill_router.core.trace import Trace
 from skill_router.core.turn import TRACED_PROMPT_CHARACTERS, take_turn
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, start_folder
+from skill_router.tools.corrections.bars import bars_on
 from skill_router.tools.corrections.commands import command_line, installed_skill
 from skill_router.tools.corrections.manifest_file import manifest_to_edit
-from skill_router.tools.corrections.teaching import add_example, add_rules, example_from, rule_from, telling_word
-from skill_router.tools.corrections.bars import bars_on
-from skill_router.tools.validate.triggers import breadth_fault
+from skill_router.tools.corrections.teaching import (
+    add_example,
+    add_rules,
+    example_from,
+    rule_from,
+    telling_word,
+)
 from skill_router.tools.explain.routed_prompt import RoutedPrompt, is_shortened, kept_text
 from skill_router.tools.explain.view import outcome_of
 from skill_router.tools.explain.why_not import why_not
 from skill_router.tools.setup.git import warn_if_ignored
+from skill_router.tools.validate.triggers import breadth_fault
 
 EXAMPLES = [
     'skill-router teach s3-cloudfront "put the brochure online"',

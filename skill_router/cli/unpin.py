@@ -6,6 +6,7 @@ from argparse import Namespace
 
 from skill_router.base.terminal import Styled, one_line, print_json, say
 from skill_router.cli.pin import configure as configure
+from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import open_library
 from skill_router.tools.corrections.commands import command_line, installed_skill
 from skill_router.tools.corrections.manifest_file import (
@@ -38,11 +39,15 @@ def run(args: Namespace) -> int:
     elif not still:
         say(f"Nothing to do: {some_names(names)} is not pinned.")
     for name in still:
-        for other in manifests_saying(name, catalog, always=True):
-            say(Styled("Still pinned: ", "yellow"), one_line(f"{name}, by {other}"))
-            in_project = other == project_manifest(catalog.layout)
-            if in_project or other == user_manifest():
-                say("  ", command_line("unpin", name, host=args.host, in_project=in_project))
-            if other != user_manifest():
-                say("  For you alone: ", command_line("mute", name, host=args.host))
+        _show_other_pins(name, catalog, args.host)
     return 1 if still else 0
+
+
+def _show_other_pins(name: str, catalog: Catalog, host: str) -> None:
+    for path in manifests_saying(name, catalog, always=True):
+        say(Styled("Still pinned: ", "yellow"), one_line(f"{name}, by {path}"))
+        in_project = path == project_manifest(catalog.layout)
+        if in_project or path == user_manifest():
+            say("  ", command_line("unpin", name, host=host, in_project=in_project))
+        if path != user_manifest():
+            say("  For you alone: ", command_line("mute", name, host=host))

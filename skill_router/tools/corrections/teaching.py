@@ -6,26 +6,28 @@ import os
 import re
 
 from skill_router.base.errors import RouterError, UsageError
+from skill_router.base.redact import REMOVED, redact
 from skill_router.base.shell import runs
+from skill_router.core.delivery.context import body_or_nothing
 from skill_router.core.evidence.words.lexicon import is_ordinary, usage_of
 from skill_router.core.rules.triggers import PromptStems, cover
 from skill_router.core.skills.catalog import Catalog
-from skill_router.base import textfile
-from skill_router.core.skills.front_matter import MAX_SKILL_BYTES
-from skill_router.tools.validate.triggers import breadth_fault, can_fire
-from skill_router.base.redact import REMOVED, redact
 from skill_router.core.text import gate
 from skill_router.core.text.reading import read_prompt
 from skill_router.core.text.words import content_stems, is_plainly_english, split_words
 from skill_router.tools.corrections.manifest_file import edit_manifest, texts_at
 from skill_router.tools.editors.yamledit import YamlEditor
+from skill_router.tools.validate.triggers import breadth_fault, can_fire
 
 MAX_EXAMPLE_CHARACTERS = 1000
 _MAX_READ_CHARACTERS = 100_000
 _MAX_RULE_CHARACTERS = 200
 _TELLING_RARITY = 1.4  # fewer than 20 of 5,000 public skills use the word
+_TELLING_TOPICALITY = -0.3  # above "weird" and "Tuesday", which are rare but no subject
+_BONUS = 3  # more than any rarity
+_PUNCTUATION = ".,;:!?()[]{}<>\"'`*“”‘’¿¡"
 # CrashLoopBackOff, ECONNRESET, max_connections or TS2345, but not a commit's hash.
-_IDENTIFIER = re.compile(r"[a-z][A-Z]|[A-Z]{4}|[^\W\d]_[^\W\d]|^[A-Z]+\d{3,5}$")
+_IDENTIFIER = re.compile(r"[a-z][A-Z]|[A-Z]{6}|[^\W\d]_[^\W\d]|^[A-Z]+\d{3,5}$")
 
 
 def example_from(text: str) -> str:
@@ -69,36 +71,46 @@ def add_example(name: str, example: str, path: str, *, is_for: bool) -> bool:
 
 def telling_word(example: str, name: str, catalog: Catalog) -> str:
     """Return the word of an example that would make the best trigger; "" if none is safe."""
-    skill = catalog.skill(name)
     prompt = read_prompt(example.replace(REMOVED, "."))
     stems = PromptStems(list(prompt.tokens), prompt)
     entry = catalog.manifest.skills.get(name)
-    if skill is None or (entry and any(cover(stems, trigger) for trigger in entry.triggers)):
+    if entry and any(cover(stems, trigger) for trigger in entry.triggers):
         return ""
-    own = set(content_stems(textfile.read_text(skill.path, MAX_SKILL_BYTES, "utf-8")))
-    others = [other for other in catalog.skills() if catalog.original(other.name) != name]
-    taken = {stem for other in others for stem in content_stems(other.description)}
+    own: set[str] = set()
+    of_others: set[str] = set()
+    for skill in catalog.skills():
+        if catalog.original(skill.name) == name:
+            own.update(content_stems(f"{skill.description} {body_or_nothing(skill, '')}"))
+        else:
+            of_others.update(content_stems(skill.description))
     is_english = is_plainly_english(split_words(example))
 
-    merits = {}
-    for piece in prompt.typed.split():
-        word = piece.strip(".,;:!?()[]{}<>\"'`*“”‘’¿¡")
-        its_stems = content_stems(word)
-        # A path, an address or a number belongs to this one prompt.
-        if not its_stems or not re.fullmatch(r"[^\W\d]\w{2,39}", word):
-            continue
-        is_own = own.issuperset(its_stems)
-        is_identifier = bool(_IDENTIFIER.search(word))
-        rarity = max(usage_of(stem).rarity for stem in its_stems)
-        is_rare = is_english and word.isalpha() and rarity >= _TELLING_RARITY
-        is_telling = is_identifier or is_rare or (is_own and not is_ordinary(rarity))
-        if is_telling and not taken.issuperset(its_stems):
-            merits[word] = (is_own + is_identifier, is_identifier, rarity)
+    words = [piece.strip(_PUNCTUATION) for piece in prompt.typed.split()]
+    merits = {word: _merit(word, own, is_english=is_english) for word in words}
     for word in sorted(merits, key=merits.__getitem__, reverse=True):
+        if not merits[word] or of_others.issuperset(content_stems(word)):
+            continue
         found = cover(stems, word)
         if found and not found.negated and not breadth_fault(word):
             return word
     return ""
+
+
+def _merit(word: str, own_stems: set[str], *, is_english: bool) -> float:
+    """Return how well a word tells a skill's requests from others; 0 if it does not."""
+    stems = content_stems(word)
+    # A path, an address or a number belongs to one prompt.
+    if not stems or not re.fullmatch(r"[^\W\d]\w{2,39}", word):
+        return 0
+    usage = max(map(usage_of, stems), key=lambda usage: usage.rarity)
+    is_own = own_stems.issuperset(stems)
+    is_identifier = bool(_IDENTIFIER.search(word))
+    if is_ordinary(usage.rarity):
+        return 0
+    if is_own or is_identifier:
+        return usage.rarity + _BONUS * (is_own + is_identifier)
+    is_term = usage.rarity >= _TELLING_RARITY and usage.topicality >= _TELLING_TOPICALITY
+    return usage.rarity if is_term and is_english and word.isalpha() else 0
 
 
 def rule_from(key: str, text: str, root: str) -> str:

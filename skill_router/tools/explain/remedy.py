@@ -21,7 +21,7 @@ from skill_router.tools.corrections.manifest_file import (
     user_manifest,
 )
 from skill_router.tools.corrections.muting import with_unmuted
-from skill_router.tools.corrections.teaching import example_from
+from skill_router.tools.corrections.teaching import example_from, telling_word
 from skill_router.tools.editors.yamltext import as_yaml
 from skill_router.tools.explain.routed_prompt import RoutedPrompt
 from skill_router.tools.validate.triggers import breadth_fault
@@ -120,7 +120,7 @@ class _RemedyFinder:
         if self._wanted.kind == "task":
             yield from self._as_trigger(example)
             return
-        yield self._as_example(example)
+        yield self._as_example(example) + self._on_telling_word(example)
         trace = self._case.trace
         is_named = any(step.tier == "names" and step.decided for step in trace.steps)
         if is_named and trace.route.skills and self._wanted.name not in trace.route.skills:
@@ -158,6 +158,17 @@ class _RemedyFinder:
         if len(kept) < len(entry.not_examples):
             changes.append(_KeyChange(path, wanted, "not_examples", kept, command))
         return changes
+
+    def _on_telling_word(self, example: str) -> list[_KeyChange]:
+        """Add the word that would carry the example to other wordings, if it works by itself."""
+        name = self._wanted.name
+        word = telling_word(example, name, self._catalog)
+        path = self._manifest_for(name)
+        in_project = path != user_manifest()
+        command = command_line("teach", name, "--on", word, host=self._host, in_project=in_project)
+        triggers = [*self._entry(path, name).triggers, word]
+        change = _KeyChange(path, self._wanted, "triggers", triggers, command)
+        return [change] if word and self.works([*self.lifts(), change]) else []
 
     def _as_trigger(self, example: str) -> Iterator[list[_KeyChange]]:
         """Yield the prompt as a trigger if it is narrow enough, since a task has no examples."""
