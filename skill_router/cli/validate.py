@@ -25,7 +25,11 @@ def configure(parser: ArgumentParser) -> None:
         metavar="PATH",
         help="check only this manifest, with the skills beside it, or this folder",
     )
-    parser.add_argument("--strict", action="store_true", help="exit 1 on warnings too")
+    parser.add_argument(
+        "--strict",
+        action="store_true",
+        help="also judge how descriptions are written, and exit 1 on warnings",
+    )
     add_library_options(parser)
     add_json_option(parser)
 
@@ -33,10 +37,11 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     catalog = library_from(args).catalog
     if args.paths:
-        problems = problems_at(args.paths, catalog.layout)
+        problems = problems_at(args.paths, catalog.layout, strict=args.strict)
         checked = ", ".join(args.paths)
     else:
-        problems = ([] if args.starter else read_settings()[1]) + library_problems(catalog)
+        problems = [] if args.starter else read_settings()[1]
+        problems = problems + library_problems(catalog, strict=args.strict)
         manifests = [place for place in catalog.layout.manifests if os.path.exists(place.path)]
         checked = (
             f"{counted(len(catalog.names()), 'skill')}, {counted(len(catalog.tasks), 'task')} "

@@ -1,22 +1,50 @@
-"""Names and paths that lead to nothing that can be delivered."""
+"""Names and paths that lead to nothing that can be delivered, to two things, or round a cycle."""
 
 from __future__ import annotations
 
 import difflib
 import os
 from collections.abc import Iterator
+from itertools import islice
 
 from skill_router.base.errors import Problem, did_you_mean
+from skill_router.base.yamlfile import Fields, Items, Node, Text
+from skill_router.core.delivery.order import cycle_problem
 from skill_router.core.rules.muting import EXCEPT, is_glob
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.index.source_index import spelling
+from skill_router.core.skills.manifest import read_document
 from skill_router.core.skills.manifests import skill_file_at
-from skill_router.core.skills.model import Declared, Manifest, SkillEntry
-from skill_router.tools.validate.lines import Lines
+from skill_router.core.skills.model import Declared, Manifest, SkillEntry, Task
 
 # Each hint compares the name with every known one.
 _MAX_COMPARISONS = 500_000
 _TYPO_LIKENESS = 0.88
+_MAX_CYCLES = 200
+
+
+class Lines:
+    """Finds the line of a manifest's value. The compiled manifest keeps only its entry's."""
+
+    def __init__(self) -> None:
+        self._documents: dict[str, Node | None] = {}
+
+    def of(self, entry: SkillEntry | Task, key: str, value: str = "") -> int:
+        """The line of an entry's `key`, or of `value` under it; failing that, the entry's own."""
+        if entry.manifest not in self._documents:
+            self._documents[entry.manifest] = read_document(entry.manifest)
+        node = self._documents[entry.manifest]
+        for name in ("tasks" if isinstance(entry, Task) else "skills", entry.name, key):
+            node = node.field(name) if isinstance(node, Fields) else None
+        for item in node if isinstance(node, Items) else [node]:
+            if isinstance(item, Text) and (not value or _holds(item, value)):
+                return item.line
+        return entry.line
+
+
+def _holds(item: Text, value: str) -> bool:
+    """Several names may share one item, parted by commas."""
+    return item == value or value in map(str.strip, item.split(","))
 
 
 class References:
@@ -135,3 +163,70 @@ class References:
     def _can_afford(self, known: list[str]) -> bool:
         self._comparisons += len(known)
         return self._comparisons <= _MAX_COMPARISONS
+
+
+def shadow_problems(catalog: Catalog, manifests: list[Manifest]) -> Iterator[Problem]:
+    for name, path in catalog.shadowed():
+        if winner := _winner_over(path, name, catalog):
+            message = f"'{name}' is shadowed by {winner} and never used. Rename or remove one."
+            yield Problem(path, 0, message, "warning")
+    lines = Lines()
+    for entry in (entry for manifest in manifests for entry in manifest.skills.values()):
+        if entry.path and (winner := _winner_over(skill_file_at(entry.path), entry.name, catalog)):
+            message = (
+                f"the path of '{entry.name}' is shadowed by {winner} and never used. "
+                "Rename the entry, or remove its path."
+            )
+            yield Problem(entry.manifest, lines.of(entry, "path"), message, "warning")
+
+
+def alias_problems(catalog: Catalog, manifests: list[Manifest]) -> Iterator[Problem]:
+    lines = Lines()
+    for entry in (entry for manifest in manifests for entry in manifest.skills.values()):
+        for alias in entry.aliases if catalog.skill(entry.name) else ():
+            if fault := _alias_fault(alias, entry.name, catalog):
+                message = f"alias '{alias}' of '{entry.name}' {fault}. Choose another."
+                yield Problem(entry.manifest, lines.of(entry, "aliases", alias), message, "warning")
+
+
+def _winner_over(path: str, name: str, catalog: Catalog) -> str:
+    skill = catalog.skill(name)
+    is_other_file = skill and os.path.realpath(skill.path) != os.path.realpath(path)
+    return skill.path if skill and is_other_file else ""
+
+
+def _alias_fault(alias: str, name: str, catalog: Catalog) -> str:
+    form = spelling(alias)
+    if not form:
+        return "has no letter or digit, so no prompt can match it"
+    meanings = catalog.spelt(form)
+    others = ", ".join(f"'{other}'" for other in meanings[:5] if other != name)
+    if others and name not in meanings:
+        return f"is the name of {others}, which wins"
+    return f"also means {others}, so the router has to ask which" if others else ""
+
+
+def cycle_problems(catalog: Catalog) -> list[Problem]:
+    """Return dependency cycles. Removing every edge that is reported leaves none."""
+    return list(islice(_cycles(catalog), _MAX_CYCLES))
+
+
+def _cycles(catalog: Catalog) -> Iterator[Problem]:
+    done: set[str] = set()
+    for root in catalog.skills():
+        path = {} if root.name in done else {root.name: (root, iter(root.depends_on))}
+        while path:
+            skill, remaining = path[next(reversed(path))]
+            declared = next(remaining, None)
+            if declared is None:
+                done.add(path.popitem()[0])
+                continue
+            needed = catalog.resolve(declared[0], near=skill.name)
+            if needed is None or needed.name in done:
+                continue
+            if needed.name not in path:
+                path[needed.name] = needed, iter(needed.depends_on)
+            # A skill that "requires" the package it is named after means the package.
+            elif needed is not skill or declared[1] != skill.path:
+                names = list(path)
+                yield cycle_problem(names[names.index(needed.name) :], declared)

@@ -13,6 +13,7 @@ from skill_router.base.terminal import shorten
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.model import Skill
 from skill_router.core.skills.skill_file import DEPENDENCY_KEYS, KEYWORD_KEYS, SkillFile, read_skill
+from skill_router.tools.validate.writing import missing_occasion, unfinished_parts
 
 _KEYS = (
     *("name", "description", "when_to_use", "disable-model-invocation", "user-invocable"),
@@ -26,7 +27,7 @@ _MAX_KEYS_SHOWN = 12
 _OTHERS_ORIGINS = ("plugin", "managed", "synced")  # whose files are not the user's to mend
 
 
-def skill_file_problems(catalog: Catalog) -> Iterator[Problem]:
+def skill_file_problems(catalog: Catalog, *, strict: bool) -> Iterator[Problem]:
     for skill in catalog.skills():
         is_own = skill.origin not in _OTHERS_ORIGINS
         try:
@@ -34,9 +35,14 @@ def skill_file_problems(catalog: Catalog) -> Iterator[Problem]:
         except files.UnreadableFile as error:
             yield Problem(skill.path, 0, error.reason, "error" if is_own else "warning")
             continue
-        if is_own:
-            for line, message in (*_faults(skill, file, catalog), *_host_losses(file)):
-                yield Problem(skill.path, line, message, "warning")
+        if not is_own:
+            continue
+        faults = [*_faults(skill, file, catalog), *_host_losses(file)]
+        faults += unfinished_parts(skill, file, catalog.layout.project)
+        if strict:
+            faults += missing_occasion(skill, file, catalog)
+        for line, message in faults:
+            yield Problem(skill.path, line, message, "warning")
 
 
 def unread_file_problems(catalog: Catalog) -> Iterator[Problem]:

@@ -1,4 +1,4 @@
-"""Triggers that can never fire, or that fire on prompts that need no skill."""
+"""Triggers and examples that can never count, and triggers that fire on ordinary prompts."""
 
 from __future__ import annotations
 
@@ -9,9 +9,10 @@ from pathlib import Path
 from skill_router.base.errors import Problem
 from skill_router.core.rules.triggers import PromptStems, cover, is_phrase
 from skill_router.core.skills.model import Manifest, SkillEntry, Task
+from skill_router.core.text import gate
 from skill_router.core.text.tokens import own_tokens
 from skill_router.core.text.words import content_stems, split_words, stems_of_word
-from skill_router.tools.validate.lines import Lines
+from skill_router.tools.validate.references import Lines
 
 _SWITCHED_OFF = "can never fire while 'auto' is false. Remove one of the two."
 _ORDINARY_PROMPTS = Path(__file__).with_name("ordinary_prompts.txt")
@@ -58,6 +59,25 @@ def watch_problems(manifests: list[Manifest]) -> Iterator[Problem]:
 
 def can_fire(trigger: str) -> bool:
     return bool(content_stems(trigger)) or is_phrase(split_words(trigger))
+
+
+def example_problems(manifests: list[Manifest]) -> Iterator[Problem]:
+    lines = Lines()
+    for manifest in manifests:
+        for entry in manifest.skills.values():
+            for example in entry.examples:
+                if fault := _example_fault(example, entry):
+                    message = f"example '{example}' of '{entry.name}' can never count: {fault}"
+                    line = lines.of(entry, "examples", example)
+                    yield Problem(entry.manifest, line, message, "warning")
+
+
+def _example_fault(example: str, entry: SkillEntry) -> str:
+    if gated := gate.gate(example):
+        return f"it is {gate.describe(gated)}, which is not routed. Write the request in words."
+    if split_words(example) in map(split_words, entry.not_examples):
+        return "it is in not_examples too. Remove one of the two."
+    return ""
 
 
 def breadth_fault(trigger: str) -> str:

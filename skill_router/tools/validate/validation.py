@@ -9,17 +9,19 @@ from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.index.refresh import WaitLimits
 from skill_router.core.skills.manifests import load_manifests
 from skill_router.core.skills.model import Layout, ManifestFile, Source
-from skill_router.tools.validate.clashes import alias_problems, shadow_problems
-from skill_router.tools.validate.cycles import cycle_problems
-from skill_router.tools.validate.examples import example_problems
-from skill_router.tools.validate.lookalikes import lookalike_problems
-from skill_router.tools.validate.references import References
+from skill_router.tools.validate.references import (
+    References,
+    alias_problems,
+    cycle_problems,
+    shadow_problems,
+)
 from skill_router.tools.validate.skill_files import skill_file_problems, unread_file_problems
-from skill_router.tools.validate.triggers import trigger_problems, watch_problems
+from skill_router.tools.validate.triggers import example_problems, trigger_problems, watch_problems
+from skill_router.tools.validate.versions import overlap_problems
 
 
-def library_problems(catalog: Catalog) -> list[Problem]:
-    """By file and line."""
+def library_problems(catalog: Catalog, *, strict: bool = False) -> list[Problem]:
+    """Return them by file and line. `strict` adds advice on how descriptions are written."""
     # One at a time, since merging forgets which file said what.
     manifests = [load_manifests((place,)) for place in catalog.layout.manifests]
     references = References(catalog)
@@ -33,20 +35,20 @@ def library_problems(catalog: Catalog) -> list[Problem]:
         *trigger_problems(manifests),
         *watch_problems(manifests),
         *example_problems(manifests),
-        *skill_file_problems(catalog),
+        *skill_file_problems(catalog, strict=strict),
         *unread_file_problems(catalog),
-        *lookalike_problems(catalog),
+        *overlap_problems(catalog),
     ]
     return sorted(dict.fromkeys(problems), key=lambda problem: (problem.path, problem.line))
 
 
-def problems_at(paths: list[str], installed: Layout) -> list[Problem]:
+def problems_at(paths: list[str], installed: Layout, *, strict: bool = False) -> list[Problem]:
     """Those of some manifests or folders. They may refer to the skills that are installed."""
     paths = [os.path.abspath(path) for path in paths]
     for path in paths:
         if not os.path.exists(path):
             raise RouterError(f"{path}: does not exist. Name a manifest or a folder of skills.")
-    sources = {source.folder: source for source in map(_source_at, paths)}
+    sources = {source.folder: source for source in map(source_at, paths)}
     known = {place.path: place for place in installed.manifests}
     given = [_manifest_at(path) for path in paths]
     manifests = {path: known.get(path, ManifestFile(path)) for path in given}
@@ -61,7 +63,7 @@ def problems_at(paths: list[str], installed: Layout) -> list[Problem]:
     inside = tuple(os.path.join(folder, "") for folder in sources)
     return [
         problem
-        for problem in library_problems(catalog)
+        for problem in library_problems(catalog, strict=strict)
         if problem.path in manifests or _is_skill_in(problem.path, inside, catalog)
     ]
 
@@ -81,7 +83,8 @@ def _is_skill_in(path: str, folders: tuple[str, ...], catalog: Catalog) -> bool:
     return nearest in folders if nearest else path.startswith(folders)
 
 
-def _source_at(path: str) -> Source:
+def source_at(path: str) -> Source:
+    """Return the skill, or the folder of skills, that a path on the command line means."""
     folder = path if os.path.isdir(path) else os.path.dirname(path)
     is_one_skill = os.path.isfile(os.path.join(folder, "SKILL.md"))
     return Source("skill" if is_one_skill else "skills", folder, "user")

@@ -6,8 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skill_router.core.skills.library import open_library
-from skill_router.tools.validate.lookalikes import MIN_OVERLAP, lookalike_problems
 from skill_router.tools.validate.validation import library_problems
+from skill_router.tools.validate.versions import MIN_OVERLAP, find_overlaps
 from tests.support.home import write, write_skill
 
 
@@ -245,7 +245,7 @@ def test_the_shortcut_finds_lookalikes_just_when_comparing_all_pairs_does(home, 
     for name, words in zip(("one", "two", "three"), sets, strict=True):
         home.skill(name, " ".join(sorted(words)))
     alike = any(len(a & b) / len(a | b) >= MIN_OVERLAP for a, b in combinations(sets, 2))
-    assert any(lookalike_problems(open_library().catalog)) == alike
+    assert any(find_overlaps(open_library().catalog)) == alike
 
 
 def test_a_given_manifest_sees_its_neighbours_and_leaves_the_rest_alone(home):

@@ -1,0 +1,102 @@
+"""Skills that share a name, or whose descriptions are too alike for a prompt to tell apart."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from skill_router.base.errors import Problem
+from skill_router.base.record import Record
+from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.index.source_index import spelling
+from skill_router.core.skills.model import Skill
+from skill_router.core.text.words import content_stems
+
+MIN_OVERLAP = 0.75  # shared words, out of all the words of the two
+_MAX_COMPARED_PER_WORD = 50
+_MAX_NAMED = 8
+_VERSION_SUFFIX = re.compile(r"-(?:v\d[-\d]*|old|copy(?:-\d+)?|legacy|backup|bak)$")
+
+
+class Overlap(Record):
+    kind: str  # "copies", "name" or "alike"
+    skills: tuple[str, ...]
+    reason: str  # the end of a sentence that starts with their names
+
+
+def find_overlaps(catalog: Catalog) -> list[Overlap]:
+    """Return those among the skills that may come without being named."""
+    skills = [skill for skill in catalog.skills() if not skill.hidden]
+    skills = [skill for skill in skills if catalog.is_automatic(skill.name)]
+    by_name: dict[str, list[str]] = {}
+    for skill in skills:
+        by_name.setdefault(_plain_name(skill), []).append(skill.name)
+    overlaps = []
+    for names in by_name.values():
+        if len(names) < 2:
+            continue
+        if len(set(map(catalog.original, names))) == 1:
+            reason = "are copies of one text, and the host lists each"
+            overlaps.append(Overlap("copies", tuple(names), reason))
+        else:
+            reason = "have the same name, so they may be versions of one skill"
+            overlaps.append(Overlap("name", tuple(names), reason))
+    for skill, other, share in _lookalikes(skills, catalog):
+        if _plain_name(skill) != _plain_name(other):
+            reason = (
+                f"are too alike to tell apart: their descriptions share {share:.0%} of their words"
+            )
+            overlaps.append(Overlap("alike", (skill.name, other.name), reason))
+    return overlaps
+
+
+def overlap_problems(catalog: Catalog) -> Iterator[Problem]:
+    for overlap in find_overlaps(catalog):
+        names = [f"'{name}'" for name in overlap.skills[:_MAX_NAMED]]
+        if len(overlap.skills) > _MAX_NAMED:
+            names.append(f"{len(overlap.skills) - _MAX_NAMED} more")
+        remedy = "Keep one, and remove or mute the rest."
+        if overlap.kind == "copies":  # a mute would silence them all
+            remedy = "Remove all but one."
+        elif overlap.kind == "alike":
+            remedy = "Say how they differ, or give one 'auto: false'."
+        message = f"{', '.join(names[:-1])} and {names[-1]} {overlap.reason}. {remedy}"
+        skills = list(filter(None, map(catalog.skill, overlap.skills)))
+        own = next((skill for skill in skills if not skill.plugin_root), skills[0])
+        yield Problem(own.path, 0, message, "warning")
+
+
+def _plain_name(skill: Skill) -> str:
+    """Return its name without a plugin's or a version. A folder of commands is part of it."""
+    name = skill.name
+    if skill.plugin_root or skill.path.endswith("SKILL.md"):
+        name = name.split(":", 1)[-1]
+    return _VERSION_SUFFIX.sub("", spelling(name)) or name
+
+
+def _lookalikes(skills: list[Skill], catalog: Catalog) -> Iterator[tuple[Skill, Skill, float]]:
+    """Yield each skill once, with the first that it resembles and the share of words in common."""
+    words = {}
+    for skill in skills:
+        entry = catalog.manifest.skills.get(skill.name)
+        text = " ".join((skill.description, *(entry.triggers if entry else ())))
+        words[skill.name] = frozenset(content_stems(text))
+    counts = Counter(stem for stems in words.values() for stem in stems)
+    holders: dict[str, list[Skill]] = {}
+    for skill in skills:
+        stems = words[skill.name]
+        # Two sets that overlap this much share one of their rarest words, so only those are
+        # looked up. That spares comparing every pair.
+        by_rarity = sorted(stems, key=lambda stem: (counts[stem], stem))
+        rarest = by_rarity[: len(stems) - math.ceil(MIN_OVERLAP * len(stems)) + 1]
+        rivals = (o for stem in rarest for o in holders.get(stem, ())[:_MAX_COMPARED_PER_WORD])
+        for other in rivals:
+            share = len(stems & words[other.name]) / len(stems | words[other.name])
+            if share >= MIN_OVERLAP:
+                yield skill, other, share
+                break
+        else:
+            for stem in rarest:
+                holders.setdefault(stem, []).append(skill)
