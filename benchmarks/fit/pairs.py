@@ -17,7 +17,7 @@ from benchmarks.replay.scoring import replay
 from benchmarks.scratch import REPO
 from skill_router.core import local
 from skill_router.core.evidence.habits.memory import Memory
-from skill_router.tools.eval.player import Player
+from skill_router.tools.eval.history import Player
 
 REASONABLE = 0.6  # the truth of a skill that is labelled as reasonable but not needed
 MID_CONVERSATION = 0.04  # the share of tidy prompts that are put after an unrelated answer

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
@@ -10,21 +11,25 @@ from skill_router.base.terminal import Styled, one_line, print_json, warn
 from skill_router.cli.options import add_json_option, add_library_options, library_from
 from skill_router.core.settings import CHOICES, read_settings
 from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.index.refresh import WaitLimits
 from skill_router.core.skills.library import Library
+from skill_router.core.skills.model import Skill
 from skill_router.core.trace import LlmCall
 from skill_router.core.turn import take_turn
 from skill_router.remote.llm import pause
 from skill_router.remote.llm.endpoint import endpoint_for
 from skill_router.tools.eval.cases import Case, read_cases
 from skill_router.tools.eval.figures import LOWER_IS_BETTER, TITLES, Figure, RoutedCase, figures_of
-from skill_router.tools.eval.report import as_json, show_report
+from skill_router.tools.eval.report import as_json, show_report, show_trigger_report
 from skill_router.tools.interaction import ProgressLine
+from skill_router.tools.validate.validation import source_at
 
 EXAMPLES = [
     "skill-router eval cases.jsonl",
     "skill-router eval cases.csv --all",
     "skill-router eval cases.yaml --min-first 80% --max-noise 2%",
     "skill-router eval cases.yaml --sensitivity quiet --json",
+    "skill-router eval trigger-cases.json --skill pdf",
     "skill-router eval --history",
     "SKILL_ROUTER_LLM_MODE=assist skill-router eval cases.yaml",
 ]
@@ -41,6 +46,10 @@ def configure(parser: ArgumentParser) -> None:
     )
     parser.add_argument(
         "--history", action="store_true", help="replay your past conversations instead of CASES"
+    )
+    parser.add_argument(
+        "--skill",
+        help="read CASES as the trigger cases of this skill, given by name or as a folder",
     )
     add_json_option(parser)
     parser.add_argument("--all", action="store_true", help="list every miss and confused pair")
@@ -64,8 +73,10 @@ def run(args: Namespace) -> int:
         return _run_history(args)
     if args.cases is None:
         raise UsageError("eval needs a file of CASES, or --history for your past conversations.")
-    cases, doubts = read_cases(args.cases)
     library = library_from(args)
+    skill = _open_skill(args.skill, library) if args.skill else None
+    subject = skill.name if skill else ""
+    cases, doubts = read_cases(args.cases, subject)
     catalog = library.catalog
     if not catalog.names():
         raise RouterError("no skills are installed, so nothing can be measured. Try --starter.")
@@ -75,12 +86,14 @@ def run(args: Namespace) -> int:
     cases, unknown = _with_known_names(cases, catalog, args.cases)
     for problem in (*read_settings()[1], *catalog.manifest.problems, *doubts, *unknown):
         warn(Styled(f"{problem.severity}: ", "yellow"), str(problem))
-    outcomes, calls = _route_all(cases, library)
+    outcomes, calls = _route_all(cases, library, subject)
     _warn_of_a_missing_model(library)
     figures = figures_of(outcomes)
     failures = _failures(figures, args)
     if args.json:
         print_json({**as_json(outcomes, figures, calls), "failures": failures})
+    elif skill:
+        show_trigger_report(outcomes, skill, None if args.all else _MOST_LISTED)
     else:
         show_report(outcomes, figures, calls, None if args.all else _MOST_LISTED)
     sys.stdout.flush()
@@ -96,8 +109,8 @@ def _run_history(args: Namespace) -> int:
     from skill_router.tools.learn.archive import Archive, check_host
 
     has_threshold = any(getattr(args, name) is not None for name in TITLES)
-    if args.cases is not None or args.starter or has_threshold:
-        raise UsageError("--history goes with neither CASES, --starter nor a threshold.")
+    if args.cases is not None or args.skill or args.starter or has_threshold:
+        raise UsageError("--history goes with neither CASES, --skill, --starter nor a threshold.")
     check_host(args.host)
     transcripts = find_transcripts()
     if not transcripts:
@@ -119,6 +132,28 @@ def _run_history(args: Namespace) -> int:
     else:
         report.show_score(score, None if args.all else _MOST_LISTED)
     return 0
+
+
+def _open_skill(name: str, library: Library) -> Skill:
+    """Return the skill. One that is given as a folder joins the library for this run."""
+    skill = library.catalog.skill(name)
+    if skill is None and os.path.exists(name):
+        source = source_at(os.path.abspath(name))
+        layout = library.catalog.layout
+        if source.kind == "skill":
+            layout = layout.replace(sources=(source, *layout.sources))
+            library.opened = Catalog(layout, WaitLimits())
+            path = os.path.join(source.folder, "SKILL.md")
+            skill = next((found for found in library.catalog.skills() if found.path == path), None)
+    catalog = library.catalog
+    skill = catalog.resolve(skill.name if skill else name)
+    if skill is None:
+        remedy = did_you_mean(name, catalog.names()) or " Give its name, or its folder."
+        raise RouterError(f"'{one_line(name)}' is no skill here.{remedy}")
+    if skill.hidden or not catalog.is_automatic(skill.name):
+        cause = f"hidden ({skill.hidden})" if skill.hidden else "muted, or has 'auto: false'"
+        warn(Styled("warning: ", "yellow"), f"{skill.name} cannot trigger: it is {cause}.")
+    return skill
 
 
 def _share(text: str) -> float:
@@ -160,14 +195,16 @@ def _with_known_names(
     ], problems
 
 
-def _route_all(cases: list[Case], library: Library) -> tuple[list[RoutedCase], list[LlmCall]]:
+def _route_all(
+    cases: list[Case], library: Library, subject: str
+) -> tuple[list[RoutedCase], list[LlmCall]]:
     outcomes: list[RoutedCase] = []
     calls: list[LlmCall] = []
     notices: list[str] = []
     with ProgressLine("Routing", len(cases)) as progress:
         for case in cases:
             turn = take_turn(case.prompt, library)
-            outcomes.append(RoutedCase(case, turn.trace.route))
+            outcomes.append(RoutedCase(case, turn.trace.route, subject))
             calls += turn.trace.llm_calls
             notices += turn.notices
             progress.advance(1)

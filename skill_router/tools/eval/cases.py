@@ -10,11 +10,23 @@ from typing import Any
 from skill_router.base import files, textfile
 from skill_router.base.errors import Problem, RouterError, did_you_mean
 from skill_router.base.record import Record
-from skill_router.tools.eval import json_rows, table_rows, yaml_rows
-from skill_router.tools.eval.rows import KEYS, CaseRow, RowError
+from skill_router.base.truth import truth_of
+from skill_router.tools.eval import table_rows
+from skill_router.tools.eval.rows import (
+    KEYS,
+    CaseRow,
+    RowError,
+    is_first_of_lines,
+    json_fault,
+    read_json,
+    read_json_lines,
+    read_yaml,
+    without_comments,
+)
 
 MAX_BYTES = 32 << 20
 _EXAMPLE = '{"prompt": "set up a database", "expect": ["rds-postgres"]}'
+_TRIGGER_EXAMPLE = '{"query": "set up a database", "should_trigger": true}'
 _MAX_FAULTS_SHOWN = 20
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 _FENCED = re.compile(r"(\s*)```\w*(\n.*\n)```\s*", re.DOTALL)
@@ -28,10 +40,11 @@ class Case(Record):
     line: int = 0
 
 
-def read_cases(path: str) -> tuple[list[Case], list[Problem]]:
+def read_cases(path: str, skill: str = "") -> tuple[list[Case], list[Problem]]:
     """The cases in a file, and a warning for each that may not say what its author meant.
 
-    `-` is stdin. Raises RouterError, naming every faulty line.
+    With a `skill`, they are its trigger cases. `-` is stdin. Raises RouterError, naming every
+    faulty line.
     """
     data = _bytes_of(path)
     if path == "-":
@@ -44,7 +57,7 @@ def read_cases(path: str) -> tuple[list[Case], list[Problem]]:
     cases, faults = [], []
     for row in rows:
         try:
-            cases.append(_case(row))
+            cases.append(_trigger_case(row, skill) if skill else _case(row))
         except RowError as error:
             faults.append(f"{path}:{error.line}: {error}")
         if row.warning:
@@ -52,7 +65,8 @@ def read_cases(path: str) -> tuple[list[Case], list[Problem]]:
     if len(faults) > _MAX_FAULTS_SHOWN:
         faults[_MAX_FAULTS_SHOWN:] = [f"and {len(faults) - _MAX_FAULTS_SHOWN} more."]
     if faults or not cases:
-        raise RouterError("\n".join(faults) or f"{path}: holds no case. Add one, as in {_EXAMPLE}")
+        example = _TRIGGER_EXAMPLE if skill else _EXAMPLE
+        raise RouterError("\n".join(faults) or f"{path}: holds no case. Add one, as in {example}")
     return cases, warnings
 
 
@@ -71,24 +85,24 @@ def _rows(text: str, suffix: str) -> list[CaseRow]:
     """The rows in the format that the suffix names or, failing that, that the text is in."""
     if fenced := _FENCED.fullmatch(text):  # as copied from a chat or a Markdown page
         text = fenced[1] + fenced[2]
-    as_json = json_rows.without_comments(text)
+    as_json = without_comments(text)
     start = as_json.lstrip().partition("\n")[0]
     if suffix in (".csv", ".tsv", ".tab"):
         return table_rows.read(text)
-    if start.startswith(("[", "{")) and (rows := json_rows.read_document(as_json)) is not None:
+    if start.startswith(("[", "{")) and (rows := read_json(as_json)) is not None:
         return rows
     if suffix in (".yaml", ".yml"):
-        return yaml_rows.read(text)
-    if suffix in (".jsonl", ".ndjson") or json_rows.is_first_of_lines(start):
-        return json_rows.read_lines(as_json)
+        return read_yaml(text)
+    if suffix in (".jsonl", ".ndjson") or is_first_of_lines(start):
+        return read_json_lines(as_json)
     try:
         # YAML also reads JSON that has a comma too many.
-        return yaml_rows.read(text)
+        return read_yaml(text)
     except RowError as error:
         if table_rows.has_header(text):
             return table_rows.read(text)
         if suffix == ".json" or start.startswith(("[", "{")):
-            raise json_rows.fault_in(as_json) or error from None
+            raise json_fault(as_json) or error from None
         raise
 
 
@@ -98,6 +112,8 @@ def _case(row: CaseRow) -> Case:
         raise RowError(row.line, row.fault)
     if not isinstance(fields, dict):
         raise RowError(row.line, f"not a case. Write one like {_EXAMPLE}")
+    if "should_trigger" in fields and "prompt" not in fields:
+        raise RowError(row.line, "a trigger case, which names no skill. Add: --skill SKILL")
     # Other keys are the user's own notes, unless one looks like a slip for a key that is missing.
     for key in fields.keys() - KEYS:
         if hint := did_you_mean(key, [known for known in KEYS if known not in fields]):
@@ -114,6 +130,18 @@ def _case(row: CaseRow) -> Case:
         also_ok=_names(row, "also_ok"),
         line=row.line,
     )
+
+
+def _trigger_case(row: CaseRow, skill: str) -> Case:
+    """Return a case of the kind that Anthropic's skill-creator writes."""
+    if row.fault:
+        raise RowError(row.line, row.fault)
+    if not isinstance(row.fields, dict) or not isinstance(row.fields.get("query"), str):
+        raise RowError(row.line, f"not a case for --skill. Write one like {_TRIGGER_EXAMPLE}")
+    should_trigger = truth_of(str(row.fields.get("should_trigger")))
+    if should_trigger is None:
+        raise RowError(row.line, "'should_trigger' is neither true nor false. Give one of the two.")
+    return Case(row.fields["query"], (skill,) if should_trigger else (), line=row.line)
 
 
 def _names(row: CaseRow, key: str) -> tuple[str, ...]:

@@ -34,6 +34,7 @@ class Figure(Record):
 class RoutedCase(Record):
     case: Case
     route: Route
+    subject: str = ""  # the one skill that is being tested; any other may come
 
     @property
     def chosen(self) -> tuple[str, ...]:
@@ -56,6 +57,8 @@ class RoutedCase(Record):
         verdicts = {}
         if case.expect:
             verdicts = self._verdicts_on({*case.expect, *case.also_ok})
+        elif self.subject:
+            verdicts["noise"] = self.subject in self.output
         elif case.expect is not None:
             verdicts["noise"] = bool(set(self.output) - set(case.also_ok))
         if case.reject:
@@ -89,7 +92,7 @@ class RoutedCase(Record):
             return "rejected"
         if not verdicts.get("delivered", True):
             return "wrong" if self.output else "silent"
-        return "" if verdicts.get("first", True) else "not first"
+        return "" if verdicts.get("first", True) or self.subject else "not first"
 
 
 class Confusion(Record):

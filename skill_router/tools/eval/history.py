@@ -8,12 +8,15 @@ from collections.abc import Callable
 from skill_router.base.record import Record
 from skill_router.base.redact import redact
 from skill_router.base.terminal import one_line
+from skill_router.core.decision import Recorder
 from skill_router.core.evidence.habits.memory import Memory
+from skill_router.core.request import Circumstances
 from skill_router.core.skills.library import Library
+from skill_router.core.state.conversation import Conversation, new_conversation
 from skill_router.core.text import gate
+from skill_router.core.turn import Turn, note_host_load, take_turn
 from skill_router.hosts.claude.transcript_events import PastEvent
 from skill_router.tools.eval.figures import Figure
-from skill_router.tools.eval.player import Player
 from skill_router.tools.learn.archive import Archive, PastConversation
 
 _OFFERED_DEPTH = 3
@@ -35,6 +38,38 @@ class PastScore(Record):
     spoke: Figure
     most_missed: tuple[MissedSkill, ...]
     never_used: tuple[str, ...]
+
+
+class Player:
+    """Plays a past conversation through the router, learning as the hook would but in memory.
+
+    Times are those of that conversation, so that habits fade as they would have.
+    """
+
+    def __init__(self, library: Library, memory: Memory) -> None:
+        self.library = library
+        self.conversation = new_conversation()
+        self._memory = library.memory = memory
+
+    def begin(self) -> None:
+        """A new conversation, or one whose history was compacted."""
+        self.conversation = new_conversation()
+
+    def prompt(self, text: str, last_reply: str, time: float) -> Turn:
+        circumstances = Circumstances(last_reply=last_reply, time=time)
+        turn = take_turn(text, self.library, self.conversation, circumstances)
+        self._keep(turn.conversation, time)
+        return turn
+
+    def load(self, name: str, time: float) -> None:
+        """The agent loaded a skill."""
+        after = note_host_load(name, "agent", self.library, self.conversation, Recorder(), time)
+        self._keep(after, time)
+
+    def _keep(self, conversation: Conversation, time: float) -> None:
+        project = self.library.profile.key
+        self._memory.learn([(project, lesson) for lesson in conversation.lessons], time)
+        self.conversation = conversation.replace(lessons=())
 
 
 class _Exchange:

@@ -5,8 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from skill_router.base.terminal import Styled, bar, counted, one_line, say
+from skill_router.core.skills.model import Skill
 from skill_router.core.trace import LlmCall
-from skill_router.tools.eval.figures import TITLES, Figure, RoutedCase, confusions_of
+from skill_router.tools.eval.figures import TITLES, Figure, RoutedCase, confusions_of, figures_of
+from skill_router.tools.validate.writing import missing_words
 
 _MEANINGS = {
     "first": "a right skill comes first",
@@ -68,6 +70,28 @@ def show_report(
         for pair in confusions_of(outcomes)
     ]
     _show_list("Confused pairs", confusions, most)
+
+
+def show_trigger_report(outcomes: Sequence[RoutedCase], skill: Skill, most: int | None) -> None:
+    failed = [outcome for outcome in outcomes if outcome.fault()]
+    passed = f"{len(outcomes) - len(failed):,} of {counted(len(outcomes), 'case')} passed"
+    say(Styled(f"{one_line(skill.name)}: {passed}", "bold"), "\n")
+    figures = figures_of(outcomes)
+    for title, name in (("Should trigger", "delivered"), ("Should not", "noise")):
+        figure = figures[name]
+        say(f"  {title:<15} {bar(figure.share or 0)}  {figure.count} of {figure.total} triggered")
+    entries = []
+    for outcome in failed:
+        case = outcome.case
+        entry = f"line {case.line}: {one_line(case.prompt, 85)}\n    "
+        if not case.expect:
+            entries.append(f"{entry}triggered, and should not")
+            continue
+        entry += f"did not trigger; got {one_line(', '.join(outcome.output)) or 'nothing'}"
+        if words := missing_words(skill, case.prompt):
+            entry += f"\n    the description lacks: {one_line(', '.join(words))}"
+        entries.append(entry)
+    _show_list("Failed", entries, most)
 
 
 def _usage(calls: Sequence[LlmCall]) -> dict[str, int]:

@@ -21,6 +21,10 @@ from skill_router.tools.explain.losses import Standing, find_loss
 from skill_router.tools.explain.remedy import Edit, Remedy
 from skill_router.tools.explain.routed_prompt import RoutedPrompt
 from skill_router.tools.validate.skill_files import unread_file_problems
+from skill_router.tools.validate.writing import OTHERS_ORIGINS, missing_words
+
+# The losses that a better description can prevent.
+_LOST_ON_WORDS = ("no_match", "below_band", "outranked", "suggested", "trigger_cover")
 
 
 class WhyNot(Record):
@@ -31,6 +35,7 @@ class WhyNot(Record):
     tiers: tuple[Standing, ...] = ()
     edits: tuple[Edit, ...] = ()
     commands: tuple[str, ...] = ()
+    missing_words: tuple[str, ...] = ()  # of the prompt, in the description of a user's own skill
 
 
 def add_why_not(report: dict[str, Any] | None, name: str, case: RoutedPrompt) -> int:
@@ -79,6 +84,9 @@ def _lost(wanted: Choice, case: RoutedPrompt) -> WhyNot:
     """Return where it lost, with the remedy that was found to work."""
     loss = find_loss(wanted, case)
     answer = WhyNot(wanted.name, loss.outcome, loss.reason, loss.advice, loss.tiers)
+    skill = case.library.catalog.skill(wanted.name)
+    if skill and skill.origin not in OTHERS_ORIGINS and loss.outcome in _LOST_ON_WORDS:
+        answer = answer.replace(missing_words=missing_words(skill, case.text))
     if loss.advice:
         return answer
     if case.is_past and remedy.is_delivered(wanted, case.routed_again().trace):
@@ -152,6 +160,9 @@ def _show_why_not(answer: WhyNot) -> None:
         say("  ", Styled(f"{standing.tier:10}", "dim"), one_line(standing.detail))
         for line in standing.evidence:
             say(" " * 14, Styled(one_line(line), "dim"))
+    if answer.missing_words:
+        words = one_line(", ".join(answer.missing_words))
+        say(f"\nIts description lacks these words of the prompt: {words}. Add those that fit it.")
     if answer.advice:
         say("\n", one_line(answer.advice))
     for command in answer.commands:

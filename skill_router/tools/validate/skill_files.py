@@ -13,7 +13,7 @@ from skill_router.base.terminal import shorten
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.model import Skill
 from skill_router.core.skills.skill_file import DEPENDENCY_KEYS, KEYWORD_KEYS, SkillFile, read_skill
-from skill_router.tools.validate.writing import missing_occasion, unfinished_parts
+from skill_router.tools.validate.writing import OTHERS_ORIGINS, missing_occasion, unfinished_parts
 
 _KEYS = (
     *("name", "description", "when_to_use", "disable-model-invocation", "user-invocable"),
@@ -24,12 +24,11 @@ _TYPO_LIKENESS = 0.8
 _NOT_TYPOS = ("disallowed-tools",)
 _MAX_KEYS = 100
 _MAX_KEYS_SHOWN = 12
-_OTHERS_ORIGINS = ("plugin", "managed", "synced")  # whose files are not the user's to mend
 
 
 def skill_file_problems(catalog: Catalog, *, strict: bool) -> Iterator[Problem]:
     for skill in catalog.skills():
-        is_own = skill.origin not in _OTHERS_ORIGINS
+        is_own = skill.origin not in OTHERS_ORIGINS
         try:
             file = read_skill(skill.path)
         except files.UnreadableFile as error:
@@ -50,7 +49,7 @@ def unread_file_problems(catalog: Catalog) -> Iterator[Problem]:
     read |= {skill.path for skill in catalog.skills()}
     read |= {path for _, path in catalog.shadowed()}
     for source in catalog.layout.sources:
-        if source.kind != "skills" or source.origin in _OTHERS_ORIGINS:
+        if source.kind != "skills" or source.origin in OTHERS_ORIGINS:
             continue
         for path in _children(source.folder):
             for stray, remedy in _strays(path):

@@ -247,3 +247,12 @@ def test_a_past_prompt(home):
     assert past("--id", first)["commands"] == ["skill-router teach pdf 'send my tax bill'"]
     run_advice(home, past("--id", first))
     assert "does get it" in past("--id", first)["advice"]
+
+
+def test_the_words_that_the_description_of_ones_own_skill_lacks(home):
+    prompt = "please fix the crumb of my loaf, its starter is sluggish; password: hunter2abc"
+    lacking = why_not(home, prompt, "sourdough")["missing_words"]
+    assert lacking[:3] == ["crumb", "loaf", "sluggish"] and "hunter2abc" not in lacking
+    assert "crumb, loaf, sluggish" in home.cli("route", prompt, "--why-not", "sourdough").stdout
+    home.cli("mute", "sourdough")
+    assert not why_not(home, prompt, "sourdough")["missing_words"]

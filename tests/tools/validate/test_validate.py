@@ -251,7 +251,7 @@ def test_the_shortcut_finds_lookalikes_just_when_comparing_all_pairs_does(home, 
 def test_a_given_manifest_sees_its_neighbours_and_leaves_the_rest_alone(home):
     home.skill("installed", "Broken: front matter")
     home.manifest("skills:\n  unknown: {}\n")
-    write_skill(home.project / "team", "neighbour")
+    write_skill(home.project / "team", "neighbour", "Use when next door")
     path = home.project / "team" / "draft.yaml"
     write(path, "skills:\n  neighbour: {depends_on: [installed]}\n")
     assert home.cli("validate", "--strict", "team/draft.yaml").returncode == 0
@@ -293,3 +293,70 @@ def test_a_values_line_is_found_however_it_is_written(home):
         '      "\\x6fther"]\n'
     )
     assert only("alias 'other'")[1] == 6
+
+
+@pytest.mark.parametrize(
+    ("description", "is_placeholder"),
+    [
+        ("TODO", True),
+        ('"[TODO: say what the skill does]"', True),
+        ("Replace with description of the skill and when Claude should use it.", True),
+        ("<description goes here>", True),
+        ("TODO lists in Markdown. Use when planning.", False),
+        ("Todo sobre las facturas de la empresa", False),
+    ],
+)
+def test_a_placeholder_for_a_description(home, description, is_placeholder):
+    home.skill("draft", description)
+    said = [(line, "placeholder" in message) for _, line, _, message in found()]
+    assert said == ([(3, True)] if is_placeholder else [])
+
+
+@pytest.mark.parametrize("body", ["\n", "# Draft\n\n<!-- later -->\n", "## Steps\nTODO\n"])
+def test_an_empty_body(home, body):
+    home.skill("draft", body=body)
+    assert only("empty body")
+
+
+def test_dead_links_to_a_skills_own_files(home):
+    body = """
+See [forms](docs/forms%20guide.md#fields), [there](./there.md) and `references/api.md`.
+[A site](https://example.com/a.md), [an anchor](#a), `[code](a.md)`, [a pattern](<name>.md).
+Run the project's `scripts/build.sh`.
+```sh
+echo "[an example](example.md)"; python ${CLAUDE_SKILL_DIR}/fill.py
+```
+"""
+    write(home.skill("forms", body=body).with_name("there.md"), "")
+    dead = [(line, message.split("'")[1]) for _, line, _, message in found()]
+    assert dead == [(6, "docs/forms guide.md"), (6, "references/api.md"), (10, "fill.py")]
+
+
+def test_only_strict_asks_a_description_to_say_when(home):
+    home.skill("vague", "A collection of spreadsheet helpers")
+    home.skill("clear", "Fills in PDF forms. Use when a form must be completed.")
+    home.skill("apart", "Signs contracts", front="when_to_use: A contract is ready\n")
+    home.skill("german", "Erstellt die Rechnungen und verschickt sie an die Kunden")
+    home.skill("japanese", "請求書を作成して送る")
+    assert not found()
+    done = home.cli("validate", "--strict", "--json")
+    (problem,) = json.loads(done.stdout)["problems"]
+    assert done.returncode == 1 and "vague" in problem["path"] and "when" in problem["message"]
+
+
+def test_every_repeated_name_and_version_is_found(home):
+    for plugin, description in (("one", "Look over a pull request"), ("two", "Critique prose")):
+        folder = home.skills / plugin
+        write(folder / ".claude-plugin" / "plugin.json", json.dumps({"name": plugin}))
+        write_skill(folder / "skills", "review", description)
+        write_skill(folder / "skills", "tdd", "Write the test first")
+    home.skill("deploy", "Ship to production")
+    home.skill("deploy-v2", "Roll out with canaries")
+    overlaps = find_overlaps(open_library().catalog)
+    assert {overlap.skills: overlap.kind for overlap in overlaps} == {
+        ("deploy", "deploy-v2"): "name",
+        ("one:review", "two:review"): "name",
+        ("one:tdd", "two:tdd"): "copies",
+    }
+    home.cli("mute", "two:review")
+    assert len(found()) == 2
