@@ -8,8 +8,10 @@ from typing import Any
 
 from skill_router.base.terminal import Styled, counted, one_line, print_json, say, warn
 from skill_router.cli.options import add_json_option, add_library_options, library_from
+from skill_router.core.delivery.context import arrival_of
 from skill_router.core.rules.muting import is_muted
 from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import Choice, Skill, Task
 from skill_router.tools.explain.view import some_names
 
@@ -25,12 +27,13 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    catalog = library_from(args).catalog
+    library = library_from(args)
+    catalog = library.catalog
     for problem in catalog.problems:
         if not problem.line:  # a whole file or folder is missing from what follows
             warn(one_line(str(problem)))
     installed = catalog.skills()
-    skills = [_skill_row(skill, catalog) for skill in installed if args.all or not skill.hidden]
+    skills = [_skill_row(skill, library) for skill in installed if args.all or not skill.hidden]
     tasks = [_task_row(task, catalog) for task in catalog.tasks.values()]
     categories = [
         {
@@ -72,6 +75,8 @@ def _remark(row: _Listed) -> str:
     remarks = ["task"] if "triggers" in row else []
     if row.get("hidden"):
         remarks.append(f"hidden: {row['hidden']}")
+    elif row.get("arrival", "body") != "body":
+        remarks.append(row["arrival_reason"])
     if row.get("pinned"):
         remarks.append("pinned")
     if row.get("required"):
@@ -83,7 +88,9 @@ def _remark(row: _Listed) -> str:
     return "".join(f"({remark}) " for remark in remarks)
 
 
-def _skill_row(skill: Skill, catalog: Catalog) -> _Listed:
+def _skill_row(skill: Skill, library: Library) -> _Listed:
+    catalog = library.catalog
+    arrival = arrival_of(skill, library)
     needed = (catalog.resolve(name, near=skill.name) for name, _, _ in skill.depends_on)
     entry = catalog.manifest.skills.get(skill.name)
     return {
@@ -98,6 +105,8 @@ def _skill_row(skill: Skill, catalog: Catalog) -> _Listed:
         "pinned": skill.name in catalog.pinned(),
         "required": bool(entry and entry.required and (entry.commands or entry.paths)),
         "hidden": skill.hidden or None,
+        "arrival": arrival.form,
+        "arrival_reason": arrival.reason,
     }
 
 
@@ -129,8 +138,12 @@ def _show_group(title: str, rows: list[_Listed]) -> None:
         return
     say(Styled(one_line(title), "bold"))
     width = min(max(len(row["name"]) for row in rows), 40)
-    room = max(shutil.get_terminal_size((100, 24)).columns - width - 5, 30)
+    room = max(shutil.get_terminal_size((100, 24)).columns - width - 14, 30)
     for row in rows:
         name = Styled(one_line(row["name"]).ljust(width), "cyan")
-        say("  ", name, "  ", one_line(_remark(row) + row["description"], room))
+        form = row.get("arrival", "").ljust(len("pointer"))
+        remark = one_line(_remark(row), 200)
+        # The description gives way to the remarks, which cannot be read anywhere else.
+        about = one_line(f"{remark} {row['description']}", max(room, len(remark) + 2))
+        say("  ", name, "  ", form, "  ", about)
     say()

@@ -118,12 +118,12 @@ def deliver(
             notices=tuple(recorder.notices),
             events=tuple(recorder.events),
         )
-    from skill_router.core.delivery.context import body_or_nothing
+    from skill_router.core.delivery.body import body_or_nothing
     from skill_router.core.delivery.order import select_skills
 
     selection = select_skills(decision, catalog)
     route = _route(decision, selection)
-    context, status = _compose(route, decision, selection, library, conversation)
+    context = _compose(route, decision, selection, library, conversation)
     recorder.lap("delivery")
 
     shown = [d.name for d in context.deliveries if d.delivery != "withheld" and d.role != "option"]
@@ -144,7 +144,7 @@ def deliver(
         conversation=conversation,
         trace=trace,
         context=context.text,
-        status=status,
+        status=context.status,
         problems=catalog.problems + selection.problems,
         notices=tuple(recorder.notices),
         events=tuple(recorder.events),
@@ -160,7 +160,8 @@ def note_host_load(
     now: float = 0.0,
 ) -> Conversation:
     """Return the conversation after the "agent" or the "user" loaded a skill through the host."""
-    from skill_router.core.delivery.context import LOADED_BY_HOST, body_or_nothing, host_mark
+    from skill_router.core.delivery.body import body_or_nothing
+    from skill_router.core.delivery.context import LOADED_BY_HOST, host_mark
 
     skill = library.catalog.resolve(name)
     if skill is None or (by == "user" and not _answers_to_slash(skill, name, library)):
@@ -260,18 +261,15 @@ def _compose(
     selection: Selection,
     library: Library,
     conversation: Conversation,
-) -> tuple[Context, str]:
+) -> Context:
     size_limit = library.host.size_limit(library.event_kind)
     if decision.options:
-        from skill_router.core.delivery.options import compose_options, question_line
+        from skill_router.core.delivery.options import compose_options
 
-        context = compose_options(decision.options, library.catalog, size_limit)
-        return context, question_line(decision.options, library.catalog)
+        return compose_options(decision.options, library, size_limit)
     from skill_router.core.delivery.context import compose
-    from skill_router.core.delivery.status import status_line
 
-    context = compose(route, selection, size_limit, conversation, library.project, decision.asked)
-    return context, status_line(context.deliveries)
+    return compose(route, selection, size_limit, conversation, library, decision.asked)
 
 
 def _with_words_of(said: str, trace: Trace) -> Trace:

@@ -11,6 +11,7 @@ from skill_router.hosts.host import (
     TIMEOUT_S,
     Event,
     Host,
+    SizeLimit,
     ToolUse,
     object_field,
     patch_edits,
@@ -25,10 +26,10 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from skill_router.core.delivery.context import SizeLimit
-    from skill_router.core.skills.model import Layout
+    from skill_router.core.skills.model import Layout, Skill
 
 _BYTES_AFTER_A_TOOL = 10_000
+_LONGEST_DESCRIPTION = 1024  # it drops a skill with a longer one
 _SHELLS = ("bash", "powershell")
 _WATCHED_TOOLS = ("skill", "view", "create", "edit", "apply_patch", "exit_plan_mode", *_SHELLS)
 
@@ -36,6 +37,7 @@ _WATCHED_TOOLS = ("skill", "view", "create", "edit", "apply_patch", "exit_plan_m
 class CopilotCli(Host):
     name = "copilot"
     title = "Copilot CLI"
+    skill_tool = "skill"
     prompt_event = "userPromptSubmitted"
     personal_hook_files = '"${COPILOT_HOME:-$HOME/.copilot}/hooks/skill-router.json"'
     after_setup = "It applies from your next Copilot CLI session."
@@ -95,6 +97,13 @@ class CopilotCli(Host):
         settings = files.read_json_object(os.path.join(_home(), "settings.json"))
         disabled = texts_field(settings, "disabledSkills")
         return with_invocation_policy(folder_layout("tree", project, in_project, of_user, disabled))
+
+    def name_for_tool(self, skill: Skill) -> str:
+        from skill_router.hosts.folders import listed_name
+
+        if len(skill.description) > _LONGEST_DESCRIPTION:
+            return ""
+        return listed_name(skill, required=())
 
     def skill_folders(self, project: str) -> tuple[str, str]:
         return os.path.join(_home(), "skills"), os.path.join(project, ".github", "skills")

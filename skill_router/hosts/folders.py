@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from skill_router.base import places
-from skill_router.core.skills.front_matter import declared_name
+from skill_router.core.skills.front_matter import declared_name, front_matter_of
 from skill_router.core.skills.listing import list_source
-from skill_router.core.skills.model import Layout, ManifestFile, Source
+from skill_router.core.skills.model import Layout, ManifestFile, Skill, Source
 from skill_router.hosts.claude.paths import project_skills_dir, user_skills_dir
 
 
@@ -44,6 +44,20 @@ def layout_of(project: str, sources: list[Source], hidden: dict[str, str]) -> La
         for folder, origin in origins.items()
     ]
     return Layout(tuple(sources), tuple(manifests), hidden, False, project)
+
+
+def listed_name(skill: Skill, required: tuple[str, ...]) -> str:
+    """Return the front matter's name, or else the folder's; "" if the host may not list it so.
+
+    These hosts drop a skill without the `required` keys, and each respells an unusual name.
+    """
+    if skill.origin not in ("user", "project"):
+        return ""
+    front_matter = "\n" + front_matter_of(skill.path)
+    if not front_matter.strip() or any(f"\n{key}:" not in front_matter for key in required):
+        return ""
+    name = declared_name(skill.path) or os.path.basename(os.path.dirname(skill.path))
+    return name if name.isascii() and name.replace("-", "").replace("_", "").isalnum() else ""
 
 
 def _folder_names(names: list[str], sources: list[Source]) -> list[str]:

@@ -23,7 +23,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from skill_router.core.skills.model import Layout
+    from skill_router.core.skills.model import Layout, Skill
 
 _AGENT_TOOL = "invoke_agent"
 _WATCHED_TOOLS = (
@@ -38,6 +38,7 @@ class GeminiCli(Host):
     title = "Gemini CLI"
     names_subagents = False
     searching_agents = ("codebase_investigator", "cli_help")
+    skill_tool = "activate_skill"
     prompt_event = "BeforeAgent"
     personal_hook_files = '"${GEMINI_CLI_HOME:-$HOME}/.gemini/settings.json"'
     after_setup = "It applies from your next Gemini CLI session, in the folders that you trust."
@@ -108,6 +109,11 @@ class GeminiCli(Host):
         ]
         disabled = [name for skills in settings for name in texts_field(skills, "disabled")]
         return folder_layout("skills", project, in_project, of_user, disabled)
+
+    def name_for_tool(self, skill: Skill) -> str:
+        from skill_router.hosts.folders import listed_name
+
+        return listed_name(skill, required=("name", "description"))
 
     def skill_folders(self, project: str) -> tuple[str, str]:
         return os.path.join(_home(), ".gemini", "skills"), os.path.join(

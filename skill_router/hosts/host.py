@@ -8,11 +8,10 @@ from skill_router.base.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
+    from collections.abc import Callable, Collection, Sequence
     from typing import Any
 
-    from skill_router.core.delivery.context import SizeLimit
-    from skill_router.core.skills.model import Layout
+    from skill_router.core.skills.model import Layout, Skill
     from skill_router.core.trace import Trace
     from skill_router.hosts.actions import AgentAction
 
@@ -22,6 +21,11 @@ GENEROUS_CAP = 30_000
 TIMEOUT_S = 15  # after which a host gives up on the hook
 _MAX_PLAN_BYTES = 1 << 20
 _MAX_PATH_CHARACTERS = 4096
+
+
+class SizeLimit(Record):
+    cap: int
+    measure: Callable[[str], int]
 
 
 class ToolUse(Record):
@@ -73,6 +77,9 @@ class Host:
     has_nested_skills = False  # a subfolder's skills join once the agent touches a file there
     loads_plugins = False  # a plugin that lies in its skills folder
     names_skills_by_folder = False  # else by the `name` in the front matter
+    skill_tool = ""  # the tool with which its agent loads a skill
+    expands_skills = False  # its loader runs a body's commands, attaches its files, sets the effort
+    reads_transcripts = False  # of past conversations, for `learn`
 
     prompt_event: str  # the name of a prompt's event in its hook files
     personal_hook_files: str  # those that are not the project's, as words for any user's shell
@@ -110,9 +117,6 @@ class Host:
 
     def size_limit(self, event_kind: str) -> SizeLimit:
         """Return how much context the answer to such an event can hold."""
-        # Imported late: the installer loads hosts before the ranker's dependencies are there.
-        from skill_router.core.delivery.context import SizeLimit
-
         return SizeLimit(self.task_cap if event_kind == "task" else self.cap, self.measure)
 
     # Skills. `project` is the folder that the host was started in.
@@ -124,6 +128,10 @@ class Host:
     def skill_folders(self, project: str) -> tuple[str, str]:
         """Return where new skills go: the user's folder, then that of the project's root."""
         raise NotImplementedError
+
+    def name_for_tool(self, skill: Skill) -> str:
+        """Return the name by which `skill_tool` loads a skill, or "" if it cannot."""
+        return skill.name if skill.host_knows else ""
 
     def nested_folders(self, event: Event, file: str, known: Collection[str]) -> list[str]:
         """Return the folders whose skills join because the agent has touched `file`."""

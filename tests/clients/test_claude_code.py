@@ -21,7 +21,9 @@ def test_a_skill_arrives_once_and_again_after_the_history_is_dropped(claude):
         assert "<skill_context" not in session.send("yes, go ahead")
         first = session.send("use rds-postgres")
         assert 0 < first.index(BASE) < first.index(POSTGRES)
-        assert session.messages == ["skill-router: loaded terraform-base, rds-postgres"]
+        assert session.messages == [
+            "skill-router: loaded terraform-base, rds-postgres, because the request names it"
+        ]
 
         assert session.send("yes, go ahead").count("<skill_context") == 1
         assert session.send("use rds-postgres for reports too").count(POSTGRES) == 1
@@ -57,7 +59,7 @@ def test_the_host_never_has_to_cut_the_context(home, claude):
 
     request = claude.ask("use nearly-too-long and too-long")
     assert "😀" * 4600 in request and "<persisted-output>" not in request
-    assert "😎" not in request and 'The Skill tool loads it as "too-long"' in request
+    assert "😎" not in request and 'call the Skill tool with "too-long"' in request
 
 
 def test_a_tie_is_put_to_the_user_and_the_reply_settles_it(home, claude):

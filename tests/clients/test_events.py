@@ -117,7 +117,7 @@ def test_nested_and_path_bound_skills_join_when_the_host_adds_them(home, claude,
         assert "The body of migration-rules." in session.send("use migration-rules")
 
     assert re.search('name="sql-style"[^>]*suggested', after_read)
-    assert 'The Skill tool loads it as "sql-style"' in after_read
+    assert 'call the Skill tool with "sql-style"' in after_read
 
 
 def test_the_last_answer_is_in_the_transcript_at_the_next_prompt(home, claude):

@@ -204,5 +204,8 @@ def test_copilot_gets_its_status_as_a_line_before_the_answer(home):
     printed = home.cli("hook", "--host", "copilot", stdin=json.dumps(payload)).stdout
 
     status, answer = map(json.loads, printed.splitlines())
-    assert status == {"type": "progress", "message": "skill-router: loaded other-rules"}
+    assert status == {
+        "type": "progress",
+        "message": "skill-router: loaded other-rules, because the request names it",
+    }
     assert list(answer) == ["additionalContext"]

@@ -123,7 +123,7 @@ def test_a_broken_manifest_costs_only_the_broken_part_and_is_told_once(home):
     first, second = home.prompt("use zorp"), home.prompt("use zorp", "s2")
     assert f"{path}:3" in first["systemMessage"]
     assert "\n" not in first["systemMessage"]
-    assert second["systemMessage"] == "skill-router: loaded a-skill"
+    assert second["systemMessage"] == "skill-router: loaded a-skill, because the request names it"
 
 
 def test_so_is_a_cycle(home):
@@ -133,7 +133,10 @@ def test_so_is_a_cycle(home):
     )
     first, second = home.prompt("use a-skill"), home.prompt("use b-skill", "s2")
     assert "a-skill -> b-skill -> a-skill" in first["systemMessage"]
-    assert second["systemMessage"] == "skill-router: loaded a-skill, b-skill"
+    assert (
+        second["systemMessage"]
+        == "skill-router: loaded a-skill, b-skill, because the request names it"
+    )
 
 
 def test_disable_and_quiet(home):

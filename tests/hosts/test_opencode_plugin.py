@@ -52,7 +52,7 @@ def test_a_skill_comes_again_after_compaction_and_the_user_is_told(home, plugin)
         report([...parts, await say("s", "use ship-it"), toasts])""",
     )
     assert [BODY in part["text"] for [part] in (first, second, third)] == [True, False, True]
-    assert first[0]["id"] > "prt_1" and toasts[0] == "skill-router: loaded ship-it"
+    assert first[0]["id"] > "prt_1" and toasts[0].startswith("skill-router: loaded ship-it,")
 
 
 def test_the_plan_that_was_written_is_routed_on_approval(home, plugin):

@@ -1,4 +1,4 @@
-"""Fit the chosen skills within the host's cap: each body whole, or else by reference."""
+"""Fit the chosen skills within the host's cap: each body whole, or else a pointer to it."""
 
 from __future__ import annotations
 
@@ -7,56 +7,74 @@ import os
 from skill_router.base import cache
 from skill_router.base.files import UnreadableFile
 from skill_router.base.record import Record
-from skill_router.base.terminal import shorten
-from skill_router.core.delivery.body import read_body
-from skill_router.core.delivery.markup import attribute, context_tag, inert, sentence, skill_tag
-from skill_router.core.delivery.order import Selection
-from skill_router.core.skills.model import Skill
-from skill_router.core.state.conversation import Conversation
+from skill_router.base.terminal import one_line, shorten
+from skill_router.core.decision import Decision
+from skill_router.core.delivery import markup
+from skill_router.core.delivery.body import attached_file, body_or_nothing, read_body
+from skill_router.core.delivery.order import Selection, select_skills
+from skill_router.core.skills.library import Library
+from skill_router.core.skills.model import LOADER_KEYS, Choice, Skill
+from skill_router.core.state.conversation import Conversation, new_conversation
 from skill_router.core.trace import Delivery, Route
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from skill_router.hosts.host import SizeLimit
 
 LOADED_BY_HOST = "host"
 _HELD = "already in this conversation"
-_BRIEF_DESCRIPTION, _FULL_DESCRIPTION = 120, 600
+_BRIEF_DESCRIPTION = 120
+_FULL_DESCRIPTION = 600
 _MAX_ORDER_LINE = 1200
-_CHOSEN = "The user has these skills installed, and they match this request."
-_SUGGESTED = "These installed skills may fit this request. None is loaded yet."
-
-
-class SizeLimit(Record):
-    cap: int
-    measure: Callable[[str], int]
+_ROLES_BY_PRIORITY = ("primary", "dependency", "suggested")
 
 
 class Context(Record):
     text: str
+    status: str  # the same for the user, in one line
     deliveries: tuple[Delivery, ...]
     inlined: dict[str, str]  # each body's digest, by name
 
 
-class _Entry:
-    """One skill's place in the context, as a reference until its body is known to fit."""
+class Arrival(Record):
+    form: str  # "body", "pointer" or "never"
+    reason: str
 
-    def __init__(self, skill: Skill, role: str) -> None:
+
+class _Entry:
+    """One skill's place in the context, as a pointer until its body is known to fit."""
+
+    def __init__(self, skill: Skill, role: str, why: str, library: Library) -> None:
         self.skill = skill
         self.role = role
+        self.why = why  # it comes at all
+        self.library = library
         self.delivery = "reference"
-        self.reason = "only suggested" if role == "suggested" else ""
-        self.body = self.digest = self.tag = ""
+        self.reason = "only suggested" if role == "suggested" else ""  # for that delivery
+        self.needs: list[Skill] = []  # that have no entry of their own
+        self.body = ""
+        self.digest = ""
+        self.text = ""
+
+    def withhold(self, reason: str) -> None:
+        self.delivery = "withheld"
+        self.reason = reason
+        self.body = ""
+        self.text = ""
 
     def render(self, description_limit: int) -> str:
         skill = self.skill
+        instruction = ""
         if self.delivery == "loaded":
             content = "Already in this conversation."
         elif self.delivery == "inline":
-            content = inert(self.body)
+            instruction = markup.follow_line(skill.name, self.why) + "\n"
+            content = markup.inert(self.body)
         else:
-            content = reference_text(skill, description_limit)
-        return skill_tag(skill.name, self.role, self.delivery, os.path.dirname(skill.path), content)
+            is_likely = self.role == "suggested"
+            content = markup.pointer(skill, self.why, is_likely, self.needs, self.library)
+            if description_limit:
+                description = markup.sentence(skill.description, description_limit)
+                content += f"\nIts description: {description}"
+        folder = os.path.dirname(skill.path)
+        return instruction + markup.skill_tag(skill.name, self.role, self.delivery, folder, content)
 
 
 def compose(
@@ -64,58 +82,74 @@ def compose(
     selection: Selection,
     size_limit: SizeLimit,
     conversation: Conversation,
-    project: str,
+    library: Library,
     asked: frozenset[str] = frozenset(),
 ) -> Context:
-    """`asked` holds the skills and tasks that the prompt names."""
-    entries = _entries_of(selection)
-    # The ranked tier has its own rule for suggesting a skill again.
-    offered = () if route.route_type == "ranked" else conversation.offered
-    for entry in entries:
-        _prepare(entry, conversation.loaded, offered, project, size_limit.cap)
-    if route.route_type != "clarified" and not asked:
-        _drop_reminders(entries)
-
-    heading = _heading(route, entries)
-    matched = shorten(route.matched or "", 200)
-    space = size_limit.cap - size_limit.measure(context_tag(route.route_type, matched, heading))
-    by_priority = sorted(
-        entries, key=lambda e: ("primary", "dependency", "suggested").index(e.role)
-    )
-    _spend(_place_references(by_priority, space, size_limit), by_priority, size_limit)
-
-    tags = [entry.tag for entry in entries if entry.delivery != "withheld"]
-    return Context(
-        context_tag(route.route_type, matched, heading + tags) if tags else "",
-        tuple(Delivery(e.skill.name, e.role, e.delivery, e.reason, len(e.tag)) for e in entries),
-        {entry.skill.name: entry.digest for entry in entries if entry.delivery == "inline"},
-    )
-
-
-def _entries_of(selection: Selection) -> list[_Entry]:
+    """Return the block for the selected skills. `asked` holds what the prompt names."""
     entries = []
     for skill in selection.order:
-        entries.append(_Entry(skill, "primary" if skill in selection.primary else "dependency"))
-    return entries + [_Entry(skill, "suggested") for skill in selection.suggested]
+        role = "primary" if skill in selection.primary else "dependency"
+        entry = _Entry(skill, role, selection.reasons.get(skill.name, ""), library)
+        _prepare_body(entry, conversation.loaded.get(skill.name, ""), size_limit.cap)
+        entries.append(entry)
+    if route.route_type != "clarified" and not asked:
+        _drop_reminders(entries)
+    heading = []
+    if sum(entry.delivery != "withheld" for entry in entries) > 1:
+        order = " -> ".join(markup.attribute(name) for name in route.execution_order)
+        heading.append(f"Order: {shorten(order, _MAX_ORDER_LINE)}")
+
+    for skill in selection.suggested:
+        entry = _Entry(skill, "suggested", selection.reasons.get(skill.name, ""), library)
+        needs = selection.needs.get(skill.name, ())
+        entry.needs = [needed for needed in needs if needed.name not in conversation.loaded]
+        if skill.name in conversation.loaded:
+            entry.withhold(_HELD)
+        # The ranked tier has its own rule for suggesting a skill again.
+        elif skill.name in conversation.offered and route.route_type != "ranked":
+            entry.withhold("already offered in this conversation")
+        entries.append(entry)
+
+    matched = shorten(route.matched or "", 200)
+    frame = markup.context_tag(route.route_type, matched, heading)
+    by_priority = sorted(entries, key=lambda entry: _ROLES_BY_PRIORITY.index(entry.role))
+    space = _place_pointers(by_priority, size_limit.cap - size_limit.measure(frame), size_limit)
+    _spend(space, by_priority, size_limit)
+
+    texts = [entry.text for entry in entries if entry.text]
+    deliveries = tuple(
+        Delivery(entry.skill.name, entry.role, entry.delivery, entry.reason, len(entry.text))
+        for entry in entries
+    )
+    return Context(
+        text=markup.context_tag(route.route_type, matched, heading + texts) if texts else "",
+        status=markup.status_line(deliveries, selection.reasons),
+        deliveries=deliveries,
+        inlined={entry.skill.name: entry.digest for entry in entries if entry.delivery == "inline"},
+    )
 
 
-def _heading(route: Route, entries: list[_Entry]) -> list[str]:
-    if not any(entry.role == "primary" and entry.delivery != "withheld" for entry in entries):
-        return [_SUGGESTED]
-    order = " -> ".join(attribute(name) for name in route.execution_order)
-    return [f"Order: {shorten(order, _MAX_ORDER_LINE)}", _CHOSEN]
+def arrival_of(skill: Skill, library: Library) -> Arrival:
+    """Return how the skill would reach the agent if a new conversation's prompt named it."""
+    if skill.hidden:
+        return Arrival("never", skill.hidden)
+    asked = frozenset([skill.name])
+    reasons = {skill.name: "the request names it"}
+    decision = Decision("skill", (Choice(skill.name),), asked=asked, reasons=reasons)
+    selection = select_skills(decision, library.catalog)
+    order = tuple(needed.name for needed in selection.order)
+    route = Route("skill", skill.name, execution_order=order)
+    size_limit = library.host.size_limit("prompt")
+    context = compose(route, selection, size_limit, new_conversation(), library, asked)
+    own = context.deliveries[-1]
+    if own.delivery == "inline":
+        return Arrival("body", "it fits under the host's cap")
+    return Arrival("pointer" if own.delivery == "reference" else "never", own.reason)
 
 
 def host_mark(body: str) -> str:
     """What a conversation keeps for a skill that the host loaded, so that an edit is noticed."""
     return f"{LOADED_BY_HOST} {cache.digest(body)}"
-
-
-def body_or_nothing(skill: Skill, project: str) -> str:
-    try:
-        return read_body(skill, project)
-    except UnreadableFile:
-        return ""
 
 
 def _has_from_host(skill: Skill, mark: str, project: str) -> bool:
@@ -124,78 +158,70 @@ def _has_from_host(skill: Skill, mark: str, project: str) -> bool:
     return mark in (LOADED_BY_HOST, host_mark(body_or_nothing(skill, project)))
 
 
-def reference_text(skill: Skill, description_limit: int) -> str:
-    if skill.host_knows:
-        how = f'The Skill tool loads it as "{attribute(skill.name)}".'
-    else:
-        how = f"Its text is in {attribute(skill.path)}"
-    return f"{sentence(skill.description, description_limit)}\n{how}" if description_limit else how
-
-
-def _prepare(
-    entry: _Entry, loaded: dict[str, str], offered: tuple[str, ...], project: str, cap: int
-) -> None:
+def _prepare_body(entry: _Entry, mark: str, cap: int) -> None:
+    """Give the entry its body, or the reason for none. `mark` is what the conversation holds."""
     skill = entry.skill
-    if entry.role == "suggested":
-        if skill.name in loaded:
-            entry.delivery, entry.reason = "withheld", _HELD
-        elif skill.name in offered:
-            entry.delivery, entry.reason = "withheld", "already offered in this conversation"
-    elif _has_from_host(skill, loaded.get(skill.name, ""), project):
-        entry.delivery, entry.reason = "loaded", "loaded through the host"
-    elif skill.needs_loader:
+    project = entry.library.project
+    expands = entry.library.host.expands_skills
+    if _has_from_host(skill, mark, project):
+        entry.delivery = "loaded"
+        entry.reason = "loaded through the host"
+        return
+    if skill.needs_loader in LOADER_KEYS or (skill.needs_loader and expands):
         entry.reason = f"needs the host's loader for {skill.needs_loader}"
+        return
+    try:
+        body = read_body(skill, project) or skill.description
+    except UnreadableFile as error:
+        entry.withhold(f"its file {error.reason}")
+        return
+    entry.digest = cache.digest(body)
+    if mark == entry.digest:
+        entry.delivery = "loaded"
+        entry.reason = "delivered earlier in this conversation"
+    elif len(body) > cap:
+        entry.reason = f"its {len(body):,} characters are over the host's cap"
+    elif expands and (file := attached_file(body, skill, project)):
+        entry.reason = f"needs the host's loader for @{one_line(file, 80)}"
     else:
-        try:
-            body = read_body(skill, project) or skill.description
-        except UnreadableFile as error:
-            entry.delivery, entry.reason = "withheld", f"its file {error.reason}"
-            return
-        entry.digest = cache.digest(body)
-        if loaded.get(skill.name) == entry.digest:
-            entry.delivery, entry.reason = "loaded", "delivered earlier in this conversation"
-        elif len(body) > cap:
-            entry.reason = f"its {len(body):,} characters are over the host's cap"
-        else:
-            entry.body = body
+        entry.body = body
 
 
 def _drop_reminders(entries: list[_Entry]) -> None:
-    """What the conversation has already is worth a line only beside something new."""
-    ordered = [entry for entry in entries if entry.role != "suggested"]
-    if all(entry.delivery in ("loaded", "withheld") for entry in ordered):
-        for entry in ordered:
+    """Withhold what the conversation has already: it is worth a line only beside something new."""
+    if all(entry.delivery in ("loaded", "withheld") for entry in entries):
+        for entry in entries:
             if entry.delivery == "loaded":
-                entry.delivery, entry.reason = "withheld", _HELD
+                entry.withhold(_HELD)
 
 
-def _place_references(entries: list[_Entry], space: int, size_limit: SizeLimit) -> int:
+def _place_pointers(entries: list[_Entry], space: int, size_limit: SizeLimit) -> int:
     """Give every entry its smallest useful form, and return the space that is left."""
     entries = [entry for entry in entries if entry.delivery != "withheld"]
     for limit in (_BRIEF_DESCRIPTION, 0):
         for entry in entries:
-            entry.tag = entry.render(limit)
-        if sum(size_limit.measure(entry.tag) + 1 for entry in entries) <= space:
+            entry.text = entry.render(limit)
+        if sum(size_limit.measure(entry.text) + 1 for entry in entries) <= space:
             break
     for entry in entries:
-        if (size := size_limit.measure(entry.tag) + 1) <= space:
+        if (size := size_limit.measure(entry.text) + 1) <= space:
             space -= size
         else:
-            entry.delivery, entry.reason = "withheld", "no room under the host's cap"
-            entry.body = entry.tag = ""
+            entry.withhold("no room under the host's cap")
     return space
 
 
 def _spend(space: int, entries: list[_Entry], size_limit: SizeLimit) -> None:
-    """On bodies first, then on fuller descriptions for those that stay references."""
+    """Spend the space on bodies first, then on fuller descriptions in the pointers."""
 
     def grow(entry: _Entry) -> bool:
         nonlocal space
-        tag = entry.render(_FULL_DESCRIPTION)
-        growth = size_limit.measure(tag) - size_limit.measure(entry.tag)
+        text = entry.render(_FULL_DESCRIPTION)
+        growth = size_limit.measure(text) - size_limit.measure(entry.text)
         if growth > space:
             return False
-        entry.tag, space = tag, space - growth
+        entry.text = text
+        space -= growth
         return True
 
     for entry in entries:

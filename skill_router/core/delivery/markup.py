@@ -1,18 +1,84 @@
-"""The tags that the agent reads, and the escaping that keeps users' text from forging them."""
+"""What the agent and the user read, and the escaping that keeps others' text from forging it."""
 
 from __future__ import annotations
 
 from skill_router.base.terminal import one_line, printable
+from skill_router.core.skills.library import Library
+from skill_router.core.skills.model import Skill
+from skill_router.core.trace import Delivery
+from skill_router.hosts.host import Host
 
 _OUR_TAGS = ("skill_context", "skill")
 _MAX_ATTRIBUTE = 1000
+_MAX_REASON = 160
+_MOST_NAMES = 6
+_MOST_REASONS = 2
+_STATUS = {
+    "inline": "loaded {}",
+    "reference": "told the agent to load {}",
+    "loaded": "already loaded {}",
+    "suggested": "suggested {} for the agent to load if it fits",
+}
+
+
+def follow_line(name: str, why: str) -> str:
+    """Return the instruction that stands before a body."""
+    return f"Follow the skill {attribute(name)} below{_because(why)}."
+
+
+def pointer(skill: Skill, why: str, is_likely: bool, needs: list[Skill], library: Library) -> str:
+    """Return the instruction to load a skill: which, when, why and how.
+
+    It is one calm line, since agents ignore a list and can take force for an injection.
+    """
+    moment = "start" if library.event_kind in ("prompt", "task") else "go on"
+    text = f"Load the skill {attribute(skill.name)} before you {moment}{_because(why)}."
+    if is_likely:
+        text += " Skip it if it does not fit."
+    text += f" To load it, {how_to_load(skill, library.host)}"
+    for needed in needs:
+        how = how_to_load(needed, library.host)
+        text += f"\nIf you use it, it needs {attribute(needed.name)} first: {how}"
+    return text
+
+
+def how_to_load(skill: Skill, host: Host) -> str:
+    """Return the way to load a skill. It ends with the path, to which no stop may cling.
+
+    No event says which tools an agent has, so the file is always named too.
+    """
+    reading = f"read {_verbatim(skill.path)}"
+    if name := host.name_for_tool(skill):
+        call = f'call the {host.skill_tool} tool with "{_verbatim(name)}"'
+        return f"{call}, or if you have no such tool, {reading}"
+    return reading
+
+
+def status_line(deliveries: tuple[Delivery, ...], reasons: dict[str, str]) -> str:
+    """Return what the agent was given and why, for the user."""
+    groups: dict[str, list[Delivery]] = {kind: [] for kind in _STATUS}
+    for item in deliveries:
+        if item.delivery != "withheld":
+            groups["suggested" if item.role == "suggested" else item.delivery].append(item)
+    parts = []
+    for kind, items in groups.items():
+        if not items:
+            continue
+        names = ", ".join(one_line(item.name, 80) for item in items[:_MOST_NAMES])
+        if len(items) > _MOST_NAMES:
+            names += f" and {len(items) - _MOST_NAMES} more"
+        part = _STATUS[kind].format(names)
+        own = [reasons.get(item.name, "") for item in items if item.role != "dependency"]
+        told = [one_line(why, _MAX_REASON) for why in dict.fromkeys(own) if why]
+        if told and kind != "loaded":
+            part += f", because {' and '.join(told[:_MOST_REASONS])}"
+        parts.append(part)
+    return "; ".join(parts)
 
 
 def attribute(text: str) -> str:
-    plain = printable(text[:_MAX_ATTRIBUTE]).replace("\n", "\\n").replace("\t", "\\t")
-    return (
-        plain.replace("&", "&amp;").replace('"', "&quot;").replace("<", "&lt;").replace(">", "&gt;")
-    )
+    plain = _on_one_line(text).replace("&", "&amp;").replace('"', "&quot;")
+    return plain.replace("<", "&lt;").replace(">", "&gt;")
 
 
 def sentence(text: str, limit: int) -> str:
@@ -38,6 +104,19 @@ def skill_tag(name: str, role: str, delivery: str, folder: str, content: str) ->
 def context_tag(route_type: str, matched: str, lines: list[str]) -> str:
     opening = f'<skill_context route="{route_type}" matched="{attribute(matched)}">'
     return "\n".join([opening, *lines, "</skill_context>"])
+
+
+def _because(why: str) -> str:
+    return f", because {one_line(why, _MAX_REASON).replace('<', '&lt;')}" if why else ""
+
+
+def _verbatim(text: str) -> str:
+    """Return a name or a path for the agent to copy, so with no more escaping than it needs."""
+    return _on_one_line(text).replace("<", "&lt;")
+
+
+def _on_one_line(text: str) -> str:
+    return printable(text[:_MAX_ATTRIBUTE]).replace("\n", "\\n").replace("\t", "\\t")
 
 
 def _opens_our_tag(after_bracket: str) -> bool:

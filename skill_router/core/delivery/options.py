@@ -5,11 +5,19 @@ from __future__ import annotations
 import os
 
 from skill_router.base.terminal import one_line
-from skill_router.core.delivery.context import Context, SizeLimit, reference_text
-from skill_router.core.delivery.markup import attribute, context_tag, sentence, skill_tag
+from skill_router.core.delivery.context import Context
+from skill_router.core.delivery.markup import (
+    attribute,
+    context_tag,
+    how_to_load,
+    sentence,
+    skill_tag,
+)
 from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import Choice
 from skill_router.core.trace import Delivery
+from skill_router.hosts.host import SizeLimit
 
 _OPEN = (
     "The request fits these options equally. The user has been shown them, numbered in this "
@@ -19,20 +27,20 @@ _CONFIRMING = "The user has been asked to confirm this option, and the choice is
 
 
 def compose_options(
-    options: tuple[Choice, ...], catalog: Catalog, size_limit: SizeLimit
+    options: tuple[Choice, ...], library: Library, size_limit: SizeLimit
 ) -> Context:
     heading = _OPEN if len(options) > 1 else _CONFIRMING
-    tags = [_option_tag(number, option, catalog) for number, option in enumerate(options, 1)]
+    tags = [_option_tag(number, option, library) for number, option in enumerate(options, 1)]
     while size_limit.measure(text := context_tag("ask", "", [heading, *tags])) > size_limit.cap:
         tags.pop()
     deliveries = (
         Delivery(option.name, "option", "reference", "the choice is open", len(tag))
         for option, tag in zip(options, tags, strict=False)
     )
-    return Context(text, tuple(deliveries), {})
+    return Context(text, _question_line(options, library.catalog), tuple(deliveries), {})
 
 
-def question_line(options: tuple[Choice, ...], catalog: Catalog) -> str:
+def _question_line(options: tuple[Choice, ...], catalog: Catalog) -> str:
     if len(options) == 1:
         return f"did you mean {one_line(options[0].name, 80)}? Reply yes or no."
     listed = "  ".join(
@@ -42,13 +50,16 @@ def question_line(options: tuple[Choice, ...], catalog: Catalog) -> str:
     return f'which one did you mean?  {listed}  Reply with a number, a name or "never mind".'
 
 
-def _option_tag(number: int, option: Choice, catalog: Catalog) -> str:
+def _option_tag(number: int, option: Choice, library: Library) -> str:
+    catalog = library.catalog
+    description = sentence(_description(option, catalog), 300)
     skill = catalog.skill(option.name) if option.kind == "skill" else None
     if skill:
-        folder, content = os.path.dirname(skill.path), reference_text(skill, 300)
+        folder = os.path.dirname(skill.path)
+        content = f"{description}\nOnce it is picked, {how_to_load(skill, library.host)}"
     else:
         folder = os.path.dirname(catalog.tasks[option.name].manifest)
-        content = f"A task: {sentence(_description(option, catalog), 300)}"
+        content = f"A task: {description}"
     numbered = f"{number}. {attribute(option.name)}: {content}"
     return skill_tag(option.name, "option", "reference", folder, numbered)
 

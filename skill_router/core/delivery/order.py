@@ -12,6 +12,7 @@ from skill_router.core.trace import Delivery, Edge
 
 MAX_SUGGESTED = 3
 MAX_ORDERED = 500
+_MOST_NEEDS_TOLD = 6
 
 
 class Selection(Record):
@@ -21,6 +22,8 @@ class Selection(Record):
     edges: tuple[Edge, ...] = ()
     withheld: tuple[Delivery, ...] = ()
     problems: tuple[Problem, ...] = ()
+    reasons: dict[str, str] = {}  # noqa: RUF012 (why each skill comes)
+    needs: dict[str, tuple[Skill, ...]] = {}  # noqa: RUF012 (of each suggested skill, in order)
 
 
 def select_skills(decision: Decision, catalog: Catalog) -> Selection:
@@ -32,6 +35,12 @@ def select_skills(decision: Decision, catalog: Catalog) -> Selection:
     muted = {name: row for name, row in walk.muted.items() if name not in walk.order}
     # However many skills a task has, they leave a line for one that fits the prompt by itself.
     room = max(MAX_SUGGESTED - len(primary), 1 if decision.route_type == "task" else 0)
+    needs = {}
+    for skill in others[:room]:
+        own_walk = _DependencyWalk(decision, catalog)
+        own_walk.order.update(walk.order)
+        own_walk.add(skill)
+        needs[skill.name] = tuple(own_walk.order.values())[len(walk.order) : -1][-_MOST_NEEDS_TOLD:]
     return Selection(
         primary=tuple(primary),
         order=tuple(walk.order.values()),
@@ -39,6 +48,8 @@ def select_skills(decision: Decision, catalog: Catalog) -> Selection:
         edges=tuple(walk.edges.values()),
         withheld=tuple((muted | walk.withheld).values()),
         problems=tuple(walk.problems),
+        reasons=walk.reasons,
+        needs=needs,
     )
 
 
@@ -58,18 +69,21 @@ class _DependencyWalk:
         self.withheld: dict[str, Delivery] = {}
         self.muted: dict[str, Delivery] = {}  # what only the project asks for
         self.problems: list[Problem] = []
+        self.reasons = dict(decision.reasons)
 
     def unfold(self, choices: tuple[Choice, ...], role: str) -> list[Skill]:
         found = []
         for choice in choices:
             if choice.kind == "skill":
                 found.append(self._catalog.skill(choice.name))
-            else:
-                task = self._catalog.tasks[choice.name]
-                found += [
-                    self._resolve(member, task.name, role) for member in task.skills[:MAX_ORDERED]
-                ]
-        return list({s.name: s for s in found if s and self._may_go(s, role)}.values())
+                continue
+            task = self._catalog.tasks[choice.name]
+            for member in task.skills[:MAX_ORDERED]:
+                if skill := self._resolve(member, task.name, role):
+                    found.append(skill)
+                    self.reasons.setdefault(skill.name, f"the request calls for {task.name}")
+        by_name = {skill.name: skill for skill in found if skill and self._may_go(skill, role)}
+        return list(by_name.values())
 
     def add(self, root: Skill) -> None:
         """Depth first, with a stack of its own: a chain may be longer than Python's."""
@@ -90,6 +104,7 @@ class _DependencyWalk:
                 continue
             edge = Edge(skill.name, needed.name, *declared[1:])
             self.edges.setdefault((skill.name, needed.name), edge)
+            self.reasons.setdefault(needed.name, f"{skill.name} needs it")
             if needed.name not in self.order:
                 path[needed.name] = needed, iter(needed.depends_on)
 

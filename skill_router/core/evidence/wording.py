@@ -45,7 +45,7 @@ def _strongest_reason(weighed: Weighed, contest: Contest) -> str:
     if weighed.strongest == "habit":
         return "it is the usual skill after such a request"
     if weighed.strongest == "conversation":
-        return "it fits the proposal that was just accepted"
+        return "it suits the accepted proposal"
     if weighed.strongest == "kind":
         features = weighed.features["kind"]
         kind = KINDS[next(name for name in features if name in KINDS)]

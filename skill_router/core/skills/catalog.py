@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 
 
 class Catalog(Indexes):
+    muting: Muting
+    _users_view: Catalog | None
+
     def __init__(self, layout: Layout, limits: WaitLimits) -> None:
         super().__init__(layout, limits)
         self._activated: set[str] = set()
@@ -249,7 +252,7 @@ class Catalog(Indexes):
     def _use(self, compiled: CompiledManifest, own: CompiledManifest) -> None:
         self._compiled = compiled
         self._own = own
-        self._users_view: Catalog | None = None
+        self._users_view = None
         self.manifest: Manifest = compiled.manifest
         self.tasks = compiled.manifest.tasks
         self._skills: dict[str, Skill | None] = {}

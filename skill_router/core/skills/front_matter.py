@@ -28,9 +28,14 @@ def split_front_matter(text: str) -> tuple[str, int, str]:
     return "", 0, _trimmed(text)
 
 
+def front_matter_of(path: str) -> str:
+    """The front matter of a skill file; "" if it has none or cannot be read."""
+    return split_front_matter(_read(path))[0]
+
+
 def declared_name(path: str) -> str:
     """The `name` in a skill file's front matter, if it has one."""
-    return _value_in(split_front_matter(_read(path))[0], "name")
+    return _value_in(front_matter_of(path), "name")
 
 
 def peek_value(path: str, key: str) -> str:

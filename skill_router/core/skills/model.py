@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 Declared = tuple[str, str, int]
 # Files that the agent may not read: a path, globs below it ("" for all), and the host's rule.
 ClosedFiles = tuple[str, tuple[str, ...], str]
+# Front matter that confines or checks the agent. A body would arrive without it, under any host.
+LOADER_KEYS = ("context: fork", "disallowed-tools", "hooks")
 
 
 class Skill(Record):
@@ -30,6 +32,7 @@ class Skill(Record):
     origin: str = ""  # "user", "project", "managed", "synced", "plugin", "manifest" or "starter"
     paths: tuple[str, ...] = ()  # the host lists it only once a file that matches has been read
     is_garbled: bool = False  # its file has bytes that are not text
+    arguments: tuple[str, ...] = ()  # the names that its body uses as `$name`
 
 
 class SkillEntry(Record):

@@ -20,9 +20,12 @@ _PROSE_KEYS = ("description", "when_to_use")
 _COMMENT = re.compile(r"(?:^\s?|\s\s)#(?:\s|$)")
 _MAX_DEPENDENCIES = 200
 _MAX_KEYS_PARSED_ALONE = 100
-_LOADER_KEYS = ("disallowed-tools", "allowed-tools", "hooks", "model", "arguments")
-_LOADER_PLACEHOLDERS = (
-    *("$ARGUMENTS", "${CLAUDE_SESSION_ID}", "${CLAUDE_EFFORT}", "${CLAUDE_PLUGIN_DATA}"),
+_MAX_ARGUMENTS = 50
+_HOST_VARIABLES = (
+    "${CLAUDE_SESSION_ID}",
+    "${CLAUDE_EFFORT}",
+    "${CLAUDE_PLUGIN_DATA}",
+    "${user_config.",
 )
 _EMBEDDED_COMMAND = re.compile(r"!(?<!\S!)`[^`\n]+`|(?:```|~~~)[ \t]?!")
 
@@ -36,6 +39,7 @@ class SkillFile(Record):
     keywords: tuple[str, ...]
     dependencies: tuple[tuple[str, int], ...]  # with their lines; many are not skills at all
     paths: tuple[str, ...]  # as written: an item may hold several globs, parted by commas
+    arguments: tuple[str, ...]  # their names
     needs_loader: str
     hidden: bool
     faults: tuple[tuple[int, str], ...]  # what strict reading would have stopped at
@@ -82,6 +86,7 @@ def parse_skill(text: str) -> SkillFile:
         ),
         dependencies=_dependencies(scopes),
         paths=_conditions(fields),
+        arguments=_argument_names(fields),
         needs_loader=_loader_feature(fields, body),
         hidden=_truth(fields.field("disable-model-invocation")) is True,
         faults=tuple(faults),
@@ -200,13 +205,24 @@ def _dependencies(scopes: list[Fields]) -> tuple[tuple[str, int], ...]:
     return tuple(lines.items())[:_MAX_DEPENDENCIES]
 
 
+def _argument_names(fields: Fields) -> tuple[str, ...]:
+    node = fields.field("arguments")
+    items = node if isinstance(node, Items) else [node]
+    names = re.findall(r"[\w-]+", " ".join(item for item in items if isinstance(item, Text)))
+    return tuple(name for name in names[:_MAX_ARGUMENTS] if not name.isdigit())
+
+
 def _loader_feature(fields: Fields, body: str) -> str:
+    """Return what an inlined body would lose, or "".
+
+    `allowed-tools` only spares approvals, and the Skill tool does not apply `model`.
+    """
     if _prose(fields.field("context")) == "fork":
         return "context: fork"
-    for key in _LOADER_KEYS:
+    for key in ("disallowed-tools", "hooks", "effort"):
         if fields.field(key):
             return key
-    for placeholder in _LOADER_PLACEHOLDERS:
-        if placeholder in body:
-            return placeholder
+    for variable in _HOST_VARIABLES:
+        if variable in body:
+            return variable.strip("${}.")
     return "an embedded command" if "!" in body and _EMBEDDED_COMMAND.search(body) else ""

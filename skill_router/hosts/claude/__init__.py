@@ -47,6 +47,9 @@ class ClaudeCode(Host):
     has_nested_skills = True
     loads_plugins = True
     names_skills_by_folder = True
+    skill_tool = "Skill"
+    expands_skills = True
+    reads_transcripts = True
     prompt_event = "UserPromptSubmit"
     personal_hook_files = (
         '"${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json" '

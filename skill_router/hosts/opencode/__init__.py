@@ -23,7 +23,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from skill_router.core.skills.model import Layout
+    from skill_router.core.skills.model import Layout, Skill
 
 _PROMPT_EVENT, _TOOL_EVENT, _RESET_EVENT = "chat.message", "tool.execute.after", "session.compacted"
 
@@ -32,6 +32,7 @@ class OpenCode(Host):
     name = "opencode"
     title = "OpenCode"
     searching_agents = ("explore",)
+    skill_tool = "skill"
     prompt_event = _PROMPT_EVENT
     personal_hook_files = '"${XDG_CONFIG_HOME:-$HOME/.config}/opencode/plugins/skill-router.js"'
     after_setup = "It applies from the next time that you start OpenCode."
@@ -67,6 +68,9 @@ class OpenCode(Host):
         from skill_router.hosts.opencode.layout import read_layout
 
         return read_layout(project)
+
+    def name_for_tool(self, skill: Skill) -> str:
+        return skill.name if skill.origin in ("user", "project") else ""
 
     def skill_folders(self, project: str) -> tuple[str, str]:
         return _in_own_folders(project, "skills")

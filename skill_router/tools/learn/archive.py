@@ -32,7 +32,7 @@ class PastConversation(Record):
 
 
 def check_host(host: str) -> None:
-    if load_host(host).count_unlearnt is None:
+    if not load_host(host).reads_transcripts:
         raise RouterError(
             f"only Claude Code's past conversations can be read, not those of "
             f"{load_host(host).title}. There, habits are learnt from new conversations alone, as "

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from skill_router.core.decision import Decision, Recorder
-from skill_router.core.delivery.context import body_or_nothing
+from skill_router.core.delivery.body import body_or_nothing
 from skill_router.core.evidence.habits.learning import after_prompt, with_last_skill
 from skill_router.core.evidence.habits.lessons import Lesson
 from skill_router.core.evidence.habits.memory import Memory

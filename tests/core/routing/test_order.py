@@ -40,7 +40,10 @@ def test_front_matter_names_skills_and_packages_alike(home):
     trace = trace_route("use the-app")
     assert trace.route.execution_order == ("the-base", "the-app")
     assert [(edge.path, edge.line) for edge in trace.edges] == [(str(path), 4)]
-    assert home.prompt("use the-app")["systemMessage"] == "skill-router: loaded the-base, the-app"
+    assert (
+        home.prompt("use the-app")["systemMessage"]
+        == "skill-router: loaded the-base, the-app, because the request names it"
+    )
 
 
 def test_a_hidden_skill_is_not_even_a_dependency(home):

@@ -17,7 +17,7 @@ KEY = "ghp_abcdefghij0123456789"
 @pytest.mark.real_client
 def test_results_from_a_transcript_that_the_real_client_wrote(home):
     for name in ("wanted-one", "passed-over"):
-        home.skill(name, body="Works on $ARGUMENTS")
+        home.skill(name, body="Works in ${CLAUDE_SESSION_ID}")
     with claude_code(home) as claude:
         home.cli("setup")
         with claude.session() as session:

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 # Raise the number when the layout changes.
-FORMAT = f"4 {TOKENISING_VERSION} {sys.byteorder} {crc32(repr(weights.FIELDS).encode())}"
+FORMAT = f"5 {TOKENISING_VERSION} {sys.byteorder} {crc32(repr(weights.FIELDS).encode())}"
 
 MAX_DOCUMENTS = 1 << 16
 STRENGTH_UNIT = 64

@@ -44,6 +44,7 @@ def read_entry(
         plugin_root=plugin_root,
         paths=file.paths,
         is_garbled=file.is_garbled,
+        arguments=file.arguments,
     )
     descriptions = dict.fromkeys((added_description, file.description, file.when_to_use))
     description = " ".join(filter(None, descriptions))
