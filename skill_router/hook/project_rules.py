@@ -5,7 +5,7 @@ from __future__ import annotations
 from skill_router.base import cache
 from skill_router.core.skills.model import Layout
 
-_FORMAT = 2
+_FORMAT = 3
 
 
 def store_rules(host: str, layout: Layout) -> None:

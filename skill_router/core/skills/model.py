@@ -11,8 +11,9 @@ if TYPE_CHECKING:
 
 # A name as a file declares it: the name, the file and the line.
 Declared = tuple[str, str, int]
-# Files that the agent may not read: a path, globs below it ("" for all), and the host's rule.
-ClosedFiles = tuple[str, tuple[str, ...], str]
+# Files that the agent may not read: a path, a glob below it ("" for all), the exceptions, each a
+# path and a glob too, and the host's rule.
+ClosedFiles = tuple[str, str, tuple[tuple[str, str], ...], str]
 # Front matter that confines or checks the agent. A body would arrive without it, under any host.
 LOADER_KEYS = ("context: fork", "disallowed-tools", "hooks")
 

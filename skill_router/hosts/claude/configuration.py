@@ -40,24 +40,25 @@ class Configuration(Record):
 
     @property
     def deny_rules(self) -> list[str]:
-        documents = self.managed
-        if _strongest(self.managed, "allowManagedPermissionRulesOnly") is not True:
-            documents = self.ordinary + documents
-        permissions = [object_field(document, "permissions") for document in documents]
-        return [rule for table in permissions for rule in texts_field(table, "deny")]
+        return [rule for document in self._with_permissions() for rule in _denied_in(document)]
 
     def closed_files(self, project: str) -> tuple[ClosedFiles, ...]:
         """What the `Read` rules forbid. Only in the user's file does `/` start at its folder."""
-        rules = [rule for rule in self.deny_rules if rule.startswith("Read")]
-        if not rules:
+        if not any(rule.startswith("Read") for rule in self.deny_rules):
             return ()
         from skill_router.hosts.claude.read_rules import closed_by
 
-        of_user = texts_field(object_field(self.ordinary[0], "permissions"), "deny")
         closed = []
-        for rule in dict.fromkeys(rules):
-            closed += closed_by(rule, project, claude_dir() if rule in of_user else project)
+        for document in self._with_permissions():
+            base = claude_dir() if document is self.ordinary[0] else project
+            closed += closed_by(_denied_in(document), project, base)
         return tuple(closed)
+
+    def _with_permissions(self) -> list[dict[str, Any]]:
+        """The files whose permission rules count."""
+        if _strongest(self.managed, "allowManagedPermissionRulesOnly") is True:
+            return self.managed
+        return self.ordinary + self.managed
 
     @property
     def allows_own_skills(self) -> bool:
@@ -164,6 +165,10 @@ def _managed_files() -> list[str]:
         paths += [os.path.join(drop_ins, n) for n in names if n.endswith(".json") and n[0] != "."]
     # The host's copy of the policy that an organisation serves to it.
     return [*paths, os.path.join(claude_dir(), "remote-settings.json")]
+
+
+def _denied_in(document: dict[str, Any]) -> list[str]:
+    return texts_field(object_field(document, "permissions"), "deny")
 
 
 def _strongest(documents: list[dict[str, Any]], key: str) -> Any:
