@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from typing import Any
 
 from skill_router.remote.llm.endpoint import Endpoint
@@ -16,9 +17,10 @@ from skill_router.remote.llm.messages import (
 )
 
 PATH = "/v1/messages"
-OPTIONAL_FIELDS: dict[str, str | None] = {"thinking": None, "output_config": None}
-FIELDS_ON_DEMAND: dict[str, str] = {}
-_API_VERSION = "2026-10-21"
+_API_VERSION = "2023-06-01"  # as Claude Code sends, so a gateway that serves it serves us
+# These refuse to have thinking turned off, and it is paid for out of `max_tokens`.
+_ALWAYS_THINKS = re.compile(r"claude-(sonnet|opus)-[5-9]")
+_THINKING_TOKENS = 2048
 _FAULTS = {
     "refusal": "refusal",
     "max_tokens": "truncated",
@@ -27,12 +29,20 @@ _FAULTS = {
 }
 
 
-def headers() -> dict[str, str]:
-    lines = os.environ.get("ANTHROPIC_CUSTOM_HEADERS", "").split("\n")
-    custom = [line.split(":", 1) for line in lines if ":" in line]
-    return {"anthropic-version": _API_VERSION} | {
-        name.strip().lower(): value.strip() for name, value in custom
-    }
+def headers(key: str) -> dict[str, str]:
+    """Return the headers, with the key where Claude Code would put it. Ours may be either kind."""
+    found = {"anthropic-version": _API_VERSION}
+    is_token = key == os.environ.get("ANTHROPIC_AUTH_TOKEN", "").strip()
+    is_api_key = key == os.environ.get("ANTHROPIC_API_KEY", "").strip()
+    if is_token or not is_api_key:
+        found["authorization"] = f"Bearer {key}"
+    if is_api_key or not is_token:
+        found["x-api-key"] = key
+    for line in os.environ.get("ANTHROPIC_CUSTOM_HEADERS", "").split("\n"):
+        name, colon, value = line.partition(":")
+        if colon:
+            found[name.strip().lower()] = value.strip()
+    return found
 
 
 def encode(endpoint: Endpoint, request: ChatRequest) -> dict[str, Any]:
@@ -43,16 +53,29 @@ def encode(endpoint: Endpoint, request: ChatRequest) -> dict[str, Any]:
     }
     if request.system:
         body["system"] = request.system
-    if endpoint.for_hook:
+    output: dict[str, Any] = {}
+    if endpoint.for_hook and _ALWAYS_THINKS.search(endpoint.model):
+        output["effort"] = "low"
+        body["max_tokens"] += _THINKING_TOKENS
+    elif endpoint.for_hook:
         body["thinking"] = {"type": "disabled"}
     if request.schema:
-        body["output_config"] = {"format": {"type": "json_schema", "schema": request.schema}}
+        output["format"] = {"type": "json_schema", "schema": request.schema}
+    if output:
+        body["output_config"] = output
     if request.tools:
         body["tools"] = [
             {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
             for tool in request.tools
         ]
     return body
+
+
+def amend(body: dict[str, Any], complaint: str) -> None:
+    if "thinking" in complaint and body.pop("thinking", None):
+        body["max_tokens"] += _THINKING_TOKENS
+    elif "output_config" in complaint:
+        body.pop("output_config", None)
 
 
 def decode(answer: Any) -> tuple[Reply, str]:
@@ -74,6 +97,9 @@ def _call(block: dict[str, Any]) -> ToolCall:
 
 
 def _turn(turn: Message | Reply | ToolResults) -> dict[str, Any]:
+    if isinstance(turn, Message) and turn.preamble:
+        cached = {"type": "text", "text": turn.preamble, "cache_control": {"type": "ephemeral"}}
+        return {"role": "user", "content": [cached, {"type": "text", "text": turn.text}]}
     if isinstance(turn, Message):
         return {"role": "user", "content": turn.text}
     if isinstance(turn, Reply):

@@ -23,17 +23,16 @@ from skill_router.remote.llm.transport import ApiResponse
 
 class Wire(Protocol):
     PATH: str
-    # Fields that some models or servers refuse, each with its other name if it has one.
-    OPTIONAL_FIELDS: dict[str, str | None]
-    # Fields that are added, with these values, when a server's complaint names them.
-    FIELDS_ON_DEMAND: dict[str, str]
 
-    def headers(self) -> dict[str, str]: ...
+    def headers(self, key: str) -> dict[str, str]: ...
 
     def encode(self, endpoint: Endpoint, request: ChatRequest) -> dict[str, Any]: ...
 
     def decode(self, answer: Any) -> tuple[Reply, str]:
-        """The reply, and the kind of error that it amounts to, if any."""
+        """Return the reply, and the kind of error that it amounts to, if any."""
+
+    def amend(self, body: dict[str, Any], complaint: str) -> None:
+        """Change the one field that the server complains of, if it can be done without."""
 
 
 Send = Callable[[bytes, float], ApiResponse]
@@ -64,7 +63,10 @@ def chat(endpoint: Endpoint, request: ChatRequest, timeout_s: float) -> Reply:
     """Returns or raises LlmError within `timeout_s`, retries included."""
     if endpoint.problem:
         raise LlmError("not_configured", endpoint.problem)
-    wire, key = _WIRES[endpoint.provider], api_key(endpoint.provider)
+    if endpoint.provider == "host":
+        raise LlmError("not_configured", "only Claude Code's mod can call the provider host")
+    wire = _WIRES[endpoint.provider]
+    key = api_key(endpoint.provider)
     send = _sender(endpoint, wire, key)
     deadline = time.monotonic() + min(timeout_s, _MAX_TIMEOUT_S)
     body = wire.encode(endpoint, request)
@@ -99,16 +101,11 @@ def _refusal(endpoint: Endpoint, response: ApiResponse, key: str) -> LlmError:
 
 
 def _sender(endpoint: Endpoint, wire: Wire, key: str) -> Send:
-    if endpoint.provider == "anthropic" and not endpoint.for_hook:
-        from skill_router.remote.llm import sdk_transport
-
-        return partial(sdk_transport.post, endpoint.base_url, key)
     base = urlsplit(endpoint.base_url)
     url = base._replace(path=base.path.rstrip("/") + wire.PATH).geturl()
-    headers = ({"authorization": f"Bearer {key}"} if key else {}) | wire.headers()
     # Like Ollama's own command, and so that a local model keeps prompts on the machine.
     is_local = endpoint.provider == "ollama" and base.hostname in ("localhost", "127.0.0.1", "::1")
-    return partial(transport.post, url, headers, use_proxy=not is_local)
+    return partial(transport.post, url, wire.headers(key), use_proxy=not is_local)
 
 
 def _exchange(
@@ -119,7 +116,8 @@ def _exchange(
         # "replace": a prompt can hold a lone surrogate, which no API accepts.
         response = send(json.dumps(body, ensure_ascii=False).encode("utf-8", "replace"), deadline)
         if response.status in (400, 422):
-            body = _amended(body, wire, _error_text(response))
+            body = dict(body)
+            wire.amend(body, _error_text(response))
             if body in tried:
                 return response
             tried.append(body)
@@ -132,21 +130,6 @@ def _exchange(
             return response
         time.sleep(wait)
         waits = waits[1:]
-
-
-def _amended(body: dict[str, Any], wire: Wire, complaint: str) -> dict[str, Any]:
-    """The request with the one field changed that the server complains of, if there is one."""
-    for field, other_name in wire.OPTIONAL_FIELDS.items():
-        if field in body and field in complaint and (other_name or "") in complaint:
-            amended = dict(body)
-            value = amended.pop(field)
-            if other_name:
-                amended[other_name] = value
-            return amended
-    for field, value in wire.FIELDS_ON_DEMAND.items():
-        if field in complaint:
-            return {**body, field: value}
-    return body
 
 
 def _error_text(response: ApiResponse) -> str:
@@ -162,17 +145,9 @@ def _shown(text: str, key: str) -> str:
     return one_line(redact(text.replace(key, REMOVED) if key else text), 200)
 
 
-def _parsed(body: bytes, endpoint: Endpoint) -> Any:
-    if endpoint.for_hook:  # one short reply does not repay the import of orjson
-        return json.loads(body)
-    from skill_router.base import bulkjson
-
-    return bulkjson.loads(body)
-
-
 def _read(endpoint: Endpoint, wire: Wire, body: bytes) -> Reply:
     try:
-        reply, fault = wire.decode(_parsed(body, endpoint))
+        reply, fault = wire.decode(json.loads(body))
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         cause = f"{endpoint.address} did not answer in {endpoint.provider}'s format"
         raise LlmError("bad_reply", cause) from None

@@ -16,6 +16,8 @@ _MODEL_SETTINGS = {
     "find": "find_model",
 }
 PURPOSES = tuple(_MODEL_SETTINGS)
+_HOOK_PURPOSES = ("planner", "clarify")
+_HOST_MODEL = "haiku"  # an alias, which Claude Code resolves for the account and its cloud
 # A user waits for the hook, so it gets a provider's fast model, and commands get the larger one.
 _FAST_MODELS = {"anthropic": "claude-haiku-5-5", "openai": "gpt-6-luna", "ollama": "llama3.2"}
 _LARGE_MODELS = {"anthropic": "claude-sonnet-5-6", "openai": "gpt-6-sol", "ollama": "llama3.2"}
@@ -23,6 +25,8 @@ _LARGE_MODELS = {"anthropic": "claude-sonnet-5-6", "openai": "gpt-6-sol", "ollam
 _CLOUDS = {
     "CLAUDE_CODE_USE_BEDROCK": "Amazon Bedrock",
     "CLAUDE_CODE_USE_VERTEX": "Google Vertex AI",
+    "CLAUDE_CODE_USE_FOUNDRY": "Microsoft Foundry",
+    "CLAUDE_CODE_USE_MANTLE": "Amazon Bedrock's Mantle",
 }
 _DEFAULT_BASES = {
     "anthropic": "https://api.anthropic.com",
@@ -39,6 +43,7 @@ _KEY_VARIABLES = {
     "anthropic": ("ANTHROPIC_AUTH_TOKEN", "ANTHROPIC_API_KEY"),
     "openai": ("OPENAI_API_KEY",),
     "ollama": ("OLLAMA_API_KEY",),
+    "host": (),
 }
 
 
@@ -60,12 +65,12 @@ class Endpoint(Record):
 
     @property
     def is_default(self) -> bool:
-        return self.base_url == _DEFAULT_BASES[self.provider]
+        return self.base_url == _DEFAULT_BASES.get(self.provider)
 
     @property
     def for_hook(self) -> bool:
-        """A user is waiting: no thinking, no retries and no SDK."""
-        return self.purpose in ("planner", "clarify")
+        """A user is waiting: no thinking and no retries."""
+        return self.purpose in _HOOK_PURPOSES
 
     @property
     def model_remedy(self) -> str:
@@ -79,6 +84,12 @@ class Endpoint(Record):
 
 def endpoint_for(settings: Settings, purpose: str) -> Endpoint:
     provider = settings.provider
+    if provider == "host":
+        if purpose in _HOOK_PURPOSES:
+            setting = _MODEL_SETTINGS[purpose]
+            model = getattr(settings, setting) or _HOST_MODEL
+            return Endpoint(provider, purpose, model, "Claude Code", model_setting=setting)
+        provider = "anthropic"  # a command has no session whose login it could use
     base = settings.base_url or os.environ.get(_BASE_VARIABLES[provider], "").strip()
     if base and provider == "ollama":
         base = _ollama_base(base)

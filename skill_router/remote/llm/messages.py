@@ -11,6 +11,7 @@ class Message(Record):
     """What the user, or the program on their behalf, says."""
 
     text: str
+    preamble: str = ""  # comes first, and is the same in many calls, so a provider may cache it
 
 
 class Tool(Record):

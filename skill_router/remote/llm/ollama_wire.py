@@ -9,32 +9,36 @@ from skill_router.remote.llm.messages import ChatRequest, Message, Reply, ToolRe
 from skill_router.remote.llm.openai_wire import function_calls, function_tool
 
 PATH = "/api/chat"
-OPTIONAL_FIELDS: dict[str, str | None] = {"think": None, "format": None}
-FIELDS_ON_DEMAND: dict[str, str] = {}
 # Ollama's default window is a few thousand tokens, and it drops the overflow without a word.
-_LONG_CONTEXT_TOKENS = 16_384
+# Every call asks for the same, since a change makes it load the model again.
+_CONTEXT_TOKENS = 16_384
 
 
-def headers() -> dict[str, str]:
-    return {}
+def headers(key: str) -> dict[str, str]:
+    return {"authorization": f"Bearer {key}"} if key else {}
 
 
 def encode(endpoint: Endpoint, request: ChatRequest) -> dict[str, Any]:
     messages = [{"role": "system", "content": request.system}] if request.system else []
     for turn in request.messages:
         messages += _turns(turn)
-    options = {"num_predict": request.max_tokens}
+    options = {"num_predict": request.max_tokens, "num_ctx": _CONTEXT_TOKENS}
     body = {"model": endpoint.model, "messages": messages, "stream": False, "options": options}
     if endpoint.for_hook:
         body["think"] = False
         options["temperature"] = 0
-    else:
-        options["num_ctx"] = _LONG_CONTEXT_TOKENS
     if request.schema:
         body["format"] = request.schema
     if request.tools:
         body["tools"] = [function_tool(tool) for tool in request.tools]
     return body
+
+
+def amend(body: dict[str, Any], complaint: str) -> None:
+    for field in ("think", "format"):
+        if field in complaint and field in body:
+            del body[field]
+            return
 
 
 def decode(answer: Any) -> tuple[Reply, str]:
@@ -54,7 +58,7 @@ def decode(answer: Any) -> tuple[Reply, str]:
 
 def _turns(turn: Message | Reply | ToolResults) -> list[dict[str, Any]]:
     if isinstance(turn, Message):
-        return [{"role": "user", "content": turn.text}]
+        return [{"role": "user", "content": turn.preamble + turn.text}]
     if isinstance(turn, Reply):
         return [turn.native or {"role": "assistant", "content": turn.text}]
     return [

@@ -19,13 +19,6 @@ from skill_router.remote.llm.messages import (
 )
 
 PATH = "/chat/completions"
-OPTIONAL_FIELDS = {
-    "max_tokens": "max_completion_tokens",
-    "response_format": None,
-    "reasoning_effort": None,
-}
-# A gateway may serve a model that needs it under a name that says nothing.
-FIELDS_ON_DEMAND = {"reasoning_effort": "none"}
 # GPT-5.1 and later. They refuse tools unless told not to reason, and in the hook reasoning would
 # use up their tokens and time.
 _CAN_SKIP_REASONING = re.compile(r"gpt-(5\.[1-9]|[6-9])")
@@ -33,8 +26,9 @@ _FAULTS = {"length": "truncated", "content_filter": "refusal"}
 _HEADER_VARIABLES = {"openai-organization": "OPENAI_ORG_ID", "openai-project": "OPENAI_PROJECT_ID"}
 
 
-def headers() -> dict[str, str]:
+def headers(key: str) -> dict[str, str]:
     values = {header: os.environ.get(name, "") for header, name in _HEADER_VARIABLES.items()}
+    values["authorization"] = f"Bearer {key}" if key else ""
     return {header: value for header, value in values.items() if value}
 
 
@@ -54,6 +48,17 @@ def encode(endpoint: Endpoint, request: ChatRequest) -> dict[str, Any]:
     if request.tools:
         body["tools"] = [function_tool(tool) for tool in request.tools]
     return body
+
+
+def amend(body: dict[str, Any], complaint: str) -> None:
+    if "max_tokens" in body and "max_tokens" in complaint and "max_completion_tokens" in complaint:
+        body["max_completion_tokens"] = body.pop("max_tokens")
+    elif "response_format" in body and "response_format" in complaint:
+        del body["response_format"]
+    elif "reasoning_effort" in body and "reasoning_effort" in complaint:
+        del body["reasoning_effort"]
+    elif "reasoning_effort" in complaint:  # a gateway's name for a model may not show the need
+        body["reasoning_effort"] = "none"
 
 
 def decode(answer: Any) -> tuple[Reply, str]:
@@ -94,7 +99,7 @@ def function_calls(message: dict[str, Any]) -> tuple[ToolCall, ...]:
 
 def _turns(turn: Message | Reply | ToolResults) -> list[dict[str, Any]]:
     if isinstance(turn, Message):
-        return [{"role": "user", "content": turn.text}]
+        return [{"role": "user", "content": turn.preamble + turn.text}]
     if isinstance(turn, Reply):
         return [turn.native or {"role": "assistant", "content": turn.text}]
     return [

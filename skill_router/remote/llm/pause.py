@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import os
 import time
+from collections.abc import Callable
 
 from skill_router.base import cache, files, places, told
 from skill_router.remote.llm.endpoint import Endpoint, api_key
@@ -21,14 +22,22 @@ _MAX_BYTES = 8 << 20
 _MODEL_GONE = "model_gone"
 
 
-def chat_unless_paused(endpoint: Endpoint, request: ChatRequest, timeout_s: float) -> Reply:
+def chat_unless_paused(
+    endpoint: Endpoint,
+    request: ChatRequest,
+    timeout_s: float,
+    send: Callable[[Endpoint, ChatRequest, float], Reply] | None = None,
+) -> Reply:
+    """As `client.chat`, for which `send` stands in, but fails at once during a pause."""
     if seconds_left(endpoint):
         raise LlmError("paused", f"calls to {endpoint.address} are paused after repeated failures")
-    from skill_router.remote.llm.client import chat
+    if send is None:
+        from skill_router.remote.llm import client
 
+        send = client.chat
     path = _failures_path(endpoint)
     try:
-        reply = chat(endpoint, request, timeout_s)
+        reply = send(endpoint, request, timeout_s)
     except LlmError as error:
         # Neither says that the next call will fail after a wait.
         if error.kind not in ("refusal", "not_configured"):
@@ -74,9 +83,10 @@ def take_notice(endpoint: Endpoint) -> str:
     if not seconds_left(endpoint) or not told.is_news(path):
         return ""
     kind = "".join(_failures(path)[-1:])
+    remedy = "See: skill-router doctor" if endpoint.provider == "host" else REMEDIES.get(kind, "")
     return (
         f"LLM calls to {endpoint.address} are paused for {PAUSE_S // 60} minutes after "
-        f"repeated failures ({kind.replace('_', ' ')}). {REMEDIES.get(kind, '')}"
+        f"repeated failures ({kind.replace('_', ' ')}). {remedy}"
     ).rstrip()
 
 

@@ -28,7 +28,7 @@ class ApiResponse(Record):
 def post(
     url: str, headers: dict[str, str], body: bytes, deadline: float, *, use_proxy: bool = True
 ) -> ApiResponse:
-    """Follows no redirect. Run it under `deadline.within`: alone, it can overrun `deadline`."""
+    """Follows no redirect. Run it under `attempt.within`: alone, it can overrun `deadline`."""
     target = urlsplit(url)
     path = target.path + (f"?{target.query}" if target.query else "")
     headers = {
@@ -49,7 +49,7 @@ def post(
             raise TimeoutError
         connection.request("POST", path, body, headers)
         with connection.getresponse() as response:
-            content = read_capped(iter(lambda: response.read1(65536), b""), deadline)
+            content = _read_capped(iter(lambda: response.read1(65536), b""), deadline)
             return ApiResponse(response.status, content, response.getheader("retry-after", ""))
     except (http.client.HTTPException, ValueError) as error:
         # Only its name: the text can quote a header, and so a key.
@@ -58,7 +58,7 @@ def post(
         connection.close()
 
 
-def read_capped(chunks: Iterable[bytes], deadline: float) -> bytes:
+def _read_capped(chunks: Iterable[bytes], deadline: float) -> bytes:
     content = bytearray()
     for chunk in chunks:
         content += chunk

@@ -8,7 +8,7 @@ from skill_router.core.settings import Settings
 from skill_router.remote.llm.endpoint import PURPOSES, endpoint_for
 from skill_router.remote.llm.errors import ModelGone
 from skill_router.remote.llm.messages import Tool
-from tests.remote.llm.test_client import REQUEST, SCHEMA, ask, each_transport, failure
+from tests.remote.llm.test_client import REQUEST, SCHEMA, ask, each_purpose, failure
 from tests.support.llm_server import Answer, Failure
 
 WITH_TOOLS = REQUEST.replace(schema=None, tools=(Tool("look", "Look it up.", SCHEMA),))
@@ -60,7 +60,7 @@ def test_a_gateways_names_for_models(monkeypatch):
     assert models(provider="openai") == ["gpt-6-luna", "gpt-6-luna", "gpt-6-sol", "gpt-6-sol"]
 
 
-@each_transport
+@each_purpose
 def test_with_both_credentials_only_the_token_is_sent(server, monkeypatch, purpose):
     monkeypatch.delenv("SKILL_ROUTER_API_KEY")
     monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up-key")
@@ -70,7 +70,28 @@ def test_with_both_credentials_only_the_token_is_sent(server, monkeypatch, purpo
     assert headers["authorization"] == "Bearer made-up-token" and "made-up-key" not in str(headers)
 
 
-@pytest.mark.parametrize("cloud", ["Bedrock", "Vertex"])
+@each_purpose
+def test_an_api_key_is_sent_as_claude_code_sends_it(server, monkeypatch, purpose):
+    monkeypatch.delenv("SKILL_ROUTER_API_KEY")
+    monkeypatch.setenv("ANTHROPIC_API_KEY", "made-up-key")
+    ask(purpose)
+    headers = server.requests[0].headers
+    assert (headers["x-api-key"], headers["anthropic-version"]) == ("made-up-key", "2023-06-01")
+    assert "authorization" not in headers
+
+
+def test_a_model_that_must_think_is_given_room_for_it(server, monkeypatch):
+    monkeypatch.setenv("SKILL_ROUTER_MODEL", "claude-sonnet-5-6")
+    ask()
+    monkeypatch.setenv("SKILL_ROUTER_MODEL", "our-alias")
+    server.script(Failure(400, "thinking.type: disabled is not supported"), "fine")
+    ask()
+    known, refused, amended = (sent.body for sent in server.requests)
+    assert "thinking" not in known and known["output_config"]["effort"] == "low"
+    assert known["max_tokens"] == amended["max_tokens"] == refused["max_tokens"] + 2048
+
+
+@pytest.mark.parametrize("cloud", ["Bedrock", "Vertex", "Foundry", "Mantle"])
 def test_a_cloud_login_is_named_and_its_model_names_are_not_used(monkeypatch, cloud):
     monkeypatch.setenv(f"CLAUDE_CODE_USE_{cloud.upper()}", "1")
     monkeypatch.setenv("ANTHROPIC_DEFAULT_HAIKU_MODEL", "us.anthropic.claude-haiku")
