@@ -12,17 +12,15 @@ from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.files import read_json_object
 from skill_router.base.program import with_program
 from skill_router.base.terminal import Styled, say, warn
-from skill_router.core.settings import CHOICES, PREFIX, load_settings
+from skill_router.core.settings import CHOICES
 from skill_router.core.skills.library import open_library
 from skill_router.hook.packing import pack_bytecode
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host, start_folder
 from skill_router.hosts.claude.listing_budget import CUT, HostListing
 from skill_router.hosts.host import Host
-from skill_router.remote.llm.endpoint import endpoint_for
-from skill_router.tools.setup import command_files, git
+from skill_router.tools.setup import command_files, git, llm_mode
 from skill_router.tools.setup.advice import learning_offer
 from skill_router.tools.setup.command import can_share
-from skill_router.tools.setup.llm_mode import disclosure, write_llm_mode
 from skill_router.tools.setup.outcome import removal_report
 from skill_router.tools.setup.register import (
     check_link,
@@ -38,7 +36,7 @@ EXAMPLES = [
     "skill-router setup --host codex",
     "skill-router setup --project",
     "skill-router setup --commands",
-    "skill-router setup --llm assist",
+    "skill-router setup --llm assist --provider host",
     "skill-router setup --lean",
     "skill-router setup --remove",
 ]
@@ -66,6 +64,12 @@ def configure(parser: ArgumentParser) -> None:
         help="set the LLM mode (%(choices)s) and say what it sends where",
     )
     parser.add_argument(
+        "--provider",
+        choices=CHOICES["provider"],
+        metavar="NAME",
+        help="who serves the model (%(choices)s); host is Claude Code's own login",
+    )
+    parser.add_argument(
         "--lean",
         action=BooleanOptionalAction,
         help="shrink Claude Code's own skill listing, by short descriptions or to names",
@@ -85,12 +89,15 @@ def run(args: Namespace) -> int:
     registers = _should_register(args, project)
     if registers:
         check_registrable(host, path)
-    if args.llm:
-        _set_llm_mode(args.llm)
+    if args.llm or args.provider:
+        llm_mode.set_llm(args.llm, args.provider, is_for_claude=host.name == DEFAULT_HOST)
     if registers:
         _register(host, path, project, args)
     if host.command_folder():
         _set_commands(host.command_folder(), args.commands)
+    if registers and host.name == DEFAULT_HOST and not (args.llm or args.provider):
+        llm_mode.update_mod()
+        llm_mode.offer_host()
     if registers and (offer := learning_offer(host)):
         say(with_program(offer))
     return 0
@@ -99,13 +106,15 @@ def run(args: Namespace) -> int:
 def _should_register(args: Namespace, project: str) -> bool:
     """A change of mode must not sign a user of the plugin or another host up for more hooks."""
     names_a_place = args.host or args.project or args.local or args.lean is not None
-    is_only_an_option = (args.llm or args.commands is not None) and not names_a_place
-    return not (is_only_an_option and _is_registered_anywhere(project))
+    sets_an_option = args.llm or args.provider or args.commands is not None
+    return bool(names_a_place or not sets_an_option or not _is_registered_anywhere(project))
 
 
 def _check_options(host: Host, args: Namespace) -> None:
-    if args.remove and (args.llm or args.lean):
-        raise UsageError("--remove goes with neither --llm nor --lean. To undo --lean: --no-lean")
+    if args.remove and (args.llm or args.provider or args.lean):
+        raise UsageError("--remove takes no --llm, --provider or --lean. To undo --lean: --no-lean")
+    if args.provider == "host" and host.name != DEFAULT_HOST:
+        raise UsageError(f"--provider host is Claude Code's login; {host.title} lends none.")
     if args.remove and args.commands is not None:
         raise UsageError("--remove takes out the hooks too. To undo --commands: --no-commands")
     if args.lean is not None and not host.listing_budget_key:
@@ -209,18 +218,9 @@ def _remove(host: Host, path: str, project: str) -> None:
     others = registrations(host, project)
     if host.command_folder() and (path == host.hook_files(project)[0] or not others):
         _remove_commands(host.command_folder())
+        llm_mode.remove_mod()
     for other in dict.fromkeys(found.path for found in others):
         say(f"Still registered in {other}")
-
-
-def _set_llm_mode(mode: str) -> None:
-    say(f"LLM mode is {mode}, from the next prompt: {write_llm_mode(mode)}")
-    settings = load_settings()
-    say(disclosure(settings.replace(llm_mode=mode)))
-    if settings.llm_mode != mode:
-        _warn(f"{PREFIX}LLM_MODE={settings.llm_mode} overrides the file. Unset it.")
-    if mode != "off" and (problem := endpoint_for(settings, "planner").problem):
-        _warn(problem)
 
 
 def _is_registered_anywhere(project: str) -> bool:

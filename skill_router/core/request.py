@@ -11,6 +11,20 @@ from skill_router.core.skills.project.profile import Project
 from skill_router.core.state.conversation import Conversation
 from skill_router.core.text.reading import Prompt
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from skill_router.remote.llm.endpoint import Endpoint
+    from skill_router.remote.llm.messages import ChatRequest, Reply
+
+
+class Relay(Record):
+    """The way to the host's own model, which only its mod can call."""
+
+    send: Callable[[Endpoint, ChatRequest, float], Reply]
+    waited_s: float = 0.0  # for the model, before this process began
+
 
 class Circumstances(Record):
     """What is known besides the text. Whatever a caller cannot know is left out."""
@@ -20,6 +34,7 @@ class Circumstances(Record):
     last_reply: str = ""  # the end of the agent's last answer
     inherited: tuple[str, ...] = ()  # for a task: the skills that the parent holds
     time: float = 0.0  # when it was typed, if that is not now
+    relay: Relay | None = None  # if the provider is the host, and its mod has run
 
 
 class Request(Record):

@@ -18,13 +18,13 @@ FORMAT_VERSION = 1
 MAX_CONFIG_BYTES = 64 << 10
 CHOICES = {
     "llm_mode": ("off", "shadow", "assist", "strict"),
-    "provider": ("anthropic", "openai", "ollama"),
+    "provider": ("anthropic", "openai", "ollama", "host"),
     "search": ("skills.sh", "github", "searxng", "brave"),
     "sensitivity": ("quiet", "balanced", "eager"),
 }
 # Kept out of `Settings`, and so out of the cache and of anything that prints one. See `secret`.
 SECRETS = ("api_key", "search_key")
-_MAY_BE_ZERO = ("find_domain_delay_s",)
+_MAY_BE_ZERO = ("find_domain_delay_s", "max_candidates")
 
 
 class Settings(Record):
@@ -46,7 +46,7 @@ class Settings(Record):
     base_url: str = ""
     timeout_s: float = 4.0
     max_tokens: int = 220
-    max_candidates: int = 10
+    max_candidates: int = 0  # as many as fit the planner's budget
     clarify_llm: bool = False
     clarify_timeout_s: float = 0.8
 
@@ -71,7 +71,7 @@ def load_settings() -> Settings:
     return read_settings()[0]
 
 
-def read_settings() -> tuple[Settings, list[Problem]]:
+def read_settings(*, with_variables: bool = True) -> tuple[Settings, list[Problem]]:
     """A value that is wrong is reported and left at what it would have been without it."""
     values: dict[str, Any] = {}
     problems: list[Problem] = []
@@ -79,6 +79,8 @@ def read_settings() -> tuple[Settings, list[Problem]]:
     if stamp := files.stamp(path):
         values, faults = cache.remembered("settings", path, stamp, lambda: _compile(path))
         problems = [Problem(*fault) for fault in faults]
+    if not with_variables:
+        return Settings(**values), problems
     for name in Settings._fields:
         variable = PREFIX + name.upper()
         if text := os.environ.get(variable, "").strip():
@@ -112,7 +114,8 @@ def convert(name: str, text: str) -> bool | int | float | str:
             number = -1
         if not (0 < number < 1e12 or (number == 0 and name in _MAY_BE_ZERO)):
             kind = "whole number" if isinstance(default, int) else "number"
-            raise ValueError(f"{name} cannot be '{text}'. Use a {kind} above 0, such as {default}.")
+            remedy = f"Use a {kind} above 0, such as {default or 10}."
+            raise ValueError(f"{name} cannot be '{text}'. {remedy}")
         return number
     if name in CHOICES:
         if text.lower() not in CHOICES[name]:

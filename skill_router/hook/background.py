@@ -8,10 +8,15 @@ import time
 from skill_router.base import bytecode, cache, detach, files, places
 from skill_router.base.attempt import set_patience
 from skill_router.base.locks import Lock
+from skill_router.core.request import Circumstances, Relay
+from skill_router.core.router import PLANNED_EVENT
+from skill_router.core.settings import Settings
 from skill_router.core.skills.index.refresh import WaitLimits
 from skill_router.core.skills.library import Library, open_library
+from skill_router.core.state.conversation import Conversation, conversation_from
+from skill_router.core.state.log import log_event
 from skill_router.core.text.pastes import clipped
-from skill_router.core.trace import Trace
+from skill_router.core.turn import take_turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -67,10 +72,41 @@ def replace_archive() -> None:
     start_packing()
 
 
-def start_shadow(prompt: str, library: Library, trace: Trace) -> None:
-    job = {"job": "shadow", "host": library.host.name, "project": library.project, "id": trace.id}
-    # Short enough to fit the pipe, so that the hook does not wait for the reader.
-    detach.start(__name__, {**job, "prompt": clipped(prompt, 3000, 1000)})
+def shadow_job(
+    prompt: str, library: Library, conversation: Conversation, circumstances: Circumstances
+) -> dict[str, Any]:
+    """Return what it takes to route the prompt again, once the conversation has moved on.
+
+    It is short enough to fit a pipe, so that the hook does not wait for the reader.
+    """
+    return {
+        "job": "shadow",
+        "host": library.host.name,
+        "project": library.project,
+        "prompt": clipped(prompt, 3000, 1000),
+        "last_reply": circumstances.last_reply[-2000:],
+        "conversation": conversation.replace(lessons=()).as_dict(),
+    }
+
+
+def start_shadow(job: dict[str, Any], trace_id: str) -> None:
+    detach.start(__name__, {**job, "id": trace_id})
+
+
+def shadow_settings(settings: Settings) -> Settings:
+    """Return the settings under which a turn shows what the planner alone would do."""
+    return settings.replace(llm_mode="strict", clarify_llm=False)
+
+
+def log_shadow_plan(job: dict[str, Any], library: Library, relay: Relay | None = None) -> None:
+    """Route the job's prompt with the planner, and log how that compares with the local result."""
+    library.settings = shadow_settings(library.settings)
+    circumstances = Circumstances(last_reply=job["last_reply"], relay=relay)
+    turn = take_turn(job["prompt"], library, conversation_from(job["conversation"]), circumstances)
+    calls = [call.as_dict() for call in turn.trace.llm_calls]
+    for fields in turn.events:
+        if fields["event"] == PLANNED_EVENT:
+            log_event({**fields, "event": "shadow", "id": job.get("id", ""), "llm_calls": calls})
 
 
 def run_detached(job: dict[str, Any]) -> None:
@@ -80,7 +116,7 @@ def run_detached(job: dict[str, Any]) -> None:
     set_patience(_PATIENCE_S)
     try:
         if job["job"] == "shadow":
-            _log_shadow_plan(job["prompt"], _indexed_library(job), job["id"])
+            log_shadow_plan(job, _indexed_library(job))
             return
         if job["job"] == "pack":
             from skill_router.hook.packing import pack_bytecode
@@ -122,29 +158,3 @@ def _record_pruning() -> bool:
     except OSError:
         return False
     return True
-
-
-def _log_shadow_plan(prompt: str, library: Library, trace_id: str) -> None:
-    from skill_router.core.local import route_locally
-    from skill_router.core.planner.plan import plan
-    from skill_router.core.router import SHORTLIST_DEPTH
-    from skill_router.core.state import journal
-    from skill_router.core.turn import new_request
-
-    request = new_request(prompt, library)
-    local = route_locally(request, SHORTLIST_DEPTH)
-    planned = plan(request, local).decision
-    ours, theirs = (
-        [choice.name for choice in (d.chosen or d.options or d.suggested)] if d else []
-        for d in (local.decision, planned)
-    )
-    journal.log_event(
-        {
-            "event": "shadow",
-            "id": trace_id,
-            "local": ours,
-            "planned": theirs if planned else None,
-            "agreed": ours[:1] == theirs[:1] if planned else None,
-            "llm_calls": [call.as_dict() for call in request.recorder.llm_calls],
-        }
-    )

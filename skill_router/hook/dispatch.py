@@ -27,7 +27,7 @@ def dispatch(data: bytes, host_name: str, watchdog: Watchdog, write: Callable[[s
         return
     host = load_host(host_name or DEFAULT_HOST)
     if event := _read_event(data, host):
-        event, profile = _in_project(host, event)
+        event, profile = in_project(host, event)
         _handle(host, event, profile, watchdog, write)
 
 
@@ -77,7 +77,7 @@ def _read_event(data: bytes, host: Host) -> Event | None:
     return host.read_event(payload) if isinstance(payload, dict) else None
 
 
-def _in_project(host: Host, event: Event) -> tuple[Event, Project | None]:
+def in_project(host: Host, event: Event) -> tuple[Event, Project | None]:
     """Return the event with its project's folder, and that project's profile if it is at hand."""
     project, profile = "", None
 

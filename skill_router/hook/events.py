@@ -70,7 +70,7 @@ def answer(event: Event, job: Job, write: Callable[[str], None]) -> None:
     loads = Recorder()
     with lock_conversation(path, watchdog.waiting_ends - time.monotonic()):
         before = _load(event, job.host, path) if has_record else new_conversation()
-        library = _open_library(event, job, before)
+        library = open_library(event, job, before)
         after = _note(event, job, library, before, loads)
         turn = _route(event, job, library, after, parent_agent)
         if turn:
@@ -105,7 +105,7 @@ def _load(event: Event, host: Host, path: str) -> Conversation:
     return load_conversation(path)
 
 
-def _open_library(event: Event, job: Job, conversation: Conversation) -> Library:
+def open_library(event: Event, job: Job, conversation: Conversation) -> Library:
     files_to_check = SMALL_LIBRARY
     if event.kind in ("start", "reset"):
         files_to_check = _FILES_ON_SESSION_START
@@ -159,7 +159,7 @@ def _route(
 ) -> Turn | None:
     """Return the event's turn, or None if it gives nothing to route."""
     if event.kind == "prompt":
-        return take_turn(event.text, library, conversation, _circumstances(event, job.host))
+        return _route_prompt(event, job, library, conversation)
     if event.kind == "task":
         from skill_router.hook.agent_text import route_task
 
@@ -176,7 +176,24 @@ def _route(
     return None
 
 
-def _circumstances(event: Event, host: Host) -> Circumstances:
+def _route_prompt(event: Event, job: Job, library: Library, conversation: Conversation) -> Turn:
+    settings = job.settings
+    circumstances = circumstances_of(event, job.host)
+    if settings.provider == "host" and settings.llm_mode != "off":
+        from skill_router.hook.relay import relay_for
+
+        circumstances = circumstances.replace(relay=relay_for(job.host, event))
+    turn = take_turn(event.text, library, conversation, circumstances)
+    is_request = any(step.tier == "names" for step in turn.trace.steps)
+    if settings.llm_mode == "shadow" and settings.provider != "host" and is_request:
+        from skill_router.hook import background
+
+        shadow = background.shadow_job(event.text, library, conversation, circumstances)
+        background.start_shadow(shadow, turn.trace.id)
+    return turn
+
+
+def circumstances_of(event: Event, host: Host) -> Circumstances:
     if gate.slash_command(event.text) or event.text.startswith("<task-notification"):
         return Circumstances()
     return Circumstances(last_reply=host.last_reply(event))

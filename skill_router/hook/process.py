@@ -25,6 +25,11 @@ def main(argv: list[str], archive: BytecodeArchive | None = None) -> int:
     watchdog.on_expiry = lambda: _miss_deadline_unread(host_name)
     try:
         payload = _read_stdin()
+        if "--mod" in argv:
+            from skill_router.hook.mod import answer_mod
+
+            _write(answer_mod(payload, watchdog), watchdog)
+            os._exit(0)
         if "--plugin" in argv:
             from skill_router.hook.plugin_guard import is_redundant
 

@@ -59,6 +59,10 @@ def command_arguments(name: str, typed: str, session: str) -> list[str]:
         if words and not words[0].startswith("-"):
             words.insert(0, "--why-not")
         return ["explain", *in_session, *words]
+    if name == "planner":
+        mode = words[0].lower() if words else "on"
+        provider = [] if mode == "off" else ["--provider=host"]
+        return ["setup", f"--llm={'assist' if mode == 'on' else mode}", *provider]
     if name == "teach" and any(word in _RULE_OPTIONS for word in words[:3]):
         return ["teach", *_with_values_joined(words)]
     if name == "teach":

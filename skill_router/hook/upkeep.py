@@ -70,10 +70,6 @@ def log_turn(event: Event, library: Library, turn: Turn, started: float) -> None
         log.log_event({**fields, **place, "id": trace.id})
     is_typed = turn.gated not in (gate.NOTIFICATION, gate.EMPTY)
     journal.record_trace(trace, library.settings, keep=is_typed)
-    if library.settings.llm_mode == "shadow" and any(step.tier == "names" for step in trace.steps):
-        from skill_router.hook import background
-
-        background.start_shadow(event.text, library, trace)
 
 
 def _place(event: Event) -> dict[str, str]:

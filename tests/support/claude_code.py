@@ -9,13 +9,16 @@ with claude_code(home) as claude:
 
 import json
 import os
+import select
 import subprocess
 import threading
+import time
 from contextlib import contextmanager
 
 from tests.support.downloads import client_program
 from tests.support.model_api import ModelApi, text_of
 from tests.support.network import loopback_only, refusing_proxy
+from tests.support.plugins import update_json, write_json
 
 _TIMEOUT_S = 180
 _SWITCHES = (
@@ -25,9 +28,9 @@ _SWITCHES = (
 
 
 @contextmanager
-def claude_code(home):
+def claude_code(home, version=""):
     """Start any other server that the hook must reach inside this block."""
-    program = client_program("claude")
+    program = client_program("claude", version)
     with loopback_only(), ModelApi() as api:
         yield ClaudeCode(program, home, api)
 
@@ -76,6 +79,44 @@ class ClaudeCode:
             finally:
                 process.communicate()
                 timer.cancel()
+
+    def use_subscription(self):
+        """Swap the key for a stored, made-up login, of which hooks are given nothing."""
+        del self.env["ANTHROPIC_API_KEY"]
+        login = {"accessToken": "made-up-login", "expiresAt": 4e12, "scopes": ["user:inference"]}
+        write_json(self.home.cfg / ".credentials.json", {"claudeAiOauth": login})
+
+    def ask_in_terminal(self, prompt):
+        """Type the prompt into the terminal UI, and return the text of the request it leads to."""
+        import pty
+
+        trusted = {str(self.home.project): {"hasTrustDialogAccepted": True}}
+        update_json(self.home.cfg / ".claude.json", hasCompletedOnboarding=True, projects=trusted)
+        ours, theirs = pty.openpty()
+        screen = bytearray()
+
+        def read_until(is_done):
+            deadline = time.monotonic() + _TIMEOUT_S
+            while not (found := is_done()):
+                assert time.monotonic() < deadline, screen[-3000:]
+                if select.select([ours], [], [], 0.05)[0]:
+                    screen.extend(os.read(ours, 1 << 16))
+            return found
+
+        streams = {"stdin": theirs, "stdout": theirs, "stderr": theirs}
+        env = {**self.env, "TERM": "xterm"}
+        with subprocess.Popen([self.program], env=env, cwd=self.home.project, **streams) as process:
+            try:
+                read_until(lambda: "❯".encode() in screen)
+                os.write(ours, prompt.encode())
+                read_until(lambda: prompt.split()[-1].encode() in screen)
+                os.write(ours, b"\r")
+                [request, *_] = read_until(lambda: [r for r in self.api.requests if r.get("tools")])
+            finally:
+                process.kill()
+                os.close(ours)
+                os.close(theirs)
+        return text_of(request["messages"])
 
     def ask(self, prompt, *args, cwd=None):
         with self.session(*args, cwd=cwd) as session:

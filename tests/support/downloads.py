@@ -37,9 +37,11 @@ def require(program):
     return path
 
 
-def client_program(host):
+def client_program(host, version=""):
     """The test's own copy of a published client, never the one on the PATH."""
     npm, package = require("npm"), CLIENTS[host]
+    if version:
+        package = f"{package.rpartition('@')[0]}@{version}"
     command = [npm, "install", "--no-audit", "--no-fund", "--prefix", ".", package]
     return _fetched(f"{host}-{package.rpartition('@')[2]}", command) / "node_modules/.bin" / host
 

@@ -31,12 +31,17 @@ class ModelApi(ThreadingHTTPServer):
         self.requests = []
         self.tool_calls = []
         self.reply = "Done."
+        # A mod's calls, which are not streamed. A number is a status to fail with; None hangs.
+        self.completions = []
+        self.completion = "{}"
+        self.closing = threading.Event()
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
         return self
 
     def __exit__(self, *_exception):
+        self.closing.set()
         self.shutdown()
         self.server_close()
 
@@ -53,6 +58,9 @@ class _Handler(BaseHTTPRequestHandler):
             self.send_error(404)
             return
         request = json.loads(body)
+        if answer is _anthropic and not request.get("stream"):
+            self._complete(request)
+            return
         self.server.requests.append(request)
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
@@ -60,6 +68,23 @@ class _Handler(BaseHTTPRequestHandler):
         for event in answer(self.server, request):
             name = f"event: {event['type']}\n" if "type" in event else ""
             self.wfile.write(f"{name}data: {json.dumps(event)}\n\n".encode())
+
+    def _complete(self, request):
+        self.server.completions.append({**request, "headers": dict(self.headers)})
+        text = self.server.completion
+        if text is None:
+            self.server.closing.wait()
+        elif isinstance(text, int):
+            self.send_error(text)
+        else:
+            message = {"id": "msg_0", "type": "message", "role": "assistant"}
+            message["content"] = [{"type": "text", "text": text}] if text else []
+            message["stop_reason"] = "end_turn" if text else "refusal"
+            message["usage"] = {"input_tokens": 900, "output_tokens": 30}
+            self.send_response(200)
+            self.send_header("Content-Type", "application/json")
+            self.end_headers()
+            self.wfile.write(json.dumps({**message, "model": request["model"]}).encode())
 
     def do_GET(self):
         self.send_error(404)

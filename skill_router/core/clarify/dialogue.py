@@ -65,7 +65,7 @@ def _read(request: Request, question: Question, *, routes_elsewhere: bool) -> Ve
     if may_ask and (question.attempts or has_cue(words)):
         from skill_router.core.clarify.model_reply import ask_about_reply
 
-        return ask_about_reply(reply.typed, question, catalog, settings, request.recorder)
+        return ask_about_reply(request, question)
     return Verdict("unclear", "fits no option")
 
 

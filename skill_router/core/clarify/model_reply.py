@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from skill_router.core.decision import Recorder
 from skill_router.core.planner.asking import as_data, ask_model, confidence_of, describe
-from skill_router.core.settings import Settings
-from skill_router.core.skills.catalog import Catalog
+from skill_router.core.request import Request
 from skill_router.core.state.question import Question, Verdict
 from skill_router.remote.llm.errors import LlmError
 from skill_router.remote.llm.jsontext import extract_json
+from skill_router.remote.llm.messages import Message
 
 SELECTS_FROM = 0.6
 CONFIRMS_FROM = 0.4
@@ -38,23 +37,22 @@ SCHEMA = {
 }
 
 
-def ask_about_reply(
-    reply: str, question: Question, catalog: Catalog, settings: Settings, recorder: Recorder
-) -> Verdict:
+def ask_about_reply(request: Request, question: Question) -> Verdict:
+    recorder = request.recorder
     options = [
-        f"index {index}, shown as number {index + 1}: {describe(option, catalog)}"
+        f"index {index}, shown as number {index + 1}: {describe(option, request.catalog)}"
         for index, option in enumerate(question.options)
     ]
-    text = "\n".join(["<options>", *options, "</options>", as_data("reply", reply)])
+    text = "\n".join(["<options>", *options, "</options>", as_data("reply", request.prompt.typed)])
     recorder.event(f"{_EVENT}fallback_triggered", attempt=question.attempts + 1)
     recorder.event(f"{_EVENT}called", options=len(options))
     try:
-        answer = extract_json(ask_model("clarify", SYSTEM, text, SCHEMA, settings, recorder))
+        answer = extract_json(ask_model("clarify", SYSTEM, Message(text), SCHEMA, request))
         if not isinstance(answer, dict) or answer.get("decision") not in _DECISIONS:
             raise LlmError("bad_reply", "the reply is not a decision")
     except LlmError as error:
         if error.kind == "timeout":
-            recorder.event(f"{_EVENT}timeout", seconds=settings.clarify_timeout_s)
+            recorder.event(f"{_EVENT}timeout", seconds=request.settings.clarify_timeout_s)
         recorder.event(f"{_EVENT}fallback_failed", error=error.kind)
         return Verdict("unclear", f"the model gave no answer ({error.kind.replace('_', ' ')})")
 

@@ -8,8 +8,7 @@ from typing import Any
 
 from skill_router.base.redact import redact
 from skill_router.base.terminal import one_line
-from skill_router.core.decision import Recorder
-from skill_router.core.settings import Settings
+from skill_router.core.request import Request
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.model import Choice
 from skill_router.core.text.pastes import clipped
@@ -17,45 +16,47 @@ from skill_router.core.trace import LlmCall
 from skill_router.remote.llm import pause
 from skill_router.remote.llm.endpoint import endpoint_for
 from skill_router.remote.llm.errors import LlmError
-from skill_router.remote.llm.messages import ChatRequest, Message
+from skill_router.remote.llm.messages import ChatRequest, Message, Reply
 
 _REQUEST_HEAD, _REQUEST_TAIL = 1500, 500
-_DESCRIPTION_CHARACTERS = 300
 
 
 def ask_model(
-    purpose: str,
-    system: str,
-    text: str,
-    schema: dict[str, Any],
-    settings: Settings,
-    recorder: Recorder,
+    purpose: str, system: str, message: Message, schema: dict[str, Any], request: Request
 ) -> str:
-    """The reply's text. Raises LlmError."""
+    """Return the reply's text, or raise LlmError."""
+    settings = request.settings
+    recorder = request.recorder
     endpoint = endpoint_for(settings, purpose)
     if endpoint.problem:
         recorder.notices.append(f"the LLM is switched on, but {endpoint.problem}")
         raise LlmError("not_configured", endpoint.problem)
     timeout_s = settings.timeout_s if purpose == "planner" else settings.clarify_timeout_s
-    request = ChatRequest(system, (Message(text),), settings.max_tokens, schema)
-    started = time.perf_counter()
+    chat = ChatRequest(system, (message,), settings.max_tokens, schema)
+    relay = request.circumstances.relay
+    started = time.perf_counter() - (relay.waited_s if relay else 0)
 
-    def note_call(input_tokens: int, output_tokens: int, error: str) -> None:
-        spent = round((time.perf_counter() - started) * 1000, 1)
-        model = endpoint.provider, endpoint.model
-        recorder.llm_calls.append(
-            LlmCall(purpose, *model, spent, input_tokens, output_tokens, error)
+    def note_call(outcome: Reply | LlmError, error: str = "") -> None:
+        call = LlmCall(
+            purpose=purpose,
+            provider=endpoint.provider,
+            model=endpoint.model,
+            milliseconds=round((time.perf_counter() - started) * 1000, 1),
+            input_tokens=outcome.input_tokens,
+            output_tokens=outcome.output_tokens,
+            error=error,
         )
+        recorder.llm_calls.append(call)
 
     try:
-        reply = pause.chat_unless_paused(endpoint, request, timeout_s)
+        reply = pause.chat_unless_paused(endpoint, chat, timeout_s, relay.send if relay else None)
     except LlmError as error:
         if error.kind == "paused":
             recorder.event("llm_paused", purpose=purpose)
-        else:
-            note_call(error.input_tokens, error.output_tokens, error.kind)
+        elif error.kind != "not_configured":
+            note_call(error, error.kind)
         raise
-    note_call(reply.input_tokens, reply.output_tokens, "")
+    note_call(reply)
     return reply.text
 
 
@@ -67,21 +68,27 @@ def as_data(tag: str, text: str) -> str:
     return f"<{tag}>\n{safe}\n</{tag}>"
 
 
-def describe(choice: Choice, catalog: Catalog) -> str:
-    """One line of JSON, so that no description can pose as another entry."""
+def describe(choice: Choice, catalog: Catalog, length: int = 300) -> str:
+    """Return one line of JSON, so that no description can pose as another entry."""
     entry: dict[str, object] = {"name": choice.name}
     if choice.kind == "task":
         task = catalog.tasks[choice.name]
-        entry["description"] = _brief(task.description or "; ".join(task.triggers))
+        entry["description"] = _brief(task.description or "; ".join(task.triggers), length)
         skills = [catalog.resolve(name) for name, _, _ in task.skills]
         entry["skills"] = [skill.name for skill in skills if skill and not skill.hidden][:12]
     elif skill := catalog.skill(choice.name):
-        entry["description"] = _brief(skill.description)
+        entry["description"] = _brief(skill.description, length)
     for category in catalog.manifest.categories.values():
         members = category.tasks if choice.kind == "task" else category.skills
         if any(name == choice.name for name, _, _ in members):
-            entry["category"] = _brief(f"{category.name}: {category.description}".rstrip(": "))
-    line = json.dumps(entry, ensure_ascii=False).replace("<", "\\u003c")
+            about = f"{category.name}: {category.description}".rstrip(": ")
+            entry["category"] = _brief(about, length)
+    return json_line(entry)
+
+
+def json_line(value: object) -> str:
+    """Return the value as JSON that cannot close the tag around it."""
+    line = json.dumps(value, ensure_ascii=False).replace("<", "\\u003c")
     return line.encode("utf-8", "replace").decode()
 
 
@@ -90,5 +97,5 @@ def confidence_of(reply: dict[str, Any], default: float) -> float:
     return float(min(max(value, 0), 1)) if type(value) in (int, float) else default
 
 
-def _brief(text: str) -> str:
-    return one_line(redact(text[:2000]), _DESCRIPTION_CHARACTERS)
+def _brief(text: str, length: int) -> str:
+    return one_line(redact(text[:2000]), length)

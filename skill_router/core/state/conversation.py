@@ -35,6 +35,7 @@ class LastPrompt(Record):
     suggested: tuple[str, ...] = ()
     by_habit: tuple[str, ...] = ()
     subject: str = ""  # its commonest words, for a follow-up such as "same for the worker"
+    text: str = ""  # its start, redacted, for the planner; kept only while that is on
 
 
 class Conversation(Record):
@@ -62,9 +63,12 @@ def lock_conversation(path: str, wait_s: float) -> Lock:
 
 
 def load_conversation(path: str) -> Conversation:
-    """A field that is missing or damaged takes its default, and costs no other field."""
     # Twice, since a reader without the lock can meet a save half way.
-    stored = files.read_json_object(path) or files.read_json_object(path)
+    return conversation_from(files.read_json_object(path) or files.read_json_object(path))
+
+
+def conversation_from(stored: dict[str, Any]) -> Conversation:
+    """A field that is missing or damaged takes its default, and costs no other field."""
     fields = {}
     for name, read in _READERS.items():
         try:
@@ -140,6 +144,7 @@ def _last_prompt(stored: Any) -> LastPrompt:
         suggested=_names(stored.get("suggested", [])),
         by_habit=_names(stored.get("by_habit", [])),
         subject=str(stored.get("subject", "")),
+        text=str(stored.get("text", "")),
     )
 
 

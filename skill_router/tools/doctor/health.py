@@ -22,6 +22,7 @@ from skill_router.remote.llm.endpoint import endpoint_for
 from skill_router.remote.llm.errors import LlmError
 from skill_router.remote.llm.messages import ChatRequest, Message
 from skill_router.tools.doctor.finding import Finding
+from skill_router.tools.doctor.mod import mod_finding
 from skill_router.tools.doctor.registration import editor_command
 from skill_router.tools.setup.advice import first_skills_command
 from skill_router.tools.validate.validation import library_problems
@@ -95,6 +96,9 @@ def provider_findings(settings: Settings) -> Iterator[Finding]:
     if settings.llm_mode == "off":
         yield Finding("provider", "ok", "LLM mode is off, so the hook makes no calls")
         return
+    is_host = settings.provider == "host"
+    if is_host:
+        yield mod_finding(settings)
     purposes = ["planner"]
     if settings.clarify_llm and settings.llm_mode != "shadow":
         purposes.append("clarify")
@@ -104,7 +108,8 @@ def provider_findings(settings: Settings) -> Iterator[Finding]:
             message = f"LLM mode is {settings.llm_mode}, but {endpoint.problem} Or switch it off"
             yield Finding("provider", "error", message, _LLM_OFF)
             return
-        yield _try_provider(settings, purpose)
+        if not is_host:
+            yield _try_provider(settings, purpose)
         if left := pause.seconds_left(endpoint):
             message = (
                 f"the {purpose}'s calls are paused after repeated failures, for "

@@ -15,7 +15,7 @@ from skill_router.base.program import CURRENT
 from skill_router.base.terminal import Styled, say, warn
 from skill_router.core.settings import CHOICES
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host
-from skill_router.tools.setup import environment
+from skill_router.tools.setup import environment, mod_files
 from skill_router.tools.setup.command_files import remove_commands
 from skill_router.tools.setup.demonstration import show_dry_run
 from skill_router.tools.setup.outcome import removal_report
@@ -63,6 +63,7 @@ def _parser() -> ArgumentParser:
     parser.add_argument("--local", action="store_true", help="as for setup")
     parser.add_argument("--commands", action=BooleanOptionalAction, help="as for setup")
     parser.add_argument("--llm", choices=CHOICES["llm_mode"], help="as for setup")
+    parser.add_argument("--provider", choices=CHOICES["provider"], help="as for setup")
     parser.add_argument("--lean", action=BooleanOptionalAction, help="as for setup")
     parser.add_argument("add", nargs="?", choices=["add"], help="then run skill-router add")
     parser.add_argument("rest", nargs=REMAINDER, metavar="SOURCE", help="and its options")
@@ -108,6 +109,8 @@ def _setup_options(args: Namespace) -> list[str]:
     options = ["--host", args.host]
     if args.llm:
         options += ["--llm", args.llm]
+    if args.provider:
+        options += ["--provider", args.provider]
     options += [f"--{name}" for name in ("project", "local") if getattr(args, name)]
     for name in ("lean", "commands"):
         if (choice := getattr(args, name)) is not None:
@@ -150,6 +153,8 @@ def _unregister_everywhere() -> None:
             say(f"Left the team's hooks in {path}. They do nothing for one who has no install.")
         if host.command_folder() and remove_commands(host.command_folder()):
             say(f"Deleted the slash commands in {host.command_folder()}")
+    if mod_files.remove_mod():
+        say(f"Deleted the planner's mod in {mod_files.mod_folder()}")
     for path, name in registered.items():
         if (outcome := unregister(load_host(name), path)).changed:
             say(removal_report(path, outcome))

@@ -1,56 +1,162 @@
-"""Set the LLM mode in config.yaml, and say what that sends where."""
+"""Switch the planner on or off in config.yaml, and say what that sends where."""
 
 from __future__ import annotations
 
-from skill_router.base import places
+import sys
+
+from skill_router.base import places, told
 from skill_router.base.errors import Problem, RouterError
-from skill_router.core.settings import MAX_CONFIG_BYTES, PREFIX, Settings
-from skill_router.remote.llm.endpoint import endpoint_for
+from skill_router.base.program import with_program
+from skill_router.base.terminal import Styled, say, warn
+from skill_router.core.settings import MAX_CONFIG_BYTES, PREFIX, Settings, read_settings
+from skill_router.hosts.claude.client import last_version
+from skill_router.remote.llm.endpoint import api_key, endpoint_for
+from skill_router.tools import interaction
 from skill_router.tools.editors import user_files
 from skill_router.tools.editors.yamledit import Uneditable, YamlEditor
+from skill_router.tools.setup import mod_files
 
 _WHEN = {
     "shadow": "After each request, in the background and with no effect on routing,",
-    "assist": "When names and triggers miss and the ranker is not sure,",
+    "assist": "When no name or rule decides and a skill may fit, as for about half of all prompts,",
     "strict": "For every request,",
 }
+_OFFER = "the planner on the host's login"
 
 
-def write_llm_mode(mode: str) -> str:
-    """Set that one value in config.yaml, and return the file's path."""
+def set_llm(mode: str | None, provider: str | None, *, is_for_claude: bool) -> None:
+    """Store the choices that were made, and tell the user what follows from them."""
+    if provider == "host":
+        mod_files.require_replaceable()
+    chosen = {"llm_mode": mode, "provider": provider}
+    path = write_settings({name: value for name, value in chosen.items() if value})
+    stored, _ = read_settings(with_variables=False)
+    in_force, _ = read_settings()
+    settings = in_force.replace(llm_mode=stored.llm_mode, provider=provider or in_force.provider)
+    say(f"LLM mode is {stored.llm_mode}, from the next prompt: {path}")
+    say(disclosure(settings))
+    for name in chosen:
+        if getattr(in_force, name) != getattr(settings, name):
+            _warn(f"{PREFIX}{name.upper()}={getattr(in_force, name)} overrides the file. Unset it.")
+    update_mod()
+    if settings.llm_mode == "off":
+        return
+    if settings.provider == "host" and not _client_has_mods():
+        _warn("the Claude Code last used here is too old for mods. Update it: claude update")
+    if problem := endpoint_for(settings, "planner").problem:
+        _warn(problem)
+        if is_for_claude and not provider and not api_key(settings.provider):
+            _propose_host(settings)
+
+
+def offer_host() -> None:
+    """Offer the planner on Claude Code's login, once, to someone at a terminal who has none."""
+    settings, _ = read_settings()
+    is_unset = settings.llm_mode == "off" and settings.provider == Settings.provider
+    if is_unset and _can_ask() and _client_has_mods() and told.is_news(_OFFER):
+        say("\nA small model can read each request, and find the skills that its words miss.")
+        _ask_about_host(settings.replace(llm_mode="assist"))
+
+
+def update_mod() -> None:
+    """Write or remove the mod, as config.yaml has it. Variables count for nothing here."""
+    stored, _ = read_settings(with_variables=False)
+    if stored.provider != "host" or stored.llm_mode == "off":
+        remove_mod()
+    elif mod_files.write_mod():
+        say(f"The mod that makes the calls loads with the next session: {mod_files.mod_folder()}")
+
+
+def remove_mod() -> None:
+    if mod_files.remove_mod():
+        say(f"Deleted the planner's mod in {mod_files.mod_folder()}")
+
+
+def write_settings(values: dict[str, str]) -> str:
+    """Set only these values in config.yaml, and return the file's path."""
     path = places.config_file()
-    user_files.edit(path, lambda data: _with_mode(path, data, mode), MAX_CONFIG_BYTES, 0o600)
+    user_files.edit(path, lambda data: _with_values(path, data, values), MAX_CONFIG_BYTES, 0o600)
     return path
 
 
 def disclosure(settings: Settings) -> str:
+    """Return what is sent, where, and at what cost."""
     if settings.llm_mode == "off":
         return "The hook sends nothing anywhere."
     endpoint = endpoint_for(settings, "planner")
     asks_first = settings.llm_mode == "assist" and settings.llm_first
-    text = (
-        f"{_WHEN['strict' if asks_first else settings.llm_mode]} the hook sends to "
-        f"{endpoint.model} at {endpoint.address} ({endpoint.provider}):\n"
-        "  - your prompt, trimmed to 2,000 characters, with key-like strings removed\n"
-        "  - the end of the agent's last answer, with key-like strings removed\n"
-        f"  - the names and descriptions of up to {settings.max_candidates} shortlisted skills "
-        "and tasks"
-    )
+    when = _WHEN["strict" if asks_first else settings.llm_mode]
+    where = f"at {endpoint.address} ({endpoint.provider})"
+    if endpoint.provider == "host":
+        where = "through Claude Code, on its own login and out of your plan's allowance or credit"
+    skills = "your skills and tasks"
+    if settings.max_candidates:
+        skills = f"up to {settings.max_candidates} of {skills}"
+    lines = [
+        f"{when} the hook sends to {endpoint.model} {where}:",
+        "  - your prompt, trimmed to 2,000 characters, with key-like strings removed",
+        "  - the start of your last prompt and the end of the agent's answer, likewise",
+        f"  - the names and descriptions of {skills}",
+        "  - which skills the agent holds and you use most, and the project's stacks",
+    ]
     if settings.clarify_llm:
-        text += "\n  - an unclear reply to one of the router's questions, with the options"
-    return text
+        lines.append("  - an unclear reply to one of the router's questions, with the options")
+    lines.append("A call takes about 4,000 tokens for 40 skills, and 12,000 at most.")
+    if settings.llm_mode != "shadow":
+        lines.append(f"The prompt waits for the answer, for at most {settings.timeout_s:g} s.")
+    return "\n".join(lines)
 
 
-def _with_mode(path: str, data: bytes, mode: str) -> bytes:
+def _propose_host(settings: Settings) -> None:
+    if _can_ask() and _client_has_mods():
+        say("\nClaude Code's own login needs no key.")
+        _ask_about_host(settings)
+    else:
+        command = f"skill-router setup --llm {settings.llm_mode} --provider host"
+        say(with_program(f"In Claude Code, its own login needs no key: {command}"))
+
+
+def _ask_about_host(settings: Settings) -> None:
+    told.is_news(_OFFER)
+    say(disclosure(settings.replace(provider="host")))
+    if interaction.ask("Switch that on?") in ("y", "yes"):
+        mod_files.require_replaceable()
+        path = write_settings({"llm_mode": settings.llm_mode, "provider": "host"})
+        say(f"LLM mode is {settings.llm_mode}, with the provider host: {path}")
+        update_mod()
+    else:
+        command = f"skill-router setup --llm {settings.llm_mode} --provider host"
+        say(with_program(f"To do so later: {command}"))
+
+
+def _can_ask() -> bool:
+    """Nobody can agree to a text that has gone to a file or a pipe."""
+    return interaction.has_terminal() and sys.stdout.isatty()
+
+
+def _client_has_mods() -> bool:
+    version = last_version()
+    return not version or version >= mod_files.FIRST_CLIENT
+
+
+def _with_values(path: str, data: bytes, values: dict[str, str]) -> bytes:
     try:
         editor = YamlEditor(data)
-        spellings = [key for key in editor.values if _setting_name(key) == "llm_mode"]
-        editor.update((), dict.fromkeys(spellings or ["llm_mode"], mode))
+        spelt = {}
+        for name, value in values.items():
+            spellings = [key for key in editor.values if _setting_name(key) == name]
+            spelt.update(dict.fromkeys(spellings or [name], value))
+        editor.update((), spelt)
         return editor.result()
     except Uneditable as error:
-        message = f"{error}. It was left alone. Mend it, or set 'llm_mode: {mode}' in it by hand."
+        lines = " and ".join(f"'{name}: {value}'" for name, value in values.items())
+        message = f"{error}. It was left alone. Mend it, or set {lines} in it by hand."
         raise RouterError(str(Problem(path, error.line, message))) from None
 
 
 def _setting_name(key: str) -> str:
     return key.lower().replace("-", "_").removeprefix(PREFIX.lower())
+
+
+def _warn(text: str) -> None:
+    warn(Styled("warning: ", "yellow"), text)

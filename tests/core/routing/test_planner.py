@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from skill_router import route
 from skill_router.core.planner.plan import read_plan
+from skill_router.core.planner.question import BUDGET_BYTES
 from skill_router.core.skills.model import Choice
 from tests.support.context import roles
 from tests.support.home import write, write_skill
@@ -179,7 +180,8 @@ def test_the_request_is_trimmed_fenced_and_without_keys(home, server):
     assert len(text.partition("<request>")[2]) < 2100
 
 
-def test_tasks_keep_places_and_the_schema_never_changes(home, server):
+def test_max_candidates_holds_and_tasks_keep_places(home, server):
+    home.config("max_candidates: 10\n")
     for number in range(40):
         home.skill(f"bees-{number}", "Keeps bees in a hive.")
     route("keep bees in a hive")
@@ -187,6 +189,58 @@ def test_tasks_keep_places_and_the_schema_never_changes(home, server):
     first, second = server.requests
     assert (len(shortlisted(first, "task")), len(shortlisted(first, "skill"))) == (3, 7)
     assert first.schema == second.schema
+
+
+def test_the_whole_library_comes_first_the_same_for_every_prompt(home, server):
+    for number in range(140):
+        home.skill(f"trade-{number}", f"Teaches trade number {number}. " * 30)
+    home.manifest("skills:\n  trade-7: {auto: false}\n")
+    route("keep bees in a hive")
+    route(PARAPHRASE)
+    first, second = (request.body["messages"][0]["content"] for request in server.requests)
+    assert first[0] == second[0] and "cache_control" in first[0] and first[1] != second[1]
+    shown = shortlisted(server.requests[0], "skill")
+    assert {f"trade-{number}" for number in range(140)} - set(shown) == {"trade-7"}
+
+
+def test_past_the_budget_it_sees_the_usual_skills_and_the_contenders(home, server, mode):
+    for number in range(250):
+        home.skill(f"trade-{number}", f"Teaches trade number {number}. " * 30)
+    home.prompt("/trade-200", "earlier")
+    home.prompt("set up a PostgreSQL database")
+    [request] = server.requests
+    assert {"trade-200", "rds-postgres"} <= set(shortlisted(request, "skill"))
+    assert '"usual": {"trade-200": 1}' in request.user_text
+    assert len(request.user_text.encode()) < BUDGET_BYTES
+
+
+@pytest.mark.parametrize("setting", ["strict", "shadow"])
+def test_it_is_told_the_turn_before_what_is_held_and_the_stacks(home, server, mode, setting):
+    write(home.project / "go.mod", "module shop\n")
+    mode("assist")
+    home.prompt("use terraform-base with password=hunter2hunter2")
+    mode(setting)
+    home.prompt(PARAPHRASE)
+    home.wait_for_background_work()
+    text = server.requests[0].user_text
+    assert '"held": ["terraform-base"], "stacks": ["go"]' in text
+    assert "<previous_request>\nuse terraform-base with" in text and "hunter2" not in text
+
+
+def test_with_trace_prompts_off_the_last_prompt_is_not_kept(home, server):
+    home.config("trace_prompts: false\n")
+    home.prompt("build the zanzibar portal")
+    home.prompt(PARAPHRASE)
+    assert "zanzibar" not in server.requests[1].user_text
+
+
+def test_it_may_strike_the_local_result(server, mode):
+    prompt = "set up a PostgreSQL database"
+    mode("off")
+    assert route(prompt).route_type == "ranked"
+    mode("assist")
+    server.script({"decision": "none"})
+    assert route(prompt).route_type == "none"
 
 
 def test_the_planner_can_ask(home, server):

@@ -37,6 +37,4 @@ def test_a_real_server_answers_in_our_schema(monkeypatch, provider, path, prompt
     assert call.input_tokens > 0
     assert call.output_tokens > 0
     assert not step.detail.startswith("the reply is not")
-    assert (
-        trace.route.matched is None or trace.route.matched in step.detail.partition("shortlist")[2]
-    )
+    assert trace.route.matched is None or trace.route.matched in step.detail

@@ -32,6 +32,7 @@ def after_prompt(
     passed = dict(conversation.passed)
     for name in suggested:
         passed[name] = passed.get(name, 0) + 1
+    is_quoted = request.settings.llm_mode != "off" and request.settings.trace_prompts
     last = LastPrompt(
         trace_id=trace.id,
         cues=decision.cues,
@@ -39,6 +40,7 @@ def after_prompt(
         suggested=suggested,
         by_habit=tuple(sorted(decision.by_habit)),
         subject=_subject(request) or conversation.last_prompt.subject,
+        text=trace.prompt if is_quoted else "",
     )
     conversation = conversation.replace(passed=passed, last_prompt=last)
     if is_counted:

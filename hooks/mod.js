@@ -1,0 +1,41 @@
+// skill-router's mod for Claude Code. It lends the planner the session's own login.
+//
+// Python says whether to ask and what, and is handed the result. The mod adds nothing to the
+// prompt: the ordinary hook runs next and delivers, with that result or without it.
+const COMMAND = []
+
+async function python($, root, input) {
+  const { stdout } = await $.process.run(COMMAND, {
+    stdin: JSON.stringify(input),
+    env: { CLAUDE_PROJECT_DIR: root },
+    timeoutMs: 3000,
+  })
+  return stdout ? JSON.parse(stdout) : null
+}
+
+async function ask($, root, event, question) {
+  let result
+  try {
+    result = await $.model.complete(question.request)
+  } catch {
+    result = { isAnswered: false, reason: "refused" }
+  }
+  await python($, root, { event, note: question.note, result })
+}
+
+export function register(on) {
+  on("classic.UserPromptSubmit", async ($, event, next) => {
+    try {
+      const root = await $.session.root()
+      const question = await python($, root, { event })
+      if (question?.waits) {
+        await ask($, root, event, question)
+      } else if (question) {
+        $.clock.after(1, () => ask($, root, event, question).catch(() => {}))
+      }
+    } catch {
+      // The prompt gets the local result.
+    }
+    return next(event)
+  })
+}

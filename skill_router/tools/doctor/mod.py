@@ -1,0 +1,48 @@
+"""Whether the mod behind the provider `host` is really running."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from skill_router.base import files
+from skill_router.core.settings import Settings, read_settings
+from skill_router.hook.relay import status_path
+from skill_router.hosts.claude.client import last_version
+from skill_router.tools.doctor.finding import Finding
+from skill_router.tools.setup import mod_files
+from skill_router.tools.setup.command import is_runnable, line_of
+
+
+def mod_finding(settings: Settings) -> Finding:
+    """Only a real prompt can tell, so this reports what the hook saw at the last one."""
+    switch_on = f"skill-router setup --llm {settings.llm_mode} --provider host"
+    stored, _ = read_settings(with_variables=False)
+    if stored.provider != "host" or stored.llm_mode == "off":
+        message = "a variable asks for the provider host, which only config.yaml can switch on"
+        return Finding("provider", "error", message, switch_on)
+    folder = mod_files.mod_folder()
+    command = mod_files.mod_command()
+    if not command:
+        message = f"the planner's mod is not running: it is not installed in {folder}"
+        return Finding("provider", "error", message, switch_on)
+    if not is_runnable(line_of(command)):
+        message = f"the planner's mod is not running: the program that {folder} names is gone"
+        return Finding("provider", "error", message, switch_on)
+    has_run = files.read_json_object(status_path()).get("ran")
+    if has_run:
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(os.path.getmtime(status_path())))
+        return Finding("provider", "ok", f"the planner's mod ran for the last prompt, on {when}")
+    version = last_version()
+    if version and version < mod_files.FIRST_CLIENT:
+        first = ".".join(map(str, mod_files.FIRST_CLIENT))
+        message = f"the planner's mod is not running: mods need Claude Code {first} or later"
+        return Finding("provider", "warning", message, "claude update")
+    if has_run is None:
+        message = "the planner's mod has not run yet. Type a prompt in a new session, then check"
+        return Finding("provider", "warning", message, "skill-router doctor")
+    message = (
+        "the planner's mod did not run for the last prompt, which got the local result. Start a "
+        f"new session. If that does not help, mods are switched off, or {mod_files.NAME} is"
+    )
+    return Finding("provider", "warning", message, "claude plugin list")
