@@ -2,20 +2,27 @@
 
 from __future__ import annotations
 
-import time
+import os
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
+from skill_router.base import places
 from skill_router.base.errors import UsageError
+from skill_router.base.program import with_program
 from skill_router.base.terminal import Styled, bar, counted, one_line, print_json, say
 from skill_router.cli.options import add_host_option, add_json_option
-from skill_router.core.skills.library import open_library
-from skill_router.core.state.history import log_events
+from skill_router.core.skills.library import Library, open_library
+from skill_router.hosts import start_folder
 from skill_router.tools.corrections.commands import command_line
 from skill_router.tools.explain.view import local_time
-from skill_router.tools.stats.summary import summarise
+from skill_router.tools.stats.facts import Facts, gather_facts
+from skill_router.tools.stats.uptake import share_text
 
-EXAMPLES = ["skill-router stats", "skill-router stats --days 7", "skill-router stats --json"]
+EXAMPLES = [
+    "skill-router stats",
+    "skill-router stats --days 7 --project",
+    "skill-router stats --json",
+]
 
 _MAX_ROWS = 10
 _SOURCES = {"task": "subagents' tasks", "plan": "plans", "file": "files", "command": "commands"}
@@ -27,39 +34,142 @@ _TIERS = {
 
 
 def configure(parser: ArgumentParser) -> None:
-    parser.add_argument("--days", type=float, metavar="N", help="only the last N days")
-    add_host_option(parser)
+    add_scope_options(parser)
+    parser.add_argument("--all", action="store_true", help="list every skill and plugin")
     add_json_option(parser)
 
 
-def run(args: Namespace) -> int:
+def add_scope_options(parser: ArgumentParser) -> None:
+    parser.add_argument("--days", type=float, metavar="N", help="only the last N days")
+    parser.add_argument(
+        "--project", nargs="?", const="", metavar="FOLDER", help="only this project, or that one"
+    )
+    add_host_option(parser)
+
+
+def facts_in_scope(args: Namespace, *, with_prompts: bool) -> tuple[Facts, Library]:
     if args.days is not None and not args.days > 0:
         raise UsageError(f"--days cannot be {args.days:g}. Use a number above 0.")
-    start = time.time() - args.days * 86_400 if args.days else 0
-    events = (e for e in log_events() if type(e.get("time")) in (int, float) and e["time"] >= start)
-    stats = summarise(events, open_library(host=args.host))
+    if args.project and not os.path.isdir(args.project):
+        raise UsageError(f"{args.project}: is no folder. Give --project a project's, or none.")
+    folder = os.path.abspath(args.project) if args.project else start_folder()
+    library = open_library(folder, host=args.host)
+    project = "" if args.project is None else places.project_root(folder)
+    return gather_facts(library, args.days, project, with_prompts=with_prompts), library
+
+
+def run(args: Namespace) -> int:
+    stats, _ = facts_in_scope(args, with_prompts=True)
     if args.json:
         print_json(stats)
-    elif any(
-        (
-            stats["sources"],
-            stats["loads"],
-            stats["llm"]["calls"],
-            stats["missed_deadlines"]["total"],
-        )
-    ):
-        _show_routes(stats)
-        _show_llm(stats)
-        _show_deadlines(stats["missed_deadlines"])
-        _show_misses(stats)
-        _show_refusals(stats["refused"], args.host)
-    else:
-        period = " in that time" if args.days else " yet"
-        say(f"No prompt has been recorded{period}. To check the hook: skill-router doctor")
+        return 0
+    most = None if args.all else _MAX_ROWS
+    deadlines = stats["missed_deadlines"]
+    if not (stats["sources"] or stats["loads"] or stats["llm"]["calls"] or deadlines["total"]):
+        scope = "yet" if args.project is None else "in this project"
+        scope = "in that time" if args.days else scope
+        say(f"No prompt has been recorded {scope}. To check the hook: skill-router doctor")
+        return 0
+    _show_routes(stats, most)
+    _show_uptake(stats["uptake"], most)
+    _show_use(stats["use"])
+    _show_cost(stats, most)
+    if overlaps := stats["overlaps"]:
+        lines = [f"{' and '.join(row['skills'])} {row['reason']}" for row in overlaps]
+        _show_lines("Versions and rivals", lines, most)
+    _show_llm(stats)
+    _show_deadlines(deadlines)
+    _show_misses(stats)
+    _show_refusals(stats["refused"], args.host)
     return 0
 
 
-def _show_routes(stats: dict[str, Any]) -> None:
+def _show_uptake(uptake: Facts, most: int | None) -> None:
+    def apart(counts: Facts) -> str:
+        parts = [
+            f"{strength} {share_text(counts[strength]['loaded'], counts[strength]['offered'])}"
+            for strength in ("sure", "likely")
+            if counts[strength]["offered"]
+        ]
+        return ", ".join(parts)
+
+    if not uptake["offered"]:
+        say("\n", Styled("Uptake", "bold"), "  no pointer has been given")
+        return
+    followed = share_text(uptake["loaded"], uptake["offered"])
+    say(
+        "\n",
+        Styled("Uptake", "bold"),
+        f"  {followed} pointers were followed by a load in that turn",
+    )
+    rows = {"all skills": uptake}
+    rows |= {one_line(name, 40): row for name, row in list(uptake["skills"].items())[:most]}
+    width = max(map(len, rows))
+    for name, row in rows.items():
+        say(
+            f"  {name:{width}}  ",
+            Styled(bar(row["loaded"] / row["offered"]), "cyan"),
+            " ",
+            apart(row),
+        )
+    lines = [
+        f"{row['skill']}, pointed to {row['offered']:,} times: {with_program(row['command'])}"
+        for row in uptake["ignored"]
+    ]
+    _show_lines("Always ignored", lines, most)
+
+
+def _show_use(use: Facts) -> None:
+    lines = []
+    for period, label in (("before", "before the install"), ("now", "since")):
+        if counts := use[period]:
+            line = f"{counts['used']:,} in {counted(counts['prompts'], 'prompt')}"
+            if counts["per_100"] is not None:
+                line += f", or {counts['per_100']:g} for each 100"
+            if counts.get("inlined"):
+                line += f"; the router gave {counts['inlined']:,} of them whole"
+            lines.append(f"{label:18}  {line}" if use["before"] else line)
+    if use["before"]:
+        lines.append("The work and the library may differ too between the two periods.")
+    _show_lines("Skills used", lines, None)
+
+
+def _show_cost(stats: Facts, most: int | None) -> None:
+    context = stats["context"]
+    threads = counted(context["conversations"], "conversation")
+    threads += f" and {counted(context['subagents'], 'subagent')}"
+    lines = [f"the router added {context['router']:,} characters to {threads}"]
+    if listing := context["listing"]:
+        lines.append(f"the host's own listing adds about {listing['characters']:,} to each")
+        if names := listing["undescribed"]:
+            lines.append(f"it has no room to describe {_some(names, most)}")
+    _show_lines("Context", lines, None)
+    lines = [
+        f"{row['name']}, {counted(row['skills'], 'skill')} in {row['listing']:,} characters of "
+        f"the listing: {with_program(row['disable'])}"
+        for row in stats["plugins"]
+        if row["disable"]
+    ]
+    _show_lines("Plugins with no use on record", lines, most)
+
+
+def _show_lines(title: str, lines: list[str], most: int | None) -> None:
+    if lines:
+        say("\n", Styled(title, "bold"))
+    for line in lines[:most]:
+        say("  ", line.replace("\n", "\\n"))
+    if most and len(lines) > most:
+        say(Styled(f"  and {len(lines) - most:,} more; --all lists them", "dim"))
+
+
+def _some(names: list[str], most: int | None) -> str:
+    shown = ", ".join(names[:most])
+    if most and len(names) > most:
+        return f"{shown} and {len(names) - most:,} more; --all lists them"
+    return shown
+
+
+def _show_routes(stats: Facts, most: int | None) -> None:
     since = f" since {local_time(stats['since'])}" if stats["prompts"] else ""
     say(Styled(counted(stats["prompts"], "prompt"), "bold"), since)
     if (latency := stats["latency_ms"])["p50"] is not None:
@@ -73,9 +183,7 @@ def _show_routes(stats: dict[str, Any]) -> None:
     _show_bars("Prompts by the tier that decided", tiers)
     _show_bars("Skills that fire most", stats["fired"])
     if never := stats["never_fired"]:
-        more = f" and {len(never) - _MAX_ROWS:,} more" if len(never) > _MAX_ROWS else ""
-        say("\n", Styled("Never fired", "bold"))
-        say("  ", one_line(", ".join(never[:_MAX_ROWS])), more)
+        _show_lines("Never fired", [_some(never, most)], None)
 
 
 def _show_other_sources(sources: dict[str, dict[str, int]]) -> None:

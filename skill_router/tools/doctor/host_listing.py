@@ -18,6 +18,7 @@ from skill_router.hosts.claude.listing_budget import (
 from skill_router.tools.doctor.finding import Finding
 from skill_router.tools.doctor.registration import editor_command
 
+LEAN_COMMAND = "skill-router setup --lean"
 _CUTS = (400, 300, 200, 150, 100)
 
 
@@ -32,7 +33,7 @@ class ListingChoice(Record):
 def listing_choices(listing: HostListing) -> list[ListingChoice]:
     """Return the listing as it is, and then each choice that would change it."""
     options: dict[str, dict[str, float]] = {"as it is": {}}
-    options["skill-router setup --lean"] = listing.lean_settings()
+    options[LEAN_COMMAND] = listing.lean_settings()
     if listing.size().undescribed or listing.size(context="200K").undescribed:
         for cut in _CUTS:
             if cut < listing.settings[CUT] and not listing.size({CUT: cut}).undescribed:

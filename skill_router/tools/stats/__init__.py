@@ -1,1 +1,1 @@
-"""What the log says of the router's use."""
+"""What the log says of the router's use, beside what the library costs."""

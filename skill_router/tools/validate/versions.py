@@ -21,13 +21,16 @@ _VERSION_SUFFIX = re.compile(r"-(?:v\d[-\d]*|old|copy(?:-\d+)?|legacy|backup|bak
 
 
 class Overlap(Record):
-    kind: str  # "copies", "name" or "alike"
+    kind: str  # "copies", "name", "alike" or, below MIN_OVERLAP, "rivals"
     skills: tuple[str, ...]
     reason: str  # the end of a sentence that starts with their names
 
 
-def find_overlaps(catalog: Catalog) -> list[Overlap]:
-    """Return those among the skills that may come without being named."""
+def find_overlaps(catalog: Catalog, least: float = MIN_OVERLAP) -> list[Overlap]:
+    """Return those among the skills that may come without being named.
+
+    `least` is the share of their descriptions' words that two must have in common.
+    """
     skills = [skill for skill in catalog.skills() if not skill.hidden]
     skills = [skill for skill in skills if catalog.is_automatic(skill.name)]
     by_name: dict[str, list[str]] = {}
@@ -43,13 +46,16 @@ def find_overlaps(catalog: Catalog) -> list[Overlap]:
         else:
             reason = "have the same name, so they may be versions of one skill"
             overlaps.append(Overlap("name", tuple(names), reason))
-    for skill, other, share in _lookalikes(skills, catalog):
-        if _plain_name(skill) != _plain_name(other):
-            reason = (
-                f"are too alike to tell apart: their descriptions share {share:.0%} of their words"
-            )
-            overlaps.append(Overlap("alike", (skill.name, other.name), reason))
-    return overlaps
+    for skill, other, share in _lookalikes(skills, catalog, least):
+        if _plain_name(skill) == _plain_name(other):
+            continue
+        pair = (skill.name, other.name)
+        shared = f"their descriptions share {share:.0%} of their words"
+        if share >= MIN_OVERLAP:
+            overlaps.append(Overlap("alike", pair, f"are too alike to tell apart: {shared}"))
+        else:
+            overlaps.append(Overlap("rivals", pair, f"may compete for the same prompts: {shared}"))
+    return sorted(overlaps, key=lambda overlap: overlap.kind == "rivals")
 
 
 def overlap_problems(catalog: Catalog) -> Iterator[Problem]:
@@ -76,7 +82,9 @@ def _plain_name(skill: Skill) -> str:
     return _VERSION_SUFFIX.sub("", spelling(name)) or name
 
 
-def _lookalikes(skills: list[Skill], catalog: Catalog) -> Iterator[tuple[Skill, Skill, float]]:
+def _lookalikes(
+    skills: list[Skill], catalog: Catalog, least: float
+) -> Iterator[tuple[Skill, Skill, float]]:
     """Yield each skill once, with the first that it resembles and the share of words in common."""
     words = {}
     for skill in skills:
@@ -90,11 +98,11 @@ def _lookalikes(skills: list[Skill], catalog: Catalog) -> Iterator[tuple[Skill, 
         # Two sets that overlap this much share one of their rarest words, so only those are
         # looked up. That spares comparing every pair.
         by_rarity = sorted(stems, key=lambda stem: (counts[stem], stem))
-        rarest = by_rarity[: len(stems) - math.ceil(MIN_OVERLAP * len(stems)) + 1]
+        rarest = by_rarity[: len(stems) - math.ceil(least * len(stems)) + 1]
         rivals = (o for stem in rarest for o in holders.get(stem, ())[:_MAX_COMPARED_PER_WORD])
         for other in rivals:
             share = len(stems & words[other.name]) / len(stems | words[other.name])
-            if share >= MIN_OVERLAP:
+            if share >= least:
                 yield skill, other, share
                 break
         else:

@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from skill_router.core.state import journal
 from skill_router.core.state.log import missed_deadline
 from skill_router.core.trace import Route, Trace
+from tests.support.home import write
 from tests.support.llm_server import INPUT_TOKENS, OUTPUT_TOKENS, Failure, LlmServer
 
 
@@ -139,3 +140,74 @@ def test_other_events_refusals_and_deadlines_are_counted_apart(home):
     assert "command  loads terraform-base" in listed
     assert "Command terraform" in home.cli("explain", "--id", listed.split()[0]).stdout
     assert "Later in that turn" in home.cli("explain").stdout
+
+
+def point_to(home, name, session):
+    assert 'delivery="reference"' in home.context(f"use the {name} skill", session)
+
+
+def test_uptake_counts_a_load_only_in_the_turn_of_its_pointer(home):
+    for name in ("heeded", "late", "ignored"):
+        home.skill(name, body="A long body. " * 1000)
+    home.skill("short")
+    point_to(home, "heeded", "a")
+    point_to(home, "late", "b")
+    load(home, "heeded", "a")
+    home.prompt("never mind that", "b")
+    load(home, "late", "b")
+    for session in "cde":
+        point_to(home, "ignored", session)
+    home.prompt("use the short skill", "f")
+    likely = [{"name": "heeded", "role": "suggested", "delivery": "reference"}]
+    log_route(1, session="g", source="file", deliveries=likely)
+    load(home, "heeded", "g")
+
+    found = stats(home)
+    uptake = found["uptake"]
+    assert (uptake["offered"], uptake["loaded"]) == (6, 2)
+    assert uptake["sure"] == {"offered": 5, "loaded": 1}
+    assert uptake["skills"]["heeded"]["likely"] == {"offered": 1, "loaded": 1}
+    assert found["use"]["skills"] == {"heeded": 2, "late": 1, "short": 1}
+    text = home.cli("stats").stdout
+    assert "2 of 6 pointers" in text and "%" not in text
+    (ignored,) = uptake["ignored"]
+    assert ignored["command"] in text
+    home.cli(*shlex.split(ignored["command"])[1:])
+    assert stats(home)["uptake"]["ignored"] == []
+
+
+def test_project_narrows_it(home):
+    log_route(1, project=str(home.project / "src"))
+    log_route(1, project=f"{home.project}-other")
+    assert [stats(home, *options)["prompts"] for options in ([], ["--project"])] == [2, 1]
+    assert stats(home, "--project", home.path)["prompts"] == 0
+
+
+def test_use_before_the_install_stands_beside_use_since(home):
+    def row(kind, content, day):
+        when = {"timestamp": f"2020-01-{day:02}T10:00:00Z", "cwd": str(home.project)}
+        return json.dumps({"type": kind, "message": {"content": content}, **when}) + "\n"
+
+    home.skill("pdf")
+    call = {"type": "tool_use", "id": "1", "name": "Skill", "input": {"skill": "pdf"}}
+    rows = [row("user", f"request {number}", 1) for number in range(25)]
+    rows += [
+        row("assistant", [call], 1),
+        row("user", [{"type": "tool_result", "tool_use_id": "1"}], 1),
+    ]
+    write(home.cfg / "projects" / "p" / "before.jsonl", "".join(rows))
+    # The log no longer reaches back to this one, but the router was there.
+    block = '<skill_context route="skill">\n<skill name="pdf" role="primary" delivery="inline">'
+    context = {
+        "type": "attachment",
+        "attachment": {"type": "hook_additional_context", "content": [block]},
+    }
+    write(
+        home.cfg / "projects" / "p" / "after.jsonl", row("user", "use pdf", 2) + json.dumps(context)
+    )
+    home.prompt("use the pdf skill")
+
+    use = stats(home)["use"]
+    assert use["before"] == {"prompts": 25, "used": 1, "per_100": 4}
+    assert use["now"] == {"prompts": 1, "used": 1, "per_100": None, "inlined": 1}
+    assert "1 in 25 prompts, or 4 for each 100" in home.cli("stats").stdout

@@ -1,0 +1,207 @@
+"""All that `stats` and `report` say: use beside cost, and the findings that follow from the two."""
+
+from __future__ import annotations
+
+import shlex
+import time
+from collections.abc import Iterator
+from typing import Any
+
+from skill_router.base.record import Record
+from skill_router.base.terminal import counted
+from skill_router.core.skills.library import Library
+from skill_router.core.skills.model import Skill
+from skill_router.core.state.history import log_events
+from skill_router.hosts.claude.layout import project_plugins
+from skill_router.hosts.claude.listing_budget import HostListing
+from skill_router.tools.corrections.commands import command_line
+from skill_router.tools.doctor.host_listing import LEAN_COMMAND, listing_choices
+from skill_router.tools.stats.summary import summarise
+from skill_router.tools.stats.uptake import (
+    UseCounts,
+    is_in_project,
+    share_text,
+    uptake_of,
+    use_before_and_now,
+)
+from skill_router.tools.validate.versions import find_overlaps
+
+Facts = dict[str, Any]
+
+_RIVALS_OVERLAP = 0.5  # of their descriptions' words
+_MAX_FINDINGS = 4
+_WORTH_SAVING = 8_000  # characters
+_LATEST_TIME = 1 << 34
+
+
+class Headline(Record):
+    title: str
+    text: str
+    command: str
+
+
+def gather_facts(
+    library: Library, days: float | None = None, project: str = "", *, with_prompts: bool
+) -> Facts:
+    """Return what `stats --json` prints, for the last `days` and for one `project` if given."""
+    whole_log = [event for event in log_events() if _has_time(event)]
+    events = whole_log
+    if days:
+        events = [event for event in events if event["time"] >= time.time() - days * 86_400]
+    if project:
+        events = [event for event in events if is_in_project(event.get("project"), project)]
+    usage = UseCounts(events)
+    facts = summarise(events, library, with_prompts=with_prompts)
+    facts["uptake"] = uptake_of(usage, library)
+    facts["use"] = use_before_and_now(usage, library, whole_log, project)
+    facts["use"]["skills"] = dict(usage.uses.most_common())
+    facts["days"] = usage.days()
+    listing = _listing(library)
+    facts["context"] = {
+        "conversations": len(usage.conversations),
+        "subagents": facts["sources"].get("task", {}).get("total", 0),
+        "router": sum(source["characters"] for source in facts["sources"].values()),
+        "listing": listing,
+    }
+    facts["plugins"] = _plugins(library, usage, listing["skills"] if listing else {})
+    facts["overlaps"] = _overlaps(library, usage)
+    host = library.host.name
+    findings = [*_things_to_mend(facts, host), *_things_to_know(facts, host)]
+    facts["findings"] = [finding.as_dict() for finding in findings[:_MAX_FINDINGS]]
+    return facts
+
+
+def group_of(skill: Skill) -> str:
+    """Return the skill's plugin or, as in "user skills", where else it comes from."""
+    return skill.name.partition(":")[0] if skill.plugin_root else f"{skill.origin} skills"
+
+
+def _has_time(event: dict[str, Any]) -> bool:
+    return type(event.get("time")) in (int, float) and 0 <= event["time"] < _LATEST_TIME
+
+
+def _listing(library: Library) -> Facts | None:
+    """Return the host's own listing with a 1M-token model; None if we have no estimate of it."""
+    if not library.host.listing_budget_key or not library.catalog.layout.has_skill_tool:
+        return None
+    listing = HostListing(library.catalog)
+    size = listing.size()
+    return {
+        "characters": size.characters,
+        "is_lean": listing.is_lean(),
+        "descriptions": listing.describable,
+        "undescribed": sorted(size.undescribed),
+        "choices": [choice.as_dict() for choice in listing_choices(listing)],
+        "skills": {name: size.lines[name] for name in listing.descriptions},
+    }
+
+
+def _plugins(library: Library, usage: UseCounts, listed: dict[str, int]) -> list[Facts]:
+    """Return a row for each plugin and each other source of visible skills, the dearest first."""
+    groups: dict[str, list[Skill]] = {}
+    for skill in library.catalog.skills():
+        if not skill.hidden:
+            groups.setdefault(group_of(skill), []).append(skill)
+    keys = {
+        plugin.root: f"{plugin.name}@{plugin.marketplace}"
+        for plugin in project_plugins(library.project)
+    }
+    rows: list[Facts] = []
+    for name, skills in groups.items():
+        uses = [usage.uses[skill.name] for skill in skills]
+        command = ""
+        if skills[0].plugin_root and not any(uses):
+            key = keys.get(skills[0].plugin_root, f"{name}@skills-dir")
+            command = shlex.join(["claude", "plugin", "disable", key])
+            if not library.host.listing_budget_key:
+                command = command_line("mute", f"{name}:*", host=library.host.name)
+        row = {
+            "name": name,
+            "skills": len(skills),
+            "skills_used": len([count for count in uses if count]),
+            "uses": sum(uses),
+            "listing": sum(listed.get(skill.name, 0) for skill in skills),
+            "disable": command,  # only for a plugin with no use on record
+        }
+        rows.append(row)
+    return sorted(rows, key=lambda row: (-row["listing"], row["name"]))
+
+
+def _overlaps(library: Library, usage: UseCounts) -> list[Facts]:
+    """Return the skills that are versions of each other, then those that compete for prompts."""
+    catalog = library.catalog
+    rows = [overlap.as_dict() for overlap in find_overlaps(catalog, _RIVALS_OVERLAP)]
+    for name in dict.fromkeys(name for name, _ in catalog.shadowed()):
+        reason = "is installed more than once, and only the first is used"
+        rows.insert(0, {"kind": "shadowed", "skills": [name], "reason": reason})
+    for (offered, loaded), count in usage.passed_over.most_common():
+        if count > 1 and catalog.skill(offered) and catalog.skill(loaded):
+            reason = f"compete: pointed to the first, the agent loaded the second {count} times"
+            rows.append({"kind": "passed_over", "skills": [offered, loaded], "reason": reason})
+    return rows
+
+
+def _things_to_mend(facts: Facts, host: str) -> Iterator[Headline]:
+    """Yield them with those most worth acting on first."""
+    unused = [row for row in facts["plugins"] if row["disable"]]
+    if not facts["plugins"]:
+        text = "The router has nothing to offer until there are some."
+        yield Headline("No skills are installed", text, command_line("add", "starter", host=host))
+    if not facts["prompts"]:
+        text = "Use and uptake appear once the hook has seen some. Check that it runs."
+        yield Headline("No prompt is on record", text, command_line("doctor", host=host))
+    elif unused:
+        row = unused[0]
+        prompts = counted(facts["use"]["now"]["prompts"], "prompt")
+        text = f"In {prompts}, none of its {counted(row['skills'], 'skill')} was used."
+        if row["listing"]:
+            text += f" They take {row['listing']:,} characters of every request."
+        yield Headline(f"The plugin {row['name']} is never used", text, row["disable"])
+    if listing := facts["context"]["listing"]:
+        yield from _lean_saving(listing)
+    for row in facts["uptake"]["ignored"][:1]:
+        text = f"The agent was pointed to it {row['offered']:,} times, and never loaded it."
+        yield Headline(f"{row['skill']} is always ignored", text, row["command"])
+    for row in facts["overlaps"][:1]:
+        title = f"Skills overlap in {counted(len(facts['overlaps']), 'place')}"
+        text = f"{' and '.join(row['skills'][:3])} {row['reason']}."
+        command = command_line("validate", host=host)
+        if row["kind"] in ("rivals", "passed_over"):
+            command = command_line("mute", row["skills"][0], host=host)
+        yield Headline(title, text, command)
+    for mend in facts["mends"][:1]:
+        times = counted(facts["misses"][mend["skill"]]["total"], "time")
+        text = f"It was loaded {times} without being offered. Give the router an example."
+        yield Headline(f"The router misses {mend['skill']}", text, mend["command"])
+
+
+def _things_to_know(facts: Facts, host: str) -> Iterator[Headline]:
+    uptake = facts["uptake"]
+    if uptake["offered"]:
+        title = f"{share_text(uptake['loaded'], uptake['offered'])} pointers were followed"
+        text = "The agent loaded the skill in the same turn. See it for each skill."
+        yield Headline(title, text, command_line("stats", host=host))
+    skills = sum(row["skills"] for row in facts["plugins"])
+    used = sum(row["skills_used"] for row in facts["plugins"])
+    if skills:
+        title = f"{used:,} of {counted(skills, 'skill')} used"
+        text = "A skill is easier to find if its description says when to use it. Check yours."
+        yield Headline(title, text, command_line("validate", host=host) + " --strict")
+    text = f"The router added {facts['context']['router']:,} characters in all."
+    title = f"{counted(facts['use']['now']['used'], 'use')} of a skill on record"
+    yield Headline(
+        title, f"{text} Search for skills that fit your work.", "skill-router find TOPIC"
+    )
+
+
+def _lean_saving(listing: Facts) -> Iterator[Headline]:
+    now = listing["choices"][0]
+    for choice in listing["choices"]:
+        saved = now["characters"] - choice["characters"]
+        if choice["how"] == LEAN_COMMAND and saved >= _WORTH_SAVING:
+            title = f"The host's listing takes {now['characters']:,} characters"
+            text = (
+                f"It describes {now['described']:,} of {counted(listing['descriptions'], 'skill')}."
+                f" A lean one saves {saved:,} characters, and describes {choice['described']:,}."
+            )
+            yield Headline(title, text, LEAN_COMMAND)
