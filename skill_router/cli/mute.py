@@ -7,9 +7,9 @@ from argparse import ArgumentParser, Namespace
 from skill_router.base.errors import RouterError
 from skill_router.base.terminal import Styled, one_line, print_json, say
 from skill_router.cli.options import add_host_option, add_json_option, add_project_option
-from skill_router.core.rules.muting import is_glob
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import open_library
+from skill_router.core.skills.mute_lists import is_glob
 from skill_router.core.skills.receipts import keep_receipt
 from skill_router.tools.corrections.commands import command_line
 from skill_router.tools.corrections.manifest_file import manifest_to_edit

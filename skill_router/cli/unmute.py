@@ -6,9 +6,9 @@ from argparse import Namespace
 
 from skill_router.base.terminal import Styled, one_line, print_json, say
 from skill_router.cli.mute import configure as configure
-from skill_router.core.rules.muting import is_glob
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import open_library
+from skill_router.core.skills.mute_lists import is_glob
 from skill_router.tools.corrections.bars import bars_on
 from skill_router.tools.corrections.manifest_file import manifest_to_edit
 from skill_router.tools.corrections.muting import names_under, read_patterns, unmute

@@ -6,8 +6,7 @@ from skill_router.core.clarify.reply import read_reply
 from skill_router.core.decision import Decision, Recorder
 from skill_router.core.local import route_locally
 from skill_router.core.request import Request
-from skill_router.core.skills.availability import is_available
-from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.catalog import Catalog, is_available
 from skill_router.core.skills.model import Choice
 from skill_router.core.state.question import MAX_ATTEMPTS, Question, Verdict
 from skill_router.core.text.reply_words import has_cue, points_at_an_option

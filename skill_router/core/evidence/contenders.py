@@ -11,7 +11,7 @@ from skill_router.core.evidence.words.postings import IN_SUMMARY, key_of
 from skill_router.core.evidence.words.ranker import NO_RANKING, Hit, Ranking, rank
 from skill_router.core.request import Request
 from skill_router.core.rules.tiers import RuleResult, without_phrases
-from skill_router.core.skills.availability import is_available
+from skill_router.core.skills.catalog import is_available
 from skill_router.core.skills.index.source_index import TASK_MARK
 from skill_router.core.skills.model import Choice
 from skill_router.core.text.words import content_stems, split_words

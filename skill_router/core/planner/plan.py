@@ -11,8 +11,7 @@ from skill_router.core.local import LocalResult
 from skill_router.core.planner.asking import ask_model, confidence_of
 from skill_router.core.planner.question import SYSTEM, question_for
 from skill_router.core.request import Request
-from skill_router.core.skills.availability import is_available
-from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.catalog import Catalog, is_available
 from skill_router.core.skills.model import Choice
 from skill_router.remote.llm.errors import LlmError
 from skill_router.remote.llm.jsontext import extract_json

@@ -7,8 +7,7 @@ from skill_router.core.decision import Decision, listed
 from skill_router.core.request import Request
 from skill_router.core.rules import trigger_tier
 from skill_router.core.rules.muting import is_muted
-from skill_router.core.skills.availability import is_available
-from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.catalog import Catalog, is_available
 from skill_router.core.skills.model import Choice
 from skill_router.core.text.words import split_words
 

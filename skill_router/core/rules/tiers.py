@@ -7,8 +7,7 @@ from skill_router.core.decision import MAX_OPTIONS, Decision, Recorder, listed
 from skill_router.core.request import Request
 from skill_router.core.rules.names import find_mentions
 from skill_router.core.rules.typos import corrected, corrections_in
-from skill_router.core.skills.availability import is_available
-from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.catalog import Catalog, is_available
 from skill_router.core.skills.model import Choice
 from skill_router.core.text.mention import ASKED, MENTIONED, REFUSED, Mention
 

@@ -2,15 +2,11 @@
 
 from __future__ import annotations
 
-import os
-
 from skill_router.core.evidence.words.ranker import Shard
-from skill_router.core.rules.muting import Muting, written_by_user
 from skill_router.core.skills.compiled import CompiledManifest
 from skill_router.core.skills.index.refresh import WaitLimits
 from skill_router.core.skills.index.segment import HAS_PATHS
 from skill_router.core.skills.index.source_index import TASK_MARK, spelling
-from skill_router.core.skills.index.state import IndexState, remembered_for, unindexed_spellings
 from skill_router.core.skills.indexes import Indexes
 from skill_router.core.skills.model import (
     Choice,
@@ -21,6 +17,7 @@ from skill_router.core.skills.model import (
     description_of,
     is_users_skill,
 )
+from skill_router.core.skills.mute_lists import Muting, written_by_user
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,8 +31,6 @@ class Catalog(Indexes):
     def __init__(self, layout: Layout, limits: WaitLimits) -> None:
         super().__init__(layout, limits)
         self._activated: set[str] = set()
-        self._owners: dict[str, IndexState | None] = {}
-        self._unindexed: dict[str, list[str]] | None = None
         self._with_project: CompiledManifest | None = None  # only in `without_project()`
         self._use(self._compiled, self._own)
 
@@ -90,11 +85,6 @@ class Catalog(Indexes):
         self._originals.clear()
         for name in names:
             self._skills.pop(name, None)
-
-    def names(self) -> list[str]:
-        """Of all skills, hidden ones and copies included."""
-        found = {name for state in self._states for name in state.names()}
-        return sorted(name for name in found if not name.startswith(TASK_MARK))
 
     def names_with_paths(self) -> list[str]:
         """Of the skills whose front matter has `paths`."""
@@ -225,17 +215,7 @@ class Catalog(Indexes):
 
     def shards(self, without: Collection[str] = ()) -> list[Shard]:
         """What the ranker may choose from. Tasks in `without` carry TASK_MARK."""
-        barred = {copy for name in without for copy in self.copies(name)}
-        always_excluded = iter(self._excluded())
-        shards = []
-        for state in self._states:
-            places = [place for name in barred for place in state.index.places_of(name)]
-            for position, segment in enumerate(state.index.segments):
-                excluded = next(always_excluded)
-                if places:
-                    excluded |= {document for at, document in places if at == position}
-                shards.append(Shard(segment.postings, excluded))
-        return shards
+        return self._shards({copy for name in without for copy in self.copies(name)})
 
     def name_at(self, shard: int, document: int) -> str:
         """The name behind one of the ranker's hits."""
@@ -258,29 +238,7 @@ class Catalog(Indexes):
         self._skills: dict[str, Skill | None] = {}
         self.muting = Muting(self.manifest.muted)
         self._originals: dict[str, str] = {}
-        self._exclusions: list[frozenset[int]] | None = None
-
-    def _excluded(self) -> list[frozenset[int]]:
-        def compute() -> list[frozenset[int]]:
-            from skill_router.core.skills.exclusions import excluded_documents
-
-            return excluded_documents(self._states, self.layout, self.manifest, self.muting)
-
-        if self._exclusions is None:
-            version = self._compiled.version
-            self._exclusions = remembered_for("ranked", self.layout, self._states, version, compute)
-        return self._exclusions
-
-    def _unindexed_names(self) -> dict[str, list[str]]:
-        if self._unindexed is None:
-            self._unindexed = unindexed_spellings(self._host_states)
-        return self._unindexed
-
-    def _owner(self, name: str) -> IndexState | None:
-        if name not in self._owners:
-            owners = (state for state in self._states if state.path_of(name) is not None)
-            self._owners[name] = next(owners, None)
-        return self._owners[name]
+        self._exclusions = None
 
     def _text_of(self, name: str) -> str:
         """The digest of the skill's text; "" if its file has changed since it was indexed."""
@@ -314,18 +272,12 @@ class Catalog(Indexes):
             )
         return skill
 
-    def _hiding_setting(self, skill: Skill) -> str:
-        """Return the host's setting that hides the skill, under its name or its folder's.
 
-        Or a manifest could bring a hidden skill back under another name.
-        """
-        if not self.layout.hidden and not self.layout.denied:
-            return ""
-        reason = self.layout.hidden.get(skill.name) or self.layout.denial_of(skill)
-        folder = os.path.basename(os.path.dirname(skill.path))
-        if reason or folder == skill.name:
-            return reason
-        state = self._owner(folder)
-        if state is None or state.path_of(folder) != skill.path:
-            return ""
-        return self.layout.hidden.get(folder) or self.layout.denial_of(skill.replace(name=folder))
+def is_available(choice: Choice, catalog: Catalog) -> bool:
+    """Whether choosing it could deliver anything."""
+    if choice.kind == "task":
+        task = catalog.tasks.get(choice.name)
+        skills = [catalog.resolve(name) for name, _, _ in task.skills] if task else []
+    else:
+        skills = [catalog.skill(choice.name)]
+    return any(skill and not skill.hidden for skill in skills)

@@ -7,13 +7,14 @@ import os
 from skill_router.base import files, textfile
 from skill_router.base.attempt import attempt
 from skill_router.base.errors import Problem
+from skill_router.core.evidence.words.ranker import Shard
 from skill_router.core.skills.compiled import CompiledManifest, load_compiled
 from skill_router.core.skills.index.refresh import WaitLimits, refresh
 from skill_router.core.skills.index.scope import host_scopes
 from skill_router.core.skills.index.segment import IS_GARBLED
-from skill_router.core.skills.index.source_index import open_index
-from skill_router.core.skills.index.state import IndexState
-from skill_router.core.skills.model import Layout, ManifestFile
+from skill_router.core.skills.index.source_index import TASK_MARK, open_index
+from skill_router.core.skills.index.state import IndexState, remembered_for, unindexed_spellings
+from skill_router.core.skills.model import Layout, ManifestFile, Skill
 
 _SLOW = (
     "is left out for as long as its folder is slow to answer. "
@@ -39,6 +40,9 @@ class Indexes:
         overlay_states = self._overlay_states(limits)
         self.late += [state.index.scope.label for state in overlay_states if state.late]
         self._states = self._host_states + overlay_states
+        self._owners: dict[str, IndexState | None] = {}
+        self._unindexed: dict[str, list[str]] | None = None
+        self._exclusions: list[frozenset[int]] | None = None
 
     @property
     def is_behind(self) -> bool:
@@ -77,6 +81,11 @@ class Indexes:
             causes.update(state.index.table.unreadable)
         return causes
 
+    def names(self) -> list[str]:
+        """Of all skills, hidden ones and copies included."""
+        found = {name for state in self._states for name in state.names()}
+        return sorted(name for name in found if not name.startswith(TASK_MARK))
+
     def index_stamps(self) -> dict[str, int]:
         """Stamps of a few files, one of which changes whenever an index here is published."""
         paths = (state.index.scope.table_path for state in self._states)
@@ -93,6 +102,41 @@ class Indexes:
             losers += [(name, path) for name, path in paths.items() if name in taken]
             taken.update(paths)
         return losers
+
+    def _unindexed_names(self) -> dict[str, list[str]]:
+        if self._unindexed is None:
+            self._unindexed = unindexed_spellings(self._host_states)
+        return self._unindexed
+
+    def _owner(self, name: str) -> IndexState | None:
+        if name not in self._owners:
+            owners = (state for state in self._states if state.path_of(name) is not None)
+            self._owners[name] = next(owners, None)
+        return self._owners[name]
+
+    def _shards(self, barred: set[str]) -> list[Shard]:
+        """Return each segment for the ranker, with the documents that it must pass over."""
+        always_excluded = iter(self._excluded())
+        shards = []
+        for state in self._states:
+            places = [place for name in barred for place in state.index.places_of(name)]
+            for position, segment in enumerate(state.index.segments):
+                excluded = next(always_excluded)
+                if places:
+                    excluded |= {document for at, document in places if at == position}
+                shards.append(Shard(segment.postings, excluded))
+        return shards
+
+    def _excluded(self) -> list[frozenset[int]]:
+        def compute() -> list[frozenset[int]]:
+            from skill_router.core.skills.exclusions import excluded_documents
+
+            return excluded_documents(self._states, self.layout, self._compiled.manifest)
+
+        if self._exclusions is None:
+            version = self._compiled.version
+            self._exclusions = remembered_for("ranked", self.layout, self._states, version, compute)
+        return self._exclusions
 
     def _find_slow_plugins(self) -> list[str]:
         slow = list(self.layout.slow_plugins)
@@ -145,9 +189,26 @@ class Indexes:
         overlays = ManifestOverlays(manifest, self._own.manifest, self.layout, self._host_states)
         return refresh(overlays.scopes(self._compiled.version), limits)
 
+    def _hiding_setting(self, skill: Skill) -> str:
+        """Return the host's setting that hides the skill, under its name or its folder's.
+
+        Or a manifest could bring a hidden skill back under another name.
+        """
+        if not self.layout.hidden and not self.layout.denied:
+            return ""
+        from skill_router.core.skills.hiding import setting_against
+
+        if reason := setting_against(skill, self.layout):
+            return reason
+        folder = os.path.basename(os.path.dirname(skill.path))
+        state = self._owner(folder)
+        if state is None or state.path_of(folder) != skill.path:
+            return ""
+        return setting_against(skill.replace(name=folder), self.layout)
+
     def _read_rule_against(self, path: str) -> str:
         if not self.layout.closed:
             return ""
-        from skill_router.core.skills.closed_files import rule_against
+        from skill_router.core.skills.hiding import rule_against
 
         return rule_against(path, self.layout.closed)

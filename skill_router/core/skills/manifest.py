@@ -7,8 +7,7 @@ import os
 from skill_router.base import files, textfile, yamlfile
 from skill_router.base.errors import Problem, did_you_mean
 from skill_router.base.truth import truth_of
-from skill_router.base.yamlfile import Fields, Items, Node, Text
-from skill_router.core.skills.blocks import split_blocks, without_paste_damage
+from skill_router.base.yamlfile import Fields, Items, Node, Text, split_blocks, without_paste_damage
 from skill_router.core.skills.model import Category, Declared, Manifest, SkillEntry, Task
 
 FORMAT_VERSION = 1

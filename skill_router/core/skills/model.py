@@ -7,7 +7,7 @@ from skill_router.base.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Mapping
+    from collections.abc import Callable, Mapping
 
 # A name as a file declares it: the name, the file and the line.
 Declared = tuple[str, str, int]
@@ -126,27 +126,6 @@ class Layout(Record):
         plugins = (source.plugin_root for source in self.sources if not source.confined_to)
         return bool(place.confined_to) and place.confined_to not in plugins
 
-    def denial_of(self, skill: Skill) -> str:
-        """The rule that denies a skill under any name that its own file and place give it."""
-        names = [skill.name, *skill.aliases]
-        if skill.plugin_root:
-            names.append(skill.name.partition(":")[2])
-        for pattern, rule in self.denied:
-            if any(matches(pattern, name) for name in names):
-                return rule
-        return ""
-
-    def denied_among(self, names: Iterable[str]) -> list[str]:
-        """The names that a rule denies outright, found without reading any skill."""
-        if not self.denied:
-            return []
-        starts = tuple(pattern.partition("*")[0] for pattern, _ in self.denied)
-        return [
-            name
-            for name in names
-            if name.startswith(starts) and any(matches(pattern, name) for pattern, _ in self.denied)
-        ]
-
 
 class Manifest(Record):
     skills: Mapping[str, SkillEntry]
@@ -154,7 +133,7 @@ class Manifest(Record):
     categories: Mapping[str, Category]
     fallback_task: Declared | None = None
     problems: tuple[Problem, ...] = ()
-    muted: tuple[Declared, ...] = ()  # names and globs; see `rules/muting.py`
+    muted: tuple[Declared, ...] = ()  # names and globs; see `mute_lists.py`
 
 
 class Example(Record):

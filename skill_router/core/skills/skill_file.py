@@ -8,8 +8,15 @@ import re
 from skill_router.base import files, textfile, yamlfile
 from skill_router.base.record import Record
 from skill_router.base.truth import truth_of
-from skill_router.base.yamlfile import Fields, Items, Node, Text
-from skill_router.core.skills.blocks import Block, split_blocks, without_paste_damage
+from skill_router.base.yamlfile import (
+    Block,
+    Fields,
+    Items,
+    Node,
+    Text,
+    split_blocks,
+    without_paste_damage,
+)
 from skill_router.core.skills.front_matter import MAX_SKILL_BYTES, split_front_matter
 
 MAX_FRONT_MATTER_CHARACTERS = 64_000

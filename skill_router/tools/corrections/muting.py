@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from skill_router.base.errors import UsageError
 from skill_router.base.truth import truth_of
-from skill_router.core.rules.muting import EXCEPT, MuteList, covers, is_glob
 from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.mute_lists import EXCEPT, MuteList, covers, is_glob
 from skill_router.tools.corrections.commands import installed_name
 from skill_router.tools.corrections.manifest_file import edit_manifest, texts_at
 from skill_router.tools.editors.yamledit import YamlEditor

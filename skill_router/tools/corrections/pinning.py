@@ -5,7 +5,7 @@ from __future__ import annotations
 from skill_router.base.record import Record
 from skill_router.base.truth import truth_of
 from skill_router.core.decision import Decision, Recorder
-from skill_router.core.delivery.context import body_or_nothing
+from skill_router.core.delivery.body import body_or_nothing
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import Library
 from skill_router.core.skills.manifests import load_manifests

@@ -8,7 +8,7 @@ import re
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.redact import REMOVED, redact
 from skill_router.base.shell import runs
-from skill_router.core.delivery.context import body_or_nothing
+from skill_router.core.delivery.body import body_or_nothing
 from skill_router.core.evidence.words.lexicon import is_ordinary, usage_of
 from skill_router.core.rules.triggers import PromptStems, cover
 from skill_router.core.skills.catalog import Catalog

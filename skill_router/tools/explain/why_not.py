@@ -8,8 +8,7 @@ from typing import Any
 from skill_router.base.errors import did_you_mean
 from skill_router.base.record import Record
 from skill_router.base.terminal import Styled, one_line, say
-from skill_router.core.skills.availability import is_available
-from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.catalog import Catalog, is_available
 from skill_router.core.skills.index.source_index import spelling
 from skill_router.core.skills.model import Choice
 from skill_router.core.state.history import gate_of

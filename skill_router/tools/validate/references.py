@@ -10,12 +10,12 @@ from itertools import islice
 from skill_router.base.errors import Problem, did_you_mean
 from skill_router.base.yamlfile import Fields, Items, Node, Text
 from skill_router.core.delivery.order import cycle_problem
-from skill_router.core.rules.muting import EXCEPT, is_glob
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.index.source_index import spelling
 from skill_router.core.skills.manifest import read_document
 from skill_router.core.skills.manifests import skill_file_at
 from skill_router.core.skills.model import Declared, Manifest, SkillEntry, Task
+from skill_router.core.skills.mute_lists import EXCEPT, is_glob
 
 # Each hint compares the name with every known one.
 _MAX_COMPARISONS = 500_000

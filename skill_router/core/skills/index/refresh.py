@@ -4,12 +4,18 @@ from __future__ import annotations
 
 import time
 
-from skill_router.base.attempt import FOR_EVER, attempt
+from skill_router.base.attempt import FOR_EVER, attempt, attempt_each
 from skill_router.base.locks import Lock
 from skill_router.base.record import Record
 from skill_router.core.skills.index.scope import IndexScope
-from skill_router.core.skills.index.source_index import EMPTY_TABLE, SourceIndex, open_index
+from skill_router.core.skills.index.source_index import (
+    EMPTY_TABLE,
+    SourceIndex,
+    open_index,
+    read_a_little,
+)
 from skill_router.core.skills.index.state import IndexState
+from skill_router.core.skills.model import Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -79,9 +85,18 @@ def _without_slow_plugins(scope: IndexScope) -> tuple[IndexScope, tuple[str, ...
     plugins = {source.plugin for source in scope.sources}
     if len(plugins) < 2:
         return scope, ()
-    from skill_router.core.skills.index.slow_plugins import slow_plugins
+    from skill_router.core.skills.listing import list_source
 
-    slow = slow_plugins(scope)
+    def try_source(source: Source) -> None:
+        """List the source and open its first skill, which stands for the rest."""
+        if paths := list(list_source(source).paths.values()):
+            try:
+                read_a_little(paths[0])
+            except OSError:  # the index reports that
+                return
+
+    answered = attempt_each(try_source, scope.sources)
+    slow = tuple({source.plugin: None for source in scope.sources if source not in answered})
     return (scope, ()) if len(slow) == len(plugins) else (scope.without(slow), slow)
 
 
