@@ -5,12 +5,13 @@ const COMMAND = []
 const HOOK_TIMEOUT_MS = 15000
 const LOOKUP_TIMEOUT_MS = 500
 const REPLY_CHARACTERS = 1500
-const TOOLS = ["read", "edit", "write", "apply_patch", "bash", "skill", "plan_exit"]
+const CHANGING_TOOLS = ["edit", "write", "apply_patch", "bash"]
+const TOOLS = [...CHANGING_TOOLS, "read", "skill", "plan_exit"]
 const PLAN_FILE = /[\\/]plans[\\/][^\\/]+\.md$/
 
 const guarded = (hook) => async (input, output) => {
   try {
-    await hook(input, output)
+    return await hook(input, output)
   } catch {}
 }
 
@@ -95,6 +96,14 @@ export const SkillRouter = async (host) => {
     return typeof context === "string" ? context : undefined
   }
 
+  // The skill that a call must wait for, with the reason, or undefined.
+  const refusalOf = guarded(({ tool, sessionID }, { args }) => {
+    if (!CHANGING_TOOLS.includes(tool)) return
+    const { command, filePath, patchText } = args
+    const fields = { tool_name: tool, tool_input: { command, filePath, patchText } }
+    return send("tool.execute.before", sessionID, fields)
+  })
+
   return {
     event: guarded(async ({ event }) => {
       const { info, sessionID } = event.properties
@@ -110,6 +119,12 @@ export const SkillRouter = async (host) => {
       const id = `${parts.at(-1)?.id ?? `prt_${message.id}`}s`
       parts.push({ id, sessionID, messageID: message.id, type: "text", synthetic: true, text })
     }),
+
+    // Here an exception stops only the call, and its text goes to the agent.
+    "tool.execute.before": async (input, output) => {
+      const refusal = await refusalOf(input, output)
+      if (refusal) throw new Error(refusal)
+    },
 
     "tool.execute.after": guarded(async ({ tool, sessionID, args }, result) => {
       if (!TOOLS.includes(tool) || typeof result.output !== "string") return

@@ -37,6 +37,7 @@ class Turn(Record):
     trace: Trace
     context: str = ""  # for the agent
     status: str = ""  # for the user: what was delivered, or the open question
+    refusal: str = ""  # why a tool call is held back, if it is
     gated: str = ""
     problems: tuple[Problem, ...] = ()
     notices: tuple[str, ...] = ()
@@ -121,6 +122,7 @@ def deliver(
     from skill_router.core.delivery.body import body_or_nothing
     from skill_router.core.delivery.order import select_skills
 
+    decision = _with_pins_chosen(decision, catalog.pinned())
     selection = select_skills(decision, catalog)
     route = _route(decision, selection)
     context = _compose(route, decision, selection, library, conversation)
@@ -239,6 +241,13 @@ def _decide(
         return Decision(), None
     recorder.step("gate", False, "accepts the agent's proposal" if gated else "a request")
     return decide(request), None
+
+
+def _with_pins_chosen(decision: Decision, pinned: list[str]) -> Decision:
+    """Return the decision without a doubt about any pinned skill: the agent may not skip one."""
+    sure = tuple(choice for choice in decision.suggested if choice.name in pinned)
+    likely = tuple(choice for choice in decision.suggested if choice not in sure)
+    return decision.replace(chosen=decision.chosen + sure, suggested=likely)
 
 
 def _route(decision: Decision, selection: Selection) -> Route:

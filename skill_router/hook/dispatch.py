@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 # Reading the layout takes about three times as many calls as the look at the settings does.
 _PROJECT_WAIT_S = 0.3
+_TOOL_EVENTS = ("call", "tools")
 
 
 def dispatch(data: bytes, host_name: str, watchdog: Watchdog, write: Callable[[str], None]) -> None:
@@ -50,10 +51,11 @@ def _handle(
         return
     folders = _nested_folders(host, event)
     work = None
-    if event.kind == "tools":
-        from skill_router.hook.tool_round import find_work
+    if event.kind in _TOOL_EVENTS:
+        from skill_router.hook import tool_round
 
-        work = find_work(host, event, folders, watchdog.waiting_ends)
+        find = tool_round.find_requirements if event.kind == "call" else tool_round.find_work
+        work = find(host, event, folders, watchdog.waiting_ends)
         if work is None:
             return
 
@@ -79,15 +81,16 @@ def _read_event(data: bytes, host: Host) -> Event | None:
 
 def in_project(host: Host, event: Event) -> tuple[Event, Project | None]:
     """Return the event with its project's folder, and that project's profile if it is at hand."""
-    project, profile = "", None
+    project = ""
+    profile = None
 
     def look() -> None:
-        """One thread does both, since each costs a prompt time."""
+        """Find the project and read its profile. A second thread would cost a prompt time."""
         nonlocal project, profile
         project = _answering_project(host, event)
         profile = cached_project(project)
 
-    if event.kind == "tools":
+    if event.kind in _TOOL_EVENTS:
         project = _project_folder(event)
     else:
         from skill_router.base.attempt import attempt
@@ -95,7 +98,8 @@ def in_project(host: Host, event: Event) -> tuple[Event, Project | None]:
 
         attempt(look, time.monotonic() + _PROJECT_WAIT_S)
     if not project:  # the user's own skills still apply
-        root, late = os.path.abspath(os.sep), os.path.normpath(event.project)
+        root = os.path.abspath(os.sep)
+        late = os.path.normpath(event.project)
         return event.replace(project=root, cwd=root, late_project=late), None
     return event.replace(project=project, cwd=os.path.join(project, event.cwd)), profile
 
@@ -125,7 +129,7 @@ def _follow_subagents(host: Host, event: Event) -> Event:
     Otherwise the parent would be said to hold what only a subagent was given.
     """
     running = session_files.read_list(host.name, event.session, RUNNING_SUBAGENTS)
-    if event.kind == "tools":
+    if event.kind in _TOOL_EVENTS:
         return event.replace(agent=running[-1]) if running else event
     if event.kind == "task":
         running.append(event.child)
@@ -142,6 +146,8 @@ def _nested_folders(host: Host, event: Event) -> list[str]:
     if not host.has_nested_skills or event.late_project:
         return []
     known = session_files.read_list(host.name, event.session, NESTED_FOLDERS)
+    if event.kind == "call":  # it has touched nothing yet
+        return known
     folders = [] if event.kind == "start" else list(known)  # a new process has forgotten them
     for use in event.uses:
         if use.kind in ("read", "edit"):

@@ -68,11 +68,14 @@ def answer(event: Event, job: Job, write: Callable[[str], None]) -> None:
     # A task without an id must not be taken for the parent's own.
     has_record = bool(event.session and (event.agent or event.kind != "task"))
     loads = Recorder()
-    with lock_conversation(path, watchdog.waiting_ends - time.monotonic()):
+    with lock_conversation(path, watchdog.waiting_ends - time.monotonic()) as lock:
         before = _load(event, job.host, path) if has_record else new_conversation()
         library = open_library(event, job, before)
         after = _note(event, job, library, before, loads)
         turn = _route(event, job, library, after, parent_agent)
+        turn = _with_pins(event, job, library, turn)
+        if turn and event.kind == "call":
+            after, turn = _settle_call(turn, after, path if has_record and not lock.busy else "")
         if turn:
             _speak(event, job, turn, write)
             after = turn.conversation
@@ -165,6 +168,10 @@ def _route(
 
         parent = load_conversation(conversation_path(job.host.name, event.session, parent_agent))
         return route_task(event.text, library, conversation, parent)
+    if job.work and event.kind == "call":
+        from skill_router.hook.required import hold
+
+        return hold(event, job.work.matches, library, conversation)
     if job.work and job.work.plan:
         from skill_router.hook.agent_text import route_plan
 
@@ -193,6 +200,36 @@ def _route_prompt(event: Event, job: Job, library: Library, conversation: Conver
     return turn
 
 
+def _settle_call(
+    turn: Turn, unchanged: Conversation, path: str
+) -> tuple[Conversation, Turn | None]:
+    """Return the conversation after a call, and the turn only if the call is to be held back."""
+    if not turn.refusal:
+        return turn.conversation, None
+    # Unless the refusal is on record first, the retry would be held back too.
+    if path and save_conversation(path, turn.conversation):
+        return turn.conversation, turn
+    return unchanged, None
+
+
+def _with_pins(event: Event, job: Job, library: Library, turn: Turn | None) -> Turn | None:
+    """Return the turn with the pinned skills, if it is one that brings them."""
+    if turn is None or event.kind not in ("prompt", "task") or turn.conversation.only_searches:
+        return turn
+    if library.opened is None:  # a bare "ok" opens no catalogue only to learn that it has none
+        from skill_router.hook import watchlist
+
+        key = watchlist.firm_key(watchlist.cache_key(job.host, event.project, job.folders))
+        rules = watchlist.cached_rules(key)
+        if rules is not None and not any(rule[1] == "always" for rule in rules):
+            return turn
+    if not library.catalog.pinned():
+        return turn
+    from skill_router.core.pins import with_pins
+
+    return with_pins(turn, library)
+
+
 def circumstances_of(event: Event, host: Host) -> Circumstances:
     if gate.slash_command(event.text) or event.text.startswith("<task-notification"):
         return Circumstances()
@@ -203,7 +240,9 @@ def _speak(event: Event, job: Job, turn: Turn, write: Callable[[str], None]) -> 
     """Give the host the agent's context and the user's message."""
     is_news = any(item.delivery in ("inline", "reference") for item in turn.trace.deliveries)
     # In the middle of the work, a reminder of what the agent already holds is only noise.
-    if event.kind != "prompt" and not is_news:
+    if turn.refusal:
+        event = event.replace(text=turn.refusal)
+    elif event.kind != "prompt" and not is_news:
         return
     message = user_message(turn, job.settings, job.setting_problems)
     if lines := job.host.format_output(event, turn.context, message):

@@ -59,17 +59,49 @@ def find_work(
     return work if any(work.as_tuple()) else None
 
 
+def find_requirements(
+    host: Host, event: Event, folders: list[str], waiting_ends: float
+) -> RoundWork | None:
+    """Return the required skills of a call that is about to run; None if it has none."""
+    key = watchlist.firm_key(watchlist.cache_key(host, event.project, folders))
+    rules = watchlist.cached_rules(key)
+    if rules is None:
+        _build_rules(host, event, folders, waiting_ends)
+        rules = watchlist.cached_rules(key) or []
+    commands = [use.subject for use in event.uses if use.kind == "command"]
+    written = [use.subject for use in event.uses[:_MAX_USES] if use.kind == "edit"]
+    if commands and any(rule[1] == "paths" for rule in rules):
+        written += _written_files(commands[0])
+    paths = [os.path.normpath(os.path.join(event.cwd, path)) for path in written]
+    found = [_match_command(rule, commands) for rule in rules if rule[1] == "commands"]
+    found += [_match_file(rule, paths, event.cwd) for rule in rules if rule[1] == "paths"]
+    matches = [match for match in found if match]
+    return RoundWork([], [], "", matches) if matches else None
+
+
+def _written_files(line: str) -> list[str]:
+    if not any(sign in line for sign in (">", "tee ", "sed ")):
+        return []
+    from skill_router.base.shell import written_files
+
+    return [_expanded(word) for word in written_files(line)[:_MAX_USES]]
+
+
+def _build_rules(host: Host, event: Event, folders: list[str], waiting_ends: float) -> list[Rule]:
+    from skill_router.core.settings import load_settings
+
+    if load_settings().disable:
+        return []
+    from skill_router.hook.watchlist_build import build_rules
+
+    return build_rules(host, event.project, folders, waiting_ends)
+
+
 def _open_rules(host: Host, event: Event, folders: list[str], waiting_ends: float) -> list[Rule]:
     """The rules whose skills have yet to be brought into this conversation or subagent."""
     rules = watchlist.cached_rules(watchlist.cache_key(host, event.project, folders))
     if rules is None:
-        from skill_router.core.settings import load_settings
-
-        if load_settings().disable:
-            return []
-        from skill_router.hook.watchlist_build import build_rules
-
-        rules = build_rules(host, event.project, folders, waiting_ends)
+        rules = _build_rules(host, event, folders, waiting_ends)
     if not rules:
         return rules
     record = session_files.conversation_path(host.name, event.session, event.agent)
@@ -122,15 +154,13 @@ def _relative_paths(path: str, roots: tuple[str, ...], cwd: str) -> list[str]:
 def _match_command(rule: Rule, lines: list[str]) -> Match | None:
     skill, kind, patterns, _ = rule
     for pattern in patterns:
-        program, *arguments = pattern.removeprefix("./").split() or [""]
+        # Most lines lack one of the words, which can be seen without the import.
+        words = pattern.removeprefix("./").split()
         for line in lines:
-            if not program or program not in line:
-                continue
-            from skill_router.base.shell import program_name, simple_commands
+            if all(word in line for word in words):
+                from skill_router.base.shell import runs
 
-            for words, _ in simple_commands(line):
-                names = (words[0].removeprefix("./"), program_name(words[0]))
-                if program in names and words[1 : len(arguments) + 1] == arguments:
+                if runs(pattern, line):
                     # Not the line itself, which may hold a password.
                     return Match(skill, kind, pattern, pattern)
     return None

@@ -18,6 +18,11 @@ def cache_key(host: Host, project: str, folders: list[str]) -> str:
     return f"{host.name} {host.skill_folders(project)[0]} {folders} {project}"
 
 
+def firm_key(key: str) -> str:
+    """The key of a second, short list: the rules that are `required`, and the pins as "always"."""
+    return f"firm {key}"
+
+
 def cached_rules(key: str) -> list[Rule] | None:
     """None if there are none on disk, or a file that they were made from has changed."""
     stored = cache.read(cache.path_for("watch", key))

@@ -21,6 +21,7 @@ def build_rules(host: Host, project: str, folders: list[str], waiting_ends: floa
     """Return the rules in force, and store them with the stamps that tell when they are old."""
     with ReadFailures() as failures:
         catalog, stamps = _open_catalog(host, project, folders, waiting_ends)
+    firm_stamps = dict(stamps)
     # The user's own rules stand by themselves too, so that no `!glob` of a project cancels them.
     rules = _manifest_rules(catalog.without_project()) + _manifest_rules(catalog)
     rules = list(dict.fromkeys(rules))
@@ -31,8 +32,17 @@ def build_rules(host: Host, project: str, folders: list[str], waiting_ends: floa
     # A manifest that was slow or could not be read may answer the next time, unchanged.
     manifests = {manifest.path for manifest in catalog.layout.manifests}
     if not catalog.late and manifests.isdisjoint(failures.causes):
-        watchlist.store_rules(watchlist.cache_key(host, project, folders), project, stamps, rules)
+        key = watchlist.cache_key(host, project, folders)
+        watchlist.store_rules(watchlist.firm_key(key), project, firm_stamps, _firm_rules(catalog))
+        watchlist.store_rules(key, project, stamps, rules)
     return rules
+
+
+def _firm_rules(catalog: Catalog) -> list[Rule]:
+    rules = _manifest_rules(catalog.without_project(), only_required=True)
+    rules += _manifest_rules(catalog, only_required=True)
+    rules += [(name, "always", (), ()) for name in catalog.pinned()]
+    return list(dict.fromkeys(rules))
 
 
 def _open_catalog(
@@ -60,10 +70,12 @@ def _stamps(paths: list[str]) -> dict[str, int]:
     return {path: files.stamp(path) for path in paths}
 
 
-def _manifest_rules(catalog: Catalog) -> list[Rule]:
+def _manifest_rules(catalog: Catalog, *, only_required: bool = False) -> list[Rule]:
     root = places.project_root(catalog.layout.project)
     rules: list[Rule] = []
     for name, entry in catalog.manifest.skills.items():
+        if only_required and not entry.required:
+            continue
         skill = catalog.resolve(name) if entry.paths or entry.commands else None
         if skill is None or not (entry.auto and catalog.is_automatic(skill.name)):
             continue

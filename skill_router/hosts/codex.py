@@ -11,6 +11,7 @@ from skill_router.hosts.host import (
     Event,
     Host,
     ToolUse,
+    denial,
     hook_group,
     nested_output,
     object_field,
@@ -51,11 +52,12 @@ class Codex(Host):
             agent_type=text_field(payload, "agent_type"),
         )
         name = payload.get("hook_event_name", "UserPromptSubmit")
-        if name == "PostToolUse":
+        if name in ("PreToolUse", "PostToolUse"):
             command = text_field(object_field(payload, "tool_input"), "command")
             is_patch = payload.get("tool_name") == "apply_patch"
             uses = patch_edits(command) if is_patch else [ToolUse("command", command)]
-            return with_uses(event.replace(agent=agent), uses)
+            kind = "call" if name == "PreToolUse" else "tools"
+            return with_uses(event.replace(agent=agent), uses, kind)
         if name == "SessionStart":
             dropped_history = payload.get("source") in ("compact", "clear")
             return event.replace(kind="reset" if dropped_history else "start", agent=agent)
@@ -66,6 +68,9 @@ class Codex(Host):
 
     def format_output(self, event: Event, context: str, message: str) -> list[dict[str, Any]]:
         """Codex drops the whole answer if it holds one unknown key."""
+        if event.kind == "call":
+            fields = denial(event.text) | {"additionalContext": context}
+            return nested_output(fields, "PreToolUse", message)
         name = "PostToolUse" if event.kind == "tools" else "UserPromptSubmit"
         return nested_output({"additionalContext": context}, name, message)
 
@@ -114,6 +119,7 @@ class Codex(Host):
         hooks = {
             "UserPromptSubmit": hook_group(entry),
             "SessionStart": hook_group(entry),
+            "PreToolUse": hook_group(entry, "Bash|apply_patch"),
             "PostToolUse": hook_group(entry, "Bash|apply_patch"),
         }
         return {"hooks": hooks}

@@ -13,6 +13,7 @@ from skill_router.hosts.host import (
     Host,
     SizeLimit,
     ToolUse,
+    denial,
     object_field,
     patch_edits,
     plan_in_file,
@@ -31,7 +32,8 @@ if TYPE_CHECKING:
 _BYTES_AFTER_A_TOOL = 10_000
 _LONGEST_DESCRIPTION = 1024  # it drops a skill with a longer one
 _SHELLS = ("bash", "powershell")
-_WATCHED_TOOLS = ("skill", "view", "create", "edit", "apply_patch", "exit_plan_mode", *_SHELLS)
+_CHANGING_TOOLS = ("create", "edit", "apply_patch", *_SHELLS)
+_WATCHED_TOOLS = ("skill", "view", "exit_plan_mode", *_CHANGING_TOOLS)
 
 
 class CopilotCli(Host):
@@ -58,12 +60,16 @@ class CopilotCli(Host):
             return event.replace(kind="reset")
         if "source" in payload:
             return event.replace(kind="start")
+        if "toolResult" not in payload and "error" not in payload:
+            return with_uses(event, _uses(payload), "call")
         succeeded = object_field(payload, "toolResult").get("resultType") == "success"
         return with_uses(event, _uses(payload)) if succeeded else None
 
     def format_output(self, event: Event, context: str, message: str) -> list[dict[str, Any]]:
         """Copilot shows the user a line of progress that comes before the answer."""
         lines = [{"type": "progress", "message": message}] if message else []
+        if event.kind == "call":
+            return [*lines, denial(event.text) | {"additionalContext": context}]
         return [*lines, {"additionalContext": context}] if context else lines
 
     def last_reply(self, event: Event) -> str:
@@ -119,6 +125,7 @@ class CopilotCli(Host):
             "userPromptSubmitted": [entry],
             "sessionStart": [entry],
             "preCompact": [entry],
+            "preToolUse": [{**entry, "matcher": "|".join(_CHANGING_TOOLS)}],
             "postToolUse": [{**entry, "matcher": "|".join(_WATCHED_TOOLS)}],
         }
         return {"version": 1, "hooks": hooks}

@@ -26,10 +26,8 @@ if TYPE_CHECKING:
     from skill_router.core.skills.model import Layout, Skill
 
 _AGENT_TOOL = "invoke_agent"
-_WATCHED_TOOLS = (
-    *("activate_skill", "read_file", "write_file", "replace", "run_shell_command"),
-    *("exit_plan_mode", _AGENT_TOOL),
-)
+_CHANGING_TOOLS = ("write_file", "replace", "run_shell_command")
+_WATCHED_TOOLS = ("activate_skill", "read_file", *_CHANGING_TOOLS, "exit_plan_mode", _AGENT_TOOL)
 _APPROVED = "Plan approved: "
 
 
@@ -67,6 +65,8 @@ class GeminiCli(Host):
                 child=os.urandom(6).hex(),  # it gives no id
                 agent_type=text_field(given, "agent_name"),
             )
+        if name == "BeforeTool":
+            return with_uses(event, _uses(payload), "call")
         if name == "SessionStart":
             return event.replace(kind="reset" if payload.get("source") == "clear" else "start")
         # The automatic trigger fires on every turn, whether or not anything is compressed.
@@ -75,6 +75,8 @@ class GeminiCli(Host):
         return event if name == "BeforeAgent" else None
 
     def format_output(self, event: Event, context: str, message: str) -> list[dict[str, Any]]:
+        if event.kind == "call":  # only the reason reaches the agent
+            return [{"decision": "deny", "reason": f"{event.text}\n\n{context}"}]
         if event.kind == "task":
             # Its manual says that this is merged into the call's input, but it replaces it.
             given = object_field(event.payload or {}, "tool_input")
@@ -130,7 +132,7 @@ class GeminiCli(Host):
             "BeforeAgent": hook_group(entry),
             "SessionStart": hook_group(entry),
             "PreCompress": hook_group(entry, "manual"),
-            "BeforeTool": hook_group(entry, _AGENT_TOOL),
+            "BeforeTool": hook_group(entry, f"^({'|'.join((_AGENT_TOOL, *_CHANGING_TOOLS))})$"),
             "AfterTool": hook_group(entry, f"^({'|'.join(_WATCHED_TOOLS)})$"),
         }
         return {"hooks": hooks}

@@ -48,6 +48,8 @@ class Event(Record):
     # "start": a conversation begins, or is resumed with its history.
     # "reset": the history was dropped.
     # "user_loaded": the user invoked the skill `text`.
+    # "call": the tool call `call`, with these `uses`, is about to run. Context holds it back,
+    #   and `text` is then the reason.
     # "tools": the agent's `uses` have finished.
     # "task": `text` is about to be handed to the subagent `child`.
     # "task_done": a subagent has ended. Only a host that never gives `agent` needs to say so.
@@ -59,6 +61,7 @@ class Event(Record):
     agent: str = ""  # the id of the subagent in which it happened
     child: str = ""
     agent_type: str = ""  # of `child`, or else of `agent`
+    call: str = "call"  # its id, if the host gives one
     uses: tuple[ToolUse, ...] = ()
     cwd: str = ""  # where the agent's relative paths start
     payload: dict[str, Any] | None = None  # for the host's own functions
@@ -111,6 +114,10 @@ class Host:
     def subagent(self, event: Event) -> Subagent:
         """Return what is known of the event's subagent from its type."""
         return Subagent(only_searches=event.agent_type.lower() in self.searching_agents)
+
+    def is_same_round(self, event: Event, other_call: str) -> bool:
+        """Tell whether the model is known to have made the event's call together with another."""
+        return False
 
     def measure(self, text: str) -> int:
         return len(text)
@@ -210,10 +217,10 @@ def objects_field(parent: dict[str, Any], name: str) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def with_uses(event: Event, uses: list[ToolUse]) -> Event | None:
-    """The event as a round of tool calls, or None if none of them concerns us."""
+def with_uses(event: Event, uses: list[ToolUse], kind: str = "tools") -> Event | None:
+    """The event as a round of tool calls or as one "call", or None if no use concerns us."""
     found = tuple([use for use in uses if use.subject and not _is_impossible_file(use)])
-    return event.replace(kind="tools", uses=found) if found else None
+    return event.replace(kind=kind, uses=found) if found else None
 
 
 def _is_impossible_file(use: ToolUse) -> bool:
@@ -242,6 +249,11 @@ def nested_output(fields: dict[str, Any], event_name: str, message: str) -> list
     if any(fields.values()):
         output["hookSpecificOutput"] = {"hookEventName": event_name, **fields}
     return [output] if output else []
+
+
+def denial(reason: str) -> dict[str, Any]:
+    """Claude Code's fields that stop a tool call, which other hosts took over."""
+    return {"permissionDecision": "deny", "permissionDecisionReason": reason}
 
 
 def hook_group(entry: dict[str, Any], matcher: str = "") -> list[dict[str, Any]]:

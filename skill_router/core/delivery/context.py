@@ -95,7 +95,7 @@ def compose(
     if route.route_type != "clarified" and not asked:
         _drop_reminders(entries)
     heading = []
-    if sum(entry.delivery != "withheld" for entry in entries) > 1:
+    if sum(entry.delivery != "withheld" for entry in entries) > 1 and route.execution_order:
         order = " -> ".join(markup.attribute(name) for name in route.execution_order)
         heading.append(f"Order: {shorten(order, _MAX_ORDER_LINE)}")
 

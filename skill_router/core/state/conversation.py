@@ -44,6 +44,8 @@ class Conversation(Record):
     refused: tuple[str, ...] = ()  # turned down by the user, who has not asked for them since
     touched: tuple[str, ...] = ()  # skills that a file or a command has brought already
     only_searches: bool = False  # it is a subagent that changes nothing, and gets no bodies
+    # The required skills that a call was held back for, each with that call until its round ends.
+    held: dict[str, str] = {}  # noqa: RUF012
     question: Question | None = None
     checked: bool = False  # all skills were checked for edits since it began
     passed: dict[str, int] = {}  # noqa: RUF012 - how often a skill was offered and not loaded
@@ -170,6 +172,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "offered": _names,
     "refused": _names,
     "touched": _names,
+    "held": _digests,
     "question": _question,
     "only_searches": bool,
     "checked": bool,

@@ -12,6 +12,7 @@ from skill_router.hosts.host import (
     Host,
     Subagent,
     ToolUse,
+    denial,
     nested_output,
     object_field,
     objects_field,
@@ -91,6 +92,9 @@ class ClaudeCode(Host):
                 child=text_field(payload, "tool_use_id"),
                 agent_type=text_field(given, "subagent_type") or "general-purpose",
             )
+        if name == "PreToolUse":
+            event = event.replace(call=text_field(payload, "tool_use_id") or event.call)
+            return with_uses(event, _file_or_command(payload), "call")
         if name == "SessionStart":
             dropped_history = payload.get("source") in ("compact", "clear")
             return event.replace(kind="reset" if dropped_history else "start")
@@ -105,6 +109,8 @@ class ClaudeCode(Host):
             # Context on this event would go to the parent. Only the task reaches the subagent.
             task = f"{event.text}\n\n{context}"
             fields = {"updatedInput": {**object_field(payload, "tool_input"), "prompt": task}}
+        elif event.kind == "call":  # the user sees the reason, and not the context
+            fields = denial(event.text) | (fields if context else {})
         return nested_output(fields, str(_event_name(payload)), message)
 
     def last_reply(self, event: Event) -> str:
@@ -129,6 +135,11 @@ class ClaudeCode(Host):
         from skill_router.hosts.claude.agents import read_agent
 
         return read_agent(event.agent_type, event.project) or super().subagent(event)
+
+    def is_same_round(self, event: Event, other_call: str) -> bool:
+        from skill_router.hosts.claude.rounds import is_same_round
+
+        return is_same_round(event, other_call)
 
     def measure(self, text: str) -> int:
         return utf16_units(text)

@@ -25,7 +25,10 @@ if TYPE_CHECKING:
 
     from skill_router.core.skills.model import Layout, Skill
 
-_PROMPT_EVENT, _TOOL_EVENT, _RESET_EVENT = "chat.message", "tool.execute.after", "session.compacted"
+_PROMPT_EVENT = "chat.message"
+_CALL_EVENT = "tool.execute.before"
+_TOOL_EVENT = "tool.execute.after"
+_RESET_EVENT = "session.compacted"
 
 
 class OpenCode(Host):
@@ -51,6 +54,8 @@ class OpenCode(Host):
         name = payload.get("hook_event_name")
         if name == _TOOL_EVENT:
             return with_uses(event.replace(agent=agent), _uses(payload))
+        if name == _CALL_EVENT:
+            return with_uses(event.replace(agent=agent), _uses(payload), "call")
         if name == _RESET_EVENT:
             return event.replace(kind="reset", agent=agent)
         if "prompt" not in payload:
@@ -58,6 +63,9 @@ class OpenCode(Host):
         return event.replace(kind="task", child=agent) if agent else event
 
     def format_output(self, event: Event, context: str, message: str) -> list[dict[str, Any]]:
+        if event.kind == "call":  # the plugin throws it as the call's error
+            fields = {"additionalContext": f"{event.text}\n\n{context}"}
+            return nested_output(fields, _CALL_EVENT, message)
         name = _TOOL_EVENT if event.kind == "tools" else _PROMPT_EVENT
         return nested_output({"additionalContext": context}, name, message)
 
@@ -80,7 +88,7 @@ class OpenCode(Host):
 
     def registration(self, command: str) -> dict[str, Any]:
         """What the plugin file amounts to, in the form that `doctor` knows from other hosts."""
-        events = (_PROMPT_EVENT, _TOOL_EVENT, _RESET_EVENT)
+        events = (_PROMPT_EVENT, _CALL_EVENT, _TOOL_EVENT, _RESET_EVENT)
         return {"hooks": {event: hook_group({"command": command}) for event in events}}
 
     def plugin_source(self, words: list[str]) -> str:
