@@ -8,18 +8,25 @@ async function python($, root, input) {
   const { stdout } = await $.process.run(COMMAND, {
     stdin: JSON.stringify(input),
     env: { CLAUDE_PROJECT_DIR: root },
-    timeoutMs: 3000,
+    timeoutMs: 5000, // it ends by itself in 2 s, once it has started
   })
   return stdout ? JSON.parse(stdout) : null
 }
 
-async function ask($, root, event, question) {
-  let result
-  try {
-    result = await $.model.complete(question.request)
-  } catch {
-    result = { isAnswered: false, reason: "refused" }
+// The client throws on a request that it will not send, as one in a form newer than it knows.
+async function complete($, requests) {
+  for (const request of requests) {
+    try {
+      return await $.model.complete(request)
+    } catch {
+      continue
+    }
   }
+  return { isAnswered: false, reason: "refused" }
+}
+
+async function ask($, root, event, question) {
+  const result = await complete($, question.requests)
   await python($, root, { event, note: question.note, result })
 }
 

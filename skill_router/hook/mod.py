@@ -31,9 +31,9 @@ if TYPE_CHECKING:
 
 
 class _Asked(Exception):
-    def __init__(self, purpose: str, request: dict[str, Any]) -> None:
+    def __init__(self, purpose: str, requests: list[dict[str, Any]]) -> None:
         self.purpose = purpose
-        self.request = request
+        self.requests = requests
 
 
 def answer_mod(data: bytes, watchdog: Watchdog) -> str:
@@ -85,7 +85,7 @@ def _question(
         note: dict[str, Any] = {"purpose": asked.purpose, "started": started}
         if is_shadow:
             note["shadow"] = background.shadow_job(event.text, library, conversation, circumstances)
-        return {"request": asked.request, "note": note, "waits": not is_shadow}
+        return {"requests": asked.requests, "note": note, "waits": not is_shadow}
     return None
 
 

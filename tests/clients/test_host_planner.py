@@ -16,6 +16,7 @@ PLAN = json.dumps({"decision": "select", "type": "skill", "name": "rds-postgres"
 PLANNED = 'route="discovery" matched="rds-postgres"'
 LOCAL = 'route="ranked"'
 BEFORE_MODS = "2.1.280"
+FIRST_WITH_MODS = "2.1.287"
 
 
 @pytest.fixture(autouse=True)
@@ -85,6 +86,22 @@ def test_a_client_from_before_mods_gives_the_local_result(home):
         [block] = blocks_in(claude.ask(PROMPT))
     assert LOCAL in block and not claude.api.completions
     assert "2.1.287" in provider_finding(home)["message"]
+
+
+def test_the_first_client_with_mods_is_asked_in_a_form_that_it_knows(home):
+    with claude_code(home, FIRST_WITH_MODS) as claude:
+        claude.api.completion = PLAN
+        [block] = blocks_in(claude.ask(PROMPT))
+    assert PLANNED in block and len(claude.api.completions) == 1
+
+
+def test_three_failures_pause_the_calls_and_doctor_names_them(home, claude):
+    claude.api.completion = 400
+    with claude.session() as session:
+        for _ in range(4):
+            session.send(PROMPT)
+    assert len(claude.api.completions) == 3 and "paused" in "".join(session.messages)
+    assert "last call failed" in provider_finding(home)["message"]
 
 
 def test_with_the_mod_off_even_strict_gives_the_local_result(home, claude):

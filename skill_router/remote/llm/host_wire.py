@@ -12,20 +12,20 @@ _INPUT_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_inpu
 _FAULTS = {"aborted": "timeout", "empty-reply": "refusal", "refused": "request"}
 
 
-def encode(endpoint: Endpoint, request: ChatRequest, timeout_s: float) -> dict[str, Any]:
-    """Return the call's argument, for a request of one message."""
+def encode(endpoint: Endpoint, request: ChatRequest, timeout_s: float) -> list[dict[str, Any]]:
+    """Return the call's argument for one message: in full, then as the first clients take it."""
     [message] = request.messages
     assert isinstance(message, Message)
-    cached = [{"text": message.preamble, "cache": True}] if message.preamble else []
-    return {
+    plain = {
         "model": endpoint.model,
         "system": request.system,
-        "prompt": [*cached, {"text": message.text}],
-        "schema": request.schema,
+        "prompt": message.preamble + message.text,
         "maxTokens": request.max_tokens,
-        "effort": "low",
         "timeoutMs": max(1, round(timeout_s * 1000)),
     }
+    cached = [{"text": message.preamble, "cache": True}] if message.preamble else []
+    blocks = [*cached, {"text": message.text}]
+    return [{**plain, "prompt": blocks, "schema": request.schema, "effort": "low"}, plain]
 
 
 def decode(result: dict[str, Any]) -> Reply:

@@ -65,9 +65,14 @@ def seconds_left(endpoint: Endpoint) -> float:
     return left if left > 0 and len(_failures(path)) >= FAILURES_BEFORE_PAUSE else 0
 
 
+def last_failure(endpoint: Endpoint) -> str:
+    """Return the kind of error that the last call ended in, or "" if it worked."""
+    return "".join(_failures(_failures_path(endpoint))[-1:])
+
+
 def missing_model(endpoint: Endpoint) -> str:
     """A line that names the setting to change, if the last call found the model gone; else ""."""
-    if _failures(_failures_path(endpoint))[-1:] != [_MODEL_GONE]:
+    if last_failure(endpoint) != _MODEL_GONE:
         return ""
     return f"{endpoint.address} has no model {endpoint.model}. {endpoint.model_remedy}"
 
@@ -82,7 +87,7 @@ def take_notice(endpoint: Endpoint) -> str:
         return notice if told.is_news(f"{path} {_MODEL_GONE}") else ""
     if not seconds_left(endpoint) or not told.is_news(path):
         return ""
-    kind = "".join(_failures(path)[-1:])
+    kind = last_failure(endpoint)
     remedy = "See: skill-router doctor" if endpoint.provider == "host" else REMEDIES.get(kind, "")
     return (
         f"LLM calls to {endpoint.address} are paused for {PAUSE_S // 60} minutes after "

@@ -9,6 +9,8 @@ from skill_router.base import files
 from skill_router.core.settings import Settings, read_settings
 from skill_router.hook.relay import status_path
 from skill_router.hosts.claude.client import last_version
+from skill_router.remote.llm import pause
+from skill_router.remote.llm.endpoint import endpoint_for
 from skill_router.tools.doctor.finding import Finding
 from skill_router.tools.setup import mod_files
 from skill_router.tools.setup.command import is_runnable, line_of
@@ -30,6 +32,12 @@ def mod_finding(settings: Settings) -> Finding:
         message = f"the planner's mod is not running: the program that {folder} names is gone"
         return Finding("provider", "error", message, switch_on)
     has_run = files.read_json_object(status_path()).get("ran")
+    if has_run and (failure := pause.last_failure(endpoint_for(settings, "planner"))):
+        message = (
+            f"the planner's mod is running, but its last call failed ({failure.replace('_', ' ')})."
+            " Check the account's limits, `model` and `timeout_s`, or switch it off"
+        )
+        return Finding("provider", "warning", message, "skill-router setup --llm off")
     if has_run:
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(os.path.getmtime(status_path())))
         return Finding("provider", "ok", f"the planner's mod ran for the last prompt, on {when}")

@@ -33,7 +33,8 @@ def set_llm(mode: str | None, provider: str | None, *, is_for_claude: bool) -> N
     stored, _ = read_settings(with_variables=False)
     in_force, _ = read_settings()
     settings = in_force.replace(llm_mode=stored.llm_mode, provider=provider or in_force.provider)
-    say(f"LLM mode is {stored.llm_mode}, from the next prompt: {path}")
+    since = "" if settings.provider == "host" else ", from the next prompt"
+    say(f"LLM mode is {stored.llm_mode}{since}: {path}")
     say(disclosure(settings))
     for name in chosen:
         if getattr(in_force, name) != getattr(settings, name):
@@ -64,7 +65,8 @@ def update_mod() -> None:
     if stored.provider != "host" or stored.llm_mode == "off":
         remove_mod()
     elif mod_files.write_mod():
-        say(f"The mod that makes the calls loads with the next session: {mod_files.mod_folder()}")
+        say(f"Wrote the mod that makes the calls: {mod_files.mod_folder()}")
+        say("It runs from the next session of Claude Code, or after /reload-plugins.")
 
 
 def remove_mod() -> None:

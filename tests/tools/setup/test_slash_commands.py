@@ -92,6 +92,12 @@ def check_in_the_client(claude, home):
     assert "$(touch ran)" in (home.skills / "manifest.yaml").read_text()
     assert not (home.project / "ran").exists()
 
+    claude.ask("/skill-router:planner")
+    claude.api.completion = '{"decision": "select", "name": "aws-lambda"}'
+    home.cli("unmute", "aws-*")
+    request = claude.ask("I need a way for customers to log in")
+    assert request.count("<skill_context") == request.count('matched="aws-lambda"') == 1
+
 
 @pytest.mark.real_client
 def test_in_the_real_client_after_setup(home):
