@@ -67,6 +67,8 @@ export const SkillRouter = async (host) => {
   const parents = new Map() // a subagent is a session with a parent
   const plans = new Map() // `plan_exit`, which succeeds only on approval, does not name the file
 
+  const undone = new Set() // sessions that have lost messages since their last prompt
+
   async function parentOf(id) {
     if (!parents.has(id)) {
       const session = await lookUp(() => host.client.session.get({ path: { id } }))
@@ -108,11 +110,13 @@ export const SkillRouter = async (host) => {
     event: guarded(async ({ event }) => {
       const { info, sessionID } = event.properties
       if (event.type === "session.created") parents.set(info.id, info.parentID)
+      if (event.type === "message.removed") undone.add(sessionID)
       if (event.type === "session.compacted") await send(event.type, sessionID, {})
     }),
 
     "chat.message": guarded(async ({ sessionID }, { message, parts }) => {
       const fields = { prompt: textOf(parts), last_reply: await lastReply(sessionID) }
+      if (undone.delete(sessionID)) await send("message.removed", sessionID, {})
       const text = await send("chat.message", sessionID, { ...fields, agent_type: message.agent })
       if (!text) return
       // Parts are stored in the order of their ids, and one without an id kills the prompt.

@@ -25,7 +25,13 @@ EXAMPLES = [
 ]
 
 _MAX_ROWS = 10
-_SOURCES = {"task": "subagents' tasks", "plan": "plans", "file": "files", "command": "commands"}
+_SOURCES = {
+    "task": "subagents' tasks",
+    "plan": "plans",
+    "file": "files",
+    "command": "commands",
+    "compaction": "compactions",
+}
 _TIERS = {
     "gate": "not a request",
     "reply": "reply to a question",

@@ -46,6 +46,7 @@ def with_pins(turn: Turn, library: Library) -> Turn:
         conversation=conversation.replace(
             loaded=conversation.loaded | context.inlined,
             offered=tuple(dict.fromkeys([*conversation.offered, *shown])),
+            given_in_turn=(*conversation.given_in_turn, *shown),
         ),
         trace=turn.trace.replace(
             steps=(*turn.trace.steps, Step("pins", False, f"adds {', '.join(shown)}")),

@@ -16,7 +16,12 @@ from skill_router.core.request import Circumstances, Request
 from skill_router.core.router import decide
 from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import Skill
-from skill_router.core.state.conversation import Conversation, LastPrompt, new_conversation
+from skill_router.core.state.conversation import (
+    LOADED_BY_HOST,
+    Conversation,
+    LastPrompt,
+    new_conversation,
+)
 from skill_router.core.state.question import Question
 from skill_router.core.text import gate
 from skill_router.core.text.reading import Prompt, read_prompt
@@ -29,6 +34,7 @@ if TYPE_CHECKING:
     from skill_router.core.delivery.order import Selection
 
 TRACED_PROMPT_CHARACTERS = 300
+_REQUESTS_IN_USE = 10  # for which a skill that is not chosen again counts as in use
 _NOT_A_REPLY = (gate.EMPTY, gate.SLASH_COMMAND, gate.NOTIFICATION)
 
 
@@ -81,7 +87,14 @@ def take_turn(
     if circumstances.source != "prompt":
         return turn
     trace = turn.trace.replace(time=round(now, 3))
-    return turn.replace(conversation=after_prompt(turn.conversation, request, decision, trace))
+    conversation = after_prompt(turn.conversation, request, decision, trace)
+    return turn.replace(conversation=_one_request_older(conversation))
+
+
+def _one_request_older(conversation: Conversation) -> Conversation:
+    ages = conversation.in_use.items()
+    in_use = {name: age + 1 for name, age in ages if age <= _REQUESTS_IN_USE}
+    return conversation.replace(in_use=in_use)
 
 
 def _pass_by(
@@ -132,7 +145,12 @@ def deliver(
     conversation = conversation.replace(
         loaded=conversation.loaded | context.inlined,
         offered=tuple(dict.fromkeys([*conversation.offered, *shown])),
+        given_in_turn=tuple(dict.fromkeys([*conversation.given_in_turn, *shown])),
     )
+    for skill in (*selection.suggested, *selection.primary):
+        is_ours = not conversation.loaded.get(skill.name, LOADED_BY_HOST).startswith(LOADED_BY_HOST)
+        if is_ours or skill.name in conversation.in_use:
+            conversation = conversation.replace(in_use=conversation.in_use | {skill.name: 0})
     for skill in selection.primary[:1]:
         if skill.name in context.inlined:
             body = body_or_nothing(skill, library.project)
@@ -160,10 +178,12 @@ def note_host_load(
     conversation: Conversation,
     recorder: Recorder,
     now: float = 0.0,
+    *,
+    as_file: bool = False,
 ) -> Conversation:
     """Return the conversation after the "agent" or the "user" loaded a skill through the host."""
     from skill_router.core.delivery.body import body_or_nothing
-    from skill_router.core.delivery.context import LOADED_BY_HOST, host_mark
+    from skill_router.core.delivery.context import host_mark
 
     skill = library.catalog.resolve(name)
     if skill is None or (by == "user" and not _answers_to_slash(skill, name, library)):
@@ -183,7 +203,14 @@ def note_host_load(
         conversation = conversation.replace(refused=refused)
     if skill.needs_loader == "context: fork":  # its text went to a subagent
         return conversation
-    return conversation.replace(loaded=conversation.loaded | {skill.name: host_mark(body)})
+    in_use = conversation.in_use | {skill.name: 0}
+    if library.host.restores_skills and not as_file:
+        del in_use[skill.name]
+    return conversation.replace(
+        loaded=conversation.loaded | {skill.name: host_mark(body)},
+        in_use=in_use,
+        given_in_turn=(*conversation.given_in_turn, skill.name),
+    )
 
 
 def _answers_to_slash(skill: Skill, name: str, library: Library) -> bool:

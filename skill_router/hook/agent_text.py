@@ -5,11 +5,10 @@ from __future__ import annotations
 import time
 
 from skill_router.core.decision import Decision, Recorder
-from skill_router.core.delivery.context import LOADED_BY_HOST
 from skill_router.core.request import Circumstances
 from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import Choice
-from skill_router.core.state.conversation import Conversation
+from skill_router.core.state.conversation import LOADED_BY_HOST, Conversation
 from skill_router.core.trace import Candidate
 from skill_router.core.turn import Turn, deliver, take_turn
 from skill_router.hosts.host import Event

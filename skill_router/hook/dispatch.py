@@ -7,7 +7,7 @@ import time
 
 from skill_router.base import files, quickjson
 from skill_router.core.state import session_files
-from skill_router.core.state.session_files import NESTED_FOLDERS, RUNNING_SUBAGENTS
+from skill_router.core.state.session_files import COMPACTED, NESTED_FOLDERS, RUNNING_SUBAGENTS
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host
 
 TYPE_CHECKING = False
@@ -57,7 +57,11 @@ def _handle(
         find = tool_round.find_requirements if event.kind == "call" else tool_round.find_work
         work = find(host, event, folders, watchdog.waiting_ends)
         if work is None:
-            return
+            if not _take_compaction(host, event):
+                return
+            event = event.replace(cause="compaction")
+    elif not host.answers_compaction:
+        _note_compaction(host, event)
 
     from skill_router.core.settings import read_settings
 
@@ -139,6 +143,23 @@ def _follow_subagents(host: Host, event: Event) -> Event:
         running = []
     session_files.write_list(host.name, event.session, RUNNING_SUBAGENTS, running)
     return event
+
+
+def _note_compaction(host: Host, event: Event) -> None:
+    """Leave a compaction for the next round of tool calls to answer. A prompt ends that task."""
+    if event.cause == "compaction" or event.kind == "prompt":
+        owed = [event.agent] if event.cause else []
+        session_files.write_list(host.name, event.session, COMPACTED, owed)
+
+
+def _take_compaction(host: Host, event: Event) -> bool:
+    """Tell whether this round is to answer a compaction, which no later one then does."""
+    if host.answers_compaction or event.kind == "call":
+        return False
+    is_owed = event.agent in session_files.read_list(host.name, event.session, COMPACTED)
+    if is_owed:
+        session_files.write_list(host.name, event.session, COMPACTED, [])
+    return is_owed
 
 
 def _nested_folders(host: Host, event: Event) -> list[str]:

@@ -72,8 +72,7 @@ def answer(event: Event, job: Job, write: Callable[[str], None]) -> None:
         before = _load(event, job.host, path) if has_record else new_conversation()
         library = open_library(event, job, before)
         after = _note(event, job, library, before, loads)
-        turn = _route(event, job, library, after, parent_agent)
-        turn = _with_pins(event, job, library, turn)
+        turn = _route_on_what_is_held(event, job, library, after, parent_agent)
         if turn and event.kind == "call":
             after, turn = _settle_call(turn, after, path if has_record and not lock.busy else "")
         if turn:
@@ -142,19 +141,69 @@ def _note(
         from skill_router.hook.agent_text import begin_subagent
 
         conversation = begin_subagent(event, library, conversation)
-    if job.work:
+    if event.kind == "prompt":
+        return conversation.replace(given_in_turn=())
+    if work := job.work:
+        from skill_router.hook.holdings import was_shown
         from skill_router.hook.tools import note_loads
 
-        return note_loads(job.work, library, conversation, loads)
+        shown = [path for path in work.skill_files if was_shown(path, event, library)]
+        return note_loads(work.replace(skill_files=shown), library, conversation, loads)
     if event.kind == "user_loaded":
         return note_host_load(event.text, "user", library, conversation, loads)
     if event.kind in ("start", "reset"):
         _ = library.catalog  # so that the first prompt finds the index ready
-    if event.kind == "reset":  # what the user has turned down outlives the history
-        return new_conversation().replace(
-            refused=conversation.refused, only_searches=conversation.only_searches
-        )
+    if event.kind == "reset":
+        from skill_router.hook.holdings import after_reset
+
+        return after_reset(event, library, conversation)
+    if event.kind == "start" and event.cause:
+        from skill_router.hook.holdings import after_resuming
+
+        return after_resuming(event, library, conversation)
     return conversation
+
+
+def _route_on_what_is_held(
+    event: Event, job: Job, library: Library, conversation: Conversation, parent_agent: str
+) -> Turn | None:
+    """Return the event's turn. If it rests on a skill that the agent has lost, take it again.
+
+    So the transcript is not searched for an event that concerns no skill which was given before.
+    """
+    if _time_for_models(job.settings) and conversation.given:  # no model is to be asked twice
+        from skill_router.hook.holdings import confirm
+
+        conversation = confirm(event, library, conversation)
+    turn = _with_pins(event, job, library, _route(event, job, library, conversation, parent_agent))
+    # A subagent's history is never cut, and a compaction has just left it empty.
+    if turn is None or event.agent or event.kind == "task" or event.cause:
+        return turn
+    shown = [item.name for item in turn.trace.deliveries]
+    unrecorded = [name for name in shown if conversation.may_hold_unrecorded(name)]
+    if not unrecorded and _skills_concerned(turn, job, library).isdisjoint(conversation.given):
+        return turn
+    from skill_router.hook.holdings import confirm
+
+    held = confirm(event, library, conversation, unrecorded)
+    if (held.loaded, held.offered) != (conversation.loaded, conversation.offered):
+        return _with_pins(event, job, library, _route(event, job, library, held, parent_agent))
+    after = turn.conversation.replace(confirmed=held.confirmed, confirmed_at=held.confirmed_at)
+    return turn.replace(conversation=after)
+
+
+def _skills_concerned(turn: Turn, job: Job, library: Library) -> set[str]:
+    """Return the skills that might come in this turn if the agent did not have them."""
+    if library.opened is None:  # a bare "ok"
+        return set()
+    names = {item.name for item in turn.trace.deliveries}
+    names.update(candidate.name for candidate in turn.trace.route.candidates[:1])
+    names.update(library.catalog.pinned())
+    if job.work:
+        names.update(match.skill for match in job.work.matches)
+    else:  # an idle tool round looks at nothing but this list
+        names.update(turn.conversation.touched)
+    return names
 
 
 def _route(
@@ -172,6 +221,10 @@ def _route(
         from skill_router.hook.required import hold
 
         return hold(event, job.work.matches, library, conversation)
+    if event.cause == "compaction" and (event.kind == "tools" or job.host.answers_compaction):
+        from skill_router.hook.holdings import restore
+
+        return restore(library, conversation)
     if job.work and job.work.plan:
         from skill_router.hook.agent_text import route_plan
 
@@ -214,7 +267,8 @@ def _settle_call(
 
 def _with_pins(event: Event, job: Job, library: Library, turn: Turn | None) -> Turn | None:
     """Return the turn with the pinned skills, if it is one that brings them."""
-    if turn is None or event.kind not in ("prompt", "task") or turn.conversation.only_searches:
+    brings_pins = event.kind in ("prompt", "task") or event.cause == "compaction"
+    if turn is None or not brings_pins or turn.conversation.only_searches:
         return turn
     if library.opened is None:  # a bare "ok" opens no catalogue only to learn that it has none
         from skill_router.hook import watchlist

@@ -22,9 +22,13 @@ def note_loads(
     work: RoundWork, library: Library, conversation: Conversation, recorder: Recorder
 ) -> Conversation:
     """Return the conversation with the skills that the agent loaded, or read as files."""
-    read = [_skill_in(path, library.catalog) for path in work.skill_files]
-    for name in (*work.loaded, *filter(None, read)):
+    for name in work.loaded:
         conversation = note_host_load(name, "agent", library, conversation, recorder)
+    for path in work.skill_files:
+        if name := _skill_in(path, library.catalog):
+            conversation = note_host_load(
+                name, "agent", library, conversation, recorder, as_file=True
+            )
     return conversation
 
 

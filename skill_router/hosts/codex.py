@@ -10,12 +10,14 @@ from skill_router.hosts.host import (
     TIMEOUT_S,
     Event,
     Host,
+    PastMessage,
     ToolUse,
     denial,
     hook_group,
     nested_output,
     object_field,
     patch_edits,
+    session_start,
     text_field,
     utf8_bytes,
     with_uses,
@@ -23,6 +25,7 @@ from skill_router.hosts.host import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from skill_router.core.skills.model import Layout
@@ -33,6 +36,7 @@ class Codex(Host):
     title = "Codex"
     cap = 10_000
     task_cap = cap
+    answers_compaction = True
     searching_agents = ("explorer",)
     prompt_event = "UserPromptSubmit"
     personal_hook_files = '"${CODEX_HOME:-$HOME/.codex}/hooks.json"'
@@ -50,6 +54,7 @@ class Codex(Host):
             text=_without_mentions(text_field(payload, "prompt")),
             transcript_path=text_field(payload, "transcript_path"),
             agent_type=text_field(payload, "agent_type"),
+            payload=payload,
         )
         name = payload.get("hook_event_name", "UserPromptSubmit")
         if name in ("PreToolUse", "PostToolUse"):
@@ -59,8 +64,7 @@ class Codex(Host):
             kind = "call" if name == "PreToolUse" else "tools"
             return with_uses(event.replace(agent=agent), uses, kind)
         if name == "SessionStart":
-            dropped_history = payload.get("source") in ("compact", "clear")
-            return event.replace(kind="reset" if dropped_history else "start", agent=agent)
+            return session_start(event.replace(agent=agent), payload.get("source"))
         if name != "UserPromptSubmit":
             return None
         # A subagent's task arrives as its first prompt.
@@ -71,7 +75,7 @@ class Codex(Host):
         if event.kind == "call":
             fields = denial(event.text) | {"additionalContext": context}
             return nested_output(fields, "PreToolUse", message)
-        name = "PostToolUse" if event.kind == "tools" else "UserPromptSubmit"
+        name = text_field(event.payload or {}, "hook_event_name") or "UserPromptSubmit"
         return nested_output({"additionalContext": context}, name, message)
 
     def last_reply(self, event: Event) -> str:
@@ -82,6 +86,10 @@ class Codex(Host):
             return text_in(item.get("content")) if item.get("role") == "assistant" else ""
 
         return last_reply(event.transcript_path, ("role", "assistant"), answer_in)
+
+    def history(self, event: Event) -> Iterator[PastMessage] | None:
+        has_transcript = event.kind != "start" and os.path.isfile(event.transcript_path)
+        return _messages(event.transcript_path) if has_transcript else None
 
     def measure(self, text: str) -> int:
         return utf8_bytes(text)
@@ -123,6 +131,20 @@ class Codex(Host):
             "PostToolUse": hook_group(entry, "Bash|apply_patch"),
         }
         return {"hooks": hooks}
+
+
+def _messages(path: str) -> Iterator[PastMessage]:
+    """Yield the items of a transcript, back to where its history was last rewritten."""
+    from skill_router.hosts.last_reply import all_text, rows_from_the_end
+
+    for row in rows_from_the_end(path):
+        item = object_field(row, "payload")
+        if row.get("type") == "compacted" or item.get("type") == "thread_rolled_back":
+            return
+        if row.get("type") == "response_item" and item.get("role") != "assistant":
+            yield PastMessage(
+                text_field(item, "id"), all_text([item.get("content"), item.get("output")])
+            )
 
 
 def _home() -> str:

@@ -11,6 +11,7 @@ from skill_router.hosts.host import (
     TIMEOUT_S,
     Event,
     Host,
+    PastMessage,
     SizeLimit,
     ToolUse,
     denial,
@@ -25,6 +26,7 @@ from skill_router.hosts.host import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from skill_router.core.skills.model import Layout, Skill
@@ -51,13 +53,17 @@ class CopilotCli(Host):
         parent = text_field(payload, "parentAgentId")
         agent = session if parent else ""
         event = Event(
-            "prompt", parent or session, text_field(payload, "cwd"), text_field(payload, "prompt")
+            kind="prompt",
+            session=parent or session,
+            project=text_field(payload, "cwd"),
+            text=text_field(payload, "prompt"),
+            payload=payload,
         )
         if "prompt" in payload:
             return event.replace(kind="task", child=agent) if agent else event
         event = event.replace(agent=agent)
         if "trigger" in payload:
-            return event.replace(kind="reset")
+            return event.replace(kind="reset", cause="compaction")
         if "source" in payload:
             return event.replace(kind="start")
         if "toolResult" not in payload and "error" not in payload:
@@ -83,6 +89,13 @@ class CopilotCli(Host):
 
         path = _session_file(event.session, "events.jsonl")
         return last_reply(path, ("type", "assistant.message"), answer_in)
+
+    def history(self, event: Event) -> Iterator[PastMessage] | None:
+        path = _session_file(event.session, "events.jsonl")
+        return _messages(path) if os.path.isfile(path) else None
+
+    def tool_results(self, event: Event) -> list[object]:
+        return [object_field(event.payload or {}, "toolResult").get("textResultForLlm")]
 
     def size_limit(self, event_kind: str) -> SizeLimit:
         limit = super().size_limit(event_kind)
@@ -129,6 +142,20 @@ class CopilotCli(Host):
             "postToolUse": [{**entry, "matcher": "|".join(_WATCHED_TOOLS)}],
         }
         return {"version": 1, "hooks": hooks}
+
+
+def _messages(path: str) -> Iterator[PastMessage]:
+    """Yield what the agent was given, back to the last compaction. A rewind cuts the file."""
+    from skill_router.hosts.last_reply import all_text, rows_from_the_end
+
+    for row in rows_from_the_end(path):
+        data = object_field(row, "data")
+        if row.get("agentId") or data.get("parentToolCallId"):  # a subagent's
+            continue
+        if row.get("type") == "session.compaction_complete":
+            return
+        if row.get("type") in ("user.message", "tool.execution_complete", "skill.invoked"):
+            yield PastMessage(text_field(row, "id"), all_text(data))
 
 
 def _uses(payload: dict[str, Any]) -> list[ToolUse]:

@@ -9,10 +9,12 @@ from skill_router.hosts.host import (
     TIMEOUT_S,
     Event,
     Host,
+    PastMessage,
     ToolUse,
     hook_group,
     nested_output,
     object_field,
+    objects_field,
     plan_in_file,
     text_field,
     texts_field,
@@ -21,6 +23,7 @@ from skill_router.hosts.host import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Iterator
     from typing import Any
 
     from skill_router.core.skills.model import Layout, Skill
@@ -96,6 +99,9 @@ class GeminiCli(Host):
 
         return last_reply(event.transcript_path, ("type", "gemini"), answer_in)
 
+    def history(self, event: Event) -> Iterator[PastMessage] | None:
+        return _messages(event.transcript_path) if os.path.isfile(event.transcript_path) else None
+
     def measure(self, text: str) -> int:
         return len(text) + len("amp;") * text.count("&lt;")
 
@@ -157,6 +163,27 @@ class GeminiCli(Host):
             f"Gemini CLI does not trust {project}, so it runs no hook there",
             "gemini /permissions",
         )
+
+
+def _messages(path: str) -> Iterator[PastMessage]:
+    """Yield the messages of a transcript that no later row has rewound, removed or replaced."""
+    from skill_router.hosts.last_reply import all_text, rows_from_the_end
+
+    outdated: set[str] = set()
+    rewound_to = ""
+    for row in rows_from_the_end(path):
+        if rewound_to:
+            if row.get("id") == rewound_to:
+                outdated.add(rewound_to)
+                rewound_to = ""
+            continue
+        rewound_to = text_field(row, "$rewindTo")
+        patch = object_field(row, "$patch")
+        outdated.update(texts_field(patch, "removeIds"))
+        outdated.update(text_field(update, "id") for update in objects_field(patch, "updates"))
+        if row.get("type") == "user" and text_field(row, "id") not in outdated:
+            # No id, since a message can be removed while a later one stays.
+            yield PastMessage("", all_text(row.get("content")))
 
 
 def _uses(payload: dict[str, Any]) -> list[ToolUse]:

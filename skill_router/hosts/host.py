@@ -8,7 +8,7 @@ from skill_router.base.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Collection, Sequence
+    from collections.abc import Callable, Collection, Iterator, Sequence
     from typing import Any
 
     from skill_router.core.skills.model import Layout, Skill
@@ -38,6 +38,13 @@ class ToolUse(Record):
     is_complete: bool = True  # false if only part of the file was read, or the command failed
 
 
+class PastMessage(Record):
+    """One step of the conversation that the model has."""
+
+    id: str
+    text: str  # what a hook, a tool or the host's loader gave it there
+
+
 class Subagent(Record):
     only_searches: bool = False  # it has no tool that changes anything
     preloads: tuple[str, ...] = ()  # the skills that the host gives it, as its file names them
@@ -57,6 +64,7 @@ class Event(Record):
     session: str
     project: str  # the folder that the host was started in
     text: str = ""
+    cause: str = ""  # of a start, "resume" or "fork"; of a reset, "compaction"; else ""
     transcript_path: str = ""
     agent: str = ""  # the id of the subagent in which it happened
     child: str = ""
@@ -77,6 +85,8 @@ class Host:
     task_cap = GENEROUS_CAP  # the same for a subagent's task
     names_subagents = True  # its events say in which subagent they happened
     searching_agents: tuple[str, ...] = ()  # its own types of subagent that change nothing
+    restores_skills = False  # after a compaction, those that its own loader gave
+    answers_compaction = False  # that event's answer can carry context
     has_nested_skills = False  # a subfolder's skills join once the agent touches a file there
     loads_plugins = False  # a plugin that lies in its skills folder
     names_skills_by_folder = False  # else by the `name` in the front matter
@@ -106,6 +116,21 @@ class Host:
     def last_reply(self, event: Event) -> str:
         """Return the end of the agent's last answer, or ""."""
         raise NotImplementedError
+
+    def history(self, event: Event) -> Iterator[PastMessage] | None:
+        """Return the messages that the model is known to have, newest first.
+
+        None means that there is no transcript to ask.
+        """
+        return None
+
+    def parent_session(self, event: Event) -> str:
+        """Return the conversation that a fork was made from, or "" if that is not known."""
+        return ""
+
+    def tool_results(self, event: Event) -> list[object]:
+        """Return what each call of a round gave the model, or None where the event does not say."""
+        return [(event.payload or {}).get("tool_response")]
 
     def child_id(self, event: Event) -> str:
         """Return the `child` of the task that began this subagent, if that is not its `agent`."""
@@ -215,6 +240,15 @@ def texts_field(parent: dict[str, Any], name: str) -> list[str]:
 def objects_field(parent: dict[str, Any], name: str) -> list[dict[str, Any]]:
     value = parent.get(name)
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def session_start(event: Event, source: object) -> Event:
+    """Return the event for Claude Code's SessionStart, which other hosts took over."""
+    if source == "compact":
+        return event.replace(kind="reset", cause="compaction")
+    if source in ("resume", "fork"):
+        return event.replace(kind="start", cause=source)
+    return event.replace(kind="reset" if source == "clear" else "start")
 
 
 def with_uses(event: Event, uses: list[ToolUse], kind: str = "tools") -> Event | None:

@@ -1,4 +1,4 @@
-"""The agent's last answer, from the end of a transcript of JSON lines of any size."""
+"""The end of a transcript of JSON lines of any size: its last rows, and the last answer."""
 
 from __future__ import annotations
 
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 KEPT_CHARACTERS = 1500
 _MAX_SCANNED_BYTES = 16 << 20
 _MAX_ROW_BYTES = 1 << 20
+_MAX_HISTORY_BYTES = 8 << 20
+_MAX_HISTORY_ROW_BYTES = 3 << 20  # a screenshot is stored twice in its row
 _MAX_PARSED_BYTES = 2 << 20
 _MAX_ROWS = 5000
 _CHUNK_BYTES = 16 << 10
@@ -34,7 +36,7 @@ def last_reply(path: str, marker: tuple[str, str], text_of: Callable[[dict[str, 
         text = ""
         if compact in line or spaced in line:
             parsed += len(line)
-            text = _text(line, text_of)
+            text = text_of(_row(line)).strip()
         if reply and not text:
             break
         reply = f"{text}\n\n{reply}".strip()
@@ -52,16 +54,43 @@ def text_in(content: object) -> str:
     return "\n\n".join([text for text in texts if isinstance(text, str)])
 
 
-def _text(line: bytes, text_of: Callable[[dict[str, Any]], str]) -> str:
+def all_text(value: object) -> str:
+    """Return every string in a JSON value, in order, a line apart."""
+    texts = []
+    waiting = [value]
+    while waiting:
+        item = waiting.pop()
+        if isinstance(item, str):
+            texts.append(item)
+        elif isinstance(item, dict):
+            waiting += reversed(item.values())
+        elif isinstance(item, list):
+            waiting += reversed(item)
+    return "\n".join(texts)
+
+
+def rows_from_the_end(path: str, marker: bytes = b"") -> Iterator[dict[str, Any]]:
+    """Yield the last rows that hold `marker`, last first, as far back as a prompt can afford."""
+    lines = lines_from_the_end(path, _MAX_HISTORY_BYTES, _MAX_HISTORY_ROW_BYTES)
+    for count, line in enumerate(lines):
+        if count == _MAX_ROWS:
+            return
+        if marker in line and (row := _row(line)):
+            yield row
+
+
+def _row(line: bytes) -> dict[str, Any]:
     try:
-        row = quickjson.loads(line.decode("utf-8", "replace"))
+        row = quickjson.loads(line.decode("utf-8", "replace")) if line else None
     except ValueError:  # the host may be half way through writing it
-        return ""
-    return text_of(row).strip() if isinstance(row, dict) else ""
+        return {}
+    return row if isinstance(row, dict) else {}
 
 
-def lines_from_the_end(path: str) -> Iterator[bytes]:
-    """Last first. A line too long to be an answer comes as b"", and is never held whole."""
+def lines_from_the_end(
+    path: str, most_bytes: int = _MAX_SCANNED_BYTES, longest: int = _MAX_ROW_BYTES
+) -> Iterator[bytes]:
+    """Yield lines, last first. One that is too long comes as b"", and is never held whole."""
     try:
         descriptor = os.open(path, os.O_RDONLY | files.BINARY | files.NO_WAIT)
     except (OSError, ValueError):
@@ -69,31 +98,35 @@ def lines_from_the_end(path: str) -> Iterator[bytes]:
     try:
         status = os.fstat(descriptor)
         if stat.S_ISREG(status.st_mode):
-            yield from _split_backwards(descriptor, status.st_size)
+            yield from _split_backwards(descriptor, status.st_size, most_bytes, longest)
     except OSError:
         return
     finally:
         os.close(descriptor)
 
 
-def _split_backwards(descriptor: int, size: int) -> Iterator[bytes]:
-    position, stop = size, max(size - _MAX_SCANNED_BYTES, 0)
+def _split_backwards(descriptor: int, size: int, most_bytes: int, longest: int) -> Iterator[bytes]:
+    position = size
+    stop = max(size - most_bytes, 0)
     pieces: list[bytes] = []  # of the line being read, last first
     length = 0
     while position > stop:
         start = max(position - _CHUNK_BYTES, stop)
         os.lseek(descriptor, start, os.SEEK_SET)
         chunk = os.read(descriptor, position - start)
-        position, end = start, len(chunk)
+        position = start
+        end = len(chunk)
         while True:
             newline = chunk.rfind(b"\n", 0, end)
             length += end - newline - 1
-            if length <= _MAX_ROW_BYTES:
+            if length <= longest:
                 pieces.append(chunk[newline + 1 : end])
             if newline < 0 and position > 0:
                 break
             if length:
-                yield b"".join(reversed(pieces)) if length <= _MAX_ROW_BYTES else b""
+                yield b"".join(reversed(pieces)) if length <= longest else b""
             if newline < 0:
                 return
-            pieces, length, end = [], 0, newline
+            pieces = []
+            length = 0
+            end = newline

@@ -27,9 +27,9 @@ def test_a_skill_arrives_once_and_again_after_the_history_is_dropped(claude):
 
         assert session.send("yes, go ahead").count("<skill_context") == 1
         assert session.send("use rds-postgres for reports too").count(POSTGRES) == 1
-        for command in ("/compact", "/clear"):
+        for command, copies in (("/compact", 1), ("/clear", 0)):
             session.send(command)
-            assert POSTGRES not in session.send("thanks")
+            assert session.send("thanks").count(POSTGRES) == copies
             assert session.send("use rds-postgres").count(POSTGRES) == 1
 
 

@@ -53,9 +53,10 @@ def test_a_round_of_calls_waits_for_the_skill_and_the_retry_runs(home, claude):
     write_file = ("Write", {"file_path": str(home.project / "early.tf"), "content": "x"})
     first = [touch("early"), ("Bash", {"command": "echo x > unrelated"}), write_file]
     with claude.session("--permission-mode", "acceptEdits") as session:
-        last = session.send("hello", tools=[first, [touch("one"), touch("two")], touch("three")])
+        session.send("hello", tools=[first, [touch("one"), touch("two")], touch("three")])
+        last = session.send("once more", tools=[touch("then")])
 
-    assert made(home) == ["one", "three", "two", "unrelated"]
+    assert made(home) == ["one", "then", "three", "two", "unrelated"]
     assert RULES in text_of(claude.api.requests[1]) and last.count(RULES) == 1
 
 
@@ -82,7 +83,9 @@ def test_the_other_hosts(home, host):
         install(home, home.path / ".agents" / "skills")
         client.api.tool_calls[:] = [run("touch early"), run("touch late")]
         client.ask("ok")
+        client.api.tool_calls[:] = [run("touch later")]
+        client.ask("ok", resume=True)
 
     requests = [text_of(request) for request in client.api.requests]
-    assert made(home) == ["late"]
-    assert [(text.count(STYLE), text.count(RULES)) for text in requests] == [(1, 0), (1, 1), (1, 1)]
+    assert made(home) == ["late", "later"]
+    assert [(text.count(STYLE), text.count(RULES)) for text in requests] == [(1, 0)] + [(1, 1)] * 4

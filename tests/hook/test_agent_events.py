@@ -100,7 +100,7 @@ def test_a_plan_is_routed_step_by_step_and_never_asks(home):
     assert "skill_context" not in home.context("1")
 
 
-def test_a_file_delivers_once_until_compaction_and_a_manifest_edit_is_enough(home):
+def test_a_file_delivers_once_until_a_reset_and_a_manifest_edit_is_enough(home):
     main, notes = home.project / "infra" / "net" / "main.tf", home.project / "notes.md"
     outside = home.path / "infra" / "main.tf"
     refused = {**read(main), "tool_response": "File does not exist."}
@@ -110,7 +110,7 @@ def test_a_file_delivers_once_until_compaction_and_a_manifest_edit_is_enough(hom
     assert after_round(home, read(main), run("terraform plan")) == {}
     write(home.project_skills / "manifest.yaml", "skills: {other-rules: {paths: ['*.md']}}")
     assert after_round(home, read(notes)) == {"other-rules": "inline"}
-    home.hook(home.payload("SessionStart", source="compact"))
+    home.hook(home.payload("SessionStart", source="clear"))
     assert after_round(home, run("cd infra && TF_LOG=1 terraform plan")) == BOTH
 
 

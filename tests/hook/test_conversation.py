@@ -27,9 +27,7 @@ def test_a_skill_comes_once_per_conversation(home):
     assert set(deliveries(home.context("use the-app", "s2")).values()) == {"inline"}
 
 
-@pytest.mark.parametrize(
-    ("source", "delivery"), [("compact", "inline"), ("clear", "inline"), ("resume", "loaded")]
-)
+@pytest.mark.parametrize(("source", "delivery"), [("clear", "inline"), ("resume", "loaded")])
 def test_and_again_once_the_history_is_gone(home, source, delivery):
     home.context("use the-base")
     assert home.hook(home.payload("SessionStart", source=source)) is None

@@ -50,7 +50,7 @@ def test_copilot_gets_the_flat_form_for_either_spelling_of_its_payload(home):
 @pytest.mark.parametrize(
     ("host", "event", "fields", "comes_again"),
     [
-        ("codex", "SessionStart", {"source": "compact"}, True),
+        ("codex", "SessionStart", {"source": "clear"}, True),
         ("codex", "SessionStart", {"source": "resume"}, False),
         ("gemini", "SessionStart", {"source": "clear"}, True),
         ("gemini", "PreCompress", {"trigger": "manual"}, True),
@@ -117,4 +117,4 @@ def test_claude_codes_hook_delivers_once_to_a_host_that_writes_camel_case(home):
     compacted = {**common, "hookEventName": "SessionStart", "source": "compact"}
 
     answers = [json.dumps(home.hook(payload)) for payload in (prompt, prompt, compacted, prompt)]
-    assert [BODY in answer for answer in answers] == [True, False, False, True]
+    assert [BODY in answer for answer in answers] == [True, False, True, False]

@@ -128,7 +128,7 @@ class Session:
         self._client, self._process = client, process
         self.events = []
 
-    def send(self, prompt, tools=()):
+    def send(self, prompt, tools=(), *, may_be_blocked=False):
         """The text of the turn's last request to the model. `tools` are called first, in order."""
         api = self._client.api
         api.tool_calls[:] = tools
@@ -137,7 +137,7 @@ class Session:
         print(json.dumps(message), file=self._process.stdin, flush=True)
         for line in self._process.stdout:
             self.events.append(event := json.loads(line))
-            if event.get("subtype") == "hook_response":
+            if event.get("subtype") == "hook_response" and not may_be_blocked:
                 assert event["outcome"] == "success" and not event["stderr"], event
             if event["type"] == "result":
                 assert not event["is_error"], event

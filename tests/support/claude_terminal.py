@@ -91,12 +91,12 @@ class Terminal:
         released.set()
         self.press(CLEAR_LINE)
 
-    def rewind(self, prompts=1):
-        """Take back the last prompts with /rewind."""
-        self.press("/rewind")
-        self.press(ENTER, then="(current)")
-        for _ in range(prompts):
-            self.press(UP)
+    def rewind(self, keys=("/rewind", ENTER)):
+        """Take back the last prompt, in the menu that the keys open."""
+        os.write(self._descriptor, keys[0].encode())
+        time.sleep(0.2)  # or the two would be read as one paste, or one key
+        self.press(keys[1], then="(current)")
+        self.press(UP)
         self.press(ENTER, then="Restore conversation")
         self.press(ENTER)
         self.press(CLEAR_LINE)

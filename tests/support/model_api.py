@@ -35,6 +35,7 @@ class ModelApi(ThreadingHTTPServer):
         self.completions = []
         self.completion = "{}"
         self.closing = threading.Event()
+        self.input_tokens = []  # to report next. A great many make the client compact.
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -107,7 +108,7 @@ def _anthropic(api, request):
             delta = {"type": "input_json_delta", "partial_json": json.dumps(arguments)}
             blocks.append((block, delta))
         stop = {"stop_reason": "tool_use"}
-    usage = {"input_tokens": 1, "output_tokens": 1}
+    usage = {"input_tokens": api.input_tokens.pop() if api.input_tokens else 1, "output_tokens": 1}
     message = {"id": f"msg_{number}", "type": "message", "role": "assistant", "content": []}
     message |= {"model": request["model"], "usage": usage}
     events = [{"type": "message_start", "message": message}]

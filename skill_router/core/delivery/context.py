@@ -14,11 +14,10 @@ from skill_router.core.delivery.body import attached_file, body_or_nothing, read
 from skill_router.core.delivery.order import Selection, select_skills
 from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import LOADER_KEYS, Choice, Skill
-from skill_router.core.state.conversation import Conversation, new_conversation
+from skill_router.core.state.conversation import LOADED_BY_HOST, Conversation, new_conversation
 from skill_router.core.trace import Delivery, Route
 from skill_router.hosts.host import SizeLimit
 
-LOADED_BY_HOST = "host"
 _HELD = "already in this conversation"
 _BRIEF_DESCRIPTION = 120
 _FULL_DESCRIPTION = 600
@@ -63,7 +62,9 @@ class _Entry:
         skill = self.skill
         instruction = ""
         if self.delivery == "loaded":
-            content = "Already in this conversation."
+            # Not every loss can be seen, so the line says how to get the text back.
+            how = markup.how_to_load(skill, self.library.host)
+            content = f"Given earlier. If you no longer have its text, {how} first."
         elif self.delivery == "inline":
             instruction = markup.follow_line(skill.name, self.why) + "\n"
             content = markup.inert(self.body)
@@ -90,7 +91,7 @@ def compose(
     for skill in selection.order:
         role = "primary" if skill in selection.primary else "dependency"
         entry = _Entry(skill, role, selection.reasons.get(skill.name, ""), library)
-        _prepare_body(entry, conversation.loaded.get(skill.name, ""), size_limit.cap)
+        _prepare_body(entry, conversation, size_limit.cap)
         entries.append(entry)
     if route.route_type != "clarified" and not asked:
         _drop_reminders(entries)
@@ -158,9 +159,10 @@ def _has_from_host(skill: Skill, mark: str, project: str) -> bool:
     return mark in (LOADED_BY_HOST, host_mark(body_or_nothing(skill, project)))
 
 
-def _prepare_body(entry: _Entry, mark: str, cap: int) -> None:
-    """Give the entry its body, or the reason for none. `mark` is what the conversation holds."""
+def _prepare_body(entry: _Entry, conversation: Conversation, cap: int) -> None:
+    """Give the entry its body, or the reason for none."""
     skill = entry.skill
+    mark = conversation.loaded.get(skill.name, "")
     project = entry.library.project
     expands = entry.library.host.expands_skills
     if _has_from_host(skill, mark, project):
@@ -179,6 +181,8 @@ def _prepare_body(entry: _Entry, mark: str, cap: int) -> None:
     if mark == entry.digest:
         entry.delivery = "loaded"
         entry.reason = "delivered earlier in this conversation"
+    elif conversation.only_searches:
+        entry.reason = "this subagent only searches"
     elif len(body) > cap:
         entry.reason = f"its {len(body):,} characters are over the host's cap"
     elif expands and (file := attached_file(body, skill, project)):

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from skill_router.core.evidence.habits.lessons import Lesson
 
 FORMAT_VERSION = 1
+LOADED_BY_HOST = "host"
 KEPT_FOR_S = 14 * 24 * 3600
 _MAX_KEPT = 2000
 _PRUNE_EVERY_S = 3600
@@ -43,6 +44,14 @@ class Conversation(Record):
     offered: tuple[str, ...] = ()  # every skill that the router has shown to the agent
     refused: tuple[str, ...] = ()  # turned down by the user, who has not asked for them since
     touched: tuple[str, ...] = ()  # skills that a file or a command has brought already
+    # The skills that a compaction must not take, with how many requests ago each was last chosen.
+    in_use: dict[str, int] = {}  # noqa: RUF012
+    given_in_turn: tuple[str, ...] = ()  # since the last prompt
+    # What `loaded` said of each skill that was found in the transcript, up to a message.
+    confirmed: dict[str, str] = {}  # noqa: RUF012
+    confirmed_at: str = ""
+    doubted: tuple[str, ...] = ()  # bodies that were not found, and may be found later
+    is_blind_fork: bool = False  # it may hold skills that its unknown parent was given
     only_searches: bool = False  # it is a subagent that changes nothing, and gets no bodies
     # The required skills that a call was held back for, each with that call until its round ends.
     held: dict[str, str] = {}  # noqa: RUF012
@@ -54,6 +63,14 @@ class Conversation(Record):
     related: tuple[str, ...] = ()  # the skills that its text names
     led_to_loads: tuple[int, ...] = ()  # cues that, typed again, cannot lead to that load again
     lessons: tuple[Lesson, ...] = ()  # on their way to the store of habits
+
+    @property
+    def given(self) -> list[str]:
+        """Every skill whose body or pointer the agent is thought to have."""
+        return list(dict.fromkeys([*self.loaded, *self.offered]))
+
+    def may_hold_unrecorded(self, name: str) -> bool:
+        return name not in self.loaded and (self.is_blind_fork or name in self.doubted)
 
 
 def new_conversation() -> Conversation:
@@ -77,6 +94,9 @@ def conversation_from(stored: dict[str, Any]) -> Conversation:
             fields[name] = read(stored[name])
         except (KeyError, TypeError, ValueError, AttributeError, IndexError, OverflowError):
             continue
+    if "in_use" not in fields:  # as releases up to 0.3.0 stored it
+        marks = fields.get("loaded", {})
+        fields["in_use"] = {name: 0 for name in marks if not marks[name].startswith(LOADED_BY_HOST)}
     return new_conversation().replace(**fields)
 
 
@@ -174,6 +194,12 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "touched": _names,
     "held": _digests,
     "question": _question,
+    "in_use": _counts,
+    "given_in_turn": _names,
+    "confirmed": _digests,
+    "confirmed_at": str,
+    "doubted": _names,
+    "is_blind_fork": bool,
     "only_searches": bool,
     "checked": bool,
     "led_to_loads": _cues,

@@ -14,6 +14,8 @@ FORMAT_VERSION = 1
 NESTED_FOLDERS = "folders"
 # Subagents that have not ended, for a host whose events do not say in which one they happen.
 RUNNING_SUBAGENTS = "running"
+# Agents that are owed their skills since a compaction whose event could carry nothing.
+COMPACTED = "compacted"
 _MAX_ITEMS = 100
 
 

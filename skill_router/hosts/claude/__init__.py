@@ -10,12 +10,14 @@ from skill_router.hosts.claude.paths import claude_dir, project_skills_dir, user
 from skill_router.hosts.host import (
     Event,
     Host,
+    PastMessage,
     Subagent,
     ToolUse,
     denial,
     nested_output,
     object_field,
     objects_field,
+    session_start,
     text_field,
     utf16_units,
     with_uses,
@@ -23,7 +25,7 @@ from skill_router.hosts.host import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
+    from collections.abc import Collection, Iterator, Sequence
     from typing import Any
 
     from skill_router.core.skills.model import Layout
@@ -45,6 +47,8 @@ class ClaudeCode(Host):
     title = "Claude Code"
     cap = 10_000
     searching_agents = ("explore", "plan", "claude-code-guide")
+    restores_skills = True
+    answers_compaction = True
     has_nested_skills = True
     loads_plugins = True
     names_skills_by_folder = True
@@ -96,8 +100,7 @@ class ClaudeCode(Host):
             event = event.replace(call=text_field(payload, "tool_use_id") or event.call)
             return with_uses(event, _file_or_command(payload), "call")
         if name == "SessionStart":
-            dropped_history = payload.get("source") in ("compact", "clear")
-            return event.replace(kind="reset" if dropped_history else "start")
+            return session_start(event, payload.get("source"))
         if name == "UserPromptExpansion":
             return event.replace(kind="user_loaded", text=text_field(payload, "command_name"))
         return event if name == "UserPromptSubmit" else None
@@ -124,6 +127,20 @@ class ClaudeCode(Host):
             return text_in(message.get("content"))
 
         return last_reply(event.transcript_path, ("type", "assistant"), answer_in)
+
+    def history(self, event: Event) -> Iterator[PastMessage] | None:
+        from skill_router.hosts.claude.history import read_history
+
+        return read_history(event)
+
+    def parent_session(self, event: Event) -> str:
+        from skill_router.hosts.claude.history import parent_session
+
+        return parent_session(event)
+
+    def tool_results(self, event: Event) -> list[object]:
+        calls = objects_field(event.payload or {}, "tool_calls")
+        return [call.get("tool_response") for call in calls] or super().tool_results(event)
 
     def child_id(self, event: Event) -> str:
         """Return the id of the call that started this subagent. No event holds both ids."""

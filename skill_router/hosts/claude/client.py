@@ -10,12 +10,12 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from skill_router.base import files, places, quickjson
+from skill_router.base import files, places
 from skill_router.base.program import locate
 from skill_router.hosts.claude.configuration import account_file
 from skill_router.hosts.claude.paths import claude_dir
 from skill_router.hosts.host import text_field
-from skill_router.hosts.last_reply import lines_from_the_end
+from skill_router.hosts.last_reply import rows_from_the_end
 
 Version = tuple[int, ...]
 _FIRST_WITH_EVENT: dict[str, Version] = {"PostToolBatch": (2, 1, 118)}
@@ -68,8 +68,8 @@ def last_version() -> Version:
     """Return the version that wrote the newest transcript, or else its own record; () if none."""
     pattern = os.path.join(glob.escape(claude_dir()), "projects", "*", "*.jsonl")
     for path in sorted(glob.glob(pattern), key=_modified, reverse=True)[:_NEWEST_TRANSCRIPTS]:
-        for line in islice(lines_from_the_end(path), _LAST_ROWS):
-            if b'"version"' in line and (version := _version_of_row(line)):
+        for row in islice(rows_from_the_end(path, b'"version"'), _LAST_ROWS):
+            if version := _parsed(text_field(row, "version")):
                 return version
     account = files.read_json_object(account_file())
     keys = ("lastReleaseNotesSeen", "lastOnboardingVersion")
@@ -86,14 +86,6 @@ def finds_git_bash() -> bool:
         if folder := os.environ.get(variable):
             places_tried.append(Path(folder, "Git", "bin", "bash.exe"))
     return any(map(os.path.isfile, places_tried))
-
-
-def _version_of_row(line: bytes) -> Version:
-    try:
-        row = quickjson.loads(line.decode("utf-8", "replace"))
-    except ValueError:
-        return ()
-    return _parsed(text_field(row, "version")) if isinstance(row, dict) else ()
 
 
 def _parsed(text: str) -> Version:

@@ -6,12 +6,11 @@ import os
 import time
 from itertools import islice
 
-from skill_router.base import quickjson
 from skill_router.hosts.host import Event, object_field, objects_field, text_field
-from skill_router.hosts.last_reply import lines_from_the_end
+from skill_router.hosts.last_reply import rows_from_the_end
 
 _WAIT_S = 0.5  # the host writes its rows about ten times a second
-_ROWS_READ = 300
+_ROWS_READ = 100
 
 
 def is_same_round(event: Event, other_call: str) -> bool:
@@ -30,15 +29,9 @@ def is_same_round(event: Event, other_call: str) -> bool:
 def _answers_by_call(path: str) -> dict[str, str]:
     """Return what identifies the answer that each of the latest calls was made in."""
     answers: dict[str, str] = {}
-    for line in islice(lines_from_the_end(path), _ROWS_READ):
-        if b'"tool_use"' not in line or b'"assistant"' not in line:
-            continue
-        try:
-            row = quickjson.loads(line.decode("utf-8", "replace"))
-        except ValueError:  # the host may be half way through writing it
-            continue
-        message = object_field(row, "message") if isinstance(row, dict) else {}
-        if answer := text_field(message, "id"):
+    for row in islice(rows_from_the_end(path, b'"tool_use"'), _ROWS_READ):
+        message = object_field(row, "message")
+        if row.get("type") == "assistant" and (answer := text_field(message, "id")):
             # A gateway may give all answers one id, so the host's own for the request counts too.
             answer += f" {row.get('requestRef')}"
             for block in objects_field(message, "content"):

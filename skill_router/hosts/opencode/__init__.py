@@ -57,6 +57,8 @@ class OpenCode(Host):
         if name == _CALL_EVENT:
             return with_uses(event.replace(agent=agent), _uses(payload), "call")
         if name == _RESET_EVENT:
+            return event.replace(kind="reset", cause="compaction", agent=agent)
+        if name == "message.removed":  # by /undo
             return event.replace(kind="reset", agent=agent)
         if "prompt" not in payload:
             return None

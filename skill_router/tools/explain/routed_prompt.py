@@ -54,6 +54,8 @@ def events_after(trace: Trace) -> list[Trace]:
 
 def kept_text(trace: Trace) -> str:
     """Return the text that was routed, shortened and redacted as the trace holds it."""
+    if trace.source == "compaction":
+        raise RouterError(f"{trace.id} is the trace of a compaction, which has no words to route.")
     if trace.source in ("file", "command"):
         raise RouterError(
             f"{trace.id} is the trace of a {trace.source}, which only a manifest's 'paths' and "

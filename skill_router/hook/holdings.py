@@ -1,0 +1,185 @@
+"""What the agent really holds, and what it must get back after a compaction.
+
+The record says what was sent. Esc, a rewind or another hook can drop that without any event, so a
+skill counts as held only while its text is among the messages that the host still has.
+"""
+
+from __future__ import annotations
+
+from skill_router.base import files, textfile
+from skill_router.core.decision import Decision, Recorder
+from skill_router.core.delivery.body import body_or_nothing
+from skill_router.core.delivery.context import host_mark
+from skill_router.core.delivery.markup import attribute
+from skill_router.core.skills.front_matter import MAX_SKILL_BYTES, split_front_matter
+from skill_router.core.skills.model import Choice
+from skill_router.core.state.conversation import (
+    LOADED_BY_HOST,
+    Conversation,
+    load_conversation,
+    new_conversation,
+)
+from skill_router.core.state.session_files import conversation_path
+from skill_router.core.turn import Turn, deliver
+from skill_router.hosts.last_reply import all_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Iterator
+
+    from skill_router.core.skills.library import Library
+    from skill_router.hosts.host import Event, PastMessage
+
+_MOST_RESTORED = 6
+
+
+def confirm(
+    event: Event, library: Library, conversation: Conversation, unrecorded: Iterable[str] = ()
+) -> Conversation:
+    """Return the conversation less each body and pointer that the agent is not known to have.
+
+    The `unrecorded` skills are added if it has them. With no transcript, the record stands.
+    """
+    history = library.host.history(event)
+    if history is None:
+        return conversation
+    # What came in this turn may not be written yet, and a tool event proves that it arrived.
+    trusted = conversation.given_in_turn if event.kind in ("call", "tools") else ()
+    names = [name for name in conversation.given if name not in trusted]
+    sought = {name: _signs_of(name, library, name in conversation.loaded) for name in names}
+    unrecorded = [name for name in unrecorded if name not in conversation.given]
+    bodies = {name: _signs_of(name, library, True) for name in unrecorded}
+    newest, missing = _search(history, sought | bodies, conversation)
+
+    doubted = {*conversation.doubted, *missing.intersection(conversation.loaded)}
+    conversation = _without(conversation, missing).replace(doubted=tuple(sorted(doubted)))
+    for name in bodies.keys() - missing:
+        if skill := library.catalog.skill(name):
+            mark = host_mark(body_or_nothing(skill, library.project))
+            conversation = conversation.replace(loaded=conversation.loaded | {name: mark})
+    found = [name for name in sought | bodies if name not in missing]
+    confirmed = {name: conversation.loaded.get(name, "") for name in found}
+    return conversation.replace(confirmed=confirmed, confirmed_at=newest)
+
+
+def _search(
+    history: Iterator[PastMessage], sought: dict[str, list[str]], conversation: Conversation
+) -> tuple[str, set[str]]:
+    """Return the newest message's id, and the skills whose signs are in no message.
+
+    What was found up to a message is still there if that message is, so each is read once.
+    """
+    missing = set(sought)
+    newest = ""
+    for message in history:
+        newest = newest or message.id
+        if message.id and message.id == conversation.confirmed_at:
+            for name, mark in conversation.confirmed.items():
+                if conversation.loaded.get(name, "") == mark:
+                    missing.discard(name)
+        if message.text:
+            missing = {name for name in missing if not _has_all(message.text, sought[name])}
+        if not missing:
+            break
+    return newest, missing
+
+
+def _without(conversation: Conversation, lost: set[str]) -> Conversation:
+    return conversation.replace(
+        loaded={name: mark for name, mark in conversation.loaded.items() if name not in lost},
+        passed={name: count for name, count in conversation.passed.items() if name not in lost},
+        held={name: call for name, call in conversation.held.items() if name not in lost},
+        offered=tuple(name for name in conversation.offered if name not in lost),
+        touched=tuple(name for name in conversation.touched if name not in lost),
+    )
+
+
+def _signs_of(name: str, library: Library, is_body: bool) -> list[str]:
+    """Return the pieces of text that a message has if it holds the skill's body, or its pointer."""
+    skill = library.catalog.skill(name) if is_body else None
+    lines = _plain_lines(skill.path) if skill else []
+    return lines or ([name] if is_body else [f'skill name="{attribute(name)}"'])
+
+
+def _plain_lines(path: str) -> list[str]:
+    """Return each line of a skill's body, up to where a host might fill in or escape something."""
+    try:
+        body = split_front_matter(textfile.read_text(path, MAX_SKILL_BYTES))[2]
+    except files.UnreadableFile:
+        return []
+    lines = []
+    is_run = False
+    for line in body.splitlines():
+        if line.lstrip().startswith("```"):
+            is_run = line.lstrip().startswith("```!") or (is_run and line.strip() != "```")
+            continue
+        for mark in ("$", "!`", "<", ">", "&"):
+            line = line.partition(mark)[0]
+        if line.strip() and not is_run:
+            lines.append(line.strip())
+    return lines
+
+
+def _has_all(text: str, pieces: list[str]) -> bool:
+    """Tell whether the pieces stand in the text in their order."""
+    position = 0
+    for piece in pieces:
+        position = text.find(piece, position)
+        if position < 0:
+            return False
+    return True
+
+
+def was_shown(path: str, event: Event, library: Library) -> bool:
+    """Tell whether a skill file's text is in a tool's result. A refusal may have no other sign."""
+    lines = _plain_lines(path)
+    results = library.host.tool_results(event)
+    return results.count(None) == len(results) or any(
+        _has_all(all_text(result), lines) for result in results
+    )
+
+
+def after_resuming(event: Event, library: Library, conversation: Conversation) -> Conversation:
+    """Return what a conversation has at the point where it is resumed. A fork has its parent's."""
+    if event.cause == "fork":
+        host = library.host
+        if not (parent := host.parent_session(event)):
+            return conversation.replace(is_blind_fork=True)
+        conversation = load_conversation(conversation_path(host.name, parent))
+    return confirm(event, library, conversation) if conversation.given else conversation
+
+
+def after_reset(event: Event, library: Library, conversation: Conversation) -> Conversation:
+    """Return what outlives the history. After a compaction the host restores its own loads."""
+    kept = new_conversation().replace(
+        refused=conversation.refused, only_searches=conversation.only_searches
+    )
+    if event.cause != "compaction":
+        return kept
+    restored = {
+        name: mark
+        for name, mark in conversation.loaded.items()
+        if library.host.restores_skills
+        and mark.startswith(LOADED_BY_HOST)
+        and name not in conversation.in_use
+    }
+    return kept.replace(loaded=restored, in_use=conversation.in_use)
+
+
+def restore(library: Library, conversation: Conversation) -> Turn:
+    """Return the turn that brings back the skills in use. The last used gets the room first."""
+    names = sorted(conversation.in_use, key=conversation.in_use.__getitem__)
+    names = [name for name in names if name not in conversation.loaded][:_MOST_RESTORED]
+    recorder = Recorder()
+    recorder.step("compaction", True, f"in use: {', '.join(names) or 'none'}")
+    decision = Decision(
+        route_type="skill",
+        chosen=tuple(map(Choice, names)),
+        refused=frozenset(conversation.refused),
+        reasons=dict.fromkeys(names, "it was in use before the compaction"),
+    )
+    turn = deliver(decision, "a compaction", library, conversation, recorder)
+    return turn.replace(
+        conversation=turn.conversation.replace(in_use=conversation.in_use),
+        trace=turn.trace.replace(source="compaction"),
+    )

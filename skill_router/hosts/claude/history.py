@@ -1,0 +1,182 @@
+"""Which messages of a Claude Code transcript the model still has.
+
+The file only grows. Esc, /rewind and --resume-session-at leave what they drop in it, and the next
+row names an earlier one as its parent.
+"""
+
+from __future__ import annotations
+
+import os
+import time
+from itertools import chain, islice
+
+from skill_router.hosts.claude.paths import claude_dir
+from skill_router.hosts.host import Event, PastMessage, object_field, objects_field, text_field
+from skill_router.hosts.last_reply import all_text, rows_from_the_end
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any
+
+_FIRST_TO_STORE_CONTEXT = [2, 1, 97]
+_REWIND_COMMANDS = ("/rewind", "/checkpoint", "/undo")
+_TYPED_LINES_READ = 300
+_SHARE_OF_A_RESEND = 0.6
+
+
+def read_history(event: Event) -> Iterator[PastMessage] | None:
+    """Return the messages that the model is known to have, newest first; None with no record."""
+    if event.kind != "start":
+        return _messages(event, event.transcript_path)
+    words = _client_arguments()
+    if words is None:
+        return iter(())
+    leaf = _option(words, "--resume-session-at")
+    if event.cause == "fork":  # its own transcript is written only after its first prompt
+        folder = os.path.dirname(event.transcript_path)
+        return _messages(event, os.path.join(folder, f"{parent_session(event)}.jsonl"), leaf)
+    return _messages(event, event.transcript_path, leaf) if leaf else None
+
+
+def _messages(event: Event, path: str, leaf: str = "") -> Iterator[PastMessage] | None:
+    """Return the messages of a transcript up to the row `leaf`, or else up to its last."""
+    rows = (row for row in rows_from_the_end(path, b'"parentUuid"') if not row.get("isSidechain"))
+    newest = next(rows, None)
+    if newest is None or _is_too_old(text_field(newest, "version")):
+        return None
+    branch = _branch(chain([newest], rows), leaf or text_field(newest, "uuid"))
+    messages = _answered(branch)
+    if event.kind == "prompt" and _entry_point() == "cli":
+        doubted_from = _possible_rewind(event, text_field(newest, "timestamp"))
+        if doubted_from is not None:
+            messages = (row for row in messages if text_field(row, "timestamp") < doubted_from)
+    return (PastMessage(text_field(row, "uuid"), _given_text(row)) for row in messages)
+
+
+def parent_session(event: Event) -> str:
+    """Return the conversation that a fork was made from, or "". No event names it."""
+    words = _client_arguments() or []
+    if named := _option(words, "--resume") or _option(words, "-r"):
+        return os.path.basename(named).removesuffix(".jsonl")
+    if "--continue" not in words and "-c" not in words:
+        return ""
+    try:
+        entries = list(os.scandir(os.path.dirname(event.transcript_path)))
+        others = [entry for entry in entries if entry.path != event.transcript_path]
+        transcripts = [entry for entry in others if entry.name.endswith(".jsonl")]
+        return max(transcripts, key=os.path.getmtime).name.removesuffix(".jsonl")
+    except (OSError, ValueError):
+        return ""
+
+
+def _branch(rows: Iterator[dict[str, Any]], leaf: str) -> Iterator[dict[str, Any]]:
+    """Yield the row `leaf` and its ancestors, back to the start or the last compaction."""
+    wanted: object = leaf
+    turn = None
+    for row in rows:
+        if row.get("uuid") == wanted:
+            yield row
+            wanted = row.get("parentUuid")
+            if not wanted:
+                return
+            turn = None if _is_prompt(row) else row.get("promptId", turn)
+        elif turn and row.get("promptId") == turn:  # results of parallel calls lie off the line
+            yield row
+
+
+def _answered(branch: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Yield the rows that are sure to stay. Esc takes back a prompt that has no answer yet."""
+    is_answered = False
+    for row in branch:
+        attachment = object_field(row, "attachment")
+        if row.get("type") == "assistant":
+            is_answered = is_answered or object_field(row, "message").get("model") != "<synthetic>"
+        is_before_turns = attachment.get("hookEvent") == "SessionStart"
+        if _is_prompt(row):
+            is_answered = False
+        elif is_answered or is_before_turns or attachment.get("type") == "invoked_skills":
+            yield row
+
+
+def _is_prompt(row: dict[str, Any]) -> bool:
+    if row.get("type") != "user" or row.get("isMeta"):
+        return False
+    blocks = objects_field(object_field(row, "message"), "content")
+    return all(block.get("type") != "tool_result" for block in blocks)
+
+
+def _given_text(row: dict[str, Any]) -> str:
+    """Return what a hook, a tool or the host's loader put before the model in a row."""
+    attachment = object_field(row, "attachment")
+    if attachment.get("type") in ("hook_additional_context", "invoked_skills"):
+        return all_text(attachment)
+    return (
+        all_text(object_field(row, "message").get("content")) if row.get("type") == "user" else ""
+    )
+
+
+def _possible_rewind(event: Event, last_written: str) -> str | None:
+    """Return the time from which the user may just have taken the conversation back, or None.
+
+    A rewind reaches the transcript only after this prompt's hook. Until then there are two signs,
+    in the list of what was typed: the command, and an earlier prompt that is being sent again.
+    """
+    words = set(event.text.lower().split())
+    typed = rows_from_the_end(os.path.join(claude_dir(), "history.jsonl"), b'"sessionId"')
+    for entry in islice(typed, _TYPED_LINES_READ):
+        if entry.get("sessionId") != event.session:
+            continue
+        when = _iso_time(entry.get("timestamp"))
+        earlier = set(text_field(entry, "display").lower().split())
+        if when > last_written:
+            if earlier.intersection(_REWIND_COMMANDS) and len(earlier) == 1:
+                return ""
+        elif len(words & earlier) >= _SHARE_OF_A_RESEND * len(words | earlier):
+            return when
+    return None
+
+
+def _iso_time(milliseconds: object) -> str:
+    if not isinstance(milliseconds, int) or not 0 <= milliseconds < 10**13:
+        return ""
+    seconds, rest = divmod(milliseconds, 1000)
+    return time.strftime(f"%Y-%m-%dT%H:%M:%S.{rest:03}Z", time.gmtime(seconds))
+
+
+def _is_too_old(version: str) -> bool:
+    numbers = [int(part[:9]) for part in version.split(".") if part.isdecimal()]
+    return len(numbers) == 3 and numbers < _FIRST_TO_STORE_CONTEXT
+
+
+def _entry_point() -> str:
+    return os.environ.get("CLAUDE_CODE_ENTRYPOINT", "")
+
+
+def _client_arguments() -> list[str] | None:
+    """Return the client's command line, which alone says where it resumes; None if that is hidden.
+
+    The terminal interface has no --resume-session-at, so there nothing needs to be known.
+    """
+    process = os.environ.get("CLAUDE_PID", "")
+    try:
+        if process.isdecimal() and os.path.exists("/proc/self/cmdline"):
+            with open(f"/proc/{process}/cmdline", "rb") as file:
+                return os.fsdecode(file.read()).split("\0")
+        if process.isdecimal() and os.name == "posix":
+            import subprocess
+
+            command = ["/bin/ps", "-ww", "-o", "args=", "-p", process]
+            return os.fsdecode(subprocess.run(command, capture_output=True).stdout).split() or None
+    except OSError:
+        pass
+    return [] if _entry_point() in ("", "cli") else None
+
+
+def _option(words: list[str], name: str) -> str:
+    for word, following in zip(words, [*words[1:], ""], strict=False):
+        if word == name and not following.startswith("-"):
+            return following
+        if word.startswith(f"{name}="):
+            return word.partition("=")[2]
+    return ""
