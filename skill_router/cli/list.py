@@ -75,8 +75,6 @@ def _remark(row: _Listed) -> str:
     remarks = ["task"] if "triggers" in row else []
     if row.get("hidden"):
         remarks.append(f"hidden: {row['hidden']}")
-    elif row.get("arrival", "body") != "body":
-        remarks.append(row["arrival_reason"])
     if row.get("pinned"):
         remarks.append("pinned")
     if row.get("required"):
@@ -142,8 +140,7 @@ def _show_group(title: str, rows: list[_Listed]) -> None:
     for row in rows:
         name = Styled(one_line(row["name"]).ljust(width), "cyan")
         form = row.get("arrival", "").ljust(len("pointer"))
-        remark = one_line(_remark(row), 200)
-        # The description gives way to the remarks, which cannot be read anywhere else.
-        about = one_line(f"{remark} {row['description']}", max(room, len(remark) + 2))
-        say("  ", name, "  ", form, "  ", about)
+        say("  ", name, "  ", form, "  ", one_line(_remark(row) + row["description"], room))
+        if row.get("arrival", "body") != "body" and not row["hidden"]:
+            say(" " * (width + 13), one_line(f"({row['arrival_reason']})", 200))
     say()

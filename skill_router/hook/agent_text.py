@@ -128,6 +128,7 @@ def _deliver_together(
         for step in turn.trace.steps if route.route_type != "none" else ():
             if step.decided:
                 recorder.step(step.tier, True, f"part {number}: {step.detail}", step.words)
+    why = "it matches the task" if library.event_kind == "task" else "the plan calls for it"
     decision = Decision(
         route_type=route_type,
         chosen=tuple(dict.fromkeys(chosen)),
@@ -135,5 +136,6 @@ def _deliver_together(
         suggested=tuple(sorted(dict.fromkeys(suggested), key=suggested.count, reverse=True)),
         candidates=tuple(candidates.values())[:_MAX_CANDIDATES],
         refused=frozenset(conversation.refused),
+        reasons={choice.name: why for choice in (*chosen, *suggested)},
     )
     return deliver(decision, text, library, conversation, recorder)

@@ -102,13 +102,7 @@ def compose(
 
     for skill in selection.suggested:
         entry = _Entry(skill, "suggested", selection.reasons.get(skill.name, ""), library)
-        needs = selection.needs.get(skill.name, ())
-        entry.needs = [needed for needed in needs if needed.name not in conversation.loaded]
-        if skill.name in conversation.loaded:
-            entry.withhold(_HELD)
-        # The ranked tier has its own rule for suggesting a skill again.
-        elif skill.name in conversation.offered and route.route_type != "ranked":
-            entry.withhold("already offered in this conversation")
+        _prepare_suggestion(entry, selection, conversation, route)
         entries.append(entry)
 
     matched = shorten(route.matched or "", 200)
@@ -189,6 +183,20 @@ def _prepare_body(entry: _Entry, conversation: Conversation, cap: int) -> None:
         entry.reason = f"needs the host's loader for @{one_line(file, 80)}"
     else:
         entry.body = body
+
+
+def _prepare_suggestion(
+    entry: _Entry, selection: Selection, conversation: Conversation, route: Route
+) -> None:
+    """Give the entry the dependencies that the agent lacks, or withhold it if it is no news."""
+    name = entry.skill.name
+    needs = selection.needs.get(name, ())
+    entry.needs = [needed for needed in needs if needed.name not in conversation.loaded]
+    if name in conversation.loaded:
+        entry.withhold(_HELD)
+    # The ranked tier has its own rule for suggesting a skill again.
+    elif name in conversation.offered and route.route_type != "ranked":
+        entry.withhold("already offered in this conversation")
 
 
 def _drop_reminders(entries: list[_Entry]) -> None:

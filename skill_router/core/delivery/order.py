@@ -81,7 +81,7 @@ class _DependencyWalk:
             for member in task.skills[:MAX_ORDERED]:
                 if skill := self._resolve(member, task.name, role):
                     found.append(skill)
-                    self.reasons.setdefault(skill.name, f"the request calls for {task.name}")
+                    self.reasons.setdefault(skill.name, f"the task {task.name} was chosen")
         by_name = {skill.name: skill for skill in found if skill and self._may_go(skill, role)}
         return list(by_name.values())
 

@@ -16,6 +16,7 @@ from skill_router.core.skills.model import Choice
 from skill_router.remote.llm.errors import LlmError
 from skill_router.remote.llm.jsontext import extract_json
 
+_PICKED = "a model picked it for this request"
 _ONLY_SUGGESTED_BELOW = 0.4
 
 # One schema for every prompt: providers compile each new one, and the user would wait for that.
@@ -61,8 +62,7 @@ def read_plan(text: str, choices: list[Choice], fallback: Choice | None) -> Plan
     reply = extract_json(text)
     if reply is None and fallback and not _is_json(text):
         detail = f"not JSON; the fallback is {fallback.name}"
-        reasons = {fallback.name: "it is the manifest's fallback task"}
-        decision = Decision("discovery", (fallback,), reasons=reasons)
+        decision = Decision("discovery", (fallback,))
         return PlannerAnswer(decision, detail, is_nonsense=True)
     if not isinstance(reply, dict):
         return PlannerAnswer(None, "the reply is not a JSON object")
@@ -81,7 +81,7 @@ def _selection(reply: dict[str, Any], choices: list[Choice]) -> PlannerAnswer:
     if choice is None:
         return PlannerAnswer(None, "chose a name that is not on the shortlist", is_nonsense=True)
     # The model's own reason is not passed on: a skill's description could dictate it.
-    decision = Decision("discovery", reasons={choice.name: "a model picked it for this request"})
+    decision = Decision("discovery", reasons={choice.name: _PICKED})
     if confidence_of(reply, 1) < _ONLY_SUGGESTED_BELOW:
         return PlannerAnswer(decision.replace(suggested=(choice,)), f"unsure of {choice.name}")
     detail = f"chose the {choice.kind} {choice.name}"
@@ -94,7 +94,8 @@ def _options(named: list[Any], choices: list[Choice]) -> PlannerAnswer:
     if len(options) > 1:
         return PlannerAnswer(Decision("ask", options=options), "only the user can choose")
     if options:
-        return PlannerAnswer(Decision("discovery", suggested=options), "offered one valid option")
+        decision = Decision("discovery", suggested=options, reasons={options[0].name: _PICKED})
+        return PlannerAnswer(decision, "offered one valid option")
     return PlannerAnswer(None, "offered no name that is on the shortlist", is_nonsense=True)
 
 

@@ -102,6 +102,7 @@ def test_list_says_how_a_skill_arrives(home, front, body, under_claude, under_co
             ("pointer", "reference") if reason else ("body", "inline")
         )
         assert reason in row["arrival_reason"]
+        assert not reason or row["arrival_reason"] in home.cli("list", "--host", host).stdout
 
 
 def test_the_primary_skill_gets_the_room_first(home):
