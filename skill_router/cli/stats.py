@@ -227,6 +227,11 @@ def _show_llm(stats: dict[str, Any]) -> None:
     if llm["calls"]:
         say(f"  tokens    {llm['input_tokens']:,} in, {llm['output_tokens']:,} out")
         say(f"  failures  {llm['failures']:,}{_in_brackets(llm['errors'])}")
+    if (planner := stats["planner"])["waited"]:
+        wait = planner["wait_ms"]
+        waited = f"{planner['waited']:,} of {counted(stats['prompts'], 'prompt')}"
+        say(f"  waited    {waited}: p50 {wait['p50']:,.0f} ms, p95 {wait['p95']:,.0f} ms")
+        say(f"  changed   the result of {planner['changed']:,}{_in_brackets(planner['changes'])}")
     if shadow["runs"]:
         share = f" ({shadow['agreed'] / shadow['compared']:.0%})" if shadow["compared"] else ""
         say(f"  shadow    agreed on {shadow['agreed']:,} of {shadow['compared']:,}{share}")

@@ -11,6 +11,7 @@ from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
 from skill_router.base.terminal import shorten
 from skill_router.core.local import REFUSAL_EVENT
+from skill_router.core.router import PLANNED_EVENT
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import Library
 from skill_router.core.state.history import as_record, kept_traces, kind_of
@@ -63,6 +64,7 @@ def summarise(events: Iterable[Event], library: Library, *, with_prompts: bool) 
         "fired": fired,
         "never_fired": _never_fired(fired, library.catalog),
         "llm": _llm(calls),
+        "planner": _planner(prompts, by_kind[PLANNED_EVENT]),
         "shadow": _shadow(by_kind["shadow"]),
         "clarification": {
             kind.removeprefix(_CLARIFICATION): len(rows)
@@ -141,6 +143,26 @@ def _llm(calls: list[LlmCall]) -> dict[str, Any]:
         "output_tokens": sum(call.output_tokens for call in calls),
         "failures": len([call for call in calls if call.error]),
         "errors": _counts(call.error for call in calls if call.error),
+    }
+
+
+def _planner(prompts: list[Trace], plans: list[Event]) -> dict[str, Any]:
+    """Return what waiting for the planner cost, and how its valid plans changed the result."""
+    calls = [call for trace in prompts for call in trace.llm_calls if call.purpose == "planner"]
+    changes = []
+    for plan in plans:
+        if plan.get("agreed") is False:
+            if not plan.get("planned"):
+                changes.append("struck")
+            else:
+                changes.append("replaced" if plan.get("local") else "added")
+    return {
+        "waited": len(calls),
+        "wait_ms": _spread(call.milliseconds for call in calls),
+        "input_tokens": sum(call.input_tokens for call in calls),
+        "output_tokens": sum(call.output_tokens for call in calls),
+        "changed": len(changes),
+        "changes": _counts(changes),
     }
 
 

@@ -243,6 +243,18 @@ def test_it_may_strike_the_local_result(server, mode):
     assert route(prompt).route_type == "none"
 
 
+def test_stats_shows_the_waits_and_what_the_planner_changed(home, server, mode):
+    mode("assist")
+    server.script({"name": "rds-postgres"}, {"name": "aws-lambda"}, {"decision": "none"})
+    for session in "abc":
+        home.prompt("set up a PostgreSQL database", session)
+    home.prompt("use aws-lambda")
+    planner = json.loads(home.cli("stats", "--json").stdout)["planner"]
+    assert (planner["waited"], planner["input_tokens"]) == (3, 360)
+    assert planner["changes"] == {"replaced": 1, "struck": 1} and planner["wait_ms"]["p50"] > 0
+    assert "waited    3 of 4 prompts" in home.cli("stats").stdout
+
+
 def test_the_planner_can_ask(home, server):
     options = ["customer-portal", "made-up", "auth-cognito"]
     server.script({"decision": "ask", "options": options})
