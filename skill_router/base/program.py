@@ -13,7 +13,7 @@ from skill_router.base import places
 CURRENT = "current"  # beside each environment that we build: a link to the one in use
 _COMMANDS = (
     "add|doctor|eval|explain|find|forget|index|learn|list|mute|remove|route|setup|stats|teach"
-    "|unmute|update|validate"
+    "|report|unmute|update|validate"
 )
 # A sentence such as "another skill-router setup is running" names no command to type.
 _TO_TYPE = re.compile(

@@ -67,7 +67,7 @@ def command_arguments(name: str, typed: str, session: str) -> list[str]:
         return ["teach", *_with_values_joined(words)]
     if name == "teach":
         return _teach_arguments(typed, in_session)
-    return [name, *words] if name in ("mute", "unmute", "pin", "unpin", "doctor") else []
+    return [name, *words] if name in ("mute", "unmute", "pin", "unpin", "doctor", "stats") else []
 
 
 def _teach_arguments(typed: str, in_session: list[str]) -> list[str]:

@@ -35,6 +35,7 @@ _LATEST_TIME = 1 << 34
 
 
 class Headline(Record):
+    topic: str
     title: str
     text: str
     command: str
@@ -146,33 +147,38 @@ def _things_to_mend(facts: Facts, host: str) -> Iterator[Headline]:
     unused = [row for row in facts["plugins"] if row["disable"]]
     if not facts["plugins"]:
         text = "The router has nothing to offer until there are some."
-        yield Headline("No skills are installed", text, command_line("add", "starter", host=host))
+        yield Headline(
+            "Library", "No skills are installed", text, command_line("add", "starter", host=host)
+        )
     if not facts["prompts"]:
         text = "Use and uptake appear once the hook has seen some. Check that it runs."
-        yield Headline("No prompt is on record", text, command_line("doctor", host=host))
+        yield Headline("Install", "No prompt is on record", text, command_line("doctor", host=host))
     elif unused:
         row = unused[0]
         prompts = counted(facts["use"]["now"]["prompts"], "prompt")
         text = f"In {prompts}, none of its {counted(row['skills'], 'skill')} was used."
         if row["listing"]:
             text += f" They take {row['listing']:,} characters of every request."
-        yield Headline(f"The plugin {row['name']} is never used", text, row["disable"])
+        yield Headline(
+            "Dead weight", f"The plugin {row['name']} is never used", text, row["disable"]
+        )
     if listing := facts["context"]["listing"]:
         yield from _lean_saving(listing)
     for row in facts["uptake"]["ignored"][:1]:
         text = f"The agent was pointed to it {row['offered']:,} times, and never loaded it."
-        yield Headline(f"{row['skill']} is always ignored", text, row["command"])
+        yield Headline("Noise", f"{row['skill']} is always ignored", text, row["command"])
     for row in facts["overlaps"][:1]:
         title = f"Skills overlap in {counted(len(facts['overlaps']), 'place')}"
         text = f"{' and '.join(row['skills'][:3])} {row['reason']}."
         command = command_line("validate", host=host)
         if row["kind"] in ("rivals", "passed_over"):
-            command = command_line("mute", row["skills"][0], host=host)
-        yield Headline(title, text, command)
+            less_used = min(row["skills"], key=lambda name: facts["use"]["skills"].get(name, 0))
+            command = command_line("mute", less_used, host=host)
+        yield Headline("Overlap", title, text, command)
     for mend in facts["mends"][:1]:
         times = counted(facts["misses"][mend["skill"]]["total"], "time")
         text = f"It was loaded {times} without being offered. Give the router an example."
-        yield Headline(f"The router misses {mend['skill']}", text, mend["command"])
+        yield Headline("Miss", f"The router misses {mend['skill']}", text, mend["command"])
 
 
 def _things_to_know(facts: Facts, host: str) -> Iterator[Headline]:
@@ -180,18 +186,16 @@ def _things_to_know(facts: Facts, host: str) -> Iterator[Headline]:
     if uptake["offered"]:
         title = f"{share_text(uptake['loaded'], uptake['offered'])} pointers were followed"
         text = "The agent loaded the skill in the same turn. See it for each skill."
-        yield Headline(title, text, command_line("stats", host=host))
+        yield Headline("Uptake", title, text, command_line("stats", host=host))
     skills = sum(row["skills"] for row in facts["plugins"])
     used = sum(row["skills_used"] for row in facts["plugins"])
     if skills:
         title = f"{used:,} of {counted(skills, 'skill')} used"
         text = "A skill is easier to find if its description says when to use it. Check yours."
-        yield Headline(title, text, command_line("validate", host=host) + " --strict")
-    text = f"The router added {facts['context']['router']:,} characters in all."
+        yield Headline("Library", title, text, command_line("validate", host=host) + " --strict")
     title = f"{counted(facts['use']['now']['used'], 'use')} of a skill on record"
-    yield Headline(
-        title, f"{text} Search for skills that fit your work.", "skill-router find TOPIC"
-    )
+    text = "Search the public catalogues for skills that fit your work."
+    yield Headline("Use", title, text, "skill-router find TOPIC")
 
 
 def _lean_saving(listing: Facts) -> Iterator[Headline]:
@@ -200,8 +204,9 @@ def _lean_saving(listing: Facts) -> Iterator[Headline]:
         saved = now["characters"] - choice["characters"]
         if choice["how"] == LEAN_COMMAND and saved >= _WORTH_SAVING:
             title = f"The host's listing takes {now['characters']:,} characters"
+            kept = f"{choice['described']:,}" if choice["described"] else "none"
             text = (
                 f"It describes {now['described']:,} of {counted(listing['descriptions'], 'skill')}."
-                f" A lean one saves {saved:,} characters, and describes {choice['described']:,}."
+                f" A lean one saves {saved:,} characters, and describes {kept}."
             )
-            yield Headline(title, text, LEAN_COMMAND)
+            yield Headline("Cost", title, text, LEAN_COMMAND)

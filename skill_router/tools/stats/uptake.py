@@ -174,10 +174,14 @@ def _use_before(log: list[dict[str, Any]], library: Library, project: str) -> di
         events = list(chain(*threads))
         if any(event.deliveries for event in events):
             break
-        prompts += len([event for event in events if event.kind == "prompt" and event.text])
+        prompts += sum(map(_is_typed_prompt, events))
         for thread in threads:
             used += _count_uses(thread, archive.library_of(past))
     return _rate(prompts, used) if prompts else None
+
+
+def _is_typed_prompt(event: PastEvent) -> bool:
+    return event.kind == "prompt" and bool(event.text)
 
 
 def _count_uses(events: list[PastEvent], library: Library) -> int:

@@ -1,0 +1,61 @@
+"""Write one HTML page on the library and its use, and open it."""
+
+from __future__ import annotations
+
+import os
+import sys
+import webbrowser
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from skill_router.base import files, places
+from skill_router.base.errors import UsageError
+from skill_router.base.program import with_program
+from skill_router.base.terminal import Styled, one_line, print_json, say
+from skill_router.cli.options import add_json_option
+from skill_router.cli.stats import add_scope_options, facts_in_scope
+from skill_router.tools.report.page import library_facts, render_page
+
+EXAMPLES = [
+    "skill-router report",
+    "skill-router report --project --days 30 --out skills.html",
+    "skill-router report --json",
+]
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", metavar="FILE", help="default: report.html in the state folder")
+    parser.add_argument("--no-open", action="store_true", help="do not open it in a browser")
+    parser.add_argument(
+        "--prompts", action="store_true", help="quote the prompts on which a skill was missed"
+    )
+    add_scope_options(parser)
+    add_json_option(parser)
+
+
+def run(args: Namespace) -> int:
+    if args.out and os.path.exists(args.out) and not os.path.isfile(args.out):
+        raise UsageError(f"{args.out}: is not a file. Give --out a name such as skills.html.")
+    facts, library = facts_in_scope(args, with_prompts=args.prompts)
+    facts |= library_facts(library, facts)
+    if args.json:
+        print_json(facts)
+        if not args.out:
+            return 0
+    scope = "all projects"
+    if args.project is not None:
+        scope = os.path.basename(places.project_root(library.project))
+    page = render_page(facts, library.host.title, scope).encode()
+    path = os.path.abspath(args.out or os.path.join(places.state_dir(), "report.html"))
+    if not args.out:
+        files.make_private_dir(places.state_dir())
+    files.write_user_file(path, page, 0o600 if args.prompts else 0o644)
+    if args.json:
+        return 0
+    for finding in facts["findings"]:
+        say(Styled(one_line(finding["title"]), "bold"), "\n  ", one_line(finding["text"]))
+        say("  ", Styled(with_program(finding["command"]), "green"))
+    say(f"\nWrote {path}")
+    if sys.stdout.isatty() and not args.no_open:
+        webbrowser.open(Path(path).as_uri())
+    return 0

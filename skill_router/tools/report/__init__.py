@@ -1,0 +1,1 @@
+"""One HTML page on the library and its use."""
