@@ -131,6 +131,12 @@ export const SkillRouter = async (host) => {
     },
 
     "tool.execute.after": guarded(async ({ tool, sessionID, args }, result) => {
+      if (Array.isArray(result.content)) {
+        // Only an MCP tool's result has this form.
+        const text = await send("tool.execute.after", sessionID, { tool_name: tool, is_mcp: true })
+        if (text) result.content.push({ type: "text", text })
+        return
+      }
       if (!TOOLS.includes(tool) || typeof result.output !== "string") return
       const { name, command, filePath, patchText, offset } = args
       if (tool !== "read" && PLAN_FILE.test(filePath)) plans.set(sessionID, filePath)

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-_LAYOUT = 5  # raise whenever anything cached changes its shape or meaning
+_LAYOUT = 7  # raise whenever anything cached changes its shape or meaning
 _SEED = zlib.crc32(f"{_LAYOUT} {__version__} {sys.implementation.cache_tag}".encode())
 _MAX_BYTES = 256 << 20
 

@@ -11,6 +11,7 @@ from skill_router.base import places
 from skill_router.base.errors import RouterError, did_you_mean
 from skill_router.base.terminal import counted, one_line, say
 from skill_router.cli.options import add_host_option
+from skill_router.core.evidence.actions.learning import forget_loads
 from skill_router.core.evidence.habits.store import check_version, habits_dir, read_memory
 from skill_router.core.evidence.habits.upkeep import forget_everything, forget_skill
 from skill_router.core.skills.library import open_library
@@ -47,6 +48,7 @@ def run(args: Namespace) -> int:
     say(f"This drops {counted(uses[name], 'use')} of {shown}, in all projects.")
     confirm("Forget them?", yes=args.yes)
     forget_skill(name)
+    forget_loads(name)
     say(f"Forgot the habits of {shown}. New uses will teach again.")
     return 0
 

@@ -31,6 +31,7 @@ _SOURCES = {
     "file": "files",
     "command": "commands",
     "compaction": "compactions",
+    "action": "actions",
 }
 _TIERS = {
     "gate": "not a request",

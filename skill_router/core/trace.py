@@ -74,7 +74,7 @@ class Trace(Record):
     session: str = ""
     project: str = ""
     transcript_path: str = ""
-    # What was routed: a "prompt", a subagent's "task", a "plan", a "file" or a "command".
-    # For the last four, the field `prompt` holds that text.
+    # What was routed: a "prompt", a subagent's "task", a "plan", a "file", a "command" or an
+    # "action". For all but the first, the field `prompt` holds that text.
     source: str = "prompt"
     agent: str = ""  # the subagent that it was for; for a task, the id of the call that starts it

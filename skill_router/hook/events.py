@@ -83,6 +83,10 @@ def answer(event: Event, job: Job, write: Callable[[str], None]) -> None:
         if has_record and after != before:
             save_conversation(path, after)
 
+    if job.work:
+        from skill_router.hook.tools import learn_from_round
+
+        learn_from_round(event, library, before, loads, turn)
     upkeep.log_event(event, library, loads.events)
     if turn:
         upkeep.log_turn(event, library, turn, watchdog.started)
@@ -230,9 +234,9 @@ def _route(
 
         return route_plan(job.work.plan, library, conversation, job.watchdog.waiting_ends)
     if job.work:
-        from skill_router.hook.tools import deliver_matches
+        from skill_router.core.tool_round import take_round
 
-        return deliver_matches(job.work.matches, library, conversation)
+        return take_round(job.work.matches, library, conversation)
     return None
 
 
@@ -274,7 +278,8 @@ def _with_pins(event: Event, job: Job, library: Library, turn: Turn | None) -> T
         from skill_router.hook import watchlist
 
         key = watchlist.firm_key(watchlist.cache_key(job.host, event.project, job.folders))
-        rules = watchlist.cached_rules(key)
+        firm = watchlist.read_watchlist(key)
+        rules = firm[0] if firm else None
         if rules is not None and not any(rule[1] == "always" for rule in rules):
             return turn
     if not library.catalog.pinned():

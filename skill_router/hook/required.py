@@ -12,9 +12,9 @@ from skill_router.core.turn import Turn, deliver
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from skill_router.core.evidence.actions.steps import Match
     from skill_router.core.skills.library import Library
     from skill_router.core.state.conversation import Conversation
-    from skill_router.hook.tool_round import Match
     from skill_router.hosts.host import Event
 
 

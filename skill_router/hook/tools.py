@@ -1,21 +1,22 @@
-"""Answer a round of tool calls that has something for us: loads, a plan, files or commands."""
+"""Note the skills that a round of tool calls loaded."""
 
 from __future__ import annotations
 
 import os
 
-from skill_router.core.decision import Decision, Recorder
+from skill_router.core.decision import Recorder
+from skill_router.core.evidence.actions import learning
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.front_matter import declared_name
 from skill_router.core.skills.index.source_index import spelling
 from skill_router.core.skills.library import Library
-from skill_router.core.skills.model import Choice
 from skill_router.core.state.conversation import Conversation
-from skill_router.core.turn import Turn, deliver, note_host_load
+from skill_router.core.turn import Turn, note_host_load
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from skill_router.hook.tool_round import Match, RoundWork
+    from skill_router.hook.tool_round import RoundWork
+    from skill_router.hosts.host import Event
 
 
 def note_loads(
@@ -32,39 +33,17 @@ def note_loads(
     return conversation
 
 
-def deliver_matches(
-    matches: list[Match], library: Library, conversation: Conversation
-) -> Turn | None:
-    """Deliver what a manifest binds to a file or command, and suggest what a skill binds itself to.
-
-    Each skill gets this one chance in a conversation, whether or not it can be delivered.
-    """
-    # Another hook may have delivered some since they were found without the lock.
-    matches = [match for match in matches if match.skill not in conversation.touched]
-    if not matches:
-        return None
-    recorder = Recorder()
-    chosen: dict[Choice, None] = {}
-    suggested: dict[Choice, None] = {}
-    for match in matches:
-        is_own = match.rule == "front matter"
-        (suggested if is_own else chosen)[Choice(match.skill)] = None
-        tier = "commands" if match.rule == "commands" else "paths"
-        owner = "its front matter" if is_own else "a manifest"
-        recorder.step(tier, True, f"{owner} gives {match.skill} for {match.pattern}")
-    # The host has just seen the same file, so its Skill tool now takes these names.
-    library.catalog.activate([choice.name for choice in suggested])
-    decision = Decision(
-        route_type="skill",
-        chosen=tuple(chosen),
-        suggested=tuple(choice for choice in suggested if choice not in chosen),
-        refused=frozenset(conversation.refused),
-    )
-    touched = dict.fromkeys([*conversation.touched, *(match.skill for match in matches)])
-    cause = ", ".join(dict.fromkeys(match.subject for match in matches))
-    turn = deliver(decision, cause, library, conversation.replace(touched=tuple(touched)), recorder)
-    source = "command" if matches[0].rule == "commands" else "file"
-    return turn.replace(trace=turn.trace.replace(source=source))
+def learn_from_round(
+    event: Event, library: Library, before: Conversation, loads: Recorder, turn: Turn | None
+) -> None:
+    """Add the round's loads to the project's trail. A pointer has its habit tried again too."""
+    if event.agent or not library.settings.learn:
+        return
+    names = [str(fields["name"]) for fields in loads.events if fields["event"] == "skill_loaded"]
+    if names or (turn and turn.trace.source == "action"):
+        was_pointed_to = {name: name in before.touched for name in names}
+        path = learning.trail_path(library.profile.key)
+        learning.note_loads(path, event.session, before.last_prompt.trace_id, was_pointed_to)
 
 
 def _skill_in(path: str, catalog: Catalog) -> str:

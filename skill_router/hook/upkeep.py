@@ -100,7 +100,7 @@ def prepare_conversation(
     from skill_router.hook import watchlist
 
     key = watchlist.cache_key(library.host, library.project, folders)
-    if watchlist.cached_rules(key) is None:
-        from skill_router.hook.watchlist_build import build_rules
+    if watchlist.read_watchlist(key) is None:
+        from skill_router.hook.watchlist_build import build_watchlist
 
-        build_rules(library.host, library.project, folders, waiting_ends)
+        build_watchlist(library.host, library.project, folders, waiting_ends)

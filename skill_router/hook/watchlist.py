@@ -1,6 +1,8 @@
-"""The paths and commands that bring a skill, cached so that a tool event needs no catalogue."""
+"""All that a round of tool calls can bring a skill by, cached so that it needs no catalogue."""
 
 from __future__ import annotations
+
+import os
 
 from skill_router.base import cache, files
 
@@ -11,11 +13,19 @@ if TYPE_CHECKING:
     # A skill's name, the rule's kind and its patterns, and the folders that globs start from.
     # The kind is "paths" or "commands" from a manifest, or "front matter" for a skill's own paths.
     Rule = tuple[str, str, tuple[str, ...], tuple[str, ...]]
+    # The rules; the skills that actions call for; and the trail's path, or "" if nothing is learnt.
+    # The skills are on lines, in a text for each first two digits of a cue, which unpacks far
+    # sooner than a table would. A line has an action's cue, its skills, an empty field, and skills
+    # that are too weak to be pointed to, but that make a pointer needless if the agent has one.
+    Watchlist = tuple[list[Rule], dict[str, str], str]
+
+_SWITCHES = ("SKILL_ROUTER_DISABLE", "SKILL_ROUTER_LEARN")
 
 
 def cache_key(host: Host, project: str, folders: list[str]) -> str:
+    switches = [os.environ.get(name) for name in _SWITCHES]
     # The user's skills folder stands for the variables that move a host's settings.
-    return f"{host.name} {host.skill_folders(project)[0]} {folders} {project}"
+    return f"{host.name} {host.skill_folders(project)[0]} {switches} {folders} {project}"
 
 
 def firm_key(key: str) -> str:
@@ -23,18 +33,19 @@ def firm_key(key: str) -> str:
     return f"firm {key}"
 
 
-def cached_rules(key: str) -> list[Rule] | None:
-    """None if there are none on disk, or a file that they were made from has changed."""
+def read_watchlist(key: str) -> Watchlist | None:
+    """Return None if there is none on disk, or a file that it was made from has changed."""
     stored = cache.read(cache.path_for("watch", key))
     if stored is None:
         return None
-    stamps, rules = stored[1]
+    stamps: dict[str, int] = stored[1][0]
+    watchlist: Watchlist = stored[1][1]
     for path, stamp in stamps.items():
         if files.stamp(path) != stamp:
             return None
-    return list(rules)
+    return watchlist
 
 
-def store_rules(key: str, project: str, stamps: dict[str, int], rules: list[Rule]) -> None:
+def store_watchlist(key: str, project: str, stamps: dict[str, int], watchlist: Watchlist) -> None:
     # With the project in it, pruning can tell when the file is of no more use.
-    cache.store(cache.path_for("watch", key), ((key, None), (stamps, rules), project))
+    cache.store(cache.path_for("watch", key), ((key, None), (stamps, watchlist), project))

@@ -6,19 +6,26 @@ import os
 
 from skill_router.base import files, places
 from skill_router.base.failures import ReadFailures
+from skill_router.core.evidence.actions.learning import trail_path
+from skill_router.core.evidence.actions.steps import FAINT, GOOD, IN_FRAMEWORK
+from skill_router.core.evidence.actions.trail import cue_of
+from skill_router.core.settings import load_settings
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.index.refresh import SMALL_LIBRARY, WaitLimits
-from skill_router.hook import watchlist
+from skill_router.core.skills.project.profile import read_project
+from skill_router.hook.watchlist import cache_key, firm_key, store_watchlist
 from skill_router.hosts.claude.paths import project_skills_dir, user_skills_dir
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from skill_router.hook.watchlist import Rule
+    from skill_router.hook.watchlist import Rule, Watchlist
     from skill_router.hosts.host import Host
 
+_MOST_RIVALS = 20
 
-def build_rules(host: Host, project: str, folders: list[str], waiting_ends: float) -> list[Rule]:
-    """Return the rules in force, and store them with the stamps that tell when they are old."""
+
+def build_watchlist(host: Host, project: str, folders: list[str], waiting_ends: float) -> Watchlist:
+    """Return the watchlist, and store it with the stamps that tell when it is old."""
     with ReadFailures() as failures:
         catalog, stamps = _open_catalog(host, project, folders, waiting_ends)
     firm_stamps = dict(stamps)
@@ -29,13 +36,39 @@ def build_rules(host: Host, project: str, folders: list[str], waiting_ends: floa
         if catalog.is_automatic(skill.name):
             stamps[skill.path] = skill.stamp
             rules.append((skill.name, "front matter", _globs(skill.paths), (project,)))
+    profile = read_project(project)
+    calls = _calls(catalog, {rule[0] for rule in rules}, profile.stacks)
+    built = (rules, calls, trail_path(profile.key) if load_settings().learn else "")
     # A manifest that was slow or could not be read may answer the next time, unchanged.
     manifests = {manifest.path for manifest in catalog.layout.manifests}
     if not catalog.late and manifests.isdisjoint(failures.causes):
-        key = watchlist.cache_key(host, project, folders)
-        watchlist.store_rules(watchlist.firm_key(key), project, firm_stamps, _firm_rules(catalog))
-        watchlist.store_rules(key, project, stamps, rules)
-    return rules
+        key = cache_key(host, project, folders)
+        store_watchlist(firm_key(key), project, firm_stamps, (_firm_rules(catalog), {}, ""))
+        store_watchlist(key, project, stamps, built)
+    return built
+
+
+def _calls(catalog: Catalog, bound: set[str], stacks: tuple[str, ...]) -> dict[str, str]:
+    """Return the lines that give each action's skills. What is `bound` has said when it is due."""
+    claims: dict[str, dict[str, int]] = {}
+    for claimed, strengths in catalog.claims().items():
+        action, _, framework = claimed.partition(IN_FRAMEWORK)
+        if not framework or framework in stacks:
+            claims.setdefault(action, {}).update(strengths)
+    calls: dict[str, str] = {}
+    for action, strengths in claims.items():
+        best = max(strengths.values())
+        if best == FAINT and len(strengths) > 1:
+            continue
+        names = sorted(strengths, key=strengths.__getitem__, reverse=True)
+        names = [name for name in names[:_MOST_RIVALS] if name.isprintable()]
+        strong = [
+            name for name in names if strengths[name] >= min(best, GOOD) and name not in bound
+        ]
+        cue = cue_of(action)
+        line = "\t".join([cue, *strong, "", *(name for name in names if name not in strong)])
+        calls[cue[:2]] = calls.get(cue[:2], "\n") + line + "\n"
+    return calls
 
 
 def _firm_rules(catalog: Catalog) -> list[Rule]:
@@ -58,8 +91,8 @@ def _open_catalog(
 
 
 def _usual_places(host: Host, project: str) -> list[str]:
-    """The host's settings, and the folders in which a first skill or manifest would appear."""
-    paths = [*host.hook_files(project), user_skills_dir()]
+    """The settings, and the folders in which a first skill or manifest would appear."""
+    paths = [places.config_file(), *host.hook_files(project), user_skills_dir()]
     for base in (project, places.project_boundary(project)):
         paths += [*host.skill_folders(base), os.path.join(base, ".agents", "skills")]
         paths.append(project_skills_dir(base))

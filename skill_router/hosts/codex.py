@@ -14,6 +14,7 @@ from skill_router.hosts.host import (
     ToolUse,
     denial,
     hook_group,
+    mcp_calls,
     nested_output,
     object_field,
     patch_edits,
@@ -59,10 +60,10 @@ class Codex(Host):
         name = payload.get("hook_event_name", "UserPromptSubmit")
         if name in ("PreToolUse", "PostToolUse"):
             command = text_field(object_field(payload, "tool_input"), "command")
-            is_patch = payload.get("tool_name") == "apply_patch"
-            uses = patch_edits(command) if is_patch else [ToolUse("command", command)]
+            tool = text_field(payload, "tool_name")
+            uses = patch_edits(command) if tool == "apply_patch" else [ToolUse("command", command)]
             kind = "call" if name == "PreToolUse" else "tools"
-            return with_uses(event.replace(agent=agent), uses, kind)
+            return with_uses(event.replace(agent=agent), mcp_calls(tool) or uses, kind)
         if name == "SessionStart":
             return session_start(event.replace(agent=agent), payload.get("source"))
         if name != "UserPromptSubmit":
@@ -128,7 +129,7 @@ class Codex(Host):
             "UserPromptSubmit": hook_group(entry),
             "SessionStart": hook_group(entry),
             "PreToolUse": hook_group(entry, "Bash|apply_patch"),
-            "PostToolUse": hook_group(entry, "Bash|apply_patch"),
+            "PostToolUse": hook_group(entry, "^(Bash|apply_patch|mcp__.*)$"),
         }
         return {"hooks": hooks}
 

@@ -35,7 +35,8 @@ _BYTES_AFTER_A_TOOL = 10_000
 _LONGEST_DESCRIPTION = 1024  # it drops a skill with a longer one
 _SHELLS = ("bash", "powershell")
 _CHANGING_TOOLS = ("create", "edit", "apply_patch", *_SHELLS)
-_WATCHED_TOOLS = ("skill", "view", "exit_plan_mode", *_CHANGING_TOOLS)
+_MCP_TOOLS = ".+-.+"  # SERVER-TOOL; none of its own tools has a hyphen
+_WATCHED_TOOLS = ("skill", "view", "exit_plan_mode", *_CHANGING_TOOLS, _MCP_TOOLS)
 
 
 class CopilotCli(Host):
@@ -166,6 +167,9 @@ def _uses(payload: dict[str, Any]) -> list[ToolUse]:
         return [ToolUse("plan", _approved_plan(payload))]
     if tool in _SHELLS:
         return [ToolUse("command", text_field(given, "command"))]
+    if isinstance(tool, str) and "-" in tool:
+        server, _, name = tool.rpartition("-")
+        return [ToolUse("mcp", f"{server} {name}")]
     if tool == "view":
         return [ToolUse("read", text_field(given, "path"), not given.get("view_range"))]
     if tool == "apply_patch":

@@ -30,7 +30,14 @@ if TYPE_CHECKING:
 
 _AGENT_TOOL = "invoke_agent"
 _CHANGING_TOOLS = ("write_file", "replace", "run_shell_command")
-_WATCHED_TOOLS = ("activate_skill", "read_file", *_CHANGING_TOOLS, "exit_plan_mode", _AGENT_TOOL)
+_WATCHED_TOOLS = (
+    "activate_skill",
+    "read_file",
+    *_CHANGING_TOOLS,
+    "exit_plan_mode",
+    _AGENT_TOOL,
+    "mcp_.*",
+)
 _APPROVED = "Plan approved: "
 
 
@@ -191,6 +198,8 @@ def _uses(payload: dict[str, Any]) -> list[ToolUse]:
     response = object_field(payload, "tool_response")
     if tool == "run_shell_command":
         return [ToolUse("command", text_field(given, "command"), not response.get("error"))]
+    if mcp := object_field(payload, "mcp_context"):
+        return [ToolUse("mcp", f"{text_field(mcp, 'server_name')} {text_field(mcp, 'tool_name')}")]
     if response.get("error"):
         return []
     if tool == "activate_skill":

@@ -32,7 +32,7 @@ class ToolUse(Record):
     """One thing that the agent did with a tool."""
 
     # It loaded the "skill", "read" or did "edit" the file, ran the "command", or had the "plan"
-    # approved, that is the subject.
+    # approved, that is the subject. For "mcp", that is a server's name, a space and its tool's.
     kind: str
     subject: str
     is_complete: bool = True  # false if only part of the file was read, or the command failed
@@ -267,6 +267,15 @@ def patch_edits(patch: str) -> list[ToolUse]:
     headings = ("*** Add File: ", "*** Update File: ", "*** Move to: ")
     lines = [line for line in patch.splitlines() if line.startswith(headings)]
     return [ToolUse("edit", line.partition(": ")[2].strip()) for line in lines]
+
+
+def mcp_calls(tool: str) -> list[ToolUse]:
+    """The call, if the tool is named as `mcp__SERVER__TOOL`. Several hosts name them so."""
+    prefix, _, rest = tool.partition("__")
+    server, _, name = rest.partition("__")
+    if server.startswith(("plugin_", "claude_ai_")):  # `plugin_PLUGIN_SERVER`, or a connector
+        server = server.split("_", 2)[-1]
+    return [ToolUse("mcp", f"{server} {name}")] if prefix == "mcp" else []
 
 
 def plan_in_file(path: str) -> str:

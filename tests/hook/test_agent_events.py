@@ -160,8 +160,8 @@ def test_a_round_with_nothing_to_deliver_imports_no_router(home):
 
     after_round(home, run("terraform plan"))
     modules, _ = modules_of_hook(payload, "-S")
-    packages = {name.split(".")[1] for name in modules if name.startswith("skill_router.")}
-    assert packages == {"base", "hook", "hosts", "state"} and "re" not in modules
+    assert "skill_router.hook.tool_round" in modules
+    assert modules.isdisjoint(["re", "skill_router.core.settings", "skill_router.core.skills"])
 
 
 def test_gemini_does_not_take_a_subagents_skill_for_the_parents(home):

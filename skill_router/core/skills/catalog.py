@@ -217,6 +217,17 @@ class Catalog(Indexes):
         """What the ranker may choose from. Tasks in `without` carry TASK_MARK."""
         return self._shards({copy for name in without for copy in self.copies(name)})
 
+    def claims(self) -> dict[str, dict[str, int]]:
+        """For each action of an agent's: the rankable skills that it calls for, and how surely."""
+        segments = [segment for state in self._states for segment in state.index.segments]
+        claims: dict[str, dict[str, int]] = {}
+        for segment, excluded in zip(segments, self._excluded(), strict=True):
+            names = segment.roster().names
+            for action, strengths in segment.claims().items():
+                for document in sorted(strengths.keys() - excluded):
+                    claims.setdefault(action, {})[names[document]] = strengths[document]
+        return claims
+
     def name_at(self, shard: int, document: int) -> str:
         """The name behind one of the ranker's hits."""
         segments = [segment for state in self._states for segment in state.index.segments]

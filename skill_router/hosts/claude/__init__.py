@@ -14,6 +14,7 @@ from skill_router.hosts.host import (
     Subagent,
     ToolUse,
     denial,
+    mcp_calls,
     nested_output,
     object_field,
     objects_field,
@@ -281,7 +282,9 @@ def _file_or_command(call: dict[str, Any]) -> list[ToolUse]:
         is_cut = isinstance(limit, int) and limit < _LINES_OF_A_WHOLE_READ
         is_whole = given.get("offset") in (None, 0, 1) and not is_cut
         return [ToolUse("read", path, is_complete=is_whole)]
-    return [ToolUse("edit", path)] if tool in _EDITING_TOOLS and not is_refused else []
+    if tool in _EDITING_TOOLS:
+        return [] if is_refused else [ToolUse("edit", path)]
+    return mcp_calls(text_field(call, "tool_name"))
 
 
 HOST = ClaudeCode()

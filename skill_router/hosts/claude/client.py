@@ -19,7 +19,7 @@ from skill_router.hosts.last_reply import rows_from_the_end
 
 Version = tuple[int, ...]
 _FIRST_WITH_EVENT: dict[str, Version] = {"PostToolBatch": (2, 1, 118)}
-_FILE_AND_SHELL_TOOLS = "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell"
+_ACTING_TOOLS = "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|mcp__.*"
 _NEWEST_TRANSCRIPTS = 5
 _LAST_ROWS = 200
 
@@ -49,7 +49,7 @@ def fit_to_client(settings: dict[str, Any], is_shared: bool) -> dict[str, Any]:
     }
     # The hook then runs after each call, and not once for a round of them.
     [group] = hooks["PostToolUse"]
-    hooks["PostToolUse"] = [{**group, "matcher": f"{group['matcher']}|{_FILE_AND_SHELL_TOOLS}"}]
+    hooks["PostToolUse"] = [{**group, "matcher": f"{group['matcher']}|{_ACTING_TOOLS}"}]
     return {**settings, "hooks": hooks}
 
 

@@ -108,6 +108,8 @@ def _uses(payload: dict[str, Any]) -> list[ToolUse]:
         return [ToolUse("plan", plan_in_file(text_field(payload, "plan_file")))]
     if tool == "bash":
         return [ToolUse("command", text_field(given, "command"), not payload.get("exit_code"))]
+    if payload.get("is_mcp"):  # named as SERVER_TOOL
+        return [ToolUse("mcp", text_field(payload, "tool_name").replace("_", " ", 1))]
     if tool == "read":
         return [ToolUse("read", text_field(given, "filePath"), not payload.get("is_partial"))]
     if tool in ("edit", "write"):

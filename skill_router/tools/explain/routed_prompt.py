@@ -43,7 +43,7 @@ def past_case(trace: Trace) -> RoutedPrompt:
 
 
 def events_after(trace: Trace) -> list[Trace]:
-    """Return the tasks, plans, files and commands that were routed before the next prompt."""
+    """Return the tasks, plans and rounds of tool calls that were routed before the next prompt."""
     if trace.source != "prompt" or not trace.session:
         return []
     prompts = [prompt for prompt in kept_traces() if prompt.session == trace.session]
@@ -54,8 +54,11 @@ def events_after(trace: Trace) -> list[Trace]:
 
 def kept_text(trace: Trace) -> str:
     """Return the text that was routed, shortened and redacted as the trace holds it."""
-    if trace.source == "compaction":
-        raise RouterError(f"{trace.id} is the trace of a compaction, which has no words to route.")
+    if trace.source in ("compaction", "action"):
+        raise RouterError(
+            f"{trace.id} is the trace of an event with no words to route. "
+            "Choose a prompt from: skill-router explain --list"
+        )
     if trace.source in ("file", "command"):
         raise RouterError(
             f"{trace.id} is the trace of a {trace.source}, which only a manifest's 'paths' and "

@@ -9,6 +9,7 @@ from functools import cache
 
 from skill_router.base.failures import ReadFailures
 from skill_router.base.record import Record
+from skill_router.core.evidence.actions.claims import claims_of
 from skill_router.core.evidence.words.build import Entries, bucket_sizes, sorted_group
 from skill_router.core.evidence.words.fields import FieldReader
 from skill_router.core.skills.index.reading import read_entry
@@ -36,6 +37,7 @@ class Batch(Record):
     """The outcome of a ReadingJob."""
 
     skills: list[IndexedSkill]
+    claims: list[dict[str, int]]  # of each skill: the actions that call for it
     unreadable: dict[str, str]
     entries: bytes  # group by group, unsorted
     directory: array[int]
@@ -57,6 +59,7 @@ def field_reader() -> FieldReader:
 def read_batch(job: ReadingJob) -> Batch:
     entries = Entries(field_reader(), job.first_document)
     skills = []
+    claims = []
     with ReadFailures() as failures:
         for wanted in job.skills:
             if time.monotonic() > job.deadline:
@@ -67,9 +70,11 @@ def read_batch(job: ReadingJob) -> Batch:
             entries.add(document)
             is_task = skill.name.startswith(TASK_MARK)
             spellings = () if is_task else other_spellings(skill.name, skill.aliases)
+            claims.append({} if is_task else claims_of(document))
             skills.append(IndexedSkill(skill, spellings, _text_digest(text)))
     return Batch(
         skills=skills,
+        claims=claims,
         unreadable=failures.causes,
         entries=b"".join(entries.groups),
         directory=entries.directory(),

@@ -6,7 +6,7 @@ bytes, and then the offset at which each one ends:
     records   a packed IndexedSkill for each document
     offsets   where each record starts, and where the last one ends
     lookup    each document under its labels, as `base.lookup` files numbers
-    roster    every document's name, stamp and text, for work that concerns them all
+    roster    every document's name, stamp, text and claims, for work that concerns them all
     postings  the ranker's
 """
 
@@ -68,6 +68,7 @@ class Roster(Record):
     stamps: list[int]
     texts: list[str]
     hidden: set[int]  # documents whose own file keeps them from the model
+    claims: bytes  # see `Segment.claims`; packed apart, since little work needs them
 
 
 class _FileReader:
@@ -129,6 +130,10 @@ class Segment:
     def roster(self) -> Roster:
         """Takes time in proportion to the segment, so no ordinary prompt asks for it."""
         return Roster(**_unpacked(self._roster))
+
+    def claims(self) -> dict[str, dict[int, int]]:
+        """For each action of an agent's: the documents that it calls for, and how surely."""
+        return dict(_unpacked(memoryview(self.roster().claims)))
 
 
 def aligned(offset: int) -> int:

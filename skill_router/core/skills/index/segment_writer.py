@@ -34,7 +34,7 @@ _MAX_WORKERS = 4
 
 class SegmentWriter:
     def __init__(self, output: IO[bytes], scratch: IO[bytes], stamps: dict[str, int]) -> None:
-        self.roster = Roster([], [], [], set())
+        self.roster = Roster([], [], [], set(), b"")
         self.unreadable: dict[str, str] = {}
         self._output = output
         self._scratch = scratch
@@ -43,6 +43,7 @@ class SegmentWriter:
         self._offsets = array("Q", [0])
         self._keys = array("Q")
         self._sizes = bytearray()
+        self._claims: dict[str, dict[int, int]] = {}
         self._batches: list[tuple[int, array[int]]] = []  # offset in the scratch file, directory
 
     def write(
@@ -75,13 +76,15 @@ class SegmentWriter:
                 workers.close()
 
     def _add_batch(self, batch: Batch, on_read: Callable[[int], None]) -> None:
-        for indexed in batch.skills:
+        for indexed, claims in zip(batch.skills, batch.claims, strict=True):
             document, name = len(self.roster.names), indexed.skill.name
             self.roster.names.append(name)
             self.roster.stamps.append(self._stamps[name])
             self.roster.texts.append(indexed.text)
             if indexed.skill.hidden:
                 self.roster.hidden.add(document)
+            for action, strength in claims.items():
+                self._claims.setdefault(action, {})[document] = strength
             for label in indexed.labels:
                 self._keys.append(lookup_key(label) | document)
             self._offsets.append(self._offsets[-1] + self._output.write(indexed.packed()))
@@ -94,7 +97,7 @@ class SegmentWriter:
     def _write_lookups(self) -> None:
         self._end_section(self._offsets.tobytes())
         self._end_section(array("Q", sorted(self._keys)).tobytes())
-        self._end_section(cache.pack(vars(self.roster)))
+        self._end_section(cache.pack(vars(self.roster.replace(claims=cache.pack(self._claims)))))
 
     def _write_postings(self, groups: Iterable[tuple[bytes, list[int]]]) -> None:
         """The header comes first in the file, but is known last."""
