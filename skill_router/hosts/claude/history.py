@@ -45,8 +45,7 @@ def _messages(event: Event, path: str, leaf: str = "") -> Iterator[PastMessage] 
     newest = next(rows, None)
     if newest is None or _is_too_old(text_field(newest, "version")):
         return None
-    branch = _branch(chain([newest], rows), leaf or text_field(newest, "uuid"))
-    messages = _answered(branch)
+    messages = _live_rows(chain([newest], rows), leaf or text_field(newest, "uuid"))
     if event.kind == "prompt" and _entry_point() == "cli":
         doubted_from = _possible_rewind(event, text_field(newest, "timestamp"))
         if doubted_from is not None:
@@ -70,33 +69,29 @@ def parent_session(event: Event) -> str:
         return ""
 
 
-def _branch(rows: Iterator[dict[str, Any]], leaf: str) -> Iterator[dict[str, Any]]:
-    """Yield the row `leaf` and its ancestors, back to the start or the last compaction."""
+def _live_rows(rows: Iterator[dict[str, Any]], leaf: str) -> Iterator[dict[str, Any]]:
+    """Yield the row `leaf` and its ancestors, back to the start or the last compaction.
+
+    A prompt that has no answer is left out with all that it brought, since Esc takes it back.
+    """
     wanted: object = leaf
-    turn = None
-    for row in rows:
-        if row.get("uuid") == wanted:
-            yield row
-            wanted = row.get("parentUuid")
-            if not wanted:
-                return
-            turn = None if _is_prompt(row) else row.get("promptId", turn)
-        elif turn and row.get("promptId") == turn:  # results of parallel calls lie off the line
-            yield row
-
-
-def _answered(branch: Iterator[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """Yield the rows that are sure to stay. Esc takes back a prompt that has no answer yet."""
     is_answered = False
-    for row in branch:
-        attachment = object_field(row, "attachment")
-        if row.get("type") == "assistant":
-            is_answered = is_answered or object_field(row, "message").get("model") != "<synthetic>"
-        is_before_turns = attachment.get("hookEvent") == "SessionStart"
+    for row in rows:
+        if row.get("uuid") != wanted:
+            if is_answered:  # within a turn, what tools and their hooks gave may lie off the line
+                yield row
+            continue
         if _is_prompt(row):
             is_answered = False
-        elif is_answered or is_before_turns or attachment.get("type") == "invoked_skills":
+        elif row.get("type") == "assistant":
+            is_answered = is_answered or object_field(row, "message").get("model") != "<synthetic>"
+        attachment = object_field(row, "attachment")
+        is_before_turns = attachment.get("hookEvent") == "SessionStart"
+        if is_answered or is_before_turns or attachment.get("type") == "invoked_skills":
             yield row
+        wanted = row.get("parentUuid")
+        if not wanted:
+            return
 
 
 def _is_prompt(row: dict[str, Any]) -> bool:
