@@ -42,6 +42,7 @@ _WATCHED_TOOLS = ("skill", "view", "exit_plan_mode", *_CHANGING_TOOLS, _MCP_TOOL
 class CopilotCli(Host):
     name = "copilot"
     title = "Copilot CLI"
+    searching_agents = ("explore",)
     skill_tool = "skill"
     prompt_event = "userPromptSubmitted"
     personal_hook_files = '"${COPILOT_HOME:-$HOME/.copilot}/hooks/skill-router.json"'
@@ -58,6 +59,7 @@ class CopilotCli(Host):
             session=parent or session,
             project=text_field(payload, "cwd"),
             text=text_field(payload, "prompt"),
+            agent_type=text_field(payload, "agentType"),
             payload=payload,
         )
         if "prompt" in payload:
@@ -75,8 +77,8 @@ class CopilotCli(Host):
     def format_output(self, event: Event, context: str, message: str) -> list[dict[str, Any]]:
         """Copilot shows the user a line of progress that comes before the answer."""
         lines = [{"type": "progress", "message": message}] if message else []
-        if event.kind == "call":
-            return [*lines, denial(event.text) | {"additionalContext": context}]
+        if event.kind == "call":  # it stores a refusal's reason, but no context beside it
+            return [*lines, denial(f"{event.text}\n\n{context}".strip())]
         return [*lines, {"additionalContext": context}] if context else lines
 
     def last_reply(self, event: Event) -> str:

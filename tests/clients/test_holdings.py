@@ -1,6 +1,8 @@
 """What the agent holds after its history was cut, from the requests of the published clients."""
 
 import json
+import subprocess
+import urllib.request
 
 import pytest
 
@@ -12,6 +14,7 @@ from tests.support.plugins import update_json
 
 pytestmark = pytest.mark.real_client
 ALPHA, BETA, GAMMA = (f"The body of {name}-rules." for name in ("alpha", "beta", "gamma"))
+TASK = "Look for the parser. Use alpha-rules."
 BLOCKER = {"type": "command", "command": "grep -q BLOCKED && echo no >&2 && exit 2; true"}
 
 
@@ -125,3 +128,77 @@ def test_a_blocked_prompt_in_the_other_hosts_that_can_block(home, host):
         with pytest.raises(AssertionError):  # no request is sent
             client.ask("use beta-rules BLOCKED", resume=True)
         assert copies(client.ask("use alpha-rules and beta-rules", resume=True)) == [1, 1, 0]
+
+
+@pytest.mark.parametrize(
+    ("host", "call"),
+    [("codex", ("exec_command", {"cmd": "true"})), ("opencode", ("bash", {"command": "true"}))],
+)
+def test_a_compaction_in_mid_task_in_the_other_hosts(home, host, call):
+    with other_client(host, home) as client:
+        home.cli("setup", "--host", host)
+        client.api.input_tokens = [990_000]
+        client.api.tool_calls[:] = [call] * 3
+        last = client.ask("use alpha-rules")
+
+    assert copies(last) == [1, 0, 0] and "in use before the compaction" in last
+
+
+@pytest.mark.parametrize(
+    ("host", "call"),
+    [
+        ("codex", ("multi_agent_v1.spawn_agent", {"message": TASK, "agent_type": "explorer"})),
+        ("gemini", ("invoke_agent", {"agent_name": "codebase_investigator", "prompt": TASK})),
+        (
+            "copilot",
+            (
+                "task",
+                {
+                    "description": "d",
+                    "prompt": TASK,
+                    "name": "n",
+                    "agent_type": "explore",
+                    "mode": "sync",
+                },
+            ),
+        ),
+        ("opencode", ("task", {"description": "d", "prompt": TASK, "subagent_type": "explore"})),
+    ],
+)
+def test_the_other_hosts_searching_subagents_get_a_pointer(home, host, call):
+    with other_client(host, home) as client:
+        home.cli("setup", "--host", host)
+        client.api.tool_calls[:] = [call]
+        if host == "codex":  # its subagent runs beside the parent, and ends with it
+            client.api.tool_calls += [("exec_command", {"cmd": "sleep 3"})] * 2
+        client.ask("xyzzy")
+
+    requests = map(text_of, client.api.requests)
+    own = next(text for text in requests if TASK in text and "xyzzy" not in text)
+    assert ALPHA not in own and "Load the skill alpha-rules" in own
+
+
+def test_opencodes_undo(home):
+    with other_client("opencode", home) as client:
+        home.cli("setup", "--host", "opencode")
+        command = [client.program, "serve", "--hostname", "127.0.0.1", "--port", "0"]
+        options = {"env": client.env, "cwd": home.project, "stdout": subprocess.PIPE, "text": True}
+        with subprocess.Popen(command, **options) as server:
+
+            def post(path, **body):
+                headers = {"Content-Type": "application/json"}
+                request = urllib.request.Request(url + path, json.dumps(body).encode(), headers)
+                with urllib.request.urlopen(request, timeout=120) as answer:
+                    return json.load(answer)
+
+            try:
+                url = next(line for line in server.stdout if "http://" in line).split()[-1]
+                session = "/session/" + post("/session", title="test")["id"]
+                parts = [{"type": "text", "text": "use alpha-rules"}]
+                first = post(f"{session}/message", parts=parts)["info"]["parentID"]
+                post(f"{session}/revert", messageID=first)
+                post(f"{session}/message", parts=parts)
+            finally:
+                server.kill()
+
+    assert [copies(text_of(request)) for request in client.api.requests] == [[1, 0, 0]] * 2

@@ -124,6 +124,9 @@ def _anthropic(api, request):
 
 def _openai_responses(api, _request):
     response = {"id": f"resp_{len(api.requests)}"}
+    if api.input_tokens:
+        used = api.input_tokens.pop()
+        response["usage"] = {"input_tokens": used, "output_tokens": 0, "total_tokens": used}
     content = [{"type": "output_text", "text": api.reply}]
     item = {"type": "message", "role": "assistant", "content": content}
     if api.tool_calls:
