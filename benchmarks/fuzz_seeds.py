@@ -31,6 +31,7 @@ def payloads():
         ("claude", "PostToolUse", {"tool_name": "ExitPlanMode"}),
         ("claude", "PostToolUse", {"tool_name": "Skill"}),
         ("claude", "PreToolUse", {"tool_name": "Agent"}),
+        ("claude", "PreToolUse", {"tool_name": "Bash"}),
         ("codex", "PostToolUse", {}),
         ("gemini", "BeforeTool", {"tool_name": "invoke_agent"}),
         ("gemini", "AfterTool", {"tool_name": "read_file"}),

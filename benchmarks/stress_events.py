@@ -24,15 +24,15 @@ def payload(home, event, session, fields):
     return json.dumps({**common, **fields}).encode()
 
 
-def send(home, event, session, fields, wrapper=()):
+def send(home, event, session, fields, wrapper=(), *, may_hold=False):
     """Return the seconds that the event's hook took, and the text that an agent gets from it."""
-    command = [*wrapper, *home.hooks[event]]
-    seconds, done = home.timed(command, payload(home, event, session, fields))
+    words = [*wrapper, *home.hooks[event]]
+    seconds, done = home.timed(words, payload(home, event, session, fields))
     assert (done.returncode, done.stderr) == (0, b""), done
     output = json.loads(done.stdout or "{}")
     assert set(output) <= {"systemMessage", "hookSpecificOutput"}, output
     answer = output.get("hookSpecificOutput", {})
-    assert "permissionDecision" not in answer, answer
+    assert answer.get("permissionDecision") in (None, "deny" if may_hold else None), answer
     if "updatedInput" in answer:
         task, changed = fields["tool_input"]["prompt"], answer["updatedInput"]["prompt"]
         assert changed.startswith(task)
@@ -48,14 +48,19 @@ def task(text, call="call"):
     return {"tool_name": "Agent", "tool_input": {"prompt": text}, "tool_use_id": call}
 
 
+def command(line):
+    return {"tool_name": "Bash", "tool_input": {"command": line}}
+
+
 def plan(text):
     return {"tool_name": "ExitPlanMode", "tool_response": {"plan": text}}
 
 
-def watched_library(home, data):
+def watched_library(home, data, *, required=False):
     write_skills(home.skills, data.pool(99))
     probe(home)
-    rules = "skills: {the-probe: {paths: ['**/*.tf'], commands: [terraform]}}"
+    entry = {"paths": ["**/*.tf"], "commands": ["terraform"], "required": required}
+    rules = json.dumps({"skills": {"the-probe": entry}})
     (home.skills / "manifest.yaml").write_text(rules)
     home.run("index")
 
@@ -78,13 +83,29 @@ def busy_conversation(home, data):
     return f"parent once, {to_subagents} of 24 subagents; slowest {max(results)[0]:.2f} s"
 
 
+def required_skill(home, data):
+    watched_library(home, data, required=True)
+
+    def call(session, line="terraform apply"):
+        return send(home, "PreToolUse", session, command(line), may_hold=True)
+
+    with ThreadPoolExecutor(12) as threads:
+        held = sum(TEXT in context for _, context in threads.map(call, ["one"] * 24))
+    assert held == 1, held
+    send(home, "PreToolUse", "one", command("terraform apply"))
+    fillers = ("$(", '"$(a)" ', "sh -c ", "eval ", "-a ", "> a ")
+    times = [call("two", "x " + filler * 300_000 + ">terraform")[0] for filler in fillers]
+    return f"1 of 24 calls was held back; the slowest huge one took {max(times):.2f} s"
+
+
 def huge_events(home, data):
     watched_library(home, data)
     lines = ["terraform " + filler * 300_000 for filler in ("$(", "a;", "'", "<<E\n", "cat a ")]
-    rounds = [[{"tool_name": "Bash", "tool_input": {"command": line}}] for line in lines]
+    rounds = [[command(line)] for line in lines]
     rounds += [ROUND["tool_calls"] * 50_000]
     rounds += [[{"tool_name": "Read", "tool_input": {"file_path": "a/" * 200_000 + "a.tf"}}]]
     events = [("PostToolBatch", {"tool_calls": calls}) for calls in rounds]
+    events += [("PreToolUse", command(line)) for line in lines]
     for text in ("1. Use the-probe.\n" * 300_000, "Use the-probe. " + "ab " * 3_000_000):
         events += [("PostToolUse", plan(text)), ("PreToolUse", task(text))]
     times = [send(home, name, f"s{n}", fields)[0] for n, (name, fields) in enumerate(events)]
@@ -148,7 +169,7 @@ def killed_habits(home, data):
 
 def events_on_a_full_disk(home, data):
     """The state is copied to a small disk, which is then filled, and copied back afterwards."""
-    watched_library(home, data)
+    watched_library(home, data, required=True)
     for number in range(3):
         teach_habit(home, f"s{number}")
     state, disk = home.path / ".local" / "state", home.path / "disk"
@@ -168,11 +189,12 @@ def events_on_a_full_disk(home, data):
     }
     for name, fields in events.items():
         assert TEXT in send(home, name, name, fields, full)[1], name
+    send(home, "PreToolUse", "unheld", command("terraform apply"), full)
     assert stored_uses(home) == 3
-    return "a round, a task and a plan were answered, and the habits stayed whole"
+    return "a round, a task and a plan were answered, no call was held, and the habits stayed whole"
 
 
 EVENT_TRIALS = (
-    *(busy_conversation, huge_events, events_on_a_full_disk, new_worktrees),
+    *(busy_conversation, required_skill, huge_events, events_on_a_full_disk, new_worktrees),
     *(habits_at_once, killed_habits),
 )

@@ -10,6 +10,7 @@ from skill_router.base import bulkjson, textfile
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.terminal import Styled, print_json, say, warn
 from skill_router.cli.options import add_library_options, library_from
+from skill_router.core.pins import with_pins
 from skill_router.core.request import Circumstances
 from skill_router.core.settings import read_settings
 from skill_router.core.skills.library import Library
@@ -72,7 +73,7 @@ def run(args: Namespace) -> int:
     status = 0
     for prompt in _prompts(args):
         before = load_conversation(state) if state else None
-        turn = take_turn(prompt, library, before, circumstances)
+        turn = with_pins(take_turn(prompt, library, before, circumstances), library)
         if state and not save_conversation(state, turn.conversation):
             raise RouterError(f"{state}: cannot be written. Check permissions and disk space.")
         _warn_of(turn, library)

@@ -21,20 +21,17 @@ if TYPE_CHECKING:
 def hold(event: Event, matches: list[Match], library: Library, conversation: Conversation) -> Turn:
     """Return the turn of a call that fits some rules. It has a `refusal` if the call must wait."""
     held = dict(conversation.held)
-    # The agent cannot have read what came with another call of the same round.
-    unread = []
-    for name in dict.fromkeys(match.skill for match in matches):
+    unread = []  # came with another call of this round, so the agent cannot have read them yet
+    recorder = Recorder()
+    reasons = {}
+    for name, match in {match.skill: match for match in matches}.items():
         if held.get(name) and library.host.is_same_round(event, held[name]):
             unread.append(name)
         elif name in held:
             held[name] = ""
-
-    recorder = Recorder()
-    reasons = {}
-    for match in matches:
-        if match.skill not in held and match.skill not in conversation.loaded:
-            recorder.step(match.rule, True, f"{match.skill} is required for {match.pattern}")
-            reasons[match.skill] = f"it is required for {match.subject}"
+        elif name not in conversation.loaded:
+            recorder.step(match.rule, True, f"{name} is required for {match.pattern}")
+            reasons[name] = "this step requires it"
     decision = Decision(
         route_type="skill",
         chosen=tuple(map(Choice, reasons)),
@@ -44,17 +41,20 @@ def hold(event: Event, matches: list[Match], library: Library, conversation: Con
     cause = ", ".join(dict.fromkeys(match.subject for match in matches))
     turn = deliver(decision, cause, library, conversation, recorder)
 
-    sent = [item.name for item in turn.trace.deliveries if item.delivery in ("inline", "reference")]
-    given = [name for name in sent if name in reasons]
-    held |= dict.fromkeys(given, event.call)
-    source = "command" if matches[0].rule == "commands" else "file"
-    turn = turn.replace(trace=turn.trace.replace(source=source))
+    given = [
+        item.name
+        for item in turn.trace.deliveries
+        if item.name in reasons and item.delivery in ("inline", "reference")
+    ]
     if not given:  # a dependency alone is no reason to wait
         turn = Turn(conversation=conversation, trace=turn.trace.replace(deliveries=()))
-    # The end of the round need not bring these again.
-    touched = tuple(dict.fromkeys([*conversation.touched, *given]))
     return turn.replace(
-        conversation=turn.conversation.replace(held=held, touched=touched),
+        conversation=turn.conversation.replace(
+            held=held | dict.fromkeys(given, event.call),
+            # The end of the round need not bring these again.
+            touched=tuple(dict.fromkeys([*conversation.touched, *given])),
+        ),
+        trace=turn.trace.replace(source="command" if matches[0].rule == "commands" else "file"),
         refusal=_refusal(given + unread),
     )
 

@@ -69,7 +69,7 @@ class Event(Record):
     agent: str = ""  # the id of the subagent in which it happened
     child: str = ""
     agent_type: str = ""  # of `child`, or else of `agent`
-    call: str = "call"  # its id, if the host gives one
+    call: str = ""  # its id, if the host gives one
     uses: tuple[ToolUse, ...] = ()
     cwd: str = ""  # where the agent's relative paths start
     payload: dict[str, Any] | None = None  # for the host's own functions

@@ -41,8 +41,11 @@ def test_a_pin_reaches_the_conversation_and_the_subagents_that_work(home, claude
     with claude.session() as session:
         session.send("ok", tools=calls[:1])
         last = session.send("go on", tools=calls[1:])
+        count = len(claude.api.requests)
+        session.send("/compact")
+        assert session.send("ok").count(STYLE) == 1
 
-    requests = [text_of(request["messages"]) for request in claude.api.requests]
+    requests = [text_of(request["messages"]) for request in claude.api.requests[:count]]
     assert [text.count(STYLE) for text in requests] == [1, 1, 1, 1, 0, 1]
     assert "plugh" in requests[1] and "plover" in requests[4] and RULES not in last
 

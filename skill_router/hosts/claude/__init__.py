@@ -89,17 +89,8 @@ class ClaudeCode(Host):
             return with_uses(event, _uses_in_round(payload))
         if name == "PostToolUse":
             return with_uses(event, _skill_or_plan(payload) or _file_or_command(payload))
-        if name == "PreToolUse" and payload.get("tool_name") in _AGENT_TOOLS:
-            given = object_field(payload, "tool_input")
-            return event.replace(
-                kind="task",
-                text=text_field(given, "prompt"),
-                child=text_field(payload, "tool_use_id"),
-                agent_type=text_field(given, "subagent_type") or "general-purpose",
-            )
         if name == "PreToolUse":
-            event = event.replace(call=text_field(payload, "tool_use_id") or event.call)
-            return with_uses(event, _file_or_command(payload), "call")
+            return _before_call(event, payload)
         if name == "SessionStart":
             return session_start(event, payload.get("source"))
         if name == "UserPromptExpansion":
@@ -155,7 +146,7 @@ class ClaudeCode(Host):
         return read_agent(event.agent_type, event.project) or super().subagent(event)
 
     def is_same_round(self, event: Event, other_call: str) -> bool:
-        from skill_router.hosts.claude.rounds import is_same_round
+        from skill_router.hosts.claude.history import is_same_round
 
         return is_same_round(event, other_call)
 
@@ -247,6 +238,19 @@ class ClaudeCode(Host):
 
 def _event_name(payload: dict[str, Any]) -> object:
     return payload.get("hook_event_name", payload.get("hookEventName", "UserPromptSubmit"))
+
+
+def _before_call(event: Event, payload: dict[str, Any]) -> Event | None:
+    call = text_field(payload, "tool_use_id")
+    if payload.get("tool_name") not in _AGENT_TOOLS:
+        return with_uses(event.replace(call=call), _file_or_command(payload), "call")
+    given = object_field(payload, "tool_input")
+    return event.replace(
+        kind="task",
+        text=text_field(given, "prompt"),
+        child=call,
+        agent_type=text_field(given, "subagent_type") or "general-purpose",
+    )
 
 
 def _uses_in_round(payload: dict[str, Any]) -> list[ToolUse]:

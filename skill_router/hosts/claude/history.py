@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 _FIRST_TO_STORE_CONTEXT = [2, 1, 97]
 _REWIND_COMMANDS = ("/rewind", "/checkpoint", "/undo")
 _TYPED_LINES_READ = 300
+_WRITING_DELAY_S = 0.5  # the host writes its rows about ten times a second
+_CALLS_READ = 100
 _SHARE_OF_A_RESEND = 0.6
 
 
@@ -67,6 +69,32 @@ def parent_session(event: Event) -> str:
         return max(transcripts, key=os.path.getmtime).name.removesuffix(".jsonl")
     except (OSError, ValueError):
         return ""
+
+
+def is_same_round(event: Event, other_call: str) -> bool:
+    """Tell whether the model made the event's call and another in one answer. No event says so."""
+    path = event.transcript_path
+    if not path or event.call == other_call:
+        return False
+    if event.agent:
+        path = os.path.join(path.removesuffix(".jsonl"), "subagents", f"agent-{event.agent}.jsonl")
+    deadline = time.monotonic() + _WRITING_DELAY_S
+    while event.call not in (answers := _answers_by_call(path)) and time.monotonic() < deadline:
+        time.sleep(0.03)
+    return event.call in answers and answers[event.call] == answers.get(other_call)
+
+
+def _answers_by_call(path: str) -> dict[str, str]:
+    """Return what identifies the answer in which each of the latest calls was made."""
+    answers: dict[str, str] = {}
+    for row in islice(rows_from_the_end(path, b'"tool_use"'), _CALLS_READ):
+        message = object_field(row, "message")
+        if row.get("type") == "assistant" and (answer := text_field(message, "id")):
+            # A gateway may give all answers one id, so the host's own for the request counts too.
+            answer += f" {row.get('requestRef')}"
+            for block in objects_field(message, "content"):
+                answers.setdefault(text_field(block, "id"), answer)
+    return answers
 
 
 def _live_rows(rows: Iterator[dict[str, Any]], leaf: str) -> Iterator[dict[str, Any]]:

@@ -73,6 +73,8 @@ def _never_routed(wanted: Choice, case: RoutedPrompt) -> WhyNot | None:
         place = f" Its file is {skill.path}" if skill and not skill.plugin_root else ""
         advice = f"No manifest line overrides that.{place}"
         return WhyNot(name, "hidden", f"it is hidden from the model: {cause}", advice)
+    if name in catalog.pinned() and not case.is_past:
+        return WhyNot(name, "delivered", "it is pinned, so every conversation gets it once")
     if gated := gate_of(case.trace):
         reason = f"the prompt is {gate.describe(gated)}, which is not routed"
         return WhyNot(name, "gated", reason, "No manifest line overrides that. Send a request.")
