@@ -39,7 +39,7 @@ def route_task(task: str, library: Library, own: Conversation, parent: Conversat
     # The host runs no slash command in a task, so one must not pass for the user's load.
     turn = take_turn(task.lstrip().lstrip("/"), library, own, circumstances)
     if turn.conversation.question:
-        turn = _deliver_together([turn], task, library, own)
+        turn = _deliver_together([turn], task, "it matches the task", library, own)
     return turn.replace(trace=turn.trace.replace(source="task"))
 
 
@@ -53,7 +53,7 @@ def route_plan(plan: str, library: Library, conversation: Conversation, until: f
         turns.append(turn)
         if time.monotonic() > until:
             break
-    turn = _deliver_together(turns, plan, library, unasked)
+    turn = _deliver_together(turns, plan, "the plan calls for it", library, unasked)
     return turn.replace(
         trace=turn.trace.replace(source="plan"),
         conversation=turn.conversation.replace(question=conversation.question),
@@ -108,7 +108,7 @@ def _line_kind(line: str) -> str:
 
 
 def _deliver_together(
-    turns: list[Turn], text: str, library: Library, conversation: Conversation
+    turns: list[Turn], text: str, why: str, library: Library, conversation: Conversation
 ) -> Turn:
     """Deliver at once what these trial turns chose. A question's options become suggestions."""
     recorder = Recorder()
@@ -128,7 +128,6 @@ def _deliver_together(
         for step in turn.trace.steps if route.route_type != "none" else ():
             if step.decided:
                 recorder.step(step.tier, True, f"part {number}: {step.detail}", step.words)
-    why = "it matches the task" if library.event_kind == "task" else "the plan calls for it"
     decision = Decision(
         route_type=route_type,
         chosen=tuple(dict.fromkeys(chosen)),

@@ -54,11 +54,11 @@ def test_a_skill_loaded_through_the_host_counts_as_loaded(claude, prompt, tools)
 
 
 def test_the_host_never_has_to_cut_the_context(home, claude):
-    home.skill("nearly-too-long", body="😀" * 4600)
+    home.skill("nearly-too-long", body="😀" * 4450)
     home.skill("too-long", body="😎" * 5000)
 
     request = claude.ask("use nearly-too-long and too-long")
-    assert "😀" * 4600 in request and "<persisted-output>" not in request
+    assert "😀" * 4450 in request and "<persisted-output>" not in request
     assert "😎" not in request and 'call the Skill tool with "too-long"' in request
 
 

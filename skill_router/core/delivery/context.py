@@ -95,10 +95,7 @@ def compose(
         entries.append(entry)
     if route.route_type != "clarified" and not asked:
         _drop_reminders(entries)
-    heading = []
-    if sum(entry.delivery != "withheld" for entry in entries) > 1 and route.execution_order:
-        order = " -> ".join(markup.attribute(name) for name in route.execution_order)
-        heading.append(f"Order: {shorten(order, _MAX_ORDER_LINE)}")
+    heading = _order_line(route, entries)
 
     for skill in selection.suggested:
         entry = _Entry(skill, "suggested", selection.reasons.get(skill.name, ""), library)
@@ -197,6 +194,14 @@ def _prepare_suggestion(
     # The ranked tier has its own rule for suggesting a skill again.
     elif name in conversation.offered and route.route_type != "ranked":
         entry.withhold("already offered in this conversation")
+
+
+def _order_line(route: Route, entries: list[_Entry]) -> list[str]:
+    """Return the line that puts dependencies first, or none for a lone skill."""
+    if sum(entry.delivery != "withheld" for entry in entries) < 2:
+        return []
+    order = " -> ".join(markup.attribute(name) for name in route.execution_order)
+    return [f"Order: {shorten(order, _MAX_ORDER_LINE)}"]
 
 
 def _drop_reminders(entries: list[_Entry]) -> None:

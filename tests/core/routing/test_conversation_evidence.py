@@ -105,7 +105,7 @@ def test_a_skill_that_is_edited_after_the_host_loaded_it_comes_again(home):
 
 
 def test_a_suggestion_that_was_passed_over_returns_only_when_plainly_needed(home, moments):
-    home.skill("sherlock", SKILLS["sherlock"], front="allowed-tools: Bash\n")
+    home.skill("sherlock", SKILLS["sherlock"], front="effort: high\n")
     said = [offered(home, TRACEBACK, "Done.") for _ in range(4)]
     assert said[0] == ["sherlock"] and said[1:] == [[], [], []]
     assert offered(home, "debug this failing test and find the root cause", "Done.") == ["sherlock"]
