@@ -76,14 +76,12 @@ def run(args: Namespace) -> int:
         scope = "yet" if args.project is None else "in this project"
         scope = "in that time" if args.days else scope
         say(f"No prompt has been recorded {scope}. To check the hook: skill-router doctor")
+        _show_library(stats, most)
         return 0
     _show_routes(stats, most)
     _show_uptake(stats["uptake"], most)
     _show_use(stats["use"])
-    _show_cost(stats, most)
-    if overlaps := stats["overlaps"]:
-        lines = [f"{' and '.join(row['skills'])} {row['reason']}" for row in overlaps]
-        _show_lines("Versions and rivals", lines, most)
+    _show_library(stats, most)
     _show_llm(stats)
     _show_deadlines(deadlines)
     _show_misses(stats)
@@ -141,7 +139,7 @@ def _show_use(use: Facts) -> None:
     _show_lines("Skills used", lines, None)
 
 
-def _show_cost(stats: Facts, most: int | None) -> None:
+def _show_library(stats: Facts, most: int | None) -> None:
     context = stats["context"]
     threads = counted(context["conversations"], "conversation")
     threads += f" and {counted(context['subagents'], 'subagent')}"
@@ -158,6 +156,8 @@ def _show_cost(stats: Facts, most: int | None) -> None:
         if row["disable"]
     ]
     _show_lines("Plugins with no use on record", lines, most)
+    lines = [f"{' and '.join(row['skills'])} {row['reason']}" for row in stats["overlaps"]]
+    _show_lines("Versions and rivals", lines, most)
 
 
 def _show_lines(title: str, lines: list[str], most: int | None) -> None:

@@ -12,6 +12,7 @@ from skill_router.hosts.claude.listing_budget import (
     BUDGET_VARIABLE,
     CONTEXTS,
     CUT,
+    DEFAULTS,
     FRACTION,
     HostListing,
 )
@@ -33,14 +34,15 @@ class ListingChoice(Record):
 def listing_choices(listing: HostListing) -> list[ListingChoice]:
     """Return the listing as it is, and then each choice that would change it."""
     options: dict[str, dict[str, float]] = {"as it is": {}}
-    options[LEAN_COMMAND] = listing.lean_settings()
-    if listing.size().undescribed or listing.size(context="200K").undescribed:
+    # `--lean` first undoes the way that it took last time.
+    options[LEAN_COMMAND] = (DEFAULTS if listing.is_lean() else {}) | listing.lean_settings()
+    context = "1M" if listing.size().undescribed else "200K"
+    if listing.size(context=context).undescribed:
         for cut in _CUTS:
-            if cut < listing.settings[CUT] and not listing.size({CUT: cut}).undescribed:
+            if cut < listing.settings[CUT] and not listing.size({CUT: cut}, context).undescribed:
                 options[f"set {CUT} to {cut}"] = {CUT: cut}
                 break
         if not listing.fixed_budget:
-            context = "1M" if listing.size().undescribed else "200K"
             needed = listing.size({FRACTION: math.inf}).characters / CONTEXTS[context]
             fraction = math.ceil(needed * 200) / 200
             options[f"raise {FRACTION} to {fraction}"] = {FRACTION: fraction}

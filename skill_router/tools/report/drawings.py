@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from datetime import date, timedelta
+from itertools import pairwise
 from statistics import fmean
 from typing import Any
 
@@ -17,7 +18,7 @@ _BOX_WIDTH = 210
 _COLUMN_WIDTH = 290
 _ROW_HEIGHT = 40
 
-_Node = tuple[str, str]  # "task" or "skill", and the name
+_Node = tuple[str, str]  # "task", "skill" or "lane N", and the name
 
 
 class Timeline(Record):
@@ -34,7 +35,7 @@ class Box(Record):
 
 class Graph(Record):
     boxes: list[Box]
-    edges: list[tuple[int, int]]  # positions in `boxes`
+    edges: list[list[int]]  # positions in `boxes`: the start, the lanes that it runs in, the end
     left_out: int  # edges
     box_width: int = _BOX_WIDTH
 
@@ -69,24 +70,50 @@ def draw_graph(skills: list[dict[str, Any]], tasks: dict[str, list[str]]) -> Gra
         edges += [(("skill", row["name"]), ("skill", name)) for name in row["depends_on"]]
     drawn = edges[:_MAX_EDGES]
     boxes: dict[_Node, Box] = {}
+    paths: list[list[_Node]] = []
     top = 0
     for cluster in _clusters(drawn):
         columns = _columns(cluster, drawn)
-        height = max(map(len, columns)) * _ROW_HEIGHT
-        for number, column in enumerate(columns):
-            # Each stands level with those that need it, so that fewer lines cross.
-            levels = {}
-            for node in column:
-                placed = [boxes[start].y for start, end in drawn if end == node and start in boxes]
-                levels[node] = fmean(placed or [top + height])
-            spacing = height / len(column)
-            for place, (kind, name) in enumerate(sorted(column, key=levels.__getitem__)):
-                y = top + round((place + 0.5) * spacing)
-                boxes[kind, name] = Box(kind, name, number * _COLUMN_WIDTH, y)
-        top += height + _ROW_HEIGHT // 2
+        paths += [_path(start, end, columns) for start, end in drawn if start in cluster]
+        boxes |= _place(columns, paths, top)
+        top += max(map(len, columns)) * _ROW_HEIGHT + _ROW_HEIGHT // 2
     positions = {node: position for position, node in enumerate(boxes)}
-    lines = [(positions[start], positions[end]) for start, end in drawn]
+    lines = [[positions[node] for node in path] for path in paths]
     return Graph(list(boxes.values()), lines, len(edges) - len(drawn))
+
+
+def _path(start: _Node, end: _Node, columns: list[list[_Node]]) -> list[_Node]:
+    """Return an edge's way, and add a lane for it to each column that it crosses.
+
+    Without one it would run behind a box, and seem to start there.
+    """
+    numbers = {node: number for number, column in enumerate(columns) for node in column}
+    path = [start]
+    for number in range(numbers[start] + 1, numbers[end]):
+        path.append((f"lane {number}", end[1]))
+        if path[-1] not in numbers:
+            columns[number].append(path[-1])
+    return [*path, end]
+
+
+def _place(columns: list[list[_Node]], paths: list[list[_Node]], top: int) -> dict[_Node, Box]:
+    """Return the boxes, each about level with those that lead to it, so that few lines cross."""
+    sources: dict[_Node, list[_Node]] = {}
+    for path in paths:
+        for start, end in pairwise(path):
+            sources.setdefault(end, []).append(start)
+    height = max(map(len, columns)) * _ROW_HEIGHT
+    boxes: dict[_Node, Box] = {}
+
+    def level(node: _Node) -> tuple[float, bool]:
+        levels = [boxes[start].y for start in sources.get(node, ()) if start in boxes]
+        return fmean(levels or [0]), node[0] != "task"
+
+    for number, column in enumerate(columns):
+        for place, (kind, name) in enumerate(sorted(column, key=level)):
+            y = top + round((place + 0.5) * height / len(column))
+            boxes[kind, name] = Box(kind, name, number * _COLUMN_WIDTH, y)
+    return boxes
 
 
 def _clusters(edges: list[tuple[_Node, _Node]]) -> list[set[_Node]]:

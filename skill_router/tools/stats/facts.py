@@ -18,6 +18,7 @@ from skill_router.tools.corrections.commands import command_line
 from skill_router.tools.doctor.host_listing import LEAN_COMMAND, listing_choices
 from skill_router.tools.stats.summary import summarise
 from skill_router.tools.stats.uptake import (
+    MIN_FOR_A_SHARE,
     UseCounts,
     is_in_project,
     share_text,
@@ -151,9 +152,9 @@ def _things_to_mend(facts: Facts, host: str) -> Iterator[Headline]:
             "Library", "No skills are installed", text, command_line("add", "starter", host=host)
         )
     if not facts["prompts"]:
-        text = "Use and uptake appear once the hook has seen some. Check that it runs."
+        text = "Check that the hook runs."
         yield Headline("Install", "No prompt is on record", text, command_line("doctor", host=host))
-    elif unused:
+    elif unused and facts["prompts"] >= MIN_FOR_A_SHARE:
         row = unused[0]
         prompts = counted(facts["use"]["now"]["prompts"], "prompt")
         text = f"In {prompts}, none of its {counted(row['skills'], 'skill')} was used."
@@ -163,7 +164,7 @@ def _things_to_mend(facts: Facts, host: str) -> Iterator[Headline]:
             "Dead weight", f"The plugin {row['name']} is never used", text, row["disable"]
         )
     if listing := facts["context"]["listing"]:
-        yield from _lean_saving(listing)
+        yield from _of_listing(listing)
     for row in facts["uptake"]["ignored"][:1]:
         text = f"The agent was pointed to it {row['offered']:,} times, and never loaded it."
         yield Headline("Noise", f"{row['skill']} is always ignored", text, row["command"])
@@ -193,12 +194,20 @@ def _things_to_know(facts: Facts, host: str) -> Iterator[Headline]:
         title = f"{used:,} of {counted(skills, 'skill')} used"
         text = "A skill is easier to find if its description says when to use it. Check yours."
         yield Headline("Library", title, text, command_line("validate", host=host) + " --strict")
+    if added := facts["context"]["router"]:
+        text = f"That is over {counted(facts['context']['conversations'], 'conversation')}."
+        title = f"The router added {added:,} characters"
+        yield Headline("Cost", title, text, "skill-router explain --list")
+    elif facts["prompts"]:
+        text = "See why the last prompt got none."
+        yield Headline("Use", "No prompt has had a skill", text, "skill-router explain --last")
     title = f"{counted(facts['use']['now']['used'], 'use')} of a skill on record"
     text = "Search the public catalogues for skills that fit your work."
     yield Headline("Use", title, text, "skill-router find TOPIC")
 
 
-def _lean_saving(listing: Facts) -> Iterator[Headline]:
+def _of_listing(listing: Facts) -> Iterator[Headline]:
+    """Yield what `--lean` would save or, if that is little, what the listing leaves out."""
     now = listing["choices"][0]
     for choice in listing["choices"]:
         saved = now["characters"] - choice["characters"]
@@ -210,3 +219,8 @@ def _lean_saving(listing: Facts) -> Iterator[Headline]:
                 f" A lean one saves {saved:,} characters, and describes {kept}."
             )
             yield Headline("Cost", title, text, LEAN_COMMAND)
+            return
+    if listing["undescribed"] and not listing["is_lean"]:
+        title = f"The host lists {counted(len(listing['undescribed']), 'skill')} by name only"
+        text = f"Its listing is full at {now['characters']:,} characters. See each way out."
+        yield Headline("Cost", title, text, "skill-router doctor")

@@ -17,7 +17,7 @@ from skill_router.core.text.words import content_stems
 MIN_OVERLAP = 0.75  # shared words, out of all the words of the two
 _MAX_COMPARED_PER_WORD = 50
 _MAX_NAMED = 8
-_VERSION_SUFFIX = re.compile(r"-(?:v\d[-\d]*|old|copy(?:-\d+)?|legacy|backup|bak)$")
+_VERSION_SUFFIX = re.compile(r"-(?:v\d[-\d]*|old|legacy|bak)$")
 
 
 class Overlap(Record):

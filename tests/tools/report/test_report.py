@@ -46,8 +46,11 @@ def test_the_page_the_terminal_and_json_share_their_facts(home, library):
     assert (rows["kafka"]["arrival"], rows["kafka"]["offered"]) == ("pointer", 1)
     assert (rows["base"]["arrival"], rows["base"]["muted"]) == ("body", True)
     command = "claude plugin disable idle@skills-dir"
-    assert found["findings"][0]["command"] == command
+    assert command not in str(found["findings"])  # one prompt says too little
     assert command in report(home) and command in home.cli("stats").stdout
+    log = home.state / "log.jsonl"
+    write(log, log.read_text() * 20)
+    assert facts(home)["findings"][0]["command"] == command
 
 
 def test_it_quotes_a_prompt_only_when_asked(home, library):
