@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from skill_router.base.errors import Problem
+    from skill_router.core.request import Relay
     from skill_router.core.settings import Settings
     from skill_router.core.skills.model import Layout
     from skill_router.core.skills.project.profile import Project
@@ -52,6 +53,7 @@ class Job(Record):
     folders: list[str]  # that hold nested skills
     work: RoundWork | None  # of a round of tool calls
     profile: Project | None  # if it was at hand
+    relay: Relay | None = None
 
 
 def answer(event: Event, job: Job, write: Callable[[str], None]) -> None:
@@ -59,8 +61,7 @@ def answer(event: Event, job: Job, write: Callable[[str], None]) -> None:
     parent_agent = event.agent
     if event.kind == "task":  # answered for the subagent that it starts, out of that one's record
         event = event.replace(agent=event.child)
-    if event.kind != "prompt":  # no tool call waits for a model, nor is an agent's text sent to one
-        job = job.replace(settings=job.settings.replace(llm_mode="off"))
+    job = _with_models(event, job)
     watchdog = job.watchdog
     watchdog.deadline += _time_for_models(job.settings)
 
@@ -77,6 +78,7 @@ def answer(event: Event, job: Job, write: Callable[[str], None]) -> None:
             after, turn = _settle_call(turn, after, path if has_record and not lock.busy else "")
         if turn:
             _speak(event, job, turn, write)
+            _start_shadow(event, library, after, turn)
             after = turn.conversation
         after = upkeep.learn(event, library, after)
         after = after.replace(checked=upkeep.finish_index(event, library, after.checked))
@@ -92,6 +94,18 @@ def answer(event: Event, job: Job, write: Callable[[str], None]) -> None:
         upkeep.log_turn(event, library, turn, watchdog.started)
     if not event.agent and (event.kind == "start" or not before.checked):
         upkeep.prepare_conversation(event, library, job.folders, watchdog.waiting_ends)
+
+
+def _with_models(event: Event, job: Job) -> Job:
+    """Return the job with the models that its event may ask."""
+    settings = job.settings
+    if event.kind != "prompt":  # no tool call waits for a model, nor is an agent's text sent to one
+        return job.replace(settings=settings.replace(llm_mode="off"))
+    if settings.provider != "host" or settings.llm_mode == "off":
+        return job
+    from skill_router.hook.relay import relay_for
+
+    return job.replace(relay=relay_for(job.host, event))
 
 
 def _time_for_models(settings: Settings) -> float:
@@ -183,6 +197,8 @@ def _route_on_what_is_held(
     # A subagent's history is never cut, and a compaction has just left it empty.
     if turn is None or event.agent or event.kind == "task" or event.cause:
         return turn
+    if turn.trace.llm_calls and job.relay is None:  # there is no time to ask again
+        return turn
     shown = [item.name for item in turn.trace.deliveries]
     unrecorded = [name for name in shown if conversation.may_hold_unrecorded(name)]
     if not unrecorded and _skills_concerned(turn, job, library).isdisjoint(conversation.given):
@@ -215,7 +231,8 @@ def _route(
 ) -> Turn | None:
     """Return the event's turn, or None if it gives nothing to route."""
     if event.kind == "prompt":
-        return _route_prompt(event, job, library, conversation)
+        circumstances = circumstances_of(event, job.host).replace(relay=job.relay)
+        return take_turn(event.text, library, conversation, circumstances)
     if event.kind == "task":
         from skill_router.hook.agent_text import route_task
 
@@ -240,21 +257,16 @@ def _route(
     return None
 
 
-def _route_prompt(event: Event, job: Job, library: Library, conversation: Conversation) -> Turn:
-    settings = job.settings
-    circumstances = circumstances_of(event, job.host)
-    if settings.provider == "host" and settings.llm_mode != "off":
-        from skill_router.hook.relay import relay_for
-
-        circumstances = circumstances.replace(relay=relay_for(job.host, event))
-    turn = take_turn(event.text, library, conversation, circumstances)
-    is_request = any(step.tier == "names" for step in turn.trace.steps)
-    if settings.llm_mode == "shadow" and settings.provider != "host" and is_request:
+def _start_shadow(event: Event, library: Library, before: Conversation, turn: Turn) -> None:
+    """In `shadow`, have a request put to the planner. For the provider `host` the mod does that."""
+    if library.settings.llm_mode != "shadow" or library.settings.provider == "host":
+        return
+    if any(step.tier == "names" for step in turn.trace.steps):
         from skill_router.hook import background
 
-        shadow = background.shadow_job(event.text, library, conversation, circumstances)
+        circumstances = circumstances_of(event, library.host)
+        shadow = background.shadow_job(event.text, library, before, circumstances)
         background.start_shadow(shadow, turn.trace.id)
-    return turn
 
 
 def _settle_call(

@@ -17,7 +17,7 @@ from skill_router.core.settings import Settings, read_settings
 from skill_router.core.state import session_files
 from skill_router.core.state.conversation import load_conversation, new_conversation
 from skill_router.core.turn import take_turn
-from skill_router.hook import background, dispatch, events, relay
+from skill_router.hook import background, dispatch, events, holdings, relay
 from skill_router.hosts import load_host
 
 TYPE_CHECKING = False
@@ -77,6 +77,8 @@ def _question(
     conversation = load_conversation(session_files.conversation_path(host.name, event.session))
     job = events.Job(host, settings, [], watchdog, folders, None, profile)
     library = events.open_library(event, job, conversation)
+    if conversation.given:
+        conversation = holdings.confirm(event, library, conversation)
     circumstances = events.circumstances_of(event, host)
     stopping = circumstances.replace(relay=Relay(_stop_to_ask))
     try:

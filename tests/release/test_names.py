@@ -83,7 +83,8 @@ def test_python_names_and_signatures(versions):
 
 def test_settings_keep_their_defaults_and_choices(versions):
     released, today = versions
-    assert released["settings"].items() <= today["settings"].items()
+    changed = {"max_candidates": 0}  # as the changelog says
+    assert (released["settings"] | changed).items() <= today["settings"].items()
     for name, choices in released["choices"].items():
         assert set(choices) <= set(today["choices"][name])
 
