@@ -24,11 +24,11 @@ from skill_router.core.skills.library import open_library
 from skill_router.core.skills.manifest import read_manifest
 from skill_router.core.skills.skill_file import parse_skill
 from skill_router.core.state.conversation import (
+    Question,
     load_conversation,
     new_conversation,
     save_conversation,
 )
-from skill_router.core.state.question import Question
 from skill_router.core.state.session_files import read_names
 from skill_router.core.turn import take_turn
 from skill_router.hook.agent_text import route_plan, route_task

@@ -1,4 +1,5 @@
 import ast
+import re
 from collections import Counter
 from graphlib import TopologicalSorter
 
@@ -30,6 +31,15 @@ def test_what_a_prompt_runs_never_imports_what_a_person_runs():
     from_core = {pair for pair in imports if pair[0].startswith("core.")}
     assert from_core
     assert {pair for pair in from_core if pair[1].startswith(("tools", "cli"))} == set()
+
+
+def test_only_hosts_name_a_hosts_variables():
+    """A skill's `${...}` placeholders are part of the skill's format, whichever host reads it."""
+    variable = re.compile(r"(?<!\{)\b(?:CLAUDE|CODEX|GEMINI_CLI|COPILOT|OPENCODE)_[A-Z]")
+    for module, tree in TREES.items():
+        constants = (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+        named = [text for text in constants if isinstance(text, str) and variable.search(text)]
+        assert module.startswith("hosts") or not named, module
 
 
 def test_no_modules_import_each_other_even_inside_a_package():

@@ -103,6 +103,7 @@ def run(args: Namespace) -> int:
 
 
 def _run_history(args: Namespace) -> int:
+    from skill_router.hosts.claude.paths import HOME_VARIABLE
     from skill_router.hosts.claude.transcript_files import find_transcripts, transcripts_dir
     from skill_router.tools.eval import history as scoring
     from skill_router.tools.learn import report
@@ -116,7 +117,7 @@ def _run_history(args: Namespace) -> int:
     if not transcripts:
         raise RouterError(
             f"{transcripts_dir()}: holds no past conversations, so nothing can be measured. "
-            "If Claude Code keeps them elsewhere, set CLAUDE_CONFIG_DIR."
+            f"If Claude Code keeps them elsewhere, set {HOME_VARIABLE}."
         )
     library = library_from(args)
     settings = library.settings.replace(

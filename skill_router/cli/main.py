@@ -94,7 +94,7 @@ def build_parser(wanted: list[str]) -> ArgumentParser:
 def _run_guarded(args: object) -> int:
     from skill_router.base.errors import RouterError, UsageError
     from skill_router.base.terminal import Styled, warn
-    from skill_router.core.state import crash
+    from skill_router.core.state import log
 
     try:
         status: int = vars(args)["run"](args)
@@ -115,7 +115,7 @@ def _run_guarded(args: object) -> int:
         warn(Styled("skill-router: ", "red"), f"{place}{error.strerror or error}. {remedy}")
         return 1
     except Exception as error:
-        path = crash.record(error)
+        path = log.record_crash(error)
         where = f" The traceback is in {path}." if path else ""
         warn(Styled("skill-router: ", "red"), f"unexpected {type(error).__name__}.{where}")
         return 1

@@ -20,9 +20,9 @@ from skill_router.core.state.conversation import (
     LOADED_BY_HOST,
     Conversation,
     LastPrompt,
+    Question,
     new_conversation,
 )
-from skill_router.core.state.question import Question
 from skill_router.core.text import gate
 from skill_router.core.text.reading import Prompt, read_prompt
 from skill_router.core.text.secrets import without_secrets

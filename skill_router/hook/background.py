@@ -130,9 +130,9 @@ def run_detached(job: dict[str, Any]) -> None:
         prune_cache()
         _record_pruning()
     except Exception as error:
-        from skill_router.core.state import crash
+        from skill_router.core.state import log
 
-        crash.record(error, with_message=False)
+        log.record_crash(error, with_message=False)
 
 
 def _indexed_library(job: dict[str, Any]) -> Library:

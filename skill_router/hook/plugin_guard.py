@@ -6,7 +6,7 @@ import os
 
 from skill_router.base import files
 from skill_router.hosts import start_folder
-from skill_router.hosts.claude.paths import claude_dir
+from skill_router.hosts.claude.paths import PLUGIN_DATA_VARIABLE, claude_dir
 
 _TEAMS_COMMAND = b"\"grep -qs -e '-X skill-router ' "
 
@@ -25,7 +25,7 @@ def is_redundant() -> bool:
             return False
         # A team's command runs the plugin's environment itself if it finds no other.
         found_at = os.path.join(claude_dir(), "plugins", "data", "skill-router-")
-        is_found = os.environ.get("CLAUDE_PLUGIN_DATA", "").startswith(found_at)
+        is_found = os.environ.get(PLUGIN_DATA_VARIABLE, "").startswith(found_at)
         if is_found and _TEAMS_COMMAND in shared:
             return True
 

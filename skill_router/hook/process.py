@@ -81,8 +81,8 @@ def _miss_deadline_unread(host_name: str) -> None:
 
 def _record(error: BaseException) -> None:
     try:
-        from skill_router.core.state import crash
+        from skill_router.core.state import log
 
-        crash.record(error, with_message=False)
+        log.record_crash(error, with_message=False)
     except BaseException:
         pass

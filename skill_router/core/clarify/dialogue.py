@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
-from skill_router.core.clarify.reply import read_reply
+from skill_router.core.clarify.reply import Verdict, read_reply
 from skill_router.core.decision import Decision, Recorder
 from skill_router.core.local import route_locally
 from skill_router.core.request import Request
 from skill_router.core.skills.catalog import Catalog, is_available
 from skill_router.core.skills.model import Choice
-from skill_router.core.state.question import MAX_ATTEMPTS, Question, Verdict
+from skill_router.core.state.conversation import Question
 from skill_router.core.text.reply_words import has_cue, points_at_an_option
+
+MAX_ATTEMPTS = 3
 
 
 def hear_reply(request: Request, question: Question) -> tuple[Decision | None, Question | None]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from difflib import SequenceMatcher
 
-from skill_router.core.state.question import Question, Verdict
+from skill_router.base.record import Record
+from skill_router.core.state.conversation import Question
 from skill_router.core.text import reply_words as phrases
 from skill_router.core.text.english import NEGATIONS
 from skill_router.core.text.negation import is_negated, is_unwanted
@@ -16,6 +17,14 @@ _MAX_CHOOSING_WORDS = 60
 
 # An option's index, and where in the reply's words it is referred to.
 _Reference = tuple[int, int]
+
+
+class Verdict(Record):
+    # "select" or "confirm" the option at `index`; "dismiss" the question; "reroute" the reply as
+    # a new request; "describe" the options; or "unclear"
+    action: str
+    why: str
+    index: int = 0
 
 
 def read_reply(reply: Prompt, question: Question, descriptions: list[str]) -> Verdict | None:

@@ -10,7 +10,6 @@ from skill_router.base.locks import Lock
 from skill_router.base.record import Record
 from skill_router.base.sweeps import begin_sweep
 from skill_router.core.skills.model import Choice
-from skill_router.core.state.question import Question
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,10 +20,27 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1
 LOADED_BY_HOST = "host"
+QUESTION_LIFETIME_S = 600
 KEPT_FOR_S = 14 * 24 * 3600
 _MAX_KEPT = 2000
 _PRUNE_EVERY_S = 3600
 _MOST_COUNTED = 1_000_000  # a damaged number must still fit in a float
+
+
+class Question(Record):
+    options: tuple[Choice, ...]
+    asked_at: float
+    attempts: int = 0  # unclear replies so far
+    confirming: int | None = None  # the option that a "yes" would pick
+    refused: tuple[str, ...] = ()  # what the request turned down still holds for the answer
+    vetoed: tuple[str, ...] = ()
+
+    def is_open(self, now: float) -> bool:
+        return abs(now - self.asked_at) < QUESTION_LIFETIME_S
+
+    @property
+    def shown(self) -> tuple[Choice, ...]:
+        return self.options if self.confirming is None else (self.options[self.confirming],)
 
 
 class LastPrompt(Record):

@@ -1,4 +1,4 @@
-"""Append to the local log. Never fails: a prompt matters more than its record.
+"""Append to the local log, and keep the last crash. Never fails: a prompt matters more.
 
 The log is JSON Lines, and every line has `version`, `time` and `event`.
 """
@@ -8,8 +8,10 @@ from __future__ import annotations
 import os
 import time
 
+from skill_router import __version__
 from skill_router.base import files, places, quickjson
 from skill_router.base.locks import Lock
+from skill_router.base.redact import redact
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -50,3 +52,24 @@ def missed_deadline(
     """An event of this `kind` ran out of time, or was answered without the `late` folders."""
     where = {"host": host, "session": session[:200], "project": project}
     log_event({"event": MISSED_DEADLINE, "kind": kind, **where, "late": late})
+
+
+def crash_file() -> str:
+    return os.path.join(places.state_dir(), "last-error.txt")
+
+
+def record_crash(error: BaseException, *, with_message: bool = True) -> str:
+    """Keep a failure's traceback for `doctor`. Return its path, or "" if it cannot be written.
+
+    The hook leaves the exception's message out, since that can quote the prompt.
+    """
+    import traceback
+
+    frames = "".join(traceback.format_tb(error.__traceback__))
+    message = f": {redact(str(error)[:2000])}" if with_message else ""
+    text = f"skill-router {__version__}\n{frames}{type(error).__name__}{message}\n"
+    try:
+        files.write_private(crash_file(), text.encode("utf-8", "backslashreplace"))
+    except OSError:
+        return ""
+    return crash_file()

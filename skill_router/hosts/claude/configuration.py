@@ -7,6 +7,7 @@ import sys
 
 from skill_router.base import files, places
 from skill_router.base.record import Record
+from skill_router.base.truth import truth_of
 from skill_router.core.skills.model import ClosedFiles, matches
 from skill_router.hosts.claude.paths import claude_dir
 from skill_router.hosts.host import object_field, texts_field
@@ -18,6 +19,13 @@ if TYPE_CHECKING:
 _MANAGED_DIRS = {
     "darwin": "/Library/Application Support/ClaudeCode",
     "win32": r"C:\Program Files\ClaudeCode",
+}
+# Its switches for the clouds that have their own logins and their own names for models.
+_CLOUDS = {
+    "CLAUDE_CODE_USE_BEDROCK": "Amazon Bedrock",
+    "CLAUDE_CODE_USE_VERTEX": "Google Vertex AI",
+    "CLAUDE_CODE_USE_FOUNDRY": "Microsoft Foundry",
+    "CLAUDE_CODE_USE_MANTLE": "Amazon Bedrock's Mantle",
 }
 
 
@@ -188,3 +196,11 @@ def _denied_pattern(rule: str) -> str:
     if content.endswith((":*", " *")):  # a plain prefix: Skill(a:*) denies "ab" as well as "a:b"
         return content[:-2] + "*"
     return "" if "*" in content else content
+
+
+def cloud_in_use() -> str:
+    """Return the name of the cloud through which the client reaches its models, or ""."""
+    for variable, name in _CLOUDS.items():
+        if truth_of(os.environ.get(variable, "").strip()):
+            return name
+    return ""

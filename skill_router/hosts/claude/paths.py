@@ -6,9 +6,13 @@ import os
 
 from skill_router.base.places import home
 
+HOME_VARIABLE = "CLAUDE_CONFIG_DIR"
+PLUGIN_DATA_VARIABLE = "CLAUDE_PLUGIN_DATA"  # a plugin's hooks and commands get its folder in this
+HOME_IN_SHELL = "${CLAUDE_CONFIG_DIR:-$HOME/.claude}"
+
 
 def claude_dir() -> str:
-    moved = os.environ.get("CLAUDE_CONFIG_DIR")
+    moved = os.environ.get(HOME_VARIABLE)
     return os.path.abspath(os.path.expanduser(moved)) if moved else os.path.join(home(), ".claude")
 
 

@@ -6,13 +6,17 @@ import json
 import re
 from collections.abc import Callable, Iterator
 from datetime import datetime
+from itertools import islice
 from typing import Any
 
+from skill_router.base.record import Record
+from skill_router.hosts.claude.transcript_files import TranscriptFile
 from skill_router.hosts.host import object_field, text_field
 
 Row = dict[str, Any]
 MAX_ROW_BYTES = 16 << 20  # room for a prompt with a few pasted images
 _CHUNK_BYTES = 1 << 20
+_OPENING_ROWS = 20
 _HEAD_BYTES = 2000
 _LATEST_TIME = 1 << 35
 # Most of a transcript is snapshots of requests, which are not worth parsing.
@@ -21,6 +25,30 @@ _WANTED = re.compile(
     rb'|worktree-state)"'
 )
 _USERS = re.compile(rb'"type": ?"user"')
+
+
+class PastConversation(Record):
+    file: TranscriptFile
+    folder: str  # where the host was started
+    main_folder: str  # if that was a worktree that the host made
+    began: float  # when its first message was sent, which a fork inherits
+    created: float
+
+
+def read_opening(file: TranscriptFile) -> PastConversation:
+    """Return where and when a conversation began. Raises OSError."""
+    folder = ""
+    main_folder = ""
+    began = 0.0
+    for row in islice(read_rows(file.path), _OPENING_ROWS):
+        worktree = object_field(row, "worktreeSession")
+        main_folder = main_folder or text_field(worktree, "originalCwd")
+        began = began or time_of(row)
+        if folder := text_field(row, "cwd"):
+            break
+    return PastConversation(
+        file, folder, main_folder, began or file.modified, created_at(file.path)
+    )
 
 
 def read_rows(path: str, on_read: Callable[[int], None] | None = None) -> Iterator[Row]:

@@ -6,8 +6,8 @@ import os
 from urllib.parse import urlsplit
 
 from skill_router.base.record import Record
-from skill_router.base.truth import truth_of
 from skill_router.core.settings import PREFIX, Settings, secret
+from skill_router.hosts.claude.configuration import cloud_in_use
 
 _MODEL_SETTINGS = {
     "planner": "model",
@@ -21,13 +21,6 @@ _HOST_MODEL = "haiku"  # an alias, which Claude Code resolves for the account an
 # A user waits for the hook, so it gets a provider's fast model, and commands get the larger one.
 _FAST_MODELS = {"anthropic": "claude-haiku-5-5", "openai": "gpt-6-luna", "ollama": "llama3.2"}
 _LARGE_MODELS = {"anthropic": "claude-sonnet-5-6", "openai": "gpt-6-sol", "ollama": "llama3.2"}
-# Claude Code's switches for the clouds that have their own logins and their own names for models.
-_CLOUDS = {
-    "CLAUDE_CODE_USE_BEDROCK": "Amazon Bedrock",
-    "CLAUDE_CODE_USE_VERTEX": "Google Vertex AI",
-    "CLAUDE_CODE_USE_FOUNDRY": "Microsoft Foundry",
-    "CLAUDE_CODE_USE_MANTLE": "Amazon Bedrock's Mantle",
-}
 _DEFAULT_BASES = {
     "anthropic": "https://api.anthropic.com",
     "openai": "https://api.openai.com/v1",
@@ -118,18 +111,10 @@ def _default_model(endpoint: Endpoint) -> str:
     else:
         model, variable = _LARGE_MODELS[endpoint.provider], "ANTHROPIC_DEFAULT_SONNET_MODEL"
     # With a cloud switched on, these variables hold names that Anthropic's own API does not know.
-    if endpoint.provider != "anthropic" or (_cloud() and endpoint.is_default):
+    if endpoint.provider != "anthropic" or (cloud_in_use() and endpoint.is_default):
         return model
     # "[1m]" asks Claude Code for a long context, and is no part of the name.
     return os.environ.get(variable, "").strip().removesuffix("[1m]") or model
-
-
-def _cloud() -> str:
-    """The name of the cloud through which Claude Code reaches its models; "" if there is none."""
-    for variable, name in _CLOUDS.items():
-        if truth_of(os.environ.get(variable, "").strip()):
-            return name
-    return ""
 
 
 def _is_own_server(endpoint: Endpoint) -> bool:
@@ -148,7 +133,7 @@ def _problem(endpoint: Endpoint) -> str:
     variables = f"{_KEY_VARIABLES[provider][-1]} or SKILL_ROUTER_API_KEY"
     if not key and not _is_own_server(endpoint):
         cause = f"no API key is set for {provider}"
-        if provider == "anthropic" and (cloud := _cloud()):
+        if provider == "anthropic" and (cloud := cloud_in_use()):
             cause += f", and skill-router cannot use Claude Code's login to {cloud}"
         return f"{cause}. Set {variables}, or SKILL_ROUTER_PROVIDER=ollama for a local model."
     if not (key.isascii() and key.isprintable()):

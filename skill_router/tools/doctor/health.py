@@ -13,7 +13,7 @@ from skill_router.base import files, places
 from skill_router.base.terminal import counted
 from skill_router.core.settings import PREFIX, Settings, read_settings
 from skill_router.core.skills.library import Library
-from skill_router.core.state import crash, history, log
+from skill_router.core.state import history, log
 from skill_router.hosts import HOST_NAMES, host_option
 from skill_router.hosts.host import text_field, texts_field
 from skill_router.remote.llm import pause
@@ -127,7 +127,7 @@ def state_findings() -> Iterator[Finding]:
     except OSError as error:
         message = f"{folder} cannot be written ({error.strerror}), so skills repeat, with no log"
         yield Finding("state", "error", message, _make_writable(folder))
-    if os.path.isfile(path := crash.crash_file()):
+    if os.path.isfile(path := log.crash_file()):
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(os.path.getmtime(path)))
         message = f"an unexpected failure on {when} left its traceback in {path}. Report it, then"
         yield Finding("state", "warning", f"{message} clear it", f"rm {shlex.quote(path)}")

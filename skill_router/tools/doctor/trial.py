@@ -20,7 +20,7 @@ from skill_router.base.terminal import one_line
 from skill_router.core.local import route_locally
 from skill_router.core.settings import PREFIX
 from skill_router.core.skills.library import Library
-from skill_router.core.state import crash
+from skill_router.core.state import log
 from skill_router.core.turn import new_request
 from skill_router.hosts import PROJECT_VARIABLE
 from skill_router.tools.doctor.finding import Finding
@@ -47,7 +47,7 @@ def try_hook(entry: Registration, library: Library, fix: str) -> Finding:
         fault = _fault(entry, name, project, variables)
         spent = (time.monotonic() - started) * 1000
         traceback = Path(
-            scratch, os.path.relpath(crash.crash_file(), Path(places.state_dir()).parent)
+            scratch, os.path.relpath(log.crash_file(), Path(places.state_dir()).parent)
         )
         if fault and traceback.exists():
             fault += f", after {traceback.read_text('utf-8', 'replace').splitlines()[-1]}"

@@ -5,10 +5,8 @@ from __future__ import annotations
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
 
 from skill_router.base.errors import RouterError
-from skill_router.base.record import Record
 from skill_router.core.settings import Settings
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import Library
@@ -16,19 +14,8 @@ from skill_router.core.text.gate import slash_command
 from skill_router.hosts import load_host
 from skill_router.hosts.claude.transcript_events import PastEvent, read_events
 from skill_router.hosts.claude.transcript_files import TranscriptFile, subagent_transcripts
-from skill_router.hosts.claude.transcript_rows import created_at, read_rows, time_of
-from skill_router.hosts.host import object_field, text_field
+from skill_router.hosts.claude.transcript_rows import PastConversation, read_opening, read_rows
 from skill_router.tools.learn.projects import Projects, skill_at
-
-_OPENING_ROWS = 20
-
-
-class PastConversation(Record):
-    file: TranscriptFile
-    folder: str  # where the host was started
-    main_folder: str  # if that was a worktree that the host made
-    began: float  # when its first message was sent, which a fork inherits
-    created: float
 
 
 def check_host(host: str) -> None:
@@ -100,19 +87,11 @@ class Archive:
                 yield event
 
     def _open(self, file: TranscriptFile) -> PastConversation | None:
-        folder, main_folder, began = "", "", 0.0
         try:
-            created = created_at(file.path)
-            for row in islice(read_rows(file.path), _OPENING_ROWS):
-                worktree = object_field(row, "worktreeSession")
-                main_folder = main_folder or text_field(worktree, "originalCwd")
-                began = began or time_of(row)
-                if folder := text_field(row, "cwd"):
-                    break
+            return read_opening(file)
         except OSError as error:
             self.unreadable[file.path] = error.strerror or str(error)
             return None
-        return PastConversation(file, folder, main_folder, began or file.modified, created)
 
 
 def _resolved(event: PastEvent, catalog: Catalog) -> PastEvent:

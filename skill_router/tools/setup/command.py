@@ -15,8 +15,8 @@ from typing import Any
 from skill_router.base import places
 from skill_router.base.program import CURRENT, managed_folder
 from skill_router.base.record import Record
-from skill_router.hosts import host_option
-from skill_router.hosts.claude.paths import claude_dir
+from skill_router.hosts import PROJECT_VARIABLE, host_option
+from skill_router.hosts.claude.paths import HOME_IN_SHELL, claude_dir
 from skill_router.hosts.host import Host
 
 # Inside an environment that we build:
@@ -30,7 +30,7 @@ _OURS = re.compile(r"""-X skill-router(\s|$)|(^|[\s/\\'"])skill-router(\.exe)?['
 _SHARED_START = "grep -qs -e '-X skill-router ' "  # hook/plugin_guard.py looks for this too
 # In a linked worktree, whose .git is a file, the main checkout's local settings apply too.
 _UNLESS_LOCAL_IN_MAIN_CHECKOUT = (
-    'read -r g g <"${CLAUDE_PROJECT_DIR:-.}/.git" && '
+    f'read -r g g <"${{{PROJECT_VARIABLE}:-.}}/.git" && '
     f'{_SHARED_START}"${{g%/.git/*}}/.claude/settings.local.json" || '
 )
 _RUN_CLI = "import sys; from skill_router.cli.main import main; sys.exit(main())"
@@ -119,7 +119,7 @@ def shared_command(host: Host) -> str:
     return (
         f"{_SHARED_START}-e {other_form} {host.personal_hook_files} || {{ "
         'd="${XDG_DATA_HOME:-$HOME/.local/share}/skill-router" '
-        f'c="${{CLAUDE_CONFIG_DIR:-$HOME/.claude}}"; {unless_local}'
+        f'c="{HOME_IN_SHELL}"; {unless_local}'
         f'for p in {programs}; do "$p" hook{host_option(host.name)} && exit; done; '
         "} 2>/dev/null; cat >/dev/null || true"
     )

@@ -9,9 +9,10 @@ from pathlib import Path
 from skill_router.base import files, places
 from skill_router.base.errors import RouterError
 from skill_router.base.program import program_name
+from skill_router.hosts.claude.paths import PLUGIN_DATA_VARIABLE
 from skill_router.tools.editors import user_files
 
-_PLUGINS_PROGRAM = '"${CLAUDE_PLUGIN_DATA}/current/bin/skill-router"'
+_PLUGINS_PROGRAM = f'"${{{PLUGIN_DATA_VARIABLE}}}/current/bin/skill-router"'
 _SIGN = b"`<skill_router_output>`"  # which tells our files from the user's own
 
 

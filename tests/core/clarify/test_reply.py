@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from skill_router.core.clarify.reply import read_reply
 from skill_router.core.skills.model import Choice
-from skill_router.core.state.question import Question
+from skill_router.core.state.conversation import Question
 from skill_router.core.text.reading import read_prompt
 
 OPTIONS = {

@@ -6,11 +6,11 @@ import pytest
 from skill_router.core.skills.model import Choice
 from skill_router.core.state.conversation import (
     Conversation,
+    Question,
     load_conversation,
     new_conversation,
     save_conversation,
 )
-from skill_router.core.state.question import Question
 
 WHOLE = Conversation(
     loaded={"a": "digest"},

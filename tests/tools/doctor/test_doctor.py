@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from skill_router.core.skills.library import open_library
-from skill_router.core.state import crash
+from skill_router.core.state import log
 from skill_router.hosts import HOST_NAMES
 from skill_router.hosts.claude.listing_budget import HostListing
 from tests.support.downloads import require
@@ -132,10 +132,10 @@ def test_settings_that_defeat_the_router(installed, settings, env, status, fragm
 def test_broken_files_and_the_last_crash(installed):
     manifest = installed.manifest("skills:\n  auth-cognit: {}\n")
     settings = write(installed.project / ".claude" / "settings.local.json", "{\n,}")
-    crash.record(ValueError())
+    log.record_crash(ValueError())
     done = installed.cli("doctor")
     assert done.returncode == 1
-    for expected in (f"{manifest}:2", f"{settings}:2", crash.crash_file(), "2 faults to mend"):
+    for expected in (f"{manifest}:2", f"{settings}:2", log.crash_file(), "2 faults to mend"):
         assert expected in done.stdout
 
 
