@@ -69,7 +69,7 @@ class UseCounts:
             self._days[day]["prompts"] += 1
             waiting.clear()
         for delivery in trace.deliveries:
-            if delivery.delivery == "inline":
+            if delivery.delivery == "inline" and trace.source != "compaction":
                 self.uses[delivery.name] += 1
                 self._days[day]["inlined"] += 1
             if delivery.delivery != "reference" or delivery.role == "option":

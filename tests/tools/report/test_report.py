@@ -6,6 +6,7 @@ import pytest
 from tests.support.browser import browse
 from tests.support.claude_code import claude_code
 from tests.support.home import write, write_skill
+from tests.support.plugins import write_marketplace, write_plugin
 
 HOSTILE = "</p></script><img src=//x.invalid onerror=document.title=1>\"' {{ 7*7 }} \u202e"
 SHOWN = """[...document.querySelectorAll("#skills tbody tr")]
@@ -85,8 +86,30 @@ def test_in_a_browser_it_sorts_and_searches_and_a_skills_text_stays_text(home, l
 
 
 @pytest.mark.real_client
-def test_the_command_that_disables_a_plugin_works(home, library):
-    (command,) = [row["disable"] for row in facts(home)["plugins"] if row["disable"]]
+def test_the_commands_that_disable_plugins_work(home, library):
+    market = write_marketplace(home.path / "m", "shop", [{"name": "kit", "source": "./kit"}])
+    write_plugin(market / "kit", "kit", ["lint"])
     with claude_code(home) as claude:
-        claude.command(*shlex.split(command)[1:])
+        claude.command("plugin", "marketplace", "add", market)
+        claude.command("plugin", "install", "kit@shop")
+        commands = [row["disable"] for row in facts(home)["plugins"] if row["disable"]]
+        assert len(commands) == 2
+        for command in commands:
+            claude.command(*shlex.split(command)[1:])
     assert [row["name"] for row in facts(home)["plugins"]] == ["user skills"]
+
+
+@pytest.mark.real_client
+def test_uptake_follows_a_real_client_into_its_subagent(home):
+    for name in ("okapi", "ibex"):
+        home.skill(name, body="Too long for a task as well. " * 4000)
+    home.cli("setup")
+    task = {
+        "description": "Climb",
+        "prompt": "use the ibex skill",
+        "run_in_background": False,
+    }
+    calls = [("Skill", {"skill": "okapi"}), ("Agent", task), ("Skill", {"skill": "ibex"})]
+    with claude_code(home) as claude, claude.session() as session:
+        session.send("use the okapi skill", tools=calls)
+    assert facts(home)["uptake"]["sure"] == {"offered": 2, "loaded": 2}
