@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.claude_code import claude_code
 from tests.support.downloads import wheelhouse
 from tests.support.home import REPO, Home, scratch_environment, write
 from tests.support.installs import answer_of, copy_checkout, path_with, registered_command, run
@@ -42,7 +43,7 @@ def test_install_repeat_and_uninstall(odd_home, monkeypatch, installer):
         .read_text()
         .startswith(installer)
     )
-    assert list(program.glob("current/packages/skill_router/core/rules/__pycache__/planner.*"))
+    assert list(program.glob("current/packages/skill_router/core/planner/__pycache__/plan.*"))
 
     output = run(clone / "install.sh", "add", "starter", "--yes")
     assert "Already up to date" in output and "A dry run on your skills" in output
@@ -132,3 +133,17 @@ def test_uninstall_names_what_it_deletes(home):
 
     assert f"{home.cfg / 'settings.json'}, and deleted that file" in output
     assert "Deleted the slash commands" in output and not list(home.cfg.iterdir())
+
+
+@pytest.mark.installs
+@pytest.mark.real_client
+def test_the_planner_on_the_hosts_login_from_install_to_uninstall(odd_home, monkeypatch):
+    clone = prepare(odd_home, monkeypatch, uv=True)
+    odd_home.install_starter()
+    run(clone / "install.sh", "--llm", "assist", "--provider", "host")
+    with claude_code(odd_home) as claude:
+        claude.api.completion = '{"decision": "select", "name": "rds-postgres"}'
+        assert 'route="discovery"' in claude.ask("I need a way for customers to log in")
+
+    run(clone / "install.sh", "--uninstall")
+    assert not (odd_home.skills / "skill-router-planner").exists()
