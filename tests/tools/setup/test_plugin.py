@@ -124,6 +124,11 @@ def test_the_real_client_installs_it_and_gets_each_skill_once(home, tmp_path, mo
 
         home.install_starter()
         assert claude.ask("use rds-postgres").count(POSTGRES) == 1
+        home.manifest("skills: {rds-postgres: {commands: [touch], required: true}}\n")
+        with claude.session() as session:
+            assert POSTGRES in session.send("ok", tools=[("Bash", {"command": "touch early"})])
+        assert not (home.project / "early").exists()
+        home.install_starter()
         [ours, *_] = registrations(load_host(), str(home.project))
         assert ours.from_plugin and POSTGRES in answer_of(ours.command, home)
 
