@@ -1,13 +1,15 @@
 """The labelled examples that the two classifiers of kinds are fitted on."""
 
 import random
+import re
+from collections import defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.data import document_of
 from benchmarks.fit.suites import ordinary_prompts
 from benchmarks.replay.users import group_of
-from skill_router.core.evidence.kinds.requests import AGREEMENT
+from skill_router.core.evidence.kinds.requests import AGREEMENT, ISSUE, KINDS_OF_ISSUE
 from skill_router.core.evidence.kinds.skills import GENERAL, skill_features
 from skill_router.core.text.phrasing import prompt_features, proposal_features
 from skill_router.core.text.proposal import assents, chosen_option, proposal_in
@@ -17,12 +19,14 @@ HERE = Path(__file__).parent
 WRITTEN = "written"
 # Real turns are often arguable. Short written ones are not, and should be recognised firmly.
 _SHORT, _PLAIN_WEIGHT = 90, 2.5
+_LENGTHENED = 1200
+_SNIPPET = re.compile(r"```\w+\s.*?```", re.DOTALL)
 _BUSY_USER = 500  # turns; one who has more counts for no more than this
 
 
 @dataclass(frozen=True)
 class Example:
-    features: set[str]
+    features: list[set[str]]  # of each part of the text
     labels: frozenset[str]
     group: str = ""  # of the users that it comes from
     weight: float = 1.0
@@ -36,7 +40,7 @@ def sections(name):
         if line.startswith("## "):
             heading = [word for word in line.split()[1:] if word != "none"]
         elif line.strip() and heading is not None:
-            yield heading, line.replace("\\n", "\n")
+            yield heading, line.replace("\\n", "\n").replace("\\r", "\r").replace("\\t", "\t")
 
 
 def written(name):
@@ -58,9 +62,14 @@ def request_examples(users):
     examples = []
     for kinds, text, group in written("prompts"):
         weight = _PLAIN_WEIGHT if len(text) < _SHORT else 1.0
-        examples.append(
-            Example(prompt_features(read_prompt(text)), frozenset(kinds), group, weight)
-        )
+        features = prompt_features(read_prompt(text))
+        examples.append(Example(features, frozenset(kinds), group, weight, _unknown(text, kinds)))
+    for kinds, text, group in _issues():
+        features = prompt_features(read_prompt(text))
+        examples.append(Example(features, frozenset([*kinds, ISSUE]), group, _PLAIN_WEIGHT))
+    for kinds, text, group in _lengthened():
+        features = prompt_features(read_prompt(text))
+        examples.append(Example(features, frozenset(kinds), group, 0.3, _unknown(text, kinds)))
     for text in ordinary_prompts():
         examples.append(Example(prompt_features(read_prompt(text)), frozenset(), weight=0.3))
     for kinds, text, group in written("replies"):
@@ -76,9 +85,50 @@ def request_examples(users):
                 if not turn.get("slash"):
                     kinds = labels.get((user.name, number, at), [])
                     for features, truth in _lessons_of(turn["prompt"], reply, kinds):
-                        examples.append(Example(features, frozenset(truth), user.group, weight))
+                        unknown = _unknown(turn["prompt"], truth)
+                        examples.append(
+                            Example(features, frozenset(truth), user.group, weight, unknown)
+                        )
                 reply = turn.get("reply") or ""
     return examples
+
+
+def _issues():
+    """Each issue as written, and half again with others' text after them: real ones run longer."""
+    chance = random.Random(0)
+    issues = list(written("issues"))
+    bodies = defaultdict(list)
+    for kinds, text, group in issues:
+        bodies[*kinds, group].append(text.partition("\n")[2])
+    for kinds, text, group in issues:
+        yield kinds, text, group
+        more = chance.choices(bodies[*kinds, group], k=chance.randint(1, 5))
+        if chance.random() < 0.5:
+            yield kinds, "\n".join([text, *more]), group
+
+
+def _lengthened():
+    """Short prompts, each as the title of a text that asks for nothing more.
+
+    Without them nearly all that has a title or a snippet would be an issue.
+    """
+    chance = random.Random(0)
+    prompts = list(written("prompts"))
+    quiet = [text for kinds, text, group in prompts if not kinds and not group]
+    bodies = [text.split("\n", 1)[-1] for text in quiet if len(text) > _SHORT]
+    snippets = [it for _, text, _ in written("issues") for it in _SNIPPET.findall(text)]
+    short = [it for it in prompts if "\n" not in it[1] and 15 < len(it[1]) < _SHORT]
+    for kinds, text, group in chance.sample(short, _LENGTHENED):
+        body = chance.choice(bodies).strip()
+        if chance.random() < 0.15:
+            body += f"\n\n{chance.choice(snippets)}"
+        yield kinds, f"{text[0].upper()}{text[1:].rstrip('.')}\n\n{body}", group
+
+
+def _unknown(text, kinds):
+    """No label says whether a long report or wish was pasted from a tracker."""
+    may_be_issue = "\n" in text and not set(kinds).isdisjoint([*KINDS_OF_ISSUE, "feature"])
+    return frozenset([ISSUE] if may_be_issue else [])
 
 
 def _lessons_of(text, reply, kinds):

@@ -12,6 +12,7 @@ from skill_router.core.evidence.kinds.table import BIAS, WEIGHT_UNIT, hash_of, s
 
 REQUEST_PULL, SKILL_PULL = 0.14, 0.02
 MIN_EXAMPLES = 3
+LEAST_WEIGHT = 2  # a feature with none as great is left out of the file
 
 
 def fit_classifiers(of_requests, of_skills, without=None):
@@ -26,7 +27,9 @@ def fit_classifiers(of_requests, of_skills, without=None):
 
 def fit_classifier(examples, labels, pull):
     """The bytes of its file."""
-    seen = Counter(hash_of(feature) for example in examples for feature in example.features)
+    seen = Counter()
+    for example in examples:
+        seen.update(map(hash_of, set().union(*example.features)))
     hashes = sorted([hash_of(BIAS), *(key for key in seen if seen[key] >= MIN_EXAMPLES)])
     features = _matrix(examples, {key: column for column, key in enumerate(hashes)})
     truth = np.array([[label in it.labels for label in labels] for it in examples], float)
@@ -34,15 +37,17 @@ def fit_classifier(examples, labels, pull):
     shares *= np.array([[it.weight] for it in examples])
     columns = [_regress(features, truth[:, at], shares[:, at], pull) for at in range(len(labels))]
     rows = np.clip(np.round(np.array(columns).T * WEIGHT_UNIT), -127, 127).astype("i1")
-    return np.array(hashes, "<u4").tobytes() + rows.tobytes()
+    matters = np.abs(rows.astype(int)).max(axis=1) >= LEAST_WEIGHT
+    return np.array(hashes, "<u4")[matters].tobytes() + rows[matters].tobytes()
 
 
 def _matrix(examples, columns):
     cells = []
     for row, example in enumerate(examples):
-        scale = scale_for(len(example.features))
-        keys = sorted(map(hash_of, example.features))
-        cells += [(scale, row, columns[key]) for key in keys if key in columns]
+        for part in example.features:
+            scale = scale_for(len(part))
+            keys = sorted(map(hash_of, part))
+            cells += [(scale, row, columns[key]) for key in keys if key in columns]
         cells.append((1.0, row, columns[hash_of(BIAS)]))
     values, rows, places = zip(*cells, strict=True)
     return sparse.csr_array((values, (rows, places)), shape=(len(examples), len(columns)))

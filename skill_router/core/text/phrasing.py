@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from skill_router.base.redact import REMOVED, redact
 from skill_router.core.text.english import DENIALS
-from skill_router.core.text.pastes import clipped
+from skill_router.core.text.pastes import clipped, has_stack_trace, is_list_item, parts_of
 from skill_router.core.text.reading import Prompt
 from skill_router.core.text.words import FILLER, is_unspaced, split_words, word_set
 
@@ -13,6 +13,9 @@ _TAIL_CHARACTERS = 200
 _HEAD_WORDS = 24
 _TAIL_WORDS = 10
 _ROOT_LETTERS = 6
+_LONGEST_TITLE = 160
+_MARKUP = (("<!--", "-->"), ("<pasted_content", ">"), ("</pasted_content", ">"))
+_PERSONAL = word_set("i im ive we you your me my our us please lets these here heres ok")
 _NEGATIONS = DENIALS | word_set("didnt isnt cant before")
 _MARKS = ("?", "`", "```", "\n", "\n\n", "()", "—", "**", "://", "@", "{", "=", "❯", "$ ", "\n  ")
 # Roots that do the same work, so that a rare one borrows from the common ones.
@@ -28,28 +31,94 @@ _FAMILIES = {
             review bugbot copilo codera potent consid sugges silent incons redund mislea""",
         "wondering": """idea think wonder maybe brains discus approa option design imagin rethin
             propos perhap possib""",
+        "misbehaviour": """ignore lose lost drop droppe raise raised twice duplic wrongl improp
+            mismat disapp vanish trunca swallo overwr discar reject spurio stale""",
+        "contrast": """instea wherea althou howeve but rather despit expect actual should seem
+            appear previo reprod repro happen cause becaus result return give produc""",
+        "wishing": """allow suppor would nice useful handy conven could abilit expose provid enhanc
+            featur curren wish helpfu altern""",
         "planning": "plan spec phase roadma task batch milest story prd",
     }.items()
     for root in members.split()
 }
 
 
-def prompt_features(prompt: Prompt) -> set[str]:
-    """Pasted text counts like the rest, since review findings and errors come that way."""
-    text = _ends(prompt.typed.strip())
-    words = roots(text)
-    features = phrases(words) | _shapes(text)
-    features.update(f"opens {' '.join(words[:length])}" for length in (1, 2))
-    features.add(f"length {len(words).bit_length()}")
+def prompt_features(prompt: Prompt) -> list[set[str]]:
+    """Return the features of the whole text and, if it has several lines, of its form and title.
+
+    Pasted text counts like the rest, since review findings and errors come that way.
+    """
+    text = _without_markup(clipped(prompt.typed))
+    if "\n" not in text:
+        features = _wording(text)
+        features.add(f"length {len(roots(text[:_HEAD_CHARACTERS])).bit_length()}")
+        if prompt.pasted:
+            features.add("has a paste")
+        return [features]
+
+    title = _title_of(text)
+    lead = "a title" if title else "no title"
+    form = {lead, *_headings(text)}
     if prompt.pasted:
-        features.add("has a paste")
-    return features
+        form.add(f"{lead} and a paste")
+    if has_stack_trace(text):
+        form.add("a stack trace")
+    if ">>> " in text or "\nIn [" in text:
+        form.add("an interpreter's session")
+    if not title:
+        return [_wording(text), form]
+
+    # What an issue reports is told between its snippets, which may be of any length.
+    parts = parts_of(text)
+    prose = f"{parts.own[:_HEAD_CHARACTERS]}\n{parts.pasted[-_TAIL_CHARACTERS:]}"
+    return [_wording(prose), form, {f"title {feature}" for feature in _wording(title)}]
 
 
-def proposal_features(proposal: str) -> set[str]:
+def _wording(text: str) -> set[str]:
+    text = clipped(text, _HEAD_CHARACTERS, _TAIL_CHARACTERS)
+    words = roots(text)
+    openings = {f"opens {' '.join(words[:length])}" for length in (1, 2)}
+    return phrases(words) | _shapes(text) | openings
+
+
+def _without_markup(text: str) -> str:
+    """Return the text without the host's tags around a paste, or an issue template's comments."""
+    for opening, closing in _MARKUP:
+        first, *others = text.split(opening)
+        text = first + "".join(other.split(closing, 1)[-1] for other in others)
+    return text.strip()
+
+
+def _title_of(text: str) -> str:
+    """Return the first line, or the one after "Fix this:", if it is short and speaks to nobody."""
+    line, _, rest = text.partition("\n")
+    if line.rstrip().endswith((":", "：")):
+        line, _, rest = rest.lstrip().partition("\n")
+    line = line.strip()
+    if not rest or len(line) > _LONGEST_TITLE or line.endswith((":", ",", "：", "，")):
+        return ""
+    words = split_words(line)
+    if not words or not _PERSONAL.isdisjoint(words) or is_list_item(line):
+        return ""
+    return line
+
+
+def _headings(text: str) -> set[str]:
+    """Return the first words of each heading or label, and whether there is a list."""
+    found = set()
+    for line in map(str.strip, clipped(text, 4000, 1000).splitlines()[1:]):
+        label = line.partition(":")[0]
+        if is_list_item(line):
+            found.add("a list")
+        elif label.startswith(("#", "**")) or (len(label) < 25 and label[:1].isupper()):
+            found.update(f"heading {root}" for root in roots(label[:40])[:3])
+    return found
+
+
+def proposal_features(proposal: str) -> list[set[str]]:
     """Each phrase twice: as anyone might say it, and as an agent does."""
-    shared = phrases(roots(_ends(proposal)))
-    return shared | {f"proposed {phrase}" for phrase in shared} | {"is a proposal"}
+    shared = phrases(roots(clipped(proposal, _HEAD_CHARACTERS, _TAIL_CHARACTERS)))
+    return [shared | {f"proposed {phrase}" for phrase in shared} | {"is a proposal"}]
 
 
 def memorable_phrases(text: str) -> dict[str, str]:
@@ -133,9 +202,3 @@ def _without_ending(word: str) -> str:
     if len(word) > 6:
         word = word.removesuffix("ing")
     return word.removesuffix("s") if len(word) > 2 else word
-
-
-def _ends(text: str) -> str:
-    if len(text) <= _HEAD_CHARACTERS + _TAIL_CHARACTERS:
-        return text
-    return f"{text[:_HEAD_CHARACTERS]}\n{text[-_TAIL_CHARACTERS:]}"

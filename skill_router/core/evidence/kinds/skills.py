@@ -16,7 +16,7 @@ def kinds_of_skill(name: str, description: str) -> dict[str, float]:
     return classifier("skills", LABELS).chances(skill_features(name, description))
 
 
-def skill_features(name: str, description: str) -> set[str]:
+def skill_features(name: str, description: str) -> list[set[str]]:
     """A plugin's name is left out, since it says nothing of what one of its skills does."""
     named = roots(name.rpartition(":")[2][:100])
     described = roots(description[:_DESCRIPTION_CHARACTERS])
@@ -25,4 +25,4 @@ def skill_features(name: str, description: str) -> set[str]:
     features.update(f"prominent {word}" for word in (*named, *described[:_OPENING_WORDS]))
     features.update(f"name ends {word}" for word in named[-1:])
     features.add(f"name length {min(len(named), 4)}")
-    return features
+    return [features]

@@ -1,4 +1,4 @@
-"""A linear classifier as `python -m benchmarks.kinds` writes it.
+"""A linear classifier as `benchmarks/kinds/regression.py` writes it.
 
 The file holds the sorted hashes of the features, four little-endian bytes each, and then a row
 for each feature with one signed byte for each label.
@@ -63,19 +63,24 @@ class Classifier:
         else:
             self._hashes = memoryview(hashes.tobytes()[::-1]).cast("I")[::-1]
 
-    def chances(self, features: set[str]) -> dict[str, float]:
-        width, scale = len(self._labels), scale_for(len(features))
+    def chances(self, parts: list[set[str]]) -> dict[str, float]:
+        """Return each label's chance, given the features of each part of a text.
+
+        Each part is scaled by its own size, so that a long body does not drown its title.
+        """
         if len(self._rows) > _MOST_REMEMBERED:
             self._rows.clear()
-        for feature in features.difference(self._rows):
-            self._rows[feature] = self._row(feature)
-        weights = memoryview(b"".join(map(self._rows.__getitem__, features))).cast("b")
-        biases = memoryview(self._row(BIAS)).cast("b")
-        chances = {}
-        for column, label in enumerate(self._labels):
-            odds = (biases[column] + scale * sum(weights[column::width])) / WEIGHT_UNIT
-            chances[label] = 1 / (1 + math.exp(min(-odds, 50)))
-        return chances
+        width = len(self._labels)
+        odds: list[float] = list(memoryview(self._row(BIAS)).cast("b"))
+        for features in parts:
+            for feature in features.difference(self._rows):
+                self._rows[feature] = self._row(feature)
+            weights = memoryview(b"".join(map(self._rows.__getitem__, features))).cast("b")
+            scale = scale_for(len(features))
+            for column in range(width):
+                odds[column] += scale * sum(weights[column::width])
+        chances = [1 / (1 + math.exp(min(-total / WEIGHT_UNIT, 50))) for total in odds]
+        return dict(zip(self._labels, chances, strict=True))
 
     def _row(self, feature: str) -> bytes:
         wanted = hash_of(feature)

@@ -19,8 +19,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-# Raise the number when the layout changes.
-FORMAT = f"5 {TOKENISING_VERSION} {sys.byteorder} {crc32(repr(weights.FIELDS).encode())}"
+# Raise the number when the layout changes, or the classifier of skills.
+FORMAT = f"6 {TOKENISING_VERSION} {sys.byteorder} {crc32(repr(weights.FIELDS).encode())}"
 
 MAX_DOCUMENTS = 1 << 16
 STRENGTH_UNIT = 64
