@@ -136,9 +136,7 @@ def open_library(event: Event, job: Job, conversation: Conversation) -> Library:
         layout = job.host.layout_with(project, job.folders)
         if not event.late_project:
             return layout
-        from skill_router.hook.project_rules import under_stored_rules
-
-        return under_stored_rules(job.host.name, event.late_project, layout)
+        return upkeep.under_stored_rules(job.host.name, event.late_project, layout)
 
     return Library(
         job.host,
@@ -162,11 +160,9 @@ def _note(
     if event.kind == "prompt":
         return conversation.replace(given_in_turn=())
     if work := job.work:
-        from skill_router.hook.holdings import was_shown
         from skill_router.hook.tools import note_loads
 
-        shown = [path for path in work.skill_files if was_shown(path, event, library)]
-        return note_loads(work.replace(skill_files=shown), library, conversation, loads)
+        return note_loads(event, work, library, conversation, loads)
     if event.kind == "user_loaded":
         return note_host_load(event.text, "user", library, conversation, loads)
     if event.kind in ("start", "reset"):
@@ -217,12 +213,14 @@ def _skills_concerned(turn: Turn, job: Job, library: Library) -> set[str]:
     if library.opened is None:  # a bare "ok"
         return set()
     names = {item.name for item in turn.trace.deliveries}
-    names.update(candidate.name for candidate in turn.trace.route.candidates[:1])
+    best = [candidate.name for candidate in turn.trace.route.candidates[:1]]
+    names.update(name for name in best if name in turn.conversation.passed)
     names.update(library.catalog.pinned())
     if job.work:
         names.update(match.skill for match in job.work.matches)
-    else:  # an idle tool round looks at nothing but this list
-        names.update(turn.conversation.touched)
+    else:  # a tool round takes the record's word for what a manifest's rule has brought
+        entries = library.catalog.manifest.skills
+        names.update(name for name in turn.conversation.touched if name in entries)
     return names
 
 

@@ -20,13 +20,16 @@ if TYPE_CHECKING:
 
 
 def note_loads(
-    work: RoundWork, library: Library, conversation: Conversation, recorder: Recorder
+    event: Event, work: RoundWork, library: Library, conversation: Conversation, recorder: Recorder
 ) -> Conversation:
     """Return the conversation with the skills that the agent loaded, or read as files."""
     for name in work.loaded:
         conversation = note_host_load(name, "agent", library, conversation, recorder)
     for path in work.skill_files:
-        if name := _skill_in(path, library.catalog):
+        from skill_router.hook.holdings import was_shown
+
+        name = _skill_in(path, library.catalog)
+        if name and was_shown(path, event, library):
             conversation = note_host_load(
                 name, "agent", library, conversation, recorder, as_file=True
             )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 
+from skill_router.base import cache
 from skill_router.core.evidence.habits.store import store_lessons
 from skill_router.core.state import journal, log
 from skill_router.core.state.conversation import prune_conversations
@@ -12,11 +13,13 @@ from skill_router.core.text import gate
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from skill_router.core.skills.library import Library
+    from skill_router.core.skills.model import Layout
     from skill_router.core.state.conversation import Conversation
     from skill_router.core.turn import Turn
     from skill_router.hosts.host import Event
 
 _LOCK_WAIT_S = 0.3
+_RULES_FORMAT = 3
 
 
 def learn(event: Event, library: Library, conversation: Conversation) -> Conversation:
@@ -92,9 +95,7 @@ def prepare_conversation(
         background.start_packing()
     if library.opened is None or event.late_project:
         return
-    from skill_router.hook.project_rules import store_rules
-
-    store_rules(library.host.name, library.opened.layout)
+    _store_rules(library.host.name, library.opened.layout)
     if library.opened.is_behind:
         return
     from skill_router.hook import watchlist
@@ -104,3 +105,30 @@ def prepare_conversation(
         from skill_router.hook.watchlist_build import build_watchlist
 
         build_watchlist(library.host, library.project, folders, waiting_ends)
+
+
+def _store_rules(host: str, layout: Layout) -> None:
+    """Keep what a project's settings forbid, for a time when the project does not answer."""
+    key = f"{_RULES_FORMAT} {host} {layout.project}"
+    plugins = sorted({source.plugin for source in layout.sources if source.plugin})
+    rules = (layout.hidden, layout.denied, layout.closed, layout.has_skill_tool, plugins)
+    path = cache.path_for("rules", key)
+    stored = ((key, None), rules, layout.project)
+    if cache.read(path) != stored:
+        cache.store(path, stored)
+
+
+def under_stored_rules(host: str, project: str, own: Layout) -> Layout:
+    """Return the user's own layout, less what the project forbade when it last answered."""
+    stored = cache.read(cache.path_for("rules", f"{_RULES_FORMAT} {host} {project}"))
+    if stored is None:
+        return own
+    hidden, denied, closed, has_skill_tool, plugins = stored[1]
+    sources = [source for source in own.sources if not source.plugin or source.plugin in plugins]
+    return own.replace(
+        sources=tuple(sources),
+        hidden=own.hidden | hidden,
+        denied=own.denied + denied,
+        closed=own.closed + closed,
+        has_skill_tool=own.has_skill_tool and has_skill_tool,
+    )

@@ -16,8 +16,9 @@ from skill_router.core.state.conversation import Conversation, new_conversation
 from skill_router.core.text import gate
 from skill_router.core.turn import Turn, note_host_load, take_turn
 from skill_router.hosts.claude.transcript_events import PastEvent
+from skill_router.hosts.claude.transcript_rows import PastConversation
 from skill_router.tools.eval.figures import Figure
-from skill_router.tools.learn.archive import Archive, PastConversation
+from skill_router.tools.learn.archive import Archive
 
 _OFFERED_DEPTH = 3
 _SHOWN_CHARACTERS = 200

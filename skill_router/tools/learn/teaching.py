@@ -17,7 +17,8 @@ from skill_router.core.state.conversation import Conversation, new_conversation
 from skill_router.core.trace import Delivery
 from skill_router.core.turn import new_request, note_host_load, take_turn
 from skill_router.hosts.claude.transcript_events import PastEvent
-from skill_router.tools.learn.archive import Archive, PastConversation
+from skill_router.hosts.claude.transcript_rows import PastConversation
+from skill_router.tools.learn.archive import Archive
 
 _INLINED = "inlined"  # in place of the digest of a body as it was then
 _LEAST_TIMES = 2
