@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import os
 import time
 
-from skill_router.base import cache, files, places, quickjson
+from skill_router.base import cache, files, quickjson
 from skill_router.base.redact import redact
 from skill_router.core.request import Relay
 from skill_router.core.state import session_files
@@ -31,13 +30,8 @@ def relay_for(host: Host, event: Event) -> Relay | None:
     age = time.time() - left["time"] if isinstance(left.get("time"), float) else _FRESH_FOR_S
     has_run = age < _FRESH_FOR_S and left.get("prompt") == _mark_of(event)
     if host.name == DEFAULT_HOST:
-        _write(status_path(), {"ran": has_run})
+        _write(session_files.mod_status_path(), {"ran": has_run})
     return relay_of(left) if has_run else None
-
-
-def status_path() -> str:
-    """Return the file that tells `doctor` whether the mod ran for the last prompt."""
-    return os.path.join(places.state_dir(), "mod.json")
 
 
 def relay_of(left: dict[str, Any]) -> Relay:

@@ -29,6 +29,11 @@ def conversation_path(space: str, session: str, agent: str = "") -> str:
     return os.path.join(places.state_dir(), "conversations", name)
 
 
+def mod_status_path() -> str:
+    """Return the file that tells `doctor` whether the planner's mod ran for the last prompt."""
+    return os.path.join(places.state_dir(), "mod.json")
+
+
 def read_list(space: str, session: str, name: str) -> list[str]:
     return read_names(f"{conversation_path(space, session)}.{name}", name)
 

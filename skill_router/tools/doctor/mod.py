@@ -7,7 +7,7 @@ import time
 
 from skill_router.base import files
 from skill_router.core.settings import Settings, read_settings
-from skill_router.hook.relay import status_path
+from skill_router.core.state.session_files import mod_status_path
 from skill_router.hosts.claude.client import last_version
 from skill_router.remote.llm import pause
 from skill_router.remote.llm.endpoint import endpoint_for
@@ -31,7 +31,7 @@ def mod_finding(settings: Settings) -> Finding:
     if not is_runnable(line_of(command)):
         message = f"the planner's mod is not running: the program that {folder} names is gone"
         return Finding("provider", "error", message, switch_on)
-    has_run = files.read_json_object(status_path()).get("ran")
+    has_run = files.read_json_object(mod_status_path()).get("ran")
     if has_run and (failure := pause.last_failure(endpoint_for(settings, "planner"))):
         message = (
             f"the planner's mod is running, but its last call failed ({failure.replace('_', ' ')})."
@@ -39,7 +39,7 @@ def mod_finding(settings: Settings) -> Finding:
         )
         return Finding("provider", "warning", message, "skill-router setup --llm off")
     if has_run:
-        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(os.path.getmtime(status_path())))
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(os.path.getmtime(mod_status_path())))
         return Finding("provider", "ok", f"the planner's mod ran for the last prompt, on {when}")
     version = last_version()
     if version and version < mod_files.FIRST_CLIENT:

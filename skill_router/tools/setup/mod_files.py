@@ -12,7 +12,7 @@ from pathlib import Path
 
 from skill_router.base import files, places
 from skill_router.base.errors import RouterError
-from skill_router.hook.relay import status_path
+from skill_router.core.state.session_files import mod_status_path
 from skill_router.hosts.claude.paths import claude_dir
 from skill_router.tools.editors import user_files
 from skill_router.tools.setup.command import this_installation
@@ -58,7 +58,7 @@ def write_mod() -> bool:
     require_replaceable()
     for path, text in _contents().items():
         _write(path, text)
-    files.remove_quietly(status_path())
+    files.remove_quietly(mod_status_path())
     return True
 
 
@@ -72,7 +72,7 @@ def remove_mod() -> bool:
             path.parent.rmdir()
     with suppress(OSError):
         mod_folder().rmdir()
-    files.remove_quietly(status_path())
+    files.remove_quietly(mod_status_path())
     return True
 
 
