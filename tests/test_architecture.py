@@ -1,5 +1,7 @@
 import ast
 import re
+import subprocess
+import sys
 from collections import Counter
 from graphlib import TopologicalSorter
 
@@ -56,3 +58,8 @@ def test_no_class_name_is_used_twice():
 def test_no_function_is_too_complex():
     blocks = ((module, block) for module, tree in TREES.items() for block in cc_visit_ast(tree))
     assert [f"{module}.{it.name}" for module, it in blocks if it.complexity > 15] == []
+
+
+def test_the_installers_need_no_library():
+    program = "from skill_router.tools.setup import installer, plugin"
+    subprocess.run([sys.executable, "-S", "-c", program], cwd=REPO, check=True)

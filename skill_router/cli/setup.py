@@ -16,7 +16,8 @@ from skill_router.core.settings import CHOICES
 from skill_router.core.skills.library import open_library
 from skill_router.hook.packing import pack_bytecode
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host, start_folder
-from skill_router.hosts.claude.listing_budget import CUT, HostListing
+from skill_router.hosts.claude.client import CUT
+from skill_router.hosts.claude.listing_budget import HostListing
 from skill_router.hosts.host import Host
 from skill_router.tools.setup import command_files, git, llm_mode
 from skill_router.tools.setup.advice import learning_offer

@@ -17,6 +17,12 @@ from skill_router.hosts.claude.paths import claude_dir
 from skill_router.hosts.host import text_field
 from skill_router.hosts.last_reply import rows_from_the_end
 
+FRACTION = "skillListingBudgetFraction"
+CUT = "skillListingMaxDescChars"
+# The two ways to a lean listing. That fraction is too small for any description.
+NAMES_ONLY: dict[str, float] = {FRACTION: 0.0001}
+SHORT_DESCRIPTIONS: dict[str, float] = {CUT: 100}
+
 Version = tuple[int, ...]
 _FIRST_WITH_EVENT: dict[str, Version] = {"PostToolBatch": (2, 1, 118)}
 _ACTING_TOOLS = "Read|Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|mcp__.*"

@@ -16,16 +16,12 @@ from skill_router.base.truth import truth_of
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.model import Skill
 from skill_router.core.skills.skill_file import MAX_DESCRIPTION_CHARACTERS, read_skill
+from skill_router.hosts.claude.client import CUT, FRACTION, NAMES_ONLY, SHORT_DESCRIPTIONS
 from skill_router.hosts.claude.configuration import account_file, read_configuration
 from skill_router.hosts.host import object_field
 
-FRACTION = "skillListingBudgetFraction"
-CUT = "skillListingMaxDescChars"
 BUDGET_VARIABLE = "SLASH_COMMAND_TOOL_CHAR_BUDGET"  # overrides FRACTION
 DEFAULTS: dict[str, float] = {FRACTION: 0.01, CUT: MAX_DESCRIPTION_CHARACTERS}
-# The two ways to a lean listing. That fraction is too small for any description.
-NAMES_ONLY: dict[str, float] = {FRACTION: 0.0001}
-SHORT_DESCRIPTIONS: dict[str, float] = {CUT: 100}
 # What the whole context would hold, in characters, by its size in tokens.
 CONTEXTS = {"1M": 3_000_000, "200K": 800_000}
 

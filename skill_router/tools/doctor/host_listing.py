@@ -8,12 +8,11 @@ from skill_router.base.record import Record
 from skill_router.base.terminal import counted
 from skill_router.core.skills.catalog import Catalog
 from skill_router.hosts.claude import HOST
+from skill_router.hosts.claude.client import CUT, FRACTION
 from skill_router.hosts.claude.listing_budget import (
     BUDGET_VARIABLE,
     CONTEXTS,
-    CUT,
     DEFAULTS,
-    FRACTION,
     HostListing,
 )
 from skill_router.tools.doctor.finding import Finding

@@ -13,7 +13,7 @@ from pathlib import Path
 from skill_router.base import files, places
 from skill_router.base.errors import RouterError
 from skill_router.base.locks import Lock
-from skill_router.hosts.claude.listing_budget import NAMES_ONLY, SHORT_DESCRIPTIONS
+from skill_router.hosts.claude.client import NAMES_ONLY, SHORT_DESCRIPTIONS
 from skill_router.hosts.host import Host
 from skill_router.tools.editors import user_files
 from skill_router.tools.editors.settings_file import SettingsFile, read_settings_file
