@@ -195,7 +195,9 @@ def note_host_load(
         offered = skill.name in conversation.offered
         trace_id = conversation.last_prompt.trace_id
         recorder.event("skill_loaded", name=skill.name, by=by, offered=offered, id=trace_id)
-        if library.settings.learn and skill.name not in conversation.loaded:
+        # A pinned skill is loaded after any words, which say nothing of it.
+        is_news = skill.name not in (*conversation.loaded, *library.catalog.pinned())
+        if library.settings.learn and is_news:
             conversation = after_load(conversation, skill.name, now or time.time())
     conversation = with_last_skill(conversation, skill.name, body, library.catalog)
     if by == "user":

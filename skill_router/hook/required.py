@@ -21,11 +21,14 @@ if TYPE_CHECKING:
 def hold(event: Event, matches: list[Match], library: Library, conversation: Conversation) -> Turn:
     """Return the turn of a call that fits some rules. It has a `refusal` if the call must wait."""
     held = dict(conversation.held)
-    unread = []  # came with another call of this round, so the agent cannot have read them yet
+    # What came with another call of this round, the agent cannot have read yet.
+    earlier_calls = {held.get(match.skill, "") for match in matches} - {""}
+    of_this_round = [call for call in earlier_calls if library.host.is_same_round(event, call)]
+    unread = []
     recorder = Recorder()
     reasons = {}
     for name, match in {match.skill: match for match in matches}.items():
-        if held.get(name) and library.host.is_same_round(event, held[name]):
+        if held.get(name) in of_this_round:
             unread.append(name)
         elif name in held:
             held[name] = ""

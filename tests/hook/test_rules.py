@@ -56,6 +56,14 @@ def test_a_pin_takes_only_the_room_that_the_prompt_leaves(home):
     assert home.context("ok") == ""
 
 
+def test_a_compaction_brings_the_pins_back_at_once(home):
+    home.manifest(PINNED)
+    home.prompt("ok")
+    answer = home.hook(home.payload("SessionStart", source="compact"))
+    assert deliveries(answer["hookSpecificOutput"]["additionalContext"]) == BOTH
+    assert home.context("ok") == ""
+
+
 def test_only_a_subagent_that_works_gets_the_pins(home):
     home.manifest(PINNED)
     task = call(home, "Agent", prompt="Tidy up.")["updatedInput"]["prompt"]
