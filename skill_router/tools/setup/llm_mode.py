@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import sys
+from contextlib import suppress
 
-from skill_router.base import places, told
+from skill_router.base import files, places
 from skill_router.base.errors import Problem, RouterError
 from skill_router.base.program import with_program
 from skill_router.base.terminal import Styled, say, warn
@@ -21,7 +23,6 @@ _WHEN = {
     "assist": "When no name or rule decides and a skill may fit, as for about half of all prompts,",
     "strict": "For every request,",
 }
-_OFFER = "the planner on the host's login"
 
 
 def set_llm(mode: str | None, provider: str | None, *, is_for_claude: bool) -> None:
@@ -30,6 +31,7 @@ def set_llm(mode: str | None, provider: str | None, *, is_for_claude: bool) -> N
         mod_files.require_replaceable()
     chosen = {"llm_mode": mode, "provider": provider}
     path = write_settings({name: value for name, value in chosen.items() if value})
+    _note_choice()
     stored, _ = read_settings(with_variables=False)
     in_force, _ = read_settings()
     settings = in_force.replace(llm_mode=stored.llm_mode, provider=provider or in_force.provider)
@@ -54,7 +56,8 @@ def offer_host() -> None:
     """Offer the planner on Claude Code's login, once, to someone at a terminal who has none."""
     settings, _ = read_settings()
     is_unset = settings.llm_mode == "off" and settings.provider == Settings.provider
-    if is_unset and _can_ask() and _client_has_mods() and told.is_news(_OFFER):
+    if is_unset and _can_ask() and _client_has_mods() and not os.path.exists(_choice_mark()):
+        _note_choice()
         say("\nA small model can read each request, and find the skills that its words miss.")
         _ask_about_host(settings.replace(llm_mode="assist"))
 
@@ -103,7 +106,7 @@ def disclosure(settings: Settings) -> str:
     ]
     if settings.clarify_llm:
         lines.append("  - an unclear reply to one of the router's questions, with the options")
-    lines.append("A call takes about 4,000 tokens for 40 skills, and 12,000 at most.")
+    lines.append("A call takes about 4,000 tokens for 40 skills, and up to about 12,000.")
     if settings.llm_mode != "shadow":
         lines.append(f"The prompt waits for the answer, for at most {settings.timeout_s:g} s.")
     return "\n".join(lines)
@@ -119,7 +122,6 @@ def _propose_host(settings: Settings) -> None:
 
 
 def _ask_about_host(settings: Settings) -> None:
-    told.is_news(_OFFER)
     say(disclosure(settings.replace(provider="host")))
     if interaction.ask("Switch that on?") in ("y", "yes"):
         mod_files.require_replaceable()
@@ -129,6 +131,16 @@ def _ask_about_host(settings: Settings) -> None:
     else:
         command = f"skill-router setup --llm {settings.llm_mode} --provider host"
         say(with_program(f"To do so later: {command}"))
+
+
+def _note_choice() -> None:
+    """Remember that the user has chosen, or been asked to, so that the offer never comes again."""
+    with suppress(OSError):
+        files.write_private(_choice_mark(), b"")
+
+
+def _choice_mark() -> str:
+    return os.path.join(places.state_dir(), "planner-offered")
 
 
 def _can_ask() -> bool:

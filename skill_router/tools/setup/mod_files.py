@@ -72,6 +72,7 @@ def remove_mod() -> bool:
             path.parent.rmdir()
     with suppress(OSError):
         mod_folder().rmdir()
+        mod_folder().parent.rmdir()
     files.remove_quietly(mod_status_path())
     return True
 

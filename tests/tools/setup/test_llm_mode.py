@@ -91,7 +91,7 @@ def test_a_slash_command_switches_it_on_and_off(home):
     assert "allowance" in home.prompt("/skill-router:planner")["systemMessage"]
     assert (load_settings().llm_mode, load_settings().provider) == ("assist", "host")
     home.prompt("/skill-router:planner off")
-    assert load_settings().llm_mode == "off" and not list(home.skills.iterdir())
+    assert load_settings().llm_mode == "off" and not home.skills.exists()
 
 
 def at_a_terminal(answer, *arguments):
@@ -112,6 +112,11 @@ def test_it_is_offered_once_at_a_terminal_and_off_by_default(home):
     assert all(part in offer for part in ("your prompt", "Claude Code", "tokens", "4 s", "[y/N]"))
     assert "[y/N]" not in at_a_terminal("y\n", "setup")
     assert load_settings().llm_mode == "off"
+
+
+def test_one_who_has_switched_it_off_is_not_asked(home):
+    home.cli("setup", "--llm", "off")
+    assert "[y/N]" not in at_a_terminal("y\n", "setup")
 
 
 @pytest.mark.parametrize(("options", "mode"), [((), "assist"), (("--llm", "shadow"), "shadow")])
