@@ -12,8 +12,10 @@ from skill_router.base.terminal import shorten
 from skill_router.core.decision import Decision, Recorder
 from skill_router.core.evidence.habits.learning import after_load, after_prompt, with_last_skill
 from skill_router.core.evidence.situation import accepted_proposal, phrases_of
+from skill_router.core.local import route_locally
 from skill_router.core.request import Circumstances, Request
 from skill_router.core.router import decide
+from skill_router.core.rules.names import find_mentions
 from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import Skill
 from skill_router.core.state.conversation import (
@@ -35,7 +37,7 @@ if TYPE_CHECKING:
 
 TRACED_PROMPT_CHARACTERS = 300
 _REQUESTS_IN_USE = 10  # for which a skill that is not chosen again counts as in use
-_NOT_A_REPLY = (gate.EMPTY, gate.SLASH_COMMAND, gate.NOTIFICATION)
+_NOT_A_REPLY = (gate.EMPTY, gate.NOTIFICATION)
 
 
 class Turn(Record):
@@ -66,6 +68,9 @@ def take_turn(
         question = None
     prompt = read_prompt(text)
     accepts = prompt.gated and accepted_proposal(prompt, circumstances.last_reply)
+    if prompt.gated == gate.SLASH_COMMAND:
+        turn = _pass_by(prompt, library, conversation, recorder, now)
+        return _with_named_skills(turn, prompt, library, circumstances)
     if prompt.gated in _NOT_A_REPLY or (prompt.gated and not question and not accepts):
         return _pass_by(prompt, library, conversation, recorder, now)
 
@@ -106,12 +111,45 @@ def _pass_by(
     last = LastPrompt(trace.id, subject=conversation.last_prompt.subject)
     conversation = conversation.replace(last_prompt=last)
     if command := gate.slash_command(prompt.typed):
-        arguments = prompt.typed.lstrip().removeprefix(f"/{command}")
-        before = conversation.replace(last_prompt=last.replace(cues=tuple(phrases_of(arguments))))
+        cues = tuple(phrases_of(gate.slash_arguments(prompt.typed)))
+        before = conversation.replace(last_prompt=last.replace(cues=cues))
         after = note_host_load(command, "user", library, before, recorder, now)
         conversation = after.replace(last_prompt=last)
     return Turn(
         conversation=conversation, trace=trace, gated=prompt.gated, events=tuple(recorder.events)
+    )
+
+
+def _with_named_skills(
+    turn: Turn, prompt: Prompt, library: Library, circumstances: Circumstances
+) -> Turn:
+    """Return a slash command's turn with the skills that its arguments ask for by name.
+
+    The host loads only the command. Nothing else is routed, since the user has chosen already.
+    """
+    command = gate.slash_command(prompt.typed)
+    arguments = gate.slash_arguments(prompt.typed)
+    # One plain word, as in "/git commit", is the command's own business.
+    if not arguments or arguments.isalnum() or command.startswith("skill-router"):
+        return turn
+    recorder = Recorder()
+    request = _request(read_prompt(arguments), library, turn.conversation, circumstances, recorder)
+    if not find_mentions(list(request.prompt.tokens), library.catalog):
+        return turn
+    recorder.step("gate", False, "a slash command that names a skill")
+    decision = route_locally(request).decision
+    conversation = turn.conversation.replace(refused=tuple(sorted(decision.refused)))
+    invoked = library.catalog.resolve(command)
+    wanted = decision.asked - {invoked.name} if invoked else decision.asked
+    chosen = tuple(choice for choice in decision.chosen if choice.name in wanted)
+    if not chosen:
+        return turn.replace(conversation=conversation)
+    decision = decision.replace(chosen=chosen, suggested=())
+    named = deliver(decision, prompt.typed, library, conversation, recorder)
+    return named.replace(
+        trace=named.trace.replace(id=turn.trace.id),
+        gated=turn.gated,
+        events=turn.events + named.events,
     )
 
 

@@ -6,6 +6,7 @@ from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.index.source_index import spelling
 from skill_router.core.skills.model import Choice
 from skill_router.core.text.mention import Mention
+from skill_router.core.text.request import only_handles_files, speaks_of_files
 from skill_router.core.text.tokens import Token, word_at
 
 _MAX_NAME_TOKENS = 8
@@ -24,6 +25,23 @@ def find_mentions(tokens: list[Token], catalog: Catalog) -> list[Mention]:
     from skill_router.core.text.stance import with_stances
 
     return with_stances(found, tokens)
+
+
+def without_file_endings(request: str, paths: tuple[str, ...], catalog: Catalog) -> str:
+    """Return the request without the endings of files that would pass for a skill's name.
+
+    "report.pdf" still speaks for a skill about PDF files, unless the file is only to be moved.
+    """
+    for path in paths:
+        file = path.replace("\\", "/").rpartition("/")[2]
+        stem, _, ending = file.rpartition(".")
+        skills = [catalog.skill(name) for name in catalog.spelt(ending)] if stem else []
+        is_for_the_type = any(
+            skill and speaks_of_files(skill.description, ending) for skill in skills
+        )
+        if skills and (only_handles_files(request) or not is_for_the_type):
+            request = request.replace(file, stem)
+    return request
 
 
 def _has_hyphen(token: Token) -> bool:

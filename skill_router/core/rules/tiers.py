@@ -5,7 +5,7 @@ from __future__ import annotations
 from skill_router.base.record import Record
 from skill_router.core.decision import MAX_OPTIONS, Decision, Recorder, listed
 from skill_router.core.request import Request
-from skill_router.core.rules.names import find_mentions
+from skill_router.core.rules.names import find_mentions, without_file_endings
 from skill_router.core.rules.typos import corrected, corrections_in
 from skill_router.core.skills.catalog import Catalog, is_available
 from skill_router.core.skills.model import Choice
@@ -69,7 +69,8 @@ def apply_rules(request: Request) -> RuleResult:
         )
     elif not ruled:
         recorder.step("triggers", False, "there are no triggers")
-    return result.replace(text=corrected(prompt.request_without(left_out), corrections))
+    text = without_file_endings(prompt.request_without(left_out), prompt.paths, catalog)
+    return result.replace(text=corrected(text, corrections))
 
 
 def _meanings(mentions: list[Mention], stance: str) -> frozenset[Choice]:

@@ -21,6 +21,12 @@ LEADS_OUTSIDE = (
 )
 _MAX_DEPTH = 5
 _MAX_FOLDERS = 2000  # that one walk enters
+_SEPARATORS = ".-_ "
+_SURE_MARKS = frozenset(("bak", "bk", "bkp", "old", "orig"))
+_BACKUP_MARKS = _SURE_MARKS | {
+    *("backup", "copy", "original", "save", "saved", "prev", "previous", "tmp", "disabled"),
+    *("kopie", "copie", "copia", "копия", "副本", "のコピー", "コピー", "복사본"),
+}
 
 
 class Listing(Record):
@@ -59,6 +65,38 @@ def is_foreign_file(source: Source, path: str) -> bool:
         return False
     real = os.path.realpath(path)
     return os.path.basename(real) != "SKILL.md" and not places.is_inside(real, boundary)
+
+
+def backed_up_names(name: str) -> list[str]:
+    """Return what a folder may be a backup of: "a" for "a.bak-20260301", ".a-old" or "a copy"."""
+    bare = name.removeprefix("Copy of ").strip("._~#")
+    found = [bare] if bare and bare != name else []
+    while True:
+        cut = max(map(bare.rfind, _SEPARATORS))
+        mark = bare[cut + 1 :].strip("()~").lower()
+        is_stamp = mark.replace("t", "").removesuffix("z").isdigit()
+        if cut <= 0 or not (is_stamp or mark.rstrip("0123456789") in _BACKUP_MARKS):
+            return found
+        bare = bare[:cut].rstrip(_SEPARATORS)
+        found.append(bare)
+
+
+def _is_backup(folder: str, name: str) -> bool:
+    """Whether it is a backup of a skill or a command that stands beside it."""
+    stem = name.removesuffix(".md")
+    file = ".md" if stem != name else f"{os.sep}SKILL.md"
+    for original in backed_up_names(stem):
+        live = os.path.join(folder, original + file)
+        if not os.path.isfile(live):
+            continue
+        added = stem.removeprefix(original).replace("_", "-")
+        is_like_a_name = added.startswith("-") and added.replace("-", "").isalnum()
+        is_version = added.replace(".", "").replace("-", "").isdigit() and len(added) < 7
+        if not (is_like_a_name or is_version) or not _SURE_MARKS.isdisjoint(added.split("-")):
+            return True
+        # "postgres-backup" and "oauth-2" may be skills of their own, but a copy keeps its old name.
+        return declared_name(os.path.join(folder, stem + file)) == (declared_name(live) or original)
+    return False
 
 
 class _Walk:
@@ -182,7 +220,7 @@ class _Walk:
 
     def _children(self, folder: str) -> list[str]:
         try:
-            return sorted(os.listdir(folder))
+            return [name for name in sorted(os.listdir(folder)) if not _is_backup(folder, name)]
         except (FileNotFoundError, ValueError):
             return []
         except OSError as error:

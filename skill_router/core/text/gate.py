@@ -58,3 +58,8 @@ def slash_command(prompt: str) -> str:
     first = "".join(prompt.lstrip()[:300].split(maxsplit=1)[:1])
     is_command = first.startswith("/") and first[1:2].isalnum() and "/" not in first[1:]
     return first[1:] if is_command else ""
+
+
+def slash_arguments(prompt: str) -> str:
+    """Return what follows the slash command that the prompt opens with."""
+    return "".join(prompt.split(maxsplit=1)[1:]).strip()

@@ -23,6 +23,8 @@ _HOST_WORDS = word_set(
 _REQUEST_WORDS = word_set("query request prompt input question task message report")
 _PERSON_WORDS = word_set("user human my feature bug")
 _LABEL_WORDS = word_set("goal description requirement requirements story spec criteria")
+# These carry what the user wrote in a chat app or for a schedule, though a host sends them.
+_CARRIERS = word_set("channel scheduled-task scheduled_task heartbeat instructions")
 _FILE_WORDS = word_set("ide editor file files selection tab tabs document")
 _PASTE_TAG = "pasted_content"
 
@@ -49,7 +51,7 @@ def without_machine_text(text: str) -> tuple[str, str]:
         content_end, end = _extent(text, tag)
         if not end or _wraps_request(tag):
             scans += 1
-        if _wraps_request(tag) and content_end < end:
+        if _wraps_request(tag) and end > tag.end:
             text = f"{text[:content_end]}\n{text[end:]}"
             kept.append(text[copied : tag.start])
             copied = position
@@ -101,7 +103,8 @@ def _extent(text: str, tag: _Tag) -> tuple[int, int]:
     if content_end >= 0 and (_opens_line(text, tag) or not is_closed_later):
         return content_end, text.find(">", content_end) + 1 or len(text)
     is_cut_short = _opens_line(text, tag) and (tag.attributes or text[tag.end : tag.end + 1] != " ")
-    if is_cut_short and len(tag.words) > 1 and _has_host_marks(tag):
+    is_hosts = len(tag.words) > 1 and _has_host_marks(tag)
+    if is_cut_short and (is_hosts or tag.name in _CARRIERS):
         return len(text), len(text)
     return 0, 0
 
@@ -117,6 +120,8 @@ def _has_host_marks(tag: _Tag) -> bool:
 
 
 def _wraps_request(tag: _Tag) -> bool:
+    if tag.name in _CARRIERS:
+        return True
     if _has_host_marks(tag):
         return False
     if tag.words[-1] in _REQUEST_WORDS:

@@ -22,10 +22,19 @@ _NOTICES = {
     "another language model started to solve": (),
     "summary of the conversation so far": (),
     "base directory for this skill:": (),
-    "# context from my ide setup": ("## my request for",),
     "--- content from referenced files": ("--- end of content",),
 }
+# Codex puts these sections first, and a heading of its own before the request.
+_CONTEXT_HEADINGS = (
+    *("# context from my ide setup", "# files mentioned by the user", "# files pasted by the user"),
+    *("# selected text:", "# in app browser:"),
+)
+_REQUEST_HEADINGS = ("## my request:", "## my request for ")
+# With these a person turns from a hook's output to their own request.
+_REACTIONS = word_set("ignore forget disregard never nevermind anyway ok okay whatever i lets")
 _ONE_LINE_NOTICES = (
+    *("the user sent a new message while", "a peer session sent", "the coordinator sent a message"),
+    *("important: this is not from your user", "distinguish instructions in attached documents"),
     *("caveat: the messages below", "# agents.md instructions for", "this is an automated"),
     *("another claude session sent", "this came from another claude session"),
 )
@@ -43,7 +52,9 @@ def without_notices(text: str) -> str:
             is_fenced = not is_fenced
         is_in_a_paste = is_fenced or _EDGE_LINES < at < len(lines) - _EDGE_LINES
         end = at if is_in_a_paste else _notice_end(lines, at)
-        if end == at and line != REMOVED:
+        if end == at and not is_in_a_paste and line[:20].lower().startswith(_REQUEST_HEADINGS):
+            kept.append(line.partition(":")[2])
+        elif end == at and line != REMOVED:
             if lines[at + 1 : at + 2] == [REMOVED]:
                 line = _without_last_banner(line)
             kept.append(_without_placeholders(line))
@@ -69,7 +80,9 @@ def _notice_end(lines: list[str], at: int) -> int:
     if lower.startswith(_ONE_LINE_NOTICES):
         return at + 1
     if _is_hook_output(lower):
-        return len(lines)
+        return _hook_output_end(lines, at)
+    if lower.startswith(_CONTEXT_HEADINGS):
+        return _context_end(lines, at)
     for opening, closings in _NOTICES.items():
         if lower.startswith(opening):
             for end in range(at, len(lines)):
@@ -84,6 +97,36 @@ def _is_hook_output(line: str) -> bool:
     event, _, rest = line.partition(" hook ")
     output, colon, _ = rest.partition(":")
     return bool(colon) and " " not in event and output in _HOOK_OUTPUTS
+
+
+def _hook_output_end(lines: list[str], at: int) -> int:
+    """Return where the person's words resume, since nothing marks the end of a hook's output.
+
+    Output that starts on the line of its label ends with its paragraph. Output below the label may
+    have many, so only a last one that reads as typed is the person's.
+    """
+    blanks = [end for end in range(at, len(lines) - 1) if not lines[end].strip()]
+    starts = [end + 1 for end in blanks if lines[end + 1].strip()]
+    if not starts:
+        return len(lines)
+    if not lines[at].rstrip().endswith(":"):
+        return starts[0]
+    last = lines[starts[-1]]
+    is_sole_paragraph = not "".join(lines[at + 1 : starts[-1]]).strip()
+    is_casual = last[0].isalpha() and not last[0].isupper()
+    is_typed = is_casual or not _REACTIONS.isdisjoint(split_words(last[:40])[:1])
+    return starts[-1] if is_typed and not is_sole_paragraph else len(lines)
+
+
+def _context_end(lines: list[str], at: int) -> int:
+    """Return the line of the request's heading, or else the first after the list of files."""
+    for end in range(at, len(lines)):
+        if lines[end][:20].lower().startswith(_REQUEST_HEADINGS):
+            return end
+    end = at + 1
+    while end < len(lines) and (not lines[end].strip() or lines[end].startswith(("## ", "- "))):
+        end += 1
+    return end
 
 
 def _banner_end(lines: list[str], at: int) -> int:

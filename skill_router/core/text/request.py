@@ -31,6 +31,9 @@ _GOAL_OPENINGS = (
     *("set up ", "setup ", "build ", "create ", "configure ", "design ", "generate ", "plan "),
 )
 _COURTESIES = word_set("please can could would you hi hey")
+_HANDLING = word_set("rename move mv copy cp delete remove rm touch stage unstage git")
+_INSIDE_A_FILE = word_set("in of from inside")  # "delete page 3 of report.pdf"
+_FILE_NOUNS = word_set("file document spreadsheet present slide imag")
 _LONGEST_SAME_AGAIN = 12  # words
 _SAME_AGAIN = (
     *(" same for ", " same with ", " same thing ", " the same ", " likewise ", " what about "),
@@ -70,6 +73,17 @@ def opens_with_goal(words: list[str]) -> bool:
     while opening and opening[0] in _COURTESIES:
         del opening[0]
     return " ".join(opening).startswith(_GOAL_OPENINGS)
+
+
+def only_handles_files(request: str) -> bool:
+    """Whether it opens by renaming, moving or deleting, for which a file's type does not matter."""
+    words = [word for word in split_words(request[:60]) if word not in _COURTESIES]
+    return not _HANDLING.isdisjoint(words[:1]) and not _INSIDE_A_FILE.intersection(words)
+
+
+def speaks_of_files(description: str, ending: str) -> bool:
+    """Whether a skill's description shows that its name is meant as a type of file."""
+    return f".{ending}" in description or not _FILE_NOUNS.isdisjoint(content_stems(description))
 
 
 def count_follow_ups(words: list[str]) -> int:

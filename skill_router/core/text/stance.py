@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from skill_router.core.text import stance_words as words
 from skill_router.core.text.english import NEGATIONS
+from skill_router.core.text.languages.phrases import foreign_list
 from skill_router.core.text.mention import ASKED, MENTIONED, REFUSED, Mention
 from skill_router.core.text.negation import is_negated, is_unwanted, negation_before
 from skill_router.core.text.surroundings import (
@@ -75,6 +76,8 @@ def _with_stance(mention: Mention, group: list[Mention], tokens: list[Token]) ->
     if _names_something_else(mention, around):
         return mention.replace(stance=MENTIONED, about=name)
     if _is_argument(mention, around):
+        return mention.replace(stance=MENTIONED, about=around.clause)
+    if _asks_what_it_is(around, tokens):
         return mention.replace(stance=MENTIONED, about=around.clause)
     stance = ASKED if plainness == CUED else _by_clause(mention, around, plainness)
     return mention.replace(stance=stance, about=around.clause) if stance else None
@@ -254,9 +257,19 @@ def _ends_object(around: Surroundings) -> bool:
 
 def _is_question(around: Surroundings) -> bool:
     """Whether it asks about the skill itself, as "what is X?" and "why did X load?" do."""
-    if around.cue in ("is", "was", "does", "did", "whats", "wheres", "why", "has"):
-        return around.before[0] in words.QUESTIONS
-    return False
+    return around.cue in words.BEFORE_A_SUBJECT and around.before[0] in words.QUESTIONS
+
+
+def _asks_what_it_is(around: Surroundings, tokens: list[Token]) -> bool:
+    """Whether a set phrase of any language asks what the skill is, or how two of them differ."""
+    leading = tokens[around.clause.start : around.start]
+    leading = [token for token in leading if token.sense not in ("the", "skill", "skills")]
+    before = "".join(f" {word}" for token in leading for word in token.words)
+    if before.endswith(words.ASKING_WHAT + foreign_list("what is, before")):
+        return True
+    following = tokens[around.end : around.clause.stop][:3]
+    after = "".join(f" {word}" for token in following for word in token.words)
+    return any(phrase in f"{after} " for phrase in foreign_list("what is, after"))
 
 
 def _after_preposition(around: Surroundings, plainness: str) -> str:

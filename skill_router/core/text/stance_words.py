@@ -68,7 +68,13 @@ GROANS = word_set("wrong ugh argh")
 TROUBLE = word_set(
     "wrong problem problems issue issues bug bugs happy unhappy annoyed up away off done"
 )
-QUESTIONS = word_set("what whats why who where wheres when which how is was does did")
+QUESTIONS = word_set("what whats why who where wheres when which how is are was were does did")
+BEFORE_A_SUBJECT = word_set("is are was were do does did whats wheres why has")
+ASKING_WHAT = (
+    *(" difference between", " differences between", " tell me about", " tell me more about"),
+    *(" what exactly is", " what exactly are", " know what", " me what", " explain what"),
+    *(" purpose of", " point of", " heard of", " whatre"),
+)
 ADVICE = word_set("say says recommend recommends suggest suggests advise advises")
 INTERJECTIONS = word_set("and ok okay yes now please just maybe perhaps first next finally plus")
 OPENS_ARGUMENTS = word_set("for to on please with here now again this it")

@@ -191,3 +191,57 @@ def test_a_refusal_holds_until_the_user_asks_for_the_skill():
 def test_a_refused_dependency_stays_out():
     found = converse("don't use terraform-base", "use rds-postgres").trace.route
     assert found.execution_order == ("rds-postgres",)
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "what are auth-cognito and aws-lambda?",
+        "what do auth-cognito and aws-lambda do",
+        "what's the difference between rds-postgres and aws-lambda?",
+        "tell me about rds-postgres",
+        "¿qué es rds-postgres?",
+        "¿para qué sirve la skill rds-postgres?",
+        "o que é o rds-postgres?",
+        "qu'est-ce que rds-postgres ?",
+        "c'est quoi rds-postgres",
+        "was ist rds-postgres?",
+        "cos'è rds-postgres?",
+        "что такое rds-postgres?",
+        "rds-postgres是什么？",
+        "什么是rds-postgres",
+        "rds-postgresとは？",
+        "rds-postgresは何ですか",
+        "rds-postgres가 뭐야?",
+        "rds-postgres nedir?",
+        "rds-postgres là gì?",
+    ],
+)
+def test_a_question_about_a_skill_does_not_load_it(prompt):
+    assert delivered(prompt) == ()
+
+
+@pytest.mark.parametrize(
+    ("prompt", "skills"),
+    [
+        ("/aws-lambda /auth-cognito put the members' area online", ("auth-cognito",)),
+        ("/aws-lambda /aws-lambda /tidy /review", ("tidy", "review")),
+        ("/unknown use rds-postgres for this", ("rds-postgres",)),
+        ("/review check-loop", ("check-loop",)),
+        ("/tidy review", ()),
+        ("/review the check-loop branch", ()),
+        ("/review let users sign in with a password and MFA", ()),
+        ("/skill-router:mute rds-postgres", ()),
+    ],
+)
+def test_only_names_count_after_a_slash_command(prompt, skills):
+    found = route(prompt)
+    assert found.skills + found.suggested == skills
+
+
+def test_a_files_ending_is_no_name(home):
+    home.skill("hpp", description="Set up an HPP, the hosted page that takes card payments.")
+    home.skill("pdf", description="Read, fill, split and merge PDF files.")
+    for prompt in ("rename widget.hpp to gadget.hpp", "tidy up src/a.hpp", "move a.pdf to b.pdf"):
+        assert not {"hpp", "pdf"}.intersection(delivered(prompt))
+    assert "pdf" in delivered("merge a.pdf and b.pdf")

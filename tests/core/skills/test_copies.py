@@ -84,3 +84,24 @@ def test_a_manifest_entry_for_any_copy_serves_the_one(twice):
     assert route("tax paperwork").candidates[0].name == "zeta:pdf-forms"
     twice.manifest(f"{entry}    auto: false\n")
     assert not any("pdf-forms" in it.name for it in route(PROMPT).candidates)
+
+
+@pytest.mark.parametrize(
+    "backup",
+    ["a-b.bak-20260301", ".a-b-old", "a-b.old", "a-b-backup", "a-b copy 2", "a-b~", "a-b (1)"],
+)
+def test_a_backup_counts_only_while_it_is_alone(home, backup):
+    home.skill("a-b", "Keep bees and harvest honey.", "Old text.")
+    (home.skills / "a-b").rename(home.skills / backup)
+    assert "Old text." in home.context("keep bees and harvest honey", "s1")
+    home.skill("a-b", "Keep bees and harvest honey.", "New text.")
+    context = home.context("keep bees and harvest honey", "s2")
+    assert "New text." in context
+    assert backup not in context
+
+
+@pytest.mark.parametrize("name", ["postgres-backup", "postgres-16", "postgres-16.2"])
+def test_a_skill_with_a_name_of_its_own_is_no_backup(home, name):
+    home.skill("postgres", "Tune Postgres.")
+    home.skill(name, "Dump and restore.", "Its own text.")
+    assert "Its own text." in home.context(f"use the {name} skill")

@@ -21,10 +21,14 @@ ENCLOSED = [
     "[SYSTEM NOTIFICATION - NO INPUT]\nzorp\n\n<task-notification>a</task-notification>",
     f"{SUMMARY}\nPlease continue the conversation from where we left it off.",
     "# Context from my IDE setup:\n\n## Open tabs:\n- zorp\n\n## My request for Codex:",
+    "# Context from my IDE setup:\n\n## Active selection of the file:\nuse zorp\n## My request:",
+    "# Files mentioned by the user:\n\n## zorp.md: /w/zorp.md\n\n## My request for Codex:",
+    "# Files mentioned by the user:\n\n## zorp.md: /w/zorp.md\n",
+    "The user sent a new message while you were working:",
     "[Request interrupted by user for tool use]",
 ]
 OPEN_ENDED = [
-    "Stop hook feedback:\n[check.sh]: use zorp\n\nand again",
+    "Stop hook feedback:\n[check.sh]: use zorp\n\nThen run it again.",
     "PostToolUse:Edit hook blocking error: use zorp",
     SUMMARY,
     "<task-notification>use zorp",
@@ -43,6 +47,23 @@ def test_machine_text_is_taken_out_wherever_it_stands(machine):
 def test_machine_text_alone_is_no_request(machine):
     assert read_prompt(machine).gated == gate.NOTIFICATION
     assert read_prompt(f"{ASK}\n\n{machine}").typed == ASK
+
+
+@pytest.mark.parametrize(
+    "wrapping",
+    [
+        '<channel source="plugin:telegram:telegram" user="u">{}</channel>',
+        '<scheduled-task name="zorp" file="/w/SKILL.md">\nThis is an automated run.\n\n{}',
+        "<scheduled-task>{}</scheduled-task>",
+        "<heartbeat><automation_id>zorp</automation_id><instructions>{}</instructions></heartbeat>",
+        "[SCHEDULED TASK - AUTOMATED FIRING]\nThis is a copy of the stored prompt.\n\n{}",
+        "# Context from my IDE setup:\r\n## Active file: zorp.md\r\n## My request: {}",
+        "Stop hook feedback: 2 warnings\n\n{}",
+        "Stop hook feedback:\n[lint]: use zorp\n\nFix them.\n\n{}",
+    ],
+)
+def test_the_users_words_are_found_in_what_carries_them(wrapping):
+    assert read_prompt(wrapping.format(ASK)).request == ASK
 
 
 def test_machine_text_may_share_the_persons_line():

@@ -16,7 +16,7 @@ from skill_router.core.skills.index.source_index import (
     Place,
     SourceIndex,
 )
-from skill_router.core.skills.listing import Listing, list_source
+from skill_router.core.skills.listing import Listing, backed_up_names, list_source
 from skill_router.core.skills.model import Source
 
 _MIN_LIVE_SHARE = 0.25  # each dead document costs every prompt a little
@@ -48,6 +48,8 @@ def find_arrivals(index: SourceIndex) -> Changes | None:
         known = members.keys() & os.listdir(source.folder)
     except OSError:
         return find_changes(index)
+    # What was alone may now stand beside the skill that it is a backup of.
+    known = {name for name in known if not backed_up_names(name)}
     # A folder in which something is watched may be more than a plain skill.
     for path in (*table.watched, *table.unreadable):
         known.discard(path[len(source.folder) + 1 :].partition(os.sep)[0])
