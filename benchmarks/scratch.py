@@ -34,6 +34,8 @@ class ScratchHome:
             "CLAUDE_CONFIG_DIR": str(self.path / ".claude"),
         }
         self.settings = self.path / ".claude" / "settings.json"
+        # `setup` registers the event for a round of calls only with a client known to be recent.
+        self.settings.with_name(".claude.json").write_text('{"lastOnboardingVersion": "2.1.358"}')
         if python:
             self.run("setup")
             self.use_hooks(self.settings)
