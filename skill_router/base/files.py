@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import stat
 import sys
+import time
 
 from skill_router.base import quickjson
 from skill_router.base.errors import RouterError
@@ -12,10 +13,11 @@ from skill_router.base.failures import note_failure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
     from contextlib import AbstractContextManager
     from typing import Any
 
-    Guard = AbstractContextManager[None] | None
+    Guard = Callable[[], AbstractContextManager[None]] | None
 
 if sys.platform == "win32":
     BINARY, NO_WAIT = os.O_BINARY, 0
@@ -23,6 +25,9 @@ else:
     BINARY, NO_WAIT = 0, os.O_NONBLOCK  # without which opening a named pipe waits for its other end
 MAX_JSON_BYTES = 8 << 20
 _PAGE = 4096
+_IN_USE_ERRORS = (5, 32)  # of Windows: access denied, and a sharing violation
+_USER_FILE_WAIT_S = 2.0
+_PRIVATE_FILE_WAIT_S = 0.1  # a prompt may be waiting
 
 
 class UnreadableFile(RouterError):
@@ -115,10 +120,32 @@ def write_user_file(
         mode = stat.S_IMODE(os.stat(target).st_mode) if os.path.exists(target) else new_file_mode
         _replace(target, data, mode, sync=True, guard=guard)
     except OSError as error:
-        raise RouterError(
-            f"{path}: cannot be written ({error.strerror}), so it is unchanged. "
-            "Check its permissions and the free disk space."
-        ) from error
+        fault = f"{path}: cannot be written ({error.strerror}), so it is unchanged."
+        raise RouterError(f"{fault} {remedy_for(error)}") from error
+
+
+def remedy_for(error: OSError) -> str:
+    if getattr(error, "winerror", 0) in _IN_USE_ERRORS:
+        return "Close any program that has it open, and check that it is not read-only."
+    return "Check the path, its permissions and the free disk space."
+
+
+def rename(old: str, new: str, guard: Guard = None, wait_s: float = _USER_FILE_WAIT_S) -> None:
+    """Rename over `new`, inside `guard`. Windows refuses while a program has either one open.
+
+    That is mostly a virus scanner, an indexer or another hook, which soon lets go.
+    """
+    deadline = time.monotonic() + wait_s
+    while True:
+        try:
+            if guard is None:
+                return os.replace(old, new)
+            with guard():
+                return os.replace(old, new)
+        except OSError as error:
+            if getattr(error, "winerror", 0) not in _IN_USE_ERRORS or time.monotonic() > deadline:
+                raise
+        time.sleep(0.02)
 
 
 def make_private_dir(path: str) -> None:
@@ -147,11 +174,7 @@ def _replace(path: str, data: bytes, mode: int, *, sync: bool, guard: Guard = No
                 os.fsync(descriptor)
         if mode != 0o600:
             os.chmod(temporary, mode)
-        if guard is None:
-            os.replace(temporary, path)
-        else:
-            with guard:
-                os.replace(temporary, path)
+        rename(temporary, path, guard, _USER_FILE_WAIT_S if sync else _PRIVATE_FILE_WAIT_S)
     except BaseException:
         remove_quietly(temporary)
         raise

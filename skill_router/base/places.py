@@ -54,13 +54,30 @@ def project_boundary(start: str) -> str:
     a repository there, which must not open the whole home to every folder below it.
     """
     top = project_root(start)
-    holds_home = os.path.join(home(), "").startswith(os.path.join(top, ""))
-    return os.path.abspath(start) if holds_home else top
+    return os.path.abspath(start) if is_within(home(), top) else top
 
 
 def is_inside(real_path: str, folder: str) -> bool:
     """Whether a path with its links resolved is `folder` or lies below it."""
-    return os.path.join(real_path, "").startswith(os.path.join(os.path.realpath(folder), ""))
+    return is_within(real_path, os.path.realpath(folder))
+
+
+def is_within(path: str, folder: str) -> bool:
+    """Whether a path as it is spelt is `folder` or lies below it. Windows ignores letter case."""
+    start = os.path.normcase(os.path.join(folder, ""))
+    return os.path.normcase(os.path.join(path, "")).startswith(start)
+
+
+def paths_up_to(path: str, top: str) -> list[str]:
+    """`path` and its parents, nearest first, for as long as they are longer than `top`.
+
+    The list ends at the root too, which on a network share can be the longer of the two.
+    """
+    paths: list[str] = []
+    while len(path) > len(top) and path not in paths[-1:]:
+        paths.append(path)
+        path = os.path.dirname(path)
+    return paths
 
 
 def folders_up_to_git_root(start: str) -> list[str]:

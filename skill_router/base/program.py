@@ -1,4 +1,4 @@
-"""Where programs are: those that we start, and this one, which a plugin leaves off the PATH."""
+"""Where programs are, this one included, and how a command is written for the user to type."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ from skill_router.base import places
 CURRENT = "current"  # beside each environment that we build: a link to the one in use
 _COMMANDS = (
     "add|doctor|eval|explain|find|forget|index|learn|list|mute|remove|route|setup|stats|teach"
-    "|report|unmute|update|validate"
+    "|pin|report|unmute|unpin|update|validate"
 )
 # A sentence such as "another skill-router setup is running" names no command to type.
 _TO_TYPE = re.compile(
-    rf"(?:^|(?<=[:&$] )|(?<=  )|(?<=['`(]))skill-router(?= (?:{_COMMANDS})\b)", re.M
+    rf"(?:^|(?<=[:&${{] )|(?<=  )|(?<=['`(]))skill-router(?= (?:{_COMMANDS})\b)", re.M
 )
 
 
@@ -63,10 +63,37 @@ def managed_folder() -> str:
 
 def program_name() -> str:
     """Return the word that runs this installation in a shell."""
-    folder = managed_folder()
-    if not folder or shutil.which("skill-router"):
+    if shutil.which("skill-router"):
         return "skill-router"
-    return shlex.quote(os.path.join(folder, CURRENT, "bin", "skill-router"))
+    if sys.platform == "win32":  # where pip's programs are seldom on the PATH
+        call = "& " if in_powershell() else ""
+        return call + typed(sys.executable, "-m", "skill_router")
+    folder = managed_folder()
+    return typed(os.path.join(folder, CURRENT, "bin", "skill-router")) if folder else "skill-router"
+
+
+def in_powershell() -> bool:
+    """Return whether the user's shell is taken to be PowerShell: on Windows, outside Git Bash."""
+    return sys.platform == "win32" and "MSYSTEM" not in os.environ
+
+
+def typed(*words: str) -> str:
+    """Return the words as the user's shell reads them back."""
+    return " ".join(map(_in_powershell_quotes if in_powershell() else shlex.quote, words))
+
+
+def in_turn(first: str, second: str) -> str:
+    """Return a line that runs the second command if the first succeeds."""
+    # Windows comes with a PowerShell that has no &&.
+    return f"{first}; if ($?) {{ {second} }}" if in_powershell() else f"{first} && {second}"
+
+
+def _in_powershell_quotes(word: str) -> str:
+    if re.fullmatch(r"(?!\d)[\w\\/.][\w\\/.:=@+-]*|--?[\w-]+", word):
+        return word
+    if word and not re.search(r'["“”„$`%]|\\$', word):
+        return f'"{word}"'  # which cmd.exe reads too
+    return "'" + re.sub("['‘’‚‛]", r"\g<0>\g<0>", word) + "'"
 
 
 def with_program(text: str) -> str:

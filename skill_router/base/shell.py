@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 _MAX_STEPS = 20_000  # outside quotes and here-documents, a step is one character
 _SEPARATORS = ";&|\n()`"
 _KEYWORDS = ("!", "{", "if", "then", "elif", "else", "while", "until", "do")
@@ -18,6 +20,8 @@ _RUNNERS = {
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell")
 # With any other program, it is not known which options take the next word for their value.
 _GIT_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
+_POWERSHELL_WRITERS = ("set-content", "add-content", "out-file", "tee-object")
+_WINDOWS_PROGRAM_TYPES = (".exe", ".cmd", ".bat", ".ps1")
 
 # A command's words, and whether its output goes to a pipe or a file and not to the caller.
 SimpleCommand = tuple[list[str], bool]
@@ -30,8 +34,11 @@ def simple_commands(line: str) -> list[SimpleCommand]:
 
 def runs(pattern: str, line: str) -> bool:
     """Whether the line runs a command that starts with the pattern's words, options aside."""
-    program, *wanted = pattern.removeprefix("./").split() or [""]
-    if not program or program not in line:
+    wanted = pattern.split()
+    if wanted and sys.platform == "win32":
+        wanted = _as_on_posix(_with_slashes(pattern).split())
+    program = wanted.pop(0).removeprefix("./") if wanted else ""
+    if not program:
         return False
     for words, _ in simple_commands(line):
         names = (words[0].removeprefix("./"), program_name(words[0]))
@@ -41,12 +48,12 @@ def runs(pattern: str, line: str) -> bool:
 
 
 def written_files(line: str) -> list[str]:
-    """The words of the line that may name a file which a redirection, `tee` or `sed -i` writes."""
+    """The line's words that may name a file which a redirection or the like of `tee` writes."""
     commands, written = _read(line)
     for (first, *arguments), _ in commands:
         program = program_name(first)
         is_in_place = any(word.startswith(("-i", "--in-place")) for word in arguments)
-        if program == "tee" or (program == "sed" and is_in_place):
+        if program in ("tee", *_POWERSHELL_WRITERS) or (program == "sed" and is_in_place):
             written += [word for word in arguments if not word.startswith("-")]
     return written
 
@@ -57,10 +64,13 @@ def program_name(word: str) -> str:
 
 def _read(line: str) -> tuple[list[SimpleCommand], list[str]]:
     """Return the commands and the targets of redirections, with those of the scripts inside."""
-    reader = _Reader(line)
+    is_windows = sys.platform == "win32"
+    reader = _Reader(_with_slashes(line) if is_windows else line)
     commands = []
     for written, is_diverted in reader.read():
         words = _without_prefixes(written)
+        if words and is_windows:
+            words = _as_on_posix(words)
         if script := _script_in(words, is_evaluated="eval" in written):
             inner, targets = _read(script)
             commands += [(command, is_diverted or own) for command, own in inner]
@@ -69,7 +79,31 @@ def _read(line: str) -> tuple[list[SimpleCommand], list[str]]:
             commands.append((words, is_diverted))
     if reader.substitutions:
         commands += [(words, True) for words, _ in simple_commands(";".join(reader.substitutions))]
-    return commands, reader.targets
+    return commands, [*map(_with_drive, reader.targets)] if is_windows else reader.targets
+
+
+def _with_slashes(line: str) -> str:
+    """Return a line of PowerShell or Git Bash with `/` for each backslash that parts a path."""
+    first, *pieces = line.replace("`\r\n", " ").replace("`\n", " ").split("\\")
+    parts = [first]
+    for piece in pieces:
+        is_escape = piece.startswith((" ", "\n", '"', "'", "$", "`", ";", "(", ")"))
+        parts.append(("\\" if is_escape else "/") + piece)
+    return "".join(parts)
+
+
+def _as_on_posix(words: list[str]) -> list[str]:
+    """Return a command of Windows with its program's plain name: `NPM.cmd` is `npm`."""
+    program = words[0].lower()
+    if program.endswith(_WINDOWS_PROGRAM_TYPES):
+        program = program.rpartition(".")[0]
+    return [program, *map(_with_drive, words[1:])]
+
+
+def _with_drive(word: str) -> str:
+    """Return Git Bash's `/c/src` as `c:/src`, and any other word as it is."""
+    is_drive = word[:1] == word[2:3] == "/" and word[1].isalpha()
+    return f"{word[1]}:{word[2:]}" if is_drive else word
 
 
 def _script_in(words: list[str], *, is_evaluated: bool) -> str:

@@ -93,6 +93,7 @@ def build_parser(wanted: list[str]) -> ArgumentParser:
 
 def _run_guarded(args: object) -> int:
     from skill_router.base.errors import RouterError, UsageError
+    from skill_router.base.files import remedy_for
     from skill_router.base.terminal import Styled, warn
     from skill_router.core.state import log
 
@@ -111,7 +112,7 @@ def _run_guarded(args: object) -> int:
         return 2 if isinstance(error, UsageError) else 1
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        remedy = "Check the path, its permissions and the free disk space."
+        remedy = remedy_for(error)
         warn(Styled("skill-router: ", "red"), f"{place}{error.strerror or error}. {remedy}")
         return 1
     except Exception as error:

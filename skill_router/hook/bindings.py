@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import sys
 
+from skill_router.base import places
 from skill_router.core.evidence.actions.steps import Match
 
 TYPE_CHECKING = False
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
 
 _MAX_WORDS = 200
 # Programs that print the files they are given, and those of them that print only an end.
-_PRINTERS = ("cat", "sed", "nl", "bat", "less", "more", "Get-Content", "head", "tail")
+_PRINTERS = ("cat", "sed", "nl", "bat", "less", "more", "get-content", "gc", "type", "head", "tail")
 _PARTIAL_PRINTERS = ("head", "tail")
 
 
@@ -70,23 +72,22 @@ def _match_file(rule: Rule, paths: list[str], cwd: str) -> Match | None:
 def _relative_paths(path: str, roots: tuple[str, ...], cwd: str) -> list[str]:
     """The path from each root that holds it. A worktree that the agent has entered is one too."""
     bases = list(roots)
-    folder = os.path.normpath(cwd)
-    while len(folder) > len(roots[0]):
+    for folder in places.paths_up_to(os.path.normpath(cwd), roots[0]):
         if os.path.isfile(os.path.join(folder, ".git")):
             bases.append(folder)
-        folder = os.path.dirname(folder)
-    if not path.startswith(os.path.join(roots[0], "")) and "\0" not in path:
+    if not places.is_within(path, roots[0]) and "\0" not in path:
         # One of the two may have been spelt through a link.
         path, bases = os.path.realpath(path), [os.path.realpath(base) for base in bases]
-    starts = [os.path.join(base, "") for base in bases]
-    return [path[len(s) :].replace(os.sep, "/") for s in starts if path.startswith(s)]
+    starts = [os.path.join(base, "") for base in bases if places.is_within(path, base)]
+    return [path[len(start) :].replace(os.sep, "/") for start in starts]
 
 
 def _match_command(rule: Rule, lines: list[str]) -> Match | None:
     skill, kind, patterns, _ = rule
     for pattern in patterns:
         # Most lines lack one of the words, which can be seen without the import.
-        words = pattern.removeprefix("./").split()
+        # Windows has several spellings of each path and program.
+        words = [] if sys.platform == "win32" else pattern.removeprefix("./").split()
         for line in lines:
             if all(word in line for word in words):
                 from skill_router.base.shell import runs
@@ -99,16 +100,17 @@ def _match_command(rule: Rule, lines: list[str]) -> Match | None:
 
 def _printed_files(line: str, cwd: str, *, only_whole: bool = False) -> list[str]:
     """The files that a line of shell shows. With `only_whole`, those that the agent sees all of."""
-    if not any(f"{printer} " in line for printer in _PRINTERS):
+    lowered = line.lower()
+    if not any(f"{printer} " in lowered for printer in _PRINTERS):
         return []
     from skill_router.base.shell import program_name, simple_commands
 
     found = []
     folder = cwd
     for (first, *arguments), is_diverted in simple_commands(line):
-        program = program_name(first)
+        program = program_name(first).lower()
         paths = [_expanded(word) for word in arguments[:_MAX_WORDS] if "\0" not in word]
-        if program == "cd" and paths:
+        if program in ("cd", "set-location") and paths:
             folder = os.path.join(folder, paths[0])
         is_partial = is_diverted or program in _PARTIAL_PRINTERS or _edits_in_place(program, paths)
         if program in _PRINTERS and not (only_whole and is_partial):
@@ -118,7 +120,7 @@ def _printed_files(line: str, cwd: str, *, only_whole: bool = False) -> list[str
 
 
 def _written_files(line: str) -> list[str]:
-    if not any(sign in line for sign in (">", "tee ", "sed ")):
+    if sys.platform != "win32" and not any(sign in line for sign in (">", "tee ", "sed ")):
         return []
     from skill_router.base.shell import written_files
 
@@ -132,7 +134,7 @@ def _existing_files(paths: list[str], folders: set[str]) -> list[str]:
 
 def _expanded(word: str) -> str:
     """With `~` and `$HOME` filled in. `expandvars` would import `re`."""
-    for home in ("$HOME/", "${HOME}/", "~/"):
+    for home in ("$HOME/", "${HOME}/", "$env:USERPROFILE/", "~/"):
         if word.startswith(home):
             return os.path.expanduser("~/" + word.removeprefix(home))
     return word

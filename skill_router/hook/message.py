@@ -46,9 +46,9 @@ def _refusal_hint(turn: Turn) -> list[str]:
     names = [name for name in refused if told.is_news(f"{REFUSAL_EVENT} {name}")]
     if not names:
         return []
-    import shlex
+    from skill_router.base.program import typed
 
-    command = one_line(shlex.join(["skill-router", "mute", *names]), 400)
+    command = one_line(typed("skill-router", "mute", *names), 400)
     listed = one_line(", ".join(names), 200)
     return [f"{listed} will stay out of this conversation; to make that last: {command}"]
 

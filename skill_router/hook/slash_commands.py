@@ -144,4 +144,4 @@ def _run(arguments: list[str], project: str) -> str:
         return f"It took over {_RUN_SECONDS} s. Use a terminal instead: skill-router {arguments[0]}"
     except (OSError, ValueError) as error:
         return f"It could not be run ({error}). Use a terminal instead: skill-router {arguments[0]}"
-    return done.stdout.decode("utf-8", "replace").strip()
+    return done.stdout.decode("utf-8", "replace").replace("\r\n", "\n").strip()

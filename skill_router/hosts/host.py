@@ -203,9 +203,9 @@ class Host:
         """Return why the host would run no hook in a project, and the command that mends that."""
         return None
 
-    def finds_bash(self) -> bool:
-        """Tell whether, on Windows, it runs hooks in a POSIX shell and not in PowerShell."""
-        return False
+    def windows_bash(self) -> str:
+        """Return the POSIX shell in which it runs hooks on Windows, or "" for PowerShell."""
+        return ""
 
     def command_folder(self) -> str:
         """Return the folder for the files of our slash commands, or "" if it has none."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from skill_router.base import files
+from skill_router.base import files, places
 from skill_router.hosts import PROJECT_VARIABLE
 from skill_router.hosts.claude.paths import claude_dir, project_skills_dir, user_skills_dir
 from skill_router.hosts.host import (
@@ -163,13 +163,11 @@ class ClaudeCode(Host):
 
     def nested_folders(self, event: Event, file: str, known: Collection[str]) -> list[str]:
         # Most files have no such folder above them, which can be seen without the import.
-        folder = os.path.dirname(file)
-        while len(folder) > len(event.project):
+        for folder in places.paths_up_to(os.path.dirname(file), event.project):
             if folder not in known and os.path.isdir(project_skills_dir(folder)):
                 from skill_router.hosts.claude.nested import folders_with_skills
 
                 return folders_with_skills(event.project, file, known, event.cwd)
-            folder = os.path.dirname(folder)
         return []
 
     def layout_with(self, project: str, nested_folders: Sequence[str]) -> Layout:
@@ -194,9 +192,7 @@ class ClaudeCode(Host):
 
         return fit_to_client(settings, is_shared)
 
-    def unknown_events(
-        self,
-    ) -> dict[str, str]:
+    def unknown_events(self) -> dict[str, str]:
         from skill_router.hosts.claude.client import unknown_events
 
         return unknown_events()
@@ -213,12 +209,10 @@ class ClaudeCode(Host):
             if plugin.name == name
         ]
 
-    def finds_bash(
-        self,
-    ) -> bool:
-        from skill_router.hosts.claude.client import finds_git_bash
+    def windows_bash(self) -> str:
+        from skill_router.hosts.claude.client import git_bash
 
-        return finds_git_bash()
+        return git_bash()
 
     def command_folder(self) -> str:
         return os.path.join(claude_dir(), "commands", "skill-router")
@@ -228,9 +222,7 @@ class ClaudeCode(Host):
 
         return read_actions(trace)
 
-    def count_unlearnt(
-        self,
-    ) -> int:
+    def count_unlearnt(self) -> int:
         from skill_router.hosts.claude.transcript_files import count_unlearnt
 
         return count_unlearnt()

@@ -82,8 +82,8 @@ def last_version() -> Version:
     return max(_parsed(text_field(account, key)) for key in keys)
 
 
-def finds_git_bash() -> bool:
-    """On Windows the client runs hooks in Git Bash, or in PowerShell where that is absent."""
+def git_bash() -> str:
+    """Return the shell in which the client runs hooks on Windows; "" if it takes PowerShell."""
     places_tried = [Path(os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", ""))]
     with suppress(FileNotFoundError):
         git = locate("git")
@@ -91,7 +91,7 @@ def finds_git_bash() -> bool:
     for variable in ("PROGRAMFILES", "PROGRAMFILES(X86)"):
         if folder := os.environ.get(variable):
             places_tried.append(Path(folder, "Git", "bin", "bash.exe"))
-    return any(map(os.path.isfile, places_tried))
+    return next((str(path) for path in places_tried if os.path.isfile(path)), "")
 
 
 def _parsed(text: str) -> Version:

@@ -24,16 +24,18 @@ def folders_with_skills(
     in `known` are left out. `cwd` tells whether the conversation has entered a worktree, whose top
     folder then stands for the start folder and adds nothing.
     """
-    inside = os.path.join(os.path.abspath(project), "")
-    folder = os.path.dirname(os.path.abspath(os.path.join(project, file)))
+    top = os.path.abspath(project)
+    nearest = os.path.dirname(os.path.abspath(os.path.join(project, file)))
+    if not places.is_within(nearest, top):
+        return []
     found = []
-    while folder.startswith(inside) and folder != inside:
+    # Spelt as the project is, since Windows gives one folder in any letter case.
+    for folder in places.paths_up_to(top + nearest[len(top) :], top):
         if os.path.isdir(project_skills_dir(folder)):
             if _is_entered_worktree(folder, cwd):
                 break
             if folder not in known and not _is_ignored(folder, project):
                 found.append(folder)
-        folder = os.path.dirname(folder)
     return found
 
 
@@ -73,7 +75,7 @@ def _holds(source: Source, name: str) -> bool:
 
 def _is_entered_worktree(folder: str, cwd: str) -> bool:
     is_worktree = os.path.dirname(folder).endswith(os.path.join(".claude", "worktrees"))
-    return is_worktree and os.path.join(cwd, "").startswith(os.path.join(folder, ""))
+    return is_worktree and places.is_within(cwd, folder)
 
 
 def _is_ignored(folder: str, project: str) -> bool:

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import shlex
-
 from skill_router.base.errors import RouterError, did_you_mean
+from skill_router.base.program import typed
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.index.source_index import spelling
 from skill_router.hosts import DEFAULT_HOST, host_option
@@ -38,7 +37,7 @@ def command_line(*words: str, host: str = DEFAULT_HOST, in_project: bool = False
     line = ["skill-router", *(f" {word}" if _is_dashed_text(word) else word for word in words)]
     if in_project:
         line.append("--project")
-    return shlex.join(line) + host_option(host)
+    return typed(*line) + host_option(host)
 
 
 def _is_dashed_text(word: str) -> bool:

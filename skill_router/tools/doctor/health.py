@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import math
 import os
-import shlex
 import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from skill_router.base import files, places
+from skill_router.base.program import in_turn
 from skill_router.base.terminal import counted
 from skill_router.core.settings import PREFIX, Settings, read_settings
 from skill_router.core.skills.library import Library
@@ -21,9 +21,15 @@ from skill_router.remote.llm.client import chat
 from skill_router.remote.llm.endpoint import endpoint_for
 from skill_router.remote.llm.errors import LlmError
 from skill_router.remote.llm.messages import ChatRequest, Message
-from skill_router.tools.doctor.finding import Finding
+from skill_router.tools.doctor.finding import (
+    Finding,
+    access_command,
+    editor_command,
+    file_command,
+    unset_command,
+    writable_command,
+)
 from skill_router.tools.doctor.mod import mod_finding
-from skill_router.tools.doctor.registration import editor_command
 from skill_router.tools.setup.advice import first_skills_command
 from skill_router.tools.validate.validation import library_problems
 
@@ -38,7 +44,7 @@ def library_findings(library: Library) -> Iterator[Finding]:
     host = host_option(library.host.name)
     if not catalog.is_stored:
         message = f"{places.cache_dir()} cannot be written, so every prompt builds the index again"
-        yield Finding("index", "error", message, _make_writable(places.cache_dir()))
+        yield Finding("index", "error", message, writable_command(places.cache_dir()))
     elif catalog.names():
         yield Finding("index", "ok", f"up to date: {skills}, {tasks}")
     elif not catalog.unreadable:
@@ -65,7 +71,7 @@ def _unreadable_findings(unreadable: dict[str, str]) -> Iterator[Finding]:
     """What lies in an unreadable folder is the same fault."""
     outermost = [p for p in unreadable if unreadable.keys().isdisjoint(map(str, Path(p).parents))]
     for path in outermost[:_MAX_SHOWN_ERRORS]:
-        fix = f"chmod -R u+rX {shlex.quote(path)}"
+        fix = access_command(path, "rX")
         yield Finding("index", "error", f"{path} cannot be read ({unreadable[path]})", fix)
 
 
@@ -74,11 +80,13 @@ def settings_findings() -> Iterator[Finding]:
     findings = []
     for problem in problems:
         is_variable = problem.path.startswith(PREFIX)
-        fix = f"unset {problem.path}" if is_variable else editor_command(problem.path)
+        fix = unset_command(problem.path) if is_variable else editor_command(problem.path)
         findings.append(Finding("settings", problem.severity, str(problem), fix))
     if settings.disable:
         variable = f"{PREFIX}DISABLE"
-        fix = f"unset {variable}" if os.getenv(variable) else editor_command(places.config_file())
+        fix = editor_command(places.config_file())
+        if os.getenv(variable):
+            fix = unset_command(variable)
         findings.append(Finding("settings", "error", "DISABLE is on, so nothing is routed", fix))
     for name in ("clarify_llm", "llm_first"):
         if getattr(settings, name) and settings.llm_mode not in ("assist", "strict"):
@@ -126,11 +134,11 @@ def state_findings() -> Iterator[Finding]:
         files.remove_quietly(probe)
     except OSError as error:
         message = f"{folder} cannot be written ({error.strerror}), so skills repeat, with no log"
-        yield Finding("state", "error", message, _make_writable(folder))
+        yield Finding("state", "error", message, writable_command(folder))
     if os.path.isfile(path := log.crash_file()):
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(os.path.getmtime(path)))
         message = f"an unexpected failure on {when} left its traceback in {path}. Report it, then"
-        yield Finding("state", "warning", f"{message} clear it", f"rm {shlex.quote(path)}")
+        yield Finding("state", "warning", f"{message} clear it", file_command("rm", path))
 
 
 def deadline_findings() -> Iterator[Finding]:
@@ -152,7 +160,7 @@ def deadline_findings() -> Iterator[Finding]:
     )
     host = text_field(recent[-1], "host")
     fix = f"skill-router index{host_option(host) if host in HOST_NAMES else ''}"
-    yield Finding("deadline", "warning", message, f"cd {shlex.quote(project)} && {fix}")
+    yield Finding("deadline", "warning", message, in_turn(file_command("cd", project), fix))
 
 
 def _try_provider(settings: Settings, purpose: str) -> Finding:
@@ -167,15 +175,3 @@ def _try_provider(settings: Settings, purpose: str) -> Finding:
     spent = f"{(time.monotonic() - started) * 1000:,.0f} ms"
     message = f"{purpose}: {endpoint.model} at {endpoint.address} answered in {spent}"
     return Finding("provider", "ok", message)
-
-
-def _make_writable(folder: str) -> str:
-    quoted = shlex.quote(folder)
-    if os.path.isdir(folder):
-        return f"chmod -R u+rwX {quoted}"
-    if folder.startswith(os.devnull):  # no home folder is known
-        return "export HOME=/path/to/your/home"
-    nearest = next(path for path in (Path(folder), *Path(folder).parents) if os.path.lexists(path))
-    obstacle = shlex.quote(str(nearest))
-    clear = f"chmod u+rwx {obstacle}" if os.path.isdir(nearest) else f"mv {obstacle} {obstacle}.old"
-    return f"{clear} && mkdir -p {quoted}"

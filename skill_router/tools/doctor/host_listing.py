@@ -15,8 +15,7 @@ from skill_router.hosts.claude.listing_budget import (
     DEFAULTS,
     HostListing,
 )
-from skill_router.tools.doctor.finding import Finding
-from skill_router.tools.doctor.registration import editor_command
+from skill_router.tools.doctor.finding import Finding, editor_command
 
 LEAN_COMMAND = "skill-router setup --lean"
 _CUTS = (400, 300, 200, 150, 100)

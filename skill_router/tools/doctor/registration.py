@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import shlex
 from collections.abc import Iterator
 
 from skill_router.base.errors import RouterError
@@ -13,7 +12,7 @@ from skill_router.core.settings import PREFIX
 from skill_router.core.skills.library import Library
 from skill_router.hosts import host_option
 from skill_router.hosts.host import Host
-from skill_router.tools.doctor.finding import Finding
+from skill_router.tools.doctor.finding import Finding, editor_command
 from skill_router.tools.doctor.trial import python_fault, try_hook
 from skill_router.tools.editors.settings_file import read_settings_file
 from skill_router.tools.setup.command import (
@@ -121,10 +120,6 @@ def _trial(entry: Registration, library: Library) -> Finding:
     if not entry.from_plugin and not is_runnable(entry.command):
         return Finding("hook", "error", f"{entry.path} runs a program that is gone", fix)
     return try_hook(entry, library, fix)
-
-
-def editor_command(path: str) -> str:
-    return f"${{EDITOR:-vi}} {shlex.quote(path)}" if os.name == "posix" else f'notepad "{path}"'
 
 
 def _host_settings(host: Host, project: str) -> Iterator[Finding]:

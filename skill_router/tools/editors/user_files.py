@@ -59,7 +59,7 @@ def read(path: str, limit: int) -> bytes | None:
 
 def replace(path: str, old: bytes | None, new: bytes, new_file_mode: int = 0o644) -> None:
     """Write `new`, or raise FileChanged if the file no longer holds `old` (None: no file)."""
-    files.write_user_file(path, new, new_file_mode, guard=_holding(path, old))
+    files.write_user_file(path, new, new_file_mode, guard=lambda: _holding(path, old))
 
 
 def delete(path: str, old: bytes) -> None:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Callable
 from typing import Any
 
 from skill_router.base.errors import RouterError
+from skill_router.base.program import typed
 from skill_router.base.record import Record
 
 
@@ -35,7 +35,7 @@ class FoundLink(Record):
         words = ["skill-router", "add", self.source]
         words += ["--skill", self.skill] if self.skill else []
         words += ["--sha256", self.sha256] if self.sha256 else []
-        return shlex.join(words) if self.source else ""
+        return typed(*words) if self.source else ""
 
     def as_dict(self) -> dict[str, Any]:
         return {**super().as_dict(), "add_command": self.add_command}

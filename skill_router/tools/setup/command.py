@@ -214,7 +214,7 @@ def _readings(word: str) -> tuple[str, str]:
 
 
 def _runs_powershell(host: Host) -> bool:
-    return sys.platform == "win32" and not host.finds_bash()
+    return sys.platform == "win32" and not host.windows_bash()
 
 
 def _quote_powershell(word: str) -> str:

@@ -27,11 +27,8 @@ def is_tracked(path: str) -> bool:
 
 def is_behind_a_tracked_link(path: str, project: str) -> bool:
     """Return whether the path, or a folder of the project above it, is a link that git tracks."""
-    while len(path) > len(project):
-        if os.path.islink(path) and _status(path, *_IS_TRACKED) == 0:
-            return True
-        path = os.path.dirname(path)
-    return False
+    paths = places.paths_up_to(path, project)
+    return any(os.path.islink(step) and _status(step, *_IS_TRACKED) == 0 for step in paths)
 
 
 def could_be_committed(path: str) -> bool:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import shlex
 import time
 from collections.abc import Iterator
 from typing import Any
 
+from skill_router.base.program import typed
 from skill_router.base.record import Record
 from skill_router.base.terminal import counted
 from skill_router.core.skills.library import Library
@@ -114,7 +114,7 @@ def _plugins(library: Library, usage: UseCounts, listed: dict[str, int]) -> list
         command = ""
         if skills[0].plugin_root and not any(uses):
             key = keys.get(skills[0].plugin_root, f"{name}@skills-dir")
-            command = shlex.join(["claude", "plugin", "disable", key])
+            command = typed("claude", "plugin", "disable", key)
             if not library.host.listing_budget_key:
                 command = command_line("mute", f"{name}:*", host=library.host.name)
         row = {

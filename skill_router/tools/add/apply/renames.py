@@ -16,7 +16,7 @@ def put(staged: str | None, live: str) -> None:
         Path(live).unlink(missing_ok=True)
         return
     try:
-        os.replace(staged, live)
+        files.rename(staged, live)
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
@@ -26,13 +26,13 @@ def put(staged: str | None, live: str) -> None:
 def swap(staged: str, live: str) -> None:
     """Exchange two folders, either of which may be absent."""
     if not os.path.lexists(live):
-        os.rename(staged, live)
+        files.rename(staged, live)
     elif not os.path.lexists(staged):
-        os.rename(live, staged)
+        files.rename(live, staged)
     elif not _exchange(staged, live):
-        os.rename(live, f"{staged}.old")
-        os.rename(staged, live)
-        os.rename(f"{staged}.old", staged)
+        files.rename(live, f"{staged}.old")
+        files.rename(staged, live)
+        files.rename(f"{staged}.old", staged)
 
 
 def _exchange(one: str, other: str) -> bool:

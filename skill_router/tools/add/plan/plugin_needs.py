@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from skill_router.base.errors import RouterError
+from skill_router.base.program import in_turn, typed
 from skill_router.tools.add.plan.contents import SourceContents, part_name
 from skill_router.tools.add.plan.plan import InstallPlan
 from skill_router.tools.add.sources.items import SourceItem, SourcePlugin
@@ -119,11 +119,9 @@ def _remedy(
         command = target.add_command(source, [contents.name_of(whole[0])])
         return f"To install the plugin instead, run: {command}"
     if plugin.marketplace:
-        name = shlex.quote(f"{plugin.name}@{plugin.marketplace}")
-        return (
-            "To install the plugin instead, run: claude plugin marketplace add "
-            f"{shlex.quote(source.location)} && claude plugin install {name}"
-        )
+        add = typed("claude", "plugin", "marketplace", "add", source.location)
+        install = typed("claude", "plugin", "install", f"{plugin.name}@{plugin.marketplace}")
+        return f"To install the plugin instead, run: {in_turn(add, install)}"
     return f"To use the plugin {plugin.name} instead, clone it and run claude --plugin-dir FOLDER."
 
 

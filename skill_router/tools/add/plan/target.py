@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import hashlib
 import os
-import shlex
 import stat
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from pathlib import Path
 
 from skill_router.base import files, places
 from skill_router.base.errors import RouterError
+from skill_router.base.program import typed
 from skill_router.hosts import DEFAULT_HOST, host_option, load_host
 from skill_router.tools.add.sources.source import InstallSource
 from skill_router.tools.add.sources.tree import (
@@ -60,7 +60,7 @@ class InstallTarget:
 
     def command(self, name: str, words: Sequence[str]) -> str:
         """A command line to print, which works on this folder."""
-        line = shlex.join(["skill-router", name, *words])
+        line = typed("skill-router", name, *words)
         return line + (" --project" if self.project else "") + host_option(self.host)
 
     def add_command(self, source: InstallSource, skills: Sequence[str]) -> str:

@@ -1,0 +1,104 @@
+"""What differs on Windows. These run everywhere, and for real under scripts/check-windows."""
+
+import json
+import ntpath
+import os
+import shutil
+import subprocess
+import sys
+from contextlib import contextmanager
+from types import SimpleNamespace
+
+import pytest
+
+from skill_router.base import files, places, shell
+from skill_router.base.errors import RouterError
+from skill_router.base.program import in_turn, typed
+from skill_router.tools.doctor.finding import file_command, unset_command
+from tests.support.home import write
+
+needs_pwsh = pytest.mark.skipif(not shutil.which("pwsh"), reason="needs PowerShell")
+
+
+@contextmanager
+def as_on_windows():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        patch.setattr(places, "os", SimpleNamespace(**{**vars(os), "path": ntpath}))
+        yield
+
+
+def in_pwsh(line, **options):
+    words = [shutil.which("pwsh"), "-NoProfile", "-NonInteractive", "-Command", line]
+    done = subprocess.run(words, capture_output=True, encoding="utf-8", timeout=120, **options)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+def test_a_climb_ends_at_a_share_and_case_does_not_part_a_folder_from_its_files():
+    with as_on_windows():
+        climb = places.paths_up_to(r"\\files\team-docs\a", r"C:\src\app")
+        assert climb == [r"\\files\team-docs\a", "\\\\files\\team-docs\\"]
+        assert places.is_within(r"C:\src\App\api", r"c:\src\app")
+        assert not places.is_within(r"C:\src\apple", r"c:\src\app")
+
+
+@pytest.mark.parametrize(
+    ("pattern", "line", "expected"),
+    [
+        ("terraform plan", r".\terraform.exe plan", True),
+        ("terraform plan", r"& 'C:\Program Files\Terraform.EXE' plan", True),
+        ("terraform.exe plan", r"cd infra\prod; terraform plan", True),
+        ("npm test", "npm.cmd `\r\n  test", True),
+        ("./scripts/deploy", r".\scripts\deploy.ps1 -Force", True),
+        ("git commit", r'git -C "C:\my app" commit -m "a \"b\""', True),
+        ("terraform plan", r"echo a\; terraform plan", False),
+        ("terraform plan", r"cat docs\terraform plan", False),
+    ],
+)
+def test_commands_match_as_windows_spells_them(pattern, line, expected):
+    with as_on_windows():
+        assert shell.runs(pattern, line) == expected
+
+
+def test_files_are_found_as_windows_spells_them():
+    with as_on_windows():
+        [(words, _)] = shell.simple_commands(r"cat infra\main.tf /c/src/a\ b.tf \\files\x\c.tf")
+        written = shell.written_files(r"echo 1 >/c/a.tf; 'x' | Set-Content -Path infra\b.tf")
+    assert words == ["cat", "infra/main.tf", "c:/src/a b.tf", "//files/x/c.tf"]
+    assert written == ["c:/a.tf", "infra/b.tf"]
+
+
+@pytest.mark.parametrize("refusals", [3, 10**6])
+def test_a_file_that_is_open_elsewhere_is_waited_for_and_then_named(home, monkeypatch, refusals):
+    path, replace, tries = write(home.path / "a.yaml", "old"), os.replace, []
+
+    def refuse(*paths):
+        tries.append(paths)
+        if len(tries) > refusals:
+            return replace(*paths)
+        error = PermissionError(13, "Access is denied")
+        error.winerror = 5
+        raise error
+
+    monkeypatch.setattr(os, "replace", refuse)
+    if refusals == 3:
+        files.write_user_file(str(path), b"new")
+    else:
+        with pytest.raises(RouterError, match="Close any program that has it open"):
+            files.write_user_file(str(path), b"new")
+    assert path.read_text() == ("new" if refusals == 3 else "old")
+    assert not list(home.path.glob("*.tmp"))
+
+
+@needs_pwsh
+def test_powershell_reads_a_remedy_as_it_was_meant(home):
+    words = ["O'Brien", "O’Brien $HOME", "a b`c", "“x”", "@a", "a,b", "aws-*", "1kb", "-a.b", "#"]
+    folder = write(home.path / "José [1] $x" / "last-error.txt", "").parent
+    echo = "import json, os, sys; print(json.dumps([os.getenv('A'), *sys.argv[1:]]))"
+    with as_on_windows():
+        remove = in_turn(file_command("cd", str(folder)), file_command("rm", "last-error.txt"))
+        line = f"{remove}; {unset_command('A')}; & {typed(sys.executable, '-c', echo, *words)}"
+
+    assert json.loads(in_pwsh(line, env={**os.environ, "A": "1"})) == [None, *words]
+    assert not list(folder.iterdir())
