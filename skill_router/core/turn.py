@@ -130,7 +130,8 @@ def _with_named_skills(
     command = gate.slash_command(prompt.typed)
     arguments = gate.slash_arguments(prompt.typed)
     # One plain word, as in "/git commit", is the command's own business.
-    if not arguments or arguments.isalnum() or command.startswith("skill-router"):
+    is_one_word = arguments.isascii() and arguments.isalnum()
+    if not arguments or is_one_word or command.startswith("skill-router"):
         return turn
     recorder = Recorder()
     request = _request(read_prompt(arguments), library, turn.conversation, circumstances, recorder)

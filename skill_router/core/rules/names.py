@@ -35,11 +35,10 @@ def without_file_endings(request: str, paths: tuple[str, ...], catalog: Catalog)
     for path in paths:
         file = path.replace("\\", "/").rpartition("/")[2]
         stem, _, ending = file.rpartition(".")
-        skills = [catalog.skill(name) for name in catalog.spelt(ending)] if stem else []
-        is_for_the_type = any(
-            skill and speaks_of_files(skill.description, ending) for skill in skills
-        )
-        if skills and (only_handles_files(request) or not is_for_the_type):
+        skill = catalog.resolve(ending) if stem else None
+        if skill is None:
+            continue
+        if only_handles_files(request) or not speaks_of_files(skill.description, ending):
             request = request.replace(file, stem)
     return request
 

@@ -8,7 +8,7 @@ from skill_router.base import files, places
 from skill_router.base.errors import Problem
 from skill_router.base.failures import note_failure
 from skill_router.base.record import Record
-from skill_router.core.skills.front_matter import declared_name
+from skill_router.core.skills.front_matter import declared_name, peek_value
 from skill_router.core.skills.model import Source
 
 TYPE_CHECKING = False
@@ -87,16 +87,27 @@ def _is_backup(folder: str, name: str) -> bool:
     file = ".md" if stem != name else f"{os.sep}SKILL.md"
     for original in backed_up_names(stem):
         live = os.path.join(folder, original + file)
-        if not os.path.isfile(live):
-            continue
-        added = stem.removeprefix(original).replace("_", "-")
-        is_like_a_name = added.startswith("-") and added.replace("-", "").isalnum()
-        is_version = added.replace(".", "").replace("-", "").isdigit() and len(added) < 7
-        if not (is_like_a_name or is_version) or not _SURE_MARKS.isdisjoint(added.split("-")):
-            return True
-        # "postgres-backup" and "oauth-2" may be skills of their own, but a copy keeps its old name.
-        return declared_name(os.path.join(folder, stem + file)) == (declared_name(live) or original)
+        if os.path.isfile(live):
+            added = stem.removeprefix(original).replace("_", "-")
+            return not _may_be_a_name(added) or _was_copied(os.path.join(folder, stem + file), live)
     return False
+
+
+def _may_be_a_name(added: str) -> bool:
+    """Whether a skill of its own might end so, as "postgres-backup" and "python-3.12" do."""
+    if added[:1] == "." and added[1:].isdigit() and len(added) < 4:
+        return True
+    marks = added.split("-")
+    return not marks[0] and " " not in added and "~" not in added and _SURE_MARKS.isdisjoint(marks)
+
+
+def _was_copied(path: str, live: str) -> bool:
+    """Whether the file still has the live one's name or description."""
+    name = declared_name(path)
+    description = peek_value(path, "description")
+    # Alone on its line, a mark such as ">" only announces the text.
+    has_description = " " in description and description == peek_value(live, "description")
+    return has_description or (bool(name) and name == declared_name(live))
 
 
 class _Walk:
