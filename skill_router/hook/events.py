@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from skill_router.base.errors import Problem
+    from skill_router.base.locks import Lock
     from skill_router.core.request import Relay
     from skill_router.core.settings import Settings
     from skill_router.core.skills.model import Layout
@@ -74,8 +75,8 @@ def answer(event: Event, job: Job, write: Callable[[str], None]) -> None:
         library = open_library(event, job, before)
         after = _note(event, job, library, before, loads)
         turn = _route_on_what_is_held(event, job, library, after, parent_agent)
-        if turn and event.kind == "call":
-            after, turn = _settle_call(turn, after, path if has_record and not lock.busy else "")
+        if event.kind == "call":
+            after, turn = _settle_call(event, turn, after, path, lock)
         if turn:
             _speak(event, job, turn, write)
             _start_shadow(event, library, after, turn)
@@ -268,13 +269,15 @@ def _start_shadow(event: Event, library: Library, before: Conversation, turn: Tu
 
 
 def _settle_call(
-    turn: Turn, unchanged: Conversation, path: str
+    event: Event, turn: Turn | None, unchanged: Conversation, path: str, lock: Lock
 ) -> tuple[Conversation, Turn | None]:
     """Return the conversation after a call, and the turn only if the call is to be held back."""
+    if turn is None or lock.busy or not event.session:
+        return unchanged, None
     if not turn.refusal:
         return turn.conversation, None
     # Unless the refusal is on record first, the retry would be held back too.
-    if path and save_conversation(path, turn.conversation):
+    if save_conversation(path, turn.conversation):
         return turn.conversation, turn
     return unchanged, None
 

@@ -37,7 +37,7 @@ def test_a_muted_skill_comes_only_when_named_and_the_manifest_keeps_its_text(hom
     assert "kafka-tuning" not in home.context(PROMPT, "muted")
     assert "The body of kafka-tuning" in home.context("use kafka-tuning", "named")
     assert "(muted)" in run(home, "list")
-    run(home, "validate", "--strict")
+    assert "warning:" not in run(home, "validate")
     run(home, "unmute", "kafka-tuning")
     assert path.read_text() == text
     assert "kafka-tuning" in home.context(PROMPT, "after")
