@@ -62,14 +62,15 @@ def _claims_on_programs(
         stated -= skill_words.EVERYDAY_PROGRAMS
 
     claims: dict[str, int] = {}
-    for program in sorted(programs - skill_words.EVERYDAY_PROGRAMS | stated):
+    for program in sorted(programs - skill_words.EVERYDAY_PROGRAMS - {"git"} | stated - {"git"}):
         claims |= _claims_on_program(program, shown.get(program, set()), subject)
         if program in stated:
             claims[f"run {program}"] = FAINT
     if len(subject) == 2:
         claims[f"run {subject[0]} {subject[1]}"] = SURE
+        claims[f"run {subject[0]} {subject[1].removesuffix('s')}"] = SURE
         claims[f"run {whole}"] = SURE
-    elif len(subject) == 1 and (is_product or whole in shown.keys() | stated):
+    elif len(subject) == 1 and whole != "git" and (is_product or whole in shown.keys() | stated):
         claims |= _claims_on_program(whole, shown.get(whole, set()), subject, GOOD)
         claims[f"run {whole}"] = SURE
     return claims

@@ -116,6 +116,8 @@ def _actions_of_git(words: list[str]) -> list[str]:
         return [COMMIT]
     if f" {verb} " in _LOOKS_OF_GIT or not _is_name(verb):
         return []
+    if verb == "worktree" and "add" not in arguments:
+        return []
     if verb in ("add", "stage", "commit"):
         return [COMMIT]
     if verb == "push" and _pushes_a_branch(arguments):
