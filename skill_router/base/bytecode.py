@@ -36,6 +36,9 @@ _HEADER_BYTES = 8
 _MAX_TABLE_BYTES = 1 << 20
 
 _python_import = builtins.__import__
+# The compiler has acted on this import already, and the real module takes a search of folders.
+_FUTURE = ModuleType("__future__")
+vars(_FUTURE)["annotations"] = None
 
 
 def archive_path(hooks_folder: str) -> str:
@@ -166,6 +169,8 @@ class BytecodeArchive:
         level: int = 0,
     ) -> ModuleType:
         """Do what `__import__` does, but spare `from ours import x` Python's search and locks."""
+        if name == "__future__" and fromlist == ("annotations",):
+            return _FUTURE
         if fromlist and not level and name in self.table:
             module = self._loaded.get(name) or self._load(name)
             if module and "__path__" not in module.__dict__:

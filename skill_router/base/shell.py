@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import sys
 
-_MAX_STEPS = 20_000  # outside quotes and here-documents, a step is one character
+_MAX_STEPS = 20_000  # outside quotes and here-documents, a step is a character or a plain word
 _SEPARATORS = ";&|\n()`"
+_SIGNS = frozenset(f"{_SEPARATORS}<>'\"\\")
+_PLAIN_CHARACTERS = 120
 _KEYWORDS = ("!", "{", "if", "then", "elif", "else", "while", "until", "do")
 # Programs that run the command which follows them, each with its options that take a value.
 _RUNNERS = {
@@ -196,7 +198,16 @@ class _Reader:
         elif character.isspace():
             self._end_word()
         else:
-            self._add(character)
+            self._read_plain()
+
+    def _read_plain(self) -> None:
+        """Take the rest of a word at once if it has no sign in it. Every idle round comes here."""
+        start = self._at - 1
+        text = self._line[start : start + _PLAIN_CHARACTERS].split(maxsplit=1)[0]
+        if not _SIGNS.isdisjoint(text):
+            text = text[0]
+        self._add(text)
+        self._at = start + len(text)
 
     def _add(self, text: str) -> None:
         self._word = (self._word or "") + text

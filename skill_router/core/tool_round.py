@@ -7,7 +7,7 @@ import time
 
 from skill_router.core.decision import Decision, Recorder
 from skill_router.core.evidence.actions import steps
-from skill_router.core.evidence.actions.steps import Match
+from skill_router.core.evidence.actions.match import Match
 from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import Choice
 from skill_router.core.state.conversation import Conversation
@@ -77,7 +77,7 @@ def _deliver_bound(matches: list[Match], library: Library, conversation: Convers
 
 
 def _point(matches: list[Match], library: Library, conversation: Conversation) -> Turn:
-    """Suggest one skill for the first action. Of its skills, the most used wins, then the first."""
+    """Suggest one skill for the first action. The most used wins, then the user's own."""
     catalog = library.catalog
     action = matches[0].subject
     rule = matches[0].rule
@@ -86,31 +86,33 @@ def _point(matches: list[Match], library: Library, conversation: Conversation) -
     for match in rivals:
         skill = catalog.skill(match.skill)
         if skill and not skill.hidden and catalog.is_automatic(skill.name):
-            usable.append(match)
+            usable.append(skill)
     # A subagent's first round finds what its task brought only here.
     if any(match.skill in (*conversation.loaded, *conversation.given_in_turn) for match in rivals):
         usable = []
     habits = library.habits(time.time())
     uses = habits.uses if habits else {}
-    best = max(usable or rivals, key=lambda match: uses.get(match.skill, 0))
+    best = max(
+        usable, key=lambda skill: (uses.get(skill.name, 0), not skill.plugin_root), default=None
+    )
 
     doing = _doing(action)
     recorder = Recorder()
     decision = Decision()
-    if usable:
+    if best:
         reason = f"the agent {doing}"
-        detail = f"its own text gives {best.skill}"
+        detail = f"its own text gives {best.name}"
         if rule == "habit":
             reason += ", which usually leads to it here"
-            detail = f"a habit gives {best.skill}"
+            detail = f"a habit gives {best.name}"
         recorder.step("actions", True, f"{detail} when the agent {doing}")
         decision = Decision(
             route_type="ranked",
-            suggested=(Choice(best.skill),),
+            suggested=(Choice(best.name),),
             refused=frozenset(conversation.refused),
-            reasons={best.skill: reason},
+            reasons={best.name: reason},
         )
-    conversation = _with_touched(conversation, [best.skill])
+    conversation = _with_touched(conversation, [best.name if best else rivals[0].skill])
     turn = deliver(decision, f"the agent {doing}", library, conversation, recorder)
     return turn.replace(trace=turn.trace.replace(source="action"))
 

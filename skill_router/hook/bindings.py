@@ -6,12 +6,12 @@ import os
 import sys
 
 from skill_router.base import places
-from skill_router.core.evidence.actions.steps import Match
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from skill_router.core.evidence.actions.match import Match
     from skill_router.hook.watchlist import Rule
     from skill_router.hosts.host import ToolUse
 
@@ -65,6 +65,8 @@ def _match_file(rule: Rule, paths: list[str], cwd: str) -> Match | None:
 
         for relative in _relative_paths(path, roots, cwd):
             if pattern := matching_glob(patterns, relative):
+                from skill_router.core.evidence.actions.match import Match
+
                 return Match(skill, kind, pattern, relative)
     return None
 
@@ -93,6 +95,8 @@ def _match_command(rule: Rule, lines: list[str]) -> Match | None:
                 from skill_router.base.shell import runs
 
                 if runs(pattern, line):
+                    from skill_router.core.evidence.actions.match import Match
+
                     # Not the line itself, which may hold a password.
                     return Match(skill, kind, pattern, pattern)
     return None

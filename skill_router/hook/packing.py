@@ -20,7 +20,7 @@ _LEFT_OUT = ("bundled", "cli", "tools", "__main__.py")
 GROUP_LEADERS = (
     ("skill_router.hook.process", "skill_router.hook.dispatch", "skill_router.hosts.claude"),
     ("skill_router.hook.tool_round",),  # any tool call
-    ("skill_router.core.evidence.actions.steps", "skill_router.core.evidence.actions.trail"),
+    ("skill_router.core.evidence.actions.steps",),  # one that does more than read
     ("skill_router.hook.events", "skill_router.hosts.claude.layout"),  # any prompt
     ("skill_router.core.delivery.context",),  # a prompt that gets a skill
 )

@@ -12,7 +12,7 @@ from skill_router.core.turn import Turn, deliver
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from skill_router.core.evidence.actions.steps import Match
+    from skill_router.core.evidence.actions.match import Match
     from skill_router.core.skills.library import Library
     from skill_router.core.state.conversation import Conversation
     from skill_router.hosts.host import Event

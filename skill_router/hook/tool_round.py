@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
-    from skill_router.core.evidence.actions.steps import Match
+    from skill_router.core.evidence.actions.match import Match
     from skill_router.hook.watchlist import Watchlist
     from skill_router.hosts.host import Event, Host, ToolUse
 
@@ -91,50 +91,53 @@ def _build_watchlist(
 def _bound(host: Host, event: Event, uses: list[ToolUse], watchlist: Watchlist) -> list[Match]:
     """Return the skills that are bound to the round's files and commands, and have yet to come."""
     rules, _, _ = watchlist
-    if rules:
-        touched = texts_field(_record(host, event.session, event.agent), "touched")
-        rules = [rule for rule in rules if rule[0] not in touched]
+    if all(use.kind == "command" for use in uses):  # which a skill's own paths do not look into
+        rules = [rule for rule in rules if rule[1] != "front matter"]
     if not rules:
         return []
     from skill_router.hook.bindings import matches_after
 
-    return matches_after(uses, rules, event.cwd)
+    matches = matches_after(uses, rules, event.cwd)
+    touched = texts_field(_record(host, event.session, event.agent), "touched") if matches else []
+    return [match for match in matches if match.skill not in touched]
 
 
 def _called(host: Host, event: Event, uses: list[ToolUse], watchlist: Watchlist) -> list[Match]:
-    """Return the skills that the round's actions call for, and add the actions to the trail.
-
-    One skill is enough for an action, so none is due if the conversation has met one of them.
-    """
+    """Return the skills that the round's actions call for, and add the actions to the trail."""
     _, calls, trail_path = watchlist
     if not (calls or trail_path) or all(use.kind == "read" for use in uses):
         return []
-    from skill_router.core.evidence.actions.steps import Match, actions_in
-    from skill_router.core.evidence.actions.trail import note_actions, skills_by_action
+    from skill_router.core.evidence.actions.steps import actions_in
 
     actions = actions_in(uses)
+    if not actions:
+        return []
+    from skill_router.core.evidence.actions.trail import note_actions, skills_by_action
+
     habits = ""
-    if actions and trail_path and not event.agent:  # a subagent's work leads to no parent's load
+    if trail_path and not event.agent:  # a subagent's work leads to no parent's load
         habits = note_actions(trail_path, event.session, actions)
     found = skills_by_action(actions, habits, calls)
-    met = _skills_met(host, event) if found else set()
-    matches = []
-    for action, rule, skills in found:
-        if met.isdisjoint(skills):
-            strong = skills[: skills.index("")] if rule == "text" else skills
-            matches += [Match(skill, rule, action, action) for skill in strong]
-    return matches
+    return _still_due(host, event, found) if found else []
 
 
-def _skills_met(host: Host, event: Event) -> set[str]:
-    """Return the skills that the agent holds, was just given or has had a round point to."""
+def _still_due(host: Host, event: Event, found: list[tuple[str, str, list[str]]]) -> list[Match]:
+    """One skill is enough for an action, so none is due once the agent was given one of them."""
     record = _record(host, event.session, event.agent)
-    met = set(object_field(record, "loaded"))
-    for field in ("touched", "refused", "given_in_turn"):
+    held = set(object_field(record, "loaded"))
+    met = set(held)
+    for field in ("touched", "given_in_turn", "refused"):
         met.update(texts_field(record, field))
     if event.agent:
         met.update(texts_field(_record(host, event.session, ""), "refused"))
-    return met
+    matches = []
+    for action, rule, skills in found:
+        strong = skills[: skills.index("")] if rule == "text" else skills
+        if strong and met.isdisjoint(strong) and held.isdisjoint(skills):
+            from skill_router.core.evidence.actions.match import Match
+
+            matches += [Match(skill, rule, action, action) for skill in strong]
+    return matches
 
 
 def _record(host: Host, session: str, agent: str) -> dict[str, Any]:

@@ -14,9 +14,9 @@ if TYPE_CHECKING:
     # The kind is "paths" or "commands" from a manifest, or "front matter" for a skill's own paths.
     Rule = tuple[str, str, tuple[str, ...], tuple[str, ...]]
     # The rules; the skills that actions call for; and the trail's path, or "" if nothing is learnt.
-    # The skills are on lines, in a text for each first two digits of a cue, which unpacks far
+    # The skills are on lines, in a text for each first digit of a cue, which unpacks far
     # sooner than a table would. A line has an action's cue, its skills, an empty field, and skills
-    # that are too weak to be pointed to, but that make a pointer needless if the agent has one.
+    # that are too weak to be pointed to, but that make a pointer needless if the agent holds one.
     Watchlist = tuple[list[Rule], dict[str, str], str]
 
 _SWITCHES = ("SKILL_ROUTER_DISABLE", "SKILL_ROUTER_LEARN")

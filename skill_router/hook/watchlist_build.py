@@ -67,7 +67,7 @@ def _calls(catalog: Catalog, bound: set[str], stacks: tuple[str, ...]) -> dict[s
         ]
         cue = cue_of(action)
         line = "\t".join([cue, *strong, "", *(name for name in names if name not in strong)])
-        calls[cue[:2]] = calls.get(cue[:2], "\n") + line + "\n"
+        calls[cue[0]] = calls.get(cue[0], "\n") + line + "\n"
     return calls
 
 

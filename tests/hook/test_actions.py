@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from skill_router.base import shell
 from skill_router.core.evidence.actions.claims import claims_of
 from skill_router.core.evidence.actions.steps import actions_in
 from skill_router.core.evidence.words.fields import Document
@@ -90,6 +91,14 @@ def test_what_a_skills_text_claims(name, description, body, use, is_called_for):
     claims = claims_of(Document(name, description, (), body))
     actions = actions_in([ToolUse(*use.split(" ", 1))])
     assert bool(claims.keys() & actions) == is_called_for
+
+
+def test_a_plain_line_has_the_actions_that_the_shells_reader_finds():
+    starts = [*shell._KEYWORDS, *shell._RUNNERS, *shell._SHELLS, "A=1", "ls |", "a 2>&1 &&", ""]
+    for line in [f"{start} {flag}railway up" for start in starts for flag in ("", "-c ")]:
+        assert actions_in([ToolUse("command", line)]) == actions_in(
+            [ToolUse("command", f"{line} # a comment")]
+        )
 
 
 def test_each_action_points_once_to_one_skill_and_later_rounds_are_idle(home, library):

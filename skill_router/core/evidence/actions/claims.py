@@ -96,7 +96,8 @@ def _claims_on_steps(words: list[str], description: str) -> dict[str, int]:
         if re.search(step.other_work, f"{name} {before}"):
             continue
         if is_named:
-            claims[step.action] = GOOD + bool(described) + (is_named[0] == name)
+            signs = [is_named[0] == name, bool(described), bool(described) and not before]
+            claims[step.action] = GOOD + sum(signs)
         elif described:
             claims[step.action] = FAIR
     return claims

@@ -12,8 +12,6 @@ An action holds only short names in lower case, and so none of a command's secre
 
 from __future__ import annotations
 
-from skill_router.base.record import Record
-
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -46,36 +44,46 @@ _LAUNCHERS = (
     ",npx,bunx,uvx,uv run,poetry run,pipx run,pnpm exec,pnpm dlx,yarn dlx,npm exec,bundle exec"
     ",python -m,python3 -m,"
 )
+_SHELL_SIGNS = frozenset("'\"`\\()<>#\n")
+# Words after which the shell's reader looks further for the command.
+_PREFIXES = (
+    " if then elif else while until do sudo doas env timeout xargs exec time command eval nice"
+    " nohup stdbuf sh bash zsh dash ksh fish pwsh powershell "
+)
 _TRUNKS = ("main", "master", "trunk", "develop", "dev")
 _NO_PART_OF_A_SERVER = ("mcp", "server", "claude", "in", "")
 _LONGEST_NAME = 24
 _MOST_WORDS = 8
-
-
-class Match(Record):
-    """A skill that something in a round calls for."""
-
-    skill: str
-    # A manifest's "paths" or "commands", the skill's "front matter", its "text", or a "habit".
-    rule: str
-    pattern: str
-    subject: str  # the file, the command or the action
+_MOST_USES = 30
+_MOST_CHARACTERS = 4000
+_MOST_ACTIONS = 60
 
 
 def actions_in(uses: Sequence[ToolUse]) -> list[str]:
     """Return the round's actions in order. Of one call's, the most telling comes last."""
     actions = []
-    for use in uses:
+    for use in uses[-_MOST_USES:]:
         if use.kind == "edit":
             actions += _actions_of_edit(use.subject)
         elif use.kind == "mcp":
             actions += _actions_of_mcp(use.subject)
         elif use.kind == "command":
-            from skill_router.base.shell import simple_commands
-
-            for words, _ in simple_commands(use.subject):
+            for words in _commands_in(use.subject[:_MOST_CHARACTERS]):
                 actions += actions_of_command(words)
-    return list(dict.fromkeys(actions))
+    return list(dict.fromkeys(actions))[-_MOST_ACTIONS:]
+
+
+def _commands_in(line: str) -> list[list[str]]:
+    """Return each command's words. A plain line is spared the import of the shell's reader."""
+    plain = line.replace(" 2>&1", " ").replace(" 2>/dev/null", " ")
+    if _SHELL_SIGNS.isdisjoint(plain):
+        parts = plain.replace("&", ";").replace("|", ";").split(";")
+        commands = [part.split() for part in parts if part.strip()]
+        if all(words[0].isalpha() and f" {words[0]} " not in _PREFIXES for words in commands):
+            return commands
+    from skill_router.base.shell import simple_commands
+
+    return [words for words, _ in simple_commands(line)]
 
 
 def actions_of_command(words: list[str]) -> list[str]:

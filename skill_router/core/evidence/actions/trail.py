@@ -88,7 +88,7 @@ def skills_by_action(
         cue = cue_of(action)
         for skill in _skills_under(cue, habits):
             by_habit.append((action, "habit", [skill]))
-        skills = _skills_under(cue, calls.get(cue[:2], ""))
+        skills = _skills_under(cue, calls.get(cue[0], ""))
         if skills and not answered.startswith((f"{action} ", f"{action}-")):
             by_text.append((action, "text", skills))
             answered = action
