@@ -7,7 +7,7 @@ from pathlib import Path
 import stopwordsiso
 import yaml
 
-from skill_router.core.text.languages import unspaced, vocabulary
+from skill_router.core.text.languages import tables, unspaced
 from skill_router.core.text.languages.alphabets import alphabet_stem
 from skill_router.core.text.languages.latin import LANGUAGES, latin_stem
 from skill_router.core.text.words import is_unspaced, split_words, stems_of_word
@@ -47,7 +47,7 @@ def main():
     grammar = sorted(key for key in table if is_unspaced(key[0]))
     write(unspaced.GRAMMAR_PATH, VOCABULARY_CREDIT, grammar)
     rows = (f"{key} {' '.join(table[key])}" for key in table.keys() - grammar)
-    write(vocabulary.PATH, VOCABULARY_CREDIT, sorted(rows, key=str.encode))
+    write(tables.VOCABULARY_PATH, VOCABULARY_CREDIT, sorted(rows, key=str.encode))
 
 
 def write(path, credit, lines):
@@ -55,7 +55,7 @@ def write(path, credit, lines):
 
 
 def group_of(code):
-    return code if code in LANGUAGES else vocabulary.NOT_LATIN
+    return code if code in LANGUAGES else tables.NOT_LATIN
 
 
 def function_words(code, corrections):

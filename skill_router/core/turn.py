@@ -26,8 +26,7 @@ from skill_router.core.state.conversation import (
     new_conversation,
 )
 from skill_router.core.text import gate
-from skill_router.core.text.reading import Prompt, read_prompt
-from skill_router.core.text.secrets import without_secrets
+from skill_router.core.text.reading import Prompt, read_prompt, without_secrets
 from skill_router.core.trace import Route, Trace
 
 TYPE_CHECKING = False
@@ -37,7 +36,7 @@ if TYPE_CHECKING:
 
 TRACED_PROMPT_CHARACTERS = 300
 _REQUESTS_IN_USE = 10  # for which a skill that is not chosen again counts as in use
-_NOT_A_REPLY = (gate.EMPTY, gate.NOTIFICATION)
+_NOT_A_REPLY = (gate.EMPTY, gate.SLASH_COMMAND, gate.NOTIFICATION)
 
 
 class Turn(Record):
@@ -68,11 +67,9 @@ def take_turn(
         question = None
     prompt = read_prompt(text)
     accepts = prompt.gated and accepted_proposal(prompt, circumstances.last_reply)
-    if prompt.gated == gate.SLASH_COMMAND:
+    if prompt.gated in _NOT_A_REPLY or (prompt.gated and not question and not accepts):
         turn = _pass_by(prompt, library, conversation, recorder, now)
         return _with_named_skills(turn, prompt, library, circumstances)
-    if prompt.gated in _NOT_A_REPLY or (prompt.gated and not question and not accepts):
-        return _pass_by(prompt, library, conversation, recorder, now)
 
     request = _request(prompt, library, conversation, circumstances, recorder)
     recorder.lap("catalog")
@@ -131,7 +128,7 @@ def _with_named_skills(
     arguments = gate.slash_arguments(prompt.typed)
     # One plain word, as in "/git commit", is the command's own business.
     is_one_word = arguments.isascii() and arguments.isalnum()
-    if not arguments or is_one_word or command.startswith("skill-router"):
+    if not (command and arguments) or is_one_word or command.startswith("skill-router"):
         return turn
     recorder = Recorder()
     request = _request(read_prompt(arguments), library, turn.conversation, circumstances, recorder)

@@ -7,7 +7,7 @@ from skill_router.core.decision import MAX_OPTIONS, Decision, Recorder, listed
 from skill_router.core.rules.triggers import MIN_COVER, Cover, PromptStems, covers_in, has_phrase
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.model import Choice
-from skill_router.core.text.contractions import other_forms
+from skill_router.core.text.english import other_forms
 from skill_router.core.text.reading import Prompt
 from skill_router.core.text.tokens import Token
 from skill_router.core.text.words import split_words

@@ -5,7 +5,6 @@ from __future__ import annotations
 from skill_router.base.record import Record
 from skill_router.core.evidence.words.lexicon import is_ordinary, usage_of
 from skill_router.core.skills.model import Choice, Manifest
-from skill_router.core.text.contractions import spelt_alike
 from skill_router.core.text.english import (
     ADVERBS,
     ARTICLES,
@@ -14,6 +13,7 @@ from skill_router.core.text.english import (
     NOT_NOUNS,
     OBJECT_PRONOUNS,
     QUESTION_WORDS,
+    spelt_alike,
 )
 from skill_router.core.text.negation import is_negated
 from skill_router.core.text.pastes import reports_error
@@ -127,7 +127,7 @@ def _is_foreign_phrase(words: list[str]) -> bool:
     """Whether most words are the small words of one other language in Latin letters."""
     if len(words) < 3 or is_plainly_english(words):
         return False
-    from skill_router.core.text.languages.vocabulary import grammar_languages
+    from skill_router.core.text.languages.tables import grammar_languages
 
     languages = [language for word in words for language in grammar_languages(word)]
     return any(languages.count(language) * 2 > len(words) for language in languages)

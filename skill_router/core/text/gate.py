@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from skill_router.core.text.languages.tables import foreign_list
 from skill_router.core.text.words import split_words, word_set
 
 EMPTY = "empty"
@@ -24,11 +25,7 @@ _ACKNOWLEDGING = word_set(
     seems works worked lgtm agreed agree approved correct exactly done got understood makes sense
     to me for with all very much a lot the again try retry next stop wait hi hello hey hmm oh ah
     well never mind nevermind i see of course absolutely indeed definitely certainly affirmative
-    thing okey yess evet tak dale claro bitte vas adelante hazlo давай конечно
-    si oui ja nein non merci danke gracias vale obrigado sim да нет спасибо
-    好 好的 是 是的 对 可以 行 嗯 继续 请继续 继续吧 谢谢 没问题 收到 はい いいえ 了解 了解です
-    ありがとう ありがとうございます お願いします 続けて 続けてください 네 예 아니요 좋아 좋아요
-    계속 계속해 감사합니다 고마워"""
+    thing okey yess"""
 )
 
 
@@ -49,8 +46,12 @@ def gate(typed: str, *, had_machine_text: bool = False) -> str:
         return NOTIFICATION if had_machine_text else EMPTY
     if slash_command(start):
         return SLASH_COMMAND
-    is_short = len(start.rstrip()) <= _MAX_ACKNOWLEDGEMENT_CHARACTERS
-    return ACKNOWLEDGEMENT if is_short and _ACKNOWLEDGING.issuperset(split_words(start)) else ""
+    if len(start.rstrip()) > _MAX_ACKNOWLEDGEMENT_CHARACTERS:
+        return ""
+    others = set(split_words(start)) - _ACKNOWLEDGING
+    if others and not others.issubset(foreign_list("acknowledgements")):
+        return ""
+    return ACKNOWLEDGEMENT
 
 
 def slash_command(prompt: str) -> str:

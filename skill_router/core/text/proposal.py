@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from skill_router.core.text.languages.tables import foreign_list
 from skill_router.core.text.words import content_stems, split_words, word_set
 
 _TAIL_CHARACTERS = 700
@@ -17,14 +18,11 @@ _NUMBERS = {"first": "1", "second": "2", "third": "3", "one": "1", "two": "2", "
 _ASSENT = word_set(
     """yes y ye yeah yea yep yup ya sure ok okay k alright go proceed continue do please pls lgtm
     approved agreed absolutely course good definitely certainly affirmative okey yess fine
-    perfect great cool adelante hazlo
-    si oui ja sim vale dale claro tak evet да давай конечно 好 好的 好啊 是
-    是的 可以 行 对 對 继续 繼續 はい お願いします 네 예 응 좋아 좋아요"""
-)
+    perfect great cool"""
+).union(foreign_list("assent"))
 _DISSENT = word_set(
-    """no n nope nah not dont never nevermind stop wait later hold cancel skip instead back undo
-    nein non nao нет не 不 不要 不用 いいえ 아니 아니요"""
-)
+    "no n nope nah not dont never nevermind stop wait later hold cancel skip instead back undo"
+).union(foreign_list("dissent"))
 _ASSENTING_MARKS = ("👍", "👌", "✅", "+1", "sounds great", "that works", "works for me")
 _ASKING_FOR_FACTS = word_set("did was were has have is are does")
 # These make such a question one for approval: "Does this plan look right?"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from skill_router.core.text.english import NEGATIONS
+from skill_router.core.text.languages.tables import foreign_list, foreign_table
 from skill_router.core.text.words import word_set
 
 POLITE = word_set(
@@ -14,12 +15,14 @@ EXIT = re.compile(
     r"((no|nah|nope) )?(never ?mind|nvm|dont bother|(forget|leave|drop)( about)? (it|that)"
     r"|(cancel|skip|stop|quit|exit|abort)( it| that| this)?"
     r"|(none|neither|(i )?dont (want|need) (any|either))( one| of (them|these|those|the above))?"
-    r"|算了|取消|都不是|都不要|キャンセル|취소)"
+    rf"|{'|'.join(foreign_list('exits'))})"
 )
 EXITS_BEFORE_A_REQUEST = ("never mind ", "nevermind ", "nvm ", "forget it ", "forget that ")
-NO = word_set("no n nope nah wrong 不 不是") | {"not that", "not that one", "no not that one"}
-YES = word_set(
-    "yes y yeah yep yup sure ok okay correct right exactly confirm ahead good 是 是的 对 好 はい 네"
+NO = word_set("no n nope nah wrong").union(
+    ("not that", "not that one", "no not that one"), foreign_list("no")
+)
+YES = word_set("yes y yeah yep yup sure ok okay correct right exactly confirm ahead good").union(
+    foreign_list("yes")
 )
 AGREEING = YES | POLITE | word_set("that thats the one it is go do sounds with use")
 POINTING = word_set("the that this which other any either a")
@@ -32,16 +35,13 @@ CHOOSING = (POLITE | NEGATIONS) | word_set(
     could sounds looks seems good fine best better great works right"""
 )
 ORDINALS = {
-    word: number
-    for number, words in (
-        (1, "first 1st former 第一个 第一 一 첫번째"),
-        (2, "second 2nd two 第二个 第二 二 두번째"),
-        (3, "third 3rd three 第三个 第三 三 세번째"),
-        (4, "fourth 4th four 第四个 第四 四 네번째"),
-        (5, "fifth 5th five"),
-        (-1, "last latter final 最后一个 最後"),
-    )
-    for word in words.split()
+    **dict.fromkeys(("first", "1st", "former"), 1),
+    **dict.fromkeys(("second", "2nd", "two"), 2),
+    **dict.fromkeys(("third", "3rd", "three"), 3),
+    **dict.fromkeys(("fourth", "4th", "four"), 4),
+    **dict.fromkeys(("fifth", "5th", "five"), 5),
+    **dict.fromkeys(("last", "latter", "final"), -1),
+    **{word: int(number) for word, number in foreign_table("ordinals").items()},
 }
 _ASKING = word_set(
     "what whats which why how explain describe compare tell show list repeat is are does should"

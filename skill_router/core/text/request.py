@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skill_router.core.text.languages.phrases import foreign_list
+from skill_router.core.text.languages.tables import foreign_list
 from skill_router.core.text.pastes import Parts
 from skill_router.core.text.tokens import Token
 from skill_router.core.text.words import FILLER, content_stems, is_unspaced, split_words, word_set
@@ -32,7 +32,7 @@ _GOAL_OPENINGS = (
 )
 _COURTESIES = word_set("please can could would you hi hey")
 _HANDLING = word_set("rename move mv copy cp delete remove rm touch stage unstage git")
-_INSIDE_A_FILE = word_set("in of from inside")  # "delete page 3 of report.pdf"
+_INSIDE_A_FILE = word_set("in of from inside de du del do aus из")  # "delete page 3 of report.pdf"
 _FILE_NOUNS = word_set("file document spreadsheet present slide imag")
 _LONGEST_SAME_AGAIN = 12  # words
 _SAME_AGAIN = (
@@ -78,7 +78,9 @@ def opens_with_goal(words: list[str]) -> bool:
 def only_handles_files(request: str) -> bool:
     """Whether it opens by renaming, moving or deleting, for which a file's type does not matter."""
     words = [word for word in split_words(request[:60]) if word not in _COURTESIES]
-    return not _HANDLING.isdisjoint(words[:1]) and not _INSIDE_A_FILE.intersection(words)
+    if _HANDLING.union(foreign_list("handling files")).intersection(words[:1]):
+        return _INSIDE_A_FILE.isdisjoint(words)
+    return any(verb in request for verb in foreign_list("unspaced handling files"))
 
 
 def speaks_of_files(description: str, ending: str) -> bool:

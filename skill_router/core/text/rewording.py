@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from skill_router.base.record import Record
 from skill_router.core.evidence.words.lexicon import usage_of
+from skill_router.core.text.english import QUESTION_VERBS, QUESTION_WORDS
 from skill_router.core.text.languages.detection import language_of, stems_in
+from skill_router.core.text.languages.tables import foreign_list
 from skill_router.core.text.negation import is_unwanted, negates
 from skill_router.core.text.reading import Prompt, read_prompt, without_secrets
 from skill_router.core.text.tokens import Token, tokens_of
@@ -25,16 +27,15 @@ _LIGHTEST, _HEAVIEST = 0.6, 1.4  # a word weighs its rarity, within these
 _PADDING = word_set(
     """yes yeah yep sure alright right great good nice cool perfect looks lgtm now today tonight
     tomorrow asap quickly quick again already finally actually ahead go help able possible mind
-    time id ill well all everything thx plz cheers soon first next once still whenever
-    podrias podria konntest wurdest potresti poderia можешь можете"""
-)
+    time id ill well all everything thx plz cheers soon first next once still whenever"""
+).union(foreign_list("padding"))
 # One of these can stand for another, and adding one leaves the subject as it was.
 _LIGHT = frozenset(content_stems("put get got make made give run set use try show take see up new"))
 # Adding one of these turns a request round.
 _REVERSING = frozenset(
     content_stems("off down undo remove delete revert cancel disable rollback postpone")
 )
-_ASKING = word_set("what whats why where when who which is are was were did does has")
+_ASKING = (QUESTION_WORDS | QUESTION_VERBS) - {"how"}  # "how do I…" is a request
 
 
 class Likeness(Record):
@@ -118,7 +119,7 @@ class Wording:
         found = []
         for word in token.words:
             if is_unspaced(word[0]):
-                from skill_router.core.text.rewording_unspaced import stems_with_portions
+                from skill_router.core.text.languages.unspaced import stems_with_portions
 
                 for stem, portion in stems_with_portions(word):
                     found.append((stem, _Word(word, position, portion, portion)))
@@ -157,7 +158,7 @@ class Wording:
             end += 1
         clause = self._text[tokens[first].start : tokens[end].end]
         if any(map(is_unspaced, clause)):
-            from skill_router.core.text.rewording_unspaced import has_negation
+            from skill_router.core.text.languages.unspaced import has_negation
 
             return has_negation(clause)
         if any(negates(tokens, at) or tokens[at].sense == "isnt" for at in range(first, last)):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from skill_router.core.text import stance_words as words
 from skill_router.core.text.english import NEGATIONS
-from skill_router.core.text.languages.phrases import foreign_list
+from skill_router.core.text.languages.tables import foreign_list
 from skill_router.core.text.mention import ASKED, MENTIONED, REFUSED, Mention
 from skill_router.core.text.negation import is_negated, is_unwanted, negation_before
 from skill_router.core.text.surroundings import (
@@ -257,6 +257,8 @@ def _ends_object(around: Surroundings) -> bool:
 
 def _is_question(around: Surroundings) -> bool:
     """Whether it asks about the skill itself, as "what is X?" and "why did X load?" do."""
+    if around.before == ("what",):  # a token has lost the "'s" of "what's"
+        return around.following in ("", "for", "about", "do", "good")
     return around.cue in words.BEFORE_A_SUBJECT and around.before[0] in words.QUESTIONS
 
 

@@ -1,9 +1,12 @@
-"""The user's own words as tokens, each with its place in the text."""
+"""The user's own words as tokens, each with its place in the text.
+
+Another language's cue has the English word as its sense, so the rules are written only once.
+"""
 
 from __future__ import annotations
 
 from skill_router.base.record import Record
-from skill_router.core.text.cues import SENSES
+from skill_router.core.text.languages.tables import foreign_table
 from skill_router.core.text.pastes import is_list_item, parts_of
 from skill_router.core.text.words import split_words
 
@@ -69,6 +72,7 @@ def _line_tokens(line: str, offset: int) -> list[Token]:
 
         spaced = spaced.translate(_WIDE_SPACING)
         pieces = cut_at_cues(spaced, _pieces(spaced))
+    senses = foreign_table("cues")
     tokens: list[Token] = []
     for start, end, sense in pieces:
         text, ends = _without_punctuation(spaced[start:end])
@@ -80,7 +84,7 @@ def _line_tokens(line: str, offset: int) -> list[Token]:
             if tokens:
                 tokens[-1] = tokens[-1].replace(ends=ends or ",", end=offset + end)
             continue
-        sense = sense or SENSES.get(text, text)
+        sense = sense or senses.get(text, text)
         is_called = line[end : end + 1] in ("(", "（")
         tokens.append(Token(text, words, sense, ends, offset + start, offset + end, is_called))
     if tokens and not tokens[-1].ends:

@@ -199,6 +199,8 @@ def test_a_refused_dependency_stays_out():
         "what are auth-cognito and aws-lambda?",
         "what do auth-cognito and aws-lambda do",
         "what's the difference between rds-postgres and aws-lambda?",
+        "what's rds-postgres for",
+        "¿cómo funciona rds-postgres?",
         "tell me about rds-postgres",
         "¿qué es rds-postgres?",
         "¿para qué sirve la skill rds-postgres?",
@@ -242,6 +244,11 @@ def test_only_names_count_after_a_slash_command(prompt, skills):
 def test_a_files_ending_is_no_name(home):
     home.skill("hpp", description="Set up an HPP, the hosted page that takes card payments.")
     home.skill("pdf", description="Read, fill, split and merge PDF files.")
-    for prompt in ("rename widget.hpp to gadget.hpp", "tidy up src/a.hpp", "move a.pdf to b.pdf"):
+    for prompt in (
+        "rename widget.hpp to gadget.hpp",
+        "edit src/a.hpp",
+        "borra a.pdf",
+        "move a.pdf to b.pdf",
+    ):
         assert not {"hpp", "pdf"}.intersection(delivered(prompt))
     assert "pdf" in delivered("merge a.pdf and b.pdf")

@@ -11,7 +11,7 @@ from skill_router.core.evidence.words.build import Document, build_postings
 from skill_router.core.evidence.words.postings import Postings
 from skill_router.core.evidence.words.query import query_for
 from skill_router.core.evidence.words.ranker import Shard, rank
-from skill_router.core.text.languages import vocabulary
+from skill_router.core.text.languages import tables
 from skill_router.core.text.languages.detection import language_of
 from skill_router.core.text.words import content_stems, split_words
 from tests.support.data import data_dir
@@ -142,9 +142,9 @@ def test_both_ends_of_a_long_request_are_read():
 
 
 def test_every_line_of_the_vocabulary_can_be_found():
-    with open(vocabulary.PATH, encoding="utf-8") as table:
+    with open(tables.VOCABULARY_PATH, encoding="utf-8") as table:
         keys = [line.split()[0] for line in table][1:]
-    assert [key for key in keys if not vocabulary.languages_with(key)] == []
+    assert [key for key in keys if not tables.languages_with(key)] == []
 
 
 def test_an_english_prompt_loads_nothing_of_other_languages():
@@ -158,5 +158,5 @@ def test_an_english_prompt_loads_nothing_of_other_languages():
         for name in loaded
         if name.startswith("skill_router.core.text.languages.")
     }
-    assert ours == {"table"}
+    assert ours == {"tables"}
     assert "skill_router.core.evidence.words.foreign" not in loaded

@@ -10,7 +10,7 @@ import math
 from itertools import pairwise
 
 from skill_router.core.evidence.words.lexicon import Stem, is_english, usage_of
-from skill_router.core.text.languages.vocabulary import NOT_LATIN, twin_of
+from skill_router.core.text.languages.tables import NOT_LATIN, twin_of
 from skill_router.core.text.words import LIGHT_VERBS, is_unspaced, stems_of_word
 
 _OTHER_STEM_SHARE = 0.9

@@ -11,7 +11,7 @@ import math
 import os
 
 from skill_router.base.record import Record
-from skill_router.core.text.languages.table import SortedTable
+from skill_router.core.text.languages.tables import SortedTable
 
 PATH = os.path.join(os.path.dirname(__file__), "lexicon.txt")
 SKILLS = 5000

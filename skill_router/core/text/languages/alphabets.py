@@ -1,12 +1,16 @@
-"""Stems of words in alphabets other than the Latin one.
+"""Snowball's stemmers, and the stems of words in alphabets other than the Latin one.
 
-The script alone chooses the stemmer, so a word has the same stem in a skill and in a prompt.
+There the script alone chooses the stemmer, so a word has the same stem in a skill and in a prompt.
 """
 
 from __future__ import annotations
 
-from skill_router.core.text.languages.snowball import snowball_stem, without_ending
-from skill_router.core.text.languages.vocabulary import grammar_languages
+from skill_router.core.text.languages.tables import grammar_languages
+
+try:
+    from Stemmer import Stemmer
+except ImportError:  # no wheel for this Python; the same algorithms, slower
+    from snowballstemmer import stemmer as Stemmer
 
 # Ukrainian has no stemmer in Snowball. Spelt with Russian letters, it has much the same endings.
 _AS_RUSSIAN = str.maketrans("ієґ", "иег")
@@ -23,6 +27,24 @@ _HEBREW_PREFIXES = "והבלש"
 _HEBREW_ENDINGS = ("ימ", "ות", "ה", "ת")
 _HINDI_LETTERS = str.maketrans("ँ", "ं", "़")
 _BENGALI_ENDINGS = ("গুলো", "গুলি", "দের", "টির", "টি", "টা", "কে", "তে", "ের", "র", "ে")
+
+_stemmers: dict[str, Stemmer] = {}
+
+
+def snowball_stem(word: str, algorithm: str) -> str:
+    if algorithm not in _stemmers:
+        _stemmers[algorithm] = Stemmer(algorithm)
+    stem: str = _stemmers[algorithm].stemWord(word)
+    return stem or word
+
+
+def without_ending(word: str, endings: tuple[str, ...], shortest: int) -> str:
+    """The word less the first of the endings that leaves at least `shortest` letters."""
+    if word.endswith(endings):
+        for ending in endings:
+            if word.endswith(ending) and len(word) - len(ending) >= shortest:
+                return word[: -len(ending)]
+    return word
 
 
 def alphabet_stems(word: str) -> list[str]:

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from skill_router.core.evidence.words.lexicon import is_english
 from skill_router.core.text.languages.latin import LANGUAGES, latin_stem
-from skill_router.core.text.languages.vocabulary import grammar_languages, languages_with
+from skill_router.core.text.languages.tables import grammar_languages, languages_with
 from skill_router.core.text.words import ENGLISH_GRAMMAR, FILLER, split_words, stems_of_word
 
 # It keeps the stem of the Spanish "coma" apart from the "com" of an address.

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from skill_router.base.record import Record
-from skill_router.core.text.languages.snowball import snowball_stem, without_ending
+from skill_router.core.text.languages.alphabets import snowball_stem, without_ending
 
 _VOWELS = ("a", "e", "i", "o", "u", "y")
 _SHORTEST_STEM = 3

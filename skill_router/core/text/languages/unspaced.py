@@ -8,7 +8,8 @@ from __future__ import annotations
 import os
 from itertools import groupby
 
-from skill_router.core.text.languages.snowball import without_ending
+from skill_router.core.text.languages.alphabets import without_ending
+from skill_router.core.text.languages.tables import foreign_list
 
 SIMPLIFIED_PATH = os.path.join(os.path.dirname(__file__), "simplified.txt")
 GRAMMAR_PATH = os.path.join(os.path.dirname(__file__), "unspaced_grammar.txt")
@@ -19,37 +20,13 @@ GRAM_LENGTHS = {HAN: 2, HANGUL: 2, KATAKANA: 3, THAI: 4}
 # Characters that are grammar nearly wherever they stand. The published lists also hold such as
 # 用 and 会, which would break up "user" and "meeting".
 _CHINESE_GRAMMAR = {ord(char): " " for char in "的了吗呢吧啊呀嘛喔哦把我你您他她它这那哪们很是些么"}
-_CHINESE_PHRASES = (
-    "请帮",
-    "帮忙",
-    "帮我",
-    "一个",
-    "一下",
-    "为什么",
-    "什么",
-    "怎么",
-    "这个",
-    "那个",
-)
-# Korean glues these to a word. Longer ones come first.
-_KOREAN_VERB_ENDINGS = (
-    *("해주시겠어요", "하겠습니다", "해주세요", "해줄래요", "했습니다", "해줄래", "해줘요"),
-    *("해봐줘", "합니다", "됩니다", "입니다", "습니다", "하려고", "하려면", "하는지", "되는지"),
-    *("했는데", "하는데", "주세요", "하세요", "인가요", "할까요", "해야", "해줘", "해봐"),
-    *("해서", "해요", "했어", "하고", "하는", "하기", "하면", "하여", "하지", "하게", "하자"),
-    *("한다", "하다", "할까", "할래", "된다", "되는", "되어", "되면", "되지", "이야", "인데"),
-    *("인지", "이랑", "는데", "는지", "줄래", "줘"),
-)
-_KOREAN_PARTICLES = (
-    *("에서는", "에서도", "으로는", "으로", "에서", "에게", "에는", "에도", "부터", "까지", "처럼"),
-    *("보다", "들을", "들이", "들은", "들의", "을", "를", "은", "는", "에"),
-)
-# These also end many nouns of two syllables, such as 회의, "meeting".
+# Korean glues these to a word, but they also end many nouns, such as 회의, "meeting".
 _KOREAN_SHORT_ENDINGS = tuple("이가의로와과도만들랑한할해된될야")
-_KOREAN_ENDINGS = (*_KOREAN_VERB_ENDINGS, *_KOREAN_PARTICLES)
 _LONGEST_THAI_GRAMMAR, _SHORTEST_THAI_GRAMMAR = 9, 3
 # Vowels and tone marks that belong to the consonant before them, and vowels written before theirs.
 _THAI_FOLLOWING, _THAI_LEADING = "ะัาิีึืฺุู็่้๊๋์ํ", "เแโใไ"
+# 别 is "don't", but also half of words such as 识别, "recognise".
+_BEFORE_OTHER_BIE = "特分区區识識类類级級性个個告差辨"
 
 _simplified: dict[int, int] = {}
 _grammar: set[str] = set()
@@ -101,8 +78,36 @@ def simplified(text: str) -> str:
     return text.translate(_simplified)
 
 
+def stems_with_portions(run: str) -> list[tuple[str, float]]:
+    """Return each stem with its portion of a word. Pairs of characters bear no reordering."""
+    stems = []
+    for piece in (piece for part in _without_padding(run).split() for piece in pieces_of(part)):
+        script = script_of(piece[0])
+        if script == HAN:
+            stems += [(character, 0.5) for character in piece]
+        elif script == THAI:
+            stems += [(gram, 0.25) for gram in grams_of(piece)]
+        else:  # a Korean word changes at its end
+            stems.append((piece[:2] if script == HANGUL else piece, 1.0))
+    return stems
+
+
+def has_negation(clause: str) -> bool:
+    clause = _without_padding(clause)
+    for at, character in enumerate(clause):
+        if character in "别別" and (at == 0 or clause[at - 1] not in _BEFORE_OTHER_BIE):
+            return True
+    return any(mark in clause for mark in foreign_list("unspaced negations"))
+
+
+def _without_padding(text: str) -> str:
+    for phrase in foreign_list("unspaced padding"):
+        text = text.replace(phrase, " ")
+    return text
+
+
 def _is_grammar(word: str) -> bool:
-    # Every gram of a text is looked up, which is too many for the table of vocabulary.py.
+    # Every gram of a text is looked up, which is too many for the table of vocabulary.txt.
     if not _grammar:
         with open(GRAMMAR_PATH, encoding="utf-8") as file:
             _grammar.update(file.read().splitlines()[1:])
@@ -111,15 +116,16 @@ def _is_grammar(word: str) -> bool:
 
 def _han_pieces(text: str) -> list[str]:
     text = simplified(text)
-    for phrase in _CHINESE_PHRASES:
+    for phrase in foreign_list("chinese grammar"):
         text = text.replace(phrase, " ")
     return text.translate(_CHINESE_GRAMMAR).split()
 
 
 def _korean_pieces(word: str) -> list[str]:
-    if word in _KOREAN_ENDINGS or word in _KOREAN_SHORT_ENDINGS or _is_grammar(word):
+    endings = foreign_list("korean endings")
+    if word in endings or word in _KOREAN_SHORT_ENDINGS or _is_grammar(word):
         return []
-    stem = without_ending(word, _KOREAN_ENDINGS, 1)
+    stem = without_ending(word, endings, 1)
     if stem == word:
         stem = without_ending(word, _KOREAN_SHORT_ENDINGS, 2)
     return [] if _is_grammar(stem) else [stem]
