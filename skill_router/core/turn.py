@@ -74,15 +74,7 @@ def take_turn(
     request = _request(prompt, library, conversation, circumstances, recorder)
     recorder.lap("catalog")
     decision, question = _decide(request, question, accepts=bool(accepts))
-    if decision.options and question is None:
-        question = Question(
-            options=decision.options,
-            asked_at=now,
-            refused=tuple(decision.refused),
-            vetoed=tuple(decision.vetoed),
-        )
-    still_refused = set(conversation.refused).difference(decision.asked).union(decision.refused)
-    conversation = conversation.replace(question=question, refused=tuple(sorted(still_refused)))
+    conversation = _after_decision(conversation, decision, question, now)
     turn = deliver(decision, prompt.typed, library, conversation, recorder)
     if (public := without_secrets(prompt)) is not prompt:
         turn = turn.replace(trace=_with_words_of(public.typed.lower(), turn.trace))
@@ -91,6 +83,21 @@ def take_turn(
     trace = turn.trace.replace(time=round(now, 3))
     conversation = after_prompt(turn.conversation, request, decision, trace)
     return turn.replace(conversation=_one_request_older(conversation))
+
+
+def _after_decision(
+    conversation: Conversation, decision: Decision, question: Question | None, now: float
+) -> Conversation:
+    """Return the conversation with its open question, and with what the user has turned down."""
+    if decision.options and question is None:
+        question = Question(
+            options=decision.options,
+            asked_at=now,
+            refused=tuple(decision.refused),
+            vetoed=tuple(decision.vetoed),
+        )
+    refused = set(conversation.refused).difference(decision.asked).union(decision.refused)
+    return conversation.replace(question=question, refused=tuple(sorted(refused)))
 
 
 def _one_request_older(conversation: Conversation) -> Conversation:
@@ -225,6 +232,7 @@ def note_host_load(
     if skill is None or (by == "user" and not _answers_to_slash(skill, name, library)):
         return conversation
     body = body_or_nothing(skill, library.project)
+    conversation = _without_restored(conversation, skill.name)
     if conversation.loaded.get(skill.name) in (LOADED_BY_HOST, host_mark(body)):
         return conversation
     if not skill.hidden:
@@ -248,6 +256,16 @@ def note_host_load(
         loaded=conversation.loaded | {skill.name: host_mark(body)},
         in_use=in_use,
         given_in_turn=(*conversation.given_in_turn, skill.name),
+    )
+
+
+def _without_restored(conversation: Conversation, name: str) -> Conversation:
+    """Return the conversation as it counts for a load: after a compaction, one is a first again."""
+    if name not in conversation.restored:
+        return conversation
+    return conversation.replace(
+        loaded={other: mark for other, mark in conversation.loaded.items() if other != name},
+        restored=tuple(other for other in conversation.restored if other != name),
     )
 
 

@@ -67,8 +67,7 @@ def answer(event: Event, job: Job, write: Callable[[str], None]) -> None:
     watchdog.deadline += _time_for_models(job.settings)
 
     path = conversation_path(job.host.name, event.session, event.agent)
-    # A task without an id must not be taken for the parent's own.
-    has_record = bool(event.session and (event.agent or event.kind != "task"))
+    has_record = _has_record(event)
     loads = Recorder()
     with lock_conversation(path, watchdog.waiting_ends - time.monotonic()) as lock:
         before = _load(event, job.host, path) if has_record else new_conversation()
@@ -95,6 +94,13 @@ def answer(event: Event, job: Job, write: Callable[[str], None]) -> None:
         upkeep.log_turn(event, library, turn, watchdog.started)
     if not event.agent and (event.kind == "start" or not before.checked):
         upkeep.prepare_conversation(event, library, job.folders, watchdog.waiting_ends)
+
+
+def _has_record(event: Event) -> bool:
+    """Tell whether the event names its conversation. A task without an id is not the parent's."""
+    if event.kind == "task" and not event.agent:
+        return False
+    return bool(event.session)
 
 
 def _with_models(event: Event, job: Job) -> Job:

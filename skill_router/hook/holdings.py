@@ -146,7 +146,10 @@ def after_resuming(event: Event, library: Library, conversation: Conversation) -
         if not (parent := host.parent_session(event)):
             return conversation.replace(is_blind_fork=True)
         conversation = load_conversation(conversation_path(host.name, parent))
-    return confirm(event, library, conversation) if conversation.given else conversation
+    if conversation.given:
+        conversation = confirm(event, library, conversation)
+    # Until a prompt is written, the transcript still ends in what the resuming may have dropped.
+    return conversation.replace(doubted=(), is_blind_fork=False)
 
 
 def after_reset(event: Event, library: Library, conversation: Conversation) -> Conversation:
@@ -163,7 +166,7 @@ def after_reset(event: Event, library: Library, conversation: Conversation) -> C
         and mark.startswith(LOADED_BY_HOST)
         and name not in conversation.in_use
     }
-    return kept.replace(loaded=restored, in_use=conversation.in_use)
+    return kept.replace(loaded=restored, restored=tuple(restored), in_use=conversation.in_use)
 
 
 def restore(library: Library, conversation: Conversation) -> Turn:
@@ -179,7 +182,8 @@ def restore(library: Library, conversation: Conversation) -> Turn:
         reasons=dict.fromkeys(names, "it was in use before the compaction"),
     )
     turn = deliver(decision, "a compaction", library, conversation, recorder)
-    return turn.replace(
-        conversation=turn.conversation.replace(in_use=conversation.in_use),
-        trace=turn.trace.replace(source="compaction"),
+    # To be brought back is no new use, and no step that a habit could follow.
+    after = turn.conversation.replace(
+        in_use=conversation.in_use, last_skill=conversation.last_skill, related=conversation.related
     )
+    return turn.replace(conversation=after, trace=turn.trace.replace(source="compaction"))

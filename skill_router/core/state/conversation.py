@@ -66,6 +66,7 @@ class Conversation(Record):
     # What `loaded` said of each skill that was found in the transcript, up to a message.
     confirmed: dict[str, str] = {}  # noqa: RUF012
     confirmed_at: str = ""
+    restored: tuple[str, ...] = ()  # by the host after a compaction, and not loaded since
     doubted: tuple[str, ...] = ()  # bodies that were not found, and may be found later
     is_blind_fork: bool = False  # it may hold skills that its unknown parent was given
     only_searches: bool = False  # it is a subagent that changes nothing, and gets no bodies
@@ -214,6 +215,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "given_in_turn": _names,
     "confirmed": _digests,
     "confirmed_at": str,
+    "restored": _names,
     "doubted": _names,
     "is_blind_fork": bool,
     "only_searches": bool,
