@@ -10,14 +10,13 @@ from skill_router.base.record import Record
 from skill_router.base.redact import redact
 from skill_router.base.terminal import shorten
 from skill_router.core.decision import Decision, Recorder
-from skill_router.core.evidence.habits.learning import after_load, after_prompt, with_last_skill
+from skill_router.core.evidence.habits.learning import after_prompt, with_last_skill
 from skill_router.core.evidence.situation import accepted_proposal, phrases_of
 from skill_router.core.local import route_locally
 from skill_router.core.request import Circumstances, Request
 from skill_router.core.router import decide
 from skill_router.core.rules.names import find_mentions
 from skill_router.core.skills.library import Library
-from skill_router.core.skills.model import Skill
 from skill_router.core.state.conversation import (
     LOADED_BY_HOST,
     Conversation,
@@ -115,6 +114,8 @@ def _pass_by(
     last = LastPrompt(trace.id, subject=conversation.last_prompt.subject)
     conversation = conversation.replace(last_prompt=last)
     if command := gate.slash_command(prompt.typed):
+        from skill_router.core.host_loads import note_host_load
+
         cues = tuple(phrases_of(gate.slash_arguments(prompt.typed)))
         before = conversation.replace(last_prompt=last.replace(cues=cues))
         after = note_host_load(command, "user", library, before, recorder, now)
@@ -212,68 +213,6 @@ def deliver(
         notices=tuple(recorder.notices),
         events=tuple(recorder.events),
     )
-
-
-def note_host_load(
-    name: str,
-    by: str,
-    library: Library,
-    conversation: Conversation,
-    recorder: Recorder,
-    now: float = 0.0,
-    *,
-    as_file: bool = False,
-) -> Conversation:
-    """Return the conversation after the "agent" or the "user" loaded a skill through the host."""
-    from skill_router.core.delivery.body import body_or_nothing
-    from skill_router.core.delivery.context import host_mark
-
-    skill = library.catalog.resolve(name)
-    if skill is None or (by == "user" and not _answers_to_slash(skill, name, library)):
-        return conversation
-    body = body_or_nothing(skill, library.project)
-    conversation = _without_restored(conversation, skill.name)
-    if conversation.loaded.get(skill.name) in (LOADED_BY_HOST, host_mark(body)):
-        return conversation
-    if not skill.hidden:
-        offered = skill.name in conversation.offered
-        trace_id = conversation.last_prompt.trace_id
-        recorder.event("skill_loaded", name=skill.name, by=by, offered=offered, id=trace_id)
-        # A pinned skill is loaded after any words, which say nothing of it.
-        is_news = skill.name not in (*conversation.loaded, *library.catalog.pinned())
-        if library.settings.learn and is_news:
-            conversation = after_load(conversation, skill.name, now or time.time())
-    conversation = with_last_skill(conversation, skill.name, body, library.catalog)
-    if by == "user":
-        refused = tuple(other for other in conversation.refused if other != skill.name)
-        conversation = conversation.replace(refused=refused)
-    if skill.needs_loader == "context: fork":  # its text went to a subagent
-        return conversation
-    in_use = conversation.in_use | {skill.name: 0}
-    if library.host.restores_skills and not as_file:
-        del in_use[skill.name]
-    return conversation.replace(
-        loaded=conversation.loaded | {skill.name: host_mark(body)},
-        in_use=in_use,
-        given_in_turn=(*conversation.given_in_turn, skill.name),
-    )
-
-
-def _without_restored(conversation: Conversation, name: str) -> Conversation:
-    """Return the conversation as it counts for a load: after a compaction, one is a first again."""
-    if name not in conversation.restored:
-        return conversation
-    return conversation.replace(
-        loaded={other: mark for other, mark in conversation.loaded.items() if other != name},
-        restored=tuple(other for other in conversation.restored if other != name),
-    )
-
-
-def _answers_to_slash(skill: Skill, name: str, library: Library) -> bool:
-    """Tell whether typing /`name` loads the skill. The host knows nothing of manifests."""
-    entry = library.catalog.manifest.skills.get(skill.name)
-    is_alias = entry is not None and name != skill.name and name in entry.aliases
-    return skill.user_invocable and skill.origin != "manifest" and not is_alias
 
 
 def new_request(

@@ -20,7 +20,7 @@ from skill_router.core.state.conversation import (
 )
 from skill_router.core.state.session_files import conversation_path
 from skill_router.core.text import gate
-from skill_router.core.turn import Turn, note_host_load, take_turn
+from skill_router.core.turn import Turn, take_turn
 from skill_router.hook import upkeep
 from skill_router.hook.message import user_message
 
@@ -171,6 +171,8 @@ def _note(
 
         return note_loads(event, work, library, conversation, loads)
     if event.kind == "user_loaded":
+        from skill_router.core.host_loads import note_host_load
+
         return note_host_load(event.text, "user", library, conversation, loads)
     if event.kind in ("start", "reset"):
         _ = library.catalog  # so that the first prompt finds the index ready

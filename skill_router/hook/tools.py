@@ -6,12 +6,13 @@ import os
 
 from skill_router.core.decision import Recorder
 from skill_router.core.evidence.actions import learning
+from skill_router.core.host_loads import note_host_load
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.front_matter import declared_name
 from skill_router.core.skills.index.source_index import spelling
 from skill_router.core.skills.library import Library
 from skill_router.core.state.conversation import Conversation
-from skill_router.core.turn import Turn, note_host_load
+from skill_router.core.turn import Turn
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -11,11 +11,12 @@ from skill_router.core.evidence.habits.lessons import Lesson
 from skill_router.core.evidence.habits.memory import Memory
 from skill_router.core.evidence.habits.upkeep import PastLessons, uninterrupted
 from skill_router.core.evidence.situation import phrases_of
+from skill_router.core.host_loads import note_host_load
 from skill_router.core.request import Circumstances
 from skill_router.core.skills.library import Library
 from skill_router.core.state.conversation import Conversation, new_conversation
 from skill_router.core.trace import Delivery
-from skill_router.core.turn import new_request, note_host_load, take_turn
+from skill_router.core.turn import new_request, take_turn
 from skill_router.hosts.claude.transcript_events import PastEvent
 from skill_router.hosts.claude.transcript_rows import PastConversation
 from skill_router.tools.learn.archive import Archive
