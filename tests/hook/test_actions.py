@@ -70,6 +70,7 @@ def is_idle(home, *calls, **fields):
         ("git-rules", "Use when committing.", "", "command git diff --staged", True),
         ("commit", "Create a commit.", "", "command git status; git diff; git log", False),
         ("commit", "Create a commit.", "", "command echo 'git add .'", False),
+        ("commit", "Create a commit.", "", "command git add a && git rebase --continue", False),
         ("pre-commit", "Set up hooks that run before a commit.", "", "command git add .", False),
         ("commit-history", "Analyse commit messages.", "", "command git add .", False),
         ("create-pr", "Open a PR.", "", "command git push -u origin fix/a", True),

@@ -78,6 +78,7 @@ _LANGUAGES = {
     "vue": "vue",
     "svelte": "svelte",
 }
+ALSO_PLAIN_WORDS = word_set("go c r shell proto make just bundle")
 EXTENSIONS_OF_LANGUAGE = {
     word: extensions for extensions, words in _LANGUAGES.items() for word in words.split()
 }

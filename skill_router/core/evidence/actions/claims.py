@@ -22,7 +22,7 @@ class _Step(Record):
     action: str
     named: str  # a pattern for the name's words, which must end it
     described: str
-    subject: str  # what the name must at least hold, if the description is to say the rest
+    subject: str  # a word of the name that lets the whole description count
     other_work: str  # in the name or at the description's start, shows that the step is incidental
 
 
@@ -31,7 +31,8 @@ _STEPS = (
     _Step(
         steps.COMMIT,
         named=r"commit(?:s|ting|ter)?(?: (?:messages?|msg|changes|style|conventions?|format))*",
-        described=r"\bcommit[ -]messages?|conventional[ -]commits?|when (?:\w+ ){0,2}committing"
+        described=r"\bcommit[ -]messages?|conventional[ -]commits?|(?:for|branches,) commits\b"
+        r"|(?:when|before) (?:\w+ ){0,2}committing(?=$|[.,;:]| (?:changes|code|work|and|or)\b)"
         r"|(?:creat|mak|writ)\w+ (?:[\w-]+ ){0,3}commits?\b|^(?:stage,? (?:and )?)?commit\b",
         subject=r"commit\w*|git",
         other_work=r"pre[ -]commit|squash|revert|undo|history|analy[sz]|changelog|hooks?\b|rebas"
@@ -44,7 +45,7 @@ _STEPS = (
         rf"|{_PR} (?:conventions?|standards|checklist)",
         described=r"(?<!an )\b(?:creat|open|draft|submit|rais|writ|prepar|generat)\w*,? "
         rf"(?:(?:an?|the|new|draft|github|gitlab|and|or|\w+ing|update) ){{0,5}}"
-        rf"{_PR}\b(?! (?:review|comm))",
+        rf"{_PR}\b(?! (?:review|comm|dash))|(?:rules|conventions) for {_PR}\b",
         subject=rf"{_PR}|ship|git|github|branch",
         other_work=r"review|comment|feedback|triage|\bmerg(?:e|ing)\b(?![ -]request)|stack|split",
     ),
@@ -53,7 +54,7 @@ _STEPS = (
         named=rf"(?:{_PR}|review) (?:comments?|feedback)(?: \w+)?|receiving (?:code )?reviews?"
         r"|review (?:handler|responder|response)|(?:address|resolve) reviews?",
         described=r"\b(?:address|resolv|respond|repl[yi]|handl|receiv|fix)\w* (?:[\w-]+ ){0,4}"
-        rf"(?:review|reviewer|{_PR}) (?:comments|feedback|threads)",
+        rf"(?:review|{_PR}) (?:comments|feedback|threads)",
         subject=rf"{_PR}|reviews?|comments|feedback",
         other_work=r"\bwrit(?:e|ing)\b|\bgiv(?:e|ing)\b|\bpost",
     ),
@@ -67,6 +68,7 @@ _STEPS = (
     ),
 )
 
+_FIRST_OF_ALL = r"(?:^|\buse (?:it |this skill )?(?:when |before )?)"
 # What a description goes on to say that the skill is not for.
 _DISCLAIMER = re.compile(r"\b(?:not for|do not use|don't use|never use|does not)\b.*", re.I)
 
@@ -82,22 +84,30 @@ def claims_of(document: Document) -> dict[str, int]:
 
 
 def _claims_on_steps(words: list[str], description: str) -> dict[str, int]:
-    """Return the steps that the skill is named after, or half named after and described as."""
+    """Return the steps that the skill is named after, or described as being for."""
     name = " ".join(word for word in words if word not in skill_words.NO_SUBJECT)
     opening = description[:_OPENING_CHARACTERS]
     claims = {}
     for step in _STEPS:
         is_named = re.search(rf"\b(?:{step.named})$", name)
-        if not is_named and not re.search(rf"\b(?:{step.subject})\b", name):
-            continue
         described = re.search(step.described, description)
+        if not is_named and not (described and _is_its_subject(step, name, description)):
+            continue
         # Whichever the description speaks of first is what the skill is for.
-        before = opening[: described.start()] if described else opening
+        before = opening[: described.start()] if described else opening.partition(" ")[0]
         if re.search(step.other_work, f"{name} {before}"):
             continue
         if is_named:
             signs = [is_named[0] == name, bool(described), bool(described) and not before]
             claims[step.action] = GOOD + sum(signs)
-        elif described:
+        else:
             claims[step.action] = FAIR
     return claims
+
+
+def _is_its_subject(step: _Step, name: str, description: str) -> bool:
+    """Tell whether the name hints at the step, or the description gives it before all else."""
+    return bool(
+        re.search(rf"\b(?:{step.subject})\b", name)
+        or re.search(rf"{_FIRST_OF_ALL}(?:{step.described})", description)
+    )

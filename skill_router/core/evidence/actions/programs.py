@@ -22,7 +22,7 @@ _AS_PROGRAM = re.compile(
     r"|\b(?:with|using|via) `?([a-z][\w-]+)`?(?=$|[.,;:])"
 )
 _WHEN_RUNNING = re.compile(r"\b(?:[Ww]hen|[Bb]efore|[Aa]fter) (?:\w+ ){0,2}`([a-z][\w -]{1,60})`")
-_AS_SERVER = re.compile(r"(?<![\w-])([\w-]+)`? MCP\b")
+_AS_SERVER = re.compile(r"(?<![\w-])([\w-]+)`? MCP\b|^[^.]{0,60} in ([A-Z]\w+)(?=$|[.,;:])")
 _MCP_TOOL = re.compile(r"mcp__(?:plugin_[a-z0-9-]{1,40}_|claude_ai_)?([\w-]{1,40}?)__([\w-]*)")
 
 
@@ -54,8 +54,10 @@ def _claims_on_programs(
 ) -> dict[str, int]:
     whole = "-".join(subject)
     stated = {(before or after).lower() for before, after in _AS_PROGRAM.findall(description)}
-    is_product = whole in proper_names or _is_rare(whole)
-    programs = {*subject, *shown.keys() & split_words(description)}
+    known = proper_names | skill_words.EVERYDAY_PROGRAMS - skill_words.ALSO_PLAIN_WORDS
+    is_product = whole in known or _is_rare(whole)
+    stated.update(filter(_is_rare, proper_names.intersection(subject) - shown.keys()))
+    programs = {*subject, *filter(_is_rare, shown.keys() & split_words(description))}
     if is_product and len(subject) == 1:  # whose program may have another name, as `kubectl` does
         programs.update(name for name in shown if len(shown[name]) >= _MANY_SUBCOMMANDS)
     else:
@@ -90,7 +92,7 @@ def _claims_on_program(
 def _claims_on_servers(
     subject: list[str], proper_names: set[str], description: str, text: str
 ) -> dict[str, int]:
-    servers = {steps.server_name(word) for word in _AS_SERVER.findall(description)}
+    servers = {steps.server_name("".join(words)) for words in _AS_SERVER.findall(description)}
     servers.update(word for word in subject if word in proper_names or _is_rare(word))
     servers -= skill_words.BROAD_SERVERS
     claims = {f"mcp {server}": FAINT for server in sorted(servers)}

@@ -42,8 +42,9 @@ _LOOKS_OF_GIT = " blame branch config diff fetch grep log ls-files remote rev-pa
 # Each of these runs the program that follows it.
 _LAUNCHERS = (
     ",npx,bunx,uvx,uv run,poetry run,pipx run,pnpm exec,pnpm dlx,yarn dlx,npm exec,bundle exec"
-    ",python -m,python3 -m,"
+    ",python,python3,node,ruby,bash,sh,"
 )
+_PLAIN_OPTIONS = ("-y", "--yes", "-m", "-q", "--")  # after any other may stand its value
 _SHELL_SIGNS = frozenset("'\"`\\()<>#\n")
 # Words after which the shell's reader looks further for the command.
 _PREFIXES = (
@@ -70,6 +71,8 @@ def actions_in(uses: Sequence[ToolUse]) -> list[str]:
         elif use.kind == "command":
             for words in _commands_in(use.subject[:_MOST_CHARACTERS]):
                 actions += actions_of_command(words)
+                if "--continue" in words and COMMIT in actions:  # it staged a resolved conflict
+                    actions.remove(COMMIT)
     return list(dict.fromkeys(actions))[-_MOST_ACTIONS:]
 
 
@@ -93,19 +96,24 @@ def actions_of_command(words: list[str]) -> list[str]:
         return []
     if program == "git":
         return _actions_of_git(words[1:])
-    actions = [f"run {program}"]
     for length in (1, 2):
         if f",{' '.join(words[:length])}," in _LAUNCHERS:
-            launched = _operands(words[length:])[:_MOST_WORDS]
-            return actions + actions_of_command(launched) if launched else actions
+            return [f"run {program}", *_actions_of_launched(words[length : length + _MOST_WORDS])]
+    actions = [f"run {program}"]
     is_forge = program in ("gh", "glab")  # which name a thing, and then what is done with it
     for word in words[1 : 3 if is_forge else 2]:  # what follows an option may be its value
-        if not (word[:1].isalpha() and word.replace("-", "").isalpha() and _is_name(word)):
+        if not (word.replace("-", "").isalpha() and _is_name(word)):
             break
         actions.append(f"{actions[-1]} {word}")
     if is_forge and (step := _step_on_forge(actions[-1], " ".join(words))):
         actions.append(step)
     return actions
+
+
+def _actions_of_launched(words: list[str]) -> list[str]:
+    while words and words[0] in _PLAIN_OPTIONS:
+        words = words[1:]
+    return actions_of_command(words) if words else []
 
 
 def server_name(written: str) -> str:
@@ -120,7 +128,7 @@ def _actions_of_git(words: list[str]) -> list[str]:
     if not words or "--dry-run" in words:
         return []
     verb, *arguments = words
-    if verb == "diff" and ("--cached" in arguments or "--staged" in arguments):
+    if verb == "diff" and {"--cached", "--staged"}.intersection(arguments):
         return [COMMIT]
     if f" {verb} " in _LOOKS_OF_GIT or not _is_name(verb):
         return []
@@ -188,4 +196,5 @@ def _operands(words: list[str]) -> list[str]:
 def _is_name(word: str) -> bool:
     """Whether it could name a program or a kind of file. No key or token is so short and plain."""
     plain = word.replace("-", "").replace("_", "").replace(".", "")
-    return len(word) <= _LONGEST_NAME and plain.isascii() and plain.isalnum() and plain.islower()
+    is_short = len(word) <= _LONGEST_NAME and not word.startswith("-")
+    return is_short and plain.isascii() and plain.isalnum() and plain.islower()

@@ -20,12 +20,12 @@ _WHEN_EDITING = re.compile(
     r"(?=$|[,;:)]|\.(?!\w)| (?:in|or|and|to|at) | [-—(])",
     re.IGNORECASE,
 )
-_STYLE = r"(?:style(?: guide)?|conventions|standards|idioms)"
+_STYLE = r"(?:style(?: guide)?|conventions|standards|idioms|cod(?:e|ing) guidelines)"
 _LANGUAGE_STYLE = re.compile(rf"(?<!\w)([\w#+]+) (?:code |coding |house )?{_STYLE}\b", re.I)
 _STYLE_FOR_LANGUAGE = re.compile(
     rf"\b(?:{_STYLE}(?: and \w+)? for(?: writing)?|how we write|idiomatic) "
     r"(?:(?:our|all|modern|clean|idiomatic),? ){0,3}"
-    r"([\w#+]+)(?=$|[.,;:]| (?:code|files|source|in|at|and)\b)",
+    r"([\w#+]+)(?=$|[.,;:]| (?:code|files|source|in|at|as|and)\b)",
     re.IGNORECASE,
 )
 _CAPITALISED = re.compile(r"(?<![A-Za-z])[A-Z][A-Za-z#+]*")
@@ -69,15 +69,27 @@ def _styled_languages(
     # "Google Go style" starts with the style's owner, but "Testing conventions" with a subject.
     common_nouns = re.findall(r"\b[a-z]+" if styled else r"^[A-Z][a-z]+(?!')|\b[a-z]+", description)
     styled |= _languages_in(_STYLE_FOR_LANGUAGE, description)
-    if (named or styled or written) and _is_subject(other_words, common_nouns):
-        return styled & written
-    if named and (is_style or styled or not other_words):
+    if named | styled | written and _is_subject(other_words, common_nouns):
+        return written if re.search(_STYLE, description[:_OPENING_CHARACTERS], re.I) else set()
+    if named and (is_style or styled):
         return named
+    if named and not other_words:
+        return _only_language(named, name, description, written)
     if other_words:
         return styled
-    if is_style and not styled and not written:
-        return _languages_in(_CAPITALISED, description[:_OPENING_CHARACTERS])
-    return styled | written
+    opening = description[:_OPENING_CHARACTERS] if is_style else ""
+    return styled | written or _languages_in(_CAPITALISED, opening)
+
+
+def _only_language(
+    named: set[str], name: list[str], description: str, written: set[str]
+) -> set[str]:
+    """Return the languages of a name that says no more, unless it may mean something else."""
+    if "to" in name:  # a port from one to another
+        return set()
+    if len(name) == 1 and name[0] in skill_words.ALSO_PLAIN_WORDS:
+        return named & (written | _languages_in(_CAPITALISED, description[1:]))
+    return named
 
 
 def _is_subject(words: set[str], common_nouns: list[str]) -> bool:
