@@ -4,7 +4,13 @@ from __future__ import annotations
 
 from skill_router.base.redact import REMOVED, redact
 from skill_router.core.text.english import DENIALS
-from skill_router.core.text.pastes import clipped, has_stack_trace, is_list_item, parts_of
+from skill_router.core.text.pastes import (
+    clipped,
+    has_stack_trace,
+    is_list_item,
+    parts_of,
+    reports_error,
+)
 from skill_router.core.text.reading import Prompt
 from skill_router.core.text.words import FILLER, is_unspaced, split_words, word_set
 
@@ -58,7 +64,7 @@ def prompt_features(prompt: Prompt) -> list[set[str]]:
 
     title = _title_of(text)
     lead = "a title" if title else "no title"
-    form = {lead, *_headings(text)}
+    form = {lead}
     if prompt.pasted:
         form.add(f"{lead} and a paste")
     if has_stack_trace(text):
@@ -66,11 +72,13 @@ def prompt_features(prompt: Prompt) -> list[set[str]]:
     if ">>> " in text or "\nIn [" in text:
         form.add("an interpreter's session")
     if not title:
-        return [_wording(text), form]
+        return [_wording(text), form | _headings(text)]
 
     # What an issue reports is told between its snippets, which may be of any length.
     parts = parts_of(text)
-    prose = f"{parts.own[:_HEAD_CHARACTERS]}\n{parts.pasted[-_TAIL_CHARACTERS:]}"
+    errors = [line for line in parts.pasted.splitlines() if reports_error(line)]
+    prose = "\n".join([parts.own[:_HEAD_CHARACTERS], *errors[-1:]])
+    form |= _headings(parts.own)
     return [_wording(prose), form, {f"title {feature}" for feature in _wording(title)}]
 
 
