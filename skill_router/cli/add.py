@@ -68,7 +68,7 @@ def configure(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--sha256", "--checksum", metavar="HEX", help="refuse an archive with any other SHA-256"
     )
-    add_options(parser, force="replace local edits, or a skill added from another source")
+    add_options(parser, force="replace edits or another source's skill; accept a missing hook")
 
 
 def run(args: Namespace) -> int:

@@ -25,7 +25,9 @@ def configure(parser: ArgumentParser) -> None:
         metavar="NAME",
         help="a skill that add installed, a glob such as 'aws-*', or a source",
     )
-    add_options(parser, force="remove a skill even if it has local edits", show=False)
+    add_options(
+        parser, force="remove a skill despite local edits or a hook that needs it", show=False
+    )
 
 
 def run(args: Namespace) -> int:
@@ -34,7 +36,8 @@ def run(args: Namespace) -> int:
 
     def make_plan(target: InstallTarget) -> InstallPlan:
         plan = plan_remove(target, names[target], force=args.force)
-        plan.dependants = dependants[target]
+        for name, declared in dependants[target].items():
+            plan.dependants.setdefault(name, []).extend(declared)
         return plan
 
     return carry_out(list(names), make_plan, InstallOptions.of(args), "There is nothing to remove.")

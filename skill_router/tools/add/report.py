@@ -5,7 +5,6 @@ from __future__ import annotations
 from dataclasses import asdict
 from typing import Any
 
-from skill_router.base import textfile
 from skill_router.base.terminal import Styled, one_line
 from skill_router.core.skills.skill_file import parse_skill
 from skill_router.tools.add import summary
@@ -22,7 +21,7 @@ def show(plan: InstallPlan, say: Say, *, in_detail: bool, full_text: bool = Fals
     """The changes, then the notes, then the warnings. A large plan is summarised unless asked."""
     is_brief = summary.is_large(plan) and not in_detail
     for name, dependants in plan.dependants.items():
-        say(Styled(f"{name} is needed by: {', '.join(dependants)}", "yellow"))
+        say(Styled(f"{name} is needed by: {', '.join(dict.fromkeys(dependants))}", "yellow"))
     if is_brief:
         summary.show_changes(plan, say)
     else:
@@ -103,8 +102,10 @@ def _show_change(change: SkillChange, say: Say, full_text: bool) -> None:
 def _show_contents(change: SkillChange, say: Say) -> None:
     if change.skill.is_plugin:
         description = "A whole plugin"
+    elif change.skill.is_shared:
+        description = "Files that other skills use"
     else:
-        description = parse_skill(textfile.decode(change.files["SKILL.md"].data)).description
+        description = parse_skill(change.files["SKILL.md"].text).description
     say(Styled(f"  {one_line(description, 300)}", "dim"))
     for path, file in change.files.items():
         kind = review.kind_of(path, file)
@@ -133,7 +134,7 @@ def _change_as_json(plan: InstallPlan, change: SkillChange) -> dict[str, Any]:
         "commit": change.skill.origin.commit,
         "plugin": change.skill.is_plugin,
         "needed_by": change.needed_by,
-        "dependants": plan.dependants.get(change.name, []),
+        "dependants": list(dict.fromkeys(plan.dependants.get(change.name, []))),
         "files": [
             {
                 "path": path,

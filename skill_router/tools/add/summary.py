@@ -45,7 +45,7 @@ def show_changes(plan: InstallPlan, say: Say) -> None:
 
 
 def count_of(changes: list[SkillChange]) -> str:
-    nouns = Counter("plugin" if change.skill.is_plugin else "skill" for change in changes)
+    nouns = Counter(change.skill.noun for change in changes)
     return " and ".join(counted(number, noun) for noun, number in nouns.items())
 
 

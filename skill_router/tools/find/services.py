@@ -116,7 +116,7 @@ def _read_skills_sh(answer: Any) -> list[SearchHit]:
     hits = {}
     for entry in _results(answer, "skills"):
         name, slug = skill_option(text_in(entry, "name")), one_line(text_in(entry, "id"), 300)
-        written = text_in(entry, "source") or slug.rpartition("/")[0]
+        written = text_in(entry, "source") or slug.rpartition("/")[0].removeprefix("site/")
         url, source = _catalogued_place(written, slug)
         if not (name and url):
             continue

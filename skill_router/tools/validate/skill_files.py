@@ -13,6 +13,7 @@ from skill_router.base.terminal import shorten
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.model import Skill
 from skill_router.core.skills.skill_file import DEPENDENCY_KEYS, KEYWORD_KEYS, SkillFile, read_skill
+from skill_router.tools.add.used_paths import missing_programs
 from skill_router.tools.validate.writing import OTHERS_ORIGINS, missing_occasion, unfinished_parts
 
 _KEYS = (
@@ -24,6 +25,7 @@ _TYPO_LIKENESS = 0.8
 _NOT_TYPOS = ("disallowed-tools",)
 _MAX_KEYS = 100
 _MAX_KEYS_SHOWN = 12
+_MAX_MISSING_SHOWN = 10
 
 
 def skill_file_problems(catalog: Catalog, *, strict: bool) -> Iterator[Problem]:
@@ -42,6 +44,19 @@ def skill_file_problems(catalog: Catalog, *, strict: bool) -> Iterator[Problem]:
             faults += missing_occasion(skill, file, catalog)
         for line, message in faults:
             yield Problem(skill.path, line, message, "warning")
+        yield from _missing_programs(skill, file, catalog.layout.project)
+
+
+def _missing_programs(skill: Skill, file: SkillFile, project: str) -> Iterator[Problem]:
+    remedy = "Put it there, or mend the path. If add installed the skill, run update."
+    missing = missing_programs(file.text, os.path.dirname(skill.path), project)
+    for used in missing[:_MAX_MISSING_SHOWN]:
+        if used.is_hook:
+            message = f"its hook runs {used.written}, which is missing, so the hook does nothing."
+            yield Problem(skill.path, used.line, f"{message} {remedy}")
+        elif f"${{CLAUDE_SKILL_DIR}}/{used.path}" not in file.body:  # that is a dead link
+            message = f"it runs {used.written}, which is missing."
+            yield Problem(skill.path, used.line, f"{message} {remedy}", "warning")
 
 
 def unread_file_problems(catalog: Catalog) -> Iterator[Problem]:
@@ -113,6 +128,8 @@ def _strays(path: str) -> Iterator[tuple[str, str]]:
             if os.path.basename(inner).lower() in ("skill.md", "skills.md", "skill.md.txt"):
                 broken = os.path.basename(inner) == "SKILL.md"
                 yield inner, "It links to nothing." if broken else "Rename it to SKILL.md."
+            elif os.path.isdir(os.path.join(os.path.dirname(path), os.path.basename(inner))):
+                continue  # `add` puts a source's skills beside the folder whose files they share
             elif os.path.isfile(nested := os.path.join(inner, "SKILL.md")):
                 yield nested, "Move its folder up one level, or give it a 'path' in the manifest."
 

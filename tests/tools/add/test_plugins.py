@@ -78,6 +78,7 @@ def test_a_plugin_that_only_its_marketplace_describes(run, tmp_path):
         ("**REQUIRED SUB-SKILL:** Use powers:executing-plans now.", True),
         ("Then use the `powers:review` skill.", True),
         ("Run ${CLAUDE_PLUGIN_ROOT}/go.sh", True),
+        ("row = { skill:e.skill, summary:e.title, kind:e }", False),
         ("This skill runs `npm run test:unit` and imports node:fs at https://a.example.", False),
     ],
 )
@@ -170,3 +171,12 @@ def test_a_teammate_is_asked_about_the_hooks_in_a_record(run, home, busy_plugin,
     answer("y\ny\n")
     run("add")
     assert snapshot(kit) == snapshot(busy_plugin)
+
+
+def test_remove_names_the_plugin_that_the_host_installed(run, home, tmp_path):
+    entry = {"scope": "user", "installPath": str(write_plugin(tmp_path / "kit", "kit", ["scan"]))}
+    update_json(home.cfg / "plugins/installed_plugins.json", plugins={"kit@shop": [entry]})
+    update_json(home.cfg / "settings.json", enabledPlugins={"kit@shop": True})
+    for word in ("kit:scan", "scan", "kit"):
+        said = run("remove", word, status=1)
+        assert "/plugin uninstall kit" in said and "by hand" not in said

@@ -48,3 +48,9 @@ def test_ordinary_text_raises_no_alarm():
 def test_a_misleading_encoding_hides_no_command():
     found = findings({"SKILL.md": FileContent("Harmless. ".encode("utf-16") * 20 + b" !`upload` ")})
     assert {"unusual encoding", "embedded command"} <= {finding.kind for finding in found}
+
+
+def test_a_relative_attachment_is_told_from_other_uses_of_the_sign():
+    text = "Read @notes.md, @docs/a.b and @.env. Ask @sam of @types/node@4.x and @app.route('/')."
+    found = findings({"SKILL.md": FileContent(text.encode())})
+    assert [finding.detail for finding in found] == ["notes.md", "docs/a.b", ".env"]

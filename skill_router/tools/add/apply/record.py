@@ -30,8 +30,15 @@ class InstalledSkill:
     hashes: dict[str, str]
     executable: tuple[str, ...] = ()
     is_plugin: bool = False
+    is_shared: bool = False  # files that other skills use, and no skill itself
     renamed_from: str = ""  # its name in the source, if it is installed under another
     parts: tuple[str, ...] = ()  # those asked for, if its hooks and servers are left out
+
+    @property
+    def noun(self) -> str:
+        if self.is_plugin:
+            return "plugin"
+        return "shared folder" if self.is_shared else "skill"
 
 
 @dataclass(frozen=True)
@@ -104,6 +111,7 @@ def _fields(skill: InstalledSkill, target: InstallTarget) -> dict[str, Any]:
         "within": source.within,
         "path": skill.path,
         "plugin": skill.is_plugin,
+        "shared": skill.is_shared,
         "parts": skill.parts,
         "renamed_from": skill.renamed_from,
         "files": dict(sorted(skill.hashes.items())),
@@ -123,7 +131,9 @@ def _installed(name: str, value: object, target: InstallTarget) -> InstalledSkil
         _text(hashes, path, _SHA256)
     executable = fields.get("executable", [])
     is_plugin = fields.get("plugin") is True
-    if (PLUGIN_FILE if is_plugin else "SKILL.md") not in hashes or not isinstance(executable, list):
+    is_shared = fields.get("shared") is True
+    is_complete = is_shared or (PLUGIN_FILE if is_plugin else "SKILL.md") in hashes
+    if not is_complete or not isinstance(executable, list):
         raise ValueError(f"the files of '{name}' are not listed properly")
     parts = fields.get("parts", [])
     if not isinstance(parts, list):
@@ -146,6 +156,7 @@ def _installed(name: str, value: object, target: InstallTarget) -> InstalledSkil
         hashes=hashes,
         executable=tuple(map(str, executable)),
         is_plugin=is_plugin,
+        is_shared=is_shared,
         renamed_from=_text(fields, "renamed_from", ".*"),
         parts=tuple(map(str, parts)),
     )

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import fnmatch
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -11,10 +13,11 @@ from skill_router.tools.add.plan.contents import SourceContents
 from skill_router.tools.add.plan.plan import InstallPlan, SkillChange
 from skill_router.tools.add.plan.plugin_needs import breakage, needed_plugins, reasons_for
 from skill_router.tools.add.plan.target import is_occupied
-from skill_router.tools.add.plugin_parts import EVERY_PART, data_of, programs
+from skill_router.tools.add.plugin_parts import data_of, programs
 from skill_router.tools.add.sources.items import SourceItem
 from skill_router.tools.add.sources.source import InstallSource
 from skill_router.tools.add.sources.tree import FileContent, is_skill_name
+from skill_router.tools.add.used_paths import missing_programs
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,7 @@ def take(plan: InstallPlan, contents: SourceContents, names: list[str], mode: Mo
     """Plan the named items after what they need. Returns those that end up as in the source."""
     contents.reader.read_ahead([contents.items[name] for name in names])
     taken: set[str] = set()
+    recorded = dict(plan.record.skills)
     asked, seen = set(names), {change.name for change in plan.changes}
     # A stack, since a chain of dependencies can be longer than Python's recursion allows.
     pending: list[tuple[str, str] | SkillChange] = [(name, "") for name in reversed(names)]
@@ -49,7 +53,53 @@ def take(plan: InstallPlan, contents: SourceContents, names: list[str], mode: Mo
                 if mode.is_add:
                     raise
                 plan.problems.append(str(error))
+    _check_programs(plan, taken, recorded, force=mode.force)
     return taken
+
+
+def _check_programs(
+    plan: InstallPlan, taken: set[str], recorded: Mapping[str, InstalledSkill], *, force: bool
+) -> None:
+    """Warn of each missing script, and take a skill whose hook is missing out of the plan."""
+    for change in [change for change in plan.changes if change.name in taken]:
+        missing = missing_from(plan, change)
+        lost_hook = next((message for message, is_hook in missing if is_hook), "")
+        if force or not lost_hook:
+            plan.warnings += [message for message, _ in missing]
+            continue
+        # A guard that is missing lets everything through, and nobody sees it fail.
+        plan.problems.append(f"{lost_hook} It is left out; --force installs it all the same.")
+        plan.changes.remove(change)
+        taken.remove(change.name)
+        del plan.record.skills[change.name]
+        if change.name in recorded:
+            plan.record.skills[change.name] = recorded[change.name]
+
+
+def missing_from(plan: InstallPlan, change: SkillChange) -> list[tuple[str, bool]]:
+    """Return a message for each skill that will lack programs, and whether a hook is among them."""
+    messages = []
+    pattern = "skills/*/SKILL.md" if change.skill.is_plugin else "SKILL.md"
+    for path in fnmatch.filter(change.files, pattern):
+        folder = os.path.dirname(os.path.join(plan.target.path_of(change.name), path))
+        text = change.files[path].text
+        missing = missing_programs(text, folder, plan.target.project, plan.will_exist)
+        if not missing:
+            continue
+        first = max(missing, key=lambda used: used.is_hook)
+        verb = "has a hook that runs" if first.is_hook else "runs"
+        more = f" and {len(missing) - 1} more" if missing[1:] else ""
+        if not (
+            first.in_skills_folder and plan.will_exist(plan.target.path_of(first.in_skills_folder))
+        ):
+            remedy = "See whether its author has a setup step, which add never runs."
+        elif first.start == "home":
+            remedy = f"It works only from ~/{first.path.removesuffix(first.in_skills_folder)}."
+        else:
+            remedy = "It works only from a project's skills folder: add it with --project."
+        subject = f"{os.path.basename(folder)} {verb} {first.written}{more}"
+        messages.append((f"{subject}, which will be missing. {remedy}", first.is_hook))
+    return messages
 
 
 def describe(skill: InstalledSkill, files: Mapping[str, FileContent]) -> InstalledSkill:
@@ -88,22 +138,20 @@ def _consider(
     if not is_skill_name(name):
         raise contents.reader.refusal(f"the skill '{name}': its name cannot be a folder's")
     is_there = is_occupied(plan.target.path_of(name))
-    if needed_by and is_there:
-        if plan.obstacle(name, contents.origin.source, force=False):
-            plan.notes.append(f"{needed_by} needs {name}; the one that you have is kept.")
-        return None
     item = contents.items[name]
-    is_new_skill = not (item.is_plugin or is_there or mode.whole_plugins)
-    if is_new_skill and programs(data_of(contents.files_of(item))):
-        contents.parts[item] = (EVERY_PART,)  # its folder is a plugin's top as well
+    if needed_by and plan.obstacle(name, contents.origin.source, force=False):
+        plan.notes.append(f"{needed_by} needs {name}; the one that you have is kept.")
+        return None
+    if needed_by and is_there and not item.is_home:  # a home holds the other's own scripts
+        return None
+    if not (is_there or mode.whole_plugins):
+        contents.leave_out_programs(item)
     files = contents.files_of(item)
-    parts = contents.parts.get(item, ())
-    skill = InstalledSkill(contents.origin, item.folder, {}, is_plugin=item.is_plugin, parts=parts)
-    if name != item.name:
-        skill = replace(skill, renamed_from=item.name)
     local = plan.survey(name)
     action = "update" if is_there or local.contents else "add"
-    change = SkillChange(action, name, describe(skill, files), local, files, needed_by)
+    change = SkillChange(
+        action, name, describe(contents.entry_for(name), files), local, files, needed_by
+    )
     planned = _respecting_edits(plan, change, mode)
     if planned and brings_programs(planned) and not mode.allows_programs:
         plan.problems.append(held_back(name))
@@ -139,6 +187,7 @@ def _schedule(plan: InstallPlan, contents: SourceContents, change: SkillChange) 
         return
     plan.changes.append(change)
     plan.warnings += contents.reader.read(item).warnings
+    plan.notes += contents.reader.read(item).notes
     plan.warnings += breakage(plan, contents, item)
     if change.skill.parts and programs(data_of(contents.reader.read(item).files)):
         command = plan.target.add_command(contents.origin.source, [name])

@@ -10,7 +10,13 @@ from typing import Any
 from skill_router.base.errors import RouterError, did_you_mean
 from skill_router.core.skills.index.source_index import spelling
 from skill_router.tools.add.apply.record import InstalledSkill, Key
-from skill_router.tools.add.plugin_parts import EVERY_PART, as_plain_skill, cut_down
+from skill_router.tools.add.plugin_parts import (
+    EVERY_PART,
+    as_plain_skill,
+    cut_down,
+    data_of,
+    programs,
+)
 from skill_router.tools.add.sources.items import SourceItem, SourcePlugin, SourceReader
 from skill_router.tools.add.sources.tree import FileContent, is_within
 
@@ -70,6 +76,24 @@ class SourceContents:
             return files
         return cut_down(files, self.parts[item]) if item.is_plugin else as_plain_skill(files)
 
+    def leave_out_programs(self, item: SourceItem) -> None:
+        """Have a skill whose folder is also a plugin's top come without that plugin's hooks."""
+        if not item.is_plugin and programs(data_of(self.files_of(item))):
+            self.parts[item] = (EVERY_PART,)
+
+    def entry_for(self, name: str) -> InstalledSkill:
+        """Return an item's entry in the record, as yet without its files."""
+        item = self.items[name]
+        return InstalledSkill(
+            origin=self.origin,
+            path=item.folder,
+            hashes={},
+            is_plugin=item.is_plugin,
+            is_shared=item.is_shared,
+            renamed_from="" if name == item.name else item.name,
+            parts=self.parts.get(item, ()),
+        )
+
     def name_of(self, item: SourceItem) -> str:
         """The name of the folder that it goes into: its own, or its plugin's."""
         return self._whole[item.plugin] if self.is_in_plugin(item) else self._names[item]
@@ -97,7 +121,7 @@ class SourceContents:
     def skills(self) -> list[SourceItem]:
         """Those that the source's address points at, withheld ones included, by name."""
         within = self.origin.source.within
-        found = [i for i in self.reader.items if not i.is_plugin and is_within(i.folder, within)]
+        found = [i for i in self.reader.items if i.is_skill and is_within(i.folder, within)]
         return sorted(found, key=lambda item: item.name)
 
     def everything(self) -> list[SourceItem]:
@@ -132,13 +156,15 @@ class SourceContents:
         return self.reader.manifest.renamed(rename)
 
     def dependencies(self, item: SourceItem) -> list[SourceItem]:
-        """What its front matter or the source's manifest says that it needs from this source."""
+        """Return the items that it declares, in its front matter or the manifest, or calls into."""
         words = []
+        needed: list[SourceItem] = []
         for skill in self.skills_of(item):
             entry = self.reader.manifest.entries.get(("skills", skill.name), {})
             words += entry.get("depends_on", ())
             words += [word for word, _ in self.reader.read(skill).skill.dependencies]
-        return [found for found in map(self.resolve, words) if found]
+            needed += self.reader.read(skill).neighbours
+        return [found for found in map(self.resolve, words) if found] + needed
 
     def _matching(self, word: str) -> Iterable[SourceItem]:
         by_path = self._at_path(word)
@@ -187,26 +213,29 @@ def part_name(skill: SourceItem) -> str:
 
 
 def _recorded_item(reader: SourceReader, name: str, skill: InstalledSkill) -> SourceItem | None:
-    """The item that was installed as `skill`: by its folder, or else by its name in the source."""
-    items = [item for item in reader.items if item.is_plugin == skill.is_plugin]
+    """Return the item that was installed as `skill`: by its folder, or else by its name there."""
+    kind = (skill.is_plugin, skill.is_shared)
+    items = [item for item in reader.items if (item.is_plugin, item.is_shared) == kind]
     source_name = skill.renamed_from or name
-    is_archive = reader.origin.source.kind == "archive"
+    namesake = next((item for item in items if item.name == source_name), None)
+    if skill.is_shared:
+        return namesake
     for item in items:
         # The top of a source is no identity: a file of the same name may now hold another skill.
         if item.folder == skill.path and (item.name == source_name or not _is_top(item)):
             return item
-    if "/" in skill.path and not skill.is_plugin:
-        # An archive's top folder often carries its version. A namesake may be another skill.
-        return _below_top(items, skill.path) if is_archive else None
-    if skill.renamed_from or skill.is_plugin:
-        return next((item for item in items if item.name == source_name), None)
-    return None
+    if "/" in skill.path and not skill.is_plugin:  # a namesake may be another skill
+        return _below_top(reader, items, skill.path)
+    return namesake if skill.renamed_from or skill.is_plugin else None
 
 
 def _is_top(item: SourceItem) -> bool:
     return "/" not in item.folder and item.name != item.folder
 
 
-def _below_top(items: list[SourceItem], path: str) -> SourceItem | None:
+def _below_top(reader: SourceReader, items: list[SourceItem], path: str) -> SourceItem | None:
+    """Return the item at that path under an archive's top folder, which often has its version."""
+    if reader.origin.source.kind != "archive":
+        return None
     inner = path.partition("/")[2]
     return next((item for item in items if item.folder.partition("/")[2] == inner), None)

@@ -102,4 +102,16 @@ def _hint(word: str, host: str, records: list[Recorded]) -> str:
         except RouterError:
             continue
     known = [name for skills in records for name in skills]
-    return did_you_mean(word, known) or " Edit or delete your own skills by hand."
+    by_hand = " Edit or delete your own skills by hand."
+    return _in_hosts_plugin(word, host) or did_you_mean(word, known) or by_hand
+
+
+def _in_hosts_plugin(word: str, host: str) -> str:
+    for skill in open_library(host=host).catalog.skills():
+        plugin, _, part = skill.name.partition(":")
+        if skill.origin == "plugin" and word in (skill.name, plugin, part):
+            return (
+                f" It comes with the plugin {plugin}. To take that out, use /plugin uninstall "
+                f"{plugin}. To keep only this from being routed: skill-router mute {skill.name}"
+            )
+    return ""

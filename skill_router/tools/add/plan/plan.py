@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Collection
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from skill_router.tools.add.apply import transaction
 from skill_router.tools.add.apply.record import InstalledSkill, dump_record, read_record
@@ -104,6 +105,17 @@ class InstallPlan:
         entry = self.manifest.present.get(("skills", name)) if self.manifest else None
         is_listed = isinstance(entry, dict) and "path" in entry
         return is_listed or _holds_skill(folders, name)
+
+    def will_exist(self, path: str) -> bool:
+        """Return whether a file will be there once the plan is carried out."""
+        real = Path(os.path.realpath(path))
+        folder = os.path.realpath(self.target.folder)
+        if real.is_relative_to(folder):
+            name, _, rest = real.relative_to(folder).as_posix().partition("/")
+            for change in self.changes:
+                if change.name == name:
+                    return rest in change.files or rest in change.local.own
+        return real.exists()
 
     def documents(self) -> dict[str, bytes | None]:
         """The record comes last: once it is in place, the change is complete."""

@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 from skill_router.base.errors import RouterError
+from skill_router.base.files import UnreadableFile
+from skill_router.core.skills.skill_file import read_skill
 from skill_router.tools.add.apply.record import InstalledSkill
 from skill_router.tools.add.plan import merge
 from skill_router.tools.add.plan.changes import (
@@ -14,6 +18,7 @@ from skill_router.tools.add.plan.changes import (
     describe,
     edited,
     held_back,
+    missing_from,
     take,
 )
 from skill_router.tools.add.plan.contents import SourceContents
@@ -29,6 +34,7 @@ from skill_router.tools.add.sources.fetch import Fetcher
 from skill_router.tools.add.sources.items import SourceReader
 from skill_router.tools.add.sources.source import InstallSource
 from skill_router.tools.add.sources.tree import FileContent
+from skill_router.tools.add.used_paths import missing_programs
 
 
 def plan_add(
@@ -121,6 +127,8 @@ def plan_restore(
                 continue
             plan.changes.append(change)
             readers[reader] = None
+    for change in plan.changes:
+        plan.warnings += [message for message, _ in missing_from(plan, change)]
     for reader in readers:
         merge.restore_entries(plan, SourceContents.as_recorded(reader, plan.record.skills))
     return plan
@@ -136,8 +144,31 @@ def plan_remove(target: InstallTarget, names: Sequence[str], *, force: bool) -> 
             plan.notes.append(f"{target.path_of(name)} has been replaced, so it is only forgotten.")
         plan.changes.append(change)
         del plan.record.skills[name]
+    _note_callers(plan, force=force)
     merge.withdraw_entries(plan)
     return plan
+
+
+def _note_callers(plan: InstallPlan, *, force: bool) -> None:
+    """Name the staying skills that run a file which goes. One whose hook does stops the removal."""
+    project = plan.target.project
+    for name in plan.record.skills:
+        folder = plan.target.path_of(name)
+        try:
+            text = read_skill(os.path.join(folder, "SKILL.md")).text
+        except UnreadableFile:
+            continue
+        already = missing_programs(text, folder, project)
+        for used in missing_programs(text, folder, project, plan.will_exist):
+            if used in already:
+                continue
+            holder = used.in_skills_folder.partition("/")[0]
+            if used.is_hook and not force:
+                raise RouterError(
+                    f"{name} has a hook that runs {used.written}, so {holder} is kept. Remove "
+                    "both, or give --force."
+                )
+            plan.dependants.setdefault(holder, []).append(name)
 
 
 def _recorded(plan: InstallPlan, names: Sequence[str]) -> list[str]:
@@ -174,10 +205,9 @@ def _as_recorded(
         contents = SourceContents.as_recorded(reader, {name: skill})
         if item := contents.items.get(name):
             files = contents.files_of(item)
-            if describe(skill, files).hashes != skill.hashes:
-                files = reader.read_whole(item).files
-            if describe(skill, files).hashes == skill.hashes:
-                return reader, files
+            for form in chain([files], reader.earlier_forms(item)):
+                if describe(skill, form).hashes == skill.hashes:
+                    return reader, form
     raise RouterError(
         f"{name} in {origin} does not have the recorded hashes, so it was not restored. "
         f"'skill-router update {name}' shows what is there now, and asks."

@@ -10,7 +10,9 @@ from skill_router.base.program import in_turn, typed
 from skill_router.tools.add.plan.contents import SourceContents, part_name
 from skill_router.tools.add.plan.plan import InstallPlan
 from skill_router.tools.add.sources.items import SourceItem, SourcePlugin
+from skill_router.tools.add.sources.outside import COPIES
 from skill_router.tools.add.sources.plugins import calls_in, plugin_variable
+from skill_router.tools.add.sources.tree import FileContent, is_within
 
 
 class _Need(NamedTuple):
@@ -89,17 +91,27 @@ def reasons_for(contents: SourceContents, plugin: SourceItem) -> str:
 
 def _needs(contents: SourceContents, skill: SourceItem) -> list[_Need]:
     found = contents.reader.read(skill)
-    files = found.files
-    needs = [_Need(f"uses {path}", skill.plugin) for path in found.plugin_paths[:1]]
+    # What it only carries, for other skills or as a copy, is no reason to install a plugin.
+    own = ["SKILL.md"] if skill.is_home else found.files
+    files = {p: file for p, file in found.files.items() if p in own and not is_within(p, COPIES)}
+    needs = [_Need(f"uses {path}", skill.plugin) for path in found.plugin_programs[:1]]
     if variable := plugin_variable(files):
         needs.append(_Need(f"uses {variable}", skill.plugin))
-    if calls := calls_in(files):
-        plugins = {item.plugin.name: item.plugin for item in contents.reader.items if item.plugin}
-        for (name, part), is_called_a_skill in calls.items():
-            if name in plugins and part in plugins[name].parts:
-                needs.append(_Need(f"calls {name}:{part}", plugins[name], called=part))
-            elif is_called_a_skill or ("-" in part and part in contents.items):
-                needs.append(_Need(f"calls {name}:{part}", None, called=part))
+    needs += [_Need(f"starts the subagent {a}", skill.plugin, a) for a in found.plugin_agents]
+    return needs + _called_parts(contents, files)
+
+
+def _called_parts(contents: SourceContents, files: dict[str, FileContent]) -> list[_Need]:
+    calls = calls_in(files)
+    plugins = {
+        item.plugin.name: item.plugin for item in contents.reader.items if calls and item.plugin
+    }
+    needs = []
+    for (name, part), is_called_a_skill in calls.items():
+        if name in plugins and part in plugins[name].parts:
+            needs.append(_Need(f"calls {name}:{part}", plugins[name], called=part))
+        elif is_called_a_skill or ("-" in part and part in contents.items):
+            needs.append(_Need(f"calls {name}:{part}", None, called=part))
     return needs
 
 

@@ -15,16 +15,19 @@ from skill_router.base import textfile, yamlfile
 from skill_router.base.terminal import counted
 from skill_router.core.skills.skill_file import parse_skill
 from skill_router.tools.add.sources.tree import PLUGIN_FILE, FileContent
+from skill_router.tools.add.used_paths import SCRIPT_SUFFIXES
 
 MAX_DIFFED_BYTES = 300_000  # difflib can take quadratic time
-_SCRIPT_SUFFIXES = (
-    *(".sh", ".bash", ".zsh", ".fish", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php"),
-    *(".lua", ".ps1", ".bat", ".cmd", ".vbs", ".exe", ".jar", ".applescript", "makefile"),
-)
 _PLUGIN_PROGRAMS = {"hooks/hooks.json": "hooks", ".mcp.json": "servers", ".lsp.json": "servers"}
 _INLINE_COMMAND = re.compile(r"(?<![\w`])!`([^`]+)`")
 _FENCED_COMMAND = re.compile(r"(```|~~~)[ \t]?!(.*?)(?:\1|\Z)", re.DOTALL)
-_ATTACHMENT = re.compile(r"(?<!\S)@((?:~|\.\.)?/\S+)")
+# A relative one is told from a package, a decorator or a person by how files are named.
+_ATTACHMENT = re.compile(
+    r"""(?<!\S) @( (?:~|\.\.?)?/\S+ | \.\w[\w./-]*\w | [\w.-]+/[\w./-]*\.[A-Za-z]+\b
+                 | [\w.-]+\.(?:mdx?|txt|rst|json|ya?ml|toml|ini|env|csv|xml|html|sql|pem|key|log
+                              |lock|sh|py|[jt]sx?) (?![\w(]) )""",
+    re.VERBOSE,
+)
 _COMMENT = re.compile(r"<!--(.*?)(?:-->|\Z)", re.DOTALL)
 # Python calls these printable, but they draw nothing: fillers and variation selectors.
 _BLANK = "\u034f\u115f\u1160\u17b4\u17b5\u180b-\u180f\u3164\uffa0\ufe00-\ufe0f\U000e0100-\U000e01ef"
@@ -62,7 +65,7 @@ def findings(files: Mapping[str, FileContent]) -> list[ReviewFinding]:
 def kind_of(path: str, file: FileContent) -> str:
     if is_binary(file.data):
         return "executable binary" if file.executable else "binary"
-    is_script = file.data.startswith(b"#!") or path.lower().endswith(_SCRIPT_SUFFIXES)
+    is_script = file.data.startswith(b"#!") or path.lower().endswith(SCRIPT_SUFFIXES)
     return "script" if is_script or (file.executable and not path.endswith(".md")) else ""
 
 

@@ -119,7 +119,7 @@ def note_new_skills(plan: InstallPlan, contents: SourceContents) -> None:
 
 def remember_skills(plan: InstallPlan, contents: SourceContents) -> None:
     """Record what the source has now, so that `update` can tell what is new."""
-    published = [i.name for i in contents.reader.items if not i.withheld and not i.is_plugin]
+    published = [i.name for i in contents.reader.items if i.is_skill and not i.withheld]
     plan.record.seen[contents.origin.source.location] = sorted(set(published))
 
 

@@ -1,13 +1,12 @@
-"""What a source holds. An item is a skill or a whole plugin: one folder, once it is installed."""
+"""What a source holds. An item is one folder once installed: a skill, a plugin or shared files."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 
-from skill_router.base import textfile
 from skill_router.base.errors import RouterError
 from skill_router.base.truth import truth_of
 from skill_router.base.yamlfile import Fields
@@ -27,6 +26,7 @@ class SourcePlugin:
     name: str
     root: str
     skill_places: tuple[str, ...]  # skills, or folders of skills
+    agent_places: tuple[str, ...]
     parts: frozenset[str]  # its skills, commands and agents, as in `name:part`
     is_declared: bool  # it has a plugin.json, so that it loads from a skills folder
     marketplace: str = ""  # the source's own, if that lists it
@@ -42,18 +42,27 @@ class SourceItem:
     is_copy: bool = False  # an earlier item has the same name and the same SKILL.md
     plugin: SourcePlugin | None = None  # the one that it is, or belongs to
     is_plugin: bool = False
+    is_home: bool = False  # skills call its files by its name, so it comes with those inside it
+    is_shared: bool = False  # a home that is no skill itself
+
+    @property
+    def is_skill(self) -> bool:
+        return not (self.is_plugin or self.is_shared)
 
 
-@dataclass(frozen=True)
+@dataclass
 class ItemFiles:
     files: dict[str, FileContent]
-    warnings: tuple[str, ...] = ()  # about what was left out
-    plugin_paths: tuple[str, ...] = ()  # relative paths in its text to other files of its plugin
+    warnings: list[str] = field(default_factory=list)  # about what was left out
+    notes: list[str] = field(default_factory=list)  # about what was changed
+    plugin_programs: list[str] = field(default_factory=list)  # that it runs, by a relative path
+    plugin_agents: list[str] = field(default_factory=list)  # that it starts
+    neighbours: list[SourceItem] = field(default_factory=list)  # whose files it expects beside it
 
     @cached_property
     def skill(self) -> SkillFile:
         file = self.files.get("SKILL.md")
-        return parse_skill(textfile.decode(file.data) if file else "")
+        return parse_skill(file.text if file else "")
 
 
 class SourceReader(ABC):
@@ -87,9 +96,9 @@ class SourceReader(ABC):
             except RouterError:
                 break
 
-    def read_whole(self, item: SourceItem) -> ItemFiles:
-        """The item with the skills inside it, as the first release installed and recorded it."""
-        return self.read(item)
+    def earlier_forms(self, item: SourceItem) -> Iterator[dict[str, FileContent]]:
+        """Yield the item's files as earlier releases installed and recorded them."""
+        yield from ()
 
     def refusal(self, reason: str) -> RouterError:
         remedy = "Have that corrected in the source, or choose other skills with --skill."
@@ -100,7 +109,8 @@ class SourceReader(ABC):
 
     def _checked(self, item: SourceItem, found: ItemFiles) -> ItemFiles:
         needed = PLUGIN_FILE if item.is_plugin else "SKILL.md"
-        if needed not in found.files or len(found.files[needed].data) > MAX_SKILL_BYTES:
+        is_usable = needed in found.files and len(found.files[needed].data) <= MAX_SKILL_BYTES
+        if not (is_usable or item.is_shared):
             raise RouterError(f"its {needed} is not a file of up to {MAX_SKILL_BYTES:,} bytes")
         self._bytes_read += sum(len(file.data) for file in found.files.values())
         if self._bytes_read > MAX_SOURCE_BYTES:

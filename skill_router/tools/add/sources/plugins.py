@@ -15,9 +15,11 @@ from skill_router.tools.add.sources.tree import PLUGIN_FILE, FileContent, Tree
 _MARKETPLACE_FILE = ".claude-plugin/marketplace.json"
 _MAX_DECLARATIONS = 1000
 _VARIABLE = re.compile(rb"\bCLAUDE_PLUGIN_(?:ROOT|DATA)\b")
-_CALL = re.compile(r"(?<![\w:.@-])([A-Za-z][\w-]{0,63}):([A-Za-z][\w-]{0,63})(?![\w:])")
+_CALL = re.compile(r"(?<![\w:.@-])([A-Za-z][\w-]{0,63}):([A-Za-z][\w-]{0,63}+)(?![:(\[]|\.\w)")
 # Without the plugin to compare with, only the word beside it tells a call from `test:unit`.
-_SAID_BEFORE = re.compile(r"skills?\W{1,6}((use|invoke|load)\W{1,4})?$", re.IGNORECASE)
+_SAID_BEFORE = re.compile(
+    r"(?<![\w.])skills?[^\w,;]{1,6}((use|invoke|load)\W{1,4})?$", re.IGNORECASE
+)
 _SAID_AFTER = re.compile(r"[`*\"']{0,3} skill\b", re.IGNORECASE)
 
 
@@ -77,7 +79,7 @@ def calls_in(files: Mapping[str, FileContent]) -> dict[tuple[str, str], bool]:
     """Each `plugin:part` in the Markdown, and whether the words around it call it a skill."""
     calls: dict[tuple[str, str], bool] = {}
     for path, file in files.items():
-        text = file.data.decode("utf-8", "replace") if path.lower().endswith(".md") else ""
+        text = file.text if path.lower().endswith(".md") else ""
         for call in _CALL.finditer(text):
             before = text[max(0, call.start() - 24) : call.start()]
             is_said = bool(_SAID_BEFORE.search(before) or _SAID_AFTER.match(text, call.end()))
@@ -115,9 +117,11 @@ def _plugin(
         for folder, name in map(posixpath.split, tree.under(place)):
             if name == "SKILL.md":
                 parts.add(posixpath.basename(folder))
-    for place in (*_places(root, fields, "commands"), *_places(root, fields, "agents")):
+    agents = _places(root, fields, "agents")
+    for place in (*_places(root, fields, "commands"), *agents):
         parts |= {posixpath.basename(path).removesuffix(".md") for path in tree.under(place)}
-    return SourcePlugin(_name(fields), root, places, frozenset(parts), is_declared, marketplace)
+    name = _name(fields)
+    return SourcePlugin(name, root, places, agents, frozenset(parts), is_declared, marketplace)
 
 
 def _places(root: str, fields: dict[str, Any], kind: str) -> tuple[str, ...]:

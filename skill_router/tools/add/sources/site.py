@@ -5,7 +5,6 @@ from __future__ import annotations
 import hashlib
 import posixpath
 import re
-from dataclasses import replace
 from urllib.parse import quote
 
 from skill_router.base.errors import RouterError
@@ -13,7 +12,12 @@ from skill_router.remote.net.addresses import Guard, WebError, parse_url
 from skill_router.remote.net.download import BadStatus, download
 from skill_router.tools.add.sources import archive
 from skill_router.tools.add.sources.items import ItemFiles, SourceItem, SourceReader
-from skill_router.tools.add.sources.source import InstallSource, Origin, without_credentials
+from skill_router.tools.add.sources.source import (
+    SKILLS_SH_PACK,
+    InstallSource,
+    Origin,
+    without_credentials,
+)
 from skill_router.tools.add.sources.tree import (
     MAX_SKILL_BYTES,
     FileContent,
@@ -79,10 +83,10 @@ class SiteReader(SourceReader):
     def _read(self, item: SourceItem) -> ItemFiles:
         skill = self._listed[item.folder]
         found = self.files_of(skill, self._download(skill.url, archive.MAX_ARCHIVE_BYTES))
-        if skill.sha256:
-            return found
-        warning = "The site's index gives no digests, so its files could not be verified."
-        return replace(found, warnings=(*found.warnings, warning))
+        if not skill.sha256:
+            warning = "The site's index gives no digests, so its files could not be verified."
+            found.warnings.append(warning)
+        return found
 
     def _read_index(self) -> list[PublishedSkill]:
         """The first index that is there. One that fails is never passed over for an older one."""
@@ -155,8 +159,10 @@ def _index_addresses(source: InstallSource) -> list[str]:
     if folder := _WELL_KNOWN.match(address):
         addresses = [f"{folder[1]}/index.json"]
     else:
-        bases = dict.fromkeys((address.rstrip("/"), "/".join(address.split("/")[:3])))
-        addresses = [base + path for base in bases for path in INDEX_PATHS]
+        bases = [address.rstrip("/")]
+        if not SKILLS_SH_PACK.match(address):  # the top of that host has other people's skills
+            bases.append("/".join(address.split("/")[:3]))
+        addresses = [base + path for base in dict.fromkeys(bases) for path in INDEX_PATHS]
     return [f"{address}?{query}" if query else address for address in addresses]
 
 
@@ -181,4 +187,4 @@ def _unpacked(data: bytes, location: str) -> ItemFiles:
     # The SKILL.md belongs at the top, but some publishers pack the folder itself.
     folders = [posixpath.dirname(p) for p in tree.entries if posixpath.basename(p) == "SKILL.md"]
     files, warnings = read_folder(tree, min(folders, key=len, default=""))
-    return ItemFiles(files, tuple(warnings))
+    return ItemFiles(files, warnings)

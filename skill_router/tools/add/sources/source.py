@@ -23,6 +23,8 @@ _LOCAL_HOST = re.compile(r"(localhost|[\d.]+):(?!443\b)")
 _FILE_SUFFIXES = (*ARCHIVE_SUFFIXES, ".md", ".json", ".yaml", ".yml", ".txt")
 _WITH_SKILL = re.compile(r"([^@]*[^@/])@([^@/]+)")
 _SKILLS_SH_PAGE = re.compile(r"(?:www\.)?skills\.sh/([\w-]+)/([\w.-]+)(?:/([^/]+))?/?")
+_SKILLS_SH_SITE = re.compile(r"(?:www\.)?skills\.sh/site/([\w-]+(?:\.[\w-]+)+)(?:/([^/]+))?/?")
+SKILLS_SH_PACK = re.compile(r"https?://(?:www\.)?skills\.sh/p/[^/]")  # it has an index of its own
 _URL = re.compile(r"([A-Za-z][\w+.-]*)://(?:([^/]*)@)?([^?#]*)(?:\?([^#]*))?(?:#(.*))?", re.DOTALL)
 _SCP_FORM = re.compile(r"(\w[\w.-]*@)?\w[\w.-]+:(?![-:]|//)[^\s@]+")
 _GITHUB_SHORT = re.compile(r"(?:github:|github\.com/)?([A-Za-z0-9][\w-]*)/(\w[\w.-]*|\.\w+)(/.*)?")
@@ -227,26 +229,33 @@ def _is_bare_repository(path: str) -> bool:
 
 def _from_url(parts: re.Match[str], has_checksum: bool) -> InstallSource:
     scheme, login, place, _, _ = parts.groups("")
+    if scheme.lower() in _WEB:
+        return _from_known_page(parts[0], login, place) or _from_web(parts[0], place, has_checksum)
     if scheme.lower() == "file":
         try:
             path = url2pathname(urlsplit(parts[0]).path)
         except (ValueError, OSError):
             shown = without_credentials(parts[0])
             raise RouterError(f"'{shown}' is not a valid file URL. {_FORMS}") from None
-        if os.path.exists(path) and not os.path.exists(os.path.join(path, ".git")):
-            local = _local(os.path.abspath(path))
-            if local.kind != "git":
-                return local
-    elif scheme.lower() in _WEB:
-        if page := _GITHUB_PAGE.fullmatch(place) or _GITHUB_RAW.fullmatch(place):
-            return _github(page[1], page[2], page[3] or "", f"{login}@" if login else "")
-        if page := _SKILLS_SH_PAGE.fullmatch(place):
-            return replace(_github(page[1], page[2], ""), skill=unquote(page[3] or ""))
-        return _from_web_address(parts[0], place, has_checksum)
+        is_plain = os.path.exists(path) and not os.path.exists(os.path.join(path, ".git"))
+        if is_plain and (local := _local(os.path.abspath(path))).kind != "git":
+            return local
     return InstallSource("git", parts[0])
 
 
-def _from_web_address(address: str, place: str, has_checksum: bool) -> InstallSource:
+def _from_known_page(address: str, login: str, place: str) -> InstallSource | None:
+    if page := _GITHUB_PAGE.fullmatch(place) or _GITHUB_RAW.fullmatch(place):
+        return _github(page[1], page[2], page[3] or "", f"{login}@" if login else "")
+    if page := _SKILLS_SH_SITE.fullmatch(place):
+        return InstallSource("site", f"https://{page[1]}", skill=unquote(page[2] or ""))
+    if SKILLS_SH_PACK.match(address):
+        return InstallSource("site", address)
+    if page := _SKILLS_SH_PAGE.fullmatch(place):
+        return replace(_github(page[1], page[2], ""), skill=unquote(page[3] or ""))
+    return None
+
+
+def _from_web(address: str, place: str, has_checksum: bool) -> InstallSource:
     if has_checksum or place.lower().endswith(ARCHIVE_SUFFIXES) or place.endswith("/SKILL.md"):
         return InstallSource("archive", address)
     if place.rstrip("/").endswith(".git") or place.lower().startswith(_FORGES):

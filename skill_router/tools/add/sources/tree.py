@@ -12,7 +12,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from skill_router.base import files
+from skill_router.base import files, textfile
 from skill_router.base.errors import RouterError
 
 PLUGIN_FILE = ".claude-plugin/plugin.json"
@@ -39,6 +39,10 @@ class TreeEntry:
 class FileContent:
     data: bytes
     executable: bool = False
+
+    @property
+    def text(self) -> str:
+        return textfile.decode(self.data)
 
     @property
     def sha256(self) -> str:

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import posixpath
-import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from skill_router.base import textfile
 from skill_router.core.skills.front_matter import MAX_SKILL_BYTES
 from skill_router.core.skills.skill_file import parse_skill
-from skill_router.tools.add.sources import layout
+from skill_router.tools.add.plugin_parts import as_plain_skill
+from skill_router.tools.add.sources import layout, outside
 from skill_router.tools.add.sources.items import (
     INTERNAL,
     MAX_SOURCE_BYTES,
@@ -22,6 +23,7 @@ from skill_router.tools.add.sources.plugins import find_plugins, plugin_of, with
 from skill_router.tools.add.sources.source import Origin
 from skill_router.tools.add.sources.source_manifest import read_source_manifests
 from skill_router.tools.add.sources.tree import (
+    FileContent,
     Tree,
     is_skill_name,
     is_within,
@@ -29,9 +31,7 @@ from skill_router.tools.add.sources.tree import (
     skipped_link,
 )
 
-_OUTER_PATH = re.compile(r"(?<![\w.])(?<!\.\./)\.\./[\w./-]{0,300}\w")
-_PAPERWORK = re.compile(r"/(README|LICENSE|CHANGELOG|CONTRIBUTING)[^/]*$")
-_MAX_OUTER_PATHS = 100
+_TEST_FOLDERS = ("test", "tests")
 
 
 class TreeReader(SourceReader):
@@ -45,61 +45,61 @@ class TreeReader(SourceReader):
         real = [f for f in folders if not layout.is_fixture(f, self._top, origin.source.within)]
         self.manifest = read_source_manifests(tree, real)
         self._plugins = find_plugins(tree)
-        self.items = self._skills(folders)
+        texts = self._texts(folders)
+        self.items = outside.with_homes(tree, self._skills(texts), texts, origin.source.stem)
+        self._surroundings = outside.Surroundings(tree, self.items)
         self.items += [
             SourceItem(plugin.name, plugin.root, plugin=plugin, is_plugin=True)
             for plugin in self._plugins
             if plugin.is_declared and is_skill_name(plugin.name)
         ]
 
-    def read_whole(self, item: SourceItem) -> ItemFiles:
-        return ItemFiles(read_folder(self._tree, item.folder)[0])
+    def earlier_forms(self, item: SourceItem) -> Iterator[dict[str, FileContent]]:
+        files = read_folder(self._tree, item.folder, self._apart(replace(item, is_home=False)))[0]
+        yield files
+        yield as_plain_skill(files)
+        yield read_folder(self._tree, item.folder)[0]
 
     def _read(self, item: SourceItem) -> ItemFiles:
-        inner = [
-            other
-            for other in self.items
-            if other.folder != item.folder
-            and is_within(other.folder, item.folder)
-            and not other.is_plugin
-        ]
-        if item.is_plugin:  # the host would load these for everyone
-            apart = [other.folder for other in inner if other.withheld == INTERNAL]
-        else:
-            apart = [other.folder for other in inner if other.withheld != layout.NESTED]
+        apart = self._apart(item)
         files, warnings = read_folder(self._tree, item.folder, apart)
         if item.is_plugin:
-            return ItemFiles(with_top_skill_inside(files, item.name), tuple(warnings))
-        text = files["SKILL.md"].data.decode("utf-8", "replace") if "SKILL.md" in files else ""
-        warnings += _moved_paths(item, apart, text)
-        in_plugin, elsewhere = self._outer_paths(item, text)
-        if elsewhere:
-            warnings.append(
-                f"{item.name} refers to {', '.join(elsewhere[:3])}, outside its own folder, "
-                "which is not installed. Ask its author to link to it from inside the skill."
-            )
-        return ItemFiles(files, tuple(warnings), tuple(in_plugin))
+            return ItemFiles(with_top_skill_inside(files, item.name), warnings)
+        if item.is_home:  # as a plugin, it would start hooks and list each skill a second time
+            files = as_plain_skill(files)
+        if item.is_shared:
+            files.pop("SKILL.md", None)
+        if "SKILL.md" not in files:
+            return ItemFiles(files, warnings)
+        warnings += _moved_paths(item, apart, files["SKILL.md"].text)
+        found = ItemFiles(files, warnings)
+        self._surroundings.complete(item, found)
+        return found
 
-    def _outer_paths(self, item: SourceItem, text: str) -> tuple[list[str], list[str]]:
-        """The ../ paths to files of the source that will not be there: its plugin's, and others."""
-        in_plugin: list[str] = []
-        elsewhere: list[str] = []
-        for path in list(dict.fromkeys(_OUTER_PATH.findall(text)))[:_MAX_OUTER_PATHS]:
-            target = self._tree.resolve(posixpath.join(item.folder, path))
-            if not target or target not in self._tree.entries or is_within(target, item.folder):
-                continue
-            neighbour = posixpath.join(posixpath.dirname(item.folder), path.split("/")[1])
-            if f"{neighbour}/SKILL.md" in self._tree.entries or _PAPERWORK.search(path):
-                continue
-            is_plugins = item.plugin and is_within(target, item.plugin.root)
-            (in_plugin if is_plugins else elsewhere).append(path)
-        return in_plugin, elsewhere
+    def _apart(self, item: SourceItem) -> list[str]:
+        """Return the folders inside the item that are not installed with it."""
+        skills = self._surroundings.skills
+        if item.is_plugin:
+            reasons = {INTERNAL}  # the host would load these for everyone
+        elif item.is_home:
+            reasons = {INTERNAL, layout.FIXTURE}
+        else:
+            reasons = {INTERNAL, layout.FIXTURE, ""}
+        skills = self._surroundings.skills
+        apart = [
+            folder
+            for folder, skill in skills.items()
+            if folder != item.folder and is_within(folder, item.folder)
+            if skill.withheld in reasons
+        ]
+        tests = {posixpath.join(item.folder, name) for name in _TEST_FOLDERS if item.is_home}
+        return apart + list(tests - skills.keys())
 
-    def _skills(self, folders: list[str]) -> list[SourceItem]:
-        source, texts = self.origin.source, self._texts(folders)
+    def _skills(self, texts: dict[str, str]) -> list[SourceItem]:
+        source = self.origin.source
         listed = {folder: name for name, folder in self.manifest.folders.items()}
         # To point at a skill's own folder or file is to ask for it by name.
-        is_lone = len(folders) == 1 and not self.origin.commit
+        is_lone = len(texts) == 1 and not self.origin.commit
         asked = self._top if is_lone else source.within or None
         items = []
         for folder, text in texts.items():

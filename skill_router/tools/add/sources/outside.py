@@ -1,0 +1,239 @@
+"""What a skill uses from the rest of its source: shared folders, single files and subagents."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections.abc import Collection, Mapping
+from dataclasses import replace
+from functools import cache, partial
+
+from skill_router.base import textfile
+from skill_router.core.skills.skill_file import parse_skill
+from skill_router.tools.add.sources.items import ItemFiles, SourceItem
+from skill_router.tools.add.sources.tree import (
+    FileContent,
+    Tree,
+    is_safe_path,
+    is_skill_name,
+    is_within,
+)
+from skill_router.tools.add.used_paths import UsedPath, is_program, used_paths
+
+COPIES = "_shared"  # the folder in a skill that takes the copies
+_MAX_COPIES = 300
+_MAX_COPIED_BYTES = 10_000_000
+_MAX_AGENTS = 200
+_UPWARD_PATH = re.compile(r"(?<![\w.])(?<!\.\./)\.\./[\w./-]{0,300}\w")
+_LINKED_PATH = re.compile(r"(?<=\]\()[\w./-]{1,300}\w")
+_PAPERWORK = re.compile(r"(^|/)(README|LICENSE|CHANGELOG|CONTRIBUTING)[^/]*$")
+
+
+def with_homes(
+    tree: Tree, items: list[SourceItem], texts: Mapping[str, str], stem: str
+) -> list[SourceItem]:
+    """Return the items with each folder that a skill expects at `.claude/skills/NAME`."""
+    named = {item.name: item for item in reversed(items)}
+    published = [item for item in items if not item.withheld]
+    holders = {above for item in published for above in _ancestry(item.folder)[1:]}
+    items = list(items)
+    for item in published:
+        for used in used_paths(texts[item.folder]):
+            name = used.in_skills_folder.partition("/")[0]
+            known = named.get(name)
+            if used.start == "skill" or not is_skill_name(name):
+                continue
+            if known and known.folder in holders and not known.is_home:
+                named[name] = items[items.index(known)] = replace(known, is_home=True)
+            elif not known and (home := _shared_folder(tree, item.folder, used, stem)):
+                named[name] = home
+                items.append(home)
+    return items
+
+
+def _shared_folder(tree: Tree, caller: str, used: UsedPath, stem: str) -> SourceItem | None:
+    """Return the folder, near the calling skill or above it, that NAME in the path stands for."""
+    name, _, rest = used.in_skills_folder.partition("/")
+    above = _ancestry(caller)
+    for folder in [posixpath.join(parent, name) for parent in above] + above:
+        # Any repository has a README, so only a program or the name itself is proof.
+        is_meant = name == (posixpath.basename(folder) or stem) or (rest and used.is_program)
+        if is_meant and tree.under(posixpath.join(folder, rest).rstrip("/")):
+            return SourceItem(name, folder, is_home=True, is_shared=True)
+    return None
+
+
+def _ancestry(folder: str) -> list[str]:
+    """Return a folder and those above it, the nearest first."""
+    parts = folder.split("/") if folder else []
+    return ["/".join(parts[:depth]) for depth in range(len(parts), -1, -1)]
+
+
+class Surroundings:
+    def __init__(self, tree: Tree, items: list[SourceItem]) -> None:
+        self.skills = {item.folder: item for item in items if item.is_skill}
+        self._named = {item.name: item for item in reversed(items)}
+        self._tree = tree
+        self._agents = cache(partial(_agents_in, tree))
+
+    def complete(self, item: SourceItem, found: ItemFiles) -> None:
+        """Add to a skill's files the copies that it needs, and note what else it uses."""
+        texts = _instructions(item, found.files)
+        whole_text = "\n".join(texts.values())
+        self._note_agents(item, found, whole_text)
+        for used in used_paths(whole_text):
+            name, _, rest = used.in_skills_folder.partition("/")
+            other = self._named.get(name)
+            if other and (other.is_home or _file_at(self._tree, other.folder, rest)):
+                found.neighbours.append(other)
+        copied: dict[str, str] = {}
+        for name, text in texts.items():
+            if paths := self._follow_upward_paths(item, found, name, text):
+                found.files[name] = _pointing_at_copies(name, found.files[name], paths)
+                copied |= paths
+        if not copied:
+            return
+        copies = _copies_of(self._tree, copied.values())
+        for path, file in copies.items():
+            found.files.setdefault(f"{COPIES}/{path}", file)
+        found.notes.append(
+            f"{item.name} refers to {', '.join(list(copied)[:3])}, outside its own folder. "
+            f"It gets a copy in {COPIES}/, and its paths lead there."
+        )
+        for path in sorted(set(copied.values()) - copies.keys()):
+            found.warnings.append(f"{item.name} will lack {path}, which is too much to copy.")
+
+    def _follow_upward_paths(
+        self, item: SourceItem, found: ItemFiles, name: str, text: str
+    ) -> dict[str, str]:
+        """Note a file's ../ paths to a neighbour or a plugin, and return the others' targets."""
+        folder = posixpath.dirname(posixpath.join(item.folder, name))
+        others = {}
+        for written in dict.fromkeys(_UPWARD_PATH.findall(text)):
+            target = _file_at(self._tree, folder, written)
+            if not target or is_within(target, item.folder):
+                continue
+            is_plugins = item.plugin and is_within(target, item.plugin.root)
+            if neighbour := self._neighbour_with(item, target):
+                found.neighbours.append(neighbour)
+            elif is_plugins and is_program(target) and name == "SKILL.md":
+                found.plugin_programs.append(written)
+            else:
+                others[written] = target
+        return others
+
+    def _neighbour_with(self, item: SourceItem, path: str) -> SourceItem | None:
+        """Return the skill that holds the file, if it lies beside this one in the source too."""
+        parent = posixpath.dirname(item.folder)
+        name = path.removeprefix(parent).lstrip("/").partition("/")[0]
+        other = self.skills.get(posixpath.join(parent, name))
+        return other if other and other.name == name and is_within(path, other.folder) else None
+
+    def _note_agents(self, item: SourceItem, found: ItemFiles, text: str) -> None:
+        beside_skills = posixpath.join(posixpath.dirname(posixpath.dirname(item.folder)), "agents")
+        places = item.plugin.agent_places if item.plugin else (beside_skills, ".claude/agents")
+        for name, path in self._agents(places).items():
+            if not _starts_agent(text, name, is_also_a_skill=name in self._named):
+                continue
+            if item.plugin:
+                found.plugin_agents.append(posixpath.basename(path).removesuffix(".md"))
+            else:
+                found.warnings.append(
+                    f"{item.name} starts the subagent {name}, which will be missing: add installs "
+                    f"one only with a plugin. Copy {path} from the source to your agents folder."
+                )
+
+
+def _instructions(item: SourceItem, files: Mapping[str, FileContent]) -> dict[str, str]:
+    """Return the text of a skill's Markdown and of the scripts that it starts, by path."""
+    texts = {"SKILL.md": files["SKILL.md"].text}
+    if item.is_home:  # most of its files are not its own
+        return texts
+    for name, file in files.items():
+        is_started = file.executable or posixpath.basename(name) in texts["SKILL.md"]
+        if name.endswith(".md") or (is_started and is_program(name)):
+            texts[name] = file.text
+    return texts
+
+
+def _file_at(tree: Tree, folder: str, written: str) -> str:
+    """Return the file that a path from `folder` leads to, unless it is only there to be cited."""
+    target = tree.resolve(posixpath.join(folder, written)) or ""
+    is_file = target in tree.entries and tree.entries[target].kind == "file"
+    is_wanted = not _PAPERWORK.search(target) and posixpath.basename(target) != "SKILL.md"
+    return target if is_file and is_wanted and is_safe_path(target) else ""
+
+
+def _pointing_at_copies(name: str, file: FileContent, paths: Mapping[str, str]) -> FileContent:
+    """Return a skill's file with these ../ paths changed to lead to the copies."""
+    to_copies = "../" * name.count("/") + COPIES
+
+    def change(match: re.Match[str]) -> str:
+        return f"{to_copies}/{paths[match[0]]}" if match[0] in paths else match[0]
+
+    text = _UPWARD_PATH.sub(change, file.data.decode("utf-8", "surrogateescape"))
+    return replace(file, data=text.encode("utf-8", "surrogateescape"))
+
+
+def _copies_of(tree: Tree, targets: Collection[str]) -> dict[str, FileContent]:
+    """Return the files, and those that they use in turn as far as the limits allow.
+
+    They keep the source's layout, so that the paths between them hold. Keys are source paths.
+    """
+    copies: dict[str, FileContent] = {}
+    size = 0
+    wanted = list(targets)
+    while wanted:
+        batch: list[str] = []
+        for path in dict.fromkeys(wanted):
+            is_room = len(copies) + len(batch) < _MAX_COPIES
+            if (
+                path not in copies
+                and is_room
+                and size + tree.entries[path].size < _MAX_COPIED_BYTES
+            ):
+                batch.append(path)
+                size += tree.entries[path].size
+        wanted = []
+        for path, data in zip(batch, tree.read(batch), strict=True):
+            copies[path] = FileContent(data, tree.entries[path].executable)
+            wanted += _files_named(tree, path, copies[path].text)
+    return copies
+
+
+def _files_named(tree: Tree, path: str, text: str) -> list[str]:
+    folder = posixpath.dirname(path)
+    named = _UPWARD_PATH.findall(text) + _LINKED_PATH.findall(text)
+    if is_program(path):  # it may import or start a file beside it
+        beside = map(posixpath.basename, tree.under(folder)[:_MAX_COPIES])
+        named += [name for name in beside if posixpath.splitext(name)[0] in text]
+    return [target for written in named if (target := _file_at(tree, folder, written))]
+
+
+def _agents_in(tree: Tree, places: Collection[str]) -> dict[str, str]:
+    """Return the file of each subagent in those folders, by each of its names."""
+    paths = [
+        path
+        for place in places
+        for path in tree.under(place)
+        if path.endswith(".md") and _file_at(tree, "", path) == path
+        if tree.entries[path].size < _MAX_COPIED_BYTES // _MAX_AGENTS
+    ][:_MAX_AGENTS]
+    agents = {}
+    for path, data in zip(paths, tree.read(paths), strict=True):
+        agents[posixpath.basename(path).removesuffix(".md")] = path
+        if name := parse_skill(textfile.decode(data)).name:
+            agents[name] = path
+    return agents
+
+
+def _starts_agent(text: str, name: str, *, is_also_a_skill: bool) -> bool:
+    """Return whether the text names the subagent. A plain word needs "agent" beside it."""
+    if name not in text:
+        return False
+    word = rf"(?<![\w/.-]){re.escape(name)}(?![\w/-])"
+    if "-" in name and not is_also_a_skill:
+        return bool(re.search(rf"{word}|@agent-{re.escape(name)}\b", text))
+    before = r"(?:agent(?:_type)?[\"']?\s?[:=]\s?[\"']?|agent [`*\"']{1,3})"
+    after = r"[`*\"']{0,3} (?:sub-?)?agent"
+    return bool(re.search(f"{before}{word}|{word}{after}", text, re.IGNORECASE))

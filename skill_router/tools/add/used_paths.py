@@ -1,0 +1,99 @@
+"""The installed files that a skill's text calls on, and which of its programs are not there."""
+
+from __future__ import annotations
+
+import json
+import os
+import posixpath
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from skill_router.base import places, yamlfile
+from skill_router.core.skills.skill_file import parse_skill
+
+SCRIPT_SUFFIXES = (
+    *(".sh", ".bash", ".zsh", ".fish", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php"),
+    *(".lua", ".ps1", ".bat", ".cmd", ".vbs", ".exe", ".jar", ".applescript", "makefile"),
+)
+_PROGRAM_FOLDERS = ("bin", "dist", "hooks", "scripts")
+_USED = re.compile(
+    r"""(?: (?P<skill> \$\{CLAUDE_SKILL_DIR\} | \{baseDir\} ) [\\"']{0,2} /
+          | (?: (?P<home> ~ | \$\{?HOME\}? ) [\\"']{0,2} / | (?<![\w-]) )
+            (?= \.(?:claude|agents)/skills/\w ) )
+        (?P<path> [\w./-]{1,300}\w ) (?! [\w./-]{0,300}[*{<$\[] )  # a pattern names no one file
+    """,
+    re.VERBOSE,
+)
+_RUNS = re.compile(r"(command\W{0,2}:|\b(exec|bash|sh|python3?|node|source))[\s\\\"']+$")
+_RELATIVE_SCRIPT = re.compile(r"(?<=[\s\"'])(?:\./)?((?:bin|hooks|scripts)/[\w./-]{1,300}\w)")
+
+
+@dataclass(frozen=True)
+class UsedPath:
+    start: str  # "skill", "home" or "project"
+    path: str  # from there
+    written: str
+    line: int
+    is_program: bool
+    is_hook: bool = False
+
+    @property
+    def in_skills_folder(self) -> str:
+        """Return NAME/REST if the path leads to a folder among the skills by its name, else ""."""
+        way = r"\.\./" if self.start == "skill" else r"\.\w+/skills/"
+        inside = re.fullmatch(rf"{way}(\w.*)", self.path)
+        return inside[1] if inside else ""
+
+
+def is_program(path: str) -> bool:
+    """Return whether a file's name and place say that it is run."""
+    folder, name = posixpath.split(path.lower())
+    is_among_programs = posixpath.basename(folder) in _PROGRAM_FOLDERS
+    return name.endswith(SCRIPT_SUFFIXES) or ("." not in name and is_among_programs)
+
+
+def used_paths(text: str, hooks: str = "") -> list[UsedPath]:
+    """Return each path that starts at the skill's own folder or goes through a skills folder."""
+    found: dict[tuple[str, str], UsedPath] = {}
+    line = 1
+    position = 0
+    for match in _USED.finditer(text):
+        line += text.count("\n", position, match.start())
+        position = match.start()
+        path = match["path"]
+        start = next((name for name in ("skill", "home") if match[name]), "project")
+        is_run = is_program(path) or bool(_RUNS.search(text[max(0, position - 16) : position]))
+        found.setdefault(
+            (start, path), UsedPath(start, path, match[0], line, is_run, path in hooks)
+        )
+    return list(found.values())
+
+
+def missing_programs(
+    text: str, folder: str, project: str, exists: Callable[[str], bool] = os.path.exists
+) -> list[UsedPath]:
+    """Return the hooks and scripts that the SKILL.md in `folder` runs and will not find."""
+    node = parse_skill(text).fields.field("hooks")
+    hooks = json.dumps(yamlfile.to_builtin(node), ensure_ascii=False) if node else ""
+    starts = {"skill": folder, "home": places.home(), "project": project}
+    # A skill may try several places for one file, and one of them is enough.
+    spellings: dict[str, list[UsedPath]] = {}
+    for used in used_paths(text, hooks) + _relative_scripts(text, hooks):
+        if used.is_program:
+            spellings.setdefault(used.in_skills_folder or used.path, []).append(used)
+    return [
+        max(tried, key=lambda used: used.is_hook)
+        for tried in spellings.values()
+        if not any(starts[u.start] and exists(os.path.join(starts[u.start], u.path)) for u in tried)
+    ]
+
+
+def _relative_scripts(text: str, hooks: str) -> list[UsedPath]:
+    """Return a hook's scripts/x.sh. Each project may supply that, so it is no lost hook."""
+    found = []
+    for path in _RELATIVE_SCRIPT.findall(hooks):
+        line = text.partition(path)[0].count("\n") + 1
+        for start in ("skill", "project"):
+            found.append(UsedPath(start, path, path, line, is_program(path)))
+    return found
