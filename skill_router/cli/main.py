@@ -36,6 +36,8 @@ COMMANDS = {
     "hook": "answer one host event, read from stdin",
 }
 
+_IN_ANOTHERS_MODULE = {"unmute": "mute", "unpin": "pin"}
+
 _EXAMPLES = """examples:
   skill-router setup
   skill-router route "build a static website" --starter
@@ -84,7 +86,8 @@ def build_parser(wanted: list[str]) -> ArgumentParser:
             name, help=summary, description=description, formatter_class=layout
         )
         if name in wanted:
-            module = importlib.import_module(f"skill_router.cli.{name}")
+            module_name = _IN_ANOTHERS_MODULE.get(name, name)
+            module = importlib.import_module(f"skill_router.cli.{module_name}")
             command.epilog = "examples:\n" + "\n".join(f"  {line}" for line in module.EXAMPLES)
             command.set_defaults(run=module.run)
             module.configure(command)

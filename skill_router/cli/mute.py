@@ -1,4 +1,4 @@
-"""Stop offering some skills."""
+"""`mute` and `unmute`: stop offering some skills, and offer them again."""
 
 from __future__ import annotations
 
@@ -13,11 +13,16 @@ from skill_router.core.skills.mute_lists import is_glob
 from skill_router.core.skills.receipts import keep_receipt
 from skill_router.tools.corrections.commands import command_line
 from skill_router.tools.corrections.manifest_file import manifest_to_edit
-from skill_router.tools.corrections.muting import mute, names_under, read_patterns
+from skill_router.tools.corrections.muting import bars_on, mute, names_under, read_patterns, unmute
 from skill_router.tools.explain.view import some_names
 from skill_router.tools.setup.git import warn_if_ignored
 
-EXAMPLES = ["skill-router mute pdf", "skill-router mute 'python-*' 'django:*' --project"]
+EXAMPLES = [
+    "skill-router mute pdf",
+    "skill-router mute 'python-*' 'django:*' --project",
+    "skill-router unmute pdf",
+]
+_MAX_EXPLAINED = 5
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -31,6 +36,12 @@ def run(args: Namespace) -> int:
     catalog = open_library(host=args.host).catalog
     patterns = read_patterns(args.skills, catalog)
     path = manifest_to_edit(catalog.layout, in_project=args.project)
+    if args.command == "unmute":
+        return _unmute(patterns, path, catalog, args)
+    return _mute(patterns, path, args)
+
+
+def _mute(patterns: list[str], path: str, args: Namespace) -> int:
     mute(patterns, path)
     if args.project:
         for pattern in patterns:
@@ -63,6 +74,7 @@ def _reach(pattern: str, names: list[str]) -> str:
 
 
 def _dependants(muted: set[str], catalog: Catalog) -> list[str]:
+    """Return the skills that still bring a muted one with them."""
     found = []
     for skill in catalog.skills():
         needed = (
@@ -74,3 +86,41 @@ def _dependants(muted: set[str], catalog: Catalog) -> list[str]:
         if needs_muted and not catalog.mute_causes(skill.name):
             found.append(skill.name)
     return found
+
+
+def _unmute(patterns: list[str], path: str, before: Catalog, args: Namespace) -> int:
+    lifted = unmute(patterns, path, before)
+    after = open_library(host=args.host).catalog
+    names = sorted({name for pattern in patterns for name in names_under(pattern, after)})
+    freed = [name for name in names if after.is_automatic(name) and not before.is_automatic(name)]
+    still = [name for name in names if _is_still_muted(name, patterns, after)]
+    if args.json:
+        print_json({"manifest": path, "patterns": patterns, "unmuted": freed, "still_muted": still})
+        return 1 if still else 0
+    if freed:
+        say(Styled("Unmuted ", "bold"), some_names(freed), f" in {one_line(path)}")
+    elif lifted or after.manifest.muted != before.manifest.muted:
+        say(f"Took {some_names(patterns)} out of {one_line(path)}")
+    elif not still:
+        say(f"Nothing to do: {some_names(patterns)} is not muted.")
+    if lifted:
+        say(f"That removed 'auto: false' from {some_names(lifted)}.")
+    _show_remaining(still, after, args.host)
+    return 1 if still else 0
+
+
+def _is_still_muted(name: str, patterns: list[str], catalog: Catalog) -> bool:
+    """Whether unmuting failed. A glob leaves `auto: false` alone, so there that is no failure."""
+    if name in patterns and not is_glob(name):
+        return not catalog.is_automatic(name)
+    return bool(catalog.mute_causes(name))
+
+
+def _show_remaining(names: list[str], catalog: Catalog, host: str) -> None:
+    for name in names[:_MAX_EXPLAINED]:
+        for bar in bars_on(name, catalog, host):
+            say(Styled("Still muted: ", "yellow"), one_line(f"{name}, since {bar.cause}."))
+            if bar.command:
+                say("  ", bar.command)
+    if rest := names[_MAX_EXPLAINED:]:
+        say(Styled("Still muted: ", "yellow"), some_names(rest))

@@ -1,22 +1,47 @@
-"""Give some skills to every conversation."""
+"""`pin` and `unpin`: give some skills to every conversation, and stop."""
 
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
 from skill_router.base.errors import RouterError
+from skill_router.base.record import Record
 from skill_router.base.terminal import Styled, one_line, print_json, say
+from skill_router.base.truth import truth_of
 from skill_router.cli.options import add_host_option, add_json_option, add_project_option
+from skill_router.core.decision import Decision, Recorder
+from skill_router.core.delivery.body import body_or_nothing
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import Library, open_library
-from skill_router.tools.corrections.bars import bars_on
+from skill_router.core.skills.manifests import load_manifests
+from skill_router.core.skills.model import Choice
+from skill_router.core.state.conversation import new_conversation
+from skill_router.core.turn import deliver
 from skill_router.tools.corrections.commands import command_line, installed_skill
-from skill_router.tools.corrections.manifest_file import manifest_to_edit
-from skill_router.tools.corrections.pinning import Cost, cost_of, manifests_saying, pin
+from skill_router.tools.corrections.manifest_file import (
+    edit_manifest,
+    manifest_to_edit,
+    project_manifest,
+    user_manifest,
+)
+from skill_router.tools.corrections.muting import bars_on
+from skill_router.tools.editors.yamledit import YamlEditor
 from skill_router.tools.explain.view import some_names
 from skill_router.tools.setup.git import warn_if_ignored
 
-EXAMPLES = ["skill-router pin house-style", "skill-router pin api-rules test-rules --project"]
+EXAMPLES = [
+    "skill-router pin house-style",
+    "skill-router pin api-rules test-rules --project",
+    "skill-router unpin house-style",
+]
+
+
+class Cost(Record):
+    """What some skills add to a conversation."""
+
+    characters: int  # of their bodies and their dependencies'
+    dependencies: tuple[str, ...]
+    pointers: tuple[str, ...]  # those that the agent has to load itself
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -28,15 +53,27 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     catalog = open_library(host=args.host).catalog
-    names = list(dict.fromkeys(_deliverable(word, catalog) for word in args.skills))
     path = manifest_to_edit(catalog.layout, in_project=args.project)
-    pin(names, path)
+    if args.command == "unpin":
+        return _unpin(path, catalog, args)
+    return _pin(path, catalog, args)
+
+
+def _pin(path: str, catalog: Catalog, args: Namespace) -> int:
+    names = list(dict.fromkeys(_deliverable(word, catalog) for word in args.skills))
+
+    def change(editor: YamlEditor) -> None:
+        for name in names:
+            if not _is_pinned(editor, name):
+                editor.set(("skills", name, "always"), True)
+
+    edit_manifest(path, change)
     if args.project:
         warn_if_ignored(path)
 
     library = open_library(host=args.host)
     in_force = library.catalog.pinned()
-    costs = {name: cost_of([name], library) for name in names if name in in_force}
+    costs = {name: _cost_of([name], library) for name in names if name in in_force}
     idle = [name for name in names if name not in in_force]
     if args.json:
         pinned = [{"name": name, **cost.as_dict()} for name, cost in costs.items()]
@@ -60,13 +97,26 @@ def _deliverable(word: str, catalog: Catalog) -> str:
     return name
 
 
+def _cost_of(names: list[str], library: Library) -> Cost:
+    """Return the cost in a new conversation whose prompt needs no other skill."""
+    decision = Decision("skill", chosen=tuple(map(Choice, names)))
+    trace = deliver(decision, "", library, new_conversation(), Recorder()).trace
+    order = trace.route.execution_order
+    skills = filter(None, map(library.catalog.skill, order))
+    return Cost(
+        characters=sum(len(body_or_nothing(skill, library.project)) for skill in skills),
+        dependencies=tuple(name for name in order if name not in names),
+        pointers=tuple(item.name for item in trace.deliveries if item.delivery == "reference"),
+    )
+
+
 def _show_costs(costs: dict[str, Cost], in_force: list[str], library: Library) -> None:
     for name, cost in costs.items():
         size = f"{cost.characters:,} characters in every conversation and working subagent"
         if cost.dependencies:
             size += f", with {some_names(list(cost.dependencies))}"
         say(Styled("Pinned ", "bold"), one_line(f"{name}: {size}."))
-    together = cost_of(in_force, library)
+    together = _cost_of(in_force, library)
     if len(in_force) > 1:
         say(f"All {len(in_force)} pinned skills together: {together.characters:,} characters.")
     if pointers := list(together.pointers):
@@ -75,9 +125,73 @@ def _show_costs(costs: dict[str, Cost], in_force: list[str], library: Library) -
 
 def _show_obstacles(name: str, catalog: Catalog, host: str) -> None:
     causes = {bar.cause: bar.command for bar in bars_on(name, catalog, host)}
-    for path in manifests_saying(name, catalog, always=False):
+    for path in _manifests_saying(name, catalog, always=False):
         causes[f"{path} gives it 'always: false'"] = ""
-    for cause, command in (causes or {"the host's settings keep that manifest unread": ""}).items():
+    if not causes:
+        causes["the host's settings keep that manifest unread"] = ""
+    for cause, command in causes.items():
         say(Styled("Pinned, but not given: ", "yellow"), one_line(f"{name}, since {cause}."))
         if command:
             say("  ", command)
+
+
+def _unpin(path: str, catalog: Catalog, args: Namespace) -> int:
+    names = []
+    for word in args.skills:
+        is_uninstalled = word in catalog.manifest.skills and not catalog.resolve(word)
+        names.append(word if is_uninstalled else installed_skill(word, catalog))
+    unpinned: list[str] = []
+
+    def change(editor: YamlEditor) -> None:
+        unpinned.clear()
+        entries = editor.get(("skills",))
+        keys = list(entries) if isinstance(entries, dict) else []
+        for key in keys:
+            if _is_pinned(editor, key) and (name := _meant_by(key, catalog)) in names:
+                editor.delete(("skills", key, "always"))
+                if name not in unpinned:
+                    unpinned.append(name)
+
+    edit_manifest(path, change)
+    catalog = open_library(host=args.host).catalog
+    still = [name for name in catalog.pinned() if name in names]
+    if args.json:
+        print_json({"manifest": path, "unpinned": unpinned, "still_pinned": still})
+        return 1 if still else 0
+    if unpinned:
+        say(Styled("Unpinned ", "bold"), some_names(unpinned), f" in {one_line(path)}")
+    elif not still:
+        say(f"Nothing to do: {some_names(names)} is not pinned.")
+    for name in still:
+        _show_other_pins(name, catalog, args.host)
+    return 1 if still else 0
+
+
+def _show_other_pins(name: str, catalog: Catalog, host: str) -> None:
+    for path in _manifests_saying(name, catalog, always=True):
+        say(Styled("Still pinned: ", "yellow"), one_line(f"{name}, by {path}"))
+        in_project = path == project_manifest(catalog.layout)
+        if in_project or path == user_manifest():
+            say("  ", command_line("unpin", name, host=host, in_project=in_project))
+        if path != user_manifest():
+            say("  For you alone: ", command_line("mute", name, host=host))
+
+
+def _manifests_saying(name: str, catalog: Catalog, *, always: bool) -> list[str]:
+    """Return the manifests in force that give the skill that `always`."""
+    paths = []
+    for place in catalog.layout.manifests:
+        for key, entry in load_manifests((place,)).skills.items():
+            if entry.always is always and _meant_by(key, catalog) == name:
+                paths.append(place.path)
+    return list(dict.fromkeys(paths))
+
+
+def _meant_by(key: str, catalog: Catalog) -> str:
+    skill = catalog.resolve(key)
+    return skill.name if skill else key
+
+
+def _is_pinned(editor: YamlEditor, key: str) -> bool:
+    value = editor.get(("skills", key, "always"))
+    return isinstance(value, str) and truth_of(value) is True

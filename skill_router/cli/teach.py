@@ -20,9 +20,9 @@ from skill_router.core.text import gate
 from skill_router.core.trace import Trace
 from skill_router.core.turn import TRACED_PROMPT_CHARACTERS, take_turn
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, start_folder
-from skill_router.tools.corrections.bars import bars_on
 from skill_router.tools.corrections.commands import command_line, installed_skill
 from skill_router.tools.corrections.manifest_file import manifest_to_edit
+from skill_router.tools.corrections.muting import bars_on
 from skill_router.tools.corrections.teaching import (
     add_example,
     add_rules,

@@ -1,14 +1,14 @@
-"""Ask before a change, and show how far a long job has come. Both go to standard error."""
+"""What commands share at the terminal: warnings, long lists, questions and progress."""
 
 from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
-from skill_router.base.errors import RouterError
-from skill_router.base.terminal import bar, warn
+from skill_router.base.errors import Problem, RouterError
+from skill_router.base.terminal import Styled, bar, one_line, say, warn
 
 MANY = 10  # more skills than this get a progress line, and a summary in place of the details
 _MANY_FOR_A_LOG = 50
@@ -16,6 +16,33 @@ _LOGGED_STEP = 25  # per cent
 _CLEAR_LINE = "\r\x1b[K"
 
 Item = TypeVar("Item")
+
+
+def caution(text: str) -> None:
+    warn(Styled("warning: ", "yellow"), text)
+
+
+def warn_of(problems: Iterable[Problem]) -> None:
+    for problem in problems:
+        warn(Styled(f"{problem.severity}: ", "yellow"), str(problem))
+
+
+def show_list(title: str, entries: Sequence[str], most: int | None = None) -> None:
+    """Print the first `most` entries under a title, and nothing if there are none."""
+    if entries:
+        say("\n", Styled(title, "bold"))
+    for entry in entries[:most]:
+        say("  ", entry)
+    if most and len(entries) > most:
+        say(Styled(f"  and {len(entries) - most:,} more; --all lists them", "dim"))
+
+
+def first_names(names: Sequence[str], most: int | None) -> str:
+    """Return the first `most` names on one line, and how to see the rest."""
+    shown = ", ".join(map(one_line, names[:most]))
+    if most and len(names) > most:
+        return f"{shown} and {len(names) - most:,} more; --all lists them"
+    return shown
 
 
 def has_terminal() -> bool:

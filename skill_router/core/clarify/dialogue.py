@@ -44,7 +44,7 @@ def hear_reply(request: Request, question: Question) -> tuple[Decision | None, Q
 
 
 def _within_attempts(verdict: Verdict, attempts: int) -> Verdict:
-    """The last attempt may still end in "did you mean…?", which then needs its own answer."""
+    """Close a question that has had its attempts. A last "did you mean…?" still gets its answer."""
     if verdict.action == "unclear" and attempts >= MAX_ATTEMPTS:
         return Verdict("reroute", f"closed after {MAX_ATTEMPTS} attempts")
     if verdict.action == "confirm" and attempts > MAX_ATTEMPTS:

@@ -102,10 +102,13 @@ class _Reply:
         return Verdict("unclear" if left else "dismiss", "turns an option down")
 
     def names(self) -> list[_Reference]:
-        found, words = [], list(self.words)
+        found = []
+        words = list(self.words)
         # Longest first, so that "api-v2" is not also "api".
         for index, name in sorted(enumerate(self._names), key=lambda item: -len(item[1])):
-            for at in range(len(words)) if len(name) > 1 or self._content == name else ():
+            if len(name) < 2 and self._content != name:
+                continue  # one word counts as a name only if it is all that the reply says
+            for at in range(len(words)):
                 if name and words[at : at + len(name)] == name:
                     found.append((index, at))
                     words[at : at + len(name)] = [""] * len(name)
@@ -146,7 +149,8 @@ class _Reply:
             for at, word in enumerate(self.words):
                 stems = set() if word in phrases.CHOOSING else set(content_stems(word))
                 owners = [index for index, own in enumerate(vocabularies) if stems & own]
-                found += [(owners[0], at)] if len(owners) == 1 else []
+                if len(owners) == 1:
+                    found.append((owners[0], at))
             if found:
                 return found
         return []

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 def is_muted(choice: Choice, catalog: Catalog) -> bool:
-    """A task is muted by its own name, or if all of its skills are."""
+    """Whether a manifest mutes its name or, for a task, all of its skills."""
     if not catalog.manifest.muted:
         return False
     if catalog.mute_causes(choice.name):

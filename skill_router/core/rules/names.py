@@ -62,7 +62,8 @@ def _occurrences(tokens: list[Token], catalog: Catalog) -> list[Mention]:
 
 def _forms_at(tokens: list[Token], start: int) -> list[str]:
     """Return the spelling of the token there, then that of it and the next, and so on."""
-    forms, words = [], list[str]()
+    forms = []
+    words: list[str] = []
     for token in tokens[start : start + _MAX_NAME_TOKENS]:
         if not token.words or "/" in token.text[1:]:
             break

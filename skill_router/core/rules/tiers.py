@@ -59,7 +59,8 @@ def apply_rules(request: Request) -> RuleResult:
         ruled = ruled or _by_task_name(asking, catalog, recorder)
         verdict = by_manifest(request, left_out, corrections, result.barred, is_decided=bool(ruled))
         left_out.update(verdict.unwanted_at)
-        vetoed, taught_against = verdict.vetoed - asked, verdict.taught_against - asked
+        vetoed = verdict.vetoed - asked
+        taught_against = verdict.taught_against - asked
         result = result.replace(
             decision=ruled or verdict.decision,
             vetoed=vetoed,
@@ -74,7 +75,7 @@ def apply_rules(request: Request) -> RuleResult:
 
 
 def _meanings(mentions: list[Mention], stance: str) -> frozenset[Choice]:
-    """A part of a name that fits several skills is too vague to refuse or to bar them all."""
+    """Return what the mentions of that stance mean, but for a part of a name that fits many."""
     found: set[Choice] = set()
     for mention in mentions:
         is_vague = mention.is_near and len(mention.meanings) > MAX_OPTIONS

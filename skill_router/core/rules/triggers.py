@@ -86,11 +86,13 @@ class PromptStems:
 def covers_in(prompt: PromptStems, manifest: Manifest) -> dict[Choice, Cover]:
     """Return each task's and skill's best cover."""
     owners = [(Choice(name, "task"), task.triggers) for name, task in manifest.tasks.items()]
-    owners += [(Choice(n), e.triggers) for n, e in manifest.skills.items() if e.triggers and e.auto]
+    for name, entry in manifest.skills.items():
+        if entry.triggers and entry.auto:
+            owners.append((Choice(name), entry.triggers))
     best = {}
     for choice, triggers in owners:
-        if found := [it for trigger in triggers if (it := cover(prompt, trigger))]:
-            best[choice] = max(found, key=lambda it: (not it.negated, it.strength))
+        if covers := [found for trigger in triggers if (found := cover(prompt, trigger))]:
+            best[choice] = max(covers, key=lambda found: (not found.negated, found.strength))
     return best
 
 

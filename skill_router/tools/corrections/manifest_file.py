@@ -41,7 +41,8 @@ def manifest_to_edit(layout: Layout, *, in_project: bool) -> str:
     if not in_project:
         return user_manifest()
     path = project_manifest(layout)
-    top, real = os.path.dirname(os.path.dirname(os.path.dirname(path))), os.path.realpath(path)
+    top = os.path.dirname(os.path.dirname(os.path.dirname(path)))
+    real = os.path.realpath(path)
     if os.path.realpath(top) == os.path.realpath(places.home()):
         raise RouterError("your home folder is no project. Go into one, or leave out --project.")
     # Anyone who can commit to the project can put a link there.
@@ -51,11 +52,12 @@ def manifest_to_edit(layout: Layout, *, in_project: bool) -> str:
 
 
 def is_users_own(path: str, layout: Layout) -> bool:
-    """False for the manifest of a plugin, an administrator or the starter library."""
-    folder = os.path.dirname(path)
-    sources = [source for source in layout.sources if source.folder == folder]
-    is_own = any(it.origin in ("user", "project") and not it.plugin_root for it in sources)
-    return is_own or path in (user_manifest(), project_manifest(layout))
+    """Whether the user may edit it: not a plugin's, an administrator's or the starter library's."""
+    for source in layout.sources:
+        is_own = source.origin in ("user", "project") and not source.plugin_root
+        if is_own and source.folder == os.path.dirname(path):
+            return True
+    return path in (user_manifest(), project_manifest(layout))
 
 
 def edit_manifest(path: str, change: Callable[[YamlEditor], None]) -> bool:

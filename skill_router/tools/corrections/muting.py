@@ -1,17 +1,53 @@
-"""Add to a manifest's `muted` list, and take from it."""
+"""Add to a manifest's `muted` list, take from it, and say what keeps a skill muted."""
 
 from __future__ import annotations
 
 from skill_router.base.errors import UsageError
+from skill_router.base.record import Record
 from skill_router.base.truth import truth_of
 from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.manifests import load_manifests
 from skill_router.core.skills.mute_lists import EXCEPT, MuteList, covers, is_glob
-from skill_router.tools.corrections.commands import installed_name
-from skill_router.tools.corrections.manifest_file import edit_manifest, texts_at
+from skill_router.tools.corrections.commands import command_line, installed_name
+from skill_router.tools.corrections.manifest_file import (
+    edit_manifest,
+    is_users_own,
+    project_manifest,
+    texts_at,
+    user_manifest,
+)
 from skill_router.tools.editors.yamledit import YamlEditor
 
 _KEYS = ("muted",)
 _MAX_PATTERN = 200
+
+
+class Bar(Record):
+    kind: str  # "muted" or "auto_false"
+    manifest: str  # "" if the file is not the user's to edit
+    cause: str  # a clause, for the user
+    command: str = ""  # "" if no command writes to that file
+
+
+def bars_on(name: str, catalog: Catalog, host: str) -> list[Bar]:
+    """Return what keeps a skill from coming unnamed, each with the command that lifts it."""
+    if catalog.is_automatic(name):
+        return []
+    layout = catalog.layout
+    muted_by = catalog.mute_causes(name)
+    bars = []
+    for place in layout.manifests:
+        own = place.path if is_users_own(place.path, layout) else ""
+        where = own or "the manifest that came with it"
+        command = ""
+        if own in (user_manifest(), project_manifest(layout)):
+            command = command_line("unmute", name, host=host, in_project=own != user_manifest())
+        entries = map(load_manifests((place,)).skills.get, catalog.copies(name))
+        if place.path in muted_by:
+            bars.append(Bar("muted", own, f"{where} mutes '{muted_by[place.path]}'", command))
+        if any(entry and not entry.auto for entry in entries):
+            bars.append(Bar("auto_false", own, f"{where} gives it 'auto: false'", command))
+    return bars
 
 
 def read_patterns(words: list[str], catalog: Catalog) -> list[str]:
@@ -80,7 +116,7 @@ def _includes(pattern: str, item: str) -> bool:
 
 
 def _set_items(editor: YamlEditor, items: list[str]) -> None:
-    """One item at a time, so that the comments on the others stay."""
+    """Make the list hold these items. It changes one at a time, so that comments stay."""
     known = texts_at(editor, _KEYS)
     for item in items:
         editor.append(_KEYS, item)

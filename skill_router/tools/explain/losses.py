@@ -21,7 +21,7 @@ from skill_router.core.text.reading import Prompt
 from skill_router.core.text.words import content_stems, split_words, stems_of_word
 from skill_router.core.trace import Trace
 from skill_router.core.turn import new_request
-from skill_router.tools.corrections.bars import bars_on
+from skill_router.tools.corrections.muting import bars_on
 from skill_router.tools.explain.remedy import vetoing_phrases
 from skill_router.tools.explain.routed_prompt import RoutedPrompt
 from skill_router.tools.explain.view import percent

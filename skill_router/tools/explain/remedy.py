@@ -13,14 +13,13 @@ from skill_router.core.skills.model import Choice, Manifest, SkillEntry
 from skill_router.core.text.reading import read_prompt
 from skill_router.core.text.words import split_words
 from skill_router.core.trace import Trace
-from skill_router.tools.corrections.bars import bars_on
 from skill_router.tools.corrections.commands import command_line
 from skill_router.tools.corrections.manifest_file import (
     is_users_own,
     project_manifest,
     user_manifest,
 )
-from skill_router.tools.corrections.muting import with_unmuted
+from skill_router.tools.corrections.muting import bars_on, with_unmuted
 from skill_router.tools.corrections.teaching import example_from, telling_word
 from skill_router.tools.editors.yamltext import as_yaml
 from skill_router.tools.explain.routed_prompt import RoutedPrompt
