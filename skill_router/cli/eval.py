@@ -16,12 +16,22 @@ from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import Skill
 from skill_router.core.trace import LlmCall
 from skill_router.core.turn import take_turn
+from skill_router.hosts.claude.paths import HOME_VARIABLE
+from skill_router.hosts.claude.transcript_files import find_transcripts, transcripts_dir
 from skill_router.remote.llm import pause
 from skill_router.remote.llm.endpoint import endpoint_for
 from skill_router.tools.eval.cases import Case, read_cases
 from skill_router.tools.eval.figures import LOWER_IS_BETTER, TITLES, Figure, RoutedCase, figures_of
-from skill_router.tools.eval.report import as_json, show_report, show_trigger_report
-from skill_router.tools.interaction import ProgressLine
+from skill_router.tools.eval.history import score_past
+from skill_router.tools.eval.report import (
+    as_json,
+    figures_as_json,
+    show_report,
+    show_score,
+    show_trigger_report,
+)
+from skill_router.tools.interaction import ProgressLine, caution, warn_of
+from skill_router.tools.learn.archive import Archive, check_host
 from skill_router.tools.validate.validation import source_at
 
 EXAMPLES = [
@@ -69,11 +79,18 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    if args.history:
-        return _run_history(args)
-    if args.cases is None:
+    if args.cases is None and not args.history:
         raise UsageError("eval needs a file of CASES, or --history for your past conversations.")
     library = library_from(args)
+    if args.sensitivity:
+        library.settings = library.settings.replace(sensitivity=args.sensitivity)
+    most = None if args.all else _MOST_LISTED
+    if args.history:
+        return _run_history(args, library, most)
+    return _run_cases(args, library, most)
+
+
+def _run_cases(args: Namespace, library: Library, most: int | None) -> int:
     skill = _open_skill(args.skill, library) if args.skill else None
     subject = skill.name if skill else ""
     cases, doubts = read_cases(args.cases, subject)
@@ -81,34 +98,23 @@ def run(args: Namespace) -> int:
     if not catalog.names():
         raise RouterError("no skills are installed, so nothing can be measured. Try --starter.")
     library.settings = library.settings.replace(learn=False)  # so that a run can be repeated
-    if args.sensitivity:
-        library.settings = library.settings.replace(sensitivity=args.sensitivity)
     cases, unknown = _with_known_names(cases, catalog, args.cases)
-    for problem in (*read_settings()[1], *catalog.manifest.problems, *doubts, *unknown):
-        warn(Styled(f"{problem.severity}: ", "yellow"), str(problem))
+    warn_of((*read_settings()[1], *catalog.manifest.problems, *doubts, *unknown))
     outcomes, calls = _route_all(cases, library, subject)
-    _warn_of_a_missing_model(library)
-    figures = figures_of(outcomes)
-    failures = _failures(figures, args)
+    failures = _failures(figures_of(outcomes), args)
     if args.json:
-        print_json({**as_json(outcomes, figures, calls), "failures": failures})
+        print_json({**as_json(outcomes, calls), "failures": failures})
     elif skill:
-        show_trigger_report(outcomes, skill, None if args.all else _MOST_LISTED)
+        show_trigger_report(outcomes, skill, most)
     else:
-        show_report(outcomes, figures, calls, None if args.all else _MOST_LISTED)
+        show_report(outcomes, calls, most)
     sys.stdout.flush()
     for failure in failures:
         warn(Styled("failed: ", "red"), failure)
     return 1 if failures else 0
 
 
-def _run_history(args: Namespace) -> int:
-    from skill_router.hosts.claude.paths import HOME_VARIABLE
-    from skill_router.hosts.claude.transcript_files import find_transcripts, transcripts_dir
-    from skill_router.tools.eval import history as scoring
-    from skill_router.tools.learn import report
-    from skill_router.tools.learn.archive import Archive, check_host
-
+def _run_history(args: Namespace, library: Library, most: int | None) -> int:
     has_threshold = any(getattr(args, name) is not None for name in TITLES)
     if args.cases is not None or args.skill or args.starter or has_threshold:
         raise UsageError("--history goes with neither CASES, --skill, --starter nor a threshold.")
@@ -119,19 +125,15 @@ def _run_history(args: Namespace) -> int:
             f"{transcripts_dir()}: holds no past conversations, so nothing can be measured. "
             f"If Claude Code keeps them elsewhere, set {HOME_VARIABLE}."
         )
-    library = library_from(args)
-    settings = library.settings.replace(
-        sensitivity=args.sensitivity or library.settings.sensitivity
-    )
-    reading = ProgressLine("Reading", sum(it.size for it in transcripts))
+    reading = ProgressLine("Reading", sum(file.size for file in transcripts))
     with reading, ProgressLine("Replaying") as replaying:
-        archive = Archive(transcripts, settings, reading.advance)
-        score = scoring.score_past(archive, scoring.visible_skills(library), replaying.show)
-    report.warn_of_unreadable(archive)
+        archive = Archive(transcripts, library.settings, reading.advance)
+        score = score_past(archive, library, replaying.show)
+    archive.warn_of_unreadable()
     if args.json:
-        print_json(report.score_as_json(score))
+        print_json(score.as_dict() | figures_as_json(score.figures))
     else:
-        report.show_score(score, None if args.all else _MOST_LISTED)
+        show_score(score, most)
     return 0
 
 
@@ -153,7 +155,7 @@ def _open_skill(name: str, library: Library) -> Skill:
         raise RouterError(f"'{one_line(name)}' is no skill here.{remedy}")
     if skill.hidden or not catalog.is_automatic(skill.name):
         cause = f"hidden ({skill.hidden})" if skill.hidden else "muted, or has 'auto: false'"
-        warn(Styled("warning: ", "yellow"), f"{skill.name} cannot trigger: it is {cause}.")
+        caution(f"{skill.name} cannot trigger: it is {cause}.")
     return skill
 
 
@@ -170,7 +172,7 @@ def _share(text: str) -> float:
 def _with_known_names(
     cases: list[Case], catalog: Catalog, path: str
 ) -> tuple[list[Case], list[Problem]]:
-    """Each name as routes spell it, and a warning for each that means nothing here."""
+    """Return the cases with each name as routes spell it, and a warning for each unknown one."""
     known = [*catalog.names(), *catalog.tasks]
     spelt = {name: name for name in known}
     problems: list[Problem] = []
@@ -209,23 +211,19 @@ def _route_all(
             calls += turn.trace.llm_calls
             notices += turn.notices
             progress.advance(1)
-    for notice in dict.fromkeys(notices):
-        warn(Styled("warning: ", "yellow"), notice)
+    # Without its model the planner falls back, and the figures would pass for the planner's.
+    if library.settings.llm_mode != "off":
+        notices.append(pause.missing_model(endpoint_for(library.settings, "planner")))
+    for notice in filter(None, dict.fromkeys(notices)):
+        caution(notice)
     return outcomes, calls
-
-
-def _warn_of_a_missing_model(library: Library) -> None:
-    """Without its model the planner falls back, and the figures would pass for the planner's."""
-    if library.settings.llm_mode == "off":
-        return
-    if notice := pause.missing_model(endpoint_for(library.settings, "planner")):
-        warn(Styled("warning: ", "yellow"), notice)
 
 
 def _failures(figures: dict[str, Figure], args: Namespace) -> list[str]:
     failures = []
     for name, figure in figures.items():
-        limit, share = getattr(args, name), figure.share
+        limit = getattr(args, name)
+        share = figure.share
         if limit is None:
             continue
         if share is None:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from skill_router.base import places
 from skill_router.base.errors import RouterError
-from skill_router.base.terminal import counted, say, warn
+from skill_router.base.terminal import Styled, counted, one_line, say, warn
 from skill_router.cli.options import add_host_option
 from skill_router.core.evidence.habits.store import (
     check_version,
@@ -27,11 +27,11 @@ from skill_router.hosts.claude.transcript_files import (
 )
 from skill_router.tools.interaction import ProgressLine, confirm
 from skill_router.tools.learn.archive import Archive, check_host
-from skill_router.tools.learn.report import show_lessons, warn_of_unreadable
 from skill_router.tools.learn.teaching import Teacher
 
 EXAMPLES = ["skill-router learn", "skill-router learn --yes"]
 _OPENING_BYTES = 1000  # what opening a file counts for in the progress
+_MOST_TOLD = 15
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -64,8 +64,8 @@ def run(args: Namespace) -> int:
 
 
 def _announce(new: list[TranscriptFile], known: int) -> None:
-    megabytes = max(0.1, sum(it.size for it in new) / 1e6)
-    folders = counted(len({os.path.dirname(it.path) for it in new}), "folder")
+    megabytes = max(0.1, sum(file.size for file in new) / 1e6)
+    folders = counted(len({os.path.dirname(file.path) for file in new}), "folder")
     say(f"This reads {counted(len(new), 'conversation')} ({megabytes:,.1f} MB) in {folders} of")
     say(f"  {transcripts_dir()}")
     if known:
@@ -81,7 +81,7 @@ def _opening(files: list[TranscriptFile], progress: ProgressLine) -> Iterator[Tr
 
 
 def _learn(transcripts: list[TranscriptFile], settings: Settings) -> bool:
-    """Return false, with nothing stored, if something else has learnt from one of them since."""
+    """Learn from the new ones. If another process got to one first, store nothing and say False."""
     new = unlearnt(transcripts)
     work = sum(file.size for file in new) + _OPENING_BYTES * len(transcripts)
     with ProgressLine("Reading", work, is_logged=True) as progress:
@@ -98,9 +98,29 @@ def _learn(transcripts: list[TranscriptFile], settings: Settings) -> bool:
     with uninterrupted():
         is_stored = teacher.lessons.store(lambda: marks.isdisjoint(seen_conversations()))
         if is_stored:
-            warn_of_unreadable(archive)
-            show_lessons(teacher)
+            archive.warn_of_unreadable()
+            _show_lessons(teacher)
     if is_interrupted:
         warn("Stopped. `skill-router learn` goes on with the rest.")
         raise KeyboardInterrupt
     return is_stored
+
+
+def _show_lessons(teacher: Teacher) -> None:
+    read = counted(len(teacher.lessons.sessions), "conversation")
+    say(
+        f"Learnt from {read} in {counted(len(teacher.projects), 'project')}: "
+        f"{counted(teacher.prompts, 'prompt')}, and {counted(teacher.uses.total(), 'use')} "
+        f"of {counted(len(teacher.uses), 'skill')}."
+    )
+    for skill, times in teacher.uses.most_common(_MOST_TOLD):
+        line = f": you used it {counted(times, 'time')}"
+        if usual := teacher.usual_phrase(skill):
+            phrase, after = usual
+            how_often = "each time" if after == times else f"{after} of them"
+            line += f", {how_often} after '{phrase}'"
+        say("  ", Styled(one_line(skill), "bold"), line)
+    if len(teacher.uses) > _MOST_TOLD:
+        say(f"  and {len(teacher.uses) - _MOST_TOLD:,} more")
+    if teacher.uses:
+        say("It applies from your next prompt. To undo it: skill-router forget")

@@ -41,7 +41,7 @@ class Case(Record):
 
 
 def read_cases(path: str, skill: str = "") -> tuple[list[Case], list[Problem]]:
-    """The cases in a file, and a warning for each that may not say what its author meant.
+    """Return a file's cases, and a warning for each that may not say what its author meant.
 
     With a `skill`, they are its trigger cases. `-` is stdin. Raises RouterError, naming every
     faulty line.
@@ -54,9 +54,12 @@ def read_cases(path: str, skill: str = "") -> tuple[list[Case], list[Problem]]:
         rows = _rows(text, os.path.splitext(path)[1].lower())
     except RowError as error:
         raise RouterError(f"{path}:{error.line}: {error}") from None
-    cases, faults = [], []
+    cases = []
+    faults = []
     for row in rows:
         try:
+            if row.fault:
+                raise RowError(row.line, row.fault)
             cases.append(_trigger_case(row, skill) if skill else _case(row))
         except RowError as error:
             faults.append(f"{path}:{error.line}: {error}")
@@ -82,7 +85,7 @@ def _bytes_of(path: str) -> bytes:
 
 
 def _rows(text: str, suffix: str) -> list[CaseRow]:
-    """The rows in the format that the suffix names or, failing that, that the text is in."""
+    """Return the rows in the format that the suffix names or, failing that, that the text is in."""
     if fenced := _FENCED.fullmatch(text):  # as copied from a chat or a Markdown page
         text = fenced[1] + fenced[2]
     as_json = without_comments(text)
@@ -108,8 +111,6 @@ def _rows(text: str, suffix: str) -> list[CaseRow]:
 
 def _case(row: CaseRow) -> Case:
     fields = row.fields
-    if row.fault:
-        raise RowError(row.line, row.fault)
     if not isinstance(fields, dict):
         raise RowError(row.line, f"not a case. Write one like {_EXAMPLE}")
     if "should_trigger" in fields and "prompt" not in fields:
@@ -134,8 +135,6 @@ def _case(row: CaseRow) -> Case:
 
 def _trigger_case(row: CaseRow, skill: str) -> Case:
     """Return a case of the kind that Anthropic's skill-creator writes."""
-    if row.fault:
-        raise RowError(row.line, row.fault)
     if not isinstance(row.fields, dict) or not isinstance(row.fields.get("query"), str):
         raise RowError(row.line, f"not a case for --skill. Write one like {_TRIGGER_EXAMPLE}")
     should_trigger = truth_of(str(row.fields.get("should_trigger")))

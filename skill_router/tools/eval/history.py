@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
+from itertools import chain
 
 from skill_router.base.record import Record
 from skill_router.base.redact import redact
@@ -15,6 +16,7 @@ from skill_router.core.request import Circumstances
 from skill_router.core.skills.library import Library
 from skill_router.core.state.conversation import Conversation, new_conversation
 from skill_router.core.text import gate
+from skill_router.core.trace import Delivery
 from skill_router.core.turn import Turn, take_turn
 from skill_router.hosts.claude.transcript_events import PastEvent
 from skill_router.hosts.claude.transcript_rows import PastConversation
@@ -36,8 +38,7 @@ class MissedSkill(Record):
 class PastScore(Record):
     conversations: int
     prompts: int
-    caught: Figure
-    spoke: Figure
+    figures: dict[str, Figure]  # "caught" and "spoke"
     most_missed: tuple[MissedSkill, ...]
     never_used: tuple[str, ...]
 
@@ -54,7 +55,7 @@ class Player:
         self._memory = library.memory = memory
 
     def begin(self) -> None:
-        """A new conversation, or one whose history was compacted."""
+        """Start a new conversation, or one whose history was compacted."""
         self.conversation = new_conversation()
 
     def prompt(self, text: str, last_reply: str, time: float) -> Turn:
@@ -64,7 +65,7 @@ class Player:
         return turn
 
     def load(self, name: str, time: float) -> None:
-        """The agent loaded a skill."""
+        """Note that the agent loaded a skill."""
         after = note_host_load(name, "agent", self.library, self.conversation, Recorder(), time)
         self._keep(after, time)
 
@@ -102,23 +103,24 @@ class _Replay:
             self._prompt(event)
         elif event.kind == "load" and event.text:
             self._load(event)
-        if served := _inlined_in(event):
+        if served := _inlined_in(event.deliveries):
             self.used |= served
             if self._current and event.kind == "prompt":
                 self._current.was_served = True
 
     def _prompt(self, event: PastEvent) -> None:
         turn = self._player.prompt(event.text, event.last_reply, event.time)
-        shown = [it for it in turn.trace.deliveries if it.delivery != "withheld"]
-        offered = [it.name for it in shown if it.role in ("primary", "suggested")]
+        shown = [item for item in turn.trace.deliveries if item.delivery != "withheld"]
+        offered = [item.name for item in shown if item.role in ("primary", "suggested")]
         self._current = None
         if turn.gated not in _NOT_SCORED:
             helped_with = {*offered[:_OFFERED_DEPTH], *self._inlined}
             self._current = _Exchange(event.text, helped_with, spoke=bool(turn.context))
             self._exchanges.append(self._current)
         elif turn.gated == gate.SLASH_COMMAND:
-            self.used.update(str(it["name"]) for it in turn.events if it["event"] == "skill_loaded")
-        self._inlined.update(it.name for it in shown if it.delivery == "inline")
+            loads = [logged for logged in turn.events if logged["event"] == "skill_loaded"]
+            self.used.update(str(load["name"]) for load in loads)
+        self._inlined |= _inlined_in(turn.trace.deliveries)
 
     def _load(self, event: PastEvent) -> None:
         skill = self._player.library.catalog.skill(event.text)
@@ -129,21 +131,20 @@ class _Replay:
             self._player.load(event.text, event.time)
 
 
-def score_past(
-    archive: Archive, installed: set[str], on_played: Callable[[int, int], None]
-) -> PastScore:
-    """`installed` holds this project's skills. `on_played` gets the events done and in all."""
+def score_past(archive: Archive, here: Library, on_played: Callable[[int, int], None]) -> PastScore:
+    """Replay the archive. `on_played` gets the number of events done, and of all."""
     timeline: list[tuple[float, PastConversation, PastEvent]] = []
-    installed, used = set(installed), set[str]()
+    installed = _visible_skills(here)
+    used: set[str] = set()
     last_events = {}
     listed = set()
     for past in archive.conversations:
         events, *subagents = archive.threads(past) or [[]]
         if past.folder not in listed:
             listed.add(past.folder)
-            installed |= visible_skills(archive.library_of(past))
-        for event in (event for thread in subagents for event in thread):
-            used |= {event.text, *_inlined_in(event)}
+            installed |= _visible_skills(archive.library_of(past))
+        for event in chain(*subagents):
+            used |= {event.text, *_inlined_in(event.deliveries)}
         time = 0.0
         for event in events:
             time = max(time, event.time)
@@ -164,36 +165,30 @@ def score_past(
     return _score(exchanges, len(last_events), installed - used)
 
 
-def visible_skills(library: Library) -> set[str]:
+def _visible_skills(library: Library) -> set[str]:
     catalog = library.catalog
     return {catalog.original(skill.name) for skill in catalog.skills() if not skill.hidden}
 
 
-def _inlined_in(event: PastEvent) -> set[str]:
-    return {it.name for it in event.deliveries if it.delivery == "inline"}
+def _inlined_in(deliveries: tuple[Delivery, ...]) -> set[str]:
+    return {delivery.name for delivery in deliveries if delivery.delivery == "inline"}
 
 
 def _score(exchanges: list[_Exchange], conversations: int, unused: set[str]) -> PastScore:
-    loading = [it for it in exchanges if it.loaded]
+    loading = [exchange for exchange in exchanges if exchange.loaded]
+    misses = [exchange for exchange in loading if not exchange.loaded & exchange.helped_with]
     # Where the router had inlined a skill, nobody knows whether the agent would have loaded it.
-    ordinary = [it for it in exchanges if not it.loaded and not it.was_served]
-    misses = [it for it in loading if not it.loaded & it.helped_with]
-    return PastScore(
-        conversations=conversations,
-        prompts=len(exchanges),
-        caught=Figure(len(loading) - len(misses), len(loading)),
-        spoke=Figure(sum(it.spoke for it in ordinary), len(ordinary)),
-        most_missed=_most_missed(misses, loading),
-        never_used=tuple(sorted(unused)),
-    )
-
-
-def _most_missed(misses: list[_Exchange], loading: list[_Exchange]) -> tuple[MissedSkill, ...]:
-    loaded = Counter(name for it in loading for name in it.loaded)
-    missed = Counter(name for it in misses for name in sorted(it.loaded))
-    by_length = sorted(misses, key=lambda it: len(it.prompt))
-    prompts = {name: it.prompt for it in by_length for name in it.loaded}
-    return tuple(
-        MissedSkill(name, times, loaded[name], prompts[name])
+    ordinary = [exchange for exchange in exchanges if not (exchange.loaded or exchange.was_served)]
+    figures = {
+        "caught": Figure(len(loading) - len(misses), len(loading)),
+        "spoke": Figure(sum(exchange.spoke for exchange in ordinary), len(ordinary)),
+    }
+    loaded = Counter(name for exchange in loading for name in exchange.loaded)
+    missed = Counter(name for miss in misses for name in sorted(miss.loaded))
+    by_length = sorted(misses, key=lambda miss: len(miss.prompt))
+    longest = {name: miss.prompt for miss in by_length for name in miss.loaded}
+    most_missed = tuple(
+        MissedSkill(name, times, loaded[name], longest[name])
         for name, times in missed.most_common()
     )
+    return PastScore(conversations, len(exchanges), figures, most_missed, tuple(sorted(unused)))

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Sequence
 
 from skill_router.base.terminal import Styled, bar, counted, one_line, say
 from skill_router.core.skills.model import Skill
 from skill_router.core.trace import LlmCall
 from skill_router.tools.eval.figures import TITLES, Figure, RoutedCase, confusions_of, figures_of
+from skill_router.tools.eval.history import PastScore
+from skill_router.tools.interaction import first_names, show_list
 from skill_router.tools.validate.writing import missing_words
 
 _MEANINGS = {
@@ -18,12 +21,19 @@ _MEANINGS = {
     "sure": "a skill is loaded, not just suggested",
     "sure_precision": "the loaded skill is right",
     "rejected": "a rejected skill is loaded",
+    "caught": "the router offers the skill that the agent then loaded",
+    "spoke": "the router speaks where the agent loaded nothing",
 }
 
 
-def as_json(
-    outcomes: Sequence[RoutedCase], figures: dict[str, Figure], calls: Sequence[LlmCall]
-) -> dict[str, object]:
+def figures_as_json(figures: dict[str, Figure]) -> dict[str, object]:
+    return {
+        "figures": {name: figure.share for name, figure in figures.items()},
+        "counts": {name: figure.as_dict() for name, figure in figures.items()},
+    }
+
+
+def as_json(outcomes: Sequence[RoutedCase], calls: Sequence[LlmCall]) -> dict[str, object]:
     misses = [
         {
             **outcome.case.as_dict(),
@@ -36,27 +46,16 @@ def as_json(
     ]
     return {
         "cases": len(outcomes),
-        "figures": {name: figure.share for name, figure in figures.items()},
-        "counts": {name: figure.as_dict() for name, figure in figures.items()},
+        **figures_as_json(figures_of(outcomes)),
         "misses": misses,
         "confusions": [confusion.as_dict() for confusion in confusions_of(outcomes)],
         "llm": _usage(calls),
     }
 
 
-def show_report(
-    outcomes: Sequence[RoutedCase],
-    figures: dict[str, Figure],
-    calls: Sequence[LlmCall],
-    most: int | None,
-) -> None:
+def show_report(outcomes: Sequence[RoutedCase], calls: Sequence[LlmCall], most: int | None) -> None:
     say(Styled(counted(len(outcomes), "case"), "bold"), "\n")
-    for name, figure in figures.items():
-        if figure.share is not None:
-            amount = f"{figure.share:>6.1%}  {bar(figure.share)}  {figure.count}/{figure.total}"
-            say(f"  {TITLES[name]:<15} {amount:<40} ", Styled(_MEANINGS[name], "dim"))
-        elif name != "rejected":
-            say(f"  {TITLES[name]:<15} ", Styled("     -  no case measures it", "dim"))
+    _show_figures(figures_of(outcomes), "case")
     if calls:
         usage = _usage(calls)
         say(
@@ -64,12 +63,13 @@ def show_report(
             f"median {usage['median_milliseconds']} ms, "
             f"{usage['input_tokens']:,} tokens in and {usage['output_tokens']:,} out"
         )
-    _show_list("Misses", [_miss(outcome) for outcome in outcomes if outcome.fault()], most)
+    misses = [_miss(outcome) for outcome in outcomes if outcome.fault()]
+    show_list(f"Misses ({len(misses)})", misses, most)
     confusions = [
         f"{pair.count:>3} × {one_line(pair.expected)} lost to {one_line(pair.got)}"
         for pair in confusions_of(outcomes)
     ]
-    _show_list("Confused pairs", confusions, most)
+    show_list(f"Confused pairs ({len(confusions)})", confusions, most)
 
 
 def show_trigger_report(outcomes: Sequence[RoutedCase], skill: Skill, most: int | None) -> None:
@@ -91,7 +91,34 @@ def show_trigger_report(outcomes: Sequence[RoutedCase], skill: Skill, most: int 
         if words := missing_words(skill, case.prompt):
             entry += f"\n    the description lacks: {one_line(', '.join(words))}"
         entries.append(entry)
-    _show_list("Failed", entries, most)
+    show_list(f"Failed ({len(entries)})", entries, most)
+
+
+def show_score(score: PastScore, most: int | None) -> None:
+    scope = f"{counted(score.prompts, 'prompt')} in {counted(score.conversations, 'conversation')}"
+    say(Styled(scope, "bold"), ", replayed in order from nothing learnt\n")
+    _show_figures(score.figures, "prompt")
+    misses = [
+        f'{one_line(miss.skill)}: {miss.missed} of {miss.loaded}, such as "{miss.prompt}"'
+        for miss in score.most_missed
+    ]
+    show_list("Most missed", misses, most)
+    if misses:
+        say('To mend one: skill-router teach SKILL "PROMPT"')
+    names = first_names(score.never_used, most)
+    lines = textwrap.wrap(names, 98, break_on_hyphens=False, break_long_words=False)
+    show_list(f"Never used ({len(score.never_used):,})", lines)
+
+
+def _show_figures(figures: dict[str, Figure], unit: str) -> None:
+    width = max(map(len, figures)) + 1
+    for name, figure in figures.items():
+        title = TITLES.get(name, name.capitalize()).ljust(width)
+        if figure.share is not None:
+            amount = f"{figure.share:>6.1%}  {bar(figure.share)}  {figure.count}/{figure.total}"
+            say(f"  {title} {amount:<40} ", Styled(_MEANINGS[name], "dim"))
+        elif name != "rejected":
+            say(f"  {title} ", Styled(f"     -  no {unit} measures it", "dim"))
 
 
 def _usage(calls: Sequence[LlmCall]) -> dict[str, int]:
@@ -115,12 +142,3 @@ def _miss(outcome: RoutedCase) -> str:
         got += f" (best candidate: {outcome.first})"
     verdict = one_line(f"{outcome.fault()}: expected {expected}; got {got}")
     return f"line {case.line}: {one_line(case.prompt, 85)}\n    {verdict}"
-
-
-def _show_list(title: str, entries: list[str], most: int | None) -> None:
-    if entries:
-        say("\n", Styled(f"{title} ({len(entries)})", "bold"))
-    for entry in entries[:most]:
-        say("  ", entry)
-    if most is not None and len(entries) > most:
-        say(Styled(f"  and {len(entries) - most} more; --all lists them", "dim"))

@@ -51,7 +51,9 @@ def read_json(text: str) -> list[CaseRow] | None:
                 start = position
     elif not isinstance(document, list):
         return [CaseRow(1 + text.count("\n", 0, start), document)]
-    rows, line, counted_to = [], 1, 0
+    rows = []
+    line = 1
+    counted_to = 0
     for position, value in _values_in(text, start):
         line += text.count("\n", counted_to, position)
         counted_to = position
@@ -159,7 +161,8 @@ def _comment_after(prompt: yamlfile.Text, lines: list[str]) -> str:
     if prompt.quoted:
         return ""
     # Without spaces, since YAML folds the line breaks in a prompt.
-    wanted, seen = "".join(prompt.split()), ""
+    wanted = "".join(prompt.split())
+    seen = ""
     for number in range(prompt.line - 1, len(lines)):
         line = lines[number]
         comment = _COMMENT.search(line)

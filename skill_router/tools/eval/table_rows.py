@@ -79,7 +79,8 @@ def _records(
         skipinitialspace=True,
         strict=True,
     )
-    records, line = [], first_line
+    records = []
+    line = first_line
     try:
         for cells in reader:
             records.append((line, [cell.strip() for cell in cells]))

@@ -2,20 +2,30 @@
 
 from __future__ import annotations
 
+import glob
+import os
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
+from functools import lru_cache, partial
 
 from skill_router.base.errors import RouterError
+from skill_router.base.files import UnreadableFile, read_bytes
 from skill_router.core.settings import Settings
 from skill_router.core.skills.catalog import Catalog
-from skill_router.core.skills.library import Library
+from skill_router.core.skills.front_matter import declared_name
+from skill_router.core.skills.index.source_index import spelling
+from skill_router.core.skills.library import Library, open_library
+from skill_router.core.skills.project.profile import project_key
 from skill_router.core.text.gate import slash_command
-from skill_router.hosts import load_host
+from skill_router.hosts import load_host, start_folder
 from skill_router.hosts.claude.transcript_events import PastEvent, read_events
 from skill_router.hosts.claude.transcript_files import TranscriptFile, subagent_transcripts
 from skill_router.hosts.claude.transcript_rows import PastConversation, read_opening, read_rows
-from skill_router.tools.learn.projects import Projects, skill_at
+from skill_router.tools.interaction import caution
+
+_OPEN_LIBRARIES = 16
+_HOSTS_WORKTREES = os.path.join(os.sep, ".claude", "worktrees", "")
 
 
 def check_host(host: str) -> None:
@@ -31,28 +41,37 @@ class Archive:
     def __init__(
         self, files: Iterable[TranscriptFile], settings: Settings, on_read: Callable[[int], None]
     ) -> None:
-        self.unreadable: dict[str, str] = {}  # the cause, by path
+        self._unreadable: dict[str, str] = {}  # the cause, by path
         self._on_read = on_read
         self._met: set[int] = set()
-        opened = [it for file in files if (it := self._open(file))]
+        opened = filter(None, map(self._open, files))
         # Oldest first, and an original before its forks.
-        self.conversations = sorted(opened, key=lambda it: (it.began, it.created))
-        self._beginnings = [conversation.began for conversation in self.conversations]
-        self._projects = Projects([it.folder for it in opened], settings)
+        self.conversations = sorted(opened, key=lambda past: (past.began, past.created))
+        self._beginnings = [past.began for past in self.conversations]
+        folders = {start_folder(), *(past.folder for past in self.conversations)}
+        self._main_checkouts = _registered_worktrees(folders)
+        offline = settings.replace(llm_mode="off")  # past prompts are sent to no model
+        self._library_in = lru_cache(_OPEN_LIBRARIES)(partial(open_library, settings=offline))
 
     def library_of(self, conversation: PastConversation) -> Library:
-        return self._projects.library(conversation.folder, conversation.main_folder)
+        """Return today's library of its project. A deleted worktree has its main checkout's."""
+        folder = conversation.folder
+        if not os.path.isdir(folder):
+            folder = conversation.main_folder or self._main_checkout(folder)
+        is_usable = os.path.isabs(folder) and folder.isprintable()
+        return self._library_in(folder if is_usable else os.path.abspath(os.sep))
 
     def threads(self, conversation: PastConversation) -> list[list[PastEvent]] | None:
         """Return the conversation's events, then each subagent's; None if it cannot be read.
 
         A "read" comes as the "load" of its skill, and a "command" as a "prompt".
         """
-        file, catalog = conversation.file, self.library_of(conversation).catalog
+        file = conversation.file
+        catalog = self.library_of(conversation).catalog
         try:
             threads = [list(self._unmet(file, self._on_read, is_subagent=False))]
         except OSError as error:
-            self.unreadable[file.path] = error.strerror or str(error)
+            self._unreadable[file.path] = error.strerror or str(error)
             return None
         for child in subagent_transcripts(file):
             with suppress(OSError):
@@ -67,8 +86,18 @@ class Archive:
                     for _ in self._unmet(file, None, is_subagent=False):
                         pass
 
+    def warn_of_unreadable(self) -> None:
+        for path, cause in self._unreadable.items():
+            caution(f"{path}: cannot be read ({cause}), so it was left out. Check its permissions.")
+
+    def _main_checkout(self, gone: str) -> str:
+        for worktree, main in self._main_checkouts.items():
+            if os.path.join(gone, "").startswith(os.path.join(worktree, "")):
+                return main
+        return gone.partition(_HOSTS_WORKTREES)[0]
+
     def _may_be_forked(self, file: TranscriptFile) -> bool:
-        """A fork is made after its original, and begins with a message from the original's time."""
+        """Whether a conversation here was made after this one, and begins within its time."""
         end = bisect_right(self._beginnings, file.modified)
         original = self._open(file) if end else None
         if original is None:
@@ -90,14 +119,14 @@ class Archive:
         try:
             return read_opening(file)
         except OSError as error:
-            self.unreadable[file.path] = error.strerror or str(error)
+            self._unreadable[file.path] = error.strerror or str(error)
             return None
 
 
 def _resolved(event: PastEvent, catalog: Catalog) -> PastEvent:
-    """A load of what is no installed skill is left without a name."""
+    """Return the event with today's name for its skill, or with none if that is not installed."""
     if event.kind == "read":
-        return event.replace(kind="load", text=skill_at(event.text, catalog))
+        return event.replace(kind="load", text=_skill_at(event.text, catalog))
     if event.kind == "load":
         skill = catalog.resolve(event.text)
         return event.replace(text=skill.name if skill else "")
@@ -107,3 +136,39 @@ def _resolved(event: PastEvent, catalog: Catalog) -> PastEvent:
         is_skill = skill is not None and skill.needs_loader == "context: fork"
         return event.replace(kind="prompt", text=event.text if is_skill else "")
     return event
+
+
+def _skill_at(path: str, catalog: Catalog) -> str:
+    """Return the name of the installed skill that this SKILL.md is or was; "" for any other."""
+    folder = os.path.basename(os.path.dirname(path))
+    for guess in filter(None, (folder, declared_name(path))):
+        # A plugin's or a nested skill has a longer name than its folder.
+        for skill in filter(None, map(catalog.skill, [guess, *catalog.spelt(spelling(guess))])):
+            if _is_same_skill(path, skill.path):
+                return catalog.original(skill.name)
+    return ""
+
+
+def _is_same_skill(read: str, installed: str) -> bool:
+    if os.path.realpath(read) == os.path.realpath(installed):
+        return True
+    old = os.path.normpath(read).split(os.sep)
+    new = installed.split(os.sep)
+    if "plugins" in old and len(old) == len(new):
+        # An update moves a plugin to a folder that is named for its version.
+        return old[-2:] == new[-2:] and old[:-4] == new[:-4]
+    return not os.path.exists(read) and old[-4:] == new[-4:]  # in a worktree that is gone
+
+
+def _registered_worktrees(folders: set[str]) -> dict[str, str]:
+    """Return the main checkout of each worktree that Git remembers, even of a deleted one."""
+    found = {}
+    for main in {project_key(folder) for folder in folders if os.path.isdir(folder)}:
+        for link in glob.glob(os.path.join(glob.escape(main), ".git", "worktrees", "*", "gitdir")):
+            try:
+                target = os.fsdecode(read_bytes(link, 4096)).strip()
+            except UnreadableFile:
+                continue
+            dot_git = os.path.normpath(os.path.join(os.path.dirname(link), target))
+            found[os.path.dirname(dot_git)] = main
+    return found

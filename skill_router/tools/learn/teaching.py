@@ -41,8 +41,9 @@ class Teacher:
         self._phrases: dict[int, str] = {}  # never stored
 
     def read(self, past: PastConversation) -> None:
-        """Ctrl-C leaves a conversation wholly in or wholly out."""
-        library, threads = self._archive.library_of(past), self._archive.threads(past)
+        """Add a conversation's lessons. Ctrl-C leaves it wholly in or wholly out."""
+        library = self._archive.library_of(past)
+        threads = self._archive.threads(past)
         if threads is None:
             return
         lessons: list[Lesson] = []
@@ -73,9 +74,11 @@ class Teacher:
 
     def _lessons_of(self, events: list[PastEvent], library: Library) -> list[Lesson]:
         lessons: list[Lesson] = []
-        conversation, prompt = new_conversation(), ""
+        conversation = new_conversation()
+        prompt = ""
         for event in events:
-            prompt = event.text if event.kind == "prompt" else prompt
+            if event.kind == "prompt":
+                prompt = event.text
             conversation = self._after(event, library, conversation)
             if any(lesson.skill for lesson in conversation.lessons):
                 self._phrases.update(phrases_of(prompt[:_QUOTED_CHARACTERS]))
@@ -94,21 +97,21 @@ class Teacher:
             return note_host_load(
                 event.text, "agent", library, conversation, Recorder(), event.time
             )
-        return _with_deliveries(conversation, event.deliveries, library)
+        return _with_deliveries(conversation, _as_named_today(event.deliveries, library), library)
 
     def _after_prompt(
         self, event: PastEvent, library: Library, before: Conversation
     ) -> Conversation:
-        """The turn is taken for its cues. What it offers is dropped: nobody saw that."""
+        """Take the turn for its cues, and drop what it offers, since nobody saw that."""
         # Habits matter only for telling whether a real suggestion was a habit's own.
         library.memory = self.lessons.memory_at(event.time) if event.deliveries else self._no_habits
         circumstances = Circumstances(last_reply=event.last_reply, time=event.time)
         turn = take_turn(event.text, library, before, circumstances)
         if turn.gated:
             return turn.conversation
-        deliveries = tuple(_as_named_today(it, library) for it in event.deliveries)
+        deliveries = _as_named_today(event.deliveries, library)
         last = turn.conversation.last_prompt
-        by_habit = frozenset(last.by_habit).intersection(it.name for it in deliveries)
+        by_habit = frozenset(last.by_habit).intersection(delivery.name for delivery in deliveries)
         return after_prompt(
             _with_deliveries(before, deliveries, library).replace(
                 refused=turn.conversation.refused
@@ -127,18 +130,21 @@ class Teacher:
                 self._led_to.setdefault(lesson.skill, Counter()).update(lesson.cues)
 
 
-def _as_named_today(delivery: Delivery, library: Library) -> Delivery:
-    skill = library.catalog.resolve(delivery.name)
-    return delivery.replace(name=skill.name) if skill else delivery
+def _as_named_today(deliveries: tuple[Delivery, ...], library: Library) -> tuple[Delivery, ...]:
+    renamed = []
+    for delivery in deliveries:
+        skill = library.catalog.resolve(delivery.name)
+        renamed.append(delivery.replace(name=skill.name) if skill else delivery)
+    return tuple(renamed)
 
 
 def _with_deliveries(
     conversation: Conversation, deliveries: tuple[Delivery, ...], library: Library
 ) -> Conversation:
     """Return the conversation with the skills that the router inlined."""
-    held = [_as_named_today(it, library) for it in deliveries if it.delivery == "inline"]
-    loaded = conversation.loaded | {it.name: _INLINED for it in held}
-    primary = next((it.name for it in held if it.role == "primary"), "")
+    held = [delivery for delivery in deliveries if delivery.delivery == "inline"]
+    loaded = conversation.loaded | {delivery.name: _INLINED for delivery in held}
+    primary = next((delivery.name for delivery in held if delivery.role == "primary"), "")
     if primary and (skill := library.catalog.skill(primary)):
         body = body_or_nothing(skill, library.project)
         conversation = with_last_skill(conversation, skill.name, body, library.catalog)
