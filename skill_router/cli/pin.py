@@ -21,6 +21,7 @@ from skill_router.tools.corrections.commands import command_line, installed_skil
 from skill_router.tools.corrections.manifest_file import (
     edit_manifest,
     manifest_to_edit,
+    note_projects_skill,
     project_manifest,
     user_manifest,
 )
@@ -68,6 +69,8 @@ def _pin(path: str, catalog: Catalog, args: Namespace) -> int:
                 editor.set(("skills", name, "always"), True)
 
     edit_manifest(path, change)
+    for name in names:
+        note_projects_skill(name, path, catalog)
     if args.project:
         warn_if_ignored(path)
 

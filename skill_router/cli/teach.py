@@ -11,7 +11,7 @@ from skill_router.base import places, textfile
 from skill_router.base.errors import UsageError
 from skill_router.base.record import Record
 from skill_router.base.redact import REMOVED
-from skill_router.base.terminal import Styled, one_line, print_json, say, warn
+from skill_router.base.terminal import Styled, one_line, print_json, say
 from skill_router.cli.options import add_json_option, add_project_option
 from skill_router.core.skills.library import Library, open_library
 from skill_router.core.skills.receipts import keep_receipt
@@ -21,7 +21,7 @@ from skill_router.core.trace import Trace
 from skill_router.core.turn import TRACED_PROMPT_CHARACTERS, take_turn
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, start_folder
 from skill_router.tools.corrections.commands import command_line, installed_skill
-from skill_router.tools.corrections.manifest_file import manifest_to_edit
+from skill_router.tools.corrections.manifest_file import manifest_to_edit, note_projects_skill
 from skill_router.tools.corrections.muting import bars_on
 from skill_router.tools.corrections.teaching import (
     add_example,
@@ -33,6 +33,7 @@ from skill_router.tools.corrections.teaching import (
 from skill_router.tools.explain.routed_prompt import RoutedPrompt, is_shortened, kept_text
 from skill_router.tools.explain.view import outcome_of
 from skill_router.tools.explain.why_not import why_not
+from skill_router.tools.interaction import caution
 from skill_router.tools.setup.git import warn_if_ignored
 from skill_router.tools.validate.triggers import breadth_fault
 
@@ -92,6 +93,7 @@ def run(args: Namespace) -> int:
     before = take_turn(text, library).trace
 
     is_new = _write(name, example, rules, path, args)
+    note_projects_skill(name, path, library.catalog)
     library = _open(args, past)
     after = take_turn(text, library).trace
     result = _result(name, example, RoutedPrompt(text, after, library), args)
@@ -169,7 +171,7 @@ def _write(
         warn_if_ignored(path)
     for trigger in rules.get("triggers", ()):
         if fault := breadth_fault(trigger):
-            warn(Styled("warning: ", "yellow"), one_line(f"the trigger '{trigger}' {fault}"))
+            caution(one_line(f"the trigger '{trigger}' {fault}"))
     return is_new
 
 

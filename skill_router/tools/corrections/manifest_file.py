@@ -10,8 +10,10 @@ from filelock import FileLock
 
 from skill_router.base import cache, files, places
 from skill_router.base.errors import Problem, RouterError
+from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.manifest import FORMAT_VERSION, MAX_MANIFEST_BYTES
-from skill_router.core.skills.model import Layout
+from skill_router.core.skills.model import Choice, Layout
+from skill_router.core.skills.receipts import keep_receipt
 from skill_router.hosts.claude.paths import project_skills_dir, user_skills_dir
 from skill_router.tools.editors import user_files
 from skill_router.tools.editors.yamledit import Uneditable, YamlEditor
@@ -49,6 +51,12 @@ def manifest_to_edit(layout: Layout, *, in_project: bool) -> str:
     if not places.is_inside(real, top) or places.is_inside(real, os.path.join(top, ".git")):
         raise RouterError(f"{path}: leads outside the project through a link. Remove the link.")
     return path
+
+
+def note_projects_skill(name: str, path: str, catalog: Catalog) -> None:
+    """Record why the user's manifest names a skill that `validate` finds in no other project."""
+    if path == user_manifest() and not catalog.is_users(Choice(name)):
+        keep_receipt(path, "skills", name)
 
 
 def is_users_own(path: str, layout: Layout) -> bool:

@@ -1,4 +1,4 @@
-"""Names and paths that lead to nothing that can be delivered, to two things, or round a cycle."""
+"""Names, paths and rules in manifests that lead to nothing, to two things, or round a cycle."""
 
 from __future__ import annotations
 
@@ -16,6 +16,8 @@ from skill_router.core.skills.manifest import read_document
 from skill_router.core.skills.manifests import skill_file_at
 from skill_router.core.skills.model import Declared, Manifest, SkillEntry, Task
 from skill_router.core.skills.mute_lists import EXCEPT, is_glob
+from skill_router.core.skills.receipts import has_receipt
+from skill_router.tools.validate.triggers import SWITCHED_OFF, example_fault, trigger_fault
 
 # Each hint compares the name with every known one.
 _MAX_COMPARISONS = 500_000
@@ -23,35 +25,11 @@ _TYPO_LIKENESS = 0.88
 _MAX_CYCLES = 200
 
 
-class Lines:
-    """Finds the line of a manifest's value. The compiled manifest keeps only its entry's."""
-
-    def __init__(self) -> None:
-        self._documents: dict[str, Node | None] = {}
-
-    def of(self, entry: SkillEntry | Task, key: str, value: str = "") -> int:
-        """The line of an entry's `key`, or of `value` under it; failing that, the entry's own."""
-        if entry.manifest not in self._documents:
-            self._documents[entry.manifest] = read_document(entry.manifest)
-        node = self._documents[entry.manifest]
-        for name in ("tasks" if isinstance(entry, Task) else "skills", entry.name, key):
-            node = node.field(name) if isinstance(node, Fields) else None
-        for item in node if isinstance(node, Items) else [node]:
-            if isinstance(item, Text) and (not value or _holds(item, value)):
-                return item.line
-        return entry.line
-
-
-def _holds(item: Text, value: str) -> bool:
-    """Several names may share one item, parted by commas."""
-    return item == value or value in map(str.strip, item.split(","))
-
-
 class References:
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
         self._names = catalog.names()
-        self._lines = Lines()
+        self._documents: dict[str, Node | None] = {}
         self._comparisons = 0
 
     def in_manifest(self, manifest: Manifest) -> Iterator[Problem]:
@@ -75,8 +53,22 @@ class References:
         if fallback and not (fallback[0] == "first" and self._catalog.tasks):
             yield from self._task(fallback, "fallback_task is")
 
+    def idle_rules(self, manifest: Manifest) -> Iterator[Problem]:
+        """Yield a warning for each value that can do nothing, or does too much."""
+        owners: list[SkillEntry | Task] = [*manifest.skills.values(), *manifest.tasks.values()]
+        for owner in owners:
+            is_automatic = isinstance(owner, Task) or owner.auto
+            for trigger in owner.triggers:
+                if fault := trigger_fault(trigger, is_automatic=is_automatic):
+                    message = f"trigger '{trigger}' of '{owner.name}' {fault}"
+                    line = self._line_of(owner, "triggers", trigger)
+                    yield Problem(owner.manifest, line, message, "warning")
+        for entry in manifest.skills.values():
+            for line, message in (*self._shadowed_values(entry), *self._idle_values(entry)):
+                yield Problem(entry.manifest, line, message, "warning")
+
     def in_front_matter(self) -> Iterator[Problem]:
-        """It often lists packages, so only a name that is very near a skill's is worth a word."""
+        """Check dependencies there. They are often packages, so only a near miss is reported."""
         by_start: dict[str, list[str]] = {}
         for name in self._names:
             by_start.setdefault(name[:2], []).append(name)
@@ -94,8 +86,32 @@ class References:
                         message = f"dependency '{name}' is no skill, so it is ignored."
                         yield Problem(path, line, f"{message} Did you mean '{close}'?", "warning")
 
+    def _shadowed_values(self, entry: SkillEntry) -> Iterator[tuple[int, str]]:
+        name = entry.name
+        catalog = self._catalog
+        if entry.path and (winner := _winner_over(skill_file_at(entry.path), name, catalog)):
+            fault = f"the path of '{name}' is shadowed by {winner} and never used."
+            yield self._line_of(entry, "path"), f"{fault} Rename the entry, or remove its path."
+        for alias in entry.aliases:
+            if catalog.skill(name) and (fault := _alias_fault(alias, name, catalog)):
+                message = f"alias '{alias}' of '{name}' {fault}. Choose another."
+                yield self._line_of(entry, "aliases", alias), message
+
+    def _idle_values(self, entry: SkillEntry) -> Iterator[tuple[int, str]]:
+        for key in ("paths", "commands", "always"):
+            if getattr(entry, key) and not entry.auto:
+                yield entry.line, f"'{key}' of '{entry.name}' {SWITCHED_OFF}"
+        merged = self._catalog.manifest.skills.get(entry.name, entry)
+        if entry.required and not (merged.paths or merged.commands):
+            remedy = "Give it 'commands' or 'paths', or use 'always: true' for every conversation."
+            yield entry.line, f"'required' of '{entry.name}' holds nothing back. {remedy}"
+        for example in entry.examples:
+            if fault := example_fault(example, entry):
+                message = f"example '{example}' of '{entry.name}' can never count: {fault}"
+                yield self._line_of(entry, "examples", example), message
+
     def _muted(self, manifest: Manifest) -> Iterator[Problem]:
-        """A muted skill may be another project's, so only a likely misspelling is worth a word."""
+        """Yield only likely misspellings, since a muted skill may be another project's."""
         for item, path, line in manifest.muted:
             name = item.removeprefix(EXCEPT)
             if is_glob(name) or self._catalog.skill(name) or name in self._catalog.tasks:
@@ -104,7 +120,7 @@ class References:
                 yield Problem(path, line, f"'muted' lists unknown skill '{name}'.{hint}", "warning")
 
     def _rule(self, entry: SkillEntry) -> Iterator[Problem]:
-        """A pin, or a required skill, that something else keeps from every conversation."""
+        """Yield what keeps a pinned or required skill from every conversation."""
         skill = self._catalog.skill(entry.name)
         if skill is None:
             return
@@ -120,10 +136,12 @@ class References:
                 f"the path of '{entry.name}' leads to {file}, which does not exist. "
                 "A path is relative to this file."
             )
-            yield Problem(entry.manifest, self._lines.of(entry, "path"), message)
+            yield Problem(entry.manifest, self._line_of(entry, "path"), message)
         elif not self._catalog.skill(entry.name):
             if any(problem.line == entry.line for problem in manifest.problems):
                 return  # its path was refused, which is the better message
+            if has_receipt(entry.manifest, "skills", entry.name):
+                return  # the user taught or pinned it in the project that has it
             hint = self._skill_hint(entry.name)
             # A plugin may be enabled in some projects only, and `teach` takes any project's skill.
             is_taught = any((entry.examples, entry.not_examples, entry.always))
@@ -153,6 +171,19 @@ class References:
             remedy = self._hint(name, list(self._catalog.tasks)) or " Define it under 'tasks'."
             yield Problem(path, line, f"{where} unknown task '{name}'.{remedy}")
 
+    def _line_of(self, entry: SkillEntry | Task, key: str, value: str = "") -> int:
+        """Return the line of an entry's `key`, or of `value` under it, or else the entry's own."""
+        if entry.manifest not in self._documents:
+            self._documents[entry.manifest] = read_document(entry.manifest)
+        node = self._documents[entry.manifest]
+        for name in ("tasks" if isinstance(entry, Task) else "skills", entry.name, key):
+            node = node.field(name) if isinstance(node, Fields) else None
+        for item in node if isinstance(node, Items) else [node]:
+            # Several names may share one item, parted by commas.
+            if isinstance(item, Text) and value in ("", item, *map(str.strip, item.split(","))):
+                return item.line
+        return entry.line
+
     def _skill_hint(self, name: str) -> str:
         meanings = " or ".join(f"'{other}'" for other in self._catalog.spelt(spelling(name))[:4])
         return f" Did you mean {meanings}?" if meanings else self._hint(name, self._names)
@@ -165,28 +196,11 @@ class References:
         return self._comparisons <= _MAX_COMPARISONS
 
 
-def shadow_problems(catalog: Catalog, manifests: list[Manifest]) -> Iterator[Problem]:
+def shadow_problems(catalog: Catalog) -> Iterator[Problem]:
     for name, path in catalog.shadowed():
         if winner := _winner_over(path, name, catalog):
             message = f"'{name}' is shadowed by {winner} and never used. Rename or remove one."
             yield Problem(path, 0, message, "warning")
-    lines = Lines()
-    for entry in (entry for manifest in manifests for entry in manifest.skills.values()):
-        if entry.path and (winner := _winner_over(skill_file_at(entry.path), entry.name, catalog)):
-            message = (
-                f"the path of '{entry.name}' is shadowed by {winner} and never used. "
-                "Rename the entry, or remove its path."
-            )
-            yield Problem(entry.manifest, lines.of(entry, "path"), message, "warning")
-
-
-def alias_problems(catalog: Catalog, manifests: list[Manifest]) -> Iterator[Problem]:
-    lines = Lines()
-    for entry in (entry for manifest in manifests for entry in manifest.skills.values()):
-        for alias in entry.aliases if catalog.skill(entry.name) else ():
-            if fault := _alias_fault(alias, entry.name, catalog):
-                message = f"alias '{alias}' of '{entry.name}' {fault}. Choose another."
-                yield Problem(entry.manifest, lines.of(entry, "aliases", alias), message, "warning")
 
 
 def _winner_over(path: str, name: str, catalog: Catalog) -> str:

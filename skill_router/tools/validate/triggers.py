@@ -2,19 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from skill_router.base.errors import Problem
 from skill_router.core.rules.triggers import PromptStems, cover, is_phrase
-from skill_router.core.skills.model import Manifest, SkillEntry, Task
+from skill_router.core.skills.model import SkillEntry
 from skill_router.core.text import gate
 from skill_router.core.text.tokens import own_tokens
 from skill_router.core.text.words import content_stems, split_words, stems_of_word
-from skill_router.tools.validate.references import Lines
 
-_SWITCHED_OFF = "can never fire while 'auto' is false. Remove one of the two."
+SWITCHED_OFF = "can never fire while 'auto' is false. Remove one of the two."
 _ORDINARY_PROMPTS = Path(__file__).with_name("ordinary_prompts.txt")
 # Words that turn up in requests to a coding agent whatever their subject.
 EVERYDAY_STEMS = frozenset(
@@ -28,51 +25,19 @@ EVERYDAY_STEMS = frozenset(
 )
 
 
-def trigger_problems(manifests: list[Manifest]) -> Iterator[Problem]:
-    lines = Lines()
-    for manifest in manifests:
-        owners: list[SkillEntry | Task] = [*manifest.skills.values(), *manifest.tasks.values()]
-        for owner in owners:
-            for trigger in owner.triggers:
-                if fault := _fault(trigger, owner):
-                    message = f"trigger '{trigger}' of '{owner.name}' {fault}"
-                    line = lines.of(owner, "triggers", trigger)
-                    yield Problem(owner.manifest, line, message, "warning")
-
-
-def watch_problems(manifests: list[Manifest]) -> Iterator[Problem]:
-    """Yield a warning for `paths`, `commands`, `always` and `required` that can do nothing."""
-    entries = [entry for manifest in manifests for entry in manifest.skills.values()]
-    watched = {entry.name for entry in entries if entry.paths or entry.commands}
-    for entry in entries:
-        for key in ("paths", "commands", "always"):
-            if getattr(entry, key) and not entry.auto:
-                message = f"'{key}' of '{entry.name}' {_SWITCHED_OFF}"
-                yield Problem(entry.manifest, entry.line, message, "warning")
-        if entry.required and entry.name not in watched:
-            message = (
-                f"'required' of '{entry.name}' holds nothing back. Give it 'commands' or 'paths', "
-                "or use 'always: true' for every conversation."
-            )
-            yield Problem(entry.manifest, entry.line, message, "warning")
+def trigger_fault(trigger: str, *, is_automatic: bool = True) -> str:
+    """Return the end of a sentence that says what is wrong with a trigger, or "" if nothing is."""
+    if not can_fire(trigger):
+        return "can never fire: it holds only filler words. Name the subject."
+    return breadth_fault(trigger) if is_automatic else SWITCHED_OFF
 
 
 def can_fire(trigger: str) -> bool:
     return bool(content_stems(trigger)) or is_phrase(split_words(trigger))
 
 
-def example_problems(manifests: list[Manifest]) -> Iterator[Problem]:
-    lines = Lines()
-    for manifest in manifests:
-        for entry in manifest.skills.values():
-            for example in entry.examples:
-                if fault := _example_fault(example, entry):
-                    message = f"example '{example}' of '{entry.name}' can never count: {fault}"
-                    line = lines.of(entry, "examples", example)
-                    yield Problem(entry.manifest, line, message, "warning")
-
-
-def _example_fault(example: str, entry: SkillEntry) -> str:
+def example_fault(example: str, entry: SkillEntry) -> str:
+    """Return why the example can never count, or "" if it can."""
     if gated := gate.gate(example):
         return f"it is {gate.describe(gated)}, which is not routed. Write the request in words."
     if split_words(example) in map(split_words, entry.not_examples):
@@ -102,7 +67,7 @@ def _enough_to_fire(trigger: str) -> str:
 
 
 def _is_everyday(word: str) -> bool:
-    """Lone letters and digits count, since any list or option has them."""
+    """Whether any request might hold the word. Any list or option has lone letters and digits."""
     is_marker = len(word) == 1 and word.isascii()
     return is_marker or EVERYDAY_STEMS.issuperset(stems_of_word(word))
 
@@ -122,11 +87,3 @@ def _fired_on(trigger: str) -> list[str]:
 def _ordinary_prompts() -> dict[str, PromptStems]:
     lines = _ORDINARY_PROMPTS.read_text(encoding="utf-8").splitlines()
     return {line: PromptStems(own_tokens(line)) for line in lines if not line.startswith("#")}
-
-
-def _fault(trigger: str, owner: SkillEntry | Task) -> str:
-    if not can_fire(trigger):
-        return "can never fire: it holds only filler words. Name the subject."
-    if isinstance(owner, SkillEntry) and not owner.auto:
-        return _SWITCHED_OFF
-    return breadth_fault(trigger)

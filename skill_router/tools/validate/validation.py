@@ -11,30 +11,25 @@ from skill_router.core.skills.manifests import load_manifests
 from skill_router.core.skills.model import Layout, ManifestFile, Source
 from skill_router.tools.validate.references import (
     References,
-    alias_problems,
     cycle_problems,
     shadow_problems,
 )
 from skill_router.tools.validate.skill_files import skill_file_problems, unread_file_problems
-from skill_router.tools.validate.triggers import example_problems, trigger_problems, watch_problems
 from skill_router.tools.validate.versions import overlap_problems
 
 
 def library_problems(catalog: Catalog, *, strict: bool = False) -> list[Problem]:
-    """Return them by file and line. `strict` adds advice on how descriptions are written."""
-    # One at a time, since merging forgets which file said what.
-    manifests = [load_manifests((place,)) for place in catalog.layout.manifests]
+    """Return all problems, by file and line. `strict` adds advice on descriptions."""
     references = References(catalog)
-    problems = [
-        *catalog.problems,
-        *(_eased(p, catalog) for manifest in manifests for p in references.in_manifest(manifest)),
+    problems = list(catalog.problems)
+    for place in catalog.layout.manifests:
+        manifest = load_manifests((place,))  # alone, since merging forgets which file said what
+        problems += [_eased(problem, catalog) for problem in references.in_manifest(manifest)]
+        problems += references.idle_rules(manifest)
+    problems += [
         *references.in_front_matter(),
         *cycle_problems(catalog),
-        *shadow_problems(catalog, manifests),
-        *alias_problems(catalog, manifests),
-        *trigger_problems(manifests),
-        *watch_problems(manifests),
-        *example_problems(manifests),
+        *shadow_problems(catalog),
         *skill_file_problems(catalog, strict=strict),
         *unread_file_problems(catalog),
         *overlap_problems(catalog),
@@ -43,7 +38,7 @@ def library_problems(catalog: Catalog, *, strict: bool = False) -> list[Problem]
 
 
 def problems_at(paths: list[str], installed: Layout, *, strict: bool = False) -> list[Problem]:
-    """Those of some manifests or folders. They may refer to the skills that are installed."""
+    """Return the problems of some manifests or folders, which may refer to installed skills."""
     paths = [os.path.abspath(path) for path in paths]
     for path in paths:
         if not os.path.exists(path):
@@ -69,14 +64,14 @@ def problems_at(paths: list[str], installed: Layout, *, strict: bool = False) ->
 
 
 def _eased(problem: Problem, catalog: Catalog) -> Problem:
-    """A manifest shared with another host may name skills that only that host has."""
+    """Make it a warning if the manifest is shared with another host, which may have the skill."""
     folder = os.path.dirname(problem.path)
     is_shared = all(source.folder != folder for source in catalog.layout.sources)
     return problem.replace(severity="warning") if is_shared else problem
 
 
 def _is_skill_in(path: str, folders: tuple[str, ...], catalog: Catalog) -> bool:
-    """A manifest in the home folder does not make every installed skill its own."""
+    """Whether the nearest folder of skills around the path is one of `folders`."""
     path = os.path.join(path, "")  # it may be the folder itself
     further = tuple(os.path.join(source.folder, "") for source in catalog.layout.sources)
     nearest = max((folder for folder in further if path.startswith(folder)), key=len, default="")

@@ -3,6 +3,8 @@ import json
 import pytest
 import yaml
 
+from tests.support.home import write
+
 BROCHURE = "put the brochure online"
 KAFKA = "tune the kafka consumer group offsets and partitions"
 
@@ -176,3 +178,17 @@ def test_triggers_paths_and_commands_are_written(home):
         "never_on": ["fix"],
         "triggers": ["flyer site"],
     }
+
+
+def test_what_was_taught_for_one_projects_skill_is_no_fault_in_another(home, tmp_path):
+    for name in ("pod-doctor", "house-style"):
+        text = f"---\ndescription: All about {name}\n---\nDo it well.\n"
+        write(home.project / ".claude" / "skills" / name / "SKILL.md", text)
+    teach(home, "pod-doctor", "--on", "CrashLoopBackOff")
+    assert home.cli("pin", "house-style").returncode == 0
+    other = tmp_path / "other"
+    other.mkdir()
+    assert "unknown skill" not in home.cli("validate", cwd=other).stdout
+
+    home.manifest("skills:\n  ghost: {triggers: [CrashLoopBackOff]}\n")
+    assert "error: unknown skill 'ghost'" in home.cli("validate", cwd=other).stdout
