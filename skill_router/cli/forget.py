@@ -67,7 +67,7 @@ def _forget_all(uses: Counter[str], *, yes: bool) -> None:
 
 
 def _drop_pending_cues() -> None:
-    """A conversation's record holds the cues of some prompts, for what may follow them."""
+    """Clear the cues that conversations' records hold for the loads that may follow them."""
     folder = os.path.join(places.state_dir(), "conversations")
     for path in glob.glob(os.path.join(glob.escape(folder), "*.json")):
         conversation = load_conversation(path)
@@ -79,7 +79,7 @@ def _drop_pending_cues() -> None:
 
 
 def _stored_name(given: str, stored: list[str], host: str) -> str:
-    """A skill that is learnt need not be installed here, or any more."""
+    """Return the name under which its habits are kept. The skill need not be installed here."""
     if given in stored:
         return given
     catalog = open_library(host=host).catalog

@@ -27,7 +27,8 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    started, folder = time.monotonic(), places.cache_dir()
+    started = time.monotonic()
+    folder = places.cache_dir()
     if args.rebuild and os.path.isdir(folder):
         for entry in os.scandir(folder):
             if not entry.name.endswith((".lock", ".queue")):
@@ -51,7 +52,9 @@ def run(args: Namespace) -> int:
     catalog.shards()  # which caches what the first prompt needs
     unreadable = failures.causes | catalog.unreadable
     pruned = prune_cache(foreign_grace_s=0)
-    skills, tasks, seconds = len(catalog.names()), len(catalog.tasks), time.monotonic() - started
+    skills = len(catalog.names())
+    tasks = len(catalog.tasks)
+    seconds = time.monotonic() - started
     if args.json:
         counts = {"skills": skills, "tasks": tasks, "read": read, "pruned": pruned}
         failed = [{"path": path, "cause": cause} for path, cause in unreadable.items()]

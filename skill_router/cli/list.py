@@ -33,7 +33,7 @@ def run(args: Namespace) -> int:
         if not problem.line:  # a whole file or folder is missing from what follows
             warn(one_line(str(problem)))
     installed = catalog.skills()
-    skills = [_skill_row(skill, library) for skill in installed if args.all or not skill.hidden]
+    skills = [skill_row(skill, library) for skill in installed if args.all or not skill.hidden]
     tasks = [_task_row(task, catalog) for task in catalog.tasks.values()]
     categories = [
         {
@@ -75,28 +75,24 @@ def _remark(row: _Listed) -> str:
     remarks = ["task"] if "triggers" in row else []
     if row.get("hidden"):
         remarks.append(f"hidden: {row['hidden']}")
-    if row.get("pinned"):
-        remarks.append("pinned")
-    if row.get("required"):
-        remarks.append("required")
-    if row["muted"]:
-        remarks.append("muted")
-    elif not row.get("auto", True):
+    remarks += [state for state in ("pinned", "required", "muted") if row.get(state)]
+    if not row["muted"] and not row.get("auto", True):
         remarks.append("only when named")
     return "".join(f"({remark}) " for remark in remarks)
 
 
-def _skill_row(skill: Skill, library: Library) -> _Listed:
+def skill_row(skill: Skill, library: Library) -> _Listed:
     catalog = library.catalog
     arrival = arrival_of(skill, library)
     needed = (catalog.resolve(name, near=skill.name) for name, _, _ in skill.depends_on)
+    needs = [other.name for other in needed if other and other != skill]
     entry = catalog.manifest.skills.get(skill.name)
     return {
         "name": skill.name,
         "description": skill.description,
         "origin": skill.origin,
         "path": skill.path,
-        "depends_on": list({other.name: None for other in needed if other and other != skill}),
+        "depends_on": list(dict.fromkeys(needs)),
         "aliases": list(skill.aliases),
         "auto": catalog.is_automatic(skill.name),
         "muted": bool(catalog.mute_causes(skill.name)),

@@ -92,7 +92,7 @@ def _unmute(patterns: list[str], path: str, before: Catalog, args: Namespace) ->
     lifted = unmute(patterns, path, before)
     after = open_library(host=args.host).catalog
     names = sorted({name for pattern in patterns for name in names_under(pattern, after)})
-    freed = [name for name in names if after.is_automatic(name) and not before.is_automatic(name)]
+    freed = _freed(names, before, after)
     still = [name for name in names if _is_still_muted(name, patterns, after)]
     if args.json:
         print_json({"manifest": path, "patterns": patterns, "unmuted": freed, "still_muted": still})
@@ -107,6 +107,10 @@ def _unmute(patterns: list[str], path: str, before: Catalog, args: Namespace) ->
         say(f"That removed 'auto: false' from {some_names(lifted)}.")
     _show_remaining(still, after, args.host)
     return 1 if still else 0
+
+
+def _freed(names: list[str], before: Catalog, after: Catalog) -> list[str]:
+    return [name for name in names if after.is_automatic(name) and not before.is_automatic(name)]
 
 
 def _is_still_muted(name: str, patterns: list[str], catalog: Catalog) -> bool:

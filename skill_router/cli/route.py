@@ -23,6 +23,7 @@ from skill_router.core.trace import Route
 from skill_router.core.turn import Turn, take_turn
 from skill_router.tools.explain.routed_prompt import RoutedPrompt
 from skill_router.tools.explain.view import show_details, show_trace
+from skill_router.tools.interaction import caution, warn_of
 from skill_router.tools.setup.advice import first_skills_command
 
 EXAMPLES = [
@@ -64,8 +65,7 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     _check_usage(args)
     library = library_from(args)
-    for problem in (*read_settings()[1], *library.catalog.problems):
-        warn(Styled(f"{problem.severity}: ", "yellow"), str(problem))
+    warn_of((*read_settings()[1], *library.catalog.problems))
     circumstances = Circumstances(last_reply=args.after)
     if args.batch:
         return _route_batch(library, circumstances)
@@ -76,7 +76,7 @@ def run(args: Namespace) -> int:
         turn = with_pins(take_turn(prompt, library, before, circumstances), library)
         if state and not save_conversation(state, turn.conversation):
             raise RouterError(f"{state}: cannot be written. Check permissions and disk space.")
-        _warn_of(turn, library)
+        _warn_of_turn(turn, library)
         _show(turn, library, args)
         status |= _add_answers(
             RoutedPrompt(prompt, turn.trace, library, before, circumstances), args
@@ -107,10 +107,8 @@ def _prompts(args: Namespace) -> Iterator[str]:
             yield textfile.decode(line).strip()
 
 
-def _warn_of(turn: Turn, library: Library) -> None:
-    for problem in turn.problems:
-        if problem not in library.catalog.problems:
-            warn(Styled(f"{problem.severity}: ", "yellow"), str(problem))
+def _warn_of_turn(turn: Turn, library: Library) -> None:
+    warn_of(problem for problem in turn.problems if problem not in library.catalog.problems)
     notices = list(turn.notices)
     if any(call.error for call in turn.trace.llm_calls):
         from skill_router.remote.llm.endpoint import endpoint_for
@@ -118,7 +116,7 @@ def _warn_of(turn: Turn, library: Library) -> None:
 
         notices.append(missing_model(endpoint_for(library.settings, "planner")))
     for notice in filter(None, notices):
-        warn(Styled("warning: ", "yellow"), notice)
+        caution(notice)
 
 
 def _show(turn: Turn, library: Library, args: Namespace) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from argparse import ArgumentParser, Namespace
-from typing import Any
 
 from skill_router.base import places
 from skill_router.base.errors import UsageError
@@ -15,6 +14,7 @@ from skill_router.core.skills.library import Library, open_library
 from skill_router.hosts import start_folder
 from skill_router.tools.corrections.commands import command_line
 from skill_router.tools.explain.view import local_time
+from skill_router.tools.interaction import first_names, show_list
 from skill_router.tools.stats.facts import Facts, gather_facts
 from skill_router.tools.stats.uptake import share_text
 
@@ -74,7 +74,8 @@ def run(args: Namespace) -> int:
     deadlines = stats["missed_deadlines"]
     if not (stats["sources"] or stats["loads"] or stats["llm"]["calls"] or deadlines["total"]):
         scope = "yet" if args.project is None else "in this project"
-        scope = "in that time" if args.days else scope
+        if args.days:
+            scope = "in that time"
         say(f"No prompt has been recorded {scope}. To check the hook: skill-router doctor")
         _show_library(stats, most)
         return 0
@@ -90,38 +91,27 @@ def run(args: Namespace) -> int:
 
 
 def _show_uptake(uptake: Facts, most: int | None) -> None:
-    def apart(counts: Facts) -> str:
-        parts = [
-            f"{strength} {share_text(counts[strength]['loaded'], counts[strength]['offered'])}"
-            for strength in ("sure", "likely")
-            if counts[strength]["offered"]
-        ]
-        return ", ".join(parts)
-
     if not uptake["offered"]:
-        say("\n", Styled("Uptake", "bold"), "  no pointer has been given")
+        _show_heading("Uptake", "no pointer has been given")
         return
-    followed = share_text(uptake["loaded"], uptake["offered"])
-    say(
-        "\n",
-        Styled("Uptake", "bold"),
-        f"  {followed} pointers were followed by a load in that turn",
-    )
+    _show_heading("Uptake", f"{_followed(uptake)} pointers were followed by a load in that turn")
     rows = {"all skills": uptake}
     rows |= {one_line(name, 40): row for name, row in list(uptake["skills"].items())[:most]}
     width = max(map(len, rows))
     for name, row in rows.items():
-        say(
-            f"  {name:{width}}  ",
-            Styled(bar(row["loaded"] / row["offered"]), "cyan"),
-            " ",
-            apart(row),
-        )
+        share = Styled(bar(row["loaded"] / row["offered"]), "cyan")
+        kinds = [kind for kind in ("sure", "likely") if row[kind]["offered"]]
+        by_kind = ", ".join(f"{kind} {_followed(row[kind])}" for kind in kinds)
+        say(f"  {name:{width}}  ", share, " ", by_kind)
     lines = [
         f"{row['skill']}, pointed to {row['offered']:,} times: {with_program(row['command'])}"
         for row in uptake["ignored"]
     ]
-    _show_lines("Always ignored", lines, most)
+    show_list("Always ignored", lines, most)
+
+
+def _followed(counts: Facts) -> str:
+    return share_text(counts["loaded"], counts["offered"])
 
 
 def _show_use(use: Facts) -> None:
@@ -136,7 +126,7 @@ def _show_use(use: Facts) -> None:
             lines.append(f"{label:18}  {line}" if use["before"] else line)
     if use["before"]:
         lines.append("The work and the library may differ too between the two periods.")
-    _show_lines("Skills used", lines, None)
+    show_list("Skills used", lines)
 
 
 def _show_library(stats: Facts, most: int | None) -> None:
@@ -147,33 +137,21 @@ def _show_library(stats: Facts, most: int | None) -> None:
     if listing := context["listing"]:
         lines.append(f"the host's own listing adds about {listing['characters']:,} to each")
         if names := listing["undescribed"]:
-            lines.append(f"it has no room to describe {_some(names, most)}")
-    _show_lines("Context", lines, None)
+            lines.append(f"it has no room to describe {first_names(names, most)}")
+    show_list("Context", lines)
     lines = [
         f"{row['name']}, {counted(row['skills'], 'skill')} in {row['listing']:,} characters of "
         f"the listing: {with_program(row['disable'])}"
         for row in stats["plugins"]
         if row["disable"]
     ]
-    _show_lines("Plugins with no use on record", lines, most)
+    show_list("Plugins with no use on record", lines, most)
     lines = [f"{' and '.join(row['skills'])} {row['reason']}" for row in stats["overlaps"]]
-    _show_lines("Versions and rivals", lines, most)
+    show_list("Versions and rivals", lines, most)
 
 
-def _show_lines(title: str, lines: list[str], most: int | None) -> None:
-    if lines:
-        say("\n", Styled(title, "bold"))
-    for line in lines[:most]:
-        say("  ", line.replace("\n", "\\n"))
-    if most and len(lines) > most:
-        say(Styled(f"  and {len(lines) - most:,} more; --all lists them", "dim"))
-
-
-def _some(names: list[str], most: int | None) -> str:
-    shown = ", ".join(names[:most])
-    if most and len(names) > most:
-        return f"{shown} and {len(names) - most:,} more; --all lists them"
-    return shown
+def _show_heading(title: str, text: str) -> None:
+    say("\n", Styled(title, "bold"), "  ", text)
 
 
 def _show_routes(stats: Facts, most: int | None) -> None:
@@ -185,30 +163,21 @@ def _show_routes(stats: Facts, most: int | None) -> None:
         spread = f"p50 {size['p50']:,}, p95 {size['p95']:,}"
         into = counted(size["prompts"], "prompt")
         say(f"  injected  {size['total']:,} characters into {into} ({spread})")
-    _show_other_sources(stats["sources"])
+    lines = []
+    for source, row in stats["sources"].items():
+        if source != "prompt":
+            got = f"{row['answered']:,} got a skill, {row['characters']:,} characters"
+            lines.append(f"{_SOURCES.get(source, source):16}  {row['total']:,} routed, {got}")
+    show_list("Besides prompts", lines)
     tiers = {_TIERS.get(tier, tier): {"total": count} for tier, count in stats["tiers"].items()}
     _show_bars("Prompts by the tier that decided", tiers)
     _show_bars("Skills that fire most", stats["fired"])
     if never := stats["never_fired"]:
-        _show_lines("Never fired", [_some(never, most)], None)
+        show_list("Never fired", [first_names(never, most)])
 
 
-def _show_other_sources(sources: dict[str, dict[str, int]]) -> None:
-    others = {source: row for source, row in sources.items() if source != "prompt"}
-    if others:
-        say("\n", Styled("Besides prompts", "bold"))
-    for source, row in others.items():
-        label = one_line(_SOURCES.get(source, source))
-        got = f"{row['answered']:,} got a skill, {row['characters']:,} characters"
-        say(f"  {label:16}  {row['total']:,} routed, {got}")
-
-
-def _show_deadlines(missed: dict[str, Any]) -> None:
-    say(
-        "\n",
-        Styled("Missed deadlines", "bold"),
-        f"  {missed['total']:,}{_in_brackets(missed['kinds'])}",
-    )
+def _show_deadlines(missed: Facts) -> None:
+    _show_heading("Missed deadlines", f"{missed['total']:,}{_in_brackets(missed['kinds'])}")
     for folder, count in list(missed["folders"].items())[:_MAX_ROWS]:
         say(f"  {one_line(folder)} was too slow {counted(count, 'time')}")
     if missed["total"]:
@@ -221,8 +190,9 @@ def _show_refusals(refused: dict[str, int], host: str) -> None:
         say("  To make that last: ", command_line("mute", *list(refused)[:_MAX_ROWS], host=host))
 
 
-def _show_llm(stats: dict[str, Any]) -> None:
-    llm, shadow = stats["llm"], stats["shadow"]
+def _show_llm(stats: Facts) -> None:
+    llm = stats["llm"]
+    shadow = stats["shadow"]
     say("\n", Styled("LLM", "bold"))
     say(f"  calls     {llm['calls']:,}{_in_brackets(llm['purposes'])}")
     if llm["calls"]:
@@ -241,17 +211,15 @@ def _show_llm(stats: dict[str, Any]) -> None:
         say(f"  replies   {clarification.get('called', 0):,} read{_in_brackets(outcomes)}")
 
 
-def _show_misses(stats: dict[str, Any]) -> None:
+def _show_misses(stats: Facts) -> None:
     if not stats["misses"]:
-        say("\n", Styled("Misses", "bold"), f"  none in {counted(stats['loads'], 'load')}")
+        _show_heading("Misses", f"none in {counted(stats['loads'], 'load')}")
         return
     _show_bars("Misses: loaded by the agent or the user, and not offered", stats["misses"])
     for mend in stats["mends"]:
-        prompt = (
-            f'"{one_line(mend["prompt"], 80)}"'
-            if mend["prompt"]
-            else "a prompt that is not on record"
-        )
+        prompt = "a prompt that is not on record"
+        if mend["prompt"]:
+            prompt = f'"{one_line(mend["prompt"], 80)}"'
         say("\n  ", one_line(mend["skill"]), f" was last missed after {prompt}. To mend it:")
         say("    ", Styled(mend["command"], "green"))
 

@@ -27,12 +27,13 @@ def warn_of(problems: Iterable[Problem]) -> None:
         warn(Styled(f"{problem.severity}: ", "yellow"), str(problem))
 
 
-def show_list(title: str, entries: Sequence[str], most: int | None = None) -> None:
-    """Print the first `most` entries under a title, and nothing if there are none."""
+def show_list(title: str, entries: Sequence[str | list[str]], most: int | None = None) -> None:
+    """Print the first `most` entries under a title. An entry may be a line and its details."""
     if entries:
         say("\n", Styled(title, "bold"))
     for entry in entries[:most]:
-        say("  ", entry)
+        lines = [entry] if isinstance(entry, str) else entry
+        say("  ", "\n    ".join(line.replace("\n", "\\n") for line in lines))
     if most and len(entries) > most:
         say(Styled(f"  and {len(entries) - most:,} more; --all lists them", "dim"))
 

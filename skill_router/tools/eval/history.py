@@ -183,12 +183,16 @@ def _score(exchanges: list[_Exchange], conversations: int, unused: set[str]) -> 
         "caught": Figure(len(loading) - len(misses), len(loading)),
         "spoke": Figure(sum(exchange.spoke for exchange in ordinary), len(ordinary)),
     }
+    most_missed = _most_missed(misses, loading)
+    return PastScore(conversations, len(exchanges), figures, most_missed, tuple(sorted(unused)))
+
+
+def _most_missed(misses: list[_Exchange], loading: list[_Exchange]) -> tuple[MissedSkill, ...]:
     loaded = Counter(name for exchange in loading for name in exchange.loaded)
     missed = Counter(name for miss in misses for name in sorted(miss.loaded))
     by_length = sorted(misses, key=lambda miss: len(miss.prompt))
     longest = {name: miss.prompt for miss in by_length for name in miss.loaded}
-    most_missed = tuple(
+    return tuple(
         MissedSkill(name, times, loaded[name], longest[name])
         for name, times in missed.most_common()
     )
-    return PastScore(conversations, len(exchanges), figures, most_missed, tuple(sorted(unused)))

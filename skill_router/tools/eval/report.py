@@ -80,17 +80,7 @@ def show_trigger_report(outcomes: Sequence[RoutedCase], skill: Skill, most: int 
     for title, name in (("Should trigger", "delivered"), ("Should not", "noise")):
         figure = figures[name]
         say(f"  {title:<15} {bar(figure.share or 0)}  {figure.count} of {figure.total} triggered")
-    entries = []
-    for outcome in failed:
-        case = outcome.case
-        entry = f"line {case.line}: {one_line(case.prompt, 85)}\n    "
-        if not case.expect:
-            entries.append(f"{entry}triggered, and should not")
-            continue
-        entry += f"did not trigger; got {one_line(', '.join(outcome.output)) or 'nothing'}"
-        if words := missing_words(skill, case.prompt):
-            entry += f"\n    the description lacks: {one_line(', '.join(words))}"
-        entries.append(entry)
+    entries = [_failed_trigger(outcome, skill) for outcome in failed]
     show_list(f"Failed ({len(entries)})", entries, most)
 
 
@@ -132,7 +122,18 @@ def _usage(calls: Sequence[LlmCall]) -> dict[str, int]:
     }
 
 
-def _miss(outcome: RoutedCase) -> str:
+def _failed_trigger(outcome: RoutedCase, skill: Skill) -> list[str]:
+    case = outcome.case
+    lines = [f"line {case.line}: {one_line(case.prompt, 85)}"]
+    if not case.expect:
+        return [*lines, "triggered, and should not"]
+    lines.append(f"did not trigger; got {one_line(', '.join(outcome.output)) or 'nothing'}")
+    if words := missing_words(skill, case.prompt):
+        lines.append(f"the description lacks: {one_line(', '.join(words))}")
+    return lines
+
+
+def _miss(outcome: RoutedCase) -> list[str]:
     case = outcome.case
     expected = ", ".join(case.expect or ()) or "nothing"
     if outcome.verdicts().get("rejected") and not outcome.verdicts().get("noise"):
@@ -141,4 +142,4 @@ def _miss(outcome: RoutedCase) -> str:
     if outcome.first and not outcome.output:
         got += f" (best candidate: {outcome.first})"
     verdict = one_line(f"{outcome.fault()}: expected {expected}; got {got}")
-    return f"line {case.line}: {one_line(case.prompt, 85)}\n    {verdict}"
+    return [f"line {case.line}: {one_line(case.prompt, 85)}", verdict]

@@ -123,6 +123,10 @@ class Archive:
             return None
 
 
+def count_prompts(events: list[PastEvent]) -> int:
+    return len([event for event in events if event.kind == "prompt" and event.text])
+
+
 def _resolved(event: PastEvent, catalog: Catalog) -> PastEvent:
     """Return the event with today's name for its skill, or with none if that is not installed."""
     if event.kind == "read":

@@ -19,7 +19,7 @@ from skill_router.core.trace import Delivery
 from skill_router.core.turn import new_request, take_turn
 from skill_router.hosts.claude.transcript_events import PastEvent
 from skill_router.hosts.claude.transcript_rows import PastConversation
-from skill_router.tools.learn.archive import Archive
+from skill_router.tools.learn.archive import Archive, count_prompts
 
 _INLINED = "inlined"  # in place of the digest of a body as it was then
 _LEAST_TIMES = 2
@@ -52,7 +52,7 @@ class Teacher:
         with uninterrupted():
             self.lessons.add(past.file.session, library.profile.key, lessons)
             self.projects.add(library.profile.key)
-            self.prompts += sum(event.kind == "prompt" and bool(event.text) for event in threads[0])
+            self.prompts += count_prompts(threads[0])
             self._tally(lessons)
 
     def usual_phrase(self, skill: str) -> tuple[str, int] | None:

@@ -1,4 +1,4 @@
-"""The facts of `stats` and a row for each skill, as one page that needs no other file."""
+"""The facts of `report`, as one page that needs no other file."""
 
 from __future__ import annotations
 
@@ -13,50 +13,11 @@ from markupsafe import Markup
 from skill_router import __version__
 from skill_router.base.program import with_program
 from skill_router.base.terminal import counted, printable, shorten
-from skill_router.core.delivery.body import body_or_nothing
-from skill_router.core.delivery.context import arrival_of
-from skill_router.core.skills.library import Library
-from skill_router.core.skills.model import Choice
 from skill_router.tools.report.drawings import draw_graph, timeline
-from skill_router.tools.stats.facts import Facts, group_of
+from skill_router.tools.stats.facts import Facts
 from skill_router.tools.stats.uptake import MIN_FOR_A_SHARE
 
 _TEMPLATES = Path(__file__).with_name("templates")
-
-
-def library_facts(library: Library, facts: Facts) -> Facts:
-    """Return the rows for the skills, most used first, and for the tasks."""
-    catalog = library.catalog
-    listing = facts["context"]["listing"] or {"skills": {}, "undescribed": []}
-    undescribed = set(listing["undescribed"])
-    pinned = catalog.pinned()
-    skills = []
-    for skill in catalog.skills():
-        needed = (catalog.resolve(name, near=skill.name) for name, _, _ in skill.depends_on)
-        needs = [other.name for other in needed if other and other.name != skill.name]
-        pointers = facts["uptake"]["skills"].get(skill.name, {})
-        arrival = arrival_of(skill, library)
-        row = {
-            "name": skill.name,
-            "description": skill.description,
-            "plugin": group_of(skill),
-            "uses": facts["use"]["skills"].get(skill.name, 0),
-            "offered": pointers.get("offered", 0),
-            "loaded": pointers.get("loaded", 0),
-            "characters": len(body_or_nothing(skill, library.project)),
-            "listing": listing["skills"].get(skill.name, 0),
-            "undescribed": skill.name in undescribed,
-            "arrival": arrival.form,
-            "arrival_reason": arrival.reason,
-            "pinned": skill.name in pinned,
-            "muted": bool(catalog.mute_causes(skill.name)),
-            "auto": catalog.is_automatic(skill.name),
-            "depends_on": list(dict.fromkeys(needs)),
-        }
-        skills.append(row)
-    skills.sort(key=lambda row: (-row["uses"], -row["offered"]))
-    tasks = {name: catalog.members_of(Choice(name, "task")) for name in catalog.tasks}
-    return {"skills": skills, "tasks": tasks}
 
 
 def render_page(facts: Facts, host: str, scope: str) -> str:

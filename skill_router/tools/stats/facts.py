@@ -53,14 +53,14 @@ def gather_facts(
     if project:
         events = [event for event in events if is_in_project(event.get("project"), project)]
     usage = UseCounts(events)
-    facts = summarise(events, library, with_prompts=with_prompts)
+    facts = summarise(events, usage.traces, library, with_prompts=with_prompts)
     facts["uptake"] = uptake_of(usage, library)
     facts["use"] = use_before_and_now(usage, library, whole_log, project)
     facts["use"]["skills"] = dict(usage.uses.most_common())
     facts["days"] = usage.days()
     listing = _listing(library)
     facts["context"] = {
-        "conversations": len(usage.conversations),
+        "conversations": len({trace.session for trace in usage.traces}),
         "subagents": facts["sources"].get("task", {}).get("total", 0),
         "router": sum(source["characters"] for source in facts["sources"].values()),
         "listing": listing,
@@ -144,13 +144,12 @@ def _overlaps(library: Library, usage: UseCounts) -> list[Facts]:
 
 
 def _things_to_mend(facts: Facts, host: str) -> Iterator[Headline]:
-    """Yield them with those most worth acting on first."""
+    """Yield the findings that call for action, the most worthwhile first."""
     unused = [row for row in facts["plugins"] if row["disable"]]
     if not facts["plugins"]:
         text = "The router has nothing to offer until there are some."
-        yield Headline(
-            "Library", "No skills are installed", text, command_line("add", "starter", host=host)
-        )
+        command = command_line("add", "starter", host=host)
+        yield Headline("Library", "No skills are installed", text, command)
     if not facts["prompts"]:
         text = "Check that the hook runs."
         yield Headline("Install", "No prompt is on record", text, command_line("doctor", host=host))
@@ -160,9 +159,8 @@ def _things_to_mend(facts: Facts, host: str) -> Iterator[Headline]:
         text = f"In {prompts}, none of its {counted(row['skills'], 'skill')} was used."
         if row["listing"]:
             text += f" They take {row['listing']:,} characters of every request."
-        yield Headline(
-            "Dead weight", f"The plugin {row['name']} is never used", text, row["disable"]
-        )
+        title = f"The plugin {row['name']} is never used"
+        yield Headline("Dead weight", title, text, row["disable"])
     if listing := facts["context"]["listing"]:
         yield from _of_listing(listing)
     for row in facts["uptake"]["ignored"][:1]:

@@ -32,38 +32,33 @@ _CLARIFICATION = "clarification_llm_"
 Event = dict[str, Any]
 
 
-class Mend(Record):
-    skill: str
-    prompt: str  # "" if it is not on record
-    command: str
-    id: str = ""  # of the prompt's trace
-
-
 class _Load(Record):
     name: str
     by: str
     offered: bool
+    id: str = ""  # of the trace of the prompt before it
 
 
-def summarise(events: Iterable[Event], library: Library, *, with_prompts: bool) -> dict[str, Any]:
+def summarise(
+    events: list[Event], traces: list[Trace], library: Library, *, with_prompts: bool
+) -> dict[str, Any]:
     """Return the figures of the router's own work. Only the mends can quote a prompt."""
     by_kind: defaultdict[str, list[Event]] = defaultdict(list)
     for event in events:
         by_kind[event["event"]].append(event)
-    traces = [trace for row in by_kind["route"] if (trace := as_record(Trace, row))]
     prompts = [trace for trace in traces if trace.source == "prompt"]
-    calls = [call for trace in traces for call in trace.llm_calls]
-    calls += _calls_in(by_kind["shadow"] + by_kind["reasoning"])
-    fired = _fired(traces)
-    loads = _loads(by_kind["skill_loaded"])
-    quotable = prompts if with_prompts else []
-    mends = _mends(list(loads["misses"]), by_kind["skill_loaded"], quotable, library)
+    sizes = [trace.characters for trace in prompts if trace.characters]
+    times = [trace.milliseconds["total"] for trace in prompts if "total" in trace.milliseconds]
     return {
-        **_of_prompts(prompts),
+        "prompts": len(prompts),
+        "since": min((trace.time for trace in prompts), default=None),
+        "tiers": _counts(map(_deciding_tier, prompts)),
+        "route_types": _counts(trace.route.route_type for trace in prompts),
+        "characters": {"total": sum(sizes), "prompts": len(sizes), **_spread(sizes)},
+        "latency_ms": _spread(times),
         "sources": _sources(traces),
-        "fired": fired,
-        "never_fired": _never_fired(fired, library.catalog),
-        "llm": _llm(calls),
+        **_fired(traces, library.catalog),
+        "llm": _llm(traces, by_kind["shadow"] + by_kind["reasoning"]),
         "planner": _planner(prompts, by_kind[PLANNED_EVENT]),
         "shadow": _shadow(by_kind["shadow"]),
         "clarification": {
@@ -71,39 +66,20 @@ def summarise(events: Iterable[Event], library: Library, *, with_prompts: bool) 
             for kind, rows in by_kind.items()
             if kind.startswith(_CLARIFICATION)
         },
-        **loads,
-        "mends": [mend.as_dict() for mend in mends],
+        **_loads(by_kind["skill_loaded"], prompts if with_prompts else [], library),
         "refused": _refusals(by_kind[REFUSAL_EVENT], library),
         "missed_deadlines": _missed_deadlines(by_kind[MISSED_DEADLINE]),
     }
 
 
-def _of_prompts(traces: list[Trace]) -> dict[str, Any]:
-    sizes = [trace.characters for trace in traces if trace.characters]
-    times = [trace.milliseconds["total"] for trace in traces if "total" in trace.milliseconds]
-    return {
-        "prompts": len(traces),
-        "since": min((trace.time for trace in traces), default=None),
-        "tiers": _counts(map(_deciding_tier, traces)),
-        "route_types": _counts(trace.route.route_type for trace in traces),
-        "characters": {"total": sum(sizes), "prompts": len(sizes), **_spread(sizes)},
-        "latency_ms": _spread(times),
-    }
-
-
 def _sources(traces: list[Trace]) -> dict[str, dict[str, int]]:
-    """For prompts, tasks, plans, files and commands: how many were routed, and what they got."""
+    """Return how many prompts, tasks, plans, files and commands were routed, and what they got."""
     sources = {}
     for source, total in _counts(trace.source for trace in traces).items():
         sizes = [trace.characters for trace in traces if trace.source == source]
         sizes = [size for size in sizes if size]
         sources[source] = {"total": total, "answered": len(sizes), "characters": sum(sizes)}
     return sources
-
-
-def _never_fired(fired: dict[str, dict[str, int]], catalog: Catalog) -> list[str]:
-    visible = [skill.name for skill in catalog.skills() if not skill.hidden]
-    return [name for name in visible if name not in fired]
 
 
 def _missed_deadlines(events: list[Event]) -> dict[str, Any]:
@@ -119,23 +95,26 @@ def _deciding_tier(trace: Trace) -> str:
     return next((step.tier for step in reversed(trace.steps) if step.decided), "none")
 
 
-def _fired(traces: list[Trace]) -> dict[str, dict[str, int]]:
-    """How often each skill was in a route, by role; the most frequent first."""
+def _fired(traces: list[Trace], catalog: Catalog) -> dict[str, Any]:
+    """Return how often each skill was in a route, by role, and the skills that never were."""
     roles: dict[str, Counter[str]] = {}
     for trace in traces:
         for delivery in trace.deliveries:
             if delivery.delivery != "withheld" and delivery.role != "option":
                 roles.setdefault(delivery.name, Counter())[delivery.role] += 1
     ranked = sorted(roles, key=lambda name: (-roles[name].total(), name))
-    return {name: {"total": roles[name].total(), **roles[name]} for name in ranked}
+    visible = [skill.name for skill in catalog.skills() if not skill.hidden]
+    return {
+        "fired": {name: {"total": roles[name].total(), **roles[name]} for name in ranked},
+        "never_fired": [name for name in visible if name not in roles],
+    }
 
 
-def _calls_in(events: list[Event]) -> list[LlmCall]:
-    lists = (event["llm_calls"] for event in events if isinstance(event.get("llm_calls"), list))
-    return [call for rows in lists for row in rows if (call := as_record(LlmCall, row))]
-
-
-def _llm(calls: list[LlmCall]) -> dict[str, Any]:
+def _llm(traces: list[Trace], other_events: list[Event]) -> dict[str, Any]:
+    calls = [call for trace in traces for call in trace.llm_calls]
+    for event in other_events:
+        if isinstance(event.get("llm_calls"), list):
+            calls += [call for row in event["llm_calls"] if (call := as_record(LlmCall, row))]
     return {
         "calls": len(calls),
         "purposes": _counts(call.purpose for call in calls),
@@ -171,23 +150,12 @@ def _shadow(events: list[Event]) -> dict[str, int]:
     return {"runs": len(events), "compared": len(verdicts), "agreed": verdicts.count(True)}
 
 
-def _loads(events: list[Event]) -> dict[str, Any]:
-    loads = [load for event in events if (load := as_record(_Load, event))]
-    missed = [load for load in loads if not load.offered]
-    by = Counter((load.name, load.by) for load in missed)
-    misses = {
-        name: {"total": total, "agent": by[name, "agent"], "user": by[name, "user"]}
-        for name, total in _counts(load.name for load in missed).items()
-    }
-    return {"loads": len(loads), "misses": misses}
-
-
 def _counts(values: Iterable[str]) -> dict[str, int]:
     return dict(Counter(values).most_common())
 
 
 def _spread(values: Iterable[float]) -> dict[str, float | None]:
-    """By nearest rank, so each figure is one that was measured."""
+    """Return the median and the 95th percentile by nearest rank, so each was really measured."""
     ordered = sorted(values)
     return {
         f"p{percent}": ordered[math.ceil(len(ordered) * percent / 100) - 1] if ordered else None
@@ -195,21 +163,30 @@ def _spread(values: Iterable[float]) -> dict[str, float | None]:
     }
 
 
-def _mends(
-    names: list[str], loads: list[Event], traces: list[Trace], library: Library
-) -> list[Mend]:
-    """Return for each missed skill the latest prompt that should have had it."""
+def _loads(events: list[Event], quotable: list[Trace], library: Library) -> dict[str, Any]:
+    """Count the loads and those that were not offered, and say how to mend the commonest."""
+    loads = [load for event in events if (load := as_record(_Load, event))]
+    missed = [load for load in loads if not load.offered]
+    by = Counter((load.name, load.by) for load in missed)
+    misses = {
+        name: {"total": total, "agent": by[name, "agent"], "user": by[name, "user"]}
+        for name, total in _counts(load.name for load in missed).items()
+    }
     kept = {trace.id: trace for trace in kept_traces()}
-    by_id = {trace.id: kept.get(trace.id, trace) for trace in traces}
-    mends = []
-    for name in names[:_MAX_MENDED]:
-        missed = [row for row in loads if row.get("name") == name and row.get("offered") is False]
-        trace = by_id.get(str(missed[-1].get("id")))
-        if trace and not _arguments(trace):
-            trace = _request_before(trace, list(by_id.values()))
-        prompt = _example_of(trace, library) if trace else ""
-        mends.append(Mend(name, prompt, _command(name, prompt, library), trace.id if trace else ""))
-    return mends
+    traces = {trace.id: kept.get(trace.id, trace) for trace in quotable}
+    latest = {load.name: load.id for load in missed}
+    mends = [_mend(name, latest[name], traces, library) for name in list(misses)[:_MAX_MENDED]]
+    return {"loads": len(loads), "misses": misses, "mends": mends}
+
+
+def _mend(name: str, trace_id: str, traces: dict[str, Trace], library: Library) -> dict[str, str]:
+    """Return the prompt that should have had a skill, if on record, and the command to mend it."""
+    trace = traces.get(trace_id)
+    if trace and not _arguments(trace):
+        trace = _request_before(trace, list(traces.values()))
+    prompt = _example_of(trace, library) if trace else ""
+    command = _command(name, prompt, library)
+    return {"skill": name, "prompt": prompt, "command": command, "id": trace.id if trace else ""}
 
 
 def _refusals(events: list[Event], library: Library) -> dict[str, int]:
@@ -219,7 +196,8 @@ def _refusals(events: list[Event], library: Library) -> dict[str, int]:
 
 
 def _command(name: str, prompt: str, library: Library) -> str:
-    host, skill = library.host.name, library.catalog.skill(name)
+    host = library.host.name
+    skill = library.catalog.skill(name)
     for bar in bars_on(name, library.catalog, host):
         if bar.command:
             return bar.command
@@ -228,14 +206,14 @@ def _command(name: str, prompt: str, library: Library) -> str:
 
 
 def _arguments(trace: Trace) -> str:
-    """In "/deploy the brochure", the request is what follows the command."""
+    """Return what follows a slash command, as in "/deploy the brochure"."""
     if command := gate.slash_command(trace.prompt):
         return trace.prompt.lstrip().removeprefix(f"/{command}").strip()
     return ""
 
 
 def _request_before(trace: Trace, traces: list[Trace]) -> Trace | None:
-    """A load after "yes", or by a bare slash command, belongs to the request before that."""
+    """Return that prompt or, if it is a "yes" or a bare slash command, the request before it."""
     for earlier in reversed(traces[: traces.index(trace) + 1]):
         if earlier.session == trace.session and not kind_of(earlier):
             return earlier
@@ -253,12 +231,14 @@ def _example_of(trace: Trace, library: Library) -> str:
 
 
 def _from_transcript(trace: Trace) -> str:
-    """The log holds no prompts, but the host's own transcript may still."""
-    nearest, text = float(_NEAR_S), ""
+    """Return the prompt's text from the host's own transcript, since the log holds none."""
+    nearest: float = _NEAR_S
+    text = ""
     try:
         for event in read_events(read_rows(trace.transcript_path), 0, is_subagent=False):
             if event.kind == "prompt" and abs(event.time - trace.time) < nearest:
-                nearest, text = abs(event.time - trace.time), event.text
+                nearest = abs(event.time - trace.time)
+                text = event.text
             elif event.time > trace.time + _NEAR_S:
                 break
     except (OSError, ValueError):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import time
 from collections import Counter, defaultdict
+from dataclasses import dataclass
 from itertools import chain
 from typing import Any
 
@@ -16,7 +17,7 @@ from skill_router.core.trace import Trace
 from skill_router.hosts.claude.transcript_events import PastEvent
 from skill_router.hosts.claude.transcript_files import find_transcripts
 from skill_router.tools.corrections.commands import command_line
-from skill_router.tools.learn.archive import Archive
+from skill_router.tools.learn.archive import Archive, count_prompts
 
 MIN_FOR_A_SHARE = 20  # fewer than this are shown as counts alone
 _MIN_IGNORED = 3
@@ -25,22 +26,22 @@ _LEAST_BYTES = 100_000  # what even a short conversation costs to open
 _DAY_FIELDS = ("prompts", "inlined", "loaded", "offered", "followed")
 
 
+@dataclass
 class _Pointer:
-    def __init__(self, skill: str, strength: str, day: str) -> None:
-        self.skill = skill
-        self.strength = strength  # "sure" or "likely"
-        self.day = day
-        self.is_followed = False
+    skill: str
+    strength: str  # "sure" or "likely"
+    day: str
+    is_followed: bool = False
 
 
 class UseCounts:
     """One pass over the log. A turn lasts from a typed prompt to the next in its conversation."""
 
     def __init__(self, events: list[dict[str, Any]]) -> None:
+        self.traces: list[Trace] = []
         self.pointers: list[_Pointer] = []
         self.uses: Counter[str] = Counter()  # bodies given and loads, by skill
         self.passed_over: Counter[tuple[str, str]] = Counter()  # offered, and loaded in its place
-        self.conversations: set[str] = set()
         self._days: defaultdict[str, Counter[str]] = defaultdict(Counter)
         # The pointers that a load can still follow, by conversation and by who was pointed.
         self._open: defaultdict[tuple[str, bool], list[_Pointer]] = defaultdict(list)
@@ -62,7 +63,7 @@ class UseCounts:
         return sum(counts[field] for counts in self._days.values())
 
     def _read_route(self, trace: Trace, day: str) -> None:
-        self.conversations.add(trace.session)
+        self.traces.append(trace)
         is_subagent = bool(trace.agent) or trace.source == "task"
         waiting = self._open[trace.session, is_subagent]
         if trace.source == "prompt" and gate_of(trace) not in (gate.NOTIFICATION, gate.EMPTY):
@@ -174,14 +175,10 @@ def _use_before(log: list[dict[str, Any]], library: Library, project: str) -> di
         events = list(chain(*threads))
         if any(event.deliveries for event in events):
             break
-        prompts += sum(map(_is_typed_prompt, events))
+        prompts += count_prompts(events)
         for thread in threads:
             used += _count_uses(thread, archive.library_of(past))
     return _rate(prompts, used) if prompts else None
-
-
-def _is_typed_prompt(event: PastEvent) -> bool:
-    return event.kind == "prompt" and bool(event.text)
 
 
 def _count_uses(events: list[PastEvent], library: Library) -> int:

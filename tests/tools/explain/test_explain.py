@@ -77,5 +77,6 @@ def test_a_row_is_read_as_it_was_written_or_not_at_all(field, value):
     row = {**Trace("1", 1.0, "claude", "", Route(), {}).as_dict(), field: value}
     trace = as_record(Trace, row)
     assert trace is None or {**trace.as_dict(), "route": row["route"]} == row
-    sources = summarise([{"event": "route", **row}], open_library())["sources"]
+    traces = [trace] if trace else []
+    sources = summarise([], traces, open_library(), with_prompts=True)["sources"]
     assert list(sources) == ([trace.source] if trace else [])
