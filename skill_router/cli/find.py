@@ -135,9 +135,8 @@ def _show(findings: Findings) -> None:
     say()
     say("Sources consulted:")
     for source in findings.sources:
-        if source.kind not in ("robots", "head") and (
-            source.status != 404 or source.kind == "page"
-        ):
+        was_a_guess = source.status == 404 and source.kind != "page"
+        if source.kind not in ("robots", "head") and not was_a_guess:
             outcome = source.error or ("" if source.status == 200 else str(source.status))
             line = f"{source.url} ({outcome})" if outcome else source.url
             say(f"  {source.kind:<9} ", one_line(line, 400))
@@ -147,11 +146,8 @@ def _show(findings: Findings) -> None:
 
 def _show_candidate(number: int, candidate: FoundLink) -> None:
     say()
-    say(
-        f"{number:>2}. ",
-        Styled(candidate.title, "bold"),
-        f"  confidence {candidate.confidence:.2f}",
-    )
+    confidence = f"  confidence {candidate.confidence:.2f}"
+    say(f"{number:>2}. ", Styled(candidate.title, "bold"), confidence)
     size = f"  ({counted(candidate.size, 'byte')})" if candidate.size else ""
     details = [
         candidate.description,
@@ -169,8 +165,7 @@ def _show_candidate(number: int, candidate: FoundLink) -> None:
 
 def _install(candidates: tuple[FoundLink, ...], args: Namespace, settings: Settings) -> int:
     from skill_router.cli.add import install
-    from skill_router.tools.add.plan.selection import AddSelection
-    from skill_router.tools.add.procedure import InstallOptions
+    from skill_router.tools.add.plan.plan import InstallOptions
     from skill_router.tools.add.sources.source import parse_source
     from skill_router.tools.find.finder import guard_for
 
@@ -188,7 +183,7 @@ def _install(candidates: tuple[FoundLink, ...], args: Namespace, settings: Setti
     say(chosen.add_command)
     return install(
         parse_source(chosen.source, checksum=chosen.sha256),
-        AddSelection([chosen.skill] if chosen.skill else []),
+        [chosen.skill] if chosen.skill else [],
         InstallOptions(yes=args.yes, project=args.project, host=args.host or DEFAULT_HOST),
         guard=guard_for(settings, args.sites or ()),
     )

@@ -5,10 +5,9 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from skill_router.tools.add.plan import installed
-from skill_router.tools.add.plan.plan import InstallPlan
+from skill_router.tools.add.plan.plan import InstallOptions
 from skill_router.tools.add.plan.planners import plan_remove
-from skill_router.tools.add.plan.target import InstallTarget
-from skill_router.tools.add.procedure import InstallOptions, add_options, carry_out
+from skill_router.tools.add.procedure import add_options, carry_out
 
 EXAMPLES = [
     "skill-router remove rds-postgres",
@@ -32,12 +31,4 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     names = installed.locate(args.names, args.host, args.project)
-    dependants = {target: installed.dependants(target, names[target]) for target in names}
-
-    def make_plan(target: InstallTarget) -> InstallPlan:
-        plan = plan_remove(target, names[target], force=args.force)
-        for name, declared in dependants[target].items():
-            plan.dependants.setdefault(name, []).extend(declared)
-        return plan
-
-    return carry_out(list(names), make_plan, InstallOptions.of(args), "There is nothing to remove.")
+    return carry_out(plan_remove, names, InstallOptions.of(args), "There is nothing to remove.")

@@ -5,9 +5,9 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 
 from skill_router.tools.add.plan import installed
+from skill_router.tools.add.plan.plan import InstallOptions
 from skill_router.tools.add.plan.planners import plan_update
-from skill_router.tools.add.procedure import InstallOptions, add_options, carry_out
-from skill_router.tools.add.sources.fetch import Fetcher
+from skill_router.tools.add.procedure import add_options, carry_out
 
 EXAMPLES = [
     "skill-router update --dry-run",
@@ -28,17 +28,5 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     names = installed.locate(args.names, args.host, args.project)
-    options = InstallOptions.of(args)
-    with Fetcher() as fetcher:
-        return carry_out(
-            list(names),
-            lambda target: plan_update(
-                target,
-                fetcher,
-                names[target],
-                force=args.force,
-                allows_programs=options.allows_programs,
-            ),
-            options,
-            "Everything is up to date." if names else "Nothing has been installed by add.",
-        )
+    idle = "Everything is up to date." if names else "Nothing has been installed by add."
+    return carry_out(plan_update, names, InstallOptions.of(args), idle)

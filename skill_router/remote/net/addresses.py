@@ -22,6 +22,7 @@ _ENDS_IN_NUMBER = re.compile(r"(^|\.)(\d+|0x[0-9a-f]*)$")
 _NAT64 = ip_network("64:ff9b::/96")
 _GLOBAL_UNICAST = ip_network("2000::/3")
 _PROTOCOL_ASSIGNMENTS = ip_network("192.0.0.0/24")  # older Pythons call most of it global
+FORGES = ("github.com", "gitlab.com", "codeberg.org", "bitbucket.org")
 
 
 class WebError(RouterError):
@@ -163,3 +164,16 @@ def _as_ip(host: str) -> IPv4Address | IPv6Address | None:
         return ip_address(host)
     except ValueError:
         return None
+
+
+def git_settings(address: str, guard: Guard) -> list[str]:
+    """What keeps git at the address that was checked. A forge redirects a renamed repository."""
+    url = guard.check(address)
+    host, port = origin_of(url)
+    if host in FORGES:
+        return []
+    settings = ["http.followRedirects=false"]
+    if not guard.is_exempt(url):
+        found = ",".join(f"[{ip}]" if ":" in ip else ip for ip in public_addresses(url))
+        settings.append(f"http.curloptResolve={url.raw_host.decode()}:{port}:{found}")
+    return settings

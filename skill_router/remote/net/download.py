@@ -9,6 +9,7 @@ import httpx2
 
 from skill_router.remote.net.addresses import (
     Guard,
+    Outage,
     Refused,
     WebError,
     absolute,
@@ -28,9 +29,7 @@ Ask = Callable[[str, tuple[str, ...]], WebResponse]
 
 
 class BadStatus(WebError):
-    def __init__(self, response: WebResponse) -> None:
-        super().__init__(f"the server answered {response.status}")
-        self.is_outage = response.is_outage
+    """The server works, and has nothing to give at that address."""
 
 
 def follow(address: str, ask: Ask) -> WebResponse:
@@ -76,7 +75,8 @@ def download(address: str, limit: int, guard: Guard | None = None, typed: str = 
     except (ConnectionError, httpx2.InvalidURL) as error:  # an unusable proxy or redirect
         raise WebError(str(error)) from None
     if response.status != 200:
-        raise BadStatus(response)
+        failure = Outage if response.is_outage else BadStatus
+        raise failure(f"the server answered {response.status}")
     if response.is_cut:
         raise WebError(f"it is over the limit of {limit:,} bytes")
     return response

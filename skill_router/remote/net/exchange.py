@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import ssl
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from email.message import Message
 from functools import cache
 from urllib.parse import urlsplit
@@ -73,7 +72,10 @@ def exchange(
     silence_s = outgoing.silence_s or timeout_s
 
     def work() -> WebResponse:
-        with _opened(outgoing, started + silence_s) as response:
+        proxy = proxy_for(urlsplit(str(outgoing.url)))
+        # Never shared: a pool would take two hosts at one checked address for the same host.
+        with httpx2.HTTPTransport(verify=_tls(), proxy=proxy.geturl() if proxy else None) as pool:
+            response = _send(pool, outgoing, started + silence_s)
             head = _describe(outgoing.url, response)
             is_wanted = head.is_text or outgoing.reads_binary
             if outgoing.method == "HEAD" or head.location or not is_wanted:
@@ -104,21 +106,13 @@ def exchange(
         raise Outage(f"the request failed ({type(error).__name__})") from None
 
 
-@contextmanager
-def _opened(outgoing: Outgoing, deadline: float) -> Iterator[httpx2.Response]:
-    """The response with its body unread; unless exempt, from a public address that was checked."""
-    proxy = proxy_for(urlsplit(str(outgoing.url)))
-    # Never shared: a pool would take two hosts at one checked address for the same host.
-    with httpx2.HTTPTransport(verify=_tls(), proxy=proxy.geturl() if proxy else None) as transport:
-        yield _send(transport, outgoing, deadline)
-
-
 @cache
 def _tls() -> ssl.SSLContext:
     return httpx2.create_ssl_context()
 
 
 def _send(transport: httpx2.HTTPTransport, outgoing: Outgoing, deadline: float) -> httpx2.Response:
+    """Return the response, body unread; unless exempt, from a public address that was checked."""
     url = outgoing.url
     may_compress = outgoing.method == "GET" and not outgoing.is_verbatim
     headers = {

@@ -4,50 +4,30 @@ from __future__ import annotations
 
 import os
 import sys
-from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Sequence
+from argparse import ArgumentParser
+from collections.abc import Callable, Mapping
 from contextlib import nullcontext
-from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING
 
 from skill_router.base.errors import RouterError
-from skill_router.base.terminal import Styled, print_json, say, warn
+from skill_router.base.terminal import Styled, print_json, warn
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES
-from skill_router.tools.add import report, summary
+from skill_router.tools.add import report
 from skill_router.tools.add.apply.transaction import ChangedMeanwhile, locked
 from skill_router.tools.add.plan import installed
-from skill_router.tools.add.plan.changes import brings_programs
-from skill_router.tools.add.plan.plan import InstallPlan
+from skill_router.tools.add.plan.plan import InstallOptions, InstallPlan
 from skill_router.tools.add.plan.target import InstallTarget
-from skill_router.tools.add.summary import Say
-from skill_router.tools.interaction import MANY, ask, has_terminal, require_yes
+from skill_router.tools.add.sources.fetch import Fetcher
+from skill_router.tools.interaction import ask, has_terminal, require_yes
 from skill_router.tools.setup.git import warn_if_ignored
 
-_PAST_TENSE = {"add": "Added", "update": "Updated", "remove": "Removed"}
+if TYPE_CHECKING:
+    from skill_router.remote.net.addresses import Guard
+
 _MAX_ATTEMPTS = 5
 
-Planner = Callable[[InstallTarget], InstallPlan]
-
-
-@dataclass(frozen=True)
-class InstallOptions:
-    host: str = DEFAULT_HOST
-    project: bool = False
-    force: bool = False
-    yes: bool = False
-    dry_run: bool = False
-    json: bool = False
-    details: bool = False
-    show: bool = False
-    plugin: bool = False
-
-    @property
-    def allows_programs(self) -> bool:
-        """Whether a plan may hold new hooks and servers. Without --yes, they get a question."""
-        return self.plugin or self.dry_run or not self.yes
-
-    @classmethod
-    def of(cls, args: Namespace) -> InstallOptions:
-        return cls(**{f.name: getattr(args, f.name) for f in fields(cls) if f.name in args})
+Planner = Callable[[InstallPlan, Fetcher, list[str]], None]
+MakePlan = Callable[[InstallTarget], InstallPlan]
 
 
 def add_options(parser: ArgumentParser, *, force: str, show: bool = True) -> None:
@@ -72,11 +52,35 @@ def add_options(parser: ArgumentParser, *, force: str, show: bool = True) -> Non
 
 
 def carry_out(
-    targets: Sequence[InstallTarget], make_plan: Planner, options: InstallOptions, idle: str
+    planner: Planner,
+    names: Mapping[InstallTarget, list[str]],
+    options: InstallOptions,
+    idle: str,
+    guard: Guard | None = None,
 ) -> int:
-    """Returns the exit status. `idle` is what to say when there is nothing to do."""
-    tell = warn if options.json else say
-    plans = _reviewed_plans(targets, make_plan, options, tell)
+    """Return the exit status. `idle` is what to say when there is nothing to do."""
+    with Fetcher(guard) as fetcher:
+
+        def make_plan(target: InstallTarget) -> InstallPlan:
+            plan = InstallPlan(target, options)
+            planner(plan, fetcher, names[target])
+            plan.documents()  # a manifest that cannot be edited is refused before the question
+            return plan
+
+        may_write = not options.dry_run and (options.yes or has_terminal())
+        plans = []
+        for target in names:
+            with locked(target) if may_write else nullcontext():
+                plans.append(make_plan(target))
+        if not options.json or (may_write and not options.yes):
+            for plan in plans:
+                report.show(plan)
+        return _finish(plans, make_plan, options, idle)
+
+
+def _finish(
+    plans: list[InstallPlan], make_plan: MakePlan, options: InstallOptions, idle: str
+) -> int:
     pending = [plan for plan in plans if not plan.is_empty()]
     problems = [problem for plan in plans for problem in plan.problems]
     for problem in problems:
@@ -84,13 +88,14 @@ def carry_out(
     applied = False
     try:
         if not pending:
-            tell("Nothing was changed." if problems else idle)
+            options.say("Nothing was changed." if problems else idle)
         elif options.dry_run:
-            tell("This was a dry run. Nothing was changed.")
+            options.say("This was a dry run. Nothing was changed.")
         else:
-            _confirm(pending, options, tell)
+            if not options.yes:
+                _confirm(pending, options)
             for plan in pending:
-                _tell_result(_apply(plan, make_plan), tell)
+                report.show_result(_apply(plan, make_plan))
                 applied = True
                 if plan.target.project and os.path.exists(plan.target.record):
                     warn_if_ignored(plan.target.record)
@@ -101,47 +106,25 @@ def carry_out(
     return 1 if problems else 0
 
 
-def _reviewed_plans(
-    targets: Sequence[InstallTarget], make_plan: Planner, options: InstallOptions, tell: Say
-) -> list[InstallPlan]:
-    may_write = not options.dry_run and (options.yes or has_terminal())
-    plans = []
-    for target in targets:
-        with locked(target) if may_write else nullcontext():
-            plans.append(make_plan(target))
-        plans[-1].documents()  # a manifest that cannot be edited is refused before the question
-    if not options.json or (may_write and not options.yes):
-        for plan in plans:
-            in_detail = options.details or options.show
-            report.show(plan, tell, in_detail=in_detail, full_text=options.show)
-    return plans
-
-
-def _confirm(plans: list[InstallPlan], options: InstallOptions, tell: Say) -> None:
-    if options.yes:
-        return
+def _confirm(plans: list[InstallPlan], options: InstallOptions) -> None:
+    changes = [change for plan in plans for change in plan.changes]
     sys.stdout.flush()
-    if has_terminal() and any(change.files for plan in plans for change in plan.changes):
+    if has_terminal() and any(change.files for change in changes):
         warn("Your agent will follow these skills, with your shell. --show prints their text.")
-    is_brief = any(map(summary.is_large, plans)) and not (options.details or options.show)
+    is_brief = any(map(report.is_brief, plans))
     answer = ask("Go ahead (d shows the details)?" if is_brief else "Go ahead?")
     if is_brief and answer in ("d", "details"):
         for plan in plans:
-            report.show(plan, tell, in_detail=True)
+            report.show(plan, in_detail=True)
         answer = ask("Go ahead?")
     require_yes(answer)
-    if not options.plugin:
-        _confirm_programs(plans)
+    names = ", ".join(change.name for change in changes if change.brings_programs)
+    if names and not options.plugin:
+        answer = ask(f"Let your agent start the hooks and servers of {names}?")
+        require_yes(answer, "Nothing was changed. With --yes, all the rest goes ahead.")
 
 
-def _confirm_programs(plans: list[InstallPlan]) -> None:
-    names = [change.name for plan in plans for change in plan.changes if brings_programs(change)]
-    if names:
-        question = f"Let your agent start the hooks and servers of {', '.join(names)}?"
-        require_yes(ask(question), "Nothing was changed. With --yes, all the rest goes ahead.")
-
-
-def _apply(shown: InstallPlan, make_plan: Planner) -> InstallPlan:
+def _apply(shown: InstallPlan, make_plan: MakePlan) -> InstallPlan:
     """Plan again on whatever is there now and carry that out, if it is still what was agreed.
 
     The lock is not held while the user thinks, and an editor does not take it at all.
@@ -164,13 +147,3 @@ def _apply(shown: InstallPlan, make_plan: Planner) -> InstallPlan:
             except ChangedMeanwhile:
                 if attempts == _MAX_ATTEMPTS:
                     raise
-
-
-def _tell_result(plan: InstallPlan, tell: Say) -> None:
-    for action, done in _PAST_TENSE.items():
-        if changes := [change for change in plan.changes if change.action == action]:
-            names = ", ".join(change.name for change in changes)
-            what = names if len(changes) <= MANY else summary.count_of(changes)
-            tell(Styled(done, "green"), f" {what} ({plan.target.folder})")
-    if not plan.changes:
-        tell(f"{plan.target.folder} is up to date.")

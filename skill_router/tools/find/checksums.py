@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from skill_router.tools.find.filetypes import file_name
+from skill_router.tools.find.links import file_name
 
 _ALGORITHMS = {64: "sha256", 128: "sha512", 40: "sha1", 32: "md5"}  # by length, preferred first
 _DIGEST = re.compile(r"(?<![\w/.-])[0-9a-fA-F]{32,128}(?![\w/-])")

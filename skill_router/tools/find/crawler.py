@@ -9,12 +9,9 @@ import httpx2
 
 from skill_router.core.settings import Settings
 from skill_router.remote.net.addresses import Outage, WebError, absolute, host_of
-from skill_router.remote.net.exchange import WebResponse
 from skill_router.tools.find import documents, services
-from skill_router.tools.find.budget import OverBudget
 from skill_router.tools.find.checksums import is_checksum_file
 from skill_router.tools.find.documents import ParsedPage
-from skill_router.tools.find.filetypes import NOT_PAGES, file_name, has_type
 from skill_router.tools.find.hits import (
     SearchCriteria,
     SearchHit,
@@ -24,9 +21,10 @@ from skill_router.tools.find.hits import (
     page_priority,
     version_of,
 )
+from skill_router.tools.find.links import NOT_PAGES, file_name, has_type
 from skill_router.tools.find.results import Progress, SearchStep
 from skill_router.tools.find.site_index import INDEX_PATHS, UnknownIndexVersion
-from skill_router.tools.find.web import Web, in_parallel
+from skill_router.tools.find.web import OverBudget, Web, in_parallel
 
 _USUAL_FEEDS = ("/feed.xml", "/rss.xml", "/atom.xml")
 _MAX_SITEMAPS = 3
@@ -81,9 +79,8 @@ class Crawler:
     def survey(self, sites: Sites) -> dict[str, str]:
         """Read each site's first page, skill index, sitemaps and feeds. Returns what failed."""
         for site in sites:
-            self.progress(
-                SearchStep("fetch", f"Reading {site} and its sitemap, feeds and skill index")
-            )
+            message = f"Reading {site} and its sitemap, feeds and skill index"
+            self.progress(SearchStep("fetch", message))
         failures = {}
         for site, (found, failure) in zip(sites, in_parallel(self._survey, sites), strict=True):
             hits = self.remember(hit for document in found for hit in document.hits)
@@ -122,9 +119,7 @@ class Crawler:
             and (is_on(hit, sites) if sites else hit.service_rank > 0)
             and not (has_type(file_name(hit.url), NOT_PAGES) or is_checksum_file(hit.url))
         ]
-        pages.sort(
-            key=lambda page: (page_priority(page, query), version_of(page.url)), reverse=True
-        )
+        pages.sort(key=lambda hit: (page_priority(hit, query), version_of(hit.url)), reverse=True)
         return pages
 
     def _can_crawl(self) -> bool:
@@ -150,9 +145,7 @@ class Crawler:
         found = [start]
         if not self.criteria.file_types:
             found += self._first_with_hits("index", site, INDEX_PATHS)
-        found += self._sitemaps(
-            [url for url in declared if url] or [str(site.join("/sitemap.xml"))]
-        )
+        found += self._sitemaps(list(filter(None, declared)) or [str(site.join("/sitemap.xml"))])
         found += [self._optional("feed", url) for url in start.feeds[:_MAX_FEEDS]]
         hits = (classified(hit, self.criteria) for document in found for hit in document.hits)
         has_room = self.web.budget.left("gets") > self.web.budget.limits["gets"] * 2 // 3
@@ -161,11 +154,10 @@ class Crawler:
         return found, failure
 
     def _sitemaps(self, waiting: list[str]) -> list[ParsedPage]:
+        query = self.criteria.query
         found: list[ParsedPage] = []
         while waiting and len(found) < _MAX_SITEMAPS:
-            best = max(
-                waiting, key=lambda url: page_priority(SearchHit(url, ""), self.criteria.query)
-            )
+            best = max(waiting, key=lambda url: page_priority(SearchHit(url, ""), query))
             found.append(self._optional("sitemap", best))
             waiting = [url for url in (*waiting, *found[-1].sitemaps) if url not in self._visited]
         return found
@@ -183,6 +175,8 @@ class Crawler:
         except WebError as error:
             if isinstance(error, Outage):
                 self.outages[address] = str(error)
+            elif isinstance(error, UnknownIndexVersion):
+                self.errors.append(f"{address} was not used: {error}. Upgrade skill-router.")
             return ParsedPage(address)
 
     def _document(self, kind: str, address: str) -> ParsedPage:
@@ -192,22 +186,14 @@ class Crawler:
         if response.status != 200:
             raise (Outage if response.is_outage else WebError)(f"it answered {response.status}")
         if kind == "index":
-            return self._skill_index(response)
+            index = documents.read_skill_index(response)
+            self.errors += index.faults[:_MAX_INDEX_FAULTS]
+            return index
         if kind != "page":
             return documents.read_xml(response.url, self.web.unzipped(response))
         document = documents.read_page(response)
-        return document.replace(
-            hits=(*document.hits, SearchHit(response.url, document.title, address))
-        )
-
-    def _skill_index(self, response: WebResponse) -> ParsedPage:
-        try:
-            index = documents.read_skill_index(response)
-        except UnknownIndexVersion as error:
-            self.errors.append(f"{response.url} was not used: {error}. Upgrade skill-router.")
-            raise
-        self.errors += index.faults[:_MAX_INDEX_FAULTS]
-        return index
+        itself = SearchHit(response.url, document.title, address)
+        return document.replace(hits=(*document.hits, itself))
 
 
 def _merged(known: SearchHit, new: SearchHit) -> SearchHit:

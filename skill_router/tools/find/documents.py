@@ -5,22 +5,19 @@ from __future__ import annotations
 import io
 import re
 from contextlib import suppress
-from typing import Any
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml.ElementTree import iterparse
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from skill_router.base import quickjson
 from skill_router.base.record import Record
 from skill_router.base.terminal import one_line
 from skill_router.remote.net.addresses import absolute
 from skill_router.remote.net.exchange import WebResponse
 from skill_router.tools.find import checksums
-from skill_router.tools.find.filetypes import file_name
 from skill_router.tools.find.hits import SearchHit
-from skill_router.tools.find.installable import add_source, skill_option
-from skill_router.tools.find.site_index import NotAnIndex, PublishedSkill, encodable, parse_index
+from skill_router.tools.find.links import add_source, file_name, skill_option
+from skill_router.tools.find.site_index import NotAnIndex, PublishedSkill, parse_index
 
 _MAX_LINKS = 5000
 _MAX_TAGS = 40_000  # parsing HTML takes time quadratic in its depth
@@ -102,23 +99,6 @@ def _indexed_hit(skill: PublishedSkill, index: str) -> SearchHit:
         return hit.replace(source=add_source(skill.url))
     # By way of the index, which gives `add` the type and the digest now and at each update.
     return hit.replace(source=index, skill=skill.name)
-
-
-def parse_json(response: WebResponse) -> Any:
-    try:
-        return quickjson.loads(response.body.decode("utf-8", "replace"))
-    except ValueError:
-        return None
-
-
-def objects_in(parent: Any, name: str) -> list[dict[str, Any]]:
-    items = parent.get(name) if isinstance(parent, dict) else None
-    return [item for item in items if isinstance(item, dict)] if isinstance(items, list) else []
-
-
-def text_in(parent: Any, name: str) -> str:
-    value = parent.get(name) if isinstance(parent, dict) else None
-    return encodable(value.strip()) if isinstance(value, str) else ""
 
 
 def without_markup(text: str) -> str:

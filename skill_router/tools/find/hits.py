@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import re
+from collections import Counter
 from functools import lru_cache
 from urllib.parse import unquote
 
@@ -11,8 +13,7 @@ import httpx2
 from skill_router.base.record import Record
 from skill_router.core.text.words import content_stems, split_words
 from skill_router.remote.net.addresses import host_of, is_under, parse_url
-from skill_router.tools.find.filetypes import ARCHIVES, DOWNLOADS, file_name, has_type
-from skill_router.tools.find.installable import add_source
+from skill_router.tools.find.links import ARCHIVES, DOWNLOADS, add_source, file_name, has_type
 
 # Said of any download, so they tell none from another.
 _GENERIC = frozenset(
@@ -23,6 +24,14 @@ _DOWNLOAD_WORDS = frozenset(
 )
 _PAGE_NAMES = frozenset(content_stems("index html htm php en"))
 _UNFINISHED = re.compile(r"(?<![a-z])(alpha|beta|rc|nightly|daily|snapshot|preview)(?![a-z])")
+# The makers of the hosts and of the large platforms, as their accounts on GitHub are named.
+KNOWN_PUBLISHERS = frozenset(
+    (
+        *("anthropics", "openai", "google", "google-gemini", "github", "microsoft"),
+        *("aws", "awslabs", "cloudflare", "hashicorp", "huggingface", "vercel", "vercel-labs"),
+    )
+)
+_DIGITS_OF_FULL_USE = 5  # 100,000 installs
 
 
 class SearchCriteria(Record):
@@ -49,8 +58,10 @@ class SearchHit(Record):
     mentions_checksum: bool = False
     publisher: str = ""  # of a skill in a catalogue: its account or domain, in lower case
     installs: int = 0
-    use: float = 0.0  # these two are scored in reputation.py
-    reputation: float = 0.0
+    popularity: float = 0.0  # 0 to 1
+
+
+Scored = list[tuple[SearchHit, float]]
 
 
 def classified(hit: SearchHit, criteria: SearchCriteria) -> SearchHit:
@@ -91,18 +102,13 @@ def coverage(hit: SearchHit, query: str) -> float:
     return found / len(wanted)
 
 
-def popularity(hit: SearchHit) -> float:
-    """From 0 to 1: mostly the skill's own use, partly its publisher's reputation."""
-    return 0.75 * hit.use + 0.25 * hit.reputation
-
-
 def relevance(hit: SearchHit, query: str) -> float:
     """An order for a person to choose from, not a probability."""
     fit = coverage(hit, query)
     if hit.publisher:
         # Use outweighs the service's order, and a word or so of a long query. It counts for less
         # the worse the skill fits, so that a popular skill does not answer every query.
-        weighted = popularity(hit) * (0.4 + 0.6 * fit)
+        weighted = hit.popularity * (0.4 + 0.6 * fit)
         return 0.1 + 0.5 * fit + 0.38 * weighted + 0.02 * hit.service_rank
     score = 0.2 + 0.6 * fit + 0.2 * hit.service_rank
     unfinished = _UNFINISHED.search(_path(hit).lower()) if hit.kind == "file" else None
@@ -143,3 +149,26 @@ def _has(stems: set[str], wanted: str) -> bool:
     if wanted[0].isdigit():
         return any(f"{stem.removeprefix('v')}.".startswith(f"{wanted}.") for stem in stems)
     return len(wanted) >= 5 and any(stem.startswith(wanted) for stem in stems)
+
+
+def _use_of(installs: int) -> float:
+    """Each tenfold rise in installs counts the same."""
+    return min(1.0, math.log10(max(1, installs)) / _DIGITS_OF_FULL_USE)
+
+
+def with_popularity(hits: list[SearchHit], query: str) -> list[SearchHit]:
+    """Return one search's results, scored mostly by their own use and partly by their publisher.
+
+    A publisher counts in full if it is a known one or the query names it, as "stripe webhooks"
+    does. Otherwise it counts by the use of its other skills among the results.
+    """
+    installs: Counter[str] = Counter()
+    for hit in hits:
+        installs[hit.publisher] += hit.installs
+    known = KNOWN_PUBLISHERS.union(keywords(query))
+    scored = []
+    for hit in hits:
+        others = installs[hit.publisher] - hit.installs
+        reputation = 1.0 if hit.publisher in known else _use_of(others)
+        scored.append(hit.replace(popularity=0.75 * _use_of(hit.installs) + 0.25 * reputation))
+    return scored

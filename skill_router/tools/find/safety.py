@@ -8,8 +8,8 @@ from urllib.parse import unquote
 from skill_router.base.record import Record
 from skill_router.remote.net.addresses import host_of, is_under, parse_url
 from skill_router.remote.net.exchange import WebResponse
-from skill_router.tools.find.filetypes import EXECUTABLES, contradicts, file_name, has_type
 from skill_router.tools.find.hits import SearchHit
+from skill_router.tools.find.links import EXECUTABLES, contradicts, file_name, has_type
 
 START, FLOOR = 0.7, 0.3
 TRUSTED_DOMAINS = (

@@ -17,12 +17,11 @@ from skill_router.core.settings import Settings, load_settings, secret
 from skill_router.remote.net.addresses import Refused, WebError, absolute, host_of, parse_url
 from skill_router.remote.net.proxies import basic_login
 from skill_router.tools.find import checksums
-from skill_router.tools.find.budget import OverBudget
-from skill_router.tools.find.documents import objects_in, parse_json, text_in, without_markup
-from skill_router.tools.find.hits import SearchHit
-from skill_router.tools.find.installable import DOMAIN, REPOSITORY, add_source, skill_option
-from skill_router.tools.find.reputation import with_reputation
-from skill_router.tools.find.web import Web
+from skill_router.tools.find.documents import without_markup
+from skill_router.tools.find.hits import SearchHit, with_popularity
+from skill_router.tools.find.links import DOMAIN, REPOSITORY, add_source, skill_option
+from skill_router.tools.find.site_index import parse_json, text_in
+from skill_router.tools.find.web import OverBudget, Web
 
 _GITHUB_FILTER = " filename:SKILL.md"
 
@@ -53,7 +52,7 @@ def search(web: Web, settings: Settings, query: str) -> list[SearchHit]:
             is_denied = response.status in (401, 403, 422)
             remedy = service.if_denied if is_denied else "Try again later, or use --search."
             raise ServiceFailed(f"it answered {response.status}. {remedy}")
-        hits = service.read(parse_json(response))
+        hits = service.read(parse_json(response.body))
     except OverBudget:
         raise
     except ServiceFailed as error:
@@ -65,7 +64,7 @@ def search(web: Web, settings: Settings, query: str) -> list[SearchHit]:
         hit.replace(found_on=settings.search, service_rank=(1 + 1 / (1 + rank / 4)) / 2)
         for rank, hit in enumerate(hits)
     ]
-    return with_reputation(ranked, query)
+    return with_popularity(ranked, query)
 
 
 def configured_base(settings: Settings) -> httpx2.URL | None:
@@ -109,7 +108,7 @@ def _results(answer: Any, name: str) -> list[dict[str, Any]]:
             "its answer is not a list of results. "
             "Check that SKILL_ROUTER_SEARCH_URL is the address of that kind of service."
         )
-    return objects_in(answer, name)[:100]
+    return [item for item in answer[name] if isinstance(item, dict)][:100]
 
 
 def _read_skills_sh(answer: Any) -> list[SearchHit]:

@@ -42,10 +42,7 @@ class PublishedSkill(Record):
 
 def parse_index(url: str, body: bytes) -> list[PublishedSkill]:
     """The skills in the index that was served from `url`."""
-    try:
-        index = quickjson.loads(body.decode("utf-8-sig", "replace"))
-    except (ValueError, RecursionError):
-        index = None
+    index = parse_json(body)
     if not isinstance(index, dict):
         raise NotAnIndex("it is not a list of skills")
     if index.get("$schema", SCHEMA) != SCHEMA:
@@ -55,8 +52,8 @@ def parse_index(url: str, body: bytes) -> list[PublishedSkill]:
         raise NotAnIndex("it is not a list of skills")
     skills = []
     for entry in index["skills"][:_MAX_SKILLS]:
-        if isinstance(entry, dict) and (name := _text(entry, "name")):
-            skill = PublishedSkill(name, _text(entry, "description")[:1024], "")
+        if isinstance(entry, dict) and (name := text_in(entry, "name")):
+            skill = PublishedSkill(name, text_in(entry, "description")[:1024], "")
             if "$schema" in index or ("url" in entry and "files" not in entry):
                 skills.append(_with_artifact(skill, entry, url, "$schema" in index))
             else:
@@ -64,17 +61,12 @@ def parse_index(url: str, body: bytes) -> list[PublishedSkill]:
     return skills
 
 
-def encodable(text: str) -> str:
-    """Return the text with "?" for each lone surrogate, which JSON can hold and a URL cannot."""
-    return text.encode("utf-8", "replace").decode()
-
-
 def _with_artifact(
     skill: PublishedSkill, entry: dict[str, Any], base: str, has_schema: bool
 ) -> PublishedSkill:
     """An entry of version 0.2. Some sites write one without a schema or a type."""
-    url = absolute(base, _text(entry, "url")) if _text(entry, "url") else ""
-    kind = _text(entry, "type")
+    url = absolute(base, text_in(entry, "url")) if text_in(entry, "url") else ""
+    kind = text_in(entry, "type")
     is_loose = not (has_schema or kind)
     if is_loose:
         kind = "skill-md" if url.partition("?")[0].endswith(".md") else "archive"
@@ -90,16 +82,16 @@ def _with_artifact(
 
 def _with_files(skill: PublishedSkill, entry: dict[str, Any], base: str) -> PublishedSkill:
     """An entry of version 0.1, or of the early draft of 0.2 that gave each file a digest."""
-    url = absolute(base, _text(entry, "url") or f"{quote(skill.name, safe='')}/SKILL.md")
+    url = absolute(base, text_in(entry, "url") or f"{quote(skill.name, safe='')}/SKILL.md")
     listed = entry.get("files") or []
     if not url or not isinstance(listed, list) or len(listed) > MAX_FILES:
         return skill.replace(url=url, fault=f"its files are not a list of up to {MAX_FILES}")
     files = {}
     for item in listed:
         if isinstance(item, str):
-            files[encodable(item)] = ""
+            files[item.encode("utf-8", "replace").decode()] = ""
         elif isinstance(item, dict) and _sha256(item):
-            files[_text(item, "path")] = _sha256(item)
+            files[text_in(item, "path")] = _sha256(item)
         else:
             return skill.replace(url=url, fault="one of its files is not listed properly")
     own = files.pop("SKILL.md", "")
@@ -108,10 +100,18 @@ def _with_files(skill: PublishedSkill, entry: dict[str, Any], base: str) -> Publ
 
 
 def _sha256(entry: dict[str, Any]) -> str:
-    digest = _DIGEST.fullmatch(_text(entry, "digest").lower())
+    digest = _DIGEST.fullmatch(text_in(entry, "digest").lower())
     return digest[1] if digest else ""
 
 
-def _text(entry: dict[str, Any], key: str) -> str:
-    value = entry.get(key)
-    return encodable(value.strip()) if isinstance(value, str) else ""
+def parse_json(body: bytes) -> Any:
+    try:
+        return quickjson.loads(body.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        return None
+
+
+def text_in(parent: Any, key: str) -> str:
+    """Return a JSON object's text, with "?" for each lone surrogate, which a URL cannot hold."""
+    value = parent.get(key) if isinstance(parent, dict) else None
+    return value.strip().encode("utf-8", "replace").decode() if isinstance(value, str) else ""

@@ -9,6 +9,7 @@ from functools import partial
 from skill_router.base.attempt import within
 from skill_router.base.terminal import counted, one_line
 from skill_router.remote.net.addresses import (
+    FORGES,
     Refused,
     WebError,
     host_of,
@@ -17,19 +18,16 @@ from skill_router.remote.net.addresses import (
     public_addresses,
 )
 from skill_router.remote.net.exchange import WebResponse
-from skill_router.remote.net.git import FORGES
 from skill_router.tools.find import checksums
 from skill_router.tools.find.crawler import Crawler
-from skill_router.tools.find.filetypes import file_name, has_type
-from skill_router.tools.find.hits import SearchHit, version_of
+from skill_router.tools.find.hits import Scored, SearchHit, version_of
+from skill_router.tools.find.links import file_name, has_type
 from skill_router.tools.find.results import DroppedLink, FoundLink, SearchStep
 from skill_router.tools.find.safety import SafetyRating, judge, served_name
 from skill_router.tools.find.web import Web, in_parallel
 
 
-def vet(
-    crawler: Crawler, scored: list[tuple[SearchHit, float]]
-) -> tuple[list[FoundLink], list[DroppedLink]]:
+def vet(crawler: Crawler, scored: Scored) -> tuple[list[FoundLink], list[DroppedLink]]:
     """Requests are spent only on the hits that stand to be shown."""
     dropped: list[DroppedLink] = []
     waiting: dict[tuple[str, str], tuple[SearchHit, float]] = {}

@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 import time
 import zlib
+from collections import Counter
 from collections.abc import Callable, Iterable
 from concurrent.futures import Future
 from functools import partial
@@ -17,16 +18,61 @@ from skill_router.core.settings import Settings
 from skill_router.remote.net.addresses import Guard, Outage, Refused, WebError, host_of
 from skill_router.remote.net.download import follow, redirect_target
 from skill_router.remote.net.exchange import ROBOT_NAME, Outgoing, WebResponse, exchange
-from skill_router.tools.find.budget import SearchBudget
 from skill_router.tools.find.checksums import is_checksum_file
 from skill_router.tools.find.results import ConsultedSource
 from skill_router.tools.find.safety import fault_of_host
 
+_NOUNS = {
+    "searches": "searches",
+    "fetches": "page fetches",
+    "gets": "GET requests",
+    "heads": "HEAD requests",
+    "turns": "model turns",
+    "run_bytes": "bytes",
+}
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _MAX_TIMEOUT_S = 86_400
 _COSTS = {"search": ("searches",), "page": ("fetches", "gets"), "head": ("heads",)}
+
+
+class OverBudget(WebError):
+    pass
+
+
+class SearchBudget:
+    """Each resource is limited by the setting `find_max_` + its name."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.limits = {name: int(getattr(settings, f"find_max_{name}")) for name in _NOUNS}
+        self.exhausted: set[str] = set()
+        self._spent: Counter[str] = Counter()
+        self._lock = threading.Lock()
+
+    def left(self, resource: str) -> int:
+        return self.limits[resource] - self._spent[resource]
+
+    def require(self, resource: str) -> None:
+        if self.left(resource) <= 0:
+            self.exhausted.add(f"find_max_{resource}")
+            raise OverBudget(f"the budget of {self.limits[resource]:,} {_NOUNS[resource]} is spent")
+
+    def spend(self, *resources: str) -> None:
+        """One of each, or none of any."""
+        with self._lock:
+            for resource in resources:
+                self.require(resource)
+            self._spent.update(resources)
+
+    def take_bytes(self, wanted: int) -> int:
+        """How many of them may be kept."""
+        with self._lock:
+            granted = min(wanted, self.left("run_bytes"))
+            self._spent["run_bytes"] += granted
+        if granted < wanted:
+            self.exhausted.add("find_max_run_bytes")
+        return granted
 
 
 class Redirected(Refused):
@@ -51,7 +97,7 @@ class Web:
 
     def fetch(self, kind: str, address: str) -> WebResponse:
         """Any response but a redirect, or raises WebError. `kind` is as in `ConsultedSource`."""
-        return self._recorded(kind, address, lambda: self._follow(kind, address))
+        return self._recorded(kind, address, lambda: follow(address, partial(self._ask, kind)))
 
     def ask_service(self, url: httpx2.URL, headers: dict[str, str]) -> WebResponse:
         """Only this request carries a key. Where it redirects is an address like any other."""
@@ -59,7 +105,7 @@ class Web:
         def ask() -> WebResponse:
             response = self._request("search", Outgoing("GET", url, headers, True, True))
             if response.location:
-                return self._follow("service", redirect_target(response))
+                return follow(redirect_target(response), partial(self._ask, "service"))
             return response
 
         return self._recorded("search", str(url), ask)
@@ -92,9 +138,6 @@ class Web:
             return b""
         return body[: self.budget.take_bytes(len(body))]
 
-    def _follow(self, kind: str, address: str) -> WebResponse:
-        return follow(address, partial(self._ask, kind))
-
     def _ask(self, kind: str, address: str, via: tuple[str, ...]) -> WebResponse:
         try:
             url = self.guard.check(address)
@@ -102,8 +145,9 @@ class Web:
                 raise Refused(reason)
         except Refused as error:
             raise (Redirected(f"it redirects, and {error}") if via else error) from None
-        if kind not in ("robots", "service"):
-            self._obey_robots(url)
+        obeys_robots = kind not in ("robots", "service")
+        if obeys_robots and not self.robots(url).can_fetch(str(url), ROBOT_NAME):
+            raise WebError("robots.txt disallows it")
         # A page that was read has already said all that a HEAD would.
         method = "HEAD" if kind == "head" and not self._was_read(url) else "GET"
         reads_binary = kind != "page" or is_checksum_file(address)
@@ -113,10 +157,6 @@ class Web:
     def _was_read(self, url: httpx2.URL) -> bool:
         earlier = self._done.get(("GET", str(url)))
         return earlier is not None and earlier.exception() is None
-
-    def _obey_robots(self, url: httpx2.URL) -> None:
-        if not self.robots(url).can_fetch(str(url), ROBOT_NAME):
-            raise WebError("robots.txt disallows it")
 
     def _request(self, kind: str, outgoing: Outgoing) -> WebResponse:
         def send() -> WebResponse:

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from skill_router.cli.main import main
-from skill_router.tools.add.apply import renames, transaction
+from skill_router.tools.add.apply import transaction
 from skill_router.tools.add.plan import installed
 from skill_router.tools.add.plan.target import user_target
 from tests.support.home import write, write_skill
@@ -56,7 +56,7 @@ def test_a_kill_at_every_step(run, home, source, tmp_path, monkeypatch, command,
     monkeypatch.setattr(installed, "refresh_index", lambda host: None)
     monkeypatch.setattr(installed, "dependants", lambda target, names: {})
     if not can_exchange:
-        monkeypatch.setattr(renames, "_exchange", lambda one, other: False)
+        monkeypatch.setattr(transaction, "_exchange", lambda one, other: False)
     run("add", source, "--skill", "db", "--yes")
     fill(source / "skills/db", {"SKILL.md": "New.", "notes/tuning.md": "New."})
     arguments = [command, *([str(source)] if command == "add" else ["db", "base"]), "--yes"]

@@ -2,7 +2,7 @@ import pytest
 
 from skill_router.remote.net.exchange import WebResponse
 from skill_router.tools.find.hits import SearchHit
-from skill_router.tools.find.installable import add_source
+from skill_router.tools.find.links import add_source
 from skill_router.tools.find.safety import judge
 
 

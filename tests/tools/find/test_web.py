@@ -9,8 +9,7 @@ import pytest
 from skill_router.core.settings import Settings
 from skill_router.remote.net import addresses, exchange
 from skill_router.remote.net.addresses import Guard, Refused, WebError
-from skill_router.tools.find.budget import OverBudget
-from skill_router.tools.find.web import Web, in_parallel
+from skill_router.tools.find.web import OverBudget, Web, in_parallel
 from tests.tools.find.site import FILE, Page, Site, redirect
 
 

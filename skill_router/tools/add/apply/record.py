@@ -6,7 +6,8 @@ import hashlib
 import json
 import os
 import re
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +15,12 @@ from skill_router.base import files, textfile
 from skill_router.base.errors import RouterError
 from skill_router.tools.add.plan.target import InstallTarget
 from skill_router.tools.add.sources.source import KINDS, InstallSource, Origin, checked
-from skill_router.tools.add.sources.tree import PLUGIN_FILE, is_safe_path, is_skill_name
+from skill_router.tools.add.sources.tree import (
+    PLUGIN_FILE,
+    FileContent,
+    is_safe_path,
+    is_skill_name,
+)
 
 Key = tuple[str, str]  # a section of the manifest, and a name in it
 
@@ -39,6 +45,15 @@ class InstalledSkill:
         if self.is_plugin:
             return "plugin"
         return "shared folder" if self.is_shared else "skill"
+
+    def holding(self, files: Mapping[str, FileContent]) -> InstalledSkill:
+        """Return this entry as it would be for those files."""
+        hashes = {path: file.sha256 for path, file in files.items()}
+        executable = tuple(sorted(path for path, file in files.items() if file.executable))
+        return replace(self, hashes=hashes, executable=executable)
+
+
+Recorded = Mapping[str, InstalledSkill]
 
 
 @dataclass(frozen=True)

@@ -8,29 +8,35 @@ project, where anyone could commit one.
 
 from __future__ import annotations
 
+import ctypes
+import errno
 import hashlib
 import json
 import os
 import shutil
 import signal
 import stat
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 from filelock import FileLock, Timeout
 
 from skill_router.base import files, places
 from skill_router.base.errors import RouterError
 from skill_router.base.terminal import warn
-from skill_router.tools.add.apply.renames import put, swap
 from skill_router.tools.add.plan.target import InstallTarget, is_plain_folder
 from skill_router.tools.add.sources.tree import FileContent, walk
 from skill_router.tools.interaction import with_progress
 
 JOURNAL_VERSION = 1
 LOCK_WAIT_S = 300
+_AT_FDCWD = -100
+_RENAME_EXCHANGE = 2
 STAGING_NAME = ".skill-router-staging"
 
 
@@ -43,8 +49,7 @@ class NewFolder:
     carried_over: Sequence[str] = ()
 
 
-@dataclass(frozen=True)
-class _Move:
+class _Move(NamedTuple):
     is_folder: bool
     live: str
     staged: str
@@ -110,7 +115,7 @@ def commit(
     is_abandoned = False
     try:
         moves = _stage(target, folders, documents, expected)
-        journal = {"version": JOURNAL_VERSION, "moves": [astuple(move) for move in moves]}
+        journal = {"version": JOURNAL_VERSION, "moves": moves}
         files.write_private(_state_file(target, "json"), json.dumps(journal).encode())
         for move in moves:
             if fingerprint(move.live) != move.before:
@@ -154,10 +159,7 @@ def _settle(target: InstallTarget, *, abandon: bool = False) -> bool:
     path = _state_file(target, "json")
     journal = files.read_json_object(path)
     rows = journal["moves"] if journal.get("version") == JOURNAL_VERSION else []
-    moves = [
-        _Move(is_folder=is_folder, live=live, staged=staged, before=before, after=after)
-        for is_folder, live, staged, before, after in rows
-    ]
+    moves = [_Move._make(row) for row in rows]
     unfinished = bool(moves) and (abandon or fingerprint(moves[-1].live) == moves[-1].before)
     if unfinished:
         for move in reversed(moves):
@@ -207,9 +209,7 @@ def _stage_file(path: str, data: bytes | None, staged: str) -> _Move:
 
 def _write(path: str, data: bytes, mode: int) -> None:
     os.makedirs(os.path.dirname(path), exist_ok=True)
-    with open(
-        os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL | files.BINARY, mode), "wb"
-    ) as file:
+    with open(path, "xb", opener=partial(os.open, mode=mode)) as file:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
@@ -239,3 +239,38 @@ def _staging_folder(target: InstallTarget) -> str:
 def _state_file(target: InstallTarget, suffix: str) -> str:
     name = hashlib.sha256(os.fsencode(os.path.realpath(target.folder))).hexdigest()[:16]
     return os.path.join(places.state_dir(), "installs", f"{name}.{suffix}")
+
+
+def put(staged: str | None, live: str) -> None:
+    if staged is None:
+        Path(live).unlink(missing_ok=True)
+        return
+    try:
+        files.rename(staged, live)
+    except OSError as error:
+        if error.errno != errno.EXDEV:
+            raise
+        files.write_user_file(live, Path(staged).read_bytes())
+
+
+def swap(staged: str, live: str) -> None:
+    """Exchange two folders, either of which may be absent."""
+    if not os.path.lexists(live):
+        files.rename(staged, live)
+    elif not os.path.lexists(staged):
+        files.rename(live, staged)
+    elif not _exchange(staged, live):
+        files.rename(live, f"{staged}.old")
+        files.rename(staged, live)
+        files.rename(f"{staged}.old", staged)
+
+
+def _exchange(one: str, other: str) -> bool:
+    """Swap in one step, so that the skill is never missing. False where the system cannot."""
+    if sys.platform == "win32":
+        return False
+    libc = ctypes.CDLL(None)
+    first, second = os.fsencode(one), os.fsencode(other)
+    if hasattr(libc, "renameat2"):
+        return not libc.renameat2(_AT_FDCWD, first, _AT_FDCWD, second, _RENAME_EXCHANGE)
+    return hasattr(libc, "renamex_np") and not libc.renamex_np(first, second, _RENAME_EXCHANGE)

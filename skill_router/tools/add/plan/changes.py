@@ -4,37 +4,32 @@ from __future__ import annotations
 
 import fnmatch
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import replace
 
 from skill_router.base.errors import RouterError
-from skill_router.tools.add.apply.record import InstalledSkill
+from skill_router.tools.add.apply.record import Recorded
 from skill_router.tools.add.plan.contents import SourceContents
 from skill_router.tools.add.plan.plan import InstallPlan, SkillChange
 from skill_router.tools.add.plan.plugin_needs import breakage, needed_plugins, reasons_for
-from skill_router.tools.add.plan.target import is_occupied
-from skill_router.tools.add.plugin_parts import data_of, programs
-from skill_router.tools.add.sources.items import SourceItem
-from skill_router.tools.add.sources.source import InstallSource
-from skill_router.tools.add.sources.tree import FileContent, is_skill_name
+from skill_router.tools.add.plan.target import is_occupied, user_target
+from skill_router.tools.add.sources.plugins import programs
+from skill_router.tools.add.sources.tree import is_skill_name
 from skill_router.tools.add.used_paths import missing_programs
 
 
-@dataclass(frozen=True)
-class Mode:
-    force: bool
-    # Unlike `update`, `add` puts back deleted files, and stops at a skill that it cannot read.
-    is_add: bool
-    allows_programs: bool  # new hooks and servers
-    whole_plugins: bool = False
+def take(
+    plan: InstallPlan, contents: SourceContents, names: list[str], *, is_add: bool
+) -> set[str]:
+    """Plan the named items after what they need, and return those that end up as in the source.
 
-
-def take(plan: InstallPlan, contents: SourceContents, names: list[str], mode: Mode) -> set[str]:
-    """Plan the named items after what they need. Returns those that end up as in the source."""
+    Unlike `update`, `add` puts back deleted files, and stops at a skill that it cannot read.
+    """
     contents.reader.read_ahead([contents.items[name] for name in names])
     taken: set[str] = set()
     recorded = dict(plan.record.skills)
-    asked, seen = set(names), {change.name for change in plan.changes}
+    asked = set(names)
+    seen = {change.name for change in plan.changes}
     # A stack, since a chain of dependencies can be longer than Python's recursion allows.
     pending: list[tuple[str, str] | SkillChange] = [(name, "") for name in reversed(names)]
     while pending:
@@ -42,29 +37,31 @@ def take(plan: InstallPlan, contents: SourceContents, names: list[str], mode: Mo
         if isinstance(entry, SkillChange):
             _schedule(plan, contents, entry)
             taken.add(entry.name)
-        elif entry[0] not in seen:
-            name, needed_by = entry[0], "" if entry[0] in asked else entry[1]
-            seen.add(name)
-            try:
-                if change := _consider(plan, contents, name, needed_by, mode):
-                    needs = _needs(contents, contents.items[name])
-                    pending += [change, *((needed, name) for needed in reversed(needs))]
-            except RouterError as error:
-                if mode.is_add:
-                    raise
-                plan.problems.append(str(error))
-    _check_programs(plan, taken, recorded, force=mode.force)
+            continue
+        name, needed_by = entry
+        if name in seen:
+            continue
+        seen.add(name)
+        try:
+            change = _consider(plan, contents, name, "" if name in asked else needed_by)
+            change = change and _respecting_edits(plan, change, is_add=is_add)
+            if change and not plan.holds_back(change):
+                needs = [(needed, name) for needed in reversed(_needs(contents, name))]
+                pending += [change, *needs]
+        except RouterError as error:
+            if is_add:
+                raise
+            plan.problems.append(str(error))
+    _check_programs(plan, taken, recorded)
     return taken
 
 
-def _check_programs(
-    plan: InstallPlan, taken: set[str], recorded: Mapping[str, InstalledSkill], *, force: bool
-) -> None:
+def _check_programs(plan: InstallPlan, taken: set[str], recorded: Recorded) -> None:
     """Warn of each missing script, and take a skill whose hook is missing out of the plan."""
     for change in [change for change in plan.changes if change.name in taken]:
         missing = missing_from(plan, change)
         lost_hook = next((message for message, is_hook in missing if is_hook), "")
-        if force or not lost_hook:
+        if plan.options.force or not lost_hook:
             plan.warnings += [message for message, _ in missing]
             continue
         # A guard that is missing lets everything through, and nobody sees it fail.
@@ -89,12 +86,11 @@ def missing_from(plan: InstallPlan, change: SkillChange) -> list[tuple[str, bool
         first = max(missing, key=lambda used: used.is_hook)
         verb = "has a hook that runs" if first.is_hook else "runs"
         more = f" and {len(missing) - 1} more" if missing[1:] else ""
-        if not (
-            first.in_skills_folder and plan.will_exist(plan.target.path_of(first.in_skills_folder))
-        ):
+        inside = first.in_skills_folder
+        if not (inside and plan.will_exist(plan.target.path_of(inside))):
             remedy = "See whether its author has a setup step, which add never runs."
         elif first.start == "home":
-            remedy = f"It works only from ~/{first.path.removesuffix(first.in_skills_folder)}."
+            remedy = f"It works only from ~/{first.path.removesuffix(inside)}."
         else:
             remedy = "It works only from a project's skills folder: add it with --project."
         subject = f"{os.path.basename(folder)} {verb} {first.written}{more}"
@@ -102,39 +98,21 @@ def missing_from(plan: InstallPlan, change: SkillChange) -> list[tuple[str, bool
     return messages
 
 
-def describe(skill: InstalledSkill, files: Mapping[str, FileContent]) -> InstalledSkill:
-    """The skill's entry in the record, were it to hold these files."""
-    hashes = {path: file.sha256 for path, file in files.items()}
-    executable = tuple(sorted(path for path, file in files.items() if file.executable))
-    return replace(skill, hashes=hashes, executable=executable)
-
-
 def edited(name: str, paths: Sequence[str], effect: str) -> str:
     return f"{name} has local edits ({', '.join(paths)}), so it is kept. --force {effect}."
 
 
-def brings_programs(change: SkillChange) -> bool:
-    """Return whether the host would start a hook or a server that the folder does not hold now."""
-    return bool(programs(data_of(change.files)) - programs(change.local.contents))
-
-
-def held_back(name: str) -> str:
-    return (
-        f"{name} would bring new hooks or servers, so it is left as it is. Review them with "
-        "--dry-run, and accept them with --plugin."
-    )
-
-
-def _needs(contents: SourceContents, item: SourceItem) -> list[str]:
+def _needs(contents: SourceContents, name: str) -> list[str]:
+    item = contents.items[name]
     plugins = [other for other in needed_plugins(contents, item) if contents.is_whole(other.plugin)]
     needed = filter(contents.has_name, contents.dependencies(item) + plugins)
     return list(dict.fromkeys(map(contents.name_of, needed)))
 
 
 def _consider(
-    plan: InstallPlan, contents: SourceContents, name: str, needed_by: str, mode: Mode
+    plan: InstallPlan, contents: SourceContents, name: str, needed_by: str
 ) -> SkillChange | None:
-    """The change for one item. One without files leaves the folder as it is."""
+    """Return the change that makes one folder as it is in the source, unless it is to stay."""
     if not is_skill_name(name):
         raise contents.reader.refusal(f"the skill '{name}': its name cannot be a folder's")
     is_there = is_occupied(plan.target.path_of(name))
@@ -144,29 +122,26 @@ def _consider(
         return None
     if needed_by and is_there and not item.is_home:  # a home holds the other's own scripts
         return None
-    if not (is_there or mode.whole_plugins):
+    if not (is_there or plan.options.plugin):
         contents.leave_out_programs(item)
     files = contents.files_of(item)
     local = plan.survey(name)
     action = "update" if is_there or local.contents else "add"
-    change = SkillChange(
-        action, name, describe(contents.entry_for(name), files), local, files, needed_by
-    )
-    planned = _respecting_edits(plan, change, mode)
-    if planned and brings_programs(planned) and not mode.allows_programs:
-        plan.problems.append(held_back(name))
-        return None
-    return planned
+    skill = contents.entry_for(name).holding(files)
+    return SkillChange(action, name, skill, local, files, needed_by)
 
 
-def _respecting_edits(plan: InstallPlan, change: SkillChange, mode: Mode) -> SkillChange | None:
+def _respecting_edits(
+    plan: InstallPlan, change: SkillChange, *, is_add: bool
+) -> SkillChange | None:
+    """Return the change, or None if edits stop it. One without files leaves the folder alone."""
     name, skill = change.name, change.skill
     edits = change.overwritten
-    if not mode.is_add and change.action == "update":
+    if not is_add and change.action == "update":
         edits += [path for path in change.local.deleted if path in skill.hashes]
     before = plan.record.skills.get(name)
     is_same = before and (before.hashes, before.executable) == (skill.hashes, skill.executable)
-    if edits and not mode.force:
+    if edits and not plan.options.force:
         if not is_same:
             plan.problems.append(edited(name, edits, "overwrites them with the source's version"))
             return None
@@ -181,46 +156,41 @@ def _schedule(plan: InstallPlan, contents: SourceContents, change: SkillChange) 
     before = plan.record.skills.get(name)
     plan.record.skills[name] = change.skill
     if not change.files:
-        if before and _pin(before.origin.source) != _pin(change.skill.origin.source):
+        if before and before.origin.source.pin != change.skill.origin.source.pin:
             plan.repinned = True
             plan.notes.append(f"{name} is unchanged; the record will name {change.skill.origin}.")
         return
     plan.changes.append(change)
-    plan.warnings += contents.reader.read(item).warnings
-    plan.notes += contents.reader.read(item).notes
-    plan.warnings += breakage(plan, contents, item)
-    if change.skill.parts and programs(data_of(contents.reader.read(item).files)):
+    found = contents.reader.read(item)
+    plan.notes += found.notes
+    plan.warnings += found.warnings + breakage(plan, contents, item)
+    if change.skill.parts and programs(found.files):
         command = plan.target.add_command(contents.origin.source, [name])
         plan.notes.append(
             f"{name} comes without its hooks and servers. To have them, run: {command} --plugin"
         )
     if item.is_plugin and change.action == "add":
         _explain_plugin(plan, contents, name)
-    if plan.target.project and is_occupied(plan.target.users().path_of(name)):
+    if plan.target.project and is_occupied(user_target(plan.target.host).path_of(name)):
         plan.warnings.append(f"You have a {name} of your own, and the host will use only one.")
 
 
 def _explain_plugin(plan: InstallPlan, contents: SourceContents, name: str) -> None:
     item = contents.items[name]
+    title = plan.target.agent.title
     reason = reasons_for(contents, item)
     because = f", because {reason}" if reason else ""
     extent = "in part" if item in contents.parts else "whole"
     plan.notes.append(
         f"{name} is installed {extent}, as a plugin{because}. "
         f"Its skills are called {item.name}:NAME, "
-        f"and {plan.target.title} loads them at its next start. --no-plugin installs them singly."
+        f"and {title} loads them at its next start. --no-plugin installs them singly."
     )
     if plan.target.project:
-        plan.notes.append(
-            f"{plan.target.title} loads a project's plugin once you trust the folder."
-        )
+        plan.notes.append(f"{title} loads a project's plugin once you trust the folder.")
     members = contents.skills_of(item)
     if twice := [other for other, skill in contents.fixed.items() if skill in members]:
         plan.warnings.append(
             f"The plugin {name} also holds skills that you have singly. To drop those, run: "
             + plan.target.command("remove", twice)
         )
-
-
-def _pin(source: InstallSource) -> tuple[str, str, str]:
-    return source.location, source.ref, source.checksum

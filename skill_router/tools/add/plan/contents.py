@@ -9,15 +9,14 @@ from typing import Any
 
 from skill_router.base.errors import RouterError, did_you_mean
 from skill_router.core.skills.index.source_index import spelling
-from skill_router.tools.add.apply.record import InstalledSkill, Key
-from skill_router.tools.add.plugin_parts import (
+from skill_router.tools.add.apply.record import InstalledSkill, Key, Recorded
+from skill_router.tools.add.sources.items import SourceItem, SourcePlugin, SourceReader
+from skill_router.tools.add.sources.plugins import (
     EVERY_PART,
     as_plain_skill,
     cut_down,
-    data_of,
     programs,
 )
-from skill_router.tools.add.sources.items import SourceItem, SourcePlugin, SourceReader
 from skill_router.tools.add.sources.tree import FileContent, is_within
 
 # An item that has lost its name to another is known by its path, and cannot be installed so.
@@ -38,6 +37,7 @@ class SourceContents:
         self.parts = dict(parts or {})
         self.reader = reader
         self.origin = reader.origin
+        self.plugins = {item.plugin: item for item in reader.items if item.is_plugin}
         self.fixed = dict(fixed or {})
         self.items = dict(self.fixed)
         self._names = {item: name for name, item in self.fixed.items()}
@@ -53,9 +53,7 @@ class SourceContents:
                 self._names[item] = name
 
     @classmethod
-    def as_recorded(
-        cls, reader: SourceReader, skills: Mapping[str, InstalledSkill]
-    ) -> SourceContents:
+    def as_recorded(cls, reader: SourceReader, skills: Recorded) -> SourceContents:
         """With the names that the record gives, so that a skill is followed by its folder."""
         fixed = {}
         parts = {}
@@ -78,7 +76,7 @@ class SourceContents:
 
     def leave_out_programs(self, item: SourceItem) -> None:
         """Have a skill whose folder is also a plugin's top come without that plugin's hooks."""
-        if not item.is_plugin and programs(data_of(self.files_of(item))):
+        if not item.is_plugin and programs(self.files_of(item)):
             self.parts[item] = (EVERY_PART,)
 
     def entry_for(self, name: str) -> InstalledSkill:
@@ -109,14 +107,16 @@ class SourceContents:
         return item.plugin in self._whole and not item.is_plugin and not item.withheld
 
     def skills_of(self, item: SourceItem) -> list[SourceItem]:
-        """The item itself, or the skills of a plugin."""
+        """Return the item itself, or the skills that come with a plugin."""
         if not item.is_plugin:
             return [item]
-        members = [other for other in self.reader.items if other.plugin == item.plugin]
         parts = self.parts.get(item, (EVERY_PART,))
-        if EVERY_PART not in parts:
-            members = [other for other in members if part_name(other) in parts]
-        return [other for other in members if not other.is_plugin and not other.withheld]
+        return [
+            other
+            for other in self.reader.items
+            if other.plugin == item.plugin and other.is_skill and not other.withheld
+            if EVERY_PART in parts or part_name(other) in parts
+        ]
 
     def skills(self) -> list[SourceItem]:
         """Those that the source's address points at, withheld ones included, by name."""

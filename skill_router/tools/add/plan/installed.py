@@ -3,19 +3,17 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 
 from skill_router.base.errors import RouterError, did_you_mean
 from skill_router.base.terminal import warn
 from skill_router.core.skills.library import open_library
 from skill_router.hosts import HOST_NAMES
-from skill_router.tools.add.apply.record import InstalledSkill, read_record
+from skill_router.tools.add.apply.record import InstalledSkill, Recorded, read_record
 from skill_router.tools.add.plan.target import InstallTarget, recorded_targets, user_target
 from skill_router.tools.add.sources.source import InstallSource, parse_source
 from skill_router.tools.add.sources.tree import is_within
-
-Recorded = Mapping[str, InstalledSkill]
 
 
 def refresh_index(host: str) -> None:

@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from argparse import Namespace
+from collections.abc import Callable
+from dataclasses import dataclass, field, fields
 from pathlib import Path
 
+from skill_router.base.terminal import say, warn
+from skill_router.hosts import DEFAULT_HOST
 from skill_router.tools.add.apply import transaction
 from skill_router.tools.add.apply.record import InstalledSkill, dump_record, read_record
 from skill_router.tools.add.plan.entries import ManifestEdit
@@ -17,9 +20,37 @@ from skill_router.tools.add.plan.target import (
     is_occupied,
     is_plain_folder,
     survey,
+    user_target,
 )
+from skill_router.tools.add.sources.plugins import programs
 from skill_router.tools.add.sources.source import InstallSource
 from skill_router.tools.add.sources.tree import FileContent
+
+
+@dataclass(frozen=True)
+class InstallOptions:
+    """The flags of add, update and remove."""
+
+    host: str = DEFAULT_HOST
+    project: bool = False
+    force: bool = False
+    yes: bool = False
+    dry_run: bool = False
+    json: bool = False
+    details: bool = False
+    show: bool = False
+    plugin: bool = False  # whole plugins, with their hooks and servers
+    no_plugin: bool = False
+    new_name: str | None = None
+
+    @property
+    def say(self) -> Callable[..., None]:
+        """How to print for a person, leaving standard output to the JSON if there is any."""
+        return warn if self.json else say
+
+    @classmethod
+    def of(cls, args: Namespace) -> InstallOptions:
+        return cls(**{f.name: getattr(args, f.name) for f in fields(cls) if f.name in args})
 
 
 @dataclass(frozen=True)
@@ -36,12 +67,18 @@ class SkillChange:
         return self.local.in_the_way_of(self.files)
 
     @property
+    def brings_programs(self) -> bool:
+        """Whether the host would start a hook or a server that the folder does not hold now."""
+        return bool(programs(self.files) - programs(self.local.contents))
+
+    @property
     def kept(self) -> list[str]:
         return [path for path in self.local.own if not collides(path, self.files)]
 
 
 class InstallPlan:
-    def __init__(self, target: InstallTarget) -> None:
+    def __init__(self, target: InstallTarget, options: InstallOptions) -> None:
+        self.options = options
         self.target = target
         self.record = read_record(target)
         self.changes: list[SkillChange] = []  # dependencies first
@@ -86,6 +123,17 @@ class InstallPlan:
             )
         return ""
 
+    def holds_back(self, change: SkillChange) -> bool:
+        """Refuse new hooks and servers under --yes alone. Without --yes, they get a question."""
+        options = self.options
+        if options.plugin or options.dry_run or not options.yes or not change.brings_programs:
+            return False
+        self.problems.append(
+            f"{change.name} would bring new hooks or servers, so it is left as it is. Review them "
+            "with --dry-run, and accept them with --plugin."
+        )
+        return True
+
     def survey(self, name: str) -> LocalState:
         path = self.target.path_of(name)
         self._fingerprints[path] = transaction.fingerprint(path)
@@ -99,12 +147,12 @@ class InstallPlan:
         if ":" in name:  # a plugin's skill, which may come from elsewhere
             plugin = name.partition(":")[0]
             return not any(c.name == plugin and c.action == "remove" for c in self.changes)
-        folders = {self.target.folder, self.target.users().folder}
+        folders = {self.target.folder, user_target(self.target.host).folder}
         if any(change.name == name for change in self.changes):
             folders.discard(self.target.folder)
         entry = self.manifest.present.get(("skills", name)) if self.manifest else None
         is_listed = isinstance(entry, dict) and "path" in entry
-        return is_listed or _holds_skill(folders, name)
+        return is_listed or any(os.path.isfile(f"{folder}/{name}/SKILL.md") for folder in folders)
 
     def will_exist(self, path: str) -> bool:
         """Return whether a file will be there once the plan is carried out."""
@@ -136,7 +184,3 @@ class InstallPlan:
             if change.files or is_plain_folder(path)
         ]
         transaction.commit(self.target, folders, self.documents(), expected)
-
-
-def _holds_skill(folders: Collection[str], name: str) -> bool:
-    return any(os.path.isfile(os.path.join(folder, name, "SKILL.md")) for folder in folders)

@@ -1,35 +1,27 @@
-"""The rules of add, update, restore and remove. Each returns a plan and writes nothing."""
+"""The rules of add, update, restore and remove. Each fills in a plan and writes nothing."""
 
 from __future__ import annotations
 
 import os
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import chain
 
 from skill_router.base.errors import RouterError
 from skill_router.base.files import UnreadableFile
 from skill_router.core.skills.skill_file import read_skill
 from skill_router.tools.add.apply.record import InstalledSkill
-from skill_router.tools.add.plan import merge
+from skill_router.tools.add.plan import installed, merge
 from skill_router.tools.add.plan.changes import (
-    Mode,
-    brings_programs,
-    describe,
     edited,
-    held_back,
     missing_from,
     take,
 )
 from skill_router.tools.add.plan.contents import SourceContents
 from skill_router.tools.add.plan.plan import InstallPlan, SkillChange
 from skill_router.tools.add.plan.selection import (
-    AddSelection,
     note_new_skills,
-    remember_skills,
     select,
 )
-from skill_router.tools.add.plan.target import InstallTarget
 from skill_router.tools.add.sources.fetch import Fetcher
 from skill_router.tools.add.sources.items import SourceReader
 from skill_router.tools.add.sources.source import InstallSource
@@ -37,48 +29,25 @@ from skill_router.tools.add.sources.tree import FileContent
 from skill_router.tools.add.used_paths import missing_programs
 
 
-def plan_add(
-    target: InstallTarget,
-    reader: SourceReader,
-    selection: AddSelection,
-    *,
-    force: bool,
-    allows_programs: bool,
-) -> InstallPlan:
-    plan = InstallPlan(target)
-    recorded = SourceContents.as_recorded(reader, plan.record.skills)
-    contents, names = select(plan, recorded, selection)
+def plan_add(source: InstallSource, plan: InstallPlan, fetcher: Fetcher, words: list[str]) -> None:
+    force = plan.options.force
+    recorded = SourceContents.as_recorded(fetcher.open(source), plan.record.skills)
+    contents, names = select(plan, recorded, words)
     obstacles = {}
     for name in names:
         holder = recorded.fixed.get(name, contents.items[name])
         if holder != contents.items[name] and not force:
-            obstacles[name] = (
-                f"{name} is already installed from {holder.folder}. --force replaces it."
-            )
-        elif obstacle := plan.obstacle(name, reader.origin.source, force=force):
+            obstacle = f"{name} is already installed from {holder.folder}. --force replaces it."
             obstacles[name] = obstacle
-    if obstacles and (selection.words or len(obstacles) == len(names)):
+        elif obstacle := plan.obstacle(name, contents.origin.source, force=force):
+            obstacles[name] = obstacle
+    if obstacles and (words or len(obstacles) == len(names)):
         raise RouterError("\n".join(obstacles.values()))
     plan.warnings += obstacles.values()
-    free = [name for name in names if name not in obstacles]
-    mode = Mode(
-        force, is_add=True, allows_programs=allows_programs, whole_plugins=selection.whole_plugins
-    )
-    taken = take(plan, contents, free, mode)
-    merge.bring_entries(plan, contents, taken, readd=True)
-    remember_skills(plan, contents)
-    return plan
+    _bring(plan, contents, [name for name in names if name not in obstacles], is_add=True)
 
 
-def plan_update(
-    target: InstallTarget,
-    fetcher: Fetcher,
-    names: Sequence[str],
-    *,
-    force: bool,
-    allows_programs: bool,
-) -> InstallPlan:
-    plan = InstallPlan(target)
+def plan_update(plan: InstallPlan, fetcher: Fetcher, names: list[str]) -> None:
     groups: dict[InstallSource, list[str]] = {}
     for name in _recorded(plan, names):
         groups.setdefault(plan.record.skills[name].origin.source, []).append(name)
@@ -89,67 +58,59 @@ def plan_update(
             plan.problems.append(str(error))
             continue
         present = [name for name in members if _is_still_there(plan, contents, name)]
-        taken = take(
-            plan, contents, present, Mode(force, is_add=False, allows_programs=allows_programs)
-        )
-        merge.bring_entries(plan, contents, taken, readd=False)
+        _bring(plan, contents, present, is_add=False)
         note_new_skills(plan, contents)
-        remember_skills(plan, contents)
-    return plan
 
 
-def plan_restore(
-    target: InstallTarget,
-    fetcher: Fetcher,
-    names: Sequence[str],
-    *,
-    force: bool,
-    allows_programs: bool,
-) -> InstallPlan:
-    plan = InstallPlan(target)
+def _bring(plan: InstallPlan, contents: SourceContents, names: list[str], *, is_add: bool) -> None:
+    """Plan the items and their manifest entries, and record which skills the source has now."""
+    taken = take(plan, contents, names, is_add=is_add)
+    merge.bring_entries(plan, contents, taken, readd=is_add)
+    published = {item.name for item in contents.reader.items if item.is_skill and not item.withheld}
+    plan.record.seen[contents.origin.source.location] = sorted(published)
+
+
+def plan_restore(plan: InstallPlan, fetcher: Fetcher, names: list[str]) -> None:
     readers: dict[SourceReader, None] = {}
     for name in _recorded(plan, names):
         skill, local = plan.record.skills[name], plan.survey(name)
-        if local.edited and not force:
+        if local.edited and not plan.options.force:
             plan.problems.append(edited(name, local.edited, "goes back to the recorded files"))
         elif local.edited or local.deleted:
             try:
                 reader, files = _as_recorded(fetcher, name, skill)
             except RouterError as error:
-                plan.problems += [] if str(error) in plan.problems else [str(error)]
+                if str(error) not in plan.problems:
+                    plan.problems.append(str(error))
                 continue
             action = "update" if local.contents else "add"
-            skill = replace(skill, executable=describe(skill, files).executable)
-            change = SkillChange(action, name, skill, local, files)
+            change = SkillChange(action, name, skill.holding(files), local, files)
             # A project's record holds what someone else agreed to.
-            if target.project and brings_programs(change) and not allows_programs:
-                plan.problems.append(held_back(name))
-                continue
-            plan.changes.append(change)
-            readers[reader] = None
+            if not (plan.target.project and plan.holds_back(change)):
+                plan.changes.append(change)
+                readers[reader] = None
     for change in plan.changes:
         plan.warnings += [message for message, _ in missing_from(plan, change)]
     for reader in readers:
         merge.restore_entries(plan, SourceContents.as_recorded(reader, plan.record.skills))
-    return plan
 
 
-def plan_remove(target: InstallTarget, names: Sequence[str], *, force: bool) -> InstallPlan:
-    plan = InstallPlan(target)
-    for name in filter(plan.record.skills.__contains__, dict.fromkeys(names)):
+def plan_remove(plan: InstallPlan, _fetcher: Fetcher, names: list[str]) -> None:
+    plan.dependants = installed.dependants(plan.target, names)
+    for name in [name for name in names if name in plan.record.skills]:
         change = SkillChange("remove", name, plan.record.skills[name], plan.survey(name))
-        if change.overwritten and not force:
+        if change.overwritten and not plan.options.force:
             raise RouterError(edited(name, change.overwritten, "removes it all the same"))
         if plan.is_foreign(name):
-            plan.notes.append(f"{target.path_of(name)} has been replaced, so it is only forgotten.")
+            path = plan.target.path_of(name)
+            plan.notes.append(f"{path} has been replaced, so it is only forgotten.")
         plan.changes.append(change)
         del plan.record.skills[name]
-    _note_callers(plan, force=force)
+    _note_callers(plan)
     merge.withdraw_entries(plan)
-    return plan
 
 
-def _note_callers(plan: InstallPlan, *, force: bool) -> None:
+def _note_callers(plan: InstallPlan) -> None:
     """Name the staying skills that run a file which goes. One whose hook does stops the removal."""
     project = plan.target.project
     for name in plan.record.skills:
@@ -163,12 +124,13 @@ def _note_callers(plan: InstallPlan, *, force: bool) -> None:
             if used in already:
                 continue
             holder = used.in_skills_folder.partition("/")[0]
-            if used.is_hook and not force:
+            if used.is_hook and not plan.options.force:
                 raise RouterError(
                     f"{name} has a hook that runs {used.written}, so {holder} is kept. Remove "
                     "both, or give --force."
                 )
-            plan.dependants.setdefault(holder, []).append(name)
+            if name not in plan.dependants.setdefault(holder, []):
+                plan.dependants[holder].append(name)
 
 
 def _recorded(plan: InstallPlan, names: Sequence[str]) -> list[str]:
@@ -206,7 +168,7 @@ def _as_recorded(
         if item := contents.items.get(name):
             files = contents.files_of(item)
             for form in chain([files], reader.earlier_forms(item)):
-                if describe(skill, form).hashes == skill.hashes:
+                if skill.holding(form).hashes == skill.hashes:
                     return reader, form
     raise RouterError(
         f"{name} in {origin} does not have the recorded hashes, so it was not restored. "

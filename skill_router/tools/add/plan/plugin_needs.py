@@ -23,8 +23,8 @@ class _Need(NamedTuple):
 
 def with_needed_plugins(contents: SourceContents, chosen: Sequence[SourceItem]) -> SourceContents:
     """The contents, with each plugin made whole that is chosen or that a chosen skill needs."""
-    plugins = {item.plugin: item for item in contents.reader.items if item.is_plugin}
-    pending, seen = list(chosen) if plugins else [], set()
+    pending = list(chosen) if contents.plugins else []
+    seen = set()
     while pending:
         item = pending.pop()
         if item in seen or not _is_readable(contents, item):
@@ -58,7 +58,7 @@ def needed_parts(contents: SourceContents, chosen: Sequence[SourceItem]) -> set[
 
 
 def needed_plugins(contents: SourceContents, item: SourceItem) -> list[SourceItem]:
-    plugins = {other.plugin: other for other in contents.reader.items if other.is_plugin}
+    plugins = contents.plugins
     skills = [skill for skill in contents.skills_of(item) if plugins and not skill.withheld]
     needs = [need for skill in skills for need in _needs(contents, skill)]
     return [plugins[need.plugin] for need in needs if need.plugin in plugins]
@@ -119,16 +119,17 @@ def _remedy(
     plan: InstallPlan, contents: SourceContents, skill: SourceItem, plugin: SourcePlugin | None
 ) -> str:
     source, target = contents.origin.source, plan.target
-    if not target.loads_plugins:
-        return f"{target.title} does not load Claude Code's plugins; use it in Claude Code instead."
+    if not target.agent.loads_plugins:
+        title = target.agent.title
+        return f"{title} does not load Claude Code's plugins; use it in Claude Code instead."
     if plugin is None:
         return (
             "That plugin is not in this source. Unless you have it, add the plugin's own "
             "repository or top folder, or install it with /plugin install."
         )
-    whole = [item for item in contents.reader.items if item.is_plugin and item.plugin == plugin]
-    if whole and not skill.withheld and _is_readable(contents, whole[0]):
-        command = target.add_command(source, [contents.name_of(whole[0])])
+    whole = contents.plugins.get(plugin)
+    if whole and not skill.withheld and _is_readable(contents, whole):
+        command = target.add_command(source, [contents.name_of(whole)])
         return f"To install the plugin instead, run: {command}"
     if plugin.marketplace:
         add = typed("claude", "plugin", "marketplace", "add", source.location)

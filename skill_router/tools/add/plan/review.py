@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import difflib
 import json
-import posixpath
 import re
 import unicodedata
 from collections import Counter
@@ -14,11 +13,11 @@ from dataclasses import dataclass
 from skill_router.base import textfile, yamlfile
 from skill_router.base.terminal import counted
 from skill_router.core.skills.skill_file import parse_skill
-from skill_router.tools.add.sources.tree import PLUGIN_FILE, FileContent
+from skill_router.tools.add.sources.plugins import programs
+from skill_router.tools.add.sources.tree import FileContent
 from skill_router.tools.add.used_paths import SCRIPT_SUFFIXES
 
 MAX_DIFFED_BYTES = 300_000  # difflib can take quadratic time
-_PLUGIN_PROGRAMS = {"hooks/hooks.json": "hooks", ".mcp.json": "servers", ".lsp.json": "servers"}
 _INLINE_COMMAND = re.compile(r"(?<![\w`])!`([^`]+)`")
 _FENCED_COMMAND = re.compile(r"(```|~~~)[ \t]?!(.*?)(?:\1|\Z)", re.DOTALL)
 # A relative one is told from a package, a decorator or a person by how files are named.
@@ -51,11 +50,8 @@ def findings(files: Mapping[str, FileContent]) -> list[ReviewFinding]:
         is_markdown = path.lower().endswith(".md")
         readings = _readings(file) if is_markdown or not is_binary(file.data) else []
         if is_markdown and len(readings) > 1:
-            found.append(
-                ReviewFinding(
-                    "unusual encoding", path, "not UTF-8, so programs may read it differently"
-                )
-            )
+            detail = "not UTF-8, so programs may read it differently"
+            found.append(ReviewFinding("unusual encoding", path, detail))
         for text in readings:
             found += _hidden_characters(path, text)
             found += _markdown_features(path, text) if is_markdown else ()
@@ -78,14 +74,11 @@ def visible(text: str) -> str:
     return _BLANK_CHARACTER.sub(lambda blank: ascii(blank[0])[1:-1], text)
 
 
-def diff(path: str, old: bytes | None, new: bytes | None) -> list[str]:
-    if old == new:
+def diff(path: str, old: FileContent | None, new: FileContent | None) -> list[str]:
+    if old and new and old.data == new.data:
         return []
-    head = [
-        f"--- {'/dev/null' if old is None else path}",
-        f"+++ {'/dev/null' if new is None else path}",
-    ]
-    sides = [old or b"", new or b""]
+    head = [f"--- {path if old else '/dev/null'}", f"+++ {path if new else '/dev/null'}"]
+    sides = [file.data if file else b"" for file in (old, new)]
     if any(map(is_binary, sides)) and not path.lower().endswith(".md"):
         return [*head, "(binary)"]
     if all(sides) and max(map(len, sides)) > MAX_DIFFED_BYTES:
@@ -102,8 +95,8 @@ def lines_of(data: bytes) -> list[str]:
 def _readings(file: FileContent) -> list[str]:
     """The router heeds a byte-order mark and the host does not, so either text may be obeyed."""
     if textfile.marked_encoding(file.data) == "utf-8" and not textfile.is_garbled(file.data):
-        return [textfile.decode(file.data)]
-    return [textfile.decode(file.data), file.data.replace(b"\0", b"").decode("utf-8", "replace")]
+        return [file.text]
+    return [file.text, file.data.replace(b"\0", b"").decode("utf-8", "replace")]
 
 
 def _powers(files: Mapping[str, FileContent]) -> Iterator[ReviewFinding]:
@@ -115,32 +108,8 @@ def _powers(files: Mapping[str, FileContent]) -> Iterator[ReviewFinding]:
         if path == "SKILL.md" or (declarations and path.lower().endswith(".md")):
             for text in _readings(file):
                 yield from _front_matter_powers(path, text)
-    if declarations:
-        yield from _plugin_programs(files)
-
-
-def _plugin_programs(files: Mapping[str, FileContent]) -> Iterator[ReviewFinding]:
-    """The hooks and servers of a plugin, each file or declaration in full."""
-    paths = dict(_PLUGIN_PROGRAMS)
-    declared = _json_in(files[PLUGIN_FILE]) if PLUGIN_FILE in files else None
-    for key, kind in (("hooks", "hooks"), ("mcpServers", "servers"), ("lspServers", "servers")):
-        value = declared.get(key) if isinstance(declared, dict) else None
-        for part in value if isinstance(value, list) else [value]:
-            if isinstance(part, str) and posixpath.normpath(part) in files:
-                paths[posixpath.normpath(part)] = kind
-            elif part:
-                yield ReviewFinding(kind, PLUGIN_FILE, json.dumps(part, ensure_ascii=False))
-    for path, kind in paths.items():
-        if path in files:
-            yield ReviewFinding(kind, path, json.dumps(_json_in(files[path]), ensure_ascii=False))
-
-
-def _json_in(file: FileContent) -> object:
-    """The file's value, or its text if it is not JSON."""
-    try:
-        return json.loads(file.data)
-    except (ValueError, RecursionError):
-        return textfile.decode(file.data)
+    for kind, path, declared in sorted(programs(files)):
+        yield ReviewFinding(kind, path, declared)
 
 
 def _front_matter_powers(path: str, text: str) -> Iterator[ReviewFinding]:
@@ -185,6 +154,5 @@ def _hidden_characters(path: str, text: str) -> Iterator[ReviewFinding]:
 def _is_hidden(char: str) -> bool:
     is_invisible = unicodedata.category(char) in ("Cc", "Cf", "Co", "Zl", "Zp")
     is_reserved = "\U000e0000" <= char <= "\U000e0fff"
-    return char not in "\n\t" and (
-        is_invisible or is_reserved or bool(_BLANK_CHARACTER.match(char))
-    )
+    is_blank = bool(_BLANK_CHARACTER.match(char))
+    return char not in "\n\t" and (is_invisible or is_reserved or is_blank)

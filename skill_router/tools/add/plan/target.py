@@ -13,6 +13,7 @@ from skill_router.base import files, places
 from skill_router.base.errors import RouterError
 from skill_router.base.program import typed
 from skill_router.hosts import DEFAULT_HOST, host_option, load_host
+from skill_router.hosts.host import Host
 from skill_router.tools.add.sources.source import InstallSource
 from skill_router.tools.add.sources.tree import (
     MAX_SKILL_BYTES,
@@ -32,16 +33,8 @@ class InstallTarget:
     host: str = DEFAULT_HOST
 
     @property
-    def title(self) -> str:
-        return load_host(self.host).title
-
-    @property
-    def loads_plugins(self) -> bool:
-        return load_host(self.host).loads_plugins
-
-    @property
-    def names_skills_by_folder(self) -> bool:
-        return load_host(self.host).names_skills_by_folder
+    def agent(self) -> Host:
+        return load_host(self.host)
 
     @property
     def record(self) -> str:
@@ -53,10 +46,6 @@ class InstallTarget:
 
     def path_of(self, name: str) -> str:
         return os.path.join(self.folder, name)
-
-    def users(self) -> InstallTarget:
-        """The user's own folder for the same host."""
-        return user_target(self.host)
 
     def command(self, name: str, words: Sequence[str]) -> str:
         """A command line to print, which works on this folder."""
@@ -117,23 +106,21 @@ def is_occupied(path: str) -> bool:
 class LocalState:
     """An installed skill's folder, compared with the hashes in the record."""
 
-    contents: dict[str, bytes]  # of the recorded files that are still there
+    contents: dict[str, FileContent]  # of the recorded files that are still there
     edited: tuple[str, ...] = ()
     deleted: tuple[str, ...] = ()
     own: tuple[str, ...] = ()  # whatever the user has put there
 
     def in_the_way_of(self, incoming: Mapping[str, FileContent]) -> list[str]:
         """The user's work that installing these files would overwrite."""
-        edits = [
-            path
-            for path in self.edited
-            if path not in incoming or self.contents.get(path) != incoming[path].data
-        ]
+        both = incoming.keys() & self.contents.keys()
+        same = {path for path in both if incoming[path].data == self.contents[path].data}
+        edits = [path for path in self.edited if path not in same]
         return edits + [path for path in self.own if collides(path, incoming)]
 
 
 def survey(folder: str, hashes: Mapping[str, str]) -> LocalState:
-    contents: dict[str, bytes] = {}
+    contents: dict[str, FileContent] = {}
     edited, own = [], []
     for path, status in walk(folder) if is_plain_folder(folder) else ():
         if path not in hashes:
@@ -142,8 +129,9 @@ def survey(folder: str, hashes: Mapping[str, str]) -> LocalState:
                 own.append(path)
             continue
         if stat.S_ISREG(status.st_mode) and status.st_size <= MAX_SKILL_BYTES:
-            contents[path] = files.read_bytes(os.path.join(folder, path), MAX_SKILL_BYTES)
-        if path not in contents or not _matches(contents[path], hashes[path]):
+            data = files.read_bytes(os.path.join(folder, path), MAX_SKILL_BYTES)
+            contents[path] = FileContent(data)
+        if path not in contents or not _matches(contents[path].data, hashes[path]):
             edited.append(path)
     deleted = [path for path in hashes if path not in contents and path not in edited]
     return LocalState(contents, tuple(edited), tuple(deleted), tuple(own))

@@ -13,11 +13,11 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 from skill_router.base.errors import RouterError
-from skill_router.tools.add.sources.tree import Tree, TreeEntry, is_left_out
+from skill_router.tools.add.sources.tree import Tree, TreeEntry, ancestry, is_left_out
 
 MAX_ARCHIVE_BYTES = 50_000_000
 MAX_UNPACKED_BYTES = 100_000_000
@@ -38,8 +38,7 @@ class _ArchiveRefused(Exception):
     pass
 
 
-@dataclass(frozen=True)
-class _Member:
+class _Member(NamedTuple):
     name: str
     entry: TreeEntry | None  # None for a folder
     read: Callable[[], bytes] = bytes
@@ -73,7 +72,9 @@ def _collect(members: Iterator[_Member]) -> Tree:
         if entry.kind == "special":
             raise _ArchiveRefused(f"{member.name!r} is a device, pipe or socket")
         entries[path], contents[path] = entry, member.read()
-    _check_parents(entries)
+    for path in entries:
+        if above := [parent for parent in ancestry(path)[1:] if parent in entries]:
+            raise _ArchiveRefused(f"{path!r} lies under {above[0]!r}, which is not a folder")
     return Tree(entries, lambda paths: [contents[path] for path in paths])
 
 
@@ -84,14 +85,6 @@ def _inside(name: str) -> str:
     if len(path) > 1024:
         raise _ArchiveRefused("it holds a path of over 1,024 characters")
     return posixpath.normpath(path)
-
-
-def _check_parents(entries: dict[str, TreeEntry]) -> None:
-    for path in entries:
-        parent = path
-        while parent := posixpath.dirname(parent):
-            if parent in entries:
-                raise _ArchiveRefused(f"{path!r} lies under {parent!r}, which is not a folder")
 
 
 def _zip_members(data: bytes) -> Iterator[_Member]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import hashlib
 import os
 import tempfile
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -16,7 +16,7 @@ from skill_router.tools.add.sources import archive
 from skill_router.tools.add.sources.git import GitFailed, Repository
 from skill_router.tools.add.sources.items import SourceReader
 from skill_router.tools.add.sources.source import InstallSource, Origin
-from skill_router.tools.add.sources.tree import Tree, list_folder, tree_of
+from skill_router.tools.add.sources.tree import list_folder, tree_of
 from skill_router.tools.add.sources.tree_reader import TreeReader
 
 if TYPE_CHECKING:
@@ -58,26 +58,28 @@ class Fetcher(ExitStack):
             return self._open_repository(source, commit)
         if not os.path.isdir(source.address):
             raise RouterError(f"{source.location}: is not a folder here. Add it from where it is.")
-        origin = Origin(source, self._checked_out_commit(source))
-        return TreeReader(origin, list_folder(source.address))
+        if os.path.exists(os.path.join(source.address, ".git")):
+            with suppress(GitFailed):
+                commit = self._repository(source).head()
+        return TreeReader(Origin(source, commit), list_folder(source.address))
 
     def _open_web_address(self, typed: InstallSource) -> SourceReader:
-        """An address that may be a site or a repository is tried as the likelier one first."""
+        """Try an address that may be a site or a repository as the likelier one first."""
         from skill_router.tools.add.sources.site import NoIndex, SiteReader  # slow to import
 
-        site = replace(typed, kind="site", is_ambiguous=False)
-        repository = replace(site, kind="git")
+        def open_as(kind: str) -> SourceReader:
+            source = replace(typed, kind=kind, is_ambiguous=False)
+            if kind == "site":
+                return SiteReader(source, self._guard)
+            return self._open_repository(source, "")
+
         try:
-            if typed.kind == "site":
-                return SiteReader(site, self._guard)
-            return self._open_repository(repository, "")
+            return open_as(typed.kind)
         except (NoIndex, GitFailed) as first:
             if not typed.is_ambiguous:
                 raise
             try:
-                if typed.kind == "site":
-                    return self._open_repository(repository, "")
-                return SiteReader(site, self._guard)
+                return open_as("git" if typed.kind == "site" else "site")
             except GitFailed:
                 raise first from None
             except RouterError as second:
@@ -89,14 +91,6 @@ class Fetcher(ExitStack):
         commit = repository.fetch(commit or source.ref or "HEAD")
         return TreeReader(Origin(source, commit), repository.tree(commit))
 
-    def _checked_out_commit(self, source: InstallSource) -> str:
-        if not os.path.exists(os.path.join(source.address, ".git")):
-            return ""
-        try:
-            return self._repository(source).head()
-        except GitFailed:
-            return ""
-
     def _repository(self, source: InstallSource) -> Repository:
         scratch = tempfile.TemporaryDirectory(prefix="skill-router-", ignore_cleanup_errors=True)
         repository = Repository(replace(source, kind="git"), self.enter_context(scratch))
@@ -106,11 +100,11 @@ class Fetcher(ExitStack):
 
 
 def _open_file(source: InstallSource, guard: Guard | None) -> SourceReader:
-    """An archive, or a SKILL.md by its URL."""
-    if source.is_remote:
-        from skill_router.tools.add.sources.site import download_file  # slow to import
+    """Open an archive, or a SKILL.md by its URL."""
+    from skill_router.tools.add.sources import site  # slow to import
 
-        data = download_file(source, guard)
+    if source.is_remote:
+        data = site.download_file(source, guard)
     else:
         data = files.read_bytes(source.address, archive.MAX_ARCHIVE_BYTES)
     origin = Origin(source, sha256=hashlib.sha256(data).hexdigest())
@@ -120,21 +114,5 @@ def _open_file(source: InstallSource, guard: Guard | None) -> SourceReader:
             f"SHA-256 {source.checksum}, found {origin.sha256}. If its publisher has changed it, "
             "add it with the checksum that they give now."
         )
-    if source.is_remote:
-        return TreeReader(origin, _downloaded_tree(source, data, guard))
-    return TreeReader(origin, archive.unpack(data, source.location))
-
-
-def _downloaded_tree(source: InstallSource, data: bytes, guard: Guard | None) -> Tree:
-    """A file that a site's index lists is held to that index, unless the user gave a checksum."""
-    from skill_router.tools.add.sources.site import lone_skill_file, site_above
-
-    site = None if source.checksum else site_above(source, guard)
-    if site and (skill := site.entry_at(source.address)):
-        try:
-            return tree_of(site.files_of(skill, data).files)
-        except RouterError as error:
-            raise site.refusal(f"the skill '{skill.name}': {error}") from None
-    if source.location.partition("?")[0].endswith("/SKILL.md"):
-        return tree_of({"SKILL.md": lone_skill_file(data, source.location)})
-    return archive.unpack(data, source.location)
+    skill = site.skill_at(source, data, guard) if source.is_remote else None
+    return TreeReader(origin, tree_of(skill) if skill else archive.unpack(data, source.location))

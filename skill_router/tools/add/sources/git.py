@@ -69,7 +69,7 @@ class Repository:
 
     def confine(self, guard: Guard) -> None:
         """Hold git to the guard's rules, unless the user's `insteadOf` says where to go."""
-        from skill_router.remote.net.git import git_settings  # slow to import
+        from skill_router.remote.net.addresses import git_settings  # slow to import
 
         address = self._source.address
         if self._git("ls-remote", "--get-url", "--", address).strip() != address.encode():

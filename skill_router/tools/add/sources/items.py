@@ -39,8 +39,8 @@ class SourceItem:
     description: str = ""
     own_name: str = ""  # from its front matter
     withheld: str = ""  # why it is installed only when asked for by name
-    is_copy: bool = False  # an earlier item has the same name and the same SKILL.md
     plugin: SourcePlugin | None = None  # the one that it is, or belongs to
+    is_copy: bool = False  # an earlier item has the same name and the same SKILL.md
     is_plugin: bool = False
     is_home: bool = False  # skills call its files by its name, so it comes with those inside it
     is_shared: bool = False  # a home that is no skill itself

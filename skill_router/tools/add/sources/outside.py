@@ -14,6 +14,7 @@ from skill_router.tools.add.sources.items import ItemFiles, SourceItem
 from skill_router.tools.add.sources.tree import (
     FileContent,
     Tree,
+    ancestry,
     is_safe_path,
     is_skill_name,
     is_within,
@@ -35,7 +36,7 @@ def with_homes(
     """Return the items with each folder that a skill expects at `.claude/skills/NAME`."""
     named = {item.name: item for item in reversed(items)}
     published = [item for item in items if not item.withheld]
-    holders = {above for item in published for above in _ancestry(item.folder)[1:]}
+    holders = {above for item in published for above in ancestry(item.folder)[1:]}
     items = list(items)
     for item in published:
         for used in used_paths(texts[item.folder]):
@@ -54,19 +55,13 @@ def with_homes(
 def _shared_folder(tree: Tree, caller: str, used: UsedPath, stem: str) -> SourceItem | None:
     """Return the folder, near the calling skill or above it, that NAME in the path stands for."""
     name, _, rest = used.in_skills_folder.partition("/")
-    above = _ancestry(caller)
+    above = ancestry(caller)
     for folder in [posixpath.join(parent, name) for parent in above] + above:
         # Any repository has a README, so only a program or the name itself is proof.
         is_meant = name == (posixpath.basename(folder) or stem) or (rest and used.is_program)
         if is_meant and tree.under(posixpath.join(folder, rest).rstrip("/")):
             return SourceItem(name, folder, is_home=True, is_shared=True)
     return None
-
-
-def _ancestry(folder: str) -> list[str]:
-    """Return a folder and those above it, the nearest first."""
-    parts = folder.split("/") if folder else []
-    return ["/".join(parts[:depth]) for depth in range(len(parts), -1, -1)]
 
 
 class Surroundings:

@@ -1,16 +1,16 @@
-"""The plugins in a source, and the signs that a skill works only inside one."""
+"""The plugins in a source: what they declare, who needs one, and how one is cut down."""
 
 from __future__ import annotations
 
 import json
 import posixpath
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Mapping
 from typing import Any
 
 from skill_router.base.files import MAX_JSON_BYTES
 from skill_router.tools.add.sources.items import SourcePlugin
-from skill_router.tools.add.sources.tree import PLUGIN_FILE, FileContent, Tree
+from skill_router.tools.add.sources.tree import PLUGIN_FILE, FileContent, Tree, is_within
 
 _MARKETPLACE_FILE = ".claude-plugin/marketplace.json"
 _MAX_DECLARATIONS = 1000
@@ -21,18 +21,31 @@ _SAID_BEFORE = re.compile(
     r"(?<![\w.])skills?[^\w,;]{1,6}((use|invoke|load)\W{1,4})?$", re.IGNORECASE
 )
 _SAID_AFTER = re.compile(r"[`*\"']{0,3} skill\b", re.IGNORECASE)
+EVERY_PART = "*"
+_DECLARATIONS = ".claude-plugin/"
+# What the host starts by itself, each with the name that the review gives it.
+_PROGRAM_FILES = {
+    **dict.fromkeys(("hooks/hooks.json", "monitors/monitors.json"), "hooks"),
+    **dict.fromkeys((".mcp.json", ".lsp.json"), "servers"),
+}
+_PROGRAM_KEYS = {
+    **dict.fromkeys(("hooks", "modules", "monitors", "experimental"), "hooks"),
+    **dict.fromkeys(("mcpServers", "lspServers"), "servers"),
+}
+_SETTINGS_FILE = "settings.json"  # can put one of its agents in charge of every conversation
+_PART_KEYS = ("skills", "commands", "agents")
 
 
 def find_plugins(tree: Tree) -> list[SourcePlugin]:
     """Those with a plugin.json, and those that only the source's marketplace describes."""
-    declared = dict(_declarations(tree, PLUGIN_FILE))
+    declared = _declarations(tree, PLUGIN_FILE)
     marketplaces = {}  # by the root of a declared plugin
     undeclared = []
-    for top, marketplace in _declarations(tree, _MARKETPLACE_FILE):
+    for top, marketplace in _declarations(tree, _MARKETPLACE_FILE).items():
         entries = marketplace.get("plugins")
         for entry in entries[:_MAX_DECLARATIONS] if isinstance(entries, list) else []:
             if isinstance(entry, dict) and isinstance(entry.get("source"), str):
-                root, title = _joined(top, entry["source"]), _name(marketplace)
+                root, title = _paths(entry["source"], top)[0], _name(marketplace)
                 if root in declared:
                     marketplaces[root] = title
                 else:
@@ -70,7 +83,7 @@ def with_top_skill_inside(files: dict[str, FileContent], name: str) -> dict[str,
     top, inside = files.get("SKILL.md"), f"skills/{name}/"
     if not top or not _VARIABLE.search(top.data) or f"{inside}SKILL.md" in files:
         return files
-    own = [path for path in files if not path.startswith((".claude-plugin/", "skills/"))]
+    own = [path for path in files if not path.startswith((_DECLARATIONS, "skills/"))]
     staying = {path: file for path, file in files.items() if path != "SKILL.md"}
     return staying | {inside + path: files[path] for path in own}
 
@@ -87,8 +100,8 @@ def calls_in(files: Mapping[str, FileContent]) -> dict[tuple[str, str], bool]:
     return calls
 
 
-def _declarations(tree: Tree, ending: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The folder above each such file, with what the file says."""
+def _declarations(tree: Tree, ending: str) -> dict[str, dict[str, Any]]:
+    """Return what each such file says, by the folder above it."""
     paths = [
         path
         for path, entry in tree.entries.items()
@@ -97,45 +110,128 @@ def _declarations(tree: Tree, ending: str) -> Iterator[tuple[str, dict[str, Any]
         and entry.size <= MAX_JSON_BYTES // 8
         and "node_modules" not in path.split("/")
     ][:_MAX_DECLARATIONS]
-    for path, data in zip(paths, tree.read(paths), strict=True):
-        try:
-            fields = json.loads(data)
-        except (ValueError, RecursionError):
-            continue
-        if isinstance(fields, dict):
-            yield path.removesuffix(ending).rstrip("/"), fields
+    found = zip(paths, map(_fields, tree.read(paths)), strict=True)
+    return {path.removesuffix(ending).rstrip("/"): fields for path, fields in found if fields}
 
 
 def _plugin(
     tree: Tree, root: str, fields: dict[str, Any], marketplace: str, *, is_declared: bool
 ) -> SourcePlugin:
-    places = _places(root, fields, "skills")
+    places = {}
+    for kind in _PART_KEYS:  # the usual folder, then the declared ones
+        places[kind] = _paths(kind, root) + _paths(fields.get(kind), root)[:_MAX_DECLARATIONS]
     if not is_declared and fields.get("skills"):
-        places = places[1:]  # entries that share a folder each have only the skills that they list
+        del places["skills"][0]  # entries that share a folder each have only their listed skills
     parts = set()
-    for place in places:
+    for place in places["skills"]:
         for folder, name in map(posixpath.split, tree.under(place)):
             if name == "SKILL.md":
                 parts.add(posixpath.basename(folder))
-    agents = _places(root, fields, "agents")
-    for place in (*_places(root, fields, "commands"), *agents):
+    for place in places["commands"] + places["agents"]:
         parts |= {posixpath.basename(path).removesuffix(".md") for path in tree.under(place)}
-    name = _name(fields)
-    return SourcePlugin(name, root, places, agents, frozenset(parts), is_declared, marketplace)
-
-
-def _places(root: str, fields: dict[str, Any], kind: str) -> tuple[str, ...]:
-    """The usual folder for that kind of part, then the declared ones."""
-    value = fields.get(kind)
-    listed = value[:_MAX_DECLARATIONS] if isinstance(value, list) else [value]
-    return tuple(_joined(root, path) for path in (kind, *listed) if isinstance(path, str))
-
-
-def _joined(root: str, path: str) -> str:
-    joined = posixpath.normpath(posixpath.join(root, path))
-    return "" if joined == "." else joined
+    skills, agents = tuple(places["skills"]), tuple(places["agents"])
+    return SourcePlugin(
+        _name(fields), root, skills, agents, frozenset(parts), is_declared, marketplace
+    )
 
 
 def _name(fields: dict[str, Any]) -> str:
     name = fields.get("name")
     return name if isinstance(name, str) else ""
+
+
+def programs(files: Mapping[str, FileContent]) -> set[tuple[str, str, str]]:
+    """Return the kind, the file and the text of each declaration of hooks or servers."""
+    lowered = {path.lower(): file for path, file in files.items()}  # as some file systems do
+    if not any(path.startswith(_DECLARATIONS) for path in lowered):
+        return set()
+    declaration = lowered.get(PLUGIN_FILE, FileContent(b""))
+    fields = _fields(declaration.data)
+    found = set()
+    kinds = dict(_PROGRAM_FILES)
+    if declaration.data and not fields:  # the host may read what we cannot
+        kinds[PLUGIN_FILE] = "hooks"
+    for key, kind in _PROGRAM_KEYS.items():
+        if fields.get(key):
+            found.add((kind, PLUGIN_FILE, json.dumps(fields[key], ensure_ascii=False)))
+            kinds |= {path.lower(): kind for path in _paths(fields[key])}
+    for path in kinds.keys() & lowered.keys():
+        value = _fields(lowered[path].data) or lowered[path].text
+        found.add((kinds[path], path, json.dumps(value, ensure_ascii=False)))
+    return found
+
+
+def as_plain_skill(files: Mapping[str, FileContent]) -> dict[str, FileContent]:
+    """Return a skill's files without those that make the host load its folder as a plugin."""
+    return {p: file for p, file in files.items() if not p.lower().startswith(_DECLARATIONS)}
+
+
+def cut_down(files: Mapping[str, FileContent], parts: Collection[str]) -> dict[str, FileContent]:
+    """Return a plugin's files without its hooks, its servers and the parts that are not needed.
+
+    Scripts and other shared files stay, since no reading of a skill can tell which it will open.
+    """
+    fields = _fields(files[PLUGIN_FILE].data)
+    unneeded = [] if EVERY_PART in parts else _unneeded(files, _places(files, fields), parts)
+    kept = {
+        path: file
+        for path, file in as_plain_skill(files).items()
+        if path.lower() not in (*_PROGRAM_FILES, _SETTINGS_FILE)
+        and not any(is_within(path, place) for place in unneeded)
+    }
+    declared = {key: value for key, value in fields.items() if key not in _PROGRAM_KEYS}
+    for key in _PART_KEYS:
+        if listed := _paths(fields.get(key)):  # the host reports a listed place that is missing
+            present = [place for place in listed if any(is_within(p, place) for p in kept)]
+            declared[key] = [f"./{place}" for place in present]
+    kept[PLUGIN_FILE] = FileContent(json.dumps(declared, indent=2).encode() + b"\n", False)
+    return kept
+
+
+def _places(files: Mapping[str, FileContent], fields: dict[str, Any]) -> dict[str, str]:
+    """Return the name of each skill, command and agent, by its folder or file."""
+    places = {}
+    for key in _PART_KEYS:
+        homes = [key, *_paths(fields.get(key))]
+        for path in files:
+            folder, name = posixpath.split(path)
+            if key == "skills":
+                if name == "SKILL.md" and folder and {folder, posixpath.dirname(folder)} & {*homes}:
+                    places[folder] = posixpath.basename(folder)
+            elif name.endswith(".md") and any(is_within(path, home) for home in homes):
+                places[path] = name.removesuffix(".md")
+    return places
+
+
+def _unneeded(
+    files: Mapping[str, FileContent], places: dict[str, str], parts: Collection[str]
+) -> list[str]:
+    """Return the places of the parts that are neither asked for nor named by one that stays."""
+    pending = ["SKILL.md", *(place for place, name in places.items() if name in parts)]
+    left = {place: name for place, name in places.items() if place not in pending}
+    while pending:
+        reached = pending.pop()
+        text = b"\n".join(file.data for path, file in files.items() if is_within(path, reached))
+        for place, name in list(left.items()):
+            # A skill is named in a call or a path. An agent is often named in plain prose.
+            before = rb"(?<![\w-])" if place.endswith(".md") else rb"[:/`]"
+            if re.search(before + re.escape(name.encode()) + rb"(?![\w-])", text):
+                pending.append(place)
+                del left[place]
+    return list(left)
+
+
+def _fields(data: bytes) -> dict[str, Any]:
+    try:
+        fields = json.loads(data.decode("utf-8-sig", "replace"))
+    except (ValueError, RecursionError):
+        return {}
+    return fields if isinstance(fields, dict) else {}
+
+
+def _paths(value: object, root: str = "") -> list[str]:
+    """Return the path, or the list of paths, that a declaration gives, each joined to `root`."""
+    listed = value if isinstance(value, list) else [value]
+    texts = [path for path in listed if isinstance(path, str)]
+    paths = [posixpath.normpath(posixpath.join(root, path)) for path in texts]
+    return ["" if path == "." else path for path in paths]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import posixpath
 import re
+from contextlib import suppress
 from urllib.parse import quote
 
 from skill_router.base.errors import RouterError
@@ -47,7 +48,8 @@ class SiteReader(SourceReader):
         super().__init__(Origin(source))
         self._guard = guard
         self._listed: dict[str, PublishedSkill] = {}
-        for skill in self._read_index():
+        self.index = self._read_index()
+        for skill in self.index:
             fault = skill.fault if is_skill_name(skill.name) else "its name cannot be a folder's"
             if fault:
                 self.skipped[skill.name] = f"{skill.name} is skipped: {fault}. Tell its publisher."
@@ -55,21 +57,14 @@ class SiteReader(SourceReader):
                 self._listed.setdefault(skill.name, skill)
         self.items = [SourceItem(name, name, s.description) for name, s in self._listed.items()]
 
-    def entry_at(self, address: str) -> PublishedSkill | None:
-        """The entry whose file is at that address. Raises if the index lists it improperly."""
-        for skill in self._index:
-            if skill.url and _path_of(skill.url) == _path_of(address):
-                if skill.fault:
-                    raise self.refusal(f"the skill '{skill.name}': {skill.fault}")
-                return skill
-        return None
-
     def files_of(self, skill: PublishedSkill, data: bytes) -> ItemFiles:
         """The skill whose archive or SKILL.md is `data`, with every digest verified."""
+        if skill.fault:
+            raise RouterError(skill.fault)
         _verify(data, skill.sha256, skill.url)
         if skill.is_archive:
             return _unpacked(data, without_credentials(skill.url))
-        files = {"SKILL.md": lone_skill_file(data, without_credentials(skill.url))}
+        files = {"SKILL.md": _lone_skill_file(data, without_credentials(skill.url))}
         for path, sha256 in (skill.files or {}).items():
             if not is_safe_path(path):
                 raise RouterError(f"the path {path!r} is not inside '{skill.name}'")
@@ -95,19 +90,16 @@ class SiteReader(SourceReader):
         for address in _index_addresses(source):
             try:
                 response = download(address, MAX_INDEX_BYTES, self._guard)
-                self._index = parse_index(response.url, response.body)
-                return self._index
+                return parse_index(response.url, response.body)
             except UnknownIndexVersion as error:
                 raise RouterError(
                     f"{without_credentials(address)}: was not used, because {error}. "
                     "Upgrade skill-router."
                 ) from None
             except (NotAnIndex, BadStatus) as error:
-                if isinstance(error, BadStatus) and error.is_outage:
-                    raise not_downloaded(source, error) from None
                 reason = reason or str(error)
             except WebError as error:
-                raise not_downloaded(source, error) from None
+                raise _not_downloaded(source, error) from None
         raise NoIndex(
             f"{source.location}: has no index of skills at {INDEX_PATHS[0]} ({reason}). "
             "Give the address of a repository or an archive, or try 'skill-router find --sites'."
@@ -122,30 +114,39 @@ class SiteReader(SourceReader):
             raise RouterError(f"{shown} was not downloaded ({source.scrub(str(error))})") from None
 
 
-def site_above(source: InstallSource, guard: Guard | None) -> SiteReader | None:
-    """The index that the file at `source` lies under, if it lies under one."""
-    if not (folder := _WELL_KNOWN.match(source.address)):
-        return None
-    try:
-        return SiteReader(InstallSource("site", f"{folder[1]}/index.json"), guard)
-    except NoIndex:
-        return None
+def skill_at(source: InstallSource, data: bytes, guard: Guard | None) -> dict[str, FileContent]:
+    """Return the files of the skill that a download stands for; none if it is a plain archive.
+
+    A file that a site's index lists is held to that index, unless the user gave a checksum.
+    """
+    folder = _WELL_KNOWN.match(source.address)
+    if folder and not source.checksum:
+        with suppress(NoIndex):
+            site = SiteReader(InstallSource("site", f"{folder[1]}/index.json"), guard)
+            for skill in site.index:
+                if skill.url and parse_url(skill.url).path == parse_url(source.address).path:
+                    try:
+                        return site.files_of(skill, data).files
+                    except RouterError as error:
+                        raise site.refusal(f"the skill '{skill.name}': {error}") from None
+    is_lone = source.location.partition("?")[0].endswith("/SKILL.md")
+    return {"SKILL.md": _lone_skill_file(data, source.location)} if is_lone else {}
 
 
 def download_file(source: InstallSource, guard: Guard | None) -> bytes:
     try:
         return download(source.address, archive.MAX_ARCHIVE_BYTES, guard).body
     except WebError as error:
-        raise not_downloaded(source, error) from None
+        raise _not_downloaded(source, error) from None
 
 
-def not_downloaded(source: InstallSource, error: WebError) -> RouterError:
+def _not_downloaded(source: InstallSource, error: WebError) -> RouterError:
     remedy = "Check the address, or download it yourself and add the file."
     cause = source.scrub(str(error))
     return RouterError(f"{source.location}: was not downloaded ({cause}). {remedy}")
 
 
-def lone_skill_file(data: bytes, location: str) -> FileContent:
+def _lone_skill_file(data: bytes, location: str) -> FileContent:
     if data.lstrip()[:9].lower().startswith((b"<!doctype", b"<html")):
         raise RouterError(f"{location}: is a web page. Add the repository that it shows.")
     return FileContent(data)
@@ -164,10 +165,6 @@ def _index_addresses(source: InstallSource) -> list[str]:
             bases.append("/".join(address.split("/")[:3]))
         addresses = [base + path for base in dict.fromkeys(bases) for path in INDEX_PATHS]
     return [f"{address}?{query}" if query else address for address in addresses]
-
-
-def _path_of(address: str) -> str:
-    return parse_url(address).path
 
 
 def _verify(data: bytes, sha256: str, address: str) -> None:

@@ -11,9 +11,8 @@ from urllib.request import url2pathname
 from skill_router.base.errors import RouterError, UsageError
 
 KINDS = ("starter", "folder", "archive", "git", "site")
-ARCHIVE_SUFFIXES = (
-    *(".zip", ".skill", ".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz"),
-)
+_TARS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
+ARCHIVE_SUFFIXES = (".zip", ".skill", *_TARS)
 _FORMS = "Give a folder, a git URL, owner/repo, a zip or tar archive, a site, or 'starter'."
 _WEB = ("https", "http")
 _SCHEMES = {"git": (*_WEB, "ssh", "git", "file"), "archive": _WEB, "site": _WEB}
@@ -51,6 +50,10 @@ class InstallSource:
     @property
     def location(self) -> str:
         return without_credentials(self.address)
+
+    @property
+    def pin(self) -> tuple[str, str, str]:
+        return self.location, self.ref, self.checksum
 
     @property
     def is_remote(self) -> bool:
@@ -213,18 +216,12 @@ def _from_bare_site(address: str, has_checksum: bool) -> InstallSource | None:
 
 
 def _local(path: str) -> InstallSource:
-    if not os.path.isdir(path):
-        folder, name = os.path.split(path)
-        return (
-            InstallSource("folder", folder)
-            if name == "SKILL.md"
-            else InstallSource("archive", path)
-        )
-    return InstallSource("git" if _is_bare_repository(path) else "folder", path)
-
-
-def _is_bare_repository(path: str) -> bool:
-    return all(os.path.exists(os.path.join(path, name)) for name in ("HEAD", "objects", "refs"))
+    if os.path.isdir(path):
+        is_bare = all(os.path.exists(f"{path}/{name}") for name in ("HEAD", "objects", "refs"))
+        return InstallSource("git" if is_bare else "folder", path)
+    if os.path.basename(path) == "SKILL.md":
+        return InstallSource("folder", os.path.dirname(path))
+    return InstallSource("archive", path)
 
 
 def _from_url(parts: re.Match[str], has_checksum: bool) -> InstallSource:

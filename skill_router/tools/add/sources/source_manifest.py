@@ -10,11 +10,18 @@ from pathlib import Path
 from typing import Any
 
 from skill_router.core.skills.manifest import MAX_MANIFEST_BYTES, read_manifest
-from skill_router.core.skills.model import Declared, Manifest
+from skill_router.core.skills.model import Category, SkillEntry, Task
 from skill_router.tools.add.apply.record import Key
-from skill_router.tools.add.sources.tree import Tree, destination
+from skill_router.tools.add.sources.tree import Tree, ancestry, destination
 
 MAX_MANIFESTS = 20
+# What a source may suggest. Pins and required skills are for the user alone to set.
+_RULES = ("triggers", "never_on", "paths", "commands", "examples", "not_examples")
+_LISTS = {
+    "skills": ("depends_on", "aliases", *_RULES),
+    "tasks": ("triggers", "skills"),
+    "categories": ("tasks", "skills"),
+}
 
 
 @dataclass
@@ -26,12 +33,10 @@ class SourceManifest:
     def renamed(self, rename: Callable[[str], str]) -> dict[Key, Any]:
         """The entries, with each mention of a skill under the name that it is installed as."""
         entries = {}
-        for key, value in self.entries.items():
-            mentions = {
-                f: list(map(rename, value[f])) for f in ("depends_on", "skills") if f in value
-            }
-            section, name = key
-            entries[section, rename(name) if section == "skills" else name] = value | mentions
+        for (section, name), value in self.entries.items():
+            mentions = value.keys() & {"depends_on", "skills"}
+            renamed = value | {key: list(map(rename, value[key])) for key in mentions}
+            entries[section, rename(name) if section == "skills" else name] = renamed
         return entries
 
 
@@ -48,13 +53,12 @@ def read_source_manifests(tree: Tree, skill_folders: list[str]) -> SourceManifes
         for name, entry in manifest.skills.items():
             if entry.path:
                 relative = posixpath.relpath(Path(entry.path).as_posix(), copy.parent.as_posix())
-                merged.folders.setdefault(
-                    name, destination(path, relative.removesuffix("SKILL.md"))
-                )
-        for key, value in _values(manifest).items():
-            merged.entries.setdefault(
-                key, {name: item for name, item in value.items() if item != ""}
-            )
+                folder = destination(path, relative.removesuffix("SKILL.md"))
+                merged.folders.setdefault(name, folder)
+        for section, keys in _LISTS.items():
+            for name, held in getattr(manifest, section).items():
+                if section != "tasks" or held.skills:
+                    merged.entries.setdefault((section, name), _plain(held, keys))
         # Other tools have a manifest.yaml too.
         if manifest.problems and (b"skills" in data or b"tasks" in data):
             first = manifest.problems[0]
@@ -63,45 +67,17 @@ def read_source_manifests(tree: Tree, skill_folders: list[str]) -> SourceManifes
 
 
 def _manifest_paths(tree: Tree, skill_folders: list[str]) -> list[str]:
-    paths: dict[str, None] = {}
-    for folder in skill_folders:
-        parts = folder.split("/")
-        for depth in reversed(range(len(parts))):
-            paths["/".join([*parts[:depth], "manifest.yaml"])] = None
+    above = [parent for folder in skill_folders for parent in ancestry(posixpath.dirname(folder))]
+    paths = dict.fromkeys(posixpath.join(parent, "manifest.yaml") for parent in above)
     found = [(path, tree.entries[path]) for path in paths if path in tree.entries]
     return [p for p, entry in found if entry.kind == "file" and entry.size <= MAX_MANIFEST_BYTES]
 
 
-def _values(manifest: Manifest) -> dict[Key, dict[str, Any]]:
-    values: dict[Key, dict[str, Any]] = {}
-    for name, entry in manifest.skills.items():
-        values["skills", name] = {
-            "description": entry.description,
-            "depends_on": _names(entry.depends_on),
-            "aliases": list(entry.aliases),
-            "triggers": list(entry.triggers),
-            "never_on": list(entry.never_on),
-            "paths": list(entry.paths),
-            "commands": list(entry.commands),
-            "examples": list(entry.examples),
-            "not_examples": list(entry.not_examples),
-            **({} if entry.auto else {"auto": False}),
-        }
-    for name, task in manifest.tasks.items():
-        if task.skills:
-            values["tasks", name] = {
-                "description": task.description,
-                "triggers": list(task.triggers),
-                "skills": _names(task.skills),
-            }
-    for name, category in manifest.categories.items():
-        values["categories", name] = {
-            "description": category.description,
-            "tasks": _names(category.tasks),
-            "skills": _names(category.skills),
-        }
-    return values
-
-
-def _names(declared: tuple[Declared, ...]) -> list[str]:
-    return [name for name, _, _ in declared]
+def _plain(entry: SkillEntry | Task | Category, keys: tuple[str, ...]) -> dict[str, Any]:
+    """Return the entry as it would be written, without the lines that the reader adds to names."""
+    value: dict[str, Any] = {"description": entry.description} if entry.description else {}
+    for key in keys:
+        value[key] = [item if isinstance(item, str) else item[0] for item in getattr(entry, key)]
+    if isinstance(entry, SkillEntry) and not entry.auto:
+        value["auto"] = False
+    return value

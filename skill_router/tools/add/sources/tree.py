@@ -90,6 +90,14 @@ def is_within(path: str, folder: str) -> bool:
     return not folder or path == folder or path.startswith(folder + "/")
 
 
+def ancestry(folder: str) -> list[str]:
+    """Return a folder and those above it, the nearest first."""
+    folders = [folder]
+    while folders[-1]:
+        folders.append(folders[-1].rpartition("/")[0])
+    return folders
+
+
 def is_safe_path(path: str) -> bool:
     """Whether joining it to a folder gives a plain place inside that folder."""
     parts = path.split("/")

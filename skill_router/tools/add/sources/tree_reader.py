@@ -1,16 +1,16 @@
-"""The items of a folder, a repository or an archive."""
+"""The items of a folder, a repository or an archive: which are meant for users, and their names."""
 
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from skill_router.base import textfile
 from skill_router.core.skills.front_matter import MAX_SKILL_BYTES
 from skill_router.core.skills.skill_file import parse_skill
-from skill_router.tools.add.plugin_parts import as_plain_skill
-from skill_router.tools.add.sources import layout, outside
+from skill_router.tools.add.sources import outside
 from skill_router.tools.add.sources.items import (
     INTERNAL,
     MAX_SOURCE_BYTES,
@@ -19,12 +19,18 @@ from skill_router.tools.add.sources.items import (
     SourceReader,
     is_internal,
 )
-from skill_router.tools.add.sources.plugins import find_plugins, plugin_of, with_top_skill_inside
+from skill_router.tools.add.sources.plugins import (
+    as_plain_skill,
+    find_plugins,
+    plugin_of,
+    with_top_skill_inside,
+)
 from skill_router.tools.add.sources.source import Origin
 from skill_router.tools.add.sources.source_manifest import read_source_manifests
 from skill_router.tools.add.sources.tree import (
     FileContent,
     Tree,
+    ancestry,
     is_skill_name,
     is_within,
     read_folder,
@@ -32,20 +38,30 @@ from skill_router.tools.add.sources.tree import (
 )
 
 _TEST_FOLDERS = ("test", "tests")
+USUAL_PLACES = ("skills", "", ".claude/skills")
+FIXTURE = "a test fixture"
+NESTED = "part of another skill"
+_TESTS = frozenset(("test", "tests", "spec", "specs", "e2e", "evals", "mocks"))
+_TEST_DATA = ("fixture", "fixtures", "testdata")
+# What a skill keeps for its own use, even if there is a SKILL.md in it.
+_RESOURCES = frozenset(("assets", "example", "examples", "references", "template", "templates"))
 
 
 class TreeReader(SourceReader):
     def __init__(self, origin: Origin, tree: Tree) -> None:
         super().__init__(origin)
         self._tree = tree
-        self._top = layout.top_folder(tree, origin.source)
-        folders = layout.skill_folders(tree, origin.source.within)
+        self._within = origin.source.within
+        tops = {path.partition("/")[0] for path in tree.entries}
+        is_one_folder = len(tops) == 1 and tops.isdisjoint(tree.entries)
+        # The folder that wraps a whole archive, such as repo-main.
+        self._top = tops.pop() if is_one_folder and origin.source.kind == "archive" else ""
+        folders = self._skill_folders()
         self._note_links(folders)
-        folders = [folder for folder in folders if self._skill_file(folder) in tree.entries]
-        real = [f for f in folders if not layout.is_fixture(f, self._top, origin.source.within)]
+        texts = self._texts(folders)
+        real = [folder for folder in texts if not self._is_fixture(folder)]
         self.manifest = read_source_manifests(tree, real)
         self._plugins = find_plugins(tree)
-        texts = self._texts(folders)
         self.items = outside.with_homes(tree, self._skills(texts), texts, origin.source.stem)
         self._surroundings = outside.Surroundings(tree, self.items)
         self.items += [
@@ -71,20 +87,20 @@ class TreeReader(SourceReader):
             files.pop("SKILL.md", None)
         if "SKILL.md" not in files:
             return ItemFiles(files, warnings)
-        warnings += _moved_paths(item, apart, files["SKILL.md"].text)
+        if not item.is_home:
+            warnings += _moved_paths(item, apart, files["SKILL.md"].text)
         found = ItemFiles(files, warnings)
         self._surroundings.complete(item, found)
         return found
 
     def _apart(self, item: SourceItem) -> list[str]:
         """Return the folders inside the item that are not installed with it."""
-        skills = self._surroundings.skills
         if item.is_plugin:
             reasons = {INTERNAL}  # the host would load these for everyone
         elif item.is_home:
-            reasons = {INTERNAL, layout.FIXTURE}
+            reasons = {INTERNAL, FIXTURE}
         else:
-            reasons = {INTERNAL, layout.FIXTURE, ""}
+            reasons = {INTERNAL, FIXTURE, ""}
         skills = self._surroundings.skills
         apart = [
             folder
@@ -95,59 +111,97 @@ class TreeReader(SourceReader):
         tests = {posixpath.join(item.folder, name) for name in _TEST_FOLDERS if item.is_home}
         return apart + list(tests - skills.keys())
 
+    def _skill_folders(self) -> list[str]:
+        """Return every folder with a SKILL.md; best first, for when two want one name."""
+        splits = map(posixpath.split, self._tree.entries)
+        folders = {folder for folder, name in splits if name == "SKILL.md"}
+
+        def rank(folder: str) -> tuple[bool, int, int, str]:
+            usual = (*USUAL_PLACES, posixpath.dirname(folder)).index(posixpath.dirname(folder))
+            return not is_within(folder, self._within), usual, folder.count("/"), folder
+
+        return sorted((f for f in folders if "node_modules" not in f.split("/")), key=rank)
+
+    def _texts(self, folders: list[str]) -> dict[str, str]:
+        """Return each SKILL.md by its folder; "" for one that `read` will refuse."""
+        texts = {}
+        paths = {}
+        for folder in folders:
+            path = self._tree.resolve(posixpath.join(folder, "SKILL.md")) or ""
+            if entry := self._tree.entries.get(path):
+                texts[folder] = ""
+                if entry.kind == "file" and entry.size <= MAX_SKILL_BYTES:
+                    paths[folder] = path
+        if sum(self._tree.entries[path].size for path in paths.values()) > MAX_SOURCE_BYTES:
+            raise self.refusal(f"skills of over {MAX_SOURCE_BYTES:,} bytes in all")
+        decoded = map(textfile.decode, self._tree.read(list(paths.values())))
+        return texts | dict(zip(paths, decoded, strict=True))
+
     def _skills(self, texts: dict[str, str]) -> list[SourceItem]:
-        source = self.origin.source
         listed = {folder: name for name, folder in self.manifest.folders.items()}
         # To point at a skill's own folder or file is to ask for it by name.
         is_lone = len(texts) == 1 and not self.origin.commit
-        asked = self._top if is_lone else source.within or None
+        asked = self._top if is_lone else self._within or None
         items = []
         for folder, text in texts.items():
             skill = parse_skill(text)
-            withheld = layout.why_withheld(folder, texts, self._top, source.within)
-            if is_internal(skill) and folder != asked and withheld != layout.NESTED:
+            withheld = self._why_withheld(folder, texts)
+            if is_internal(skill) and folder != asked and withheld != NESTED:
                 withheld = INTERNAL
             elif folder in listed:
                 withheld = ""
-            items.append(
-                SourceItem(
-                    name=listed.get(folder)
-                    or layout.name_of(folder, skill.name, self._top, source),
-                    folder=folder,
-                    description=skill.description,
-                    own_name=skill.name,
-                    withheld=withheld,
-                    plugin=plugin_of(folder, self._plugins),
-                )
-            )
+            name = listed.get(folder) or self._name_of(folder, skill.name)
+            plugin = plugin_of(folder, self._plugins)
+            items.append(SourceItem(name, folder, skill.description, skill.name, withheld, plugin))
         originals: dict[tuple[str, str], str] = {}
-        return [
-            replace(item, is_copy=True)
-            if originals.setdefault((item.name, texts[item.folder]), item.folder) != item.folder
-            else item
-            for item in layout.named_apart(items)
-        ]
+        skills = []
+        for item in _named_apart(items):
+            original = originals.setdefault((item.name, texts[item.folder]), item.folder)
+            skills.append(replace(item, is_copy=original != item.folder))
+        return skills
 
-    def _skill_file(self, folder: str) -> str | None:
-        return self._tree.resolve(posixpath.join(folder, "SKILL.md"))
+    def _name_of(self, folder: str, own_name: str) -> str:
+        """Return the folder's name, unless it is the whole source's, which is an accident."""
+        if folder != self._top:
+            return posixpath.basename(folder)
+        is_usable = is_skill_name(own_name) and " " not in own_name
+        return own_name if is_usable else folder or self.origin.source.stem
 
-    def _texts(self, folders: list[str]) -> dict[str, str]:
-        """Each SKILL.md by its folder; "" for one that `read` will refuse."""
-        paths = {folder: self._skill_file(folder) or "" for folder in folders}
-        entries = {folder: self._tree.entries[path] for folder, path in paths.items()}
-        plain = [f for f, e in entries.items() if e.kind == "file" and e.size <= MAX_SKILL_BYTES]
-        if sum(entries[folder].size for folder in plain) > MAX_SOURCE_BYTES:
-            raise self.refusal(f"skills of over {MAX_SOURCE_BYTES:,} bytes in all")
-        texts = map(textfile.decode, self._tree.read([paths[folder] for folder in plain]))
-        return dict.fromkeys(folders, "") | dict(zip(plain, texts, strict=True))
+    def _why_withheld(self, folder: str, folders: Collection[str]) -> str:
+        """Return why its place marks a skill as not for users; "" if it is for them."""
+        if folder == self._within:
+            return ""
+        if self._is_fixture(folder):
+            return FIXTURE
+        if folder.split("/")[-2:-1] == ["skills"]:
+            return ""
+        is_resource = _RESOURCES.intersection(self._way_to(folder))
+        for parent in ancestry(folder)[1:]:
+            # A SKILL.md at the top often only introduces the skills around it.
+            if parent in folders and (is_resource or parent not in (self._top, self._within)):
+                return NESTED
+        return ""
+
+    def _is_fixture(self, folder: str) -> bool:
+        for above, name in pairwise(["", *self._way_to(folder)[:-1]]):
+            word = name.strip("_.").replace("-", "").replace("_", "")
+            # In skills/test/unit, "test" is a subject.
+            if word.endswith(_TEST_DATA) or (word in _TESTS and above != "skills"):
+                return True
+        return False
+
+    def _way_to(self, folder: str) -> list[str]:
+        """Return the folders on the way to it, from the one that the source's address names."""
+        start = self._within if self._within and is_within(folder, self._within) else self._top
+        return folder[len(start) :].strip("/").lower().split("/")
 
     def _note_links(self, folders: list[str]) -> None:
         """Note each dead link that may be meant as a skill. One in a skill is reported with it."""
         parents = {posixpath.dirname(folder) for folder in folders}
-        parents |= {posixpath.join(self._top, place).rstrip("/") for place in layout.USUAL_PLACES}
+        parents |= {posixpath.join(self._top, place).rstrip("/") for place in USUAL_PLACES}
         parents -= set(folders)
         for path, entry in self._tree.entries.items():
-            if entry.kind != "link" or not is_within(path, self.origin.source.within):
+            if entry.kind != "link" or not is_within(path, self._within):
                 continue
             target = self._tree.resolve(path)
             if target is not None and self._tree.under(target):
@@ -170,3 +224,32 @@ def _moved_paths(item: SourceItem, apart: list[str], text: str) -> list[str]:
         f"{item.name} mentions {named[0]}/{others}. A skill inside it is installed beside it, "
         "under its own name, so such paths will not be found."
     ]
+
+
+def _named_apart(items: list[SourceItem]) -> list[SourceItem]:
+    """Where folders share a name and their front matter differs, each takes its own name.
+
+    The result is in the order in which names are handed out.
+    """
+    own_names: dict[tuple[str, bool], set[str]] = {}
+    for item in items:
+        own_names.setdefault(_rivalry(item), set()).add(_own_name(item))
+    public = {item.name.casefold() for item in items if not item.withheld}
+    kept, renamed = [], []
+    for item in items:
+        is_shadowed = bool(item.withheld) and item.name.casefold() in public
+        if _own_name(item) != item.name and (is_shadowed or len(own_names[_rivalry(item)]) > 1):
+            renamed.append(replace(item, name=_own_name(item)))
+        else:
+            kept.append(item)
+    return sorted(kept + renamed, key=lambda item: bool(item.withheld))
+
+
+def _rivalry(item: SourceItem) -> tuple[str, bool]:
+    """A fixture of the same name is no reason to rename a published skill."""
+    return item.name.casefold(), bool(item.withheld)
+
+
+def _own_name(item: SourceItem) -> str:
+    name = "-".join(item.own_name.lower().split()) if " " in item.own_name else item.own_name
+    return name if is_skill_name(name) else item.name

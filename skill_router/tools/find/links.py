@@ -1,13 +1,17 @@
-"""What a file's name says about it."""
+"""What an address says by itself: its kind of file, and what `add` would take for it."""
 
 from __future__ import annotations
 
 import re
 from urllib.parse import unquote
 
-from skill_router.base.errors import UsageError
+import httpx2
 
-ARCHIVES = ("zip", "skill", "tar", "tar.gz", "tgz", "tar.bz2", "tbz2", "tar.xz", "txz")
+from skill_router.base.errors import UsageError
+from skill_router.remote.net.addresses import FORGES, host_of, parse_url
+from skill_router.tools.add.sources.source import ARCHIVE_SUFFIXES
+
+ARCHIVES = tuple(suffix.removeprefix(".") for suffix in ARCHIVE_SUFFIXES)
 EXECUTABLES = (
     *("exe", "msi", "msix", "bat", "cmd", "scr", "pif", "vbs", "hta", "lnk", "ps1"),
     *("jar", "apk", "dmg", "pkg", "deb", "rpm", "appimage", "run", "sh"),
@@ -28,6 +32,9 @@ _EXPECTED = {
     "7z": ("7z", "compress"),
     **dict.fromkeys(("gz", "tgz", "bz2", "xz", "tar"), ("tar", "zip", "xz", "compress")),
 }
+REPOSITORY = re.compile(r"[A-Za-z0-9][\w-]*/(?!\.+$)[\w.-]+", re.ASCII)
+DOMAIN = re.compile(r"(?:[a-z0-9][a-z0-9-]*\.)+[a-z][a-z0-9-]+", re.ASCII | re.IGNORECASE)
+_GITHUB_SECTIONS = ("topics", "orgs", "features", "marketplace", "sponsors", "collections", "apps")
 
 
 def parse_file_type(text: str) -> str:
@@ -54,3 +61,32 @@ def contradicts(name: str, content_type: str) -> bool:
     if extension in _EXPECTED:
         return not any(part in content_type for part in _EXPECTED[extension])
     return content_type in _WEB_PAGE_TYPES and extension not in ("html", "htm", "xhtml", "md")
+
+
+def add_source(address: str) -> str:
+    """Empty if `add` cannot install from it."""
+    url, name = parse_url(address), file_name(address)
+    if has_type(name, (*ARCHIVES, "git")):
+        return str(url)
+    return _repository_source(url) or (str(url) if name == "SKILL.md" else "")
+
+
+def _repository_source(url: httpx2.URL) -> str:
+    host = host_of(url).removeprefix("www.")
+    parts = url.raw_path.decode("ascii").partition("?")[0].strip("/").split("/")
+    repository, rest = "/".join(parts[:2]), parts[2:]
+    if not REPOSITORY.fullmatch(repository) or parts[0] in _GITHUB_SECTIONS:
+        return ""
+    if host in FORGES and not rest:
+        return repository if host == "github.com" else f"https://{host}/{repository}.git"
+    if host == "raw.githubusercontent.com":
+        host, rest = "github.com", ["blob", *(rest[2:] if rest[:1] == ["refs"] else rest)]
+    if rest[:1] == ["blob"] and rest[-1] == "SKILL.md":
+        rest = ["tree", *rest[1:-1]]
+    is_folder = host == "github.com" and rest[:1] == ["tree"] and len(rest) > 1
+    return f"https://github.com/{repository}/{'/'.join(rest)}" if is_folder else ""
+
+
+def skill_option(name: str) -> str:
+    """The name, if it can follow `--skill`."""
+    return name if name.isprintable() and not name.startswith("-") and len(name) <= 200 else ""
