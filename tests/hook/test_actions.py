@@ -68,7 +68,7 @@ def is_idle(home, *calls, **fields):
         ("writing-style", "Plain prose. Not for Python code style.", "", "edit b.py", False),
         ("commit", "コミットする。", "", "command cd a && git -C b add -p", True),
         ("git-rules", "Use when committing.", "", "command git diff --staged", True),
-        ("commit", "Create a commit.", "", "command git status; git diff; git log", False),
+        ("commit", "Create a commit.", "", "command git status; git diff --cached --stat", False),
         ("commit", "Create a commit.", "", "command echo 'git add .'", False),
         ("commit", "Create a commit.", "", "command git add a && git rebase --continue", False),
         ("pre-commit", "Set up hooks that run before a commit.", "", "command git add .", False),

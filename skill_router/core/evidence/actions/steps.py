@@ -128,17 +128,23 @@ def _actions_of_git(words: list[str]) -> list[str]:
     if not words or "--dry-run" in words:
         return []
     verb, *arguments = words
-    if verb == "diff" and {"--cached", "--staged"}.intersection(arguments):
+    if _prepares_a_commit(verb, arguments):
         return [COMMIT]
     if f" {verb} " in _LOOKS_OF_GIT or not _is_name(verb):
         return []
     if verb == "worktree" and "add" not in arguments:
         return []
-    if verb in ("add", "stage", "commit"):
-        return [COMMIT]
     if verb == "push" and _pushes_a_branch(arguments):
         return ["run git push", PULL_REQUEST]
     return [f"run git {verb}"]
+
+
+def _prepares_a_commit(verb: str, arguments: list[str]) -> bool:
+    """A message is written from the whole staged diff. Its summary is only a look around."""
+    if verb == "diff":
+        is_staged = "--cached" in arguments or "--staged" in arguments
+        return is_staged and "--stat" not in arguments and "--name-only" not in arguments
+    return verb == "commit" or (verb in ("add", "stage") and "-n" not in arguments)
 
 
 def _pushes_a_branch(arguments: list[str]) -> bool:
