@@ -64,9 +64,9 @@ def test_commands_match_as_windows_spells_them(pattern, line, expected):
 def test_files_are_found_as_windows_spells_them():
     with as_on_windows():
         [(words, _)] = shell.simple_commands(r"cat infra\main.tf /c/src/a\ b.tf \\files\x\c.tf")
-        written = shell.written_files(r"echo 1 >/c/a.tf; 'x' | Set-Content -Path infra\b.tf")
+        written = shell.files_of(r"echo 1 >/c/a.tf; 'x' | Set-Content -Path infra\b.tf")
     assert words == ["cat", "infra/main.tf", "c:/src/a b.tf", "//files/x/c.tf"]
-    assert written == ["c:/a.tf", "infra/b.tf"]
+    assert [word for _, _, word in written] == ["c:/a.tf", "infra/b.tf"]
 
 
 @pytest.mark.parametrize("refusals", [3, 10**6])

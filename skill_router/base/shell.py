@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 _MAX_STEPS = 20_000  # outside quotes and here-documents, a step is a character or a plain word
+_MAX_FILES = 200
 _SEPARATORS = ";&|\n()`"
 _SIGNS = frozenset(f"{_SEPARATORS}<>'\"\\")
 _PLAIN_CHARACTERS = 120
@@ -22,7 +24,9 @@ _RUNNERS = {
 _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell")
 # With any other program, it is not known which options take the next word for their value.
 _GIT_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
-_POWERSHELL_WRITERS = ("set-content", "add-content", "out-file", "tee-object")
+_SYNTAX = ("(", ")", ">")  # a subshell's ends and an output redirection, read as commands
+_WRITERS = (">", "tee", "set-content", "add-content", "out-file", "tee-object")
+_PRINTERS = ("cat", "sed", "nl", "bat", "less", "more", "get-content", "gc", "type", "head", "tail")
 _WINDOWS_PROGRAM_TYPES = (".exe", ".cmd", ".bat", ".ps1")
 
 # A command's words, and whether its output goes to a pipe or a file and not to the caller.
@@ -31,7 +35,7 @@ SimpleCommand = tuple[list[str], bool]
 
 def simple_commands(line: str) -> list[SimpleCommand]:
     """In order, each without its variables, its redirections and such prefixes as `sudo`."""
-    return _read(line)[0]
+    return [command for command in _read(line) if command[0][0] not in _SYNTAX]
 
 
 def runs(pattern: str, line: str) -> bool:
@@ -49,23 +53,61 @@ def runs(pattern: str, line: str) -> bool:
     return False
 
 
-def written_files(line: str) -> list[str]:
-    """The line's words that may name a file which a redirection or the like of `tee` writes."""
-    commands, written = _read(line)
-    for (first, *arguments), _ in commands:
-        program = program_name(first)
-        is_in_place = any(word.startswith(("-i", "--in-place")) for word in arguments)
-        if program in ("tee", *_POWERSHELL_WRITERS) or (program == "sed" and is_in_place):
-            written += [word for word in arguments if not word.startswith("-")]
-    return written
+def files_of(line: str) -> list[tuple[str, str, str]]:
+    """Return the operands that may name a file which the line "writes", "shows" or "shows part" of.
+
+    Each comes as that verb, the folder that the line's own `cd` has led to, and the word.
+    """
+    found = []
+    folders = [""]  # one for each open subshell
+    for (first, *arguments), is_diverted in _read(line):
+        program = program_name(first).lower()
+        operands = [_expanded(word) for word in arguments if not word.startswith("-")]
+        verb = ""
+        if program == "(":
+            folders.append(folders[-1])
+        elif program == ")" and len(folders) > 1:
+            folders.pop()
+        elif program in ("cd", "pushd", "set-location") and operands and "$" not in operands[0]:
+            folders[-1] = os.path.join(folders[-1], operands[0])
+        elif program in ("cp", "mv") and operands:
+            verb = "writes"
+            operands = _destinations(operands)
+        elif program in _WRITERS or (program in ("sed", "perl") and _is_in_place(arguments)):
+            verb = "writes"
+        elif program in _PRINTERS:
+            verb = "shows part" if is_diverted or program in ("head", "tail") else "shows"
+        if verb:
+            found += [(verb, folders[-1], word) for word in operands if "\0" not in word]
+    return found[:_MAX_FILES]
+
+
+def _expanded(word: str) -> str:
+    """Return the word with `~`, `$HOME` and `$PWD` filled in. `expandvars` would import `re`."""
+    for home in ("$HOME/", "${HOME}/", "$env:USERPROFILE/", "~/"):
+        if word.startswith(home):
+            return os.path.expanduser("~/" + word.removeprefix(home))
+    return word.removeprefix("$PWD/")
+
+
+def _destinations(operands: list[str]) -> list[str]:
+    *sources, target = operands
+    if target.endswith(("/", ".")):
+        return [os.path.join(target, os.path.basename(source)) for source in sources]
+    return [target]
+
+
+def _is_in_place(arguments: list[str]) -> bool:
+    options = [word.lstrip("-Enprs0") for word in arguments if word.startswith("-")]
+    return any(option.startswith("i") for option in options)
 
 
 def program_name(word: str) -> str:
     return word.rpartition("/")[2].removesuffix(".exe")
 
 
-def _read(line: str) -> tuple[list[SimpleCommand], list[str]]:
-    """Return the commands and the targets of redirections, with those of the scripts inside."""
+def _read(line: str) -> list[SimpleCommand]:
+    """Return the commands and the pieces of `_SYNTAX`, with those of the scripts inside."""
     is_windows = sys.platform == "win32"
     reader = _Reader(_with_slashes(line) if is_windows else line)
     commands = []
@@ -74,14 +116,12 @@ def _read(line: str) -> tuple[list[SimpleCommand], list[str]]:
         if words and is_windows:
             words = _as_on_posix(words)
         if script := _script_in(words, is_evaluated="eval" in written):
-            inner, targets = _read(script)
-            commands += [(command, is_diverted or own) for command, own in inner]
-            reader.targets += targets
+            commands += [(inner, is_diverted or own) for inner, own in _read(f"({script}\n)")]
         elif words:
             commands.append((words, is_diverted))
     if reader.substitutions:
         commands += [(words, True) for words, _ in simple_commands(";".join(reader.substitutions))]
-    return commands, [*map(_with_drive, reader.targets)] if is_windows else reader.targets
+    return commands
 
 
 def _with_slashes(line: str) -> str:
@@ -116,7 +156,7 @@ def _script_in(words: list[str], *, is_evaluated: bool) -> str:
         for position, word in enumerate(words[:-1]):
             is_short = word.startswith("-") and word[1:].isalpha() and word.islower()
             if (is_short and "c" in word) or word == "-Command":
-                return words[position + 1]
+                return next((text for text in words[position + 1 :] if text != "--"), "")
     return ""
 
 
@@ -168,7 +208,6 @@ class _Reader:
         self._redirection = ""  # the sign before the word being read
         self._is_diverted = False
         self._document_ends: list[str] = []
-        self.targets: list[str] = []  # of output redirections
         self.substitutions: list[str] = []  # what stands in "$(...)", within double quotes
 
     def read(self) -> list[SimpleCommand]:
@@ -247,7 +286,7 @@ class _Reader:
         self._end_word()
         while self._take(sign[0]):
             sign += sign[0]
-        _ = self._take("&") or self._take("-")
+        _ = self._take("&") or self._take("-") or self._take("|")
         self._redirection = sign
         if sign[0] == ">" and stream == "1":
             self._is_diverted = True
@@ -256,6 +295,8 @@ class _Reader:
         if character == "|" and not self._take("|"):
             self._is_diverted = True
         self._end_command()
+        if character in "()":
+            self._commands.append(([character], False))
         while character == "\n" and self._document_ends:
             self._skip_document(self._document_ends.pop(0))
 
@@ -273,7 +314,7 @@ class _Reader:
         if self._redirection == "<<":
             self._document_ends.append(self._word)
         elif self._redirection.startswith(">") and not self._word.isdigit():
-            self.targets.append(self._word)
+            self._commands.append(([">", self._word], False))
         elif not self._redirection:
             self._words.append(self._word)
         self._word = None

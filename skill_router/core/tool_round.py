@@ -59,7 +59,7 @@ def _deliver_bound(matches: list[Match], library: Library, conversation: Convers
         if match.rule == "commands":
             reasons[match.skill] = "the agent ran a command that it covers"
         else:
-            reasons[match.skill] = "the agent opened a file that it covers"
+            reasons[match.skill] = "the agent is working on a file that it covers"
     # The host has just seen the same file, so its Skill tool now takes these names.
     library.catalog.activate([choice.name for choice in suggested])
     decision = Decision(

@@ -15,26 +15,25 @@ if TYPE_CHECKING:
     from skill_router.hook.watchlist import Rule
     from skill_router.hosts.host import ToolUse
 
-_MAX_WORDS = 200
-# Programs that print the files they are given, and those of them that print only an end.
-_PRINTERS = ("cat", "sed", "nl", "bat", "less", "more", "get-content", "gc", "type", "head", "tail")
-_PARTIAL_PRINTERS = ("head", "tail")
+# A line with none of these names no file, which can be seen without reading it.
+_SIGNS_OF_WRITING = (">", "tee ", "sed ", "perl ", "cp ", "mv ")
+_SIGNS_OF_PRINTING = ("cat ", "nl ", "bat ", "less ", "more ", "head ", "tail ", "Get-Content ")
 
 
 def matches_after(uses: Sequence[ToolUse], rules: list[Rule], cwd: str) -> list[Match]:
     """Return the rules' matches among the commands that were run and the files that were seen."""
     commands = [use.subject for use in uses if use.kind == "command"]
     opened = [_absolute(use.subject, cwd) for use in uses if use.kind in ("read", "edit")]
-    printed = []
+    in_shell = []
     if any(kind == "paths" for _, kind, _, _ in rules):
-        printed = [path for line in commands for path in _printed_files(line, cwd)]
+        in_shell = [path for line in commands for _, path in _files_after(line, cwd)]
     found = []
     for rule in rules:
         if rule[1] == "commands":
             match = _match_command(rule, commands)
         else:
             # The host does not look into commands, so a skill's own paths must not either.
-            match = _match_file(rule, opened + printed if rule[1] == "paths" else opened, cwd)
+            match = _match_file(rule, opened + in_shell if rule[1] == "paths" else opened, cwd)
         if match:
             found.append(match)
     return found
@@ -45,7 +44,8 @@ def matches_before(uses: Sequence[ToolUse], rules: list[Rule], cwd: str) -> list
     commands = [use.subject for use in uses if use.kind == "command"]
     written = [use.subject for use in uses if use.kind == "edit"]
     if commands and any(rule[1] == "paths" for rule in rules):
-        written += _written_files(commands[0])
+        named = _files_of(commands[0], _SIGNS_OF_WRITING)
+        written += [os.path.join(folder, word) for verb, folder, word in named if verb == "writes"]
     paths = [_absolute(path, cwd) for path in written]
     found = [_match_command(rule, commands) for rule in rules if rule[1] == "commands"]
     found += [_match_file(rule, paths, cwd) for rule in rules if rule[1] == "paths"]
@@ -54,7 +54,7 @@ def matches_before(uses: Sequence[ToolUse], rules: list[Rule], cwd: str) -> list
 
 def files_shown_whole(use: ToolUse, cwd: str) -> list[str]:
     if use.kind == "command":
-        return _printed_files(use.subject, cwd, only_whole=True)
+        return [path for verb, path in _files_after(use.subject, cwd) if verb == "shows"]
     return [_absolute(use.subject, cwd)] if use.kind == "read" else []
 
 
@@ -102,50 +102,22 @@ def _match_command(rule: Rule, lines: list[str]) -> Match | None:
     return None
 
 
-def _printed_files(line: str, cwd: str, *, only_whole: bool = False) -> list[str]:
-    """The files that a line of shell shows. With `only_whole`, those that the agent sees all of."""
-    lowered = line.lower()
-    if not any(f"{printer} " in lowered for printer in _PRINTERS):
-        return []
-    from skill_router.base.shell import program_name, simple_commands
-
+def _files_after(line: str, cwd: str) -> list[tuple[str, str]]:
+    """Return the files that a line of shell has written or shown, each after its verb."""
     found = []
-    folder = cwd
-    for (first, *arguments), is_diverted in simple_commands(line):
-        program = program_name(first).lower()
-        paths = [_expanded(word) for word in arguments[:_MAX_WORDS] if "\0" not in word]
-        if program in ("cd", "set-location") and paths:
-            folder = os.path.join(folder, paths[0])
-        is_partial = is_diverted or program in _PARTIAL_PRINTERS or _edits_in_place(program, paths)
-        if program in _PRINTERS and not (only_whole and is_partial):
-            # A host may report the folder as it was before the line's own `cd`, or after it.
-            found += _existing_files(paths, {folder, cwd})
+    for verb, folder, word in _files_of(line, _SIGNS_OF_WRITING + _SIGNS_OF_PRINTING):
+        # A host may report the folder as it was before the line's own `cd`, or after it.
+        paths = [_absolute(os.path.join(folder, word), cwd), _absolute(word, cwd)]
+        found += [(verb, path) for path in paths if os.path.isfile(path)][:1]
     return found
 
 
-def _written_files(line: str) -> list[str]:
-    if sys.platform != "win32" and not any(sign in line for sign in (">", "tee ", "sed ")):
+def _files_of(line: str, signs: tuple[str, ...]) -> list[tuple[str, str, str]]:
+    if sys.platform != "win32" and not any(sign in line for sign in signs):
         return []
-    from skill_router.base.shell import written_files
+    from skill_router.base.shell import files_of
 
-    return [_expanded(word) for word in written_files(line)[:_MAX_WORDS]]
-
-
-def _existing_files(paths: list[str], folders: set[str]) -> list[str]:
-    tried = [os.path.join(folder, path) for path in paths for folder in folders]
-    return [os.path.normpath(path) for path in tried if os.path.isfile(path)]
-
-
-def _expanded(word: str) -> str:
-    """With `~` and `$HOME` filled in. `expandvars` would import `re`."""
-    for home in ("$HOME/", "${HOME}/", "$env:USERPROFILE/", "~/"):
-        if word.startswith(home):
-            return os.path.expanduser("~/" + word.removeprefix(home))
-    return word
-
-
-def _edits_in_place(program: str, arguments: list[str]) -> bool:
-    return program == "sed" and any(word.startswith(("-i", "--in-place")) for word in arguments)
+    return files_of(line)
 
 
 def _absolute(path: str, cwd: str) -> str:

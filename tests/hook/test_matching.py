@@ -1,11 +1,13 @@
 """Globs, lines of shell and the steps of a plan."""
 
+import os
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from skill_router.base.globs import expand, matching_glob
-from skill_router.base.shell import runs, simple_commands, written_files
+from skill_router.base.shell import files_of, runs, simple_commands
 from skill_router.hook.agent_text import MAX_STEPS, plan_steps
 
 
@@ -88,15 +90,25 @@ def test_the_lines_that_run_a_command(pattern, lines, others):
     assert [line for line in lines + others if runs(pattern, line)] == lines
 
 
-def test_the_files_that_a_line_writes():
-    line = "cat <<E > a 2>&1\n> no\nE\nsh -c 'echo >>b' | tee -a c; sed -n p no < no; sed -i d"
-    assert written_files(line) == ["a", "b", "c", "d"]
+@pytest.mark.parametrize(
+    ("line", "paths"),
+    [
+        ("cat <<E > a 2>&1\n> no\nE\nsh -c -- 'echo >>b' | tee -a c; sed -n p no < no", "a b c"),
+        ("sed -Ei a; perl -pi b; echo >| c; cp no d; mv no/e f/; echo > $PWD/g", "a b c d f/e g"),
+        ("cd x && echo > a; (cd y; echo > b); sh -c 'cd z'; echo > c", "x/a x/y/b x/c"),
+        ('cd "$TOP" && echo > a; cd /y; echo > b', "a /y/b"),
+    ],
+)
+def test_the_files_that_a_line_writes(line, paths):
+    written = [os.path.join(*place) for verb, *place in files_of(line) if verb == "writes"]
+    assert written == paths.split()
 
 
 @given(st.text("ab */{},[]!-\\'\"<>|&;#\n(.1"), st.text("ab/[", min_size=1))
 def test_any_text_is_read_without_an_error(text, path):
     assert matching_glob(expand(text), path) in ("", *expand(text))
     assert all(words for words, _ in simple_commands(text))
+    assert len(files_of(text)) <= len(text)
     assert len(plan_steps(text)) <= MAX_STEPS
 
 

@@ -128,3 +128,15 @@ def test_a_mute_beats_a_projects_rules_and_a_project_cannot_lift_the_users(home)
     write(theirs, f"muted: ['*']\nskills: {{house-style: {off}, basics: {off}}}")
     assert deliveries(home.context("ok")) == {"basics": "inline"}
     assert commit(home) and call(home, "Edit", file_path="a.tf")
+
+
+def test_a_shell_write_is_found_in_the_folder_that_its_line_went_to(home):
+    home.manifest("skills: {basics: {paths: [db/*.sql], required: true}}")
+    line = "cd db && echo x > a.sql"
+    assert call(home, command="cd docs && echo x > db/a.sql") == {}
+    assert call(home, command=line)["permissionDecision"] == "deny"
+
+    home.manifest("skills: {basics: {paths: [db/*.sql]}}")
+    write(home.project / "db" / "a.sql", "x")
+    calls = [{"tool_name": "Bash", "tool_input": {"command": line}}]
+    assert "loaded basics" in str(home.hook(home.payload("PostToolBatch", "s2", tool_calls=calls)))
