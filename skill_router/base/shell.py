@@ -25,7 +25,7 @@ _SHELLS = ("sh", "bash", "zsh", "dash", "ksh", "fish", "pwsh", "powershell")
 # With any other program, it is not known which options take the next word for their value.
 _GIT_OPTIONS_WITH_VALUE = ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")
 _SYNTAX = ("(", ")", ">")  # a subshell's ends and an output redirection, read as commands
-_WRITERS = (">", "tee", "set-content", "add-content", "out-file", "tee-object")
+_WRITERS = (">", "tee", "cp", "mv", "set-content", "add-content", "out-file", "tee-object")
 _PRINTERS = ("cat", "sed", "nl", "bat", "less", "more", "get-content", "gc", "type", "head", "tail")
 _WINDOWS_PROGRAM_TYPES = (".exe", ".cmd", ".bat", ".ps1")
 
@@ -63,22 +63,15 @@ def files_of(line: str) -> list[tuple[str, str, str]]:
     for (first, *arguments), is_diverted in _read(line):
         program = program_name(first).lower()
         operands = [_expanded(word) for word in arguments if not word.startswith("-")]
-        verb = ""
         if program == "(":
             folders.append(folders[-1])
         elif program == ")" and len(folders) > 1:
             folders.pop()
         elif program in ("cd", "pushd", "set-location") and operands and "$" not in operands[0]:
             folders[-1] = os.path.join(folders[-1], operands[0])
-        elif program in ("cp", "mv") and operands:
-            verb = "writes"
-            operands = _destinations(operands)
-        elif program in _WRITERS or (program in ("sed", "perl") and _is_in_place(arguments)):
-            verb = "writes"
-        elif program in _PRINTERS:
-            verb = "shows part" if is_diverted or program in ("head", "tail") else "shows"
-        if verb:
-            found += [(verb, folders[-1], word) for word in operands if "\0" not in word]
+        elif verb := _verb_of(program, arguments, is_diverted):
+            words = _destinations(operands) if program in ("cp", "mv") else operands
+            found += [(verb, folders[-1], word) for word in words if "\0" not in word]
     return found[:_MAX_FILES]
 
 
@@ -90,16 +83,20 @@ def _expanded(word: str) -> str:
     return word.removeprefix("$PWD/")
 
 
-def _destinations(operands: list[str]) -> list[str]:
-    *sources, target = operands
-    if target.endswith(("/", ".")):
-        return [os.path.join(target, os.path.basename(source)) for source in sources]
-    return [target]
-
-
-def _is_in_place(arguments: list[str]) -> bool:
+def _verb_of(program: str, arguments: list[str], is_diverted: bool) -> str:
     options = [word.lstrip("-Enprs0") for word in arguments if word.startswith("-")]
-    return any(option.startswith("i") for option in options)
+    is_in_place = program in ("sed", "perl") and any(word.startswith("i") for word in options)
+    if is_in_place or program in _WRITERS:
+        return "writes"
+    if program in _PRINTERS:
+        return "shows part" if is_diverted or program in ("head", "tail") else "shows"
+    return ""
+
+
+def _destinations(operands: list[str]) -> list[str]:
+    if operands and operands[-1].endswith(("/", ".")):
+        return [os.path.join(operands[-1], os.path.basename(path)) for path in operands[:-1]]
+    return operands[-1:]
 
 
 def program_name(word: str) -> str:

@@ -42,11 +42,9 @@ def matches_after(uses: Sequence[ToolUse], rules: list[Rule], cwd: str) -> list[
 def matches_before(uses: Sequence[ToolUse], rules: list[Rule], cwd: str) -> list[Match]:
     """Return the rules' matches with a call that is about to run a command or write files."""
     commands = [use.subject for use in uses if use.kind == "command"]
-    written = [use.subject for use in uses if use.kind == "edit"]
+    paths = [_absolute(use.subject, cwd) for use in uses if use.kind == "edit"]
     if commands and any(rule[1] == "paths" for rule in rules):
-        named = _files_of(commands[0], _SIGNS_OF_WRITING)
-        written += [os.path.join(folder, word) for verb, folder, word in named if verb == "writes"]
-    paths = [_absolute(path, cwd) for path in written]
+        paths += _files_to_be_written(commands[0], cwd)
     found = [_match_command(rule, commands) for rule in rules if rule[1] == "commands"]
     found += [_match_file(rule, paths, cwd) for rule in rules if rule[1] == "paths"]
     return [match for match in found if match]
@@ -100,6 +98,11 @@ def _match_command(rule: Rule, lines: list[str]) -> Match | None:
                     # Not the line itself, which may hold a password.
                     return Match(skill, kind, pattern, pattern)
     return None
+
+
+def _files_to_be_written(line: str, cwd: str) -> list[str]:
+    named = _files_of(line, _SIGNS_OF_WRITING)
+    return [_absolute(os.path.join(*place), cwd) for verb, *place in named if verb == "writes"]
 
 
 def _files_after(line: str, cwd: str) -> list[tuple[str, str]]:
