@@ -188,6 +188,9 @@ def deliver(
     shown = [d.name for d in context.deliveries if d.delivery != "withheld" and d.role != "option"]
     conversation = conversation.replace(
         loaded=conversation.loaded | context.inlined,
+        unmuted=tuple(
+            sorted({*conversation.unmuted, *filter(catalog.mute_causes, decision.asked)})
+        ),
         offered=tuple(dict.fromkeys([*conversation.offered, *shown])),
         given_in_turn=tuple(dict.fromkeys([*conversation.given_in_turn, *shown])),
     )

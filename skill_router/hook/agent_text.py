@@ -8,7 +8,8 @@ from skill_router.core.decision import Decision, Recorder
 from skill_router.core.request import Circumstances
 from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import Choice
-from skill_router.core.state.conversation import LOADED_BY_HOST, Conversation
+from skill_router.core.state.conversation import LOADED_BY_HOST, Conversation, load_conversation
+from skill_router.core.state.session_files import conversation_path
 from skill_router.core.trace import Candidate
 from skill_router.core.turn import Turn, deliver, take_turn
 from skill_router.hosts.host import Event
@@ -29,7 +30,14 @@ def begin_subagent(event: Event, library: Library, own: Conversation) -> Convers
         is_hosts = skill and skill.origin != "manifest" and f":{skill.name}".endswith(f":{name}")
         if skill and is_hosts:
             loaded[catalog.original(skill.name)] = LOADED_BY_HOST
-    return own.replace(loaded=loaded, only_searches=own.only_searches or subagent.only_searches)
+    # One that a forked skill starts has had no task to bring the user's refusals.
+    refused = (
+        own.refused
+        or load_conversation(conversation_path(library.host.name, event.session)).refused
+    )
+    return own.replace(
+        loaded=loaded, refused=refused, only_searches=own.only_searches or subagent.only_searches
+    )
 
 
 def route_task(task: str, library: Library, own: Conversation, parent: Conversation) -> Turn:

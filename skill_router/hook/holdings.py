@@ -153,26 +153,30 @@ def after_resuming(event: Event, library: Library, conversation: Conversation) -
 
 
 def after_reset(event: Event, library: Library, conversation: Conversation) -> Conversation:
-    """Return what outlives the history. After a compaction the host restores its own loads."""
+    """Return what outlives the history. A host may keep its own loads and the last round."""
     kept = new_conversation().replace(
         refused=conversation.refused, only_searches=conversation.only_searches
     )
     if event.cause != "compaction":
         return kept
-    restored = {
-        name: mark
-        for name, mark in conversation.loaded.items()
-        if library.host.restores_skills
-        and mark.startswith(LOADED_BY_HOST)
-        and name not in conversation.in_use
-    }
-    return kept.replace(loaded=restored, restored=tuple(restored), in_use=conversation.in_use)
+    kept = kept.replace(in_use=conversation.in_use, unmuted=conversation.unmuted)
+    if not library.host.restores_skills:
+        return kept
+    marks = conversation.loaded
+    by_host = [name for name in marks if marks[name].startswith(LOADED_BY_HOST)]
+    restored = tuple(name for name in by_host if name not in conversation.in_use)
+    recent = {name: _signs_of(name, library, True) for name in conversation.given_in_turn}
+    _, missing = _search(library.host.history(event) or iter(()), recent, kept)
+    spared = tuple(name for name in recent if name in marks and name not in missing)
+    loaded = {name: marks[name] for name in restored + spared}
+    return kept.replace(loaded=loaded, restored=restored, given_in_turn=spared)
 
 
 def restore(library: Library, conversation: Conversation) -> Turn:
     """Return the turn that brings back the skills in use. The last used gets the room first."""
     names = sorted(conversation.in_use, key=conversation.in_use.__getitem__)
-    names = [name for name in names if name not in conversation.loaded][:_MOST_RESTORED]
+    muted = set(filter(library.catalog.mute_causes, names)).difference(conversation.unmuted)
+    names = [name for name in names if name not in (*conversation.loaded, *muted)][:_MOST_RESTORED]
     recorder = Recorder()
     recorder.step("compaction", True, f"in use: {', '.join(names) or 'none'}")
     decision = Decision(

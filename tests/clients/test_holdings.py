@@ -99,6 +99,22 @@ def test_a_compaction_in_mid_task_gives_back_ours_and_leaves_the_host_its_own(cl
         assert copies(session.send("use alpha-rules and beta-rules")) == [1, 1, 0]
 
 
+def test_what_a_compaction_leaves_in_place_does_not_come_twice(home, claude):
+    def fill_the_window(_request):
+        claude.api.input_tokens = [990_000]
+        return "Bash", {"command": "true"}
+
+    home.manifest("skills: {gamma-rules: {commands: ['true']}}")
+    with claude.session() as session:
+        session.send("use beta-rules")
+        claude.api.input_tokens = [990_000]
+        session.send("hello")
+        assert [copies(session.send("use alpha-rules")) for _ in "12"] == [[1, 1, 0]] * 2
+        assert copies(session.send("go on", tools=[fill_the_window])) == [1, 1, 1]
+        assert copies(session.send("use gamma-rules")) == [1, 1, 1]
+        assert sum(event.get("subtype") == "compact_boundary" for event in session.events) == 2
+
+
 @pytest.mark.parametrize(
     ("agent", "expected"), [("writer", [1, 1, 0]), ("reader", [1, 0, 0]), ("Explore", [0, 0, 0])]
 )

@@ -141,6 +141,13 @@ def test_a_compaction_gives_the_room_to_the_last_used_and_points_to_the_rest(hom
         assert len(output["hookSpecificOutput"]["additionalContext"]) <= 10_000
 
 
+def test_a_compaction_brings_a_muted_skill_back_only_if_it_was_named_since(home):
+    home.context("use the-tool")
+    home.manifest("muted: [the-*]")
+    home.context(USE)
+    assert given(compact(home)) == given(compact(home)) == {"the-app": "inline"}
+
+
 def test_a_compaction_leaves_out_what_was_turned_down_or_is_long_out_of_use(home):
     home.context(USE)
     for number in range(11):

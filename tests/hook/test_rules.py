@@ -140,3 +140,9 @@ def test_a_shell_write_is_found_in_the_folder_that_its_line_went_to(home):
     write(home.project / "db" / "a.sql", "x")
     calls = [{"tool_name": "Bash", "tool_input": {"command": line}}]
     assert "loaded basics" in str(home.hook(home.payload("PostToolBatch", "s2", tool_calls=calls)))
+
+
+def test_a_refusal_holds_in_a_subagent_that_no_task_started(home):
+    home.manifest(REQUIRED)
+    home.prompt("don't use commit-rules")
+    assert commit(home, agent="forked") == {}

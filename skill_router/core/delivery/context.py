@@ -64,7 +64,7 @@ class _Entry:
         if self.delivery == "loaded":
             # Not every loss can be seen, so the line says how to get the text back.
             how = markup.how_to_load(skill, self.library.host)
-            content = f"Given earlier. If you no longer have its text, {how} first."
+            content = f"Follow this skill, which was sent earlier. If its text is gone, {how}"
         elif self.delivery == "inline":
             instruction = markup.follow_line(skill.name, self.why) + "\n"
             content = markup.inert(self.body)
@@ -197,8 +197,9 @@ def _prepare_suggestion(
 
 
 def _order_line(route: Route, entries: list[_Entry]) -> list[str]:
-    """Return the line that puts dependencies first, or none for a lone skill."""
-    if sum(entry.delivery != "withheld" for entry in entries) < 2:
+    """Return the line that puts dependencies first, or none if no skill needs another."""
+    has_order = route.route_type == "task" or any(entry.skill.depends_on for entry in entries)
+    if not has_order or sum(entry.delivery != "withheld" for entry in entries) < 2:
         return []
     order = " -> ".join(markup.attribute(name) for name in route.execution_order)
     return [f"Order: {shorten(order, _MAX_ORDER_LINE)}"]

@@ -59,6 +59,7 @@ class Conversation(Record):
     loaded: dict[str, str]  # each skill's body digest, or LOADED_BY_HOST
     offered: tuple[str, ...] = ()  # every skill that the router has shown to the agent
     refused: tuple[str, ...] = ()  # turned down by the user, who has not asked for them since
+    unmuted: tuple[str, ...] = ()  # named by the user while they were muted
     touched: tuple[str, ...] = ()  # skills that a file or a command has brought already
     # The skills that a compaction must not take, with how many requests ago each was last chosen.
     in_use: dict[str, int] = {}  # noqa: RUF012
@@ -208,6 +209,7 @@ _READERS: dict[str, Callable[[Any], Any]] = {
     "loaded": _digests,
     "offered": _names,
     "refused": _names,
+    "unmuted": _names,
     "touched": _names,
     "held": _digests,
     "question": _question,

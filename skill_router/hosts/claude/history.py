@@ -11,7 +11,14 @@ import time
 from itertools import chain, islice
 
 from skill_router.hosts.claude.paths import claude_dir
-from skill_router.hosts.host import Event, PastMessage, object_field, objects_field, text_field
+from skill_router.hosts.host import (
+    Event,
+    PastMessage,
+    object_field,
+    objects_field,
+    text_field,
+    texts_field,
+)
 from skill_router.hosts.last_reply import all_text, rows_from_the_end
 
 TYPE_CHECKING = False
@@ -20,6 +27,7 @@ if TYPE_CHECKING:
     from typing import Any
 
 _FIRST_TO_STORE_CONTEXT = [2, 1, 97]
+_FIRST_SEEN_TO_KEEP_A_ROUND = [2, 1, 358]
 _REWIND_COMMANDS = ("/rewind", "/checkpoint", "/undo")
 _TYPED_LINES_READ = 300
 _WRITING_DELAY_S = 0.5  # the host writes its rows about ten times a second
@@ -29,6 +37,8 @@ _SHARE_OF_A_RESEND = 0.6
 
 def read_history(event: Event) -> Iterator[PastMessage] | None:
     """Return the messages that the model is known to have, newest first; None with no record."""
+    if event.kind == "reset":
+        return _kept_by_compaction(event)
     if event.kind != "start":
         return _messages(event, event.transcript_path)
     words = _client_arguments()
@@ -45,7 +55,7 @@ def _messages(event: Event, path: str, leaf: str = "") -> Iterator[PastMessage] 
     """Return the messages of a transcript up to the row `leaf`, or else up to its last."""
     rows = (row for row in rows_from_the_end(path, b'"parentUuid"') if not row.get("isSidechain"))
     newest = next(rows, None)
-    if newest is None or _is_too_old(text_field(newest, "version")):
+    if newest is None or _is_older(newest, _FIRST_TO_STORE_CONTEXT):
         return None
     messages = _live_rows(chain([newest], rows), leaf or text_field(newest, "uuid"))
     if event.kind == "prompt" and _entry_point() == "cli":
@@ -53,6 +63,21 @@ def _messages(event: Event, path: str, leaf: str = "") -> Iterator[PastMessage] 
         if doubted_from is not None:
             messages = (row for row in messages if text_field(row, "timestamp") < doubted_from)
     return (PastMessage(text_field(row, "uuid"), _given_text(row)) for row in messages)
+
+
+def _kept_by_compaction(event: Event) -> Iterator[PastMessage]:
+    """Yield what a compaction within a turn keeps: all that the model has yet to answer.
+
+    A typed /compact is a turn of its own, with an id that no earlier row has.
+    """
+    unanswered = []
+    for row in rows_from_the_end(event.transcript_path, b'"parentUuid"'):
+        if row.get("type") == "assistant" or _is_older(row, _FIRST_SEEN_TO_KEEP_A_ROUND):
+            break
+        unanswered.append(row)
+    turn = text_field(event.payload or {}, "prompt_id")
+    if not event.agent and any(row.get("promptId") == turn for row in unanswered):
+        yield from (PastMessage("", _given_text(row)) for row in unanswered)
 
 
 def parent_session(event: Event) -> str:
@@ -98,7 +123,7 @@ def _answers_by_call(path: str) -> dict[str, str]:
 
 
 def _live_rows(rows: Iterator[dict[str, Any]], leaf: str) -> Iterator[dict[str, Any]]:
-    """Yield the row `leaf` and its ancestors, back to the start or the last compaction.
+    """Yield the row `leaf` and its ancestors, back to the start or to what a compaction kept.
 
     A prompt that has no answer is left out with all that it brought, since Esc takes it back.
     """
@@ -119,6 +144,9 @@ def _live_rows(rows: Iterator[dict[str, Any]], leaf: str) -> Iterator[dict[str, 
             yield row
         wanted = row.get("parentUuid")
         if not wanted:
+            compaction = object_field(row, "compactMetadata")
+            kept = texts_field(object_field(compaction, "preservedMessages"), "uuids")
+            yield from islice((older for older in rows if older.get("uuid") in kept), len(kept))
             return
 
 
@@ -167,9 +195,9 @@ def _iso_time(milliseconds: object) -> str:
     return time.strftime(f"%Y-%m-%dT%H:%M:%S.{rest:03}Z", time.gmtime(seconds))
 
 
-def _is_too_old(version: str) -> bool:
-    numbers = [int(part[:9]) for part in version.split(".") if part.isdecimal()]
-    return len(numbers) == 3 and numbers < _FIRST_TO_STORE_CONTEXT
+def _is_older(row: dict[str, Any], version: list[int]) -> bool:
+    numbers = [int(part[:9]) for part in text_field(row, "version").split(".") if part.isdecimal()]
+    return len(numbers) == 3 and numbers < version
 
 
 def _entry_point() -> str:
