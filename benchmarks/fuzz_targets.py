@@ -11,7 +11,7 @@ from types import SimpleNamespace
 from zlib import crc32
 
 from benchmarks.fuzz_seeds import OPTIONS
-from skill_router.base import commented_json, detach, globs, quickjson, shell, textfile
+from skill_router.base import commented_json, detach, files, globs, quickjson, shell, textfile
 from skill_router.base.errors import RouterError
 from skill_router.core.evidence.habits import store
 from skill_router.core.evidence.habits.counts import SIZE
@@ -29,7 +29,6 @@ from skill_router.core.state.conversation import (
     new_conversation,
     save_conversation,
 )
-from skill_router.core.state.session_files import read_names
 from skill_router.core.turn import take_turn
 from skill_router.hook.agent_text import route_plan, route_task
 from skill_router.hook.dispatch import dispatch
@@ -37,7 +36,7 @@ from skill_router.hook.slash_commands import command_arguments
 from skill_router.hosts import HOST_NAMES, load_host
 from skill_router.hosts.claude.transcript_events import read_events
 from skill_router.hosts.claude.transcript_rows import created_at, read_rows
-from skill_router.hosts.host import Event
+from skill_router.hosts.host import Event, texts_field
 from skill_router.remote.llm.jsontext import extract_json
 from skill_router.remote.net import addresses
 from skill_router.remote.net.exchange import WebResponse
@@ -191,7 +190,7 @@ def fuzz_state(data):
     """A conversation's record, or the habit store with its length and checksum made right."""
     if not data.startswith(b"skill-router"):
         path = saved(data)
-        read_names(path, "touched")
+        texts_field(files.read_json_object(path), "touched")
         for prompt in ("2", "same for the database"):
             save_conversation(
                 os.path.abspath("out"), turn_for(prompt, load_conversation(path)).conversation

@@ -34,6 +34,7 @@ _EXTENSIONS = ("zlib", "_json", "mmap", "math", "_bisect", "fcntl", "unicodedata
 _LAYOUT = 4
 _HEADER_BYTES = 8
 _MAX_TABLE_BYTES = 1 << 20
+_SMALLEST_MAPPED = 128 << 10  # a copy needs fresh pages, which cost more than the reading
 
 _python_import = builtins.__import__
 # The compiler has acted on this import already, and the real module takes a search of folders.
@@ -50,7 +51,7 @@ def archive_path(hooks_folder: str) -> str:
     return f"{hooks_folder}/__pycache__/hook.{sys.implementation.cache_tag}.pyc"
 
 
-def checksum(data: bytes) -> int:
+def checksum(data: bytes | memoryview) -> int:
     """Return a checksum that holds for this layout and this build of Python alone."""
     from zlib import crc32
 
@@ -138,16 +139,23 @@ class BytecodeArchive:
         except OSError:
             return None
 
-    def _checked_bytes(self, offset: int, size: int, expected: int) -> bytes:
+    def _checked_bytes(self, offset: int, size: int, expected: int) -> bytes | memoryview:
         """Return a part of the file, or nothing if it is damaged: marshal trusts its input."""
         try:
-            data = posix.pread(self._descriptor, size, offset)
-        except OSError:
+            data = self._bytes_at(offset, size)
+        except (OSError, ValueError):
             data = b""
         if data and checksum(data) == expected:
             return data
         self.is_damaged = True
         return b""
+
+    def _bytes_at(self, offset: int, size: int) -> bytes | memoryview:
+        if size < _SMALLEST_MAPPED:
+            return posix.pread(self._descriptor, size, offset)
+        from mmap import ACCESS_READ, mmap
+
+        return memoryview(mmap(self._descriptor, 0, access=ACCESS_READ))[offset : offset + size]
 
     def find_spec(self, name: str, _path: object, _target: object = None) -> ModuleSpec | None:
         packed = self.read(name)
@@ -173,13 +181,17 @@ class BytecodeArchive:
             return _FUTURE
         if fromlist and not level and name in self.table:
             module = self._loaded.get(name) or self._load(name)
-            if module and "__path__" not in module.__dict__:
-                return module
-            inner_names = [f"{name}.{inner}" for inner in fromlist]
-            inner_modules = [self._loaded.get(inner) or self._load(inner) for inner in inner_names]
-            if module and all(inner_modules):
+            if module and ("__path__" not in module.__dict__ or self._load_all(name, fromlist)):
                 return module
         return _python_import(name, globals, locals, fromlist or (), level)
+
+    def _load_all(self, package: str, own_names: "Sequence[str]") -> bool:
+        """Run these modules of a package. Return False if one is left to Python."""
+        for own_name in own_names:
+            name = f"{package}.{own_name}"
+            if name not in self._loaded and not self._load(name):
+                return False
+        return True
 
     def _load(self, name: str) -> ModuleType | None:
         """Run a module and return it, or return None to leave it to Python."""

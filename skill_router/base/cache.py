@@ -9,16 +9,18 @@ import zlib
 
 from skill_router import __version__
 from skill_router.base import files, places
-from skill_router.base.failures import ReadFailures
+from skill_router.base.errors import ReadFailures
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+    from mmap import mmap
     from typing import Any
 
-_LAYOUT = 7  # raise whenever anything cached changes its shape or meaning
+_LAYOUT = 8  # raise whenever anything cached changes its shape or meaning
 _SEED = zlib.crc32(f"{_LAYOUT} {__version__} {sys.implementation.cache_tag}".encode())
 _MAX_BYTES = 256 << 20
+_SMALLEST_MAPPED = 64 << 10
 
 
 def digest(text: str) -> str:
@@ -76,7 +78,6 @@ def remembered_with_bytes(
     kind: str, key: str, version: object, compute: Callable[[], tuple[Any, bytes]], owner: str
 ) -> tuple[Any, memoryview]:
     """As `remembered`, for a value that comes with many bytes, which are then never copied."""
-    from skill_router.base.mapped import map_bytes
 
     path = path_for(kind, key)
     try:
@@ -92,6 +93,23 @@ def remembered_with_bytes(
     if not failures.causes:
         store(path, ((key, version), (value, len(attachment)), owner), attachment)
     return value, memoryview(attachment)
+
+
+def read_stamped(kind: str, key: str) -> Any:
+    """Return what `store_stamped` kept, or None if a file that it rests on has changed."""
+    stored = read(path_for(kind, key))
+    if stored is None:
+        return None
+    stamps, value, _ = stored
+    for path, stamp in stamps.items():
+        if files.stamp(path) != stamp:
+            return None
+    return value
+
+
+def store_stamped(kind: str, key: str, stamps: dict[str, int], value: Any, owner: str) -> None:
+    """Keep a value while its files have these stamps. It is pruned once `owner` is gone."""
+    store(path_for(kind, key), (stamps, value, owner))
 
 
 def store(path: str, value: Any, attachment: bytes = b"") -> None:
@@ -112,3 +130,21 @@ def owner_of(stored: object) -> str:
         case ((str(key), _), *_) if os.path.isabs(key):
             return key
     return ""
+
+
+def map_bytes(path: str, limit: int) -> bytes | mmap:
+    """Return the file as `files.read_bytes` does, but mapped if it is large.
+
+    A copy needs fresh pages, which cost the hook more than the reading. Writing to the map leaves
+    the file as it is. Only for files that are replaced or overwritten, and never cut short.
+    """
+    try:
+        # Windows would not let a mapped file be replaced.
+        if sys.platform != "win32" and _SMALLEST_MAPPED <= os.stat(path).st_size <= limit:
+            from mmap import ACCESS_COPY, mmap
+
+            with open(path, "rb", buffering=0) as file:
+                return mmap(file.fileno(), 0, access=ACCESS_COPY)
+    except (OSError, ValueError):
+        pass  # reading it says why
+    return files.read_bytes(path, limit)

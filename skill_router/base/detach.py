@@ -1,9 +1,13 @@
-"""Work that a prompt must not wait for."""
+"""Work that a prompt must not wait for, and its limits: nobody is there to stop it."""
 
 from __future__ import annotations
 
+import contextlib
 import os
+import subprocess
 import sys
+import threading
+import time
 
 from skill_router.base import places, quickjson
 
@@ -15,9 +19,14 @@ if TYPE_CHECKING:
 _NO_WINDOW_IN_NEW_GROUP = 0x08000000 | 0x00000200
 _BOOT = (
     "import importlib, json, sys; sys.path.insert(0, sys.argv[1]); "
-    "from skill_router.base import job_limits; job_limits.impose(); "
+    "from skill_router.base import detach; detach.impose_limits(); "
     "importlib.import_module(sys.argv[2]).run_detached(json.load(sys.stdin))"
 )
+LONGEST_S = 900.0
+LONGEST_STALL_S = 60.0
+MOST_BYTES = 1 << 30
+_CHECK_EVERY_S = 0.2
+_last_progress = [0.0]
 
 
 def start(module: str, job: Any, lock_descriptor: int = -1) -> bool:
@@ -25,52 +34,71 @@ def start(module: str, job: Any, lock_descriptor: int = -1) -> bool:
 
     The job travels on stdin because command lines are public. The child holds none of our
     streams, since a host waits for as long as anything keeps the hook's stdout open. Except on
-    Windows, it keeps the lock behind `lock_descriptor` until it ends. `job_limits` bounds its time
-    and memory.
+    Windows, it keeps the lock behind `lock_descriptor` until it ends. `impose_limits` bounds its
+    time and memory.
     """
     package_parent = os.path.dirname(places.PACKAGE)
     command = [sys.executable, "-I", "-c", _BOOT, package_parent, module]
-    data = quickjson.dumps(job).encode("ascii")
+    is_windows = sys.platform == "win32"
     try:
-        if sys.platform == "win32":
-            _start_with_subprocess(command, data)
-        else:
-            if lock_descriptor >= 0:
-                os.set_inheritable(lock_descriptor, True)
-            _start_with_posix_spawn(command, data)
+        child = subprocess.Popen(
+            command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            pass_fds=[] if is_windows or lock_descriptor < 0 else [lock_descriptor],
+            start_new_session=True,
+            creationflags=_NO_WINDOW_IN_NEW_GROUP if is_windows else 0,
+        )
+        assert child.stdin is not None
+        with child.stdin:
+            child.stdin.write(quickjson.dumps(job).encode("ascii"))
     except OSError:
         return False
     return True
 
 
-def _start_with_posix_spawn(command: list[str], data: bytes) -> None:
-    """Spares the hook the import of `subprocess`."""
-    reader, writer = os.pipe()
-    streams = [
-        (os.POSIX_SPAWN_DUP2, reader, 0),
-        (os.POSIX_SPAWN_OPEN, 1, os.devnull, os.O_WRONLY, 0),
-        (os.POSIX_SPAWN_DUP2, 1, 2),
-    ]
-    with open(writer, "wb") as pipe:
-        try:
-            os.posix_spawn(command[0], command, os.environ, file_actions=streams, setsid=True)
-        except NotImplementedError:  # built against a C library with no POSIX_SPAWN_SETSID
-            os.posix_spawn(command[0], command, os.environ, file_actions=streams, setpgroup=0)
-        finally:
-            os.close(reader)
-        pipe.write(data)
+def impose_limits(
+    longest_s: float = LONGEST_S,
+    longest_stall_s: float = LONGEST_STALL_S,
+    most_bytes: int = MOST_BYTES,
+) -> None:
+    """End this process if it runs too long, goes too long without progress, or grows too large."""
+    ends = time.monotonic() + longest_s
+    note_progress()
+    if sys.platform != "win32":
+        import resource
+
+        # The system enforces these even while a call that holds the interpreter's lock runs away.
+        for kind, most in (
+            (resource.RLIMIT_DATA, most_bytes),
+            (resource.RLIMIT_CPU, int(longest_s) + 1),
+            (resource.RLIMIT_CORE, 0),
+        ):
+            with contextlib.suppress(ValueError, OSError):  # it is lower already
+                resource.setrlimit(kind, (most, most))
+
+    def watch() -> None:
+        while time.monotonic() < min(ends, _last_progress[0] + longest_stall_s):
+            if _is_larger_than(most_bytes):
+                break
+            time.sleep(_CHECK_EVERY_S)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
-def _start_with_subprocess(command: list[str], data: bytes) -> None:
-    import subprocess
+def note_progress() -> None:
+    """A job that may take longer than LONGEST_STALL_S calls this as it goes."""
+    _last_progress[0] = time.monotonic()
 
-    child = subprocess.Popen(
-        command,
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        creationflags=_NO_WINDOW_IN_NEW_GROUP,
-    )
-    assert child.stdin is not None
-    with child.stdin:
-        child.stdin.write(data)
+
+def _is_larger_than(most_bytes: int) -> bool:
+    """For the systems that do not enforce RLIMIT_DATA."""
+    if sys.platform == "darwin":
+        import resource
+
+        return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > most_bytes
+    if sys.platform == "win32":
+        return sys.getallocatedblocks() * 64 > most_bytes  # at the usual size of a Python object
+    return False

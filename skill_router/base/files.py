@@ -8,8 +8,7 @@ import sys
 import time
 
 from skill_router.base import quickjson
-from skill_router.base.errors import RouterError
-from skill_router.base.failures import note_failure
+from skill_router.base.errors import RouterError, note_failure
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

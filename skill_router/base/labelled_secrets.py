@@ -2,12 +2,6 @@
 
 from __future__ import annotations
 
-_PASSWORDS = (
-    *("password", "passwd", "passphrase", "passcode", "passwort", "contraseña", "mot de passe"),
-    *("пароль", "密码", "密碼", "パスワード", "비밀번호"),
-)
-# These have other meanings too, so it takes more to make a secret of what follows.
-_OTHER_LABELS = ("pwd", "pass", "secret", "token", "key", "credentials")
 _LINKS = ("is", "was", "to", "be", "ist", "es", "est", "-", "–", "—", "->")
 _BEFORE_A_LINK = ("for", "of", "on", "should", "will", "must")
 _LONGEST_LEAD = 5  # words, as in "for the staging database is"
@@ -26,23 +20,11 @@ _TALK = """a an the and or but not no in on at to of for from by as with via if 
 _ENDINGS_OF_TALK = ("ed", "ing", "tion", "ly", "ble", "ment", "ity")
 
 
-def labelled_values(text: str) -> list[tuple[int, int]]:
-    """Return where each such value starts and ends."""
-    lowered = text.replace("İ", "I").lower()  # the one letter whose small form is longer
-    spans = []
-    for label in (*_PASSWORDS, *_OTHER_LABELS):
-        at = lowered.find(label)
-        while at >= 0:
-            end = at + len(label)
-            if span := _value_of(text, at, end, label):
-                spans.append(span)
-                end = span[1]
-            at = lowered.find(label, end)
-    return spans
+def labelled_value(text: str, at: int, end: int, *, is_password: bool) -> tuple[int, int] | None:
+    """Return where the secret starts and ends, if the label from `at` to `end` gives one away.
 
-
-def _value_of(text: str, at: int, end: int, label: str) -> tuple[int, int] | None:
-    """The label stands from `at` to `end`, alone or as part of a name such as DB_PASSWORD_2."""
+    The label stands alone, or as part of a name such as DB_PASSWORD_2.
+    """
     line, _, below = text[end : end + _LONGEST_VALUE].partition("\n")
     if line.startswith(">") and text[at - 1 : at] != "/" and "</" in line:  # an element of XML
         return end + 1, end + line.index("</")
@@ -50,7 +32,6 @@ def _value_of(text: str, at: int, end: int, label: str) -> tuple[int, int] | Non
     link, rest = _link_in(after_name.lstrip("\\\"'`*]"))
     start = end + len(line) - len(rest)
     before = text[max(0, at - 60) : end].rpartition("\n")[2].lower().split()
-    is_password = label in _PASSWORDS
     if is_password and link in (":", "is") and not rest:
         start += 1 + len(below) - len(below.lstrip())
         rest = _lone_word(below)
@@ -61,14 +42,14 @@ def _value_of(text: str, at: int, end: int, label: str) -> tuple[int, int] | Non
         link = "="
     if quoted := _quoted(text, start):
         return quoted if is_password or link else None
-    value = _bare_value(rest, link, label, before)
+    value = _bare_value(rest, link, before, is_password)
     return (start, start + len(value)) if value else None
 
 
-def _bare_value(rest: str, link: str, label: str, before: list[str]) -> str:
+def _bare_value(rest: str, link: str, before: list[str], is_password: bool) -> str:
     """Return the unquoted secret that `rest` starts with, or ""."""
     value = rest.split()[0].rstrip(".,")
-    if label not in _PASSWORDS:
+    if not is_password:
         return value if _is_key(value, link, before[-1]) else ""
     if link == ":" and len(before) == 1:  # as in YAML, which needs no quotes
         return rest.rstrip()

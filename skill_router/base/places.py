@@ -5,15 +5,10 @@ from __future__ import annotations
 import os
 
 PACKAGE = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
-_homes: dict[tuple[str | None, str | None], str] = {}
-_xdg_folders: dict[tuple[str, str, str], str] = {}
 
 
 def home() -> str:
-    given = (os.environ.get("HOME"), os.environ.get("USERPROFILE"))
-    if given not in _homes:  # a prompt asks twenty times
-        _homes[given] = os.path.expanduser("~")
-    return _homes[given]
+    return os.path.expanduser("~")
 
 
 def config_file() -> str:
@@ -25,11 +20,11 @@ def cache_dir() -> str:
 
 
 def state_dir() -> str:
-    return _xdg("XDG_STATE_HOME", ".local", "state")
+    return _xdg("XDG_STATE_HOME", f".local{os.sep}state")
 
 
 def program_dir() -> str:
-    return _xdg("XDG_DATA_HOME", ".local", "share")
+    return _xdg("XDG_DATA_HOME", f".local{os.sep}share")
 
 
 def bundled(*parts: str) -> str:
@@ -91,18 +86,10 @@ def folders_up_to_git_root(start: str) -> list[str]:
     return folders
 
 
-def _xdg(variable: str, *default: str) -> str:
-    given = (variable, os.environ.get(variable, ""), home())
-    if given not in _xdg_folders:  # a prompt asks a dozen times
-        _xdg_folders[given] = _xdg_folder(given[1], default)
-    return _xdg_folders[given]
-
-
-def _xdg_folder(base: str, default: tuple[str, ...]) -> str:
-    # The XDG specification says to ignore a relative path.
-    if not os.path.isabs(base):
-        base = os.path.join(home(), *default)
-    if not os.path.isabs(base):
-        # No HOME and no account entry: "~" would become a folder in the user's project.
-        base = os.devnull
-    return os.path.join(base, "skill-router")
+def _xdg(variable: str, default: str) -> str:
+    base = os.environ.get(variable, "")
+    if os.path.isabs(base):  # the XDG specification says to ignore a relative path
+        return os.path.join(base, "skill-router")
+    folder = os.path.join(home(), default, "skill-router")
+    # With no HOME and no account entry, "~" would become a folder in the user's project.
+    return folder if os.path.isabs(folder) else os.path.join(os.devnull, "skill-router")

@@ -47,26 +47,19 @@ def dumps(value: Any) -> str:
         )
         return "".join(encode(value, 0))
     except (TypeError, ValueError):  # such a number, or a Python whose encoder differs
-        return _encode(value)
+        import json
+
+        return json.dumps(_finite(value), separators=(",", ":"))
 
 
 def _refuse(value: Any) -> Any:
     raise TypeError(f"{type(value).__name__} has no JSON form")
 
 
-def _encode(value: Any) -> str:
-    if isinstance(value, str):
-        return encode_basestring_ascii(value)
+def _finite(value: Any) -> Any:
+    """Return the value with None for each number that is not finite."""
     if isinstance(value, dict):
-        pairs = [f"{encode_basestring_ascii(key)}:{_encode(item)}" for key, item in value.items()]
-        return "{" + ",".join(pairs) + "}"
+        return {key: _finite(item) for key, item in value.items()}
     if isinstance(value, (list, tuple)):
-        return "[" + ",".join([_encode(item) for item in value]) + "]"
-    if isinstance(value, bool):
-        return "true" if value else "false"
-    if isinstance(value, (int, float)):
-        is_finite = value - value == 0
-        return repr(value) if is_finite else "null"
-    if value is None:
-        return "null"
-    return str(_refuse(value))
+        return [_finite(item) for item in value]
+    return None if isinstance(value, float) and value - value != 0 else value

@@ -25,8 +25,8 @@ class Record:
 
     def __init_subclass__(cls) -> None:
         own = vars(cls)
-        cls._fields = (*cls._fields, *cls.__annotations__)
-        cls._defaults = cls._defaults | {name: own[name] for name in cls._fields if name in own}
+        cls._fields = tuple(cls.__annotations__)
+        cls._defaults = {name: own[name] for name in cls._fields if name in own}
 
     def __init__(self, *values: Any, **named: Any) -> None:
         fields = self._defaults.copy()

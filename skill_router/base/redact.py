@@ -7,8 +7,6 @@ from __future__ import annotations
 
 import os
 
-from skill_router.base.labelled_secrets import labelled_values
-
 REMOVED = "[removed]"
 
 _KEY_PREFIXES = (
@@ -16,6 +14,12 @@ _KEY_PREFIXES = (
     *("github_pat_", "glpat-", "xoxb-", "xoxp-", "xoxa-", "xapp-", "AKIA", "ASIA", "AIza", "ya29."),
     *("hf_", "npm_", "pypi-", "eyJ", "SG.", "dop_v1_"),
 )
+_PASSWORDS = (
+    *("password", "passwd", "passphrase", "passcode", "passwort", "contraseña", "mot de passe"),
+    *("пароль", "密码", "密碼", "パスワード", "비밀번호"),
+)
+# These have other meanings too, so it takes more to make a secret of what follows.
+_OTHER_LABELS = ("pwd", "pass", "secret", "token", "key", "credentials")
 _SECRET_VARIABLES = ("_key", "_token", "_secret", "_password")
 _SCHEMES = ("bearer", "basic")
 _SEPARATORS = b"\t\r\n\"'`,;=:()[]{}<>&?|\\*"
@@ -30,11 +34,28 @@ def redact(text: str) -> str:
     text = _without_url_passwords(_without_private_keys(text))
     pieces = []
     position = 0
-    for start, end in sorted([*labelled_values(text), *_credentials(text)]):
+    for start, end in sorted([*_labelled_values(text), *_credentials(text)]):
         if position <= start < end:
             pieces += [text[position:start], REMOVED]
         position = max(position, end if start < end else 0)
     return "".join([*pieces, text[position:]])
+
+
+def _labelled_values(text: str) -> list[tuple[int, int]]:
+    """Return where each value that a label gives away starts and ends."""
+    lowered = text.replace("İ", "I").lower()  # the one letter whose small form is longer
+    spans = []
+    for label in (*_PASSWORDS, *_OTHER_LABELS):
+        at = lowered.find(label)
+        while at >= 0:
+            from skill_router.base.labelled_secrets import labelled_value
+
+            end = at + len(label)
+            if span := labelled_value(text, at, end, is_password=label in _PASSWORDS):
+                spans.append(span)
+                end = span[1]
+            at = lowered.find(label, end)
+    return spans
 
 
 def _credentials(text: str) -> list[tuple[int, int]]:
@@ -47,7 +68,7 @@ def _credentials(text: str) -> list[tuple[int, int]]:
         end = start + len(word)
         if previous in ("-u", "--user") and word and text[end : end + 1] == ":":
             spans.append((end + 1, _next_space(text, end)))
-        elif _is_mysql_password(word):
+        elif word.startswith("-p") and _is_mysql_password(word):
             spans.append((start, _next_space(text, start)))
         elif len(word) >= 12 and (_is_http_credential(word, previous) or _looks_like_key(word)):
             spans.append((start, end))
@@ -68,7 +89,7 @@ def _is_http_credential(word: str, scheme: str) -> bool:
 
 def _is_mysql_password(word: str) -> bool:
     """As in `-pS3cretPass`. With a digit first, it is more likely a port."""
-    return word.startswith("-p") and len(word) >= 8 and _has_digit(word) and not word[2].isdigit()
+    return len(word) >= 8 and _has_digit(word) and not word[2].isdigit()
 
 
 def _looks_like_key(word: str) -> bool:

@@ -1,11 +1,11 @@
-"""Tell the user something once. Each thing told is an empty file, so hooks need no lock."""
+"""Empty files as marks, which need no lock: what the user was told, and when we last swept."""
 
 from __future__ import annotations
 
 import os
+import time
 
 from skill_router.base import cache, files, places
-from skill_router.base.sweeps import begin_sweep
 
 _TELL_AGAIN_AFTER_S = 30 * 24 * 3600
 
@@ -36,3 +36,18 @@ def forget(subject: str) -> None:
 
 def _mark(subject: str) -> str:
     return os.path.join(folder(), cache.digest(subject))
+
+
+def begin_sweep(marker: str) -> float:
+    """Return the earlier of now and the last sweep, and note this one in the file `marker`.
+
+    Old files are judged from that time, so that a wrong clock does not sweep them all away.
+    """
+    now = time.time()
+    try:
+        if os.path.exists(marker):
+            now = min(now, os.stat(marker).st_mtime)
+        files.write_private(marker, b"")
+    except OSError:
+        pass  # a full disk is when sweeping matters most
+    return now

@@ -11,9 +11,8 @@ from skill_router.base.terminal import Styled, one_line, print_json, warn
 from skill_router.cli.options import add_json_option, add_library_options, library_from
 from skill_router.core.settings import CHOICES, read_settings
 from skill_router.core.skills.catalog import Catalog
-from skill_router.core.skills.index.refresh import WaitLimits
 from skill_router.core.skills.library import Library
-from skill_router.core.skills.model import Skill
+from skill_router.core.skills.model import Skill, WaitLimits
 from skill_router.core.trace import LlmCall
 from skill_router.core.turn import take_turn
 from skill_router.hosts.claude.paths import HOME_VARIABLE

@@ -7,12 +7,11 @@ import time
 from argparse import ArgumentParser, Namespace
 
 from skill_router.base import files, places
-from skill_router.base.errors import RouterError
-from skill_router.base.failures import ReadFailures
+from skill_router.base.errors import ReadFailures, RouterError
 from skill_router.base.terminal import counted, one_line, print_json, say, warn
 from skill_router.cli.options import add_json_option, add_library_options, library_from
 from skill_router.core.skills.index.pruning import prune_cache
-from skill_router.core.skills.index.refresh import WaitLimits
+from skill_router.core.skills.model import WaitLimits
 from skill_router.tools.interaction import ProgressLine
 
 EXAMPLES = ["skill-router index", "skill-router index --rebuild"]

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
 
-from skill_router.core.skills.index.refresh import WaitLimits
 from skill_router.core.skills.library import Library, open_library
+from skill_router.core.skills.model import WaitLimits
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES
 
 

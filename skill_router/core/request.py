@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from skill_router.base.record import Record
 from skill_router.core.decision import Recorder
-from skill_router.core.evidence.habits.memory import Habits
 from skill_router.core.settings import Settings
-from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.project.profile import Project
 from skill_router.core.state.conversation import Conversation
 from skill_router.core.text.reading import Prompt
@@ -15,6 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from skill_router.core.evidence.habits.memory import Habits
+    from skill_router.core.skills.catalog import Catalog
     from skill_router.remote.llm.endpoint import Endpoint
     from skill_router.remote.llm.messages import ChatRequest, Reply
 

@@ -81,9 +81,10 @@ def read_settings(*, with_variables: bool = True) -> tuple[Settings, list[Proble
         problems = [Problem(*fault) for fault in faults]
     if not with_variables:
         return Settings(**values), problems
-    for name in Settings._fields:
-        variable = PREFIX + name.upper()
-        if text := os.environ.get(variable, "").strip():
+    for variable in sorted(key for key in os.environ if key.startswith(PREFIX) and key.isupper()):
+        name = variable.removeprefix(PREFIX).lower()
+        text = os.environ[variable].strip()
+        if text and name in Settings._fields:
             try:
                 values[name] = convert(name, text)
             except ValueError as error:

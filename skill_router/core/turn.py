@@ -1,4 +1,7 @@
-"""One prompt from start to end. The hook, the dry run and `eval` all come through here."""
+"""One prompt from start to end. The hook, the dry run and `eval` all come through here.
+
+What only routing needs is imported when a prompt gets past the gate, so a bare "ok" goes without.
+"""
 
 from __future__ import annotations
 
@@ -10,12 +13,7 @@ from skill_router.base.record import Record
 from skill_router.base.redact import redact
 from skill_router.base.terminal import shorten
 from skill_router.core.decision import Decision, Recorder
-from skill_router.core.evidence.habits.learning import after_prompt, with_last_skill
-from skill_router.core.evidence.situation import accepted_proposal, phrases_of
-from skill_router.core.local import route_locally
 from skill_router.core.request import Circumstances, Request
-from skill_router.core.router import decide
-from skill_router.core.rules.names import find_mentions
 from skill_router.core.skills.library import Library
 from skill_router.core.state.conversation import (
     LOADED_BY_HOST,
@@ -65,10 +63,11 @@ def take_turn(
     if question and not question.is_open(now):
         question = None
     prompt = read_prompt(text)
-    accepts = prompt.gated and accepted_proposal(prompt, circumstances.last_reply)
+    accepts = prompt.gated and prompt.accepted_proposal(circumstances.last_reply)
     if prompt.gated in _NOT_A_REPLY or (prompt.gated and not question and not accepts):
         turn = _pass_by(prompt, library, conversation, recorder, now)
         return _with_named_skills(turn, prompt, library, circumstances)
+    from skill_router.core.evidence.habits.learning import after_prompt
 
     request = _request(prompt, library, conversation, circumstances, recorder)
     recorder.lap("catalog")
@@ -114,6 +113,7 @@ def _pass_by(
     last = LastPrompt(trace.id, subject=conversation.last_prompt.subject)
     conversation = conversation.replace(last_prompt=last)
     if command := gate.slash_command(prompt.typed):
+        from skill_router.core.evidence.situation import phrases_of
         from skill_router.core.host_loads import note_host_load
 
         cues = tuple(phrases_of(gate.slash_arguments(prompt.typed)))
@@ -138,6 +138,9 @@ def _with_named_skills(
     is_one_word = arguments.isascii() and arguments.isalnum()
     if not (command and arguments) or is_one_word or command.startswith("skill-router"):
         return turn
+    from skill_router.core.local import route_locally
+    from skill_router.core.rules.names import find_mentions
+
     recorder = Recorder()
     request = _request(read_prompt(arguments), library, turn.conversation, circumstances, recorder)
     if not find_mentions(list(request.prompt.tokens), library.catalog):
@@ -178,6 +181,7 @@ def deliver(
         )
     from skill_router.core.delivery.body import body_or_nothing
     from skill_router.core.delivery.order import select_skills
+    from skill_router.core.evidence.habits.learning import with_last_skill
 
     decision = _with_pins_chosen(decision, catalog.pinned())
     selection = select_skills(decision, catalog)
@@ -265,6 +269,8 @@ def _decide(
         recorder.step("gate", True, gate.describe(gated))
         return Decision(), None
     recorder.step("gate", False, "accepts the agent's proposal" if gated else "a request")
+    from skill_router.core.router import decide
+
     return decide(request), None
 
 

@@ -5,16 +5,16 @@ from __future__ import annotations
 import os
 import time
 
-from skill_router.base import bytecode, cache, detach, files, places
+from skill_router.base import bytecode, cache, files, places
 from skill_router.base.attempt import set_patience
 from skill_router.base.locks import Lock
 from skill_router.core.request import Circumstances, Relay
 from skill_router.core.router import PLANNED_EVENT
 from skill_router.core.settings import Settings
-from skill_router.core.skills.index.refresh import WaitLimits
 from skill_router.core.skills.library import Library, open_library
+from skill_router.core.skills.model import WaitLimits
 from skill_router.core.state.conversation import Conversation, conversation_from
-from skill_router.core.state.log import log_event
+from skill_router.core.state.log import log_event, record_crash
 from skill_router.core.text.pastes import clipped
 from skill_router.core.turn import take_turn
 
@@ -28,6 +28,12 @@ _PRUNE_AFTER_S = 24 * 3600
 _PRUNE_AFTER_NEW_FILES = 60
 
 
+def _start(job: dict[str, Any], lock_descriptor: int = -1) -> bool:
+    from skill_router.base import detach  # most starts of a session need no job
+
+    return detach.start(__name__, job, lock_descriptor)
+
+
 def start_indexing(host: str, project: str) -> bool:
     """False if another process is at it for this project, or the cache takes no writes.
 
@@ -35,7 +41,7 @@ def start_indexing(host: str, project: str) -> bool:
     """
     with Lock(cache.path_for("job", f"{host} {project}") + ".lock") as lock:
         job = {"job": "index", "host": host, "project": project}
-        return lock.held and detach.start(__name__, job, lock.descriptor)
+        return lock.held and _start(job, lock.descriptor)
 
 
 def start_pruning() -> None:
@@ -49,7 +55,7 @@ def start_pruning() -> None:
     is_due = not 0 <= now - when < _PRUNE_AFTER_S
     is_due = is_due or count >= count_then + _PRUNE_AFTER_NEW_FILES
     if is_due and _record_pruning():
-        detach.start(__name__, {"job": "prune"})
+        _start({"job": "prune"})
     elif not last:
         _record_pruning()
 
@@ -60,7 +66,7 @@ def start_packing() -> None:
     path = bytecode.archive_path(hooks)
     folder = os.path.dirname(path) if os.path.isdir(os.path.dirname(path)) else hooks
     if bytecode.IS_USABLE and os.access(folder, os.W_OK) and not bytecode.is_archive_current(path):
-        detach.start(__name__, {"job": "pack"})
+        _start({"job": "pack"})
 
 
 def replace_archive() -> None:
@@ -90,7 +96,7 @@ def shadow_job(
 
 
 def start_shadow(job: dict[str, Any], trace_id: str) -> None:
-    detach.start(__name__, {**job, "id": trace_id})
+    _start({**job, "id": trace_id})
 
 
 def shadow_settings(settings: Settings) -> Settings:
@@ -130,18 +136,16 @@ def run_detached(job: dict[str, Any]) -> None:
         prune_cache()
         _record_pruning()
     except Exception as error:
-        from skill_router.core.state import log
-
-        log.record_crash(error, with_message=False)
+        record_crash(error, with_message=False)
 
 
 def _indexed_library(job: dict[str, Any]) -> Library:
-    from skill_router.base import job_limits
+    from skill_router.base import detach
 
     limits = WaitLimits(
-        progress=lambda *_counts: job_limits.note_progress(),
+        progress=lambda *_counts: detach.note_progress(),
         # Early enough to publish, so that the next job goes on from here.
-        reading_ends=time.monotonic() + job_limits.LONGEST_S * 2 / 3,
+        reading_ends=time.monotonic() + detach.LONGEST_S * 2 / 3,
         parallel=False,
     )
     return open_library(job["project"], host=job["host"], limits=limits)

@@ -9,8 +9,8 @@ from skill_router.base import quickjson
 from skill_router.base.record import Record
 from skill_router.core.decision import Recorder
 from skill_router.core.request import Circumstances
-from skill_router.core.skills.index.refresh import SMALL_LIBRARY, WaitLimits
 from skill_router.core.skills.library import Library
+from skill_router.core.skills.model import SMALL_LIBRARY, WaitLimits
 from skill_router.core.state.conversation import (
     Conversation,
     load_conversation,
@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from skill_router.base.errors import Problem
-    from skill_router.base.locks import Lock
     from skill_router.core.request import Relay
     from skill_router.core.settings import Settings
     from skill_router.core.skills.model import Layout
@@ -75,7 +74,9 @@ def answer(event: Event, job: Job, write: Callable[[str], None]) -> None:
         after = _note(event, job, library, before, loads)
         turn = _route_on_what_is_held(event, job, library, after, parent_agent)
         if event.kind == "call":
-            after, turn = _settle_call(event, turn, after, path, lock)
+            from skill_router.hook.tools import settle_call
+
+            after, turn = settle_call(event, turn, after, path, lock)
         if turn:
             _speak(event, job, turn, write)
             _start_shadow(event, library, after, turn)
@@ -246,7 +247,7 @@ def _route(
         parent = load_conversation(conversation_path(job.host.name, event.session, parent_agent))
         return route_task(event.text, library, conversation, parent)
     if job.work and event.kind == "call":
-        from skill_router.hook.required import hold
+        from skill_router.hook.tools import hold
 
         return hold(event, job.work.matches, library, conversation)
     if event.cause == "compaction" and (event.kind == "tools" or job.host.answers_compaction):
@@ -274,20 +275,6 @@ def _start_shadow(event: Event, library: Library, before: Conversation, turn: Tu
         circumstances = circumstances_of(event, library.host)
         shadow = background.shadow_job(event.text, library, before, circumstances)
         background.start_shadow(shadow, turn.trace.id)
-
-
-def _settle_call(
-    event: Event, turn: Turn | None, unchanged: Conversation, path: str, lock: Lock
-) -> tuple[Conversation, Turn | None]:
-    """Return the conversation after a call, and the turn only if the call is to be held back."""
-    if turn is None or lock.busy or not event.session:
-        return unchanged, None
-    if not turn.refusal:
-        return turn.conversation, None
-    # Unless the refusal is on record first, the retry would be held back too.
-    if save_conversation(path, turn.conversation):
-        return turn.conversation, turn
-    return unchanged, None
 
 
 def _with_pins(event: Event, job: Job, library: Library, turn: Turn | None) -> Turn | None:

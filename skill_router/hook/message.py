@@ -5,7 +5,6 @@ from __future__ import annotations
 from skill_router.base import told
 from skill_router.base.errors import Problem
 from skill_router.base.terminal import one_line
-from skill_router.core.local import REFUSAL_EVENT
 from skill_router.core.settings import Settings
 from skill_router.core.trace import Trace
 from skill_router.core.turn import Turn
@@ -16,7 +15,7 @@ def user_message(turn: Turn, settings: Settings, setting_problems: list[Problem]
     parts = []
     if turn.status and (turn.trace.route.options or not settings.quiet):
         parts.append(turn.status + _occasion(turn.trace))
-    if not settings.quiet:
+    if turn.events and not settings.quiet:
         parts += _refusal_hint(turn)
     if not turn.gated:
         parts += _new_faults([*setting_problems, *turn.problems])
@@ -42,6 +41,8 @@ def _new_faults(problems: list[Problem]) -> list[str]:
 
 def _refusal_hint(turn: Turn) -> list[str]:
     """Say how to make a refusal last, once for each skill."""
+    from skill_router.core.local import REFUSAL_EVENT
+
     refused = [str(event["name"]) for event in turn.events if event["event"] == REFUSAL_EVENT]
     names = [name for name in refused if told.is_news(f"{REFUSAL_EVENT} {name}")]
     if not names:

@@ -5,8 +5,7 @@ from __future__ import annotations
 import time
 
 from skill_router.base import cache
-from skill_router.core.evidence.habits.store import store_lessons
-from skill_router.core.state import journal, log
+from skill_router.core.state import log
 from skill_router.core.state.conversation import prune_conversations
 from skill_router.core.text import gate
 
@@ -27,6 +26,8 @@ def learn(event: Event, library: Library, conversation: Conversation) -> Convers
     if not library.settings.learn:
         return conversation.replace(lessons=(), led_to_loads=())  # also those from before
     if conversation.lessons:
+        from skill_router.core.evidence.habits.store import store_lessons
+
         memory = library.memory
         library.memory = None
         key = library.profile.key
@@ -72,7 +73,7 @@ def log_turn(event: Event, library: Library, turn: Turn, started: float) -> None
     for fields in turn.events:
         log.log_event({**fields, **place, "id": trace.id})
     is_typed = turn.gated not in (gate.NOTIFICATION, gate.EMPTY)
-    journal.record_trace(trace, library.settings, keep=is_typed)
+    log.record_trace(trace, library.settings, keep=is_typed)
 
 
 def _place(event: Event) -> dict[str, str]:

@@ -5,13 +5,13 @@ from __future__ import annotations
 import os
 
 from skill_router.base import files, places
-from skill_router.base.failures import ReadFailures
+from skill_router.base.errors import ReadFailures
 from skill_router.core.evidence.actions.learning import trail_path
 from skill_router.core.evidence.actions.steps import FAINT, GOOD, IN_FRAMEWORK
 from skill_router.core.evidence.actions.trail import cue_of
 from skill_router.core.settings import load_settings
 from skill_router.core.skills.catalog import Catalog
-from skill_router.core.skills.index.refresh import SMALL_LIBRARY, WaitLimits
+from skill_router.core.skills.model import SMALL_LIBRARY, WaitLimits
 from skill_router.core.skills.project.profile import read_project
 from skill_router.hook.watchlist import cache_key, firm_key, store_watchlist
 from skill_router.hosts.claude.paths import project_skills_dir, user_skills_dir

@@ -96,8 +96,11 @@ class Codex(Host):
         return utf8_bytes(text)
 
     def layout(self, project: str) -> Layout:
-        from skill_router.hosts.codex_policy import with_invocation_policy
-        from skill_router.hosts.folders import folder_layout, repository_folders
+        from skill_router.hosts.folders import (
+            folder_layout,
+            repository_folders,
+            with_invocation_policy,
+        )
 
         in_project = [
             os.path.join(folder, name)

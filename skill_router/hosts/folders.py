@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 
-from skill_router.base import places
-from skill_router.core.skills.front_matter import declared_name, front_matter_of
+from skill_router.base import files, places
+from skill_router.base.truth import truth_of
+from skill_router.core.skills.front_matter import declared_name, front_matter_of, peek_value
 from skill_router.core.skills.listing import list_source
 from skill_router.core.skills.model import Layout, ManifestFile, Skill, Source
 from skill_router.hosts.claude.paths import project_skills_dir, user_skills_dir
@@ -73,3 +74,17 @@ def _folder_names(names: list[str], sources: list[Source]) -> list[str]:
         for name, path in list_source(source).paths.items()
         if declared_name(path).lower() in unmatched
     ]
+
+
+def with_invocation_policy(layout: Layout) -> Layout:
+    """Return the layout without the skills whose agents/openai.yaml keeps them for the user."""
+    sources = [source.replace(is_withheld=_is_explicit_only) for source in layout.sources]
+    return layout.replace(sources=tuple(sources))
+
+
+def _is_explicit_only(folder: str, watched: dict[str, int]) -> bool:
+    path = f"{folder}{os.sep}agents{os.sep}openai.yaml"
+    if not os.access(path, os.F_OK):
+        return False
+    watched[path] = files.stamp(path)
+    return truth_of(peek_value(path, "allow_implicit_invocation")) is False

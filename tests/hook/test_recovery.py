@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from skill_router.core.settings import Settings
-from skill_router.core.state import journal
+from skill_router.core.state import log
 from skill_router.core.state.history import kept_traces, log_events, read_trace
 from skill_router.core.trace import Route, Trace
 from tests.support.home import HOOK_SCRIPT, write, write_skill
@@ -41,10 +41,10 @@ def test_a_missed_deadline_is_logged_and_doctor_reports_it(home):
 
 
 def test_after_the_clock_is_put_back_the_newest_trace_is_still_last(home):
-    times = [2e9 + n for n in range(journal.KEPT_TRACES)] + [1e9, 1e9 + 1]
+    times = [2e9 + n for n in range(log.KEPT_TRACES)] + [1e9, 1e9 + 1]
     for number, time in enumerate(times):
         trace = Trace(f"{int(time * 1000):011x}0000", time, "claude", str(number), Route(), {})
-        journal.record_trace(trace, Settings())
+        log.record_trace(trace, Settings())
 
     assert [trace.time for trace in kept_traces()] == times[2:]
     assert read_trace().time == times[-1]

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from skill_router.core.skills.catalog import Catalog
-from skill_router.core.skills.index.refresh import WaitLimits
+from skill_router.core.skills.model import WaitLimits
 from skill_router.hosts.claude import configuration
 from skill_router.hosts.claude.layout import read_layout
 from skill_router.hosts.claude.nested import folders_with_skills, with_nested_skills

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from skill_router.core.evidence.words.ranker import Shard
 from skill_router.core.skills.compiled import CompiledManifest
-from skill_router.core.skills.index.refresh import WaitLimits
 from skill_router.core.skills.index.segment import HAS_PATHS
 from skill_router.core.skills.index.source_index import TASK_MARK, spelling
 from skill_router.core.skills.indexes import Indexes
@@ -14,6 +13,7 @@ from skill_router.core.skills.model import (
     Layout,
     Manifest,
     Skill,
+    WaitLimits,
     description_of,
     is_users_skill,
 )

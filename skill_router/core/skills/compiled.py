@@ -4,21 +4,14 @@ from __future__ import annotations
 
 import marshal
 import os
+from _collections_abc import Mapping  # which `os` has loaded, unlike `collections`
 
 from skill_router.base import cache, files
-from skill_router.base.errors import Problem
-from skill_router.base.failures import ReadFailures
+from skill_router.base.errors import Problem, ReadFailures
 from skill_router.base.lookup import labels_among, lookup_key, numbers_under
 from skill_router.base.record import Record
 from skill_router.core.evidence.words.postings import FORMAT
-from skill_router.core.skills.index.source_index import spelling
-from skill_router.core.skills.labels import (
-    CACHED_FORM,
-    SPELLING,
-    entry_spellings,
-    example_labels,
-    prompt_labels,
-)
+from skill_router.core.skills.index.source_index import SPELLING, spelling
 from skill_router.core.skills.model import (
     Category,
     Example,
@@ -30,13 +23,10 @@ from skill_router.core.skills.model import (
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping, Sequence
+    from collections.abc import Iterator, Sequence
     from typing import Any
 
-    RecordsByName = Mapping[str, Any]
-else:
-    RecordsByName = object  # the abstract classes are slow to import
-
+_CACHED_FORM = 4  # raise it when what is cached of a manifest changes
 _MOST_EXAMPLES = 20  # that one prompt is compared with
 _LEAST_SHARED_LABELS = 0.25
 _RECORD_KINDS = ("skills", "tasks", "categories", "examples")
@@ -54,7 +44,7 @@ _NOTHING: dict[str, Any] = {
 }
 
 
-class PackedRecords(RecordsByName):
+class PackedRecords(Mapping[str, "Any"]):
     """Records by name, each unpacked when it is first asked for."""
 
     def __init__(self, kind: type[Record], packed: tuple[bytes, bytes, bytes]) -> None:
@@ -85,15 +75,6 @@ class PackedRecords(RecordsByName):
                 return record
         return default
 
-    def keys(self) -> Any:
-        return self._all().keys()
-
-    def values(self) -> Any:
-        return self._all().values()
-
-    def items(self) -> Any:
-        return self._all().items()
-
     def under(self, *labels: str) -> list[Any]:
         """In the manifest's order: those filed under any of the labels, and rarely another."""
         if not self._labels:
@@ -105,9 +86,6 @@ class PackedRecords(RecordsByName):
 
     def spellings_among(self, forms: list[str]) -> list[str]:
         return labels_among(self._labels, forms, SPELLING)
-
-    def _all(self) -> dict[str, Any]:
-        return {record.name: record for record in map(self._at, range(len(self)))}
 
     def _at(self, number: int) -> Any:
         if number not in self._unpacked:
@@ -125,7 +103,6 @@ class CompiledManifest:
         self._skills = PackedRecords(SkillEntry, packed["skills"])
         self._tasks = PackedRecords(Task, packed["tasks"])
         self._examples = PackedRecords(Example, packed["examples"])
-        self._has_names = bool(self._skills or self._tasks)
         self.manifest = Manifest(
             skills=self._skills,
             tasks=self._tasks,
@@ -141,15 +118,15 @@ class CompiledManifest:
 
     def task_spelt(self, form: str) -> str:
         """The name of the task with that `spelling`; "" if there is none."""
-        if not self._has_names:
-            return ""
         tasks = self._tasks.under(SPELLING + form)
         return next((task.name for task in reversed(tasks) if spelling(task.name) == form), "")
 
     def skills_spelt(self, form: str) -> list[str]:
         """The entries that have an alias, or bring a file, with that `spelling`."""
-        if not self._has_names:
+        if not self._skills:
             return []
+        from skill_router.core.skills.labels import entry_spellings
+
         entries = self._skills.under(SPELLING + form)
         return [entry.name for entry in entries if form in entry_spellings(entry)]
 
@@ -157,6 +134,8 @@ class CompiledManifest:
         """The examples that have enough in common with these words to be worth comparing."""
         if not self._examples:
             return []
+        from skill_router.core.skills.labels import example_labels
+
         labels = example_labels(words) | example_labels(())
         shares = {
             example: len(labels.intersection(example.labels)) / len(example.labels)
@@ -167,8 +146,10 @@ class CompiledManifest:
 
     def manifest_for(self, words: Sequence[str]) -> Manifest:
         """The manifest without the tasks and entries whose phrases these words cannot match."""
-        if not self._has_names:
+        if not self._skills and not self._tasks:
             return self.manifest
+        from skill_router.core.skills.labels import prompt_labels
+
         labels = prompt_labels(words)
         return self.manifest.replace(
             skills={entry.name: entry for entry in self._skills.under(*labels)},
@@ -188,7 +169,7 @@ def load_compiled(
         return CompiledManifest(_NOTHING, ())
     present = tuple(stamps)
     key = repr([place.as_tuple() for place in present])
-    version = (FORMAT, CACHED_FORM, *stamps.values())
+    version = (FORMAT, _CACHED_FORM, *stamps.values())
     owner = project if any(place.confined_to for place in present) else present[0].path
     is_sound = True
 

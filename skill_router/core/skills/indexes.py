@@ -4,17 +4,16 @@ from __future__ import annotations
 
 import os
 
-from skill_router.base import files, textfile
+from skill_router.base import files
 from skill_router.base.attempt import attempt
 from skill_router.base.errors import Problem
 from skill_router.core.evidence.words.ranker import Shard
 from skill_router.core.skills.compiled import CompiledManifest, load_compiled
-from skill_router.core.skills.index.refresh import WaitLimits, refresh
-from skill_router.core.skills.index.scope import host_scopes
+from skill_router.core.skills.index.refresh import refresh
 from skill_router.core.skills.index.segment import IS_GARBLED
-from skill_router.core.skills.index.source_index import TASK_MARK, open_index
+from skill_router.core.skills.index.source_index import TASK_MARK, host_scopes, open_index
 from skill_router.core.skills.index.state import IndexState, remembered_for, unindexed_spellings
-from skill_router.core.skills.model import Layout, ManifestFile, Skill
+from skill_router.core.skills.model import Layout, ManifestFile, Skill, WaitLimits
 
 _SLOW = (
     "is left out for as long as its folder is slow to answer. "
@@ -70,7 +69,9 @@ class Indexes:
         for state in self._states:
             for indexed in state.under(IS_GARBLED):
                 if files.stamp(indexed.skill.path) == indexed.skill.stamp:
-                    problems.append(textfile.garbled_file(indexed.skill.path))
+                    from skill_router.base.textfile import garbled_file
+
+                    problems.append(garbled_file(indexed.skill.path))
         return tuple(problems)
 
     @property
@@ -129,7 +130,7 @@ class Indexes:
 
     def _excluded(self) -> list[frozenset[int]]:
         def compute() -> list[frozenset[int]]:
-            from skill_router.core.skills.exclusions import excluded_documents
+            from skill_router.core.skills.hiding import excluded_documents
 
             return excluded_documents(self._states, self.layout, self._compiled.manifest)
 

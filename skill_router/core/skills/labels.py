@@ -15,10 +15,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
-CACHED_FORM = 4  # raise it when what is cached of a manifest changes
 LEAST_COVER = 0.6  # no phrase matches with a smaller share of its stems
 
-SPELLING = " "
 _STEM = "~"
 _WORD = "="  # a word of the prompt: one of a phrase with no stems, or two of a phrase's as one
 _PAIR = "+"  # two words of the prompt, which a phrase has as one

@@ -7,12 +7,8 @@ import time
 
 from skill_router.base import places
 from skill_router.base.attempt import FOR_EVER, attempt
-from skill_router.core.evidence.habits.memory import Habits, Memory
-from skill_router.core.evidence.habits.store import read_memory
 from skill_router.core.settings import Settings, load_settings
-from skill_router.core.skills.catalog import Catalog
-from skill_router.core.skills.index.refresh import WaitLimits
-from skill_router.core.skills.model import Layout, ManifestFile, Source
+from skill_router.core.skills.model import Layout, ManifestFile, Source, WaitLimits
 from skill_router.core.skills.project.profile import Project, read_project
 from skill_router.hosts import DEFAULT_HOST, load_host, start_folder
 from skill_router.hosts.host import Host
@@ -20,6 +16,9 @@ from skill_router.hosts.host import Host
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
+
+    from skill_router.core.evidence.habits.memory import Habits, Memory
+    from skill_router.core.skills.catalog import Catalog
 
 _PROFILE_WAIT_S = 0.25  # a project on a slow disk is routed as an empty one
 
@@ -60,6 +59,9 @@ class Library:
     def habits(self, now: float) -> Habits | None:
         if not self.settings.learn:
             return None
+        from skill_router.core.evidence.habits.memory import Habits
+        from skill_router.core.evidence.habits.store import read_memory
+
         if self.memory is None:
             self.memory = read_memory()
         return Habits(self.memory, self.profile.key, now)
@@ -67,6 +69,8 @@ class Library:
     @property
     def catalog(self) -> Catalog:
         if self.opened is None:
+            from skill_router.core.skills.catalog import Catalog
+
             self.opened = Catalog(self._read_layout(self.project), self._limits)
         return self.opened
 

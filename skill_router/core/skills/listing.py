@@ -5,8 +5,7 @@ from __future__ import annotations
 import os
 
 from skill_router.base import files, places
-from skill_router.base.errors import Problem
-from skill_router.base.failures import note_failure
+from skill_router.base.errors import Problem, note_failure
 from skill_router.base.record import Record
 from skill_router.core.skills.front_matter import declared_name, peek_value
 from skill_router.core.skills.model import Source

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import time
+
+from skill_router.base.attempt import FOR_EVER
 from skill_router.base.errors import Problem
 from skill_router.base.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
+
 
 # A name as a file declares it: the name, the file and the line.
 Declared = tuple[str, str, int]
@@ -16,6 +20,8 @@ Declared = tuple[str, str, int]
 ClosedFiles = tuple[str, str, tuple[tuple[str, str], ...], str]
 # Front matter that confines or checks the agent. A body would arrive without it, under any host.
 LOADER_KEYS = ("context: fork", "disallowed-tools", "hooks")
+SMALL_LIBRARY = 150  # skills; up to here every prompt checks every file and waits for the index
+_SHORTEST_WAIT_S = 0.1
 
 
 class Skill(Record):
@@ -169,3 +175,17 @@ def matches(pattern: str, name: str) -> bool:
     from skill_router.base.globs import fits
 
     return fits(pattern, name, only_stars=True)
+
+
+class WaitLimits(Record):
+    files_to_check: float = FOR_EVER  # for edits; skills that come or go are always noticed
+    deadline: float = FOR_EVER  # monotonic; with one, larger jobs are left to a detached process
+    progress: Callable[[str, int, int], None] | None = None  # the folder, files read, total
+    # Only for a caller that has no deadline:
+    reading_ends: float = FOR_EVER  # monotonic; what has been read by then is published
+    parallel: bool = True  # a large build may start more processes
+
+    def share(self, fraction: float) -> float:
+        """The deadline for one step, which leaves the rest of the time to the others."""
+        now = time.monotonic()
+        return now + max((self.deadline - now) * fraction, _SHORTEST_WAIT_S)

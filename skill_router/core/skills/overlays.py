@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from skill_router.base import cache, files
-from skill_router.core.skills.index.scope import IndexScope, Overlay
-from skill_router.core.skills.index.source_index import TASK_MARK
+from skill_router.core.skills.index.source_index import TASK_MARK, IndexScope, Overlay
 from skill_router.core.skills.index.state import IndexState, remembered_for
 from skill_router.core.skills.model import Layout, Manifest, Source, description_of
 

@@ -8,7 +8,6 @@ import time
 from skill_router.base import files, places, quickjson
 from skill_router.base.locks import Lock
 from skill_router.base.record import Record
-from skill_router.base.sweeps import begin_sweep
 from skill_router.core.skills.model import Choice
 
 TYPE_CHECKING = False
@@ -107,9 +106,9 @@ def load_conversation(path: str) -> Conversation:
 def conversation_from(stored: dict[str, Any]) -> Conversation:
     """A field that is missing or damaged takes its default, and costs no other field."""
     fields = {}
-    for name, read in _READERS.items():
+    for name in stored.keys() & _READERS.keys():
         try:
-            fields[name] = read(stored[name])
+            fields[name] = _READERS[name](stored[name])
         except (KeyError, TypeError, ValueError, AttributeError, IndexError, OverflowError):
             continue
     if "in_use" not in fields:  # as releases up to 0.3.0 stored it
@@ -134,12 +133,11 @@ def prune_conversations(*, at_once: bool) -> None:
     folder = os.path.join(places.state_dir(), "conversations")
     marker = os.path.join(places.state_dir(), "pruned")
     try:
-        if (
-            not at_once
-            and os.path.exists(marker)
-            and 0 <= time.time() - os.stat(marker).st_mtime < _PRUNE_EVERY_S
-        ):
+        idle_s = time.time() - os.stat(marker).st_mtime if os.path.exists(marker) else -1
+        if not at_once and 0 <= idle_s < _PRUNE_EVERY_S:
             return
+        from skill_router.base.told import begin_sweep
+
         now = begin_sweep(marker)
         used: dict[str, float] = {}
         entries = list(os.scandir(folder))

@@ -11,18 +11,18 @@ from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 from skill_router.base import bulkjson, files
 from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
-from skill_router.core.state import journal
+from skill_router.core.state import log
 from skill_router.core.text import gate
 from skill_router.core.trace import Trace
 
-_MAX_LOG_BYTES = 16 * journal.MAX_LOG_BYTES
+_MAX_LOG_BYTES = 16 * log.MAX_LOG_BYTES
 _MAX_NUMBER = 1e11  # a time in the year 5138
 _R = TypeVar("_R", bound=Record)
 
 
 def log_events() -> Iterator[dict[str, Any]]:
     """Oldest first."""
-    for path in journal.log_files():
+    for path in log.log_files():
         data = files.read_bytes(path, _MAX_LOG_BYTES) if os.path.exists(path) else b""
         for line in data.splitlines():
             try:
@@ -35,7 +35,7 @@ def log_events() -> Iterator[dict[str, Any]]:
 
 def kept_traces(*, of_prompts: bool = True) -> list[Trace]:
     """The last few of prompts, or else of tasks, plans, files and commands. Oldest first."""
-    folder = journal.traces_dir(of_prompts=of_prompts)
+    folder = log.traces_dir(of_prompts=of_prompts)
     names = os.listdir(folder) if os.path.isdir(folder) else []
     stored = (files.read_json_object(os.path.join(folder, name)) for name in sorted(names))
     return [trace for row in stored if _is_current(row) and (trace := as_record(Trace, row))]
@@ -106,7 +106,7 @@ def _logged_traces(prefix: str = "") -> list[Trace]:
 
 
 def _is_current(row: object) -> bool:
-    return isinstance(row, dict) and row.get("version") == journal.FORMAT_VERSION
+    return isinstance(row, dict) and row.get("version") == log.FORMAT_VERSION
 
 
 def _typed(kind: Any, value: Any) -> Any:

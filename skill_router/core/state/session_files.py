@@ -35,7 +35,9 @@ def mod_status_path() -> str:
 
 
 def read_list(space: str, session: str, name: str) -> list[str]:
-    return read_names(f"{conversation_path(space, session)}.{name}", name)
+    path = f"{conversation_path(space, session)}.{name}"
+    stored = files.read_json_object(path).get(name) if os.path.exists(path) else None
+    return [item for item in stored if isinstance(item, str)] if isinstance(stored, list) else []
 
 
 def write_list(space: str, session: str, name: str, items: list[str]) -> None:
@@ -48,9 +50,3 @@ def write_list(space: str, session: str, name: str, items: list[str]) -> None:
         files.write_private(path, text.encode())
     except OSError:
         pass  # a prompt matters more than its record
-
-
-def read_names(path: str, field: str) -> list[str]:
-    """One list in a stored record, without the cost of reading it as a `Conversation`."""
-    stored = files.read_json_object(path).get(field) if os.path.exists(path) else None
-    return [item for item in stored if isinstance(item, str)] if isinstance(stored, list) else []

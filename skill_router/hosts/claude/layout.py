@@ -147,7 +147,7 @@ def _plugin_in_folder(source: Source, folder: str, watched: dict[str, int]) -> l
     """A folder among the skills that holds a plugin.json loads as a plugin, with no install."""
     if not os.access(f"{folder}{os.sep}.claude-plugin{os.sep}plugin.json", os.F_OK):
         return []
-    from skill_router.hosts.claude.plugin_folders import uninstalled_plugin_sources
+    from skill_router.hosts.claude.plugins import uninstalled_plugin_sources
 
     return uninstalled_plugin_sources(source, folder, watched)
 

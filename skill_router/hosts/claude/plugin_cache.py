@@ -6,7 +6,7 @@ import os
 
 from skill_router.base import cache, files, places
 from skill_router.base.attempt import attempt_each
-from skill_router.base.failures import ReadFailures
+from skill_router.base.errors import ReadFailures
 from skill_router.core.skills.model import ManifestFile, Source
 from skill_router.hosts.claude.configuration import install_scopes, plugins_dir
 
@@ -76,7 +76,7 @@ def _remembered(folder: str, keys: list[str]) -> dict[str, Installs]:
 
 
 def _read(records: PluginRecords, key: str) -> Installs:
-    from skill_router.hosts.claude.plugin_folders import plugin_sources
+    from skill_router.hosts.claude.plugins import plugin_sources
 
     watched: dict[str, int] = {}
     by_project = {}

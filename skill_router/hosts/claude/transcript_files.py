@@ -24,19 +24,21 @@ def transcripts_dir() -> str:
 
 def find_transcripts() -> list[TranscriptFile]:
     """Return the conversations of every project, the longest untouched first."""
-    found = [it for folder in _entries(transcripts_dir()) for it in _transcripts_in(folder.path)]
-    return sorted(found, key=lambda it: (it.modified, it.path))
+    found = []
+    for folder in _entries(transcripts_dir()):
+        found += _transcripts_in(folder.path)
+    return sorted(found, key=lambda file: (file.modified, file.path))
 
 
 def subagent_transcripts(parent: TranscriptFile) -> list[TranscriptFile]:
     folder = os.path.join(parent.path.removesuffix(_SUFFIX), "subagents")
-    return sorted(_transcripts_in(folder), key=lambda it: it.path)
+    return sorted(_transcripts_in(folder), key=lambda file: file.path)
 
 
 def unlearnt(transcripts: list[TranscriptFile]) -> list[TranscriptFile]:
     """Return those that neither the hook nor `learn` has learnt from."""
     seen = seen_conversations()
-    return [it for it in transcripts if conversation_mark(it.session) not in seen]
+    return [file for file in transcripts if conversation_mark(file.session) not in seen]
 
 
 def count_unlearnt() -> int:

@@ -86,10 +86,8 @@ def _has_no_name(folder: str, watched: dict[str, int]) -> bool:
 
 def _declared_names(source: Source) -> dict[str, str]:
     """Each skill folder's name, and the `name` in its front matter, which OpenCode goes by."""
-    path = cache.path_for("names", source.identity)
-    stored = cache.read(path)
-    if stored and all(files.stamp(file) == stamp for file, stamp in stored[1][0].items()):
-        names: dict[str, str] = stored[1][1]
+    names: dict[str, str] | None = cache.read_stamped("names", source.identity)
+    if names is not None:
         return names
     from skill_router.core.skills.listing import list_source
 
@@ -98,12 +96,7 @@ def _declared_names(source: Source) -> dict[str, str]:
     stamps = dict(listing.watched)
     for name in list(names)[:_MAX_CHECKED_FILES]:
         stamps[listing.paths[name]] = listing.stamps[name]
-    try:
-        files.write_private(
-            path, cache.pack(((source.folder, None), (stamps, names), source.folder))
-        )
-    except OSError:
-        pass  # a read-only or full disk costs only time
+    cache.store_stamped("names", source.identity, stamps, names, owner=source.folder)
     return names
 
 

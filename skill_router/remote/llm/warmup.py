@@ -11,7 +11,7 @@ import threading
 import time
 from typing import Any
 
-from skill_router.base import cache, detach, files, job_limits, places
+from skill_router.base import cache, detach, files, places
 from skill_router.base.locks import Lock
 from skill_router.remote.llm.client import chat
 from skill_router.remote.llm.endpoint import Endpoint
@@ -47,5 +47,5 @@ def run_detached(job: dict[str, Any]) -> None:
 def _keep_waiting() -> None:
     """Waiting is this job's work, and has its own deadline, so it must not count as a stall."""
     while True:
-        job_limits.note_progress()
+        detach.note_progress()
         time.sleep(1)

@@ -15,7 +15,7 @@ from skill_router.core.planner.asking import as_data
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import Library
 from skill_router.core.skills.skill_file import read_skill
-from skill_router.core.state import journal
+from skill_router.core.state.log import log_event
 from skill_router.core.trace import Edge, LlmCall, Trace
 from skill_router.remote.llm.client import chat
 from skill_router.remote.llm.endpoint import Endpoint, endpoint_for
@@ -174,7 +174,7 @@ def _ask(endpoint: Endpoint, request: ChatRequest) -> dict[str, Any]:
             spent.output_tokens,
             error,
         )
-        journal.log_event({"event": "reasoning", "llm_calls": [call.as_dict()]})
+        log_event({"event": "reasoning", "llm_calls": [call.as_dict()]})
 
     try:
         reply = chat(endpoint, request, TIMEOUT_S)

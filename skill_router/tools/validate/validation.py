@@ -6,9 +6,8 @@ import os
 
 from skill_router.base.errors import Problem, RouterError
 from skill_router.core.skills.catalog import Catalog
-from skill_router.core.skills.index.refresh import WaitLimits
 from skill_router.core.skills.manifests import load_manifests
-from skill_router.core.skills.model import Layout, ManifestFile, Source
+from skill_router.core.skills.model import Layout, ManifestFile, Source, WaitLimits
 from skill_router.tools.validate.references import (
     References,
     cycle_problems,

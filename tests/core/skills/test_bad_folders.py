@@ -16,8 +16,8 @@ import pytest
 from skill_router.base import cache
 from skill_router.cli.main import main
 from skill_router.core.settings import load_settings
-from skill_router.core.skills.index.refresh import SMALL_LIBRARY, WaitLimits
 from skill_router.core.skills.library import open_library
+from skill_router.core.skills.model import SMALL_LIBRARY, WaitLimits
 from skill_router.hook import background
 from tests.core.skills.test_copies import install_plugins
 from tests.core.skills.test_index import BEES, BEES_PROMPT
@@ -117,12 +117,12 @@ def test_260_plugins_need_few_open_files(home):
     ("limits", "work"),
     [
         ("longest_stall_s=0.3", "time.sleep(60)"),
-        ("longest_s=0.3", "[(time.sleep(0.01), job_limits.note_progress()) for _ in range(6000)]"),
+        ("longest_s=0.3", "[(time.sleep(0.01), detach.note_progress()) for _ in range(6000)]"),
         ("most_bytes=100 << 20", "[b'x' * (1 << 20) for _ in range(300)]; time.sleep(60)"),
     ],
 )
 def test_a_job_ends_at_its_limits(limits, work):
-    start = f"import time; from skill_router.base import job_limits; job_limits.impose({limits})"
+    start = f"import time; from skill_router.base import detach; detach.impose_limits({limits})"
     assert subprocess.run(
         [sys.executable, "-c", f"{start}; {work}"], capture_output=True
     ).returncode

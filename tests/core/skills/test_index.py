@@ -8,8 +8,8 @@ from skill_router import route
 from skill_router.base import places
 from skill_router.core.evidence.words.ranker import rank
 from skill_router.core.skills.index import segment
-from skill_router.core.skills.index.refresh import SMALL_LIBRARY, WaitLimits
 from skill_router.core.skills.library import open_library
+from skill_router.core.skills.model import SMALL_LIBRARY, WaitLimits
 from tests.support.context import contents, deliveries
 from tests.support.home import write, write_skill
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skill_router.core.skills.library import open_library
-from skill_router.core.state import journal
+from skill_router.core.state import log
 from skill_router.core.state.history import as_record
 from skill_router.core.trace import Route, Trace
 from skill_router.tools.stats.summary import summarise
@@ -33,7 +33,7 @@ def test_an_older_id_comes_from_the_log_without_its_prompt(home):
     home.skill("auth-cognito")
     home.prompt("use auth-cognito")
     first = explained(home)["id"]
-    for _ in range(journal.KEPT_TRACES):
+    for _ in range(log.KEPT_TRACES):
         home.prompt("thanks")
     assert first not in home.cli("explain", "--list").stdout
     older = explained(home, "--id", first[:-2])

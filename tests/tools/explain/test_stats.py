@@ -2,8 +2,7 @@ import json
 import shlex
 from datetime import UTC, datetime
 
-from skill_router.core.state import journal
-from skill_router.core.state.log import missed_deadline
+from skill_router.core.state.log import log_event, missed_deadline
 from skill_router.core.trace import Route, Trace
 from tests.support.home import write
 from tests.support.llm_server import INPUT_TOKENS, OUTPUT_TOKENS, Failure, LlmServer
@@ -17,7 +16,7 @@ def stats(home, *args):
 
 def log_route(milliseconds, **fields):
     trace = Trace("1", 1e9, "claude", "", Route(), {"total": milliseconds})
-    journal.log_event({"event": "route", **trace.as_dict(), **fields})
+    log_event({"event": "route", **trace.as_dict(), **fields})
 
 
 def test_it_counts_what_the_hook_did(home):
@@ -74,7 +73,7 @@ def test_percentiles_span_both_files_and_damaged_lines_are_skipped(home):
     log_route(5000, version=2)
     log_route("slow")
     for event in ("from_the_future", "skill_loaded", "shadow", "clarification_llm_called"):
-        journal.log_event({"event": event, "llm_calls": [3]})
+        log_event({"event": event, "llm_calls": [3]})
     with open(home.state / "log.jsonl", "ab") as log:
         log.write(b'[]\n\xff\xfe\n{"version": 1, "event": []}\n{"version": 1, "ev')
     found = stats(home)

@@ -8,9 +8,9 @@ import time
 from zlib import crc32
 
 from skill_router.base import files, places
+from skill_router.base.cache import map_bytes
 from skill_router.base.errors import RouterError
 from skill_router.base.locks import Lock
-from skill_router.base.mapped import map_bytes
 from skill_router.core.evidence.habits.counts import CountChanges, Counts
 from skill_router.core.evidence.habits.lessons import Lesson
 from skill_router.core.evidence.habits.memory import Memory

@@ -6,13 +6,13 @@ import os
 from zlib import crc32
 
 from skill_router.base import cache, files
-from skill_router.base.errors import Problem
-from skill_router.base.failures import ReadFailures
+from skill_router.base.errors import Problem, ReadFailures
 from skill_router.base.record import Record
-from skill_router.core.skills.index.scope import IndexScope, Overlay
 from skill_router.core.skills.index.source_index import (
     MAX_SMALL_SEGMENTS,
     SEGMENT_CAPACITY,
+    IndexScope,
+    Overlay,
     Place,
     SourceIndex,
 )
@@ -39,7 +39,8 @@ def find_changes(index: SourceIndex) -> Changes | None:
 
 def find_arrivals(index: SourceIndex) -> Changes | None:
     """Like `find_changes`, but blind to edits where that spares a stat of every known skill."""
-    source, table = index.scope.sources[0], index.table
+    source = index.scope.sources[0]
+    table = index.table
     is_one_folder = len(index.scope.sources) == 1 and source.kind == "skills" and not source.plugin
     if not is_one_folder or table.signature != index.scope.signature:
         return find_changes(index)
@@ -93,7 +94,8 @@ def _in_folders(index: SourceIndex, names: set[str], failures: dict[str, str]) -
         return set()
     folders = tuple(os.path.join(path, "") for path in failures)
     skills = (indexed.skill for indexed in map(index.named, names) if indexed)
-    return {it.name for it in skills if it.path.startswith(folders) and files.stamp(it.path)}
+    inside = [skill for skill in skills if skill.path.startswith(folders)]
+    return {skill.name for skill in inside if files.stamp(skill.path)}
 
 
 def _to_fold(index: SourceIndex, places: dict[str, Place]) -> list[str]:
@@ -123,7 +125,8 @@ def _list_scope(scope: IndexScope) -> Listing:
 
 def _list_plugins(sources: tuple[Source, ...]) -> Listing:
     """Of two skills with one name, the earlier wins."""
-    merged, problems = Listing({}, {}, {}, {}), list[Problem]()
+    merged = Listing({}, {}, {}, {})
+    problems: list[Problem] = []
     for listing in map(list_source, sources):
         for name, path in listing.paths.items():
             if name not in merged.paths:

@@ -12,7 +12,7 @@ from typing import TypeVar
 from skill_router.base import cache, files, places
 from skill_router.base.attempt import attempt
 from skill_router.base.locks import Lock
-from skill_router.base.sweeps import begin_sweep
+from skill_router.base.told import begin_sweep
 from skill_router.core.skills.index.source_index import read_table, remove_unused
 
 T = TypeVar("T")

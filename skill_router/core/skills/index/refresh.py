@@ -6,42 +6,25 @@ import time
 
 from skill_router.base.attempt import FOR_EVER, attempt, attempt_each
 from skill_router.base.locks import Lock
-from skill_router.base.record import Record
-from skill_router.core.skills.index.scope import IndexScope
 from skill_router.core.skills.index.source_index import (
     EMPTY_TABLE,
+    IndexScope,
     SourceIndex,
     open_index,
     read_a_little,
 )
 from skill_router.core.skills.index.state import IndexState
-from skill_router.core.skills.model import Source
+from skill_router.core.skills.model import SMALL_LIBRARY, Source, WaitLimits
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from skill_router.core.skills.index.update import Progress
+    pass
 
-SMALL_LIBRARY = 150  # skills; up to here every prompt checks every file and waits for the index
 _MOST_CHECKED_BY_A_DEADLINE = 5000
 _READS_IN_A_LARGE_INDEX = 3
 _PUBLISHING_S = 0.15  # what a builder may still need after its deadline
-_SHORTEST_WAIT_S = 0.1
 _PATIENT_LOCK_WAIT_S = 300.0
 _OWN_ORIGINS = ("user", "managed", "starter", "manifest")
-
-
-class WaitLimits(Record):
-    files_to_check: float = FOR_EVER  # for edits; skills that come or go are always noticed
-    deadline: float = FOR_EVER  # monotonic; with one, larger jobs are left to a detached process
-    progress: Progress | None = None
-    # Only for a caller that has no deadline:
-    reading_ends: float = FOR_EVER  # monotonic; what has been read by then is published
-    parallel: bool = True  # a large build may start more processes
-
-    def share(self, fraction: float) -> float:
-        """The deadline for one step, which leaves the rest of the time to the others."""
-        now = time.monotonic()
-        return now + max((self.deadline - now) * fraction, _SHORTEST_WAIT_S)
 
 
 def refresh(scopes: list[IndexScope], limits: WaitLimits) -> list[IndexState]:

@@ -10,21 +10,26 @@ from __future__ import annotations
 import os
 
 from skill_router.base import cache, files
-from skill_router.base.errors import Problem
-from skill_router.base.failures import ReadFailures, note_failure
+from skill_router.base.errors import Problem, ReadFailures, note_failure
 from skill_router.base.record import Record
 from skill_router.core.evidence.words.postings import FORMAT
-from skill_router.core.skills.index.scope import IndexScope, Overlay
 from skill_router.core.skills.index.segment import IndexedSkill, Seal, Segment, open_segment
+from skill_router.core.skills.model import Source
 from skill_router.core.text.words import split_words
 
-__all__ = ["Overlay"]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
 
 TASK_MARK = "/"  # starts a task's name in an index; no folder's name can hold it
+SPELLING = " "  # starts a spelling among the labels of a manifest
 SEGMENT_CAPACITY = 50_000
 MAX_SMALL_SEGMENTS = 8  # each costs every prompt a little
 
 Place = tuple[int, int]  # a segment's position in its index, and a document
+# The skill file, if any, and the description and keywords that a manifest adds.
+Overlay = tuple[str, str, tuple[str, ...]]
 
 
 class Part(Record):
@@ -44,7 +49,8 @@ class Table(Record):
     parts: tuple[Part, ...]
 
     def packed(self) -> bytes:
-        parts, problems = list(map(vars, self.parts)), list(map(vars, self.problems))
+        parts = [vars(part) for part in self.parts]
+        problems = [vars(problem) for problem in self.problems]
         return cache.pack({**vars(self), "parts": parts, "problems": problems})
 
 
@@ -64,7 +70,8 @@ class SourceIndex(Record):
     @property
     def is_crowded(self) -> bool:
         """Whether it has so many segments that they should be folded into one."""
-        return sum(it.size < SEGMENT_CAPACITY for it in self.segments) > MAX_SMALL_SEGMENTS
+        small = [segment for segment in self.segments if segment.size < SEGMENT_CAPACITY]
+        return len(small) > MAX_SMALL_SEGMENTS
 
     def under(self, label: str) -> dict[Place, IndexedSkill]:
         """The skills that have that label."""
@@ -83,13 +90,14 @@ class SourceIndex(Record):
         return None
 
     def places_of(self, name: str) -> list[Place]:
-        return [place for place, it in self.under(name).items() if it.skill.name == name]
+        return [place for place, found in self.under(name).items() if found.skill.name == name]
 
     def members(self) -> dict[str, tuple[Place, int, str]]:
         """Every skill's place, stamp and text's digest. Takes time in proportion to the index."""
         members = {}
         for position, segment in enumerate(self.segments):
-            roster, dead = segment.roster(), self.table.parts[position].dead
+            roster = segment.roster()
+            dead = self.table.parts[position].dead
             for document, name in enumerate(roster.names):
                 if document not in dead:
                     place = (position, document)
@@ -184,3 +192,63 @@ def read_a_little(path: str) -> None:
         os.read(descriptor, 1)
     finally:
         os.close(descriptor)
+
+
+class IndexScope(Record):
+    key: str  # the same in every project that shares the index
+    signature: str  # changes with anything, other than the files, that the index depends on
+    sources: tuple[Source, ...]
+    overlays: Callable[[], dict[str, Overlay]] | None = None  # only for a manifest
+
+    @property
+    def table_path(self) -> str:
+        return cache.path_for("index", f"{FORMAT} {self.key}")
+
+    @property
+    def origin(self) -> str:
+        return self.sources[0].origin
+
+    @property
+    def label(self) -> str:
+        """For messages."""
+        return "plugins" if len(self.sources) > 1 else self.sources[0].folder
+
+    def without(self, plugins: tuple[str, ...]) -> IndexScope:
+        """Return the scope of the other plugins, of which there must be one."""
+        return _host_scope(tuple(source for source in self.sources if source.plugin not in plugins))
+
+    def source_of(self, name: str, path: str) -> Source:
+        for source in self.sources:
+            if path.startswith(source.folder) and name.startswith(f"{source.plugin}:"):
+                return source
+        return self.sources[0]
+
+    def precedence(self, name: str) -> tuple[int, str]:
+        """Sorts names as the host meets them: plugin by plugin, and a plain skill before any."""
+        plugin, colon, _ = name.partition(":")
+        if not colon:
+            return -1, name
+        plugins = [source.plugin for source in self.sources]
+        return plugins.index(plugin) if plugin in plugins else len(plugins), name
+
+
+def host_scopes(sources: tuple[Source, ...]) -> list[IndexScope]:
+    """In the order of the sources. Plugins share one, since every index costs a prompt time."""
+    groups: list[list[Source]] = []
+    for source in sources:
+        if groups and source.origin == groups[-1][0].origin == "plugin":
+            groups[-1].append(source)
+        else:
+            groups.append([source])
+    return [_host_scope(tuple(group)) for group in groups]
+
+
+def _host_scope(sources: tuple[Source, ...]) -> IndexScope:
+    first = sources[0]
+    if first.origin == "plugin":
+        # Not by folder, which changes with each version of a plugin.
+        key = " ".join(["plugins", *(source.plugin for source in sources)])
+    else:
+        key = f"{first.kind} {first.plugin} {first.folder} {first.renamed}"
+    described = " ".join(source.identity for source in sources)
+    return IndexScope(key, cache.digest(described), sources)

@@ -58,7 +58,7 @@ class IndexState(Record):
         indexed = self.index.named(name)
         if indexed and (indexed.skill.path, indexed.skill.stamp) == (path, stamp):
             return indexed.skill
-        from skill_router.core.skills.index.reading import read_entry
+        from skill_router.core.skills.index.batches import read_entry
 
         root = indexed.skill.plugin_root if indexed else ""
         if self.behind:

@@ -157,7 +157,8 @@ def _publish(index: SourceIndex) -> SourceIndex:
     table_path = index.scope.table_path
     if _is_stored(index):
         try:
-            table = index.table.replace(parts=tuple(_own(index, it) for it in index.table.parts))
+            parts = [_own(index, part) for part in index.table.parts]
+            table = index.table.replace(parts=tuple(parts))
             files.write_private(table_path, table.packed())
             index = index.replace(table=table)
             if index.scope.origin == "plugin":

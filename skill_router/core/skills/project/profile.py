@@ -15,11 +15,9 @@ class Project(Record):
 
 
 def cached_project(folder: str) -> Project | None:
-    """None if it has not been surveyed as it is now."""
-    stored = cache.read(cache.path_for("project", folder))
-    if stored and all(files.stamp(watched) == stamp for watched, stamp in stored[1].items()):
-        return Project(**stored[0])
-    return None
+    """Return the stored profile, or None if the project has not been surveyed as it is now."""
+    fields = cache.read_stamped("project", folder)
+    return Project(**fields) if fields else None
 
 
 def read_project(folder: str) -> Project:
@@ -34,8 +32,7 @@ def read_project(folder: str) -> Project:
         watched.update(more)
     key = project_key(folder)
     project = Project(key, os.path.basename(key), tuple(sorted(stacks)))
-    # With the folder in it, pruning can tell when the file is of no more use.
-    cache.store(cache.path_for("project", folder), (vars(project), watched, folder))
+    cache.store_stamped("project", folder, watched, vars(project), owner=folder)
     return project
 
 

@@ -20,7 +20,8 @@ _MAX_WATCHED_FOLDERS = 24
 _MAX_BUILD_FILES = 12
 _MAX_BUILD_FILE_BYTES = 200_000
 # A script or two in another language do not make a project that language's.
-_MIN_FILES, _MIN_SHARE = 3, 0.1
+_MIN_FILES = 3
+_MIN_SHARE = 0.1
 _NOT_ITS_OWN = frozenset(
     (
         *("node_modules", "vendor", "third_party", "venv", "site-packages", "__pycache__"),
@@ -74,7 +75,7 @@ def _children(folder: str) -> list[os.DirEntry[str]]:
             some = [entry for _, entry in zip(range(_MAX_ENTRIES), entries, strict=False)]
     except OSError:
         return []
-    own = [it for it in some if not it.name.startswith(".") and it.name not in _NOT_ITS_OWN]
+    own = [entry for entry in some if entry.name[0] != "." and entry.name not in _NOT_ITS_OWN]
     return sorted(own, key=lambda entry: entry.name)
 
 
