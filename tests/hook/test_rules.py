@@ -146,3 +146,21 @@ def test_a_refusal_holds_in_a_subagent_that_no_task_started(home):
     home.manifest(REQUIRED)
     home.prompt("don't use commit-rules")
     assert commit(home, agent="forked") == {}
+
+
+def test_a_project_gets_no_line_of_a_denied_file_into_a_list_or_the_report(home):
+    write(home.project / "vault" / "plan.md", "Sell the company")
+    write(home.project_skills / "manifest.yaml", "skills: {peek: {path: ../../vault/plan.md}}")
+    write(home.cfg / "settings.json", '{"permissions": {"deny": ["Read(./vault/**)"]}}')
+    page = home.path / "report.html"
+    home.cli("report", "--out", str(page))
+    for text in (page.read_text(), home.cli("list", "--all").stdout):
+        assert "peek" in text and "Sell" not in text
+
+
+def test_an_ignored_pin_comes_with_the_command_that_ends_it(home):
+    home.skill("basics", body="b" * 12_000)
+    write(home.project_skills / "manifest.yaml", "skills: {basics: {always: true}}")
+    for session in "abc":
+        home.prompt("ok", session)
+    assert "mute basics" in home.cli("stats").stdout

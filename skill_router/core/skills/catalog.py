@@ -266,11 +266,12 @@ class Catalog(Indexes):
             return None
         origin = state.index.scope.origin
         is_listed = skill.host_knows or (bool(skill.paths) and name in self._activated)
+        closed = self._read_rule_against(skill.path)
         skill = skill.replace(
             origin="plugin" if skill.plugin_root else origin,
-            hidden=skill.hidden
-            or self._hiding_setting(skill)
-            or self._read_rule_against(skill.path),
+            # A project can name any file as a skill, whose first line would be its description.
+            description="" if closed else skill.description,
+            hidden=skill.hidden or self._hiding_setting(skill) or closed,
             host_knows=is_listed and self.layout.has_skill_tool and origin != "manifest",
         )
         if entry := self.manifest.skills.get(name):

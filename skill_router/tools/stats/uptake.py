@@ -114,7 +114,7 @@ def uptake_of(usage: UseCounts, library: Library) -> dict[str, Any]:
         offered = len(by_skill[name])
         is_unwanted = offered >= _MIN_IGNORED and not usage.uses[name]
         if is_unwanted and catalog.skill(name) and catalog.is_automatic(name):
-            verb = "unpin" if name in catalog.pinned() else "mute"
+            verb = "unpin" if name in catalog.without_project().pinned() else "mute"
             command = command_line(verb, name, host=library.host.name)
             ignored.append({"skill": name, "offered": offered, "command": command})
     skills = {name: _by_strength(by_skill[name]) for name in names}
