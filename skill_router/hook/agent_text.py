@@ -31,12 +31,11 @@ def begin_subagent(event: Event, library: Library, own: Conversation) -> Convers
         if skill and is_hosts:
             loaded[catalog.original(skill.name)] = LOADED_BY_HOST
     # One that a forked skill starts has had no task to bring the user's refusals.
-    refused = (
-        own.refused
-        or load_conversation(conversation_path(library.host.name, event.session)).refused
-    )
+    parent = load_conversation(conversation_path(library.host.name, event.session))
     return own.replace(
-        loaded=loaded, refused=refused, only_searches=own.only_searches or subagent.only_searches
+        loaded=loaded,
+        refused=own.refused or parent.refused,
+        only_searches=own.only_searches or subagent.only_searches,
     )
 
 

@@ -205,8 +205,7 @@ def _route_on_what_is_held(
         return turn
     if turn.trace.llm_calls and job.relay is None:  # there is no time to ask again
         return turn
-    shown = [item.name for item in turn.trace.deliveries]
-    unrecorded = [name for name in shown if conversation.may_hold_unrecorded(name)]
+    unrecorded = _perhaps_held(event, conversation, turn)
     if not unrecorded and _skills_concerned(turn, job, library).isdisjoint(conversation.given):
         return turn
     from skill_router.hook.holdings import confirm
@@ -216,6 +215,15 @@ def _route_on_what_is_held(
         return _with_pins(event, job, library, _route(event, job, library, held, parent_agent))
     after = turn.conversation.replace(confirmed=held.confirmed, confirmed_at=held.confirmed_at)
     return turn.replace(conversation=after)
+
+
+def _perhaps_held(event: Event, conversation: Conversation, turn: Turn) -> list[str]:
+    """Return the turn's skills that the agent may have, although its record lacks them."""
+    shown = [item.name for item in turn.trace.deliveries if item.name not in conversation.loaded]
+    has_lost_record = not conversation.checked and os.path.exists(event.transcript_path)
+    if conversation.is_blind_fork or has_lost_record:
+        return shown
+    return [name for name in shown if name in conversation.doubted]
 
 
 def _skills_concerned(turn: Turn, job: Job, library: Library) -> set[str]:

@@ -96,6 +96,13 @@ def test_a_fork_of_an_unknown_parent_has_what_its_transcript_shows(home):
     assert found == {"the-app": "loaded", "the-base": "inline"}
 
 
+def test_with_no_state_folder_a_pin_does_not_come_with_every_prompt(home):
+    home.manifest("skills: {the-app: {always: true}}")
+    write(home.state, "not a folder")
+    transcript = Transcript(home)
+    assert [transcript.turn("ok") for _ in "12"] == [{"the-app": "inline"}, {}]
+
+
 def test_a_prompt_that_concerns_no_given_skill_searches_nothing(home):
     Transcript(home).turn(USE)
     for prompt, is_searched in (

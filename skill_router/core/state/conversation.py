@@ -86,9 +86,6 @@ class Conversation(Record):
         """Every skill whose body or pointer the agent is thought to have."""
         return list(dict.fromkeys([*self.loaded, *self.offered]))
 
-    def may_hold_unrecorded(self, name: str) -> bool:
-        return name not in self.loaded and (self.is_blind_fork or name in self.doubted)
-
 
 def new_conversation() -> Conversation:
     return Conversation({})
