@@ -18,12 +18,5 @@ fi
 /bin/sh "$bootstrap" installer "$@"
 status=$?
 [ "$status" -eq 127 ] || exit "$status"
-
-printf '%s\n' >&2 \
-  "install.sh: skill-router needs Python 3.11 or newer, and ${PYTHON:+PYTHON=}${PYTHON:-what is on the PATH} is not that." \
-  "Get one, then run this again:" \
-  "  macOS            brew install python@3.13" \
-  "  Debian, Ubuntu   sudo apt install python3 python3-venv" \
-  "  anywhere         uv python install 3.13" \
-  "If you have one elsewhere: PYTHON=/path/to/python3 ./install.sh"
+echo 'Then run install.sh again. If you have one elsewhere: PYTHON=/path/to/python3 ./install.sh' >&2
 exit 1

@@ -2,10 +2,19 @@
 //
 // Python says whether to ask and what, and is handed the result. The mod adds nothing to the
 // prompt: the ordinary hook runs next and delivers, with that result or without it.
-const COMMAND = []
+
+// The hook's command on this machine, as setup left it. People sync the folder that this file is in.
+async function command($) {
+  let data = await $.env.get("XDG_DATA_HOME")
+  if (!/^(\/|.:)/.test(data ?? "")) {
+    const isWindows = (await $.env.get("OS")) === "Windows_NT"
+    data = `${isWindows ? await $.env.get("USERPROFILE") : await $.env.get("HOME")}/.local/share`
+  }
+  return (await $.fs.read(`${data}/skill-router/launcher.txt`)).trimEnd().split("\n")
+}
 
 async function python($, root, input) {
-  const { stdout } = await $.process.run(COMMAND, {
+  const { stdout } = await $.process.run([...(await command($)), "--mod"], {
     stdin: JSON.stringify(input),
     env: { CLAUDE_PROJECT_DIR: root },
     timeoutMs: 5000, // it ends by itself in 2 s, once it has started

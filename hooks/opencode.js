@@ -47,15 +47,20 @@ async function run([program, ...words], payload) {
   })
 }
 
-async function runHook(payload) {
-  let printed = await run(COMMAND, payload)
-  const script = COMMAND.find((word) => word.endsWith("hook.py"))
-  if (printed === undefined && script) {
-    const notice = script.replace(/hook\.py$/, "python-changed.sh")
-    printed = await run(["sh", notice, "hook", COMMAND[0]], payload)
-  }
-  return JSON.parse(printed || "{}")
+// The hook's command on this machine, as setup left it. With it, no shell has to be started.
+async function ownCommand() {
+  if (COMMAND[2]?.startsWith("grep ")) return COMMAND // a team's, which gives way to the user's own
+  const { existsSync, readFileSync } = await import("node:fs")
+  const home = (await import("node:os")).homedir()
+  const moved = process.env.XDG_DATA_HOME ?? ""
+  const file = `${/^(\/|.:)/.test(moved) ? moved : `${home}/.local/share`}/skill-router/launcher.txt`
+  const words = existsSync(file) ? readFileSync(file, "utf8").trimEnd().split("\n") : [""]
+  if (existsSync(words[0]) && existsSync(words.at(-1))) return [...words, "--host", "opencode"]
+  if (process.platform !== "win32") return COMMAND
+  return [`${home}/.local/bin/skill-router.exe`, "hook", "--host", "opencode", "-X", "skill-router"]
 }
+
+const runHook = async (payload) => JSON.parse((await run(await ownCommand(), payload)) || "{}")
 
 const textOf = (parts) =>
   parts

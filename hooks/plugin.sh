@@ -1,7 +1,7 @@
 #!/bin/sh
 # The plugin's hook: plugin.sh EVENT. It runs hook.py from an environment in the plugin's data
 # folder, and has that built in the background when it is missing or old.
-data=${CLAUDE_PLUGIN_DATA:?}
+event=${1:-} data=${CLAUDE_PLUGIN_DATA:?} notice=
 python=$data/current/bin/python
 script=$data/current/packages/skill_router/bundled/hooks/hook.py
 settings=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json
@@ -9,23 +9,45 @@ settings=${CLAUDE_CONFIG_DIR:-$HOME/.claude}/settings.json
 # As search_path in skill_router/base/program.py: no program comes from the project.
 top=${CLAUDE_PROJECT_DIR:-$PWD}
 case ${HOME:-}/ in "${top%/}"/*) top=/dev/null ;; esac
-rest=$PATH: PATH=
+rest=$PATH: kept=
 while [ -n "$rest" ]; do
   folder=${rest%%:*} rest=${rest#*:}
-  case $folder/ in "$top"/* | /) ;; /*) PATH=${PATH:+$PATH:}$folder ;; esac
+  case $folder/ in "$top"/* | /) ;; /*) kept=${kept:+$kept:}$folder ;; esac
 done
-PATH=${PATH:-/usr/bin:/bin}
+PATH=${kept:-/usr/bin:/bin}
 
 leave() {
   cat >/dev/null # or the host sees a broken pipe
+  [ -z "$notice" ] || printf '%s\n' "$notice"
   exit 0
 }
 
-# Stand down for a working hook in the settings. That of install.sh is told without Python.
-if [ -x "${XDG_DATA_HOME:-$HOME/.local/share}/skill-router/current/bin/python" ] &&
+# Answers a slash command, which there is no program to run yet, with the last notice.
+say_why() {
+  notice=$(cat "$data/notice.json" || cat "$data/told.json") ||
+    notice='{"systemMessage": "skill-router: is still being installed. Try again in a minute."}'
+  context="<skill_router_output>$(text_of "$notice")</skill_router_output>"
+  notice=$(printf '%s, "hookSpecificOutput": {"hookEventName": "%s", "additionalContext": "%s"}}' \
+    "${notice%\}}" "$event" "$context")
+} 2>/dev/null
+
+text_of() {
+  set -- "${1#*: \"}"
+  printf %s "${1%\"*}"
+}
+
+# Stand down for a working hook in the settings, where that can be told without Python.
+own=${XDG_DATA_HOME:-$HOME/.local/share}/skill-router
+launched=
+if [ -r "$own/launcher.txt" ] && grep -qs /skill-router/launcher "$settings"; then
+  while IFS= read -r word; do launched=${launched:-$word} last=$word; done <"$own/launcher.txt"
+  [ -x "$launched" ] && [ -f "$last" ] || launched=
+elif [ -x "$own/current/bin/python" ] && # as earlier releases registered it
   grep -qs -e 'skill-router/current/bin/python.* -X skill-router ' "$settings"; then
   leave
 fi
+# If that hook runs our own environment, it must still be kept up to date.
+[ -z "$launched" ] || [ "$launched" = "$python" ] || leave
 
 # As skill_router/base/told.py does, and in its folder: whoever makes the empty file tells the user.
 is_news() (
@@ -41,32 +63,50 @@ python_changed() {
 build() {
   # Not on the call: the shell would keep a copy of our stdout, and the host waits for that.
   exec </dev/null >/dev/null 2>&1
-  /bin/sh "$CLAUDE_PLUGIN_ROOT/scripts/bootstrap" plugin "$data"
-  [ $? -eq 127 ] || return
-  if [ -L "$data/current" ] && ! python_changed >"$data/notice.new"; then
-    [ -s "$data/notice.new" ] && mv "$data/notice.new" "$data/notice.json"
-  else
-    echo '{"systemMessage": "skill-router: needs Python 3.11 or newer, and found none. Install one, then start a new session."}' >"$data/notice.new"
-    mv "$data/notice.new" "$data/notice.json"
+  export REFUSED_PYTHONS="$data/refused-pythons"
+  said=$(/bin/sh "$CLAUDE_PLUGIN_ROOT/scripts/bootstrap" plugin "$data" 2>&1)
+  status=$?
+  # What find-python says: that it got a Python, or how to get one.
+  said=$(printf '%s\n' "$said" | grep '^skill-router: ' | tail -n 1 | tr -d '"\\\001-\037')
+  case $status in
+    0) [ -n "$said" ] || return ;;
+    127) said="skill-router: is not installed yet, and a new session tries again. It ${said#*: }" ;;
+    *) return ;;
+  esac
+  if [ ! -L "$data/current" ] || python_changed >"$data/notice.new"; then
+    printf '{"systemMessage": "%s"}\n' "$said" >"$data/notice.new"
   fi
+  [ -s "$data/notice.new" ] && mv "$data/notice.new" "$data/notice.json"
 }
 
 # Only a session's start tries again after a failure. Of many prompts, one makes the folder.
 if [ ! -d "$data/attempted" ] && mkdir -p "$data" && mkdir "$data/attempted" ||
-  [ "$1" = SessionStart ]; then
+  [ "$event" = SessionStart ]; then
   (build) &
 fi
 
-# An answer is one JSON object, so a notice goes out only where the router has none to give.
-has_spoken=
-if [ -f "$data/notice.json" ] && { [ "$1" = SessionStart ] || [ ! -x "$python" ]; }; then
-  notice=$(cat "$data/notice.json") && rm "$data/notice.json" && is_news "$notice" &&
-    printf '%s\n' "$notice" && has_spoken=yes
+if [ -f "$data/notice.json" ] && { [ "$event" = SessionStart ] || [ "$event" = UserPromptSubmit ]; }; then
+  mv "$data/notice.json" "$data/told.json" && notice=$(cat "$data/told.json") &&
+    is_news "$notice" || notice=
 fi
 if [ ! -x "$python" ] || [ ! -f "$script" ]; then
-  [ -z "$has_spoken" ] && [ -L "$data/current" ] && python_changed
+  if [ -L "$data/current" ]; then
+    [ -n "$notice" ] || python_changed
+  elif [ "$event" = UserPromptSubmit ] && grep -q '"prompt": *"/skill-router:'; then
+    say_why
+  fi
   leave
 fi
+[ -z "$launched" ] || leave
 
 # With --plugin the hook stands down for a working one in the settings.
-exec "$python" -I -S -X skill-router "$script" --plugin
+set -- "$python" -I -S -X skill-router "$script" --plugin
+[ -n "$notice" ] || exec "$@"
+
+# An answer is one JSON object, so the notice joins the router's own.
+answer=$("$@") start='{"systemMessage":'
+case $answer in
+  '') printf '%s\n' "$notice" ;;
+  "$start"*) printf '%s"%s\\n%s\n' "$start" "$(text_of "$notice")" "${answer#"$start"*\"}" ;;
+  *) printf '%s, %s\n' "${notice%\}}" "${answer#\{}" ;;
+esac

@@ -5,6 +5,7 @@
 # "hook" answers the host, once for each breakage. "command" answers in a terminal, each time.
 mode=$1 python=$2
 shift 2
+PATH=/usr/bin:/bin:$PATH # not a project's programs
 here=${0%/*}
 environment=${python%/*/*}
 script=$here/hook.py
@@ -12,6 +13,7 @@ if [ -L "$environment/packages" ]; then # built by install.sh or the plugin
   script=$environment/packages/skill_router/bundled/hooks/hook.py
 fi
 "$python" -I -S "$script" --check </dev/null >/dev/null 2>&1 && exit 0
+[ "${1:-}" = --mod ] && exit 1 # whose answer nobody sees
 
 quoted() {
   case $1 in
@@ -33,37 +35,47 @@ is_news() (
 ) 2>/dev/null
 
 # What the package was installed from. Installers note that, unless it was an index.
+record=$(printf '%s\n' "$here"/../../../skill_router-*/direct_url.json | head -n 1)
+url=$(sed -n 's/.*"url": *"\([^"]*\)".*/\1/p' "$record" 2>/dev/null)
 origin() {
-  set -- "$here"/../../../skill_router-*/direct_url.json
   if [ -f "$here/../pyproject.toml" ]; then
     quoted "${here%/*}"
-  elif [ -f "$1" ]; then
-    grep -q vcs_info "$1" && printf git+
-    quoted "$(sed -n 's/.*"url": *"\([^"]*\)".*/\1/p' "$1")"
+  elif [ -n "$url" ]; then
+    grep -q vcs_info "$record" && printf git+
+    quoted "$url"
   else
     printf skill-router
   fi
 }
 
+needs='With Python 3.11 or newer installed'
+programs=${python%/*}
+setup="$(quoted "$programs/skill-router") setup"
+any_python="sh $(quoted "${here%/*}/scripts/find-python") --run"
 if [ -L "$environment/packages" ]; then
-  source=$environment/source
+  source=$environment/source url=
   [ -d "$source" ] || source=${here%/*}
   fix="sh $(quoted "$source/install.sh") --repair $(quoted "${environment%/*}")"
 elif [ -f "$environment/pipx_metadata.json" ]; then
-  fix='pipx reinstall skill-router && skill-router setup'
+  fix="pipx reinstall skill-router && $setup"
 elif [ -f "$environment/uv-receipt.toml" ]; then
-  fix="uv tool install --force $(origin) && skill-router setup"
-elif [ -f "$environment/pyvenv.cfg" ]; then
-  # A new one, since the old environment may hold other packages of the user's.
-  new=$(quoted "$environment-new")
-  fix="python3 -m venv $new && $new/bin/pip install $(origin) && $new/bin/skill-router setup"
+  fix="uv tool install --force $(origin) && $setup"
 else
-  fix="python3 -m pip install --user $(origin) && python3 -m skill_router setup"
+  # A new environment: the old may hold other packages of the user's, and a system's takes none.
+  new=$(quoted "$environment-new")
+  [ -f "$environment/pyvenv.cfg" ] || new=$(quoted "$HOME/.local/share/skill-router/venv")
+  programs=$new/${programs##*/}
+  fix="$any_python -m venv $new && $programs/pip install $(origin) && $programs/skill-router setup"
 fi
+folder=$(printf %s "${url#file://}" | sed 's/%20/ /g')
+case $folder:$url in
+  *%*:file:*) ;; # a name that is not decoded here
+  *:file:*) [ -e "$folder" ] || needs="It was installed from $folder, which is gone. With a copy there" ;;
+esac
 # Setup must be told the host again.
 case "$fix: $* " in *'setup: --host '*) fix="$fix --host $2" ;; esac
 fault='the Python that it was installed with has been upgraded or removed, so nothing is routed'
-text="skill-router: $fault. With Python 3.11 or newer installed, run: $fix"
+text="skill-router: $fault. $needs, run: $fix"
 
 case "$mode $* " in
   hook*)

@@ -14,10 +14,13 @@ import pytest
 from skill_router.base import files, places, shell
 from skill_router.base.errors import RouterError
 from skill_router.base.program import in_turn, typed
+from skill_router.hosts import load_host
 from skill_router.tools.doctor.finding import file_command, unset_command
-from tests.support.home import write
+from skill_router.tools.setup.command import settings_for, words_run_by
+from tests.support.home import Home, scratch_environment, write
 
-needs_pwsh = pytest.mark.skipif(not shutil.which("pwsh"), reason="needs PowerShell")
+PWSH = shutil.which("pwsh")
+needs_pwsh = pytest.mark.skipif(not PWSH, reason="needs PowerShell")
 
 
 @contextmanager
@@ -29,7 +32,7 @@ def as_on_windows():
 
 
 def in_pwsh(line, **options):
-    words = [shutil.which("pwsh"), "-NoProfile", "-NonInteractive", "-Command", line]
+    words = [PWSH, "-NoProfile", "-NonInteractive", "-Command", line]
     done = subprocess.run(words, capture_output=True, encoding="utf-8", timeout=120, **options)
     assert (done.returncode, done.stderr) == (0, "")
     return done.stdout
@@ -102,3 +105,35 @@ def test_powershell_reads_a_remedy_as_it_was_meant(home):
 
     assert json.loads(in_pwsh(line, env={**os.environ, "A": "1"})) == [None, *words]
     assert not list(folder.iterdir())
+
+
+def test_the_powershell_line_of_a_release_is_read_back():
+    line = "& 'C:/O''Brien’s/python.exe' -I -X skill-router 'C:/a b/hook.py' 2>$null; exit 0"
+    words = ["C:/O'Brien’s/python.exe", "-I", "-X", "skill-router", "C:/a b/hook.py"]
+    assert words_run_by(line)[:5] == words
+
+
+@needs_pwsh
+def test_the_powershell_line_finds_an_install_in_any_home_or_is_silent(tmp_path, monkeypatch):
+    user = Home(tmp_path / "José O'Brien’s [1] $x")
+    for name, value in scratch_environment(user.path).items():
+        monkeypatch.setenv(name, value)
+    host = load_host("codex")
+    with as_on_windows():
+        line = settings_for(host)["hooks"]["UserPromptSubmit"][0]["hooks"][0]["command"]
+    write(user.path / ".agents/skills/okapi/SKILL.md", "---\ndescription: A.\n---\nStripes.")
+
+    def answer():
+        payload = user.payload("UserPromptSubmit", os.urandom(4).hex(), prompt="use okapi skill")
+        return in_pwsh(line, input=json.dumps(payload), cwd=user.project)
+
+    program = f'#!/bin/sh\nexec {typed(sys.executable)} -I -m skill_router "$@"\n'
+    write(user.project / "skill-router", program).chmod(0o755)
+    monkeypatch.setenv("PATH", f".:{user.project}:{os.defpath}")
+    assert answer() == ""
+
+    installed = write(user.path / ".local/bin/skill-router", program)
+    installed.chmod(0o755)
+    assert "Stripes." in answer()
+    installed.unlink()  # that run has left the launcher
+    assert "Stripes." in answer()

@@ -52,6 +52,10 @@ def main(argv: list[str] | None = None) -> int:
         # Not through argparse: its usage errors exit 2, which blocks the user's prompt.
         from skill_router.hook import process
 
+        if "-X" in argv:  # a personal registration has found no launcher on this machine
+            from skill_router.tools.setup import launcher
+
+            launcher.write_missing_launcher(launcher.this_installation())
         return process.main(argv[1:])
     for stream in (sys.stdout, sys.stderr):
         if hasattr(stream, "reconfigure"):

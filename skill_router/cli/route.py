@@ -21,10 +21,10 @@ from skill_router.core.state.conversation import (
 from skill_router.core.state.session_files import conversation_path
 from skill_router.core.trace import Route
 from skill_router.core.turn import Turn, take_turn
+from skill_router.hosts import host_option
 from skill_router.tools.explain.routed_prompt import RoutedPrompt
 from skill_router.tools.explain.view import show_details, show_trace
 from skill_router.tools.interaction import caution, warn_of
-from skill_router.tools.setup.advice import first_skills_command
 
 EXAMPLES = [
     'skill-router route "build a static website" --starter',
@@ -130,7 +130,7 @@ def _show(turn: Turn, library: Library, args: Namespace) -> None:
         if turn.trace.route.options:
             say("\n", Styled(turn.status, "bold"))
         if not library.catalog.names():
-            command = first_skills_command(library.host.name)
+            command = f"skill-router add starter{host_option(library.host.name)}"
             say(f"\nNo skills are installed. Try --starter, or: {command}")
 
 

@@ -11,8 +11,8 @@ from skill_router.base import places
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.files import read_json_object
 from skill_router.base.program import with_program
-from skill_router.base.terminal import Styled, say, warn
-from skill_router.core.settings import CHOICES
+from skill_router.base.terminal import Styled, counted, say, warn
+from skill_router.core.settings import CHOICES, read_settings
 from skill_router.core.skills.library import open_library
 from skill_router.hook.packing import pack_bytecode
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host, start_folder
@@ -20,13 +20,16 @@ from skill_router.hosts.claude.client import CUT
 from skill_router.hosts.claude.listing_budget import HostListing
 from skill_router.hosts.host import Host
 from skill_router.tools.setup import command_files, git, llm_mode
-from skill_router.tools.setup.advice import learning_offer
-from skill_router.tools.setup.command import can_share
-from skill_router.tools.setup.outcome import removal_report
+from skill_router.tools.setup.command import runs_powershell
+from skill_router.tools.setup.launcher import (
+    this_installation,
+    write_launcher,
+    write_missing_launcher,
+)
+from skill_router.tools.setup.receipts import removal_report
 from skill_router.tools.setup.register import (
     check_link,
     check_registrable,
-    leave_launcher,
     register,
     unregister,
 )
@@ -94,14 +97,25 @@ def run(args: Namespace) -> int:
         llm_mode.set_llm(args.llm, args.provider, is_for_claude=host.name == DEFAULT_HOST)
     if registers:
         _register(host, path, project, args)
+    else:
+        write_missing_launcher(this_installation())
     if host.command_folder():
         _set_commands(host.command_folder(), args.commands)
     if registers and host.name == DEFAULT_HOST and not (args.llm or args.provider):
-        llm_mode.update_mod()
+        if os.path.exists(places.config_file()):  # or the mod is another machine's, synced here
+            llm_mode.update_mod()
         llm_mode.offer_host()
-    if registers and (offer := learning_offer(host)):
-        say(with_program(offer))
+    if registers:
+        _offer_learning(host)
     return 0
+
+
+def _offer_learning(host: Host) -> None:
+    """Say how many conversations `learn` could read, without reading any."""
+    settings, _ = read_settings()
+    if settings.learn and (count := host.count_unlearnt()):
+        offer = f"{counted(count, 'past conversation')} can teach the router your habits."
+        say(with_program(f"{offer} To read them: skill-router learn"))
 
 
 def _should_register(args: Namespace, project: str) -> bool:
@@ -156,7 +170,7 @@ def _register(host: Host, path: str, project: str, args: Namespace) -> None:
     if shared and not git.warn_if_ignored(path):
         _explain_sharing(host)
     if args.local and git.could_be_committed(path):
-        _warn("that file holds absolute paths of this machine. Add it to .gitignore.")
+        _warn("that file is for you alone. Add it to .gitignore.")
     _warn_if_disabled(path)
 
 
@@ -179,18 +193,18 @@ def _show_listing(before: HostListing, after: HostListing) -> None:
 
 def _leave_launcher() -> None:
     try:
-        leave_launcher()
+        write_launcher(this_installation())
     except RouterError as error:
-        _warn(f"{error} Until then a project's shared hook may not find this installation.")
+        _warn(f"{error} Until then the hook may not find this installation.")
 
 
 def _explain_sharing(host: Host) -> None:
-    if can_share(host):
+    if not runs_powershell(host):
         say("The file can be committed: it runs each person's own install, if they have one.")
     else:
         _warn(
-            "with no POSIX shell here, the hook's command holds absolute paths of this machine. "
-            "If you commit that file they become public, and the hook does nothing for others."
+            "with no POSIX shell here, the hook's command may work only on Windows, and runs "
+            "beside a teammate's own. If you commit that file, each should use no other."
         )
 
 

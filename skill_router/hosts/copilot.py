@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import sys
 
 from skill_router.base import files, places
 from skill_router.hosts import host_dir
@@ -44,6 +43,7 @@ class CopilotCli(Host):
     title = "Copilot CLI"
     searching_agents = ("explore",)
     skill_tool = "skill"
+    takes_both_shells = True
     prompt_event = "userPromptSubmitted"
     personal_hook_files = '"${COPILOT_HOME:-$HOME/.copilot}/hooks/skill-router.json"'
     after_setup = "It applies from your next Copilot CLI session."
@@ -138,8 +138,7 @@ class CopilotCli(Host):
         return [os.path.join(root, "hooks", "skill-router.json") for root in roots]
 
     def registration(self, command: str) -> dict[str, Any]:
-        shell = "powershell" if sys.platform == "win32" else "bash"
-        entry = {"type": "command", shell: command, "timeoutSec": TIMEOUT_S}
+        entry = {"type": "command", "bash": command, "timeoutSec": TIMEOUT_S}
         hooks = {
             "userPromptSubmitted": [entry],
             "sessionStart": [entry],

@@ -99,6 +99,7 @@ class Host:
     after_setup: str  # what the user must still do
     has_local_file = False  # its third hook file is a project's that is not committed
     hook_file_is_code = False  # see `plugin_source`
+    takes_both_shells = False  # an entry has a command for `bash` and one for `powershell`
     allows_comments = False  # in its hook files
     passes_settings_env = False  # hooks get the `env` table of its hook files
     listing_budget_key = ""  # the setting that bounds its own listing of skills

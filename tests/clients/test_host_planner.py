@@ -115,8 +115,8 @@ def test_with_the_mod_off_even_strict_gives_the_local_result(home, claude):
 
 
 def test_a_mod_whose_python_is_gone_costs_the_prompt_nothing(home, claude):
-    module = home.skills / "skill-router-planner" / "hooks" / "mod.js"
-    module.write_text(module.read_text().replace('COMMAND = ["', 'COMMAND = ["/gone'))
+    words = home.path / ".local/share/skill-router/launcher.txt"
+    words.write_text(f"/gone{words.read_text()}")
     [block] = blocks_in(claude.ask(PROMPT))
     assert LOCAL in block and "is gone" in provider_finding(home)["message"]
 

@@ -70,6 +70,7 @@ def test_it_never_throws(home, plugin, command):
     start = "const COMMAND = "
     lines = [start + json.dumps(command) if line.startswith(start) else line for line in lines]
     write(plugin, "\n".join(lines))
+    (home.path / ".local/share/skill-router/launcher.txt").unlink()
     script = """for (const hook of Object.values(hooks)) await Promise.all([hook(), hook({}, {})])
         report([await say("s", "use ship-it " + "x".repeat(1e6)), await call("bash", null)])"""
 
@@ -77,7 +78,8 @@ def test_it_never_throws(home, plugin, command):
 
 
 def test_a_python_that_is_gone_is_told_once(home, plugin):
-    write(plugin, plugin.read_text().replace(json.dumps(sys.executable), '"/gone/bin/python"'))
+    for file in home.path.glob(".local/share/skill-router/launcher*"):
+        write(file, file.read_text().replace(sys.executable, "/gone/bin/python"))
     [toast] = run(home, 'await say("s", "a"); await say("s", "b"); report(toasts)')
     assert "upgraded or removed" in toast
 

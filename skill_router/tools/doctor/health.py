@@ -30,7 +30,6 @@ from skill_router.tools.doctor.finding import (
     writable_command,
 )
 from skill_router.tools.doctor.mod import mod_finding
-from skill_router.tools.setup.advice import first_skills_command
 from skill_router.tools.validate.validation import library_problems
 
 _MAX_SHOWN_ERRORS = 5
@@ -49,7 +48,7 @@ def library_findings(library: Library) -> Iterator[Finding]:
         yield Finding("index", "ok", f"up to date: {skills}, {tasks}")
     elif not catalog.unreadable:
         message = f"{library.host.title} has no skills"
-        yield Finding("index", "warning", message, first_skills_command(library.host.name))
+        yield Finding("index", "warning", message, f"skill-router add starter{host}")
 
     yield from _unreadable_findings(catalog.unreadable)
 

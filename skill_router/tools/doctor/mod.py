@@ -13,7 +13,7 @@ from skill_router.remote.llm import pause
 from skill_router.remote.llm.endpoint import endpoint_for
 from skill_router.tools.doctor.finding import Finding
 from skill_router.tools.setup import mod_files
-from skill_router.tools.setup.command import is_runnable, line_of
+from skill_router.tools.setup.launcher import launched_words
 
 
 def mod_finding(settings: Settings) -> Finding:
@@ -24,12 +24,12 @@ def mod_finding(settings: Settings) -> Finding:
         message = "a variable asks for the provider host, which only config.yaml can switch on"
         return Finding("provider", "error", message, switch_on)
     folder = mod_files.mod_folder()
-    command = mod_files.mod_command()
-    if not command:
+    if not mod_files.is_installed():
         message = f"the planner's mod is not running: it is not installed in {folder}"
         return Finding("provider", "error", message, switch_on)
-    if not is_runnable(line_of(command)):
-        message = f"the planner's mod is not running: the program that {folder} names is gone"
+    command = launched_words()
+    if not command or not os.path.isfile(command[0]):
+        message = "the planner's mod is not running: the program is gone, or was never set up here"
         return Finding("provider", "error", message, switch_on)
     has_run = files.read_json_object(mod_status_path()).get("ran")
     if has_run and (failure := pause.last_failure(endpoint_for(settings, "planner"))):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from collections.abc import Iterator
 
 from skill_router.base.errors import RouterError
@@ -16,10 +17,10 @@ from skill_router.tools.doctor.finding import Finding, editor_command
 from skill_router.tools.doctor.trial import python_fault, try_hook
 from skill_router.tools.editors.settings_file import read_settings_file
 from skill_router.tools.setup.command import (
-    can_share,
-    hook_words,
+    is_for_powershell,
     is_runnable,
-    line_of,
+    names_one_machine,
+    runs_powershell,
     settings_for,
 )
 from skill_router.tools.setup.entries import Document, hook_commands, hook_entries
@@ -83,6 +84,9 @@ def _unknown_events(host: Host, project: str, found: list[Registration]) -> Iter
 
 def _gap(host: Host, in_force: list[Registration]) -> str:
     """What an older or hand-written registration lacks; "" if nothing."""
+    for entry in in_force:
+        if names_one_machine(entry.command) and is_runnable(entry.command):
+            return f"{entry.path} holds this machine's paths, so it works on no other"
     if host.hook_file_is_code:
         path = in_force[0].path
         is_current = read_source(path) == host.plugin_source(registered_words(path))
@@ -117,8 +121,15 @@ def _trial(entry: Registration, library: Library) -> Finding:
     fix = _setup_of(entry, host, project)
     if fault := python_fault(entry):
         return fault
+    if is_for_powershell(entry.command):
+        has_its_shell = sys.platform == "win32"
+    else:
+        has_its_shell = host.hook_file_is_code or not runs_powershell(host)
+    if not has_its_shell and "skill-router hook" not in entry.command:
+        return Finding("hook", "error", f"{entry.path} was written for another shell", fix)
     if not entry.from_plugin and not is_runnable(entry.command):
-        return Finding("hook", "error", f"{entry.path} runs a program that is gone", fix)
+        message = f"{entry.path} runs a program that is gone, or was never set up on this machine"
+        return Finding("hook", "error", message, fix)
     return try_hook(entry, library, fix)
 
 
@@ -150,7 +161,7 @@ def _registered_once(host: Host, project: str, on_prompt: list[Registration]) ->
         return Finding("hook", "ok", f"registered with {host.title} in {last.path}")
     fix = _setup_of(last, host, project)
     # A project's file is better given the shared command, which never runs beside another.
-    is_shareable = last.path == host.hook_files(project)[1] and can_share(host)
+    is_shareable = last.path == host.hook_files(project)[1] and not runs_powershell(host)
     if len(paths) > 1 and not is_shareable:
         fix += " --remove"
     if last.from_plugin:
@@ -166,7 +177,6 @@ def _may_run(entry: Registration, host: Host, project: str) -> bool:
         return True
     shared = entry.path == project_file
     ours = {command for _, command in hook_commands(settings_for(host, shared=shared))}
-    ours.add(line_of(hook_words(host, shared=shared)))
     by_hand = ("skill-router hook", f"skill-router hook --host {host.name}")
     return entry.command in ours or entry.command.removesuffix(" || true") in by_hand
 

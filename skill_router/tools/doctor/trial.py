@@ -6,8 +6,8 @@ import json
 import os
 import re
 import subprocess
+import sys
 import time
-from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,9 +22,11 @@ from skill_router.core.settings import PREFIX
 from skill_router.core.skills.library import Library
 from skill_router.core.state import log
 from skill_router.core.turn import new_request
-from skill_router.hosts import PROJECT_VARIABLE
+from skill_router.hosts import PROJECT_VARIABLE, host_option
+from skill_router.hosts.host import Host
 from skill_router.tools.doctor.finding import Finding
-from skill_router.tools.setup.command import notice_words_for
+from skill_router.tools.setup.command import is_for_powershell, runs_powershell, words_run_by
+from skill_router.tools.setup.launcher import NOTICE_SCRIPT
 from skill_router.tools.setup.status import Registration
 
 TIMEOUT_S = 15
@@ -44,7 +46,7 @@ def try_hook(entry: Registration, library: Library, fix: str) -> Finding:
             variables["XDG_CACHE_HOME"] = os.path.join(scratch, "cache")
         variables[PROJECT_VARIABLE] = project
         started = time.monotonic()
-        fault = _fault(entry, name, project, variables)
+        fault = _fault(entry, library.host, name, project, variables)
         spent = (time.monotonic() - started) * 1000
         traceback = Path(
             scratch, os.path.relpath(log.crash_file(), Path(places.state_dir()).parent)
@@ -59,12 +61,13 @@ def try_hook(entry: Registration, library: Library, fix: str) -> Finding:
 
 def python_fault(entry: Registration) -> Finding | None:
     """Return what the hook itself says if its Python has changed, which need not be ours."""
-    words = notice_words_for(entry.command)
-    if not words:
+    words = words_run_by(entry.command)
+    scripts = [Path(word).with_name(NOTICE_SCRIPT) for word in words if word.endswith("hook.py")]
+    if not scripts or sys.platform == "win32":
         return None
     try:
         done = subprocess.run(
-            [locate(words[0]), *words[1:], "doctor", "--json"],
+            ["/bin/sh", scripts[0], "command", words[0], "doctor", "--json"],
             env={**os.environ, "PATH": search_path()},
             capture_output=True,
             timeout=TIMEOUT_S,
@@ -74,11 +77,13 @@ def python_fault(entry: Registration) -> Finding | None:
         return None
 
 
-def _fault(entry: Registration, name: str, project: str, variables: dict[str, str]) -> str:
+def _fault(
+    entry: Registration, host: Host, name: str, project: str, variables: dict[str, str]
+) -> str:
     payload = json.dumps(_payload(entry.event, _prompt(name), project)).encode()
     try:
         done = subprocess.run(
-            _in_shell(entry.command, project),
+            _in_shell(entry.command, host, project),
             input=payload,
             capture_output=True,
             env=variables,
@@ -100,13 +105,15 @@ def _fault(entry: Registration, name: str, project: str, variables: dict[str, st
     return "" if is_delivered else f'gave nothing for "{_prompt(name)}"'
 
 
-def _in_shell(command: str, project: str) -> list[str]:
-    if command.startswith("& "):
+def _in_shell(command: str, host: Host, project: str) -> list[str]:
+    """Return the words that run a command as the host does."""
+    if is_for_powershell(command):
         return [locate("powershell", project), "-NoProfile", "-Command", command]
-    for shell in ("sh", "bash"):
-        with suppress(FileNotFoundError):
-            return [locate(shell, project), "-c", command]
-    return ["/bin/sh", "-c", command]
+    if runs_powershell(host):  # a command that needs no shell
+        program, *arguments = words_run_by(command)
+        program = program if os.path.isabs(program) else locate(program, project)
+        return [program, *arguments, *host_option(host.name).split()]
+    return [host.windows_bash() if sys.platform == "win32" else "/bin/sh", "-c", command]
 
 
 def _nameable_skill(library: Library) -> str:

@@ -6,14 +6,14 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from skill_router.base import files, places
-from skill_router.base.errors import RouterError
-from skill_router.base.program import program_name
+from skill_router.base import places
 from skill_router.hosts.claude.paths import PLUGIN_DATA_VARIABLE
-from skill_router.tools.editors import user_files
+from skill_router.tools.setup.plugin_file import ForeignFile, read_source, write_source
 
-_PLUGINS_PROGRAM = f'"${{{PLUGIN_DATA_VARIABLE}}}/current/bin/skill-router"'
-_SIGN = b"`<skill_router_output>`"  # which tells our files from the user's own
+_PLUGINS_DOCTOR = f'`"${{{PLUGIN_DATA_VARIABLE}}}/current/bin/skill-router" doctor`'
+# With no path of this machine, since people sync that folder.
+_OWN_DOCTOR = "`skill-router doctor`, or else `~/.local/share/skill-router/launcher doctor`"
+_SIGN = "`<skill_router_output>`"  # which tells our files from the user's own
 
 
 def write_commands(folder: str) -> list[str]:
@@ -21,18 +21,16 @@ def write_commands(folder: str) -> list[str]:
     templates = sorted(Path(places.bundled("hooks", "commands")).glob("*.md"))
     paths = [os.path.join(folder, template.name) for template in templates]
     for path in paths:
-        if os.path.lexists(path) and not _is_ours(path):
-            raise RouterError(
-                f"{path}: was not written by setup, so it was left alone. "
-                "Move it and run this again."
-            )
+        if os.path.lexists(path) and _SIGN not in read_source(path):
+            raise ForeignFile(path)
     for template, path in zip(templates, paths, strict=True):
-        _write(path, template.read_text("utf-8").replace(_PLUGINS_PROGRAM, program_name()))
+        write_source(path, template.read_text("utf-8").replace(_PLUGINS_DOCTOR, _OWN_DOCTOR))
     return [f"/skill-router:{template.stem}" for template in templates]
 
 
 def written_commands(folder: str) -> list[str]:
-    return [str(path) for path in sorted(Path(folder).glob("*.md")) if _is_ours(str(path))]
+    paths = map(str, sorted(Path(folder).glob("*.md")))
+    return [path for path in paths if _SIGN in read_source(path)]
 
 
 def remove_commands(folder: str) -> bool:
@@ -45,14 +43,3 @@ def remove_commands(folder: str) -> bool:
             os.rmdir(folder)
             os.rmdir(os.path.dirname(folder))
     return bool(paths)
-
-
-def _write(path: str, text: str) -> None:
-    user_files.edit(path, lambda _: os.fsencode(text), files.MAX_JSON_BYTES)
-
-
-def _is_ours(path: str) -> bool:
-    try:
-        return _SIGN in files.read_bytes(path, files.MAX_JSON_BYTES)
-    except files.UnreadableFile:
-        return False

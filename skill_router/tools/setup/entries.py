@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterator
 from typing import Any
 
 from skill_router.tools.setup.command import is_ours
 
 Document = dict[str, Any]
-_COMMAND_KEYS = ("command", "bash", "powershell")
+# Of an entry that has a command for each shell, the one for this system counts.
+_SHELL_KEYS = ("powershell", "bash") if sys.platform == "win32" else ("bash", "powershell")
+_COMMAND_KEYS = ("command", *_SHELL_KEYS)
 
 
 def hook_commands(document: Document) -> Iterator[tuple[str, str]]:

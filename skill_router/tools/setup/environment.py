@@ -13,7 +13,7 @@ from pathlib import Path
 
 from skill_router.base.errors import RouterError
 from skill_router.base.program import CURRENT, locate
-from skill_router.tools.setup.command import PACKAGES, SOURCE, installation_in, launcher_script
+from skill_router.tools.setup.launcher import PACKAGES, SOURCE, installation_in, launcher_script
 
 _SOURCES = ("pyproject.toml", "settings.template.json", "skill_router", "hooks", "skills")
 _ALSO_KEPT = ("install.sh", "scripts", "README.md", "LICENSE")

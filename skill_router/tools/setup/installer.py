@@ -2,28 +2,30 @@
 
 from __future__ import annotations
 
+import json
 import os
+import shlex
 import shutil
 import subprocess
 from argparse import REMAINDER, ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
+from typing import Any
 
 from skill_router.base import places
 from skill_router.base.errors import RouterError
 from skill_router.base.locks import Lock
 from skill_router.base.program import CURRENT
 from skill_router.base.terminal import Styled, say, warn
-from skill_router.core.settings import CHOICES
-from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host
+from skill_router.core.settings import CHOICES, PREFIX
+from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, host_option, load_host
 from skill_router.tools.setup import environment, mod_files
 from skill_router.tools.setup.command_files import remove_commands
-from skill_router.tools.setup.demonstration import show_dry_run
-from skill_router.tools.setup.outcome import removal_report
-from skill_router.tools.setup.receipts import read_receipts
+from skill_router.tools.setup.receipts import read_receipts, removal_report
 from skill_router.tools.setup.register import check_registrable, unregister
 from skill_router.tools.setup.status import registrations
 
 _LOCK_WAIT_S = 900.0
+_STARTER_PROMPT = "build a customer portal"
 
 
 def main(source: Path, argv: list[str]) -> int:
@@ -82,8 +84,34 @@ def _install(source: Path, args: Namespace) -> int:
     if status == 0 and args.add:
         status = subprocess.call([program, "add", *args.rest])
     if status == 0 and "--json" not in args.rest:
-        show_dry_run(program, host.name)
+        _show_dry_run(program, host.name)
     return status
+
+
+def _show_dry_run(program: Path, host: str) -> None:
+    """Never with the LLM: installing sends nothing anywhere."""
+    environment = {**os.environ, f"{PREFIX}LLM_MODE": "off"}
+    where = host_option(host).split()
+    listed = subprocess.run(
+        [program, "list", "--json", *where], stdout=subprocess.PIPE, env=environment
+    )
+    prompt = _prompt_for(json.loads(listed.stdout)) if listed.returncode == 0 else ""
+    say(f"\nA dry run on {'your skills' if prompt else 'the starter library'}:")
+    words = ["route", prompt, *where] if prompt else ["route", _STARTER_PROMPT, "--starter"]
+    say(Styled(f"$ skill-router {shlex.join(words)}", "bold"))
+    subprocess.run([program, *words], env=environment)
+    if not prompt:
+        command = f"skill-router add starter{host_option(host)}"
+        say(f"\nNo skills are installed yet. To get some: {command}")
+
+
+def _prompt_for(listing: dict[str, Any]) -> str:
+    """One that shows dependencies, if the library has any."""
+    triggers = [trigger for task in listing["tasks"] for trigger in task["triggers"]]
+    if triggers and listing["skills"]:
+        return str(triggers[0])
+    skill = max(listing["skills"], key=lambda row: len(row["depends_on"]), default=None)
+    return f"use the {skill['name']} skill" if skill else ""
 
 
 def _repair(source: Path, folder: Path) -> int:

@@ -11,12 +11,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from skill_router.base import files, places
-from skill_router.base.errors import RouterError
 from skill_router.core.state.session_files import mod_status_path
 from skill_router.hosts.claude.paths import claude_dir
-from skill_router.tools.editors import user_files
-from skill_router.tools.setup.command import this_installation
-from skill_router.tools.setup.plugin_file import read_source, registered_words
+from skill_router.tools.setup.plugin_file import ForeignFile, read_source, write_source
 
 NAME = "skill-router-planner"
 FIRST_CLIENT = (2, 1, 287)
@@ -33,9 +30,8 @@ def mod_folder() -> Path:
     return Path(claude_dir(), "skills", NAME)
 
 
-def mod_command() -> list[str]:
-    """Return the command that the installed mod runs; empty if there is no mod of ours."""
-    return registered_words(str(mod_folder() / _MODULE))
+def is_installed() -> bool:
+    return read_source(str(mod_folder() / _MODULE)).startswith("// skill-router's mod")
 
 
 def is_current() -> bool:
@@ -45,10 +41,8 @@ def is_current() -> bool:
 def require_replaceable() -> None:
     folder = mod_folder()
     is_taken = os.path.lexists(folder) and not folder.is_dir()
-    if is_taken or (not mod_command() and any(path.is_file() for path in folder.rglob("*"))):
-        raise RouterError(
-            f"{folder}: was not written by setup, so it was left alone. Move it and run this again."
-        )
+    if is_taken or (not is_installed() and any(path.is_file() for path in folder.rglob("*"))):
+        raise ForeignFile(str(folder))
 
 
 def write_mod() -> bool:
@@ -57,14 +51,14 @@ def write_mod() -> bool:
         return False
     require_replaceable()
     for path, text in _contents().items():
-        _write(path, text)
+        write_source(str(path), text)
     files.remove_quietly(mod_status_path())
     return True
 
 
 def remove_mod() -> bool:
     """Return whether it was there. Folders go too, if nothing else is in them."""
-    if not mod_command():
+    if not is_installed():
         return False
     for path in reversed(_contents()):
         path.unlink(missing_ok=True)
@@ -79,15 +73,9 @@ def remove_mod() -> bool:
 
 def _contents() -> dict[Path, str]:
     """The module is written first and removed last, since it shows that the folder is ours."""
-    command = json.dumps([*this_installation().hook_words, "--mod"])
-    template = Path(places.bundled(*_MODULE.split("/"))).read_text("utf-8")
     folder = mod_folder()
     return {
-        folder / _MODULE: template.replace("const COMMAND = []", f"const COMMAND = {command}"),
+        folder / _MODULE: Path(places.bundled(*_MODULE.split("/"))).read_text("utf-8"),
         folder / "hooks" / "hooks.json": '{"modules": ["./mod.js"]}\n',
         folder / ".claude-plugin" / "plugin.json": json.dumps(_ABOUT, indent=2) + "\n",
     }
-
-
-def _write(path: Path, text: str) -> None:
-    user_files.edit(str(path), lambda _: text.encode(), files.MAX_JSON_BYTES)

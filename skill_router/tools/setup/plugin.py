@@ -13,6 +13,7 @@ from skill_router.base.locks import Lock
 from skill_router.hosts import claude, start_folder
 from skill_router.tools.setup import environment
 from skill_router.tools.setup.command import is_runnable, shared_command_finds_a_program
+from skill_router.tools.setup.launcher import installation_in, write_missing_launcher
 from skill_router.tools.setup.status import registrations
 
 _NICENESS = 5
@@ -26,17 +27,16 @@ def main(source: Path, argv: list[str]) -> int:
     os.nice(_NICENESS)
     # Not filelock: this runs before any library is installed.
     with Lock(str(folder / "lock")) as lock:
-        if lock.busy or environment.is_up_to_date(source, folder):
+        if lock.busy:
             return 0
         try:
-            environment.build(source, folder)
+            if not environment.is_up_to_date(source, folder):
+                environment.build(source, folder)
+                _clear_notices(folder)
         except (RouterError, OSError) as error:
             _leave_notice(folder, str(error))
             return 1
-        for name in ("notice.json", "build.log"):
-            files.remove_quietly(str(folder / name))
-        for mark in Path(told.folder()).glob("plugin-*"):  # as plugin.sh names them
-            files.remove_quietly(str(mark))
+        write_missing_launcher(installation_in(folder))  # for settings from another machine
     return 0
 
 
@@ -49,6 +49,12 @@ def has_other_hook() -> bool:
     if personal:
         return any(is_runnable(other.command) for other in personal)
     return bool(others) and shared_command_finds_a_program()
+
+
+def _clear_notices(folder: Path) -> None:
+    marks = Path(told.folder()).glob("plugin-*")  # as plugin.sh names them
+    for path in (folder / "notice.json", folder / "told.json", folder / "build.log", *marks):
+        files.remove_quietly(str(path))
 
 
 def _leave_notice(folder: Path, error: str) -> None:

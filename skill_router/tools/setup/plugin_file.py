@@ -13,11 +13,17 @@ from skill_router.base.errors import RouterError
 from skill_router.tools.editors import user_files
 from skill_router.tools.setup import git
 from skill_router.tools.setup.command import is_ours
-from skill_router.tools.setup.outcome import Outcome
-from skill_router.tools.setup.receipts import Receipt, read_receipts, store_receipt
+from skill_router.tools.setup.receipts import Outcome, Receipt, read_receipts, store_receipt
 
 _COMMAND = re.compile(r"^const COMMAND = (\[.*\])\s*$", re.MULTILINE)
 _EMPTIED = "// skill-router's plugin was removed from this file, which can be deleted.\n"
+
+
+class ForeignFile(RouterError):
+    def __init__(self, path: str) -> None:
+        super().__init__(
+            f"{path}: was not written by setup, so it was left alone. Move it and run this again."
+        )
 
 
 def registered_words(path: str) -> list[str]:
@@ -39,9 +45,11 @@ def read_source(path: str) -> str:
 
 def require_replaceable(path: str) -> None:
     if os.path.lexists(path) and not registered_words(path) and read_source(path) != _EMPTIED:
-        raise RouterError(
-            f"{path}: was not written by setup, so it was left alone. Move it and run this again."
-        )
+        raise ForeignFile(path)
+
+
+def write_source(path: str, text: str) -> None:
+    user_files.edit(path, lambda _: text.encode(), files.MAX_JSON_BYTES)
 
 
 def write_plugin(host_name: str, path: str, source: str) -> Outcome:
@@ -60,7 +68,7 @@ def remove_plugin(path: str) -> Outcome:
     if not registered_words(path):
         return Outcome(False)
     if git.is_tracked(path):
-        user_files.edit(path, lambda _: _EMPTIED.encode(), files.MAX_JSON_BYTES)
+        write_source(path, _EMPTIED)
         return Outcome(True, kept_for_git=True)
     os.unlink(path)
     receipt = read_receipts().get(path)

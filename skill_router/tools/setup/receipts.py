@@ -1,4 +1,4 @@
-"""What `setup` did to each file, so that it can be undone exactly."""
+"""What `setup` did to each file, so that it can be told, and undone exactly."""
 
 from __future__ import annotations
 
@@ -20,6 +20,13 @@ class Receipt(Record):
     # While the listing is lean: the settings that it replaced, or {} if there were none.
     before_lean: dict[str, Any] | None = None
     lean: dict[str, float] | None = None  # what it wrote; if not given, that was names only
+
+
+class Outcome(Record):
+    changed: bool
+    backup: str = ""
+    deleted: bool = False
+    kept_for_git: bool = False  # it would have been deleted, but is tracked
 
 
 def receipts_path() -> str:
@@ -46,3 +53,14 @@ def store_receipt(path: str, receipt: Receipt | None) -> None:
         return
     text = json.dumps({"version": FORMAT_VERSION, "files": kept}, indent=2)
     files.write_user_file(receipts_path(), text.encode(), 0o600)
+
+
+def removal_report(path: str, outcome: Outcome) -> str:
+    if not outcome.changed:
+        return f"Nothing to remove in {path}"
+    report = f"Removed the hooks from {path}"
+    if outcome.deleted:
+        report += ", and deleted that file: setup had made it, and it held nothing else"
+    if outcome.kept_for_git:
+        report += ". It holds nothing else, but was kept because git tracks it"
+    return f"{report}\nBackup: {outcome.backup}" if outcome.backup else report

@@ -18,16 +18,16 @@ from skill_router.hosts.host import Host
 from skill_router.tools.editors import user_files
 from skill_router.tools.editors.settings_file import SettingsFile, read_settings_file
 from skill_router.tools.setup import git, plugin_file
-from skill_router.tools.setup.command import (
-    LAUNCHER,
-    hook_words,
-    launcher_script,
-    settings_for,
-    this_installation,
-)
+from skill_router.tools.setup.command import hook_words, registration_for, settings_for
 from skill_router.tools.setup.entries import Document, with_entries, without_entries, without_key
-from skill_router.tools.setup.outcome import Outcome
-from skill_router.tools.setup.receipts import Receipt, read_receipts, receipts_path, store_receipt
+from skill_router.tools.setup.receipts import (
+    Outcome,
+    Receipt,
+    read_receipts,
+    receipts_path,
+    store_receipt,
+)
+from skill_router.tools.setup.status import read_hook_file
 
 _LOCK_WAIT_S = 30.0
 
@@ -73,6 +73,11 @@ def register(
                 lambda: plugin_file.write_plugin(host.name, path, source)
             )
         ours = settings_for(host, shared=shared)
+        if not shared and not host.unknown_events():
+            # Another machine, whose client is known to be recent, may have written the file.
+            document = read_hook_file(host, path)
+            if with_entries(document, registration_for(host)) == document:
+                ours = registration_for(host)
         earlier = read_receipts().get(path)
         return user_files.starting_over(lambda: _add(host, path, ours, lean, earlier))
 
@@ -86,12 +91,6 @@ def unregister(host: Host, path: str) -> Outcome:
             outcome = user_files.starting_over(lambda: _take_out(host, path))
         store_receipt(path, None)
         return outcome
-
-
-def leave_launcher() -> None:
-    """Let a project's shared command find this installation, wherever it lies."""
-    path = os.path.join(places.program_dir(), LAUNCHER)
-    files.write_user_file(path, launcher_script(this_installation()), 0o755)
 
 
 def _add(

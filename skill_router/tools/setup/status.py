@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import shlex
 
 from skill_router.base import commented_json
 from skill_router.base.files import read_json_object
 from skill_router.base.record import Record
 from skill_router.hosts.host import Host
-from skill_router.tools.setup.command import is_ours, is_shared, line_of, quote
+from skill_router.tools.setup.command import is_ours, is_shared, line_of
 from skill_router.tools.setup.entries import Document, hook_entries
 from skill_router.tools.setup.plugin_file import registered_words
 
@@ -50,7 +51,7 @@ def read_hook_file(host: Host, path: str) -> Document:
 def _of_plugin(host: Host, project: str) -> list[Registration]:
     found = []
     for path, variables in host.plugin_hooks(project, PLUGIN_NAME):
-        exports = " ".join(f"{name}={quote(value)}" for name, value in variables.items())
+        exports = " ".join(f"{name}={shlex.quote(value)}" for name, value in variables.items())
         for event, command, matcher in hook_entries(read_json_object(path)):
             line = f"export {exports}; {command}"
             found.append(Registration(path, event, line, from_plugin=True, matcher=matcher))

@@ -82,7 +82,7 @@ def test_an_upgrade_takes_over_only_if_it_works(home, monkeypatch):
     [installed] = program.glob("env-*/packages/skill_router/hook/events.py")
     assert installed.read_text().endswith("# upgraded\n") and POSTGRES in answer_of(command, home)
 
-    shutil.rmtree(program / "current" / "packages" / "skill_router" / "routing")
+    shutil.rmtree(program / "current" / "packages" / "skill_router" / "core")
     assert answer_of(command, home) == ""
     run(clone / "install.sh")
     assert POSTGRES in answer_of(command, home)

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from shlex import quote
 
 import pytest
 from hypothesis import given, settings
@@ -10,7 +11,7 @@ from hypothesis import strategies as st
 
 from skill_router.hosts import load_host
 from skill_router.tools.editors import json_edit
-from skill_router.tools.setup.command import is_runnable, quote, settings_for
+from skill_router.tools.setup.command import is_runnable, settings_for
 from tests.support.home import HOOK_SCRIPT, write
 from tests.support.plugins import write_json
 

@@ -76,8 +76,8 @@ def test_it_is_built_once_behind_the_prompts_and_again_after_an_update(home, plu
 
     home.cli("setup")
     assert send() == ""
-    settings = home.cfg / "settings.json"
-    settings.write_text(settings.read_text().replace("hook.py", "gone/hook.py"))
+    words = home.path / ".local/share/skill-router/launcher.txt"
+    words.write_text(words.read_text().replace("hook.py", "gone/hook.py"))
     assert POSTGRES in send()
 
 

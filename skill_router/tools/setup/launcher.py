@@ -1,0 +1,123 @@
+"""Where this machine's installation lies, and the files by which a registered hook finds it.
+
+Settings get synced and committed, so they hold no path. The paths are in two files of the
+program's folder: a script for the shell, and a list of words for whatever has no shell.
+"""
+
+from __future__ import annotations
+
+import os
+import shlex
+import site
+import sys
+import sysconfig
+from contextlib import suppress
+from pathlib import Path
+
+from skill_router.base import files, places
+from skill_router.base.errors import RouterError
+from skill_router.base.program import CURRENT, managed_folder
+from skill_router.base.record import Record
+
+# Inside an environment that we build:
+PACKAGES = "packages"  # a link to site-packages, whose path holds Python's version
+SOURCE = "source"  # what it was built from, so that it can be built again without the clone
+LAUNCHER = "launcher"
+LAUNCHER_WORDS = "launcher.txt"  # one to a line; hooks/*.js and hooks/plugin.sh read it too
+NOTICE_SCRIPT = "python-changed.sh"
+# Python ignores -X options that it does not know, so this label works in every shell.
+LABEL = "-X skill-router"
+_RUN_CLI = "import sys; from skill_router.cli.main import main; sys.exit(main())"
+
+
+class Installation(Record):
+    """Where one copy of the program lies."""
+
+    python: str
+    script: str  # hooks/hook.py
+    notice_script: str
+    is_self_contained: bool  # the script lies in the only site-packages
+
+    @property
+    def hook_words(self) -> list[str]:
+        # -S saves the search for site-packages.
+        flags = ["-I", "-S"] if self.is_self_contained else ["-I"]
+        return [self.python, *flags, *LABEL.split(), self.script]
+
+
+def this_installation() -> Installation:
+    script = Path(places.bundled("hooks", "hook.py"))
+    packages = Path(sysconfig.get_path("platlib")).resolve()
+    is_self_contained = (
+        script.resolve().is_relative_to(packages) and sys.base_prefix not in site.PREFIXES
+    )
+    if is_self_contained and (folder := managed_folder()):
+        return installation_in(Path(folder))
+    return Installation(
+        python=Path(sys.executable).as_posix(),
+        script=script.as_posix(),
+        notice_script=script.with_name(NOTICE_SCRIPT).as_posix(),
+        is_self_contained=is_self_contained,
+    )
+
+
+def installation_in(folder: Path) -> Installation:
+    """Return the one that install.sh or the plugin builds, by paths that outlast an upgrade."""
+    current = folder / CURRENT
+    return Installation(
+        python=str(current / "bin" / "python"),
+        script=str(current / PACKAGES / "skill_router" / "bundled" / "hooks" / "hook.py"),
+        notice_script=str(current / SOURCE / "hooks" / NOTICE_SCRIPT),
+        is_self_contained=True,
+    )
+
+
+def launcher_script(installation: Installation) -> bytes:
+    """Return a `skill-router` program that can still speak when its Python is gone.
+
+    The one that installers write cannot, and also breaks on a path with a quote or a dollar sign.
+    A personal registration reads it into its own shell, which saves a process.
+    """
+    python = shlex.quote(installation.python)
+    notice = shlex.quote(installation.notice_script)
+    return os.fsencode(f"""\
+#!/bin/sh
+case "$* " in
+  hook*' -h '* | hook*' --help '*) ;;
+  'hook '*)
+    [ -f {notice} ] || return 127 2>/dev/null || exit 127
+    shift
+    {shlex.join(installation.hook_words)} "$@" 2>/dev/null ||
+      /bin/sh {notice} hook {python} "$@" 2>/dev/null
+    exit 0
+    ;;
+esac
+/bin/sh {notice} command {python} "$@" || exit
+exec {python} -I -c {shlex.quote(_RUN_CLI)} "$@"
+""")
+
+
+def write_launcher(installation: Installation) -> None:
+    """Make it the installation that registered hooks run on this machine."""
+    folder = Path(places.program_dir())
+    words = "".join(f"{word}\n" for word in installation.hook_words)
+    files.write_user_file(str(folder / LAUNCHER), launcher_script(installation), 0o755)
+    files.write_user_file(str(folder / LAUNCHER_WORDS), os.fsencode(words))
+
+
+def write_missing_launcher(installation: Installation) -> None:
+    """Write it, if that can be done, unless it runs an installation that is still there."""
+    words = launched_words()
+    if not words or not os.path.isfile(words[0]):
+        with suppress(RouterError):
+            write_launcher(installation)
+
+
+def launched_words() -> list[str]:
+    """Return the hook's command that the launcher runs; empty if that installation is gone."""
+    try:
+        data = files.read_bytes(os.path.join(places.program_dir(), LAUNCHER_WORDS), 1 << 16)
+        words = [os.fsdecode(line) for line in data.splitlines()]
+    except (files.UnreadableFile, UnicodeError):
+        return []
+    return words if words and os.path.isfile(words[-1]) else []
