@@ -85,8 +85,8 @@ def run(args: Namespace) -> int:
     _show_library(stats, most)
     _show_llm(stats)
     _show_deadlines(deadlines)
-    _show_misses(stats)
-    _show_refusals(stats["refused"], args.host)
+    _show_misses(stats, most)
+    _show_refusals(stats["refused"], args.host, most)
     return 0
 
 
@@ -170,8 +170,8 @@ def _show_routes(stats: Facts, most: int | None) -> None:
             lines.append(f"{_SOURCES.get(source, source):16}  {row['total']:,} routed, {got}")
     show_list("Besides prompts", lines)
     tiers = {_TIERS.get(tier, tier): {"total": count} for tier, count in stats["tiers"].items()}
-    _show_bars("Prompts by the tier that decided", tiers)
-    _show_bars("Skills that fire most", stats["fired"])
+    _show_bars("Prompts by the tier that decided", tiers, None)
+    _show_bars("Skills that fire most", stats["fired"], most)
     if never := stats["never_fired"]:
         show_list("Never fired", [first_names(never, most)])
 
@@ -184,10 +184,11 @@ def _show_deadlines(missed: Facts) -> None:
         say("  Each got no answer, or one without a slow folder. See: skill-router doctor")
 
 
-def _show_refusals(refused: dict[str, int], host: str) -> None:
+def _show_refusals(refused: dict[str, int], host: str, most: int | None) -> None:
     if refused:
-        _show_bars("Turned down by you", {name: {"total": n} for name, n in refused.items()})
-        say("  To make that last: ", command_line("mute", *list(refused)[:_MAX_ROWS], host=host))
+        rows = {name: {"total": count} for name, count in refused.items()}
+        _show_bars("Turned down by you", rows, most)
+        say("  To make that last: ", command_line("mute", *list(refused)[:most], host=host))
 
 
 def _show_llm(stats: Facts) -> None:
@@ -211,11 +212,11 @@ def _show_llm(stats: Facts) -> None:
         say(f"  replies   {clarification.get('called', 0):,} read{_in_brackets(outcomes)}")
 
 
-def _show_misses(stats: Facts) -> None:
+def _show_misses(stats: Facts, most: int | None) -> None:
     if not stats["misses"]:
         _show_heading("Misses", f"none in {counted(stats['loads'], 'load')}")
         return
-    _show_bars("Misses: loaded by the agent or the user, and not offered", stats["misses"])
+    _show_bars("Misses: loaded by the agent or the user, and not offered", stats["misses"], most)
     for mend in stats["mends"]:
         prompt = "a prompt that is not on record"
         if mend["prompt"]:
@@ -224,17 +225,17 @@ def _show_misses(stats: Facts) -> None:
         say("    ", Styled(mend["command"], "green"))
 
 
-def _show_bars(title: str, rows: dict[str, dict[str, int]]) -> None:
-    shown = [(one_line(name, 40), counts) for name, counts in list(rows.items())[:_MAX_ROWS]]
+def _show_bars(title: str, rows: dict[str, dict[str, int]], most: int | None) -> None:
+    shown = [(one_line(name, 40), counts) for name, counts in list(rows.items())[:most]]
     if not shown:
         return
     say("\n", Styled(title, "bold"))
     width = max(len(name) for name, _ in shown)
-    most = max(counts["total"] for _, counts in shown)
+    largest = max(counts["total"] for _, counts in shown)
     for name, counts in shown:
         parts = {part: count for part, count in counts.items() if part != "total" and count}
-        length = Styled(bar(counts["total"] / most), "cyan")
-        total = f"{counts['total']:,}".rjust(len(f"{most:,}"))
+        length = Styled(bar(counts["total"] / largest), "cyan")
+        total = f"{counts['total']:,}".rjust(len(f"{largest:,}"))
         say(f"  {name:{width}}  ", length, f" {total}", Styled(_in_brackets(parts), "dim"))
 
 

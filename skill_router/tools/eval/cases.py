@@ -28,6 +28,7 @@ MAX_BYTES = 32 << 20
 _EXAMPLE = '{"prompt": "set up a database", "expect": ["rds-postgres"]}'
 _TRIGGER_EXAMPLE = '{"query": "set up a database", "should_trigger": true}'
 _MAX_FAULTS_SHOWN = 20
+_TABLES = (".csv", ".tsv", ".tab")
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods", ".numbers")
 _FENCED = re.compile(r"(\s*)```\w*(\n.*\n)```\s*", re.DOTALL)
 
@@ -50,8 +51,11 @@ def read_cases(path: str, skill: str = "") -> tuple[list[Case], list[Problem]]:
     if path == "-":
         path = "stdin"
     text, warnings = textfile.decode_guessing(data, path)
+    suffix = os.path.splitext(path)[1].lower()
+    if skill and suffix in _TABLES:
+        raise RouterError(f"{path}: --skill reads no table. Write JSON, as in [{_TRIGGER_EXAMPLE}]")
     try:
-        rows = _rows(text, os.path.splitext(path)[1].lower())
+        rows = _rows(text, suffix)
     except RowError as error:
         raise RouterError(f"{path}:{error.line}: {error}") from None
     cases = []
@@ -90,7 +94,7 @@ def _rows(text: str, suffix: str) -> list[CaseRow]:
         text = fenced[1] + fenced[2]
     as_json = without_comments(text)
     start = as_json.lstrip().partition("\n")[0]
-    if suffix in (".csv", ".tsv", ".tab"):
+    if suffix in _TABLES:
         return table_rows.read(text)
     if start.startswith(("[", "{")) and (rows := read_json(as_json)) is not None:
         return rows

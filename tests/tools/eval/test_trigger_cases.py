@@ -41,3 +41,11 @@ def test_only_the_named_skill_counts_installed_or_not(home, skill):
 def test_a_fault_is_named(home, stdin, options, remedy):
     done = home.cli("eval", "-", *options, stdin=stdin)
     assert done.returncode == 1 and remedy in done.stderr
+
+
+def test_a_table_is_refused_with_a_remedy_that_works(home):
+    write(home.project / "evals.csv", "query,should_trigger\nmerge these PDFs,true\n")
+    done = home.cli("eval", "evals.csv", "--skill", "pdf")
+    example = done.stderr.partition("as in ")[2]
+    assert done.returncode == 1
+    assert home.cli("eval", "-", "--skill", "pdf", stdin=example).returncode == 0

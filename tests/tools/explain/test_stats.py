@@ -3,7 +3,7 @@ import shlex
 from datetime import UTC, datetime
 
 from skill_router.core.state.log import log_event, missed_deadline
-from skill_router.core.trace import Route, Trace
+from skill_router.core.trace import Delivery, Route, Trace
 from tests.support.home import write
 from tests.support.llm_server import INPUT_TOKENS, OUTPUT_TOKENS, Failure, LlmServer
 
@@ -210,3 +210,13 @@ def test_use_before_the_install_stands_beside_use_since(home):
     assert use["before"] == {"prompts": 25, "used": 1, "per_100": 4}
     assert use["now"] == {"prompts": 1, "used": 1, "per_100": None, "inlined": 1}
     assert "1 in 25 prompts, or 4 for each 100" in home.cli("stats").stdout
+
+
+def test_all_lists_every_skill_that_fired(home):
+    names = [f"skill-{letter}" for letter in "abcdefghijkl"]
+    for name in names:
+        log_route(1, deliveries=[Delivery(name, "primary", "inline", "").as_dict()])
+    some = home.cli("stats").stdout
+    every = home.cli("stats", "--all").stdout
+    assert [name for name in names if name in some] == names[:10]
+    assert [name for name in names if name in every] == names
