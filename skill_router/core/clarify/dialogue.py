@@ -53,7 +53,8 @@ def _within_attempts(verdict: Verdict, attempts: int) -> Verdict:
 
 
 def _read(request: Request, question: Question, *, routes_elsewhere: bool) -> Verdict:
-    reply, catalog, settings = request.prompt, request.catalog, request.settings
+    reply = request.prompt
+    catalog = request.catalog
     if not all(is_available(option, catalog) for option in question.options):
         return Verdict("reroute", "an option is no longer available")
     verdict = read_reply(reply, question, [_about(option, catalog) for option in question.options])
@@ -62,7 +63,7 @@ def _read(request: Request, question: Question, *, routes_elsewhere: bool) -> Ve
     words = [word for token in reply.tokens for word in token.words]
     if routes_elsewhere and not points_at_an_option(words):
         return Verdict("reroute", "asks for something else")
-    may_ask = settings.clarify_llm and settings.llm_mode in ("assist", "strict")
+    may_ask = request.settings.clarify_llm and request.settings.llm_mode in ("assist", "strict")
     if may_ask and (question.attempts or has_cue(words)):
         from skill_router.core.clarify.model_reply import ask_about_reply
 

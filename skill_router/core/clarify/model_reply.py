@@ -57,7 +57,8 @@ def ask_about_reply(request: Request, question: Question) -> Verdict:
         recorder.event(f"{_EVENT}fallback_failed", error=error.kind)
         return Verdict("unclear", f"the model gave no answer ({error.kind.replace('_', ' ')})")
 
-    decision, index = answer["decision"], answer.get("choiceIndex")
+    decision = answer["decision"]
+    index = answer.get("choiceIndex")
     confidence = confidence_of(answer, 0)
     recorder.event(f"{_EVENT}decision", decision=decision, confidence=confidence)
     verdict = Verdict("unclear", "the model could not tell")

@@ -44,7 +44,8 @@ def by_manifest(
 
     An example is a whole request that the user has settled, so no trigger overrules it.
     """
-    prompt, catalog, recorder = request.prompt, request.catalog, request.recorder
+    prompt = request.prompt
+    catalog = request.catalog
     covers, vetoed = _by_triggers(_amended(prompt.tokens, left_out, corrections), prompt, catalog)
     unwanted = frozenset(choice for choice in covers if covers[choice].negated)
     closed |= vetoed | unwanted
@@ -63,9 +64,9 @@ def by_manifest(
         if choice not in closed | against and _may_be_triggered(choice, catalog)
     }
     if not taught or (len(covers) == 1 and _brings_all(next(iter(covers)), taught, catalog)):
-        return verdict.replace(decision=_best_trigger(covers, recorder))
+        return verdict.replace(decision=_best_trigger(covers, request.recorder))
     words = next(iter(taught.values())).words
-    recorder.step("examples", True, f"close to an example of {listed(taught)}", words)
+    request.recorder.step("examples", True, f"close to an example of {listed(taught)}", words)
     return verdict.replace(decision=Decision("ranked", tuple(taught)), taught=tuple(taught.items()))
 
 
@@ -150,7 +151,8 @@ def _by_examples(
 
     Where a skill has both kinds of example, the closer one counts, and at a tie the one against.
     """
-    prompt, catalog = request.prompt, request.catalog
+    prompt = request.prompt
+    catalog = request.catalog
     examples = catalog.examples_for(split_words(prompt.typed[:_COMPARED_CHARACTERS]))
     if not examples:
         return {}, frozenset()

@@ -49,7 +49,8 @@ def _misspelt(said: list[str], catalog: Catalog) -> list[str]:
 
 def _containing(said: list[str], catalog: Catalog) -> list[str]:
     """Return the names that hold every word. A plugin's name counts only if no skill's own does."""
-    own, with_plugin = [], []
+    own = []
+    with_plugin = []
     for name in catalog.names():
         if not all(word[:2] in name.lower() for word in said):
             continue
@@ -90,7 +91,8 @@ def slips(one: str, other: str, most: int) -> int:
     same = 0
     while one[same : same + 1] == other[same : same + 1]:
         same += 1
-    one, other = one[same:], other[same:]
+    one = one[same:]
+    other = other[same:]
     rests = [(one[1:], other), (one, other[1:]), (one[1:], other[1:])]
     if len(one) > 1 and one[1::-1] == other[:2]:
         rests.append((one[2:], other[2:]))

@@ -31,7 +31,9 @@ class RuleResult(Record):
 
 
 def apply_rules(request: Request) -> RuleResult:
-    prompt, catalog, recorder = request.prompt, request.catalog, request.recorder
+    prompt = request.prompt
+    catalog = request.catalog
+    recorder = request.recorder
     mentions = find_mentions(list(prompt.tokens), catalog)
     newly_refused = _meanings(mentions, REFUSED)
     asked = _meanings(mentions, ASKED) - newly_refused

@@ -44,7 +44,8 @@ class _JsonEditor:
     """An edit inside a value never moves that value's start, so starts identify values."""
 
     def __init__(self, text: str, indent: str) -> None:
-        self.text, self.indent = text, indent
+        self.text = text
+        self.indent = indent
         self.line_end = "\r\n" if "\r\n" in text else "\n"
 
     def change(self, start: int, old: Any, new: Any) -> str:

@@ -75,30 +75,26 @@ class YamlEditor:
         if not mapping and keys[:-1] and not self._text.has_comment(keys[:-1]):
             self.delete(keys[:-1])
 
-    def append(self, keys: Keys, item: str) -> bool:
-        """Add an item to a list, which is made if it is missing. False if it is there already."""
+    def append(self, keys: Keys, item: str) -> None:
+        """Add an item to a list unless it is there. A missing list is made."""
         items = self._items(keys)
         if item in items:
-            return False
+            return
         if items and items is self.get(keys):
             self._text.append_item(keys, item)
             items.append(item)
         else:
             self.set(keys, [*items, item])
-        return True
 
-    def remove(self, keys: Keys, item: str) -> bool:
-        """Take an item out of a list, and delete a list that is left empty. False if not there."""
+    def remove(self, keys: Keys, item: str) -> None:
+        """Take an item out of a list, and delete a list that is left empty."""
         items = self._items(keys)
-        if item not in items:
-            return False
-        if all(other == item for other in items):
+        if items and all(other == item for other in items):
             self.delete(keys)
-            return True
+            return
         while item in items:
             self._text.delete_item(keys, items.index(item))
             items.remove(item)
-        return True
 
     def result(self) -> bytes:
         """The edited file. It is parsed again, to check that it says just what was meant."""
@@ -123,7 +119,7 @@ class YamlEditor:
         return mapping
 
     def _items(self, keys: Keys) -> list[Any]:
-        """A lone value counts as a list of one."""
+        """Return the list there. A lone value counts as a list of one."""
         value = self.get(keys)
         if isinstance(value, list):
             return value

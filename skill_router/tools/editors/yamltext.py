@@ -77,7 +77,8 @@ class YamlText:
         if len(trail) < len(keys):
             return
         pair = trail[-1]
-        start, end = pair.value.start_mark, pair.value.end_mark
+        start = pair.value.start_mark
+        end = pair.value.end_mark
         is_in_line = start.index >= pair.key.end_mark.index and start.line == end.line
         is_plain = not pair.key.style and end.index > start.index
         if pair.mapping.flow_style and is_plain and is_in_line and not isinstance(value, dict):
@@ -89,7 +90,7 @@ class YamlText:
             self._splice(start.index, end.index, gap + self._inline(value))
         else:
             written = self._block({keys[-1]: value}, pair.key.start_mark.column, _step(trail))
-            self._replace_lines(*self._span(pair), written)
+            self._replace_lines(self._span(pair), written)
 
     def delete(self, keys: Keys) -> None:
         if not (pair := self._find(keys)):
@@ -97,7 +98,7 @@ class YamlText:
         if pair.mapping.flow_style:
             self._cut_in_flow(pair.key.start_mark.index, pair.value.end_mark.index)
         else:
-            self._replace_lines(*self._span(pair), "")
+            self._replace_lines(self._span(pair), "")
 
     def has_comment(self, keys: Keys) -> bool:
         pair = self._find(keys)
@@ -123,7 +124,7 @@ class YamlText:
         if pair.value.flow_style:
             self._cut_in_flow(item.start_mark.index, item.end_mark.index)
         else:
-            self._replace_lines(*self._item_span(item), "")
+            self._replace_lines(self._item_span(item), "")
 
     def _compose(self) -> Any:
         try:
@@ -148,16 +149,18 @@ class YamlText:
 
     def _add_in_flow(self, mapping: Any, entries: dict[str, Any]) -> None:
         written = self._flow(entries)[1:-1]
+        at = mapping.start_mark.index + 1
         if mapping.value:
-            at, written = mapping.value[-1][1].end_mark.index, f", {written}"
-        else:
-            at = mapping.start_mark.index + 1
+            at = mapping.value[-1][1].end_mark.index
+            written = f", {written}"
         self._splice(at, at, written)
 
     def _fill(self, trail: list[_Pair], entries: dict[str, Any]) -> None:
         """Give its first entries to a key whose value is null or `{}`."""
-        pair, step = trail[-1], _step(trail)
-        start, end = pair.value.start_mark.index, pair.value.end_mark.index
+        pair = trail[-1]
+        step = _step(trail)
+        start = pair.value.start_mark.index
+        end = pair.value.end_mark.index
         if pair.mapping.flow_style:
             self._splice(start, end, f" {self._flow(entries)}")
             return
@@ -168,14 +171,16 @@ class YamlText:
 
     def _cut_in_flow(self, start: int, end: int) -> None:
         """Cut out a member of `[...]` or `{...}` with one of its commas."""
-        before, after = self.text[:start], self.text[end:]
+        before = self.text[:start]
+        after = self.text[end:]
         if before.rstrip().endswith(",") and "#" not in _last_line(before.rstrip()):
             self.text = before.rstrip()[:-1] + after
         else:
             self.text = before + re.sub(r"\A\s*, ?", "", after)
 
-    def _replace_lines(self, start: int, end: int, written: str) -> None:
+    def _replace_lines(self, span: tuple[int, int], written: str) -> None:
         """Replace whole lines. Each comment in them stays, on a line of its own."""
+        start, end = span
         masked = list(self.text[start:end])
         if "#" in masked:
             for token in yaml.scan(_parsable(self.text), Loader=_Loader):

@@ -92,7 +92,8 @@ class RoutedCase(Record):
             return "rejected"
         if not verdicts.get("delivered", True):
             return "wrong" if self.output else "silent"
-        return "" if verdicts.get("first", True) or self.subject else "not first"
+        is_behind = not verdicts.get("first", True)
+        return "not first" if is_behind and not self.subject else ""
 
 
 class Confusion(Record):

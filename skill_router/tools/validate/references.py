@@ -5,7 +5,6 @@ from __future__ import annotations
 import difflib
 import os
 from collections.abc import Iterator
-from itertools import islice
 
 from skill_router.base.errors import Problem, did_you_mean
 from skill_router.base.yamlfile import Fields, Items, Node, Text
@@ -22,7 +21,6 @@ from skill_router.tools.validate.triggers import SWITCHED_OFF, example_fault, tr
 # Each hint compares the name with every known one.
 _MAX_COMPARISONS = 500_000
 _TYPO_LIKENESS = 0.88
-_MAX_CYCLES = 200
 
 
 class References:
@@ -220,12 +218,8 @@ def _alias_fault(alias: str, name: str, catalog: Catalog) -> str:
     return f"also means {others}, so the router has to ask which" if others else ""
 
 
-def cycle_problems(catalog: Catalog) -> list[Problem]:
-    """Return dependency cycles. Removing every edge that is reported leaves none."""
-    return list(islice(_cycles(catalog), _MAX_CYCLES))
-
-
-def _cycles(catalog: Catalog) -> Iterator[Problem]:
+def cycle_problems(catalog: Catalog) -> Iterator[Problem]:
+    """Yield dependency cycles. Removing every edge that is reported leaves none."""
     done: set[str] = set()
     for root in catalog.skills():
         path = {} if root.name in done else {root.name: (root, iter(root.depends_on))}

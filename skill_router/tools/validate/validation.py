@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from itertools import islice
 
 from skill_router.base.errors import Problem, RouterError
 from skill_router.core.skills.catalog import Catalog
@@ -16,6 +17,8 @@ from skill_router.tools.validate.references import (
 from skill_router.tools.validate.skill_files import skill_file_problems, unread_file_problems
 from skill_router.tools.validate.versions import overlap_problems
 
+_MAX_CYCLES = 200
+
 
 def library_problems(catalog: Catalog, *, strict: bool = False) -> list[Problem]:
     """Return all problems, by file and line. `strict` adds advice on descriptions."""
@@ -27,7 +30,7 @@ def library_problems(catalog: Catalog, *, strict: bool = False) -> list[Problem]
         problems += references.idle_rules(manifest)
     problems += [
         *references.in_front_matter(),
-        *cycle_problems(catalog),
+        *islice(cycle_problems(catalog), _MAX_CYCLES),
         *shadow_problems(catalog),
         *skill_file_problems(catalog, strict=strict),
         *unread_file_problems(catalog),
