@@ -124,7 +124,7 @@ def _refusal(names: list[str]) -> str:
     if not names:
         return ""
     return (
-        f"skill-router held this call back once, and nothing was run. The user's setup requires "
+        f"skill-router held this call back once, and nothing was run. A skill manifest requires "
         f"{one_line(', '.join(names), 400).replace('<', '&lt;')} for it, which comes with this "
         "round's results. Follow that, then make the call again: it will go through."
     )

@@ -123,7 +123,7 @@ def _show_change(change: SkillChange, say: Say, full_text: bool) -> None:
 
 def _show_contents(change: SkillChange, say: Say) -> None:
     if change.skill.is_plugin:
-        description = "A whole plugin"
+        description = "A plugin"
     elif change.skill.is_shared:
         description = "Files that other skills use"
     else:

@@ -103,7 +103,7 @@ def _powers(files: Mapping[str, FileContent]) -> Iterator[ReviewFinding]:
     """What the host would grant or start for the skill, or for any part of a plugin."""
     declarations = [path for path in files if path.lower().startswith(".claude-plugin/")]
     for path in declarations:
-        yield ReviewFinding("plugin", path, "loads as a plugin, with its hooks and servers")
+        yield ReviewFinding("plugin", path, "loads as a plugin, with any hooks and servers below")
     for path, file in files.items():
         if path == "SKILL.md" or (declarations and path.lower().endswith(".md")):
             for text in _readings(file):
