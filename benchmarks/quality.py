@@ -8,8 +8,7 @@ from pathlib import Path
 from benchmarks import router
 from benchmarks.data import parser_with_data
 from benchmarks.peers import VENVS, installed_peers
-from skill_router.core.evidence.words.ranker import BANDS, rank
-from skill_router.core.text.reading import read_prompt
+from skill_router.core.evidence.verdict import THRESHOLDS
 from skill_router.tools.eval.figures import RoutedCase
 
 BASELINE = Path(__file__).with_name("baseline.json")
@@ -23,13 +22,14 @@ def sample(items, size, seed=""):
     return random.Random(seed).sample(items, min(size, len(items)))
 
 
+def measure_suite(data, suite):
+    cases = router.cases_of(sample(data.labelled(suite), BASELINE_CASES), data.everyday())
+    with router.library_of(data.skills(suite)) as library:
+        return router.percentages(router.route_all(cases, library))
+
+
 def measure_baseline(data):
-    rows = []
-    for suite in data.suites():
-        cases = router.cases_of(sample(data.labelled(suite), BASELINE_CASES), data.everyday())
-        with router.library_of(data.skills(suite)) as library:
-            rows.append(router.percentages(router.route_all(cases, library)))
-    return router.mean_over(rows)
+    return router.mean_over(measure_suite(data, suite) for suite in data.suites())
 
 
 def report_suites(args):
@@ -37,27 +37,12 @@ def report_suites(args):
     for suite in args.data.suites():
         cases = router.cases_of(args.data.labelled(suite), args.data.everyday())
         with router.library_of(args.data.skills(suite)) as library:
-            for sensitivity in BANDS:
+            for sensitivity in THRESHOLDS:
                 outcomes = router.route_all(cases, library, sensitivity)
-                planning = _planning(outcomes, library.catalog.shards(), sensitivity)
-                rows[sensitivity][suite] = router.percentages(outcomes) | planning
+                rows[sensitivity][suite] = router.percentages(outcomes)
     means = {name: router.mean_over(row.values()) for name, row in rows.items()}
     router.print_table("Suite", {**rows["balanced"], "Mean": means["balanced"]})
     router.print_table("Sensitivity", means)
-
-
-def _planning(outcomes, shards, sensitivity):
-    """What `assist` would send to the planner."""
-    reached = defaultdict(list)
-    for it in outcomes:
-        prompt = read_prompt(it.case.prompt)
-        is_open = not it.chosen and not prompt.gated
-        asks = is_open and rank(prompt.request, shards, sensitivity).worth_planning
-        if it.case.expect:
-            reached["Sure or planned"].append(bool(it.chosen or asks))
-        else:
-            reached["Everyday planned"].append(bool(asks))
-    return {name: 100 * sum(row) / len(row) for name, row in reached.items()}
 
 
 def report_sizes(args):

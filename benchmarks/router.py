@@ -49,7 +49,12 @@ def cases_of(rows, silent_prompts=()):
 
 def percentages(outcomes):
     figures = figures_of(outcomes)
-    return {name: 100 * figures[name].share for name in FIGURES if figures[name].total}
+    found = {name: 100 * figures[name].share for name in FIGURES if figures[name].total}
+    # An agent acts on the first skill that it is shown, where `eval` counts three.
+    if labelled := [outcome for outcome in outcomes if outcome.case.expect]:
+        right = [{*one.case.expect, *one.case.also_ok} & set(one.output[:1]) for one in labelled]
+        found["delivered"] = 100 * sum(map(bool, right)) / len(labelled)
+    return found
 
 
 def mean_over(rows):

@@ -1,74 +1,95 @@
-"""Fit the ranker's weights, and measure them on libraries that they were not fitted on."""
+"""Fit one part of the router, and measure it on users and libraries that the fit left out."""
 
 from pathlib import Path
 
 from benchmarks import router
 from benchmarks.data import document_of, parser_with_data
-from benchmarks.fit.bands import fit_bands
+from benchmarks.fit.evidence import Table, as_tables
+from benchmarks.fit.folds import Folds
 from benchmarks.fit.order import fit_order, tabulate
 from benchmarks.fit.suites import own_suites, postings_of, public_suites
-from benchmarks.fit.trials import run_trials
-from skill_router.core.evidence.words import weights
+from benchmarks.kinds.examples import request_examples, skill_examples
+from benchmarks.kinds.regression import fit_classifiers
+from benchmarks.replay import scoring
+from benchmarks.replay.users import read_users
+from skill_router.core.evidence import weights as evidence_weights
+from skill_router.core.evidence.kinds import table
+from skill_router.core.evidence.words import weights as word_weights
+from skill_router.core.evidence.words.ranker import Shard, rank
+
+
+def fit_words(args):
+    """The weights of fields and terms, by which the ranker scores."""
+    public = public_suites(args.data)
+    suites = public + own_suites([document_of(skill) for skill in args.data.pool()])
+    tables = {suite.name: tabulate(suite) for suite in suites}
+
+    def without(family):
+        return fit_order([(s.weight, tables[s.name]) for s in suites if s.family != family])
+
+    rows = {}
+    for suite in public:
+        vars(word_weights).update(without(suite.family))
+        shards = [Shard(postings_of(suite.documents), frozenset())]
+        firsts = [(rank(prompt, shards, 1).hits, right) for prompt, right in suite.cases]
+        count = sum(hit.place[1] in right for hits, right in firsts for hit in hits)
+        rows[suite.name] = {"First by words": 100 * count / len(suite.cases)}
+    router.print_table("Left out", {**rows, "Mean": router.mean_over(rows.values())})
+    if args.write:
+        write(word_weights, "words", without(None))
+
+
+def fit_kinds(args):
+    """The two classifiers of kinds. `python -m benchmarks.kinds` measures them."""
+    users = read_users(args.data)
+    fitted = fit_classifiers(request_examples(users), skill_examples(users, args.data.pool()))
+    for name, data in fitted.items():
+        print(f"{name}: {len(data):,} bytes")
+        if args.write:
+            Path(table.FOLDER, f"{name}.weights").write_bytes(data)
+
+
+def fit_evidence(args):
+    """The model that gives each skill its chance."""
+    folds = Folds(args.data, args.cache)
+    fitted = Table(folds.cases())
+    if args.write:
+        write(evidence_weights, "evidence", {"WEIGHTS": as_tables(fitted.fit())})
+        return
+    router.print_table("Chance", fitted.calibration(folds.groups))
+    turns, suites = folds.measure_left_out(fitted)
+    scoring.report(turns)
+    router.print_table("Suite", suites)
+
+
+def write(module, part, tables):
+    command = f"python -m benchmarks.fit {part} --write"
+    lines = [f'"""Written by `{command}`. See docs/internals/ranking.md."""', ""]
+    for name, values in tables.items():
+        lines += [f"{name} = {{", *_items(values, "    "), "}"]
+    Path(module.__file__).write_bytes("".join(f"{line}\n" for line in lines).encode())
+
+
+def _items(values, indent):
+    for name, value in values.items():
+        if isinstance(value, dict):
+            yield f'{indent}"{name}": {{'
+            yield from _items(value, indent + "    ")
+            yield f"{indent}}},"
+        else:
+            yield f'{indent}"{name}": {value},'
+
+
+PARTS = {"words": fit_words, "kinds": fit_kinds, "evidence": fit_evidence}
 
 
 def main():
     parser = parser_with_data(__doc__)
+    parser.add_argument("part", choices=PARTS)
     parser.add_argument("--write", action="store_true", help="replace the product's weights")
+    parser.add_argument("--cache", type=Path, help="a folder that keeps the evidence's features")
     args = parser.parse_args()
-    pool = [document_of(skill) for skill in args.data.pool()]
-    public, everyday = public_suites(args.data), args.data.everyday()
-    suites = public + own_suites(pool)
-    tables = {suite.name: tabulate(suite) for suite in suites}
-    suite_weights = {suite.name: suite.weight for suite in suites}
-
-    def order_without(family):
-        return fit_order([(it.weight, tables[it.name]) for it in suites if it.family != family])
-
-    use(order_without(None))
-    pools = [postings_of(pool[:500]), postings_of(pool)]
-    trials = []
-    for suite in suites:
-        # The bands must learn from rankings as they come out on a library not seen before.
-        use(order_without(suite.family))
-        others = [it for it in public if it.family != suite.family]
-        trials += run_trials(suite, others, everyday, pools if suite in public else [])
-
-    rows = {}
-    for suite in public:
-        kin = {it.name for it in suites if it.family == suite.family}
-        use(order_without(suite.family))
-        unrelated = [it for it in trials if it.suite not in kin]
-        rows[suite.name] = measure_left_out(args.data, suite.name, unrelated, suite_weights)
-    router.print_table("Left out", {**rows, "Mean": router.mean_over(rows.values())})
-    if args.write:
-        write({**order_without(None), **fit_bands(trials, suite_weights)})
-
-
-def measure_left_out(data, name, trials, suite_weights):
-    """The suite's figures, each half of the everyday prompts judged by a fit to the other."""
-    outcomes = []
-    with router.library_of(data.skills(name)) as library:
-        for half in (0, 1):
-            unseen = set(data.everyday()[half::2])
-            use(fit_bands([it for it in trials if it.prompt not in unseen], suite_weights))
-            cases = router.cases_of(data.labelled(name)[half::2], unseen)
-            outcomes += router.route_all(cases, library)
-    return router.percentages(outcomes)
-
-
-def use(tables):
-    for name, table in tables.items():
-        setattr(weights, name, table)
-
-
-def write(tables):
-    lines = [
-        '"""Written by `python -m benchmarks.fit --write`. See docs/internals/ranking.md."""',
-        "",
-    ]
-    for name, table in tables.items():
-        lines += [f"{name} = {{", *(f'    "{key}": {value},' for key, value in table.items()), "}"]
-    Path(weights.__file__).write_bytes("".join(f"{line}\n" for line in lines).encode())
+    PARTS[args.part](args)
 
 
 if __name__ == "__main__":

@@ -1,91 +1,188 @@
-"""Fit the weights of the four kinds of evidence together: a skill fits unless all of them fail."""
+"""Fit the weights of all kinds of evidence together: a skill fits unless all of them fail."""
 
 from collections import defaultdict
-from dataclasses import dataclass
 
 import numpy as np
+from scipy import sparse
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from skill_router.core.evidence.features import CEILING
+from skill_router.core.evidence.features import SHARED
 from skill_router.core.evidence.kinds.table import KINDS
 
 # Each weight starts at its number and is drawn back to it. A sign keeps it on that side of zero:
 # a few hundred loads are too few to be believed against common sense.
 _STARTS = {
-    "words": """bias ~-1, fits +0.8, fits if opening +0, opening +0, question ~0, length ~0,
-        pasted ~0, chatty -0, agreement -0, other kind -0, asked ~0, covered +0, in summary +0,
-        pairs +0, unknown -0, thin ~0, library size ~0, often first -0,
-        named like the project -1, used +0""",
-    "name": """bias ~-3, whole name said +0, name alone +3, name as a phrase +2,
-        word share +0.3, used +0, related +0, question ~0, length ~0,
-        often first -0, named like the project -1""",
-    "kind": """bias ~-0.5, asked +0.8, served +1, general +1, behind the best +0,
-        share of the kind +0, a likelier kind -0, asked before +0, topic elsewhere -0,
-        name said +0, whole name said +0, name first +0, related +0, never used -0, opening +0,
-        question ~0, length ~0, """
+    SHARED: """insists +0, disclaimed -6, own stack +0.3, related +0, name in the last reply +0,
+        pointed to before +0, never used -0""",
+    "words": """bias ~-3, opening +0, question -0, length ~0, asked ~0, keenest word ~0, stems ~0,
+        chatty -0, unknown -0, library size ~0, small library ~0, displaced -2, score +0.5,
+        score by library size ~0, share +0.5, lead +0, covered +0, in summary +0,
+        in summary if small +0, pairs +0, name if small +0, missed -0, one summary word -0,
+        a lone word -0.5, slight -0.5, only everyday words -2, thin +0, thin if small +0,
+        unknown if thin +0, share if opening +0, lead if opening +0, covered if opening +0,
+        in summary if opening +0, asked if opening ~0, stems if opening ~0, chatty if opening -2,
+        thin if opening +0, library size if opening ~0, other kind -0, word of another kind -2,
+        kind match +0, often first -0, pasted -0, agreement -0, follow-up +2""",
+    "name": """bias ~-4, opening ~0, question -0, length ~0, name said +0, whole name said +1,
+        name as a phrase +2, name alone +3, used +0, share +0.3, often first -0, library size ~0,
+        for a kind -0""",
+    "phrase": """bias ~-3, opening ~0, question -0, length ~0, listed ~0, listed rarity +2,
+        several words +0, part of the request +1, rarity +0, technical +1, in summary +1,
+        share +0.3, often first -0, library size ~0, chatty -0, missed -0""",
+    "kind": """bias ~-1, opening ~0, question -0, length ~0, asked +0.5, asked chance +0,
+        asked if opening +0, a likelier kind -0, proposed ~0, served +1, general +1, wanted +0,
+        unwanted -0, share of the kind +0, best of the kind +0, pasted ~0, word share +0,
+        topic elsewhere -0, topic elsewhere if opening -0, name said +0, whole name said +0,
+        just pointed to +0, """
     + ", ".join(f"{kind} ~0" for kind in KINDS),
-    "habit": """bias ~-3, best phrase +2, best three +0.3, alike +2, established +1, follows +2,
-        habit of the kind +1, kind match +0, name said +0, related +0, agreement ~0,
-        question ~0, opening +0""",
-    "conversation": """bias ~-1, agreement +1, proposal fits +0.7, name proposed +0,
-        whole name proposed +0, related +0, follows +0, used +0,
-        kind match +0""",
+    "habit": """bias ~-4, opening ~0, question -0, length ~0, best phrase +1, best three +0.3,
+        alike +2, established +1, follows +2, habit of the kind +1, kind match +0, agreement ~0""",
+    "conversation": """bias ~-4, agreement +1, name proposed +1, whole name proposed +1,
+        follows +0, kind match +0, score +0.5, share +1, summary words +1""",
 }
-START = {
-    evidence: dict(item.strip().rsplit(" ", 1) for item in text.split(","))
-    for evidence, text in _STARTS.items()
-}
+START = {}
+for _evidence, _text in _STARTS.items():
+    for _item in _text.split(","):
+        _name, _start = _item.strip().rsplit(" ", 1)
+        START[_evidence, _name] = _start
 _BOUNDS = {"+": (0, None), "-": (None, 0), "~": (None, None)}
-PULL, PULL_OF_A_KIND = 0.7, 5.0
+PULL = np.array([4.0 if name in KINDS else 1.0 for _, name in START])
+
+# What one case of each source counts for, beside a real turn with a label.
+SOURCES = {
+    "suite": 1.2,
+    "later suite": 0.1,
+    "short": 0.7,
+    "later short": 0.3,
+    "quiet": 0.8,
+    "later quiet": 0.3,
+    "part": 0.5,
+    "thin part": 0.3,
+    "removed": 0.3,
+    "foreign": 0.5,
+    "quiet part": 0.5,
+    "written prompts": 0.35,
+    "written issues": 0.3,
+    "written replies": 0.3,
+    "listed": 0.5,
+    "term": 0.5,
+    "disclaimed": 0.5,
+}
+# A suite names one right skill, where a label on a real turn would call its neighbours reasonable.
+_TIDY = ("suite", "later suite", "part", "thin part")
+SIBLING = 0.1
+LOADED = 1.5  # the agent's own choice
+NOT_LOADED = 0.5  # on a turn with no label, where the agent loaded another skill
+UNLABELLED = 0.03  # on a turn with no label and no load
 
 
-@dataclass(frozen=True)
-class Pair:
-    """One skill on one turn."""
+def lesson(case, name):
+    """Whether the skill fits the case, and what that counts for."""
+    scored = case.scored
+    if scored is None:
+        is_sibling = case.right and name not in case.right and case.source in _TIDY
+        return name in case.right, SOURCES[case.source] * (SIBLING if is_sibling else 1)
+    if name in scored.loaded:
+        return True, LOADED
+    if name in case.right:
+        return True, 1.0
+    if name in scored.fitting:
+        return True, 0.0  # reasonable but not needed: an offer neither helps nor harms
+    if "need" in scored.turn:
+        return False, 1.0
+    if name in scored.held:
+        return False, 0.0
+    return False, NOT_LOADED if scored.loaded else UNLABELLED
 
-    features: dict[str, dict[str, float]]
-    truth: float
-    weight: float
-    group: str  # of users or suites
+
+class Table:
+    """A row for each skill of each case, and in `features` one for each kind of its evidence."""
+
+    def __init__(self, cases):
+        columns = {key: column for column, key in enumerate(START)}
+        self.cases = cases
+        lessons = []
+        owners = []
+        cells = []
+        for case in cases:
+            for name, features in case.features.items():
+                for evidence in features.keys() - {SHARED}:
+                    for table in (SHARED, evidence):
+                        for feature, value in features[table].items():
+                            if value and (table, feature) in columns:
+                                cells.append((value, len(owners), columns[table, feature]))
+                    owners.append(len(lessons))
+                lessons.append((*lesson(case, name), case.group))
+        values, rows, places = zip(*cells, strict=True)
+        self.features = sparse.csr_array((values, (rows, places)), (len(owners), len(columns)))
+        self.owners = np.array(owners)
+        self.truth, self.weights, self.groups = map(np.array, zip(*lessons, strict=True))
+
+    def chances(self, values):
+        return -np.expm1(-self._failing(self.features @ values))
+
+    def fit(self, without=(), first=None):
+        """The weights, in the order of START, from all cases but those of some groups."""
+        start = np.array([float(given.lstrip("~")) for given in START.values()])
+        shares = self.weights * ~np.isin(self.groups, list(without))
+        fitting = shares * self.truth
+        unfitting = shares - fitting
+        # Scaled to be alike, since the search is otherwise many times as slow.
+        scale = (self.features.power(2).T @ shares[self.owners] / 50 + 2 * PULL) ** -0.5
+
+        def objective(scaled):
+            values = scaled * scale
+            odds = self.features @ values
+            failing = self._failing(odds)
+            loss = unfitting @ failing - fitting @ np.log(-np.expm1(-failing))
+            by_skill = unfitting - fitting / np.expm1(failing)
+            slope = (by_skill[self.owners] * expit(odds)) @ self.features
+            away = values - start
+            return loss + PULL @ away**2, (slope + 2 * PULL * away) * scale
+
+        found = minimize(
+            objective,
+            (start if first is None else first) / scale,
+            jac=True,
+            method="L-BFGS-B",
+            bounds=[_BOUNDS[given[0]] for given in START.values()],
+            options={"maxiter": 300, "maxcor": 30, "ftol": 1e-6},
+        )
+        return (found.x * scale).round(2)
+
+    def calibration(self, folds):
+        """By the chance of the leading skill on a labelled real turn: how often it did fit."""
+        chances = np.zeros(len(self.truth))
+        for groups in folds:
+            left_out = np.isin(self.groups, groups)
+            chances[left_out] = self.chances(self.fit(without=groups))[left_out]
+        bands = defaultdict(list)
+        start = 0
+        for case in self.cases:
+            end = start + len(case.features)
+            if end > start and case.scored and ("need" in case.scored.turn or case.scored.loaded):
+                leader = start + chances[start:end].argmax()
+                bands[min(4, int(5 * chances[leader]))].append(leader)
+            start = end
+        return {
+            f"{20 * band} to {20 * band + 20}": {
+                "Turns": len(bands[band]),
+                "Mean chance": 100 * chances[bands[band]].mean(),
+                "Did fit": 100 * self.truth[bands[band]].mean(),
+            }
+            for band in sorted(bands)
+        }
+
+    def _failing(self, odds):
+        """For each skill, minus the logarithm of the chance that all its evidence fails."""
+        return np.bincount(self.owners, np.logaddexp(0, odds), len(self.truth)) + 1e-6
 
 
-def fit_evidence(pairs, used=tuple(START), unused_features=()):
-    names = [(kind, name) for kind in used for name in START[kind] if name not in unused_features]
-    given = [START[kind][name] for kind, name in names]
-    start = np.array([float(it.lstrip("~")) for it in given])
-    bounds = [_BOUNDS[it[0]] for it in given]
-    pull = np.array([PULL_OF_A_KIND if name in KINDS else PULL for _, name in names])
-    truth, shares = np.array([it.truth for it in pairs]), np.array([it.weight for it in pairs])
-    blocks = [_block(pairs, names, kind) for kind in used]
-
-    def objective(values):
-        failing, chances = np.full(len(pairs), 1e-6), []  # minus the logarithm of all failing
-        for rows, columns, features, ceilings in blocks:
-            chances.append(expit(features @ values[columns]) * (1 - 1e-9))
-            failing[rows] -= np.log1p(-ceilings * chances[-1])
-        loss = shares @ ((1 - truth) * failing - truth * np.log(-np.expm1(-failing)))
-        by_pair = shares * ((1 - truth) - truth / np.expm1(failing))
-        slope = 2 * pull * (values - start)
-        for (rows, columns, features, ceilings), own in zip(blocks, chances, strict=True):
-            by_odds = ceilings * own * (1 - own) / (1 - ceilings * own)
-            slope[columns] += (by_pair[rows] * by_odds) @ features
-        return loss + pull @ (values - start) ** 2, slope
-
-    options = {"maxiter": 200}
-    fitted = minimize(objective, start, jac=True, method="L-BFGS-B", bounds=bounds, options=options)
+def as_tables(values):
+    """The weights as the product holds them."""
     tables = defaultdict(dict)
-    for (kind, name), value in zip(names, fitted.x.round(2).tolist(), strict=True):
+    for (evidence, name), value in zip(START, values.tolist(), strict=True):
         if value:
-            tables[kind][name] = value
+            tables[evidence][name] = value
     return dict(tables)
-
-
-def _block(pairs, names, kind):
-    rows = [at for at, pair in enumerate(pairs) if kind in pair.features]
-    columns = [at for at, (owner, _) in enumerate(names) if owner == kind]
-    own = [names[column][1] for column in columns]
-    features = [[pairs[row].features[kind].get(name, 0.0) for name in own] for row in rows]
-    ceilings = np.array([pairs[row].features[kind].get(CEILING, 1.0) for row in rows])
-    table = np.array(features).reshape(-1, len(columns))
-    return np.array(rows, int), np.array(columns), table, ceilings

@@ -1,56 +1,94 @@
-"""Fit the kinds and the evidence once on everyone, and once without each group of users."""
+"""Fit without a third of the users and suites at a time, and measure those that were left out."""
 
-from collections import defaultdict
+import pickle
+from collections import Counter
+from contextlib import contextmanager
+from unittest import mock
 
-from benchmarks.fit.evidence import fit_evidence
-from benchmarks.fit.pairs import suite_pairs, user_pairs, written_pairs
+from benchmarks import router
+from benchmarks.fit import cases
+from benchmarks.fit.evidence import Table, as_tables
 from benchmarks.kinds.examples import WRITTEN, request_examples, skill_examples
 from benchmarks.kinds.regression import fit_classifiers
+from benchmarks.quality import measure_suite
+from benchmarks.replay import scoring
+from benchmarks.replay.users import read_users
 from skill_router.core.evidence import weights
 from skill_router.core.evidence.kinds import requests, skills, table
 
-EVERYONE = None
+FOLDS = 3
 
 
 class Folds:
-    """The evidence is fitted on what classifiers say of users that they have not seen."""
+    """The evidence is fitted on what classifiers of kinds say of users that they have not seen."""
 
-    def __init__(self, data, users):
-        self.users = users
-        self.groups = sorted({user.group for user in users})
-        examples = request_examples(users), skill_examples(users, data.pool())
-        self.classifiers = {
-            group: fit_classifiers(*examples, group) for group in (*self.groups, WRITTEN, EVERYONE)
-        }
-        turns = [turn for user in users for it in user.conversations for turn in it["turns"]]
-        _use_classifiers(self.classifiers[EVERYONE])
-        self.pairs = suite_pairs(data, [turn["reply"] for turn in turns if turn.get("reply")])
-        _use_classifiers(self.classifiers[WRITTEN])
-        self.pairs += written_pairs()
-        # The habits that a replay learns depend a little on what the present weights offer.
-        for pairs, _ in self._replays(defaultdict(lambda: weights.WEIGHTS)):
-            self.pairs += pairs
-
-    def weights_without(self, group, **options):
-        return fit_evidence([pair for pair in self.pairs if pair.group != group], **options)
-
-    def left_out(self, **options):
-        """Each user's scored turns, under classifiers and weights that have not seen that user."""
-        fitted = {group: self.weights_without(group, **options) for group in self.groups}
-        replays = self._replays(fitted)
-        return {user.name: turns for user, (_, turns) in zip(self.users, replays, strict=True)}
-
-    def _replays(self, fitted):
-        shipped, replays = weights.WEIGHTS, []
+    def __init__(self, data, cache=None):
+        self._data = data
+        self._cache = cache
+        self.users = read_users(data)
+        turns = Counter()
         for user in self.users:
-            _use_classifiers(self.classifiers[user.group])
-            weights.WEIGHTS = fitted[user.group]
-            replays.append(user_pairs(user))
-        table.opened.clear()
-        weights.WEIGHTS = shipped
-        return replays
+            for conversation in user.conversations:
+                turns[user.group] += sum("need" in turn for turn in conversation["turns"])
+        groups = [group for group, _ in turns.most_common()]
+        self.groups = [groups[fold::FOLDS] for fold in range(FOLDS)]
+        # A suite and its translation are left out together.
+        families = sorted({name.partition("-")[0] for name in data.suites()})
+        for name in data.suites():
+            self.groups[families.index(name.partition("-")[0]) % FOLDS].append(name)
+        self.groups[0].append(WRITTEN)
+        self.classifiers = self._cached("classifiers", self._fit_classifiers)
+
+    def cases(self):
+        found = self._cached("real", self._real_cases)
+        found += self._cached("suite", lambda: cases.suite_cases(self._data))
+        found += self._cached("phrase", lambda: cases.phrase_cases(self._data))
+        with classifying_by({"requests": self.classifiers[0]["requests"]}):
+            return found + self._cached("kind", cases.kind_cases)
+
+    def measure_left_out(self, fitted: Table):
+        """Each user's scored turns and each suite's figures, under weights that saw neither."""
+        turns = {}
+        suites = {}
+        for groups, classifiers in zip(self.groups, self.classifiers, strict=True):
+            with (
+                mock.patch.object(weights, "WEIGHTS", as_tables(fitted.fit(without=groups))),
+                classifying_by(classifiers),
+            ):
+                turns |= scoring.measure([user for user in self.users if user.group in groups])
+                for name in set(groups).intersection(self._data.suites()):
+                    suites[name] = measure_suite(self._data, name)
+        suites = dict(sorted(suites.items()))
+        return dict(sorted(turns.items())), suites | {"Mean": router.mean_over(suites.values())}
+
+    def _fit_classifiers(self):
+        of_requests = request_examples(self.users)
+        of_skills = skill_examples(self.users, self._data.pool())
+        return [fit_classifiers(of_requests, of_skills, groups) for groups in self.groups]
+
+    def _real_cases(self):
+        """The habits that a replay learns depend a little on what the present weights offer."""
+        found = []
+        for groups, classifiers in zip(self.groups, self.classifiers, strict=True):
+            with classifying_by(classifiers):
+                for user in self.users:
+                    if user.group in groups:
+                        found += cases.user_cases(user)
+        return found
+
+    def _cached(self, name, compute):
+        if self._cache is None:
+            return compute()
+        path = self._cache / f"{name}.pickle"
+        if not path.exists():
+            self._cache.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(pickle.dumps(compute()))
+        return pickle.loads(path.read_bytes())
 
 
-def _use_classifiers(fitted):
-    table.opened["requests"] = table.Classifier(fitted["requests"], requests.LABELS)
-    table.opened["skills"] = table.Classifier(fitted["skills"], skills.LABELS)
+@contextmanager
+def classifying_by(fitted):
+    labels = {"requests": requests.LABELS, "skills": skills.LABELS}
+    opened = {name: table.Classifier(data, labels[name]) for name, data in fitted.items()}
+    with mock.patch.dict(table.opened, opened):
+        yield

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.optimize import minimize
 
-from benchmarks.fit.suites import postings_of, query_of
+from benchmarks.fit.suites import postings_of
 from skill_router.core.evidence.words import weights
 from skill_router.core.evidence.words.build import saturations
 from skill_router.core.evidence.words.fields import FieldReader
-from skill_router.core.evidence.words.scoring import Shard, score, term_features
+from skill_router.core.evidence.words.query import query_for
+from skill_router.core.evidence.words.ranker import Shard, rank, term_features
 
 # The fit starts here and is drawn back here: eight families of libraries are easy to overfit.
 START_FIELDS = {
@@ -58,15 +59,15 @@ def tabulate(suite):
     weights.TERMS.update(START_TERMS)
     shards = [Shard(postings_of(suite.documents), frozenset())]
     cases = suite.cases[:MAX_CASES]
-    wanted = {term.keys[0][0] for prompt, _ in cases for term in query_of(prompt).terms}
+    wanted = {term.keys[0][0] for prompt, _ in cases for term in query_for(prompt).terms}
     reader = FieldReader()
     documents = [_saturations(reader.fields(document), wanted) for document in suite.documents]
     rows, features, right = [], [], np.zeros((len(cases), CANDIDATES), bool)
     for at, (prompt, expected) in enumerate(cases):
-        scores = score(query_of(prompt), shards, CANDIDATES)
-        found = [candidate.document for candidate in scores.candidates]
+        ranking = rank(prompt, shards, CANDIDATES)
+        found = [hit.place[1] for hit in ranking.hits]
         right[at, : len(found)] = [document in expected for document in found]
-        for weighed in scores.terms:
+        for weighed in ranking.terms:
             key, portion = weighed.term.keys[0][0], weighed.term.portion
             rows += [
                 (
@@ -77,7 +78,7 @@ def tabulate(suite):
                 for place, document in enumerate(found)
                 if key in documents[document]
             ]
-            named = term_features(weighed.term, weighed.spread, scores.query, scores.library_size)
+            named = term_features(weighed.term, weighed.spread, ranking.query, ranking.library_size)
             features.append([named.get(name, 0.0) for name in START_TERMS])
     saturated, term, slot = map(np.array, zip(*rows, strict=True))
     return Table(saturated, term, slot, np.array(features), right)

@@ -3,7 +3,6 @@
 import random
 import re
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 
 import yaml
@@ -11,7 +10,6 @@ import yaml
 from benchmarks.data import document_of
 from skill_router.core.evidence.words.build import Document, build_postings
 from skill_router.core.evidence.words.postings import Postings
-from skill_router.core.evidence.words.query import query_for
 from skill_router.core.text.reading import read_prompt
 
 HERE = Path(__file__).parent
@@ -21,7 +19,7 @@ HERE = Path(__file__).parent
 class Suite:
     name: str
     documents: list[Document]
-    cases: list[tuple[str, frozenset[int]]]  # each prompt with its right documents, shuffled
+    cases: list[tuple[str, frozenset[int]]]  # each request with its right documents, shuffled
 
     @property
     def family(self):
@@ -62,24 +60,21 @@ def ordinary_prompts():
 
 
 def one_liner(document):
-    """The skill as a task or a first attempt would have it: one sentence, no body."""
-    sentence = re.split(r"(?<=\w{3}\.)\s|。", document.description)[0]
-    return Document(document.name, sentence[:200], (), "")
+    """The description that a task or a first attempt would have: one sentence."""
+    return re.split(r"(?<=\w{3}\.)\s|。", document.description)[0][:200]
 
 
 def postings_of(documents):
     return Postings(memoryview(build_postings(documents)))
 
 
-@cache
-def query_of(prompt):
-    return query_for(read_prompt(prompt).request)
-
-
 def _suite(name, documents, cases):
     numbers = {document.name: at for at, document in enumerate(documents)}
     labelled = [
-        (case["prompt"], frozenset(numbers[n] for n in case["expect"] + case.get("also_ok", [])))
+        (
+            read_prompt(case["prompt"]).request,
+            frozenset(numbers[name] for name in case["expect"] + case.get("also_ok", [])),
+        )
         for case in cases
     ]
     random.Random(0).shuffle(labelled)

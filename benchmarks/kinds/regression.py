@@ -15,10 +15,10 @@ MIN_EXAMPLES = 3
 LEAST_WEIGHT = 2  # a feature with none as great is left out of the file
 
 
-def fit_classifiers(of_requests, of_skills, without=None):
-    """Both files' bytes, by name, leaving out the examples of one group of users."""
-    of_requests = [example for example in of_requests if example.group != without]
-    of_skills = [example for example in of_skills if example.group != without]
+def fit_classifiers(of_requests, of_skills, without=()):
+    """Both files' bytes, by name, leaving out the examples of some groups."""
+    of_requests = [example for example in of_requests if example.group not in without]
+    of_skills = [example for example in of_skills if example.group not in without]
     return {
         "requests": fit_classifier(of_requests, requests.LABELS, REQUEST_PULL),
         "skills": fit_classifier(of_skills, skills.LABELS, SKILL_PULL),

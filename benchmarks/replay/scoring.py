@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from benchmarks import router
 from benchmarks.replay.players import Answer, in_process
 
 BASELINE = Path(__file__).with_name("baseline.json")
@@ -128,6 +129,13 @@ def tallies(scored):
 
 def percentages(scored):
     return {name: round(100 * count / of, 1) for name, (count, of) in tallies(scored).items() if of}
+
+
+def report(turns):
+    rows = {name: percentages(scored) for name, scored in turns.items()}
+    router.print_table("User", {**rows, "Pooled": percentages(pooled(turns))})
+    counts = tallies(pooled(turns))
+    print("\n" + ", ".join(f"{name} {count:,} of {of:,}" for name, (count, of) in counts.items()))
 
 
 def _as_sent(turn):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from skill_router.core.decision import Decision, Recorder
+from skill_router.core.evidence.verdict import THRESHOLDS
 from skill_router.core.local import LocalResult, route_locally
 from skill_router.core.request import Request
 from skill_router.core.text.request import opens_with_goal
@@ -15,8 +16,6 @@ if TYPE_CHECKING:
 
 # How many contenders are looked for, should the library be too large to show to the planner.
 SHORTLIST_DEPTH = 40
-# Below this local chance so few prompts need a skill that none waits for the planner.
-LEAST_CHANCE = 0.14
 PLANNED_EVENT = "planned"
 _NO_MOD = (
     "the planner was not asked: the provider host works only through a mod in Claude Code, "
@@ -65,7 +64,7 @@ def decide(request: Request) -> Decision:
 def _is_worth_waiting(local: LocalResult, request: Request) -> bool:
     """A goal, such as "I want customers to…", may share no word with the skill that serves it."""
     best = max((candidate.score for candidate in local.decision.candidates), default=0.0)
-    if best >= LEAST_CHANCE or _names(local.decision):
+    if best >= THRESHOLDS[request.settings.sensitivity].plan or _names(local.decision):
         return True
     return opens_with_goal(split_words(request.prompt.request[:200]))
 

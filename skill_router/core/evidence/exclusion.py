@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from skill_router.core.evidence.traits import Place, Traits
+from skill_router.core.evidence.traits import Traits
 from skill_router.core.evidence.words.lexicon import usage_of
 from skill_router.core.evidence.words.postings import IN_SUMMARY, key_of
+from skill_router.core.evidence.words.ranker import Place
 from skill_router.core.request import Request
 from skill_router.core.skills.project.stacks import (
     FRAMEWORKS,
@@ -42,18 +43,24 @@ class Exclusion:
         named = {language_of_file(path) for path in prompt.paths} - {""}
         asked = stacks_in_words(split_words(text))
         # In a monorepo, the file at hand says which of its stacks is meant.
-        self.nearest = asked or named or set(project.stacks)
+        self._nearest = asked or named or set(project.stacks)
         own = {*project.stacks, *named}
         self._foreign = foreign_stacks(own or _written_in(text)) - asked
         for word in prompt.ruled_out:
             stacks = stacks_in_words(["in", *split_words(word)])
             self._foreign |= (stacks & FRAMEWORKS.keys()) or stacks
         self._keys = _telling_keys(prompt.ruled_out)
+        self._reasons: dict[Place, str] = {}
 
     def reason(self, place: Place) -> str:
-        """Why the skill stays out, or "" if it does not."""
+        """Return why the skill stays out, or "" if it does not."""
+        if place not in self._reasons:
+            self._reasons[place] = self._find_reason(place)
+        return self._reasons[place]
+
+    def _find_reason(self, place: Place) -> str:
         for key, least in self._keys.items():
-            if self._traits.entry(key, place)[1] >= least:
+            if self._traits.placement(key, place) >= least:
                 return "it is about something that the prompt rules out"
         if self._is_delegated and self._directs_the_work(place):
             return "it is for deciding or directing work, which this text has done already"
@@ -66,13 +73,15 @@ class Exclusion:
         return ""
 
     def _directs_the_work(self, place: Place) -> bool:
-        strengths = (self._traits.strength(f"generally serves {it}", place) for it in _DIRECTING)
-        return max(strengths) >= _DIRECTS_FROM or bool(self._traits.strength("delegates", place))
+        for kind in _DIRECTING:
+            if self._traits.strength(f"generally serves {kind}", place) >= _DIRECTS_FROM:
+                return True
+        return bool(self._traits.strength("delegates", place))
 
     def is_of_own_stack(self, place: Place) -> bool:
         if not self._traits.strength("bound", place):
             return False
-        return any(self._traits.strength(f"bound to {name}", place) for name in self.nearest)
+        return any(self._traits.strength(f"bound to {name}", place) for name in self._nearest)
 
 
 def _written_in(text: str) -> set[str]:

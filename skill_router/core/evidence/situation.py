@@ -9,59 +9,73 @@ from skill_router.core.evidence.kinds.requests import (
     kinds_of_prompt,
     kinds_of_proposal,
 )
-from skill_router.core.state.conversation import Conversation
+from skill_router.core.evidence.words.lexicon import is_ordinary, usage_of
+from skill_router.core.request import Request
+from skill_router.core.rules.tiers import RuleResult, without_phrases
 from skill_router.core.text.phrasing import memorable_phrases
-from skill_router.core.text.reading import Prompt
+from skill_router.core.text.reading import without_secrets
+from skill_router.core.text.words import split_words
 
 _LEAST_AGREEMENT = 0.15
+_FAINTEST_KIND = 0.06
+_MOST_KINDS = 4
 _LIKELY = 0.5
 
 
 class Situation(Record):
-    kinds: dict[str, float]  # the chance of each kind of request, as the prompt states it
-    agreement: float  # the chance that the prompt accepts the proposal
-    proposal: str
-    proposed_kinds: dict[str, float]  # each already multiplied by the agreement
-    earlier_subject: str  # of the turn before, if the prompt leans on it
-    phrases: dict[int, str]  # the words and word pairs that habits attach to, by cue
-    circumstances: dict[str, int]  # the other cues
+    text: str  # the words to rank by
     is_question: bool
     is_opening: bool
+    kinds: dict[str, float]  # the chance of each likely kind of request, the likeliest first
+    phrases: dict[int, str]  # the words and word pairs that habits attach to, by cue
+    circumstances: dict[str, int]  # the other cues
+    proposal: str = ""  # of the agent's, if the prompt may accept it
+    agreement: float = 0.0  # the chance that it does
+    proposed_kinds: frozenset[str] = frozenset()  # those that come from the proposal
+    earlier_subject: str = ""  # of the turn before, if the prompt leans on it
 
 
-def read_situation(prompt: Prompt, reply: str, conversation: Conversation) -> Situation:
-    if prompt.gated:
-        kinds, agreement = {}, 1.0
-    else:
-        kinds = kinds_of_prompt(prompt)
-        agreement = kinds.pop(AGREEMENT)
+def read_situation(request: Request, rules: RuleResult) -> Situation:
+    prompt = request.prompt
+    reply = request.circumstances.last_reply
+    conversation = request.conversation
+    # Talk about a skill is no request: "the debugging skill is broken" reports no bug.
+    if rules.mentioned or rules.newly_refused:
+        prompt = prompt.replace(typed=rules.text, request=rules.text)
+
+    kinds = {AGREEMENT: 1.0} if prompt.gated else kinds_of_prompt(prompt)
+    agreement = kinds.pop(AGREEMENT)
     proposal = prompt.accepted_proposal(reply) if agreement >= _LEAST_AGREEMENT else ""
-    proposed = {}
+    proposed = set()
     if proposal:
-        proposed = {kind: agreement * it for kind, it in kinds_of_proposal(proposal).items()}
-        del proposed[AGREEMENT]
+        for kind, chance in kinds_of_proposal(proposal).items():
+            if kind != AGREEMENT and agreement * chance > kinds.get(kind, 0.0):
+                kinds[kind] = agreement * chance
+                proposed.add(kind)
+    likeliest = sorted(kinds, key=kinds.__getitem__, reverse=True)[:_MOST_KINDS]
+
+    circumstances = {kind: cue_of(f"<kind> {kind}") for kind in kinds if kinds[kind] >= _LIKELY}
+    if conversation.last_skill:
+        circumstances["after"] = cue_of(f"<after> {conversation.last_skill}")
     # A habit of "yes" would fire after any question, so it attaches to what was accepted.
-    phrases = phrases_of(proposal if prompt.gated else prompt.request or prompt.pasted)
-    is_opening = not reply and not conversation.last_prompt.trace_id
+    memorable = proposal if prompt.gated else prompt.request or prompt.pasted
+    if (public := without_secrets(request.prompt)) is not request.prompt:
+        memorable = public.request or public.pasted
     earlier_subject = ""
     if prompt.leans_on_last_turn:
         earlier_subject = conversation.last_prompt.subject or reply[-300:]
     return Situation(
-        kinds=kinds,
-        agreement=agreement if proposal else 0.0,
-        proposal=proposal,
-        proposed_kinds=proposed,
-        earlier_subject=earlier_subject,
-        phrases=phrases,
-        circumstances=_circumstances([kinds, proposed], conversation.last_skill),
+        text="" if prompt.gated else _without_name(rules.text, request.project.name),
         is_question=prompt.is_question,
-        is_opening=is_opening,
+        is_opening=not reply and not conversation.last_prompt.trace_id,
+        kinds={kind: kinds[kind] for kind in likeliest if kinds[kind] >= _FAINTEST_KIND},
+        phrases=phrases_of(memorable),
+        circumstances=circumstances,
+        proposal=proposal,
+        agreement=agreement if proposal else 0.0,
+        proposed_kinds=frozenset(proposed),
+        earlier_subject=earlier_subject,
     )
-
-
-def cues_of(situation: Situation, *, with_words: bool) -> tuple[int, ...]:
-    phrases = situation.phrases if with_words else {}
-    return tuple({*phrases, *situation.circumstances.values()})
 
 
 def phrases_of(text: str) -> dict[int, str]:
@@ -69,15 +83,17 @@ def phrases_of(text: str) -> dict[int, str]:
     return {cue_of(phrase): said for phrase, said in memorable_phrases(text).items()}
 
 
-def _circumstances(kinds: list[dict[str, float]], last_skill: str) -> dict[str, int]:
-    cues = {}
-    for chances in kinds:
-        for kind, chance in chances.items():
-            if chance >= _LIKELY:
-                cues[kind] = cue_of(f"<kind> {kind}")
-    if last_skill:
-        cues["after"] = cue_of(f"<after> {last_skill}")
-    return cues
+def _without_name(text: str, project: str) -> str:
+    """Return the text without the project's own name, which comes up whatever is asked.
 
-
-accepted_proposal = Prompt.accepted_proposal
+    A name of one word that many public skills use, such as "docs", is left in.
+    """
+    words = split_words(project)
+    if not words or words[0] not in text.lower():
+        return text
+    if len(words) == 1 and is_ordinary(usage_of(words[0]).rarity):
+        return text
+    if len(words) > 1:
+        text = without_phrases(text, [" ".join(words)])
+    whole = "".join(words)
+    return " ".join(piece for piece in text.split(" ") if "".join(split_words(piece)) != whole)

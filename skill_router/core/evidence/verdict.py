@@ -1,4 +1,4 @@
-"""From the evidence to one chance for each skill, and from the chances to a verdict."""
+"""The one model, which gives each skill its chance of fitting, and what those chances decide."""
 
 from __future__ import annotations
 
@@ -6,51 +6,35 @@ import math
 
 from skill_router.base.record import Record
 from skill_router.core.evidence import weights
-from skill_router.core.evidence.contenders import Contender, Contest
-from skill_router.core.evidence.features import CEILING, Features
+from skill_router.core.evidence.contenders import Contender, SkillSearch
+from skill_router.core.evidence.features import SHARED, FeatureReader
+from skill_router.core.evidence.matching import Features
+from skill_router.core.evidence.situation import Situation
+from skill_router.core.evidence.words.ranker import Ranking
+from skill_router.core.request import Request
 from skill_router.core.skills.model import Choice
+from skill_router.core.text.request import two_asks
 
 
 class Thresholds(Record):
-    """The least chance that earns a suggestion, and a body."""
+    """The least chance for each step."""
 
+    plan: float  # the planner is asked, in the mode `assist`
     suggest: float
-    load: float
+    load: float  # it is the primary skill
+    rival: float  # of the runner-up, which then leaves the leader a suggestion
 
 
 THRESHOLDS = {
-    "quiet": Thresholds(suggest=0.7, load=0.85),
-    "balanced": Thresholds(suggest=0.58, load=0.7),
-    "eager": Thresholds(suggest=0.3, load=0.5),
+    "quiet": Thresholds(plan=0.2, suggest=0.7, load=0.95, rival=0.4),
+    "balanced": Thresholds(plan=0.1, suggest=0.5, load=0.9, rival=0.5),
+    "eager": Thresholds(plan=0.05, suggest=0.3, load=0.7, rival=0.65),
 }
-# Added to the fitted weights. Most are for circumstances that the fitted conversations hold too
-# few of; the biases and "asked" favour the evidence whose offers were least often wrong.
-CHOSEN_WEIGHTS = {
-    "words": {
-        "own stack": 0.5,
-        "follow-up": 2.5,
-        "another moment": -2.0,
-        "a lone word": -1.2,
-        "inherited": 4.0,
-        "off topic": -4.0,
-        "displaced": -2.0,
-        "nothing but another kind": -1.5,
-    },
-    "name": {"bias": 0.4, "written by an agent": -3.0},
-    "kind": {
-        "bias": 0.1,
-        "asked": 0.12,
-        "length": -0.4,
-        "own stack": 0.5,
-        "written by an agent": -1.5,
-    },
-    "habit": {"bias": 0.4},
-}
-_ESTABLISHED_HABIT = 0.7  # a promise to the user, so it is not left to the fit
-_MOST_OFFERED = 3
-_WORTH_OF_RUNNER_UP = 0.1
-_MORE_FOR_EACH_PASS = 0.06
-_PLAIN = 0.85
+# The least chance of an established habit, and of a skill that a subagent's parent holds and its
+# task touches on. Both are promises to the user, so they are not left to the fit.
+_PROMISED = 0.6
+_LONGEST_TWO_ASKS = 60  # words
+_LEAST_FOR_TWO_ASKS = 0.02  # the runner-up's chance in the whole prompt
 
 
 class Weighed(Record):
@@ -60,68 +44,108 @@ class Weighed(Record):
     chance: float
 
     @property
+    def choice(self) -> Choice:
+        return self.contender.choice
+
+    @property
     def strongest(self) -> str:
-        return max(self.by_evidence, key=self.by_evidence.__getitem__, default="")
+        return max(self.by_evidence, key=self.by_evidence.__getitem__)
+
+    @property
+    def firm_chance(self) -> float:
+        """The chance without the evidence that is too weak a ground for a body.
+
+        What is inlined teaches nothing, so a wrong habit would never show. And a single word may
+        have another sense, as "lambda" has.
+        """
+        words = self.features.get("words", {})
+        weak = ("habit", "words") if words.get("slight") or words.get("a lone word") else ("habit",)
+        chances = self.by_evidence
+        return _combined({name: chances[name] for name in chances if name not in weak})
+
+    @property
+    def words(self) -> tuple[str, ...]:
+        return self.contender.hit.words() if self.contender.hit else ()
 
 
-def weigh(contender: Contender, features: dict[str, Features]) -> Weighed:
-    """Any one kind of evidence can be enough, so the skill fits unless they all fail."""
-    by_evidence = {}
+class Verdict(Record):
+    primary: tuple[Weighed, ...]
+    suggested: tuple[Weighed, ...]
+
+    @property
+    def offered(self) -> tuple[Weighed, ...]:
+        return self.primary + self.suggested
+
+
+def weigh_skills(
+    request: Request, situation: Situation, search: SkillSearch, ranking: Ranking
+) -> list[Weighed]:
+    """Return every skill that some evidence speaks for, the likeliest first."""
+    contenders = search.contenders(situation, ranking)
+    reader = FeatureReader(request, situation, search, ranking, contenders)
+    weighed = []
+    for contender in contenders:
+        features = reader.features(contender)
+        by_evidence = chances_from(features)
+        if features.get("habit", {}).get("established"):
+            by_evidence["habit"] = max(by_evidence["habit"], _PROMISED)
+        if "words" in features and contender.choice.name in request.circumstances.inherited:
+            by_evidence["words"] = max(by_evidence["words"], _PROMISED)
+        if by_evidence:
+            weighed.append(Weighed(contender, features, by_evidence, _combined(by_evidence)))
+    return sorted(weighed, key=lambda found: -found.chance)
+
+
+def chances_from(features: dict[str, Features]) -> dict[str, float]:
+    """Return the chance that each kind of evidence gives by itself."""
+    odds = {}
     for evidence, values in features.items():
-        if table := weights.WEIGHTS.get(evidence):
-            terms = (*table.items(), *CHOSEN_WEIGHTS.get(evidence, {}).items())
-            odds = sum([weight * values.get(name, 0.0) for name, weight in terms])
-            by_evidence[evidence] = values.get(CEILING, 1.0) / (1 + math.exp(min(-odds, 50)))
-    if "habit" in by_evidence and features["habit"]["established"]:
-        by_evidence["habit"] = max(by_evidence["habit"], _ESTABLISHED_HABIT)
-    return Weighed(contender, features, by_evidence, _combined(by_evidence))
+        table = weights.WEIGHTS.get(evidence, {})
+        odds[evidence] = sum([table[name] * values[name] for name in values if name in table])
+    shared = odds.pop(SHARED)
+    return {name: 1 / (1 + math.exp(min(-own - shared, 50))) for name, own in odds.items()}
 
 
-def verdict_on(weighed: list[Weighed], contest: Contest) -> tuple[list[Choice], list[Choice]]:
-    """Return the skills to load and those to suggest. `weighed` is best first."""
-    thresholds = THRESHOLDS[contest.request.settings.sensitivity]
-    best = weighed[:_MOST_OFFERED]
-    sure = [it for it in best if _is_sure(it, weighed, contest, thresholds)]
-    if sure:
-        return [it.contender.choice for it in sure], []
-    if best and _is_worth_a_line(best, contest, thresholds):
-        return [], [best[0].contender.choice]
-    return [], []
+def verdict_on(
+    request: Request, situation: Situation, search: SkillSearch, weighed: list[Weighed]
+) -> Verdict:
+    """Return the likeliest skill for each thing that the prompt asks for, if likely enough."""
+    thresholds = THRESHOLDS[request.settings.sensitivity]
+    primary = []
+    suggested = []
+    for leader, *rivals in _for_each_ask(request, situation, search, weighed):
+        has_rival = bool(rivals) and rivals[0].chance >= thresholds.rival
+        if leader.firm_chance >= thresholds.load and not has_rival:
+            primary.append(leader)
+        elif leader.chance >= thresholds.suggest:
+            suggested.append(leader)
+    return Verdict(tuple(primary), tuple(suggested))
 
 
-def _is_worth_a_line(best: list[Weighed], contest: Contest, thresholds: Thresholds) -> bool:
-    """Each time that a suggestion is passed over, it takes a plainer request to bring it back."""
-    conversation, leader = contest.request.conversation, best[0]
-    passes = conversation.passed.get(leader.contender.choice.name, 0)
-    if not passes:
-        return _any_fits(best) >= thresholds.suggest
-    if set(conversation.last_prompt.cues).issuperset(contest.situation.phrases):
-        return False
-    return leader.chance >= min(thresholds.suggest + passes * _MORE_FOR_EACH_PASS, _PLAIN)
+def _for_each_ask(
+    request: Request, situation: Situation, search: SkillSearch, weighed: list[Weighed]
+) -> list[list[Weighed]]:
+    """Return the skills as weighed for each half, if the prompt asks for two things that have one.
 
-
-def _any_fits(weighed: list[Weighed]) -> float:
-    """The words' chances add up. Other evidence tends to be right or wrong for all at once."""
-    chance = weighed[0].chance
-    for it in weighed[1:_MOST_OFFERED]:
-        by_words = it.by_evidence.get("words", 0.0)
-        chance += by_words + _WORTH_OF_RUNNER_UP * (it.chance - by_words)
-    return chance
-
-
-def _is_sure(it: Weighed, weighed: list[Weighed], contest: Contest, thresholds: Thresholds) -> bool:
-    """Habit alone never loads a body: what is inlined teaches nothing, so no error would show."""
-    unhabitual = _combined({name: p for name, p in it.by_evidence.items() if name != "habit"})
-    if unhabitual < thresholds.load:
-        return False
-    is_sure_by_words = it.contender.hit in contest.ranking.sure
-    if it is not weighed[0]:
-        return is_sure_by_words and weighed[0].contender.hit in contest.ranking.sure
-    if is_sure_by_words:
-        return True
-    rival = weighed[1].chance if len(weighed) > 1 else 0.0
-    return it.strongest not in ("words", "name") and unhabitual >= _PLAIN and rival < 0.5
+    Otherwise return them as they are, for the whole prompt.
+    """
+    whole = [weighed] if weighed else []
+    if len(weighed) < 2 or weighed[1].chance < _LEAST_FOR_TWO_ASKS:
+        return whole
+    if len(situation.text.split()) > _LONGEST_TWO_ASKS:
+        return whole
+    least = THRESHOLDS[request.settings.sensitivity].suggest
+    halves: list[list[Weighed]] = []
+    for ask in reversed(two_asks(situation.text) or ()):  # the second is the likelier to fail
+        half = Situation(ask, situation.is_question, situation.is_opening, {}, {}, {})
+        found = weigh_skills(request, half, search, search.rank_words(half))
+        if not found or found[0].chance < least:
+            return whole
+        halves.insert(0, found)
+    leaders = {found[0].choice for found in halves}
+    return halves if len(leaders) == 2 and weighed[0].choice in leaders else whole
 
 
 def _combined(by_evidence: dict[str, float]) -> float:
+    """Any one kind of evidence can be enough, so the skill fits unless they all fail."""
     return 1 - math.prod([1 - chance for chance in by_evidence.values()])

@@ -125,6 +125,13 @@ class Catalog(Indexes):
             self._originals[name] = next(shown, name)
         return self._originals[name]
 
+    def precedence(self, name: str) -> tuple[int, int, str]:
+        """Sorts skills as the host meets them."""
+        state = self._owner(name)
+        if state is None:
+            return len(self._states), 0, name
+        return self._states.index(state), *state.index.scope.precedence(name)
+
     def spelt(self, form: str) -> list[str]:
         """The skills that a `spelling` can mean. One whose own name it is has no rivals."""
         names = self._compiled.skills_spelt(form) + self._unindexed_names().get(form, [])

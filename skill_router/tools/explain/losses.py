@@ -6,14 +6,16 @@ This is the only part of `--why-not` that reads the router's verdict.
 from __future__ import annotations
 
 from skill_router.base.record import Record
-from skill_router.core.evidence.verdict import THRESHOLDS, Weighed
-from skill_router.core.evidence.wording import TITLES
-from skill_router.core.local import LocalResult, candidate_of, route_locally
+from skill_router.core.evidence.contenders import MOST_BY_WORDS
+from skill_router.core.evidence.verdict import THRESHOLDS, Weighed, weigh_skills
+from skill_router.core.evidence.wording import TITLES, evidence_in_words
+from skill_router.core.local import LocalResult, route_locally
+from skill_router.core.request import Request
 from skill_router.core.rules.muting import is_muted
 from skill_router.core.rules.names import find_mentions
 from skill_router.core.rules.triggers import MIN_COVER, PromptStems, cover
 from skill_router.core.skills.catalog import Catalog
-from skill_router.core.skills.index.source_index import TASK_MARK, other_spellings, spelling
+from skill_router.core.skills.index.source_index import other_spellings, spelling
 from skill_router.core.skills.model import Choice
 from skill_router.core.text.mention import ASKED, MENTIONED, REFUSED
 from skill_router.core.text.pastes import clipped
@@ -28,6 +30,7 @@ from skill_router.tools.explain.view import percent
 from skill_router.tools.validate.triggers import EVERYDAY_STEMS
 
 _RANKED_DEPTH = 100
+_LEAST_DISCOUNT_TOLD = 0.01
 _VERBS = {ASKED: "asks for", REFUSED: "turns down", MENTIONED: "only mentions"}
 
 
@@ -57,7 +60,7 @@ def find_loss(wanted: Choice, case: RoutedPrompt) -> Loss:
     names = _in_names(wanted, request.prompt, catalog)
     triggers = _in_triggers(wanted, request.prompt, catalog)
     loss = _beaten(wanted, case.trace, local, is_near_trigger=triggers.came_close)
-    return loss.replace(tiers=(names, triggers, _in_ranker(wanted, local)))
+    return loss.replace(tiers=(names, triggers, _in_ranker(wanted, case.trace, request, local)))
 
 
 def _withheld(wanted: Choice, case: RoutedPrompt) -> Loss | None:
@@ -172,42 +175,71 @@ def _in_triggers(wanted: Choice, prompt: Prompt, catalog: Catalog) -> Standing:
     return Standing("triggers", f"{detail}; missing: {', '.join(missing)}", is_near)
 
 
-def _in_ranker(wanted: Choice, local: LocalResult) -> Standing:
+def _in_ranker(wanted: Choice, trace: Trace, request: Request, local: LocalResult) -> Standing:
     if reason := _exclusion_of(wanted, local):
         return Standing("ranker", f"it is left out: {reason}")
-    if wanted not in local.ranked:
-        if len(local.ranked) < _RANKED_DEPTH // 2:
-            return Standing("ranker", "it is not a candidate")
-        return Standing("ranker", f"it is not among the best {len(local.ranked)} candidates")
-    position = local.ranked.index(wanted)
-    own = local.weighed[position]
-    leader = local.weighed[0]
-    needed = THRESHOLDS[local.contest.request.settings.sensitivity].suggest
-    detail = f"it ranks {position + 1} with a chance of {percent(own.chance)}"
-    if position:
-        detail += f"; {leader.contender.choice.name} leads with {percent(leader.chance)}"
-    if own.chance < needed:
-        detail += f"; a suggestion takes about {percent(needed)}"
-    return Standing("ranker", detail, True, _each_evidence(own, local))
+    own = next((found for found in local.weighed if found.choice == wanted), None)
+    # The trace has the chances that decided. For a past prompt, those of today may differ.
+    chances = {candidate.name: candidate.score for candidate in trace.route.candidates}
+    if own:
+        chances.setdefault(wanted.name, own.chance)
+    if wanted.name not in chances:
+        if wanted in local.ranked or len(local.ranked) >= _RANKED_DEPTH // 2:
+            return Standing("ranker", f"it is not among the best {MOST_BY_WORDS} by words")
+        return Standing("ranker", "it is not a candidate")
+
+    chance = chances[wanted.name]
+    order = [candidate.name for candidate in trace.route.candidates]
+    order = list(dict.fromkeys([*order, *(found.choice.name for found in local.weighed)]))
+    detail = f"it ranks {order.index(wanted.name) + 1} with a chance of {percent(chance)}"
+    if order[0] != wanted.name and order[0] in chances:
+        detail += f"; {order[0]} leads with {percent(chances[order[0]])}"
+        detail += ", and a request gets one skill"
+    thresholds = THRESHOLDS[request.settings.sensitivity]
+    if chance < thresholds.suggest:
+        detail += f"; a suggestion takes {percent(thresholds.suggest)}"
+    elif wanted.name in trace.route.suggested:
+        detail += (
+            f"; a primary skill takes {percent(thresholds.load)} without habits or a lone word"
+        )
+        detail += f", and no rival at {percent(thresholds.rival)}"
+    return Standing("ranker", detail, True, _each_evidence(own, request, local) if own else ())
 
 
 def _exclusion_of(wanted: Choice, local: LocalResult) -> str:
     """Return why the ranker would not consider it whatever spoke for it, or ""."""
-    contest = local.contest
-    place = contest.place_of(TASK_MARK + wanted.name if wanted.kind == "task" else wanted.name)
-    return contest.excluded.get(place, "") if place else ""
+    for found in local.weighed:
+        if wanted in found.contender.other_versions:
+            return f"it is a version of {found.choice.name}, which stands for both"
+    place = local.search.place_of(wanted)
+    return local.search.exclusion.reason(place) if place else ""
 
 
-def _each_evidence(own: Weighed, local: LocalResult) -> tuple[str, ...]:
+def _each_evidence(own: Weighed, request: Request, local: LocalResult) -> tuple[str, ...]:
     """Return the chance that each kind of evidence gives by itself, then the evidence in words."""
-    candidate = candidate_of(own, local.contest)
     chances = [f"{TITLES[kind]} {percent(chance)}" for kind, chance in own.by_evidence.items()]
     lines = [f"from {', '.join(chances)}"]
     if silent := [title for kind, title in TITLES.items() if kind not in own.by_evidence]:
         lines.append(f"nothing from {', '.join(silent)}")
-    if candidate.words:
-        lines.append(f"shared words: {', '.join(candidate.words)}")
-    return (*lines, *candidate.evidence)
+    if own.words:
+        lines.append(f"shared words: {', '.join(own.words)}")
+    lines += evidence_in_words(own, request, local.situation)
+    return (*lines, *_discount_for_later_turns(own, request, local))
+
+
+def _discount_for_later_turns(own: Weighed, request: Request, local: LocalResult) -> list[str]:
+    """Return a line on the chance at the other place in a conversation, if opening counts more."""
+    moved = local.situation.replace(is_opening=not local.situation.is_opening)
+    ranking = local.search.rank_words(moved)
+    for found in weigh_skills(request, moved, local.search, ranking):
+        opening = found.chance if moved.is_opening else own.chance
+        later = own.chance if moved.is_opening else found.chance
+        if found.choice == own.choice and opening - later >= _LEAST_DISCOUNT_TOLD:
+            return [
+                f"later turns count for less: {percent(later)} in mid-conversation, "
+                f"{percent(opening)} as an opening prompt"
+            ]
+    return []
 
 
 def _triggers(wanted: Choice, catalog: Catalog) -> list[tuple[str, str]]:

@@ -17,6 +17,7 @@ SKILLS = {
     "pdf-forms": "Fill in PDF forms and extract their fields",
 }
 TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 3, in f\nKeyError: 7'
+FINDING = "Review findings:\n\n1. Medium: `retry.py:40` swallows the error. Consider raising it."
 
 
 @pytest.fixture
@@ -104,11 +105,19 @@ def test_a_skill_that_is_edited_after_the_host_loaded_it_comes_again(home):
     assert "Second text." in home.context("use pdf-forms")
 
 
-def test_a_suggestion_that_was_passed_over_returns_only_when_plainly_needed(home, moments):
-    home.skill("sherlock", SKILLS["sherlock"], front="effort: high\n")
-    said = [offered(home, TRACEBACK, "Done.") for _ in range(4)]
-    assert said[0] == ["sherlock"] and said[1:] == [[], [], []]
-    assert offered(home, "debug this failing test and find the root cause", "Done.") == ["sherlock"]
+@pytest.mark.parametrize(
+    ("first", "again", "skill"),
+    [
+        (TRACEBACK, ["still flickers", "nope, same thing", TRACEBACK], "sherlock"),
+        (FINDING, [FINDING.replace("retry", "upload"), FINDING], "second-look"),
+    ],
+)
+def test_an_ignored_pointer_does_not_silence_the_next_such_request(home, first, again, skill):
+    for name, description in SKILLS.items():
+        home.skill(name, description, front="context: fork\n")  # never a body
+    for prompt in (first, *again):
+        assert offered(home, prompt, "Done.") == [skill], prompt
+    assert offered(home, "make the button blue", "Done.") == []
 
 
 def test_the_route_tells_its_evidence(home, moments):

@@ -175,4 +175,5 @@ def test_a_large_segment_ranks_the_same_from_its_file_even_once_that_is_removed(
     shards = open_library(str(home.project)).catalog.shards()
     shutil.rmtree(places.cache_dir(), ignore_errors=True)
 
-    assert expected.hits and rank(prompt, shards) == expected
+    scores = [(hit.place, hit.score) for hit in rank(prompt, shards).hits]
+    assert scores and scores == [(hit.place, hit.score) for hit in expected.hits]

@@ -25,7 +25,7 @@ GERMAN = "Prüft die Reisekostenabrechnung und legt sie mit dem Vertrag für die
 def matched(prompt, description):
     postings = build_postings([Document("skill", description, (), "")])
     hits = rank(prompt, [Shard(Postings(memoryview(postings)), frozenset())]).hits
-    return set(hits[0].words) if hits else set()
+    return set(hits[0].words()) if hits else set()
 
 
 def assert_targets(trial):

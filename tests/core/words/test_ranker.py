@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from skill_router.core.evidence.words import postings
 from skill_router.core.evidence.words.build import Document, build_postings
 from skill_router.core.evidence.words.postings import Postings
-from skill_router.core.evidence.words.ranker import BANDS, Shard, rank
+from skill_router.core.evidence.words.ranker import Shard, rank
 from skill_router.core.text.reading import read_prompt
 
 SKILLS = {
@@ -49,95 +49,39 @@ def shard_of(documents, excluded=()):
 LIBRARY = [shard_of(DOCUMENTS)]
 
 
+def found(ranking):
+    return [(hit.place, hit.score, hit.words()) for hit in ranking.hits]
+
+
 def names(hits):
-    return [DOCUMENTS[hit.document].name for hit in hits]
+    return [DOCUMENTS[hit.place[1]].name for hit in hits]
 
 
 @pytest.mark.parametrize(("prompt", "name"), REQUESTS.items())
-@pytest.mark.parametrize("size", [1, 3, 10])
-def test_a_small_library_is_sure_of_its_own_prompts(prompt, name, size):
-    at = list(SKILLS).index(name)
-    gone = [(at + step) % 10 for step in range(size, 10)]
-    assert names(rank(prompt, [shard_of(DOCUMENTS, gone)]).sure) == [name]
-
-
-@pytest.mark.parametrize("name", SKILLS)
-def test_a_library_of_one_is_silent_on_everything_else(name):
-    shards = [shard_of(document for document in DOCUMENTS if document.name == name)]
-    for prompt in UNRELATED + [prompt for prompt in REQUESTS if REQUESTS[prompt] != name]:
-        ranking = rank(prompt, shards)
-        assert not ranking.sure and ranking.fits < 0.55, prompt
+def test_the_right_skill_scores_highest(prompt, name):
+    assert names(rank(prompt, LIBRARY).hits)[0] == name
 
 
 def test_a_task_needs_no_body_and_keywords_count():
     task = Document("portal", "A site for clients", ("subscriber self-service",), "")
-    assert rank("subscriber self-service", [*LIBRARY, shard_of([task])]).sure[0].shard == 1
+    assert rank("subscriber self-service", [*LIBRARY, shard_of([task])]).hits[0].place == (1, 0)
 
 
 def test_hits_carry_falling_scores_and_the_prompts_own_words():
     hits = rank("Resizing images for the Postgres site", LIBRARY).hits
     assert names(hits) == ["image-resize", "rds-postgres"]
     assert hits[0].score > hits[1].score > 0
-    assert [set(hit.words) for hit in hits] == [{"resizing", "images"}, {"postgres"}]
-
-
-def test_the_limit_does_not_change_the_decision():
-    prompt = "database users and images"
-    one, many = rank(prompt, LIBRARY, limit=1), rank(prompt, LIBRARY, limit=40)
-    assert len(many.hits) > 1
-    assert one == many.replace(hits=many.hits[:1])
-
-
-def test_two_requests_get_two_skills_and_one_gets_one():
-    two = rank("provision a postgres database and write a Helm chart for Kubernetes", LIBRARY)
-    one = rank("provision a postgres database and configure RDS backups", LIBRARY)
-    assert sorted(names(two.sure)) == ["helm-charts", "rds-postgres"]
-    assert names(one.sure) == ["rds-postgres"]
+    assert [set(hit.words()) for hit in hits] == [{"resizing", "images"}, {"postgres"}]
 
 
 def test_a_long_log_does_not_outvote_the_request():
     log = "2026-01-02 10:11:12 ERROR helm chart failed to deploy to kubernetes\n" * 250
-    assert names(rank(read_prompt(f"resize these images:\n{log}").request, LIBRARY).sure) == [
-        "image-resize"
-    ]
-
-
-def test_twins_share_the_chance_and_neither_is_sure():
-    ranking = rank("make thumbnails of these images", [*LIBRARY, shard_of([DOCUMENTS[4]])], "eager")
-    assert not ranking.sure and ranking.fits > 0.5
-    assert ranking.hits[0].share == pytest.approx(ranking.hits[1].share, abs=0.15)
-
-
-def test_a_paraphrase_is_worth_planning_and_small_talk_is_not():
-    assert rank("build an onboarding workflow for enterprise customers", LIBRARY).worth_planning
-    assert not any(rank(prompt, LIBRARY).worth_planning for prompt in UNRELATED)
-    assert not rank("build an onboarding workflow for customers", [shard_of([])]).worth_planning
-
-
-@pytest.mark.parametrize(
-    ("prompt", "is_goal"),
-    [
-        ("I need somewhere to keep the orders", True),
-        ("Could you please set up a members' area?", True),
-        ("help me get my shop online", True),
-        ("the build keeps the orders", False),
-        ("I need it", False),
-    ],
-)
-def test_a_stated_goal_reaches_the_planner_with_no_word_in_common(prompt, is_goal):
-    ranking = rank(prompt, LIBRARY)
-    assert (ranking.hits, ranking.worth_planning) == ((), is_goal)
+    request = read_prompt(f"resize these images:\n{log}").request
+    assert names(rank(request, LIBRARY).hits) == ["image-resize"]
 
 
 WORDS = " ".join([*SKILLS.values(), *REQUESTS, *UNRELATED, "and write"]).split()
 prompts = st.lists(st.sampled_from(WORDS), max_size=8).map(" ".join)
-
-
-@given(prompts)
-def test_a_keener_sensitivity_is_never_less_sure(prompt):
-    rankings = [rank(prompt, LIBRARY, sensitivity) for sensitivity in BANDS]
-    speaks = [bool(ranking.sure) for ranking in rankings]
-    assert speaks == sorted(speaks)
 
 
 @given(prompts, st.lists(st.integers(0, 3), min_size=10, max_size=10), st.sets(st.integers(0, 9)))
@@ -150,9 +94,7 @@ def test_sharding_and_exclusion_change_nothing(prompt, homes, gone):
     kept = [at for at in range(10) if at not in gone]
 
     def plain(ranking, layout):
-        hits = {layout[it.shard][it.document]: (it.score, it.words) for it in ranking.hits}
-        bands = [hit.score for hit in ranking.sure]
-        return hits, bands, ranking.fits, ranking.worth_planning
+        return {layout[shard][at]: rest for (shard, at), *rest in found(ranking)}
 
     whole = rank(prompt, [shard_of(DOCUMENTS[at] for at in kept)])
     assert plain(rank(prompt, shards), parts) == plain(whole, [kept])
@@ -162,8 +104,7 @@ def test_sharding_and_exclusion_change_nothing(prompt, homes, gone):
 def test_any_text_can_be_indexed_and_ranked(prompt, description, body):
     shards = [shard_of([Document(description, description, (body,), body)])]
     ranking = rank(f"{prompt} {description}", shards)
-    assert 0 <= ranking.fits <= 1
-    assert set(ranking.sure) <= set(ranking.hits)
+    assert all(hit.score > 0 for hit in ranking.hits)
 
 
 def test_a_huge_document_is_read_only_so_far():
@@ -178,7 +119,7 @@ def test_postings_rank_the_same_when_their_entries_are_read_in_pieces():
     data = build_postings(DOCUMENTS)
     shard = Shard(Postings(memoryview(data), lambda size, at: data[at : at + size]), frozenset())
     for prompt in REQUESTS:
-        assert rank(prompt, [shard]) == rank(prompt, LIBRARY)
+        assert found(rank(prompt, [shard])) == found(rank(prompt, LIBRARY))
 
 
 @pytest.mark.parametrize("end", [0, 100, -1])
@@ -189,10 +130,10 @@ def test_postings_that_are_cut_short_are_refused(end):
 
 def test_the_finer_directory_of_a_large_shard_ranks_the_same(monkeypatch):
     coarse = build_postings(DOCUMENTS)
-    expected = [rank(prompt, LIBRARY) for prompt in REQUESTS]
+    expected = [found(rank(prompt, LIBRARY)) for prompt in REQUESTS]
     monkeypatch.setattr(postings, "_FINE_DIRECTORY_FROM", 1)
     fine = build_postings(DOCUMENTS)
     shard = Shard(Postings(memoryview(fine)), frozenset())
 
     assert len(fine) > len(coarse)
-    assert [rank(prompt, [shard]) for prompt in REQUESTS] == expected
+    assert [found(rank(prompt, [shard])) for prompt in REQUESTS] == expected

@@ -74,8 +74,6 @@ class Habits:
         overdue = memory.counts.halvings_due(now)
         self._fading = 0.5**overdue
         self._standing = memory.uses.standing(self._project, memory.counts.era + overdue)
-        here, elsewhere = self._counts(ANY_PROMPT)
-        self.prompts = here + _ELSEWHERE * elsewhere
         self.uses: dict[str, float] = {}
         for skill, weight, is_here, times in self._standing.values():
             share = 1.0 if is_here else _ELSEWHERE

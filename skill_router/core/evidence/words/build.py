@@ -58,7 +58,7 @@ class Entries:
         fields = self._reader.fields(document)
         self.sizes.append(round(postings.SIZE_UNIT * math.log1p(len(fields["text"]))))
         self._add_terms(fields, number << 16)
-        for entry in _trait_entries(document, number):
+        for entry in _trait_entries(document, fields, number):
             self._append_to[entry >> GROUP_SHIFT](entry)
 
     def directory(self) -> array[int]:
@@ -153,10 +153,10 @@ def saturations(fields: dict[str, list[int]]) -> Iterator[tuple[str, Counter[int
             yield name, Counter(terms), k1 * length**b
 
 
-def _trait_entries(document: Document, number: int) -> list[int]:
+def _trait_entries(document: Document, fields: dict[str, list[int]], number: int) -> list[int]:
     return [
         postings.trait_key(trait) << 32 | number << 16 | round(255 * strength) << 8
-        for trait, strength in traits_of(document).items()
+        for trait, strength in traits_of(document, fields).items()
     ]
 
 

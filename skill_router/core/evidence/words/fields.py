@@ -33,11 +33,18 @@ _LIGHT_KEYS = frozenset(map(key_of, LIGHT_VERBS))
 
 # "Not for MySQL." and "For MySQL, use mysql-admin." list what a skill is wrong for.
 _EXCLUSION = re.compile(
-    r"""\b(?: not\ (?:for|when|to\ be\ used|intended)
+    r"""\b(?: not\ (?:for|when|to\ be\ used|intended|meant|suitable)
           | (?:do\ not|don['’]t|never|does\ not)\ (?:use|trigger|activate|invoke|cover|handle|load)
           | skip\ (?:for|when|if)
-        )\b .*? (?:\.\s|$|(?=\buse\ when\b))
-      | (?<=[.;]\ ) for\ [^.;]{1,200}? (?:→|->|\b(?:use|see)\ [`/]?\w+[-:]\w) .*? (?:\.\s|$)""",
+          | out[ -]of[ -]scope: | excludes\b
+        )(?:\b|(?<=[: ])) .*? (?:\.\s|$|(?=\buse\ when\b))
+      | (?<=[.;]\ ) for\ [^.;]{1,200}? (?:→|->|\b(?:use|see)\ [`/]?\w+[-:]\w) .*? (?:\.\s|$)
+      # Only the skill itself is the subject here, as it is not in "when the build does not run".
+      | (?:^|(?<=[.;,:—(])\s*|\bbut\ ) (?:it\ |this\ (?:skill\ )?|the\ skill\ )?
+        (?:does\ not|doesn['’]t|will\ not|won['’]t|cannot)\ (?!work\b) [^.;]*
+      | (?:^|(?<=[.;—(])) [^.;—(]{1,200}?
+        \ (?:is|are|falls?|lies?)\ (?:out\ of\ scope|outside\ [\w '’]{0,20}scope|not\ covered)\b
+    """,
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )
 _USE_SECTION = re.compile(
@@ -86,8 +93,7 @@ class FieldReader:
         summary = document.description[:_MAX_SUMMARY_CHARS]
         phrases = " ".join(document.keywords)[:_MAX_SUMMARY_CHARS]
         text = document.body[:_MAX_BODY_CHARS]
-        exclusions = _EXCLUSION.findall(summary)
-        claims = _EXCLUSION.sub(" ", summary) if exclusions else summary
+        claims, exclusions = claims_and_exclusions(summary)
 
         # A description is often in English above a body that is not, or the other way round.
         body_language = _language_of(text)
@@ -103,13 +109,20 @@ class FieldReader:
             "name": name,
             "description": description,
             "opening": description[:_OPENING_WORDS],
-            "exclusions": summary_keys.of(" ".join(exclusions)),
+            "exclusions": summary_keys.of(exclusions),
             # The trigger "build a static website" is no claim on all that people build.
             "keywords": [key for key in keywords if key not in _LIGHT_KEYS],
             "lead": body[:_LEAD_WORDS],
             "uses": body_keys.of(" ".join(_USE_SECTION.findall("\n" + text))),
             "text": name + description + body,
         }
+
+
+def claims_and_exclusions(description: str) -> tuple[str, str]:
+    """Return what a description says that its skill is for, and what it says that it is not."""
+    summary = description[:_MAX_SUMMARY_CHARS]
+    exclusions = _EXCLUSION.findall(summary)
+    return _EXCLUSION.sub(" ", summary) if exclusions else summary, " ".join(exclusions)
 
 
 def _language_of(text: str) -> str:

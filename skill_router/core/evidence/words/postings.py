@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
 # Raise the number when the layout changes, or the classifier of skills.
-FORMAT = f"6 {TOKENISING_VERSION} {sys.byteorder} {crc32(repr(weights.FIELDS).encode())}"
+FORMAT = f"7 {TOKENISING_VERSION} {sys.byteorder} {crc32(repr(weights.FIELDS).encode())}"
 
 MAX_DOCUMENTS = 1 << 16
 STRENGTH_UNIT = 64
@@ -28,13 +28,14 @@ SIZE_UNIT = 16  # a size is this many times the logarithm of the number of words
 # A placement is this flag, plus the share of the name that the term makes up, out of WHOLE_NAME.
 IN_SUMMARY = 128
 WHOLE_NAME = 120
+MOST_KINDS_SERVED = 4  # at which the trait "breadth" is full
 
 _FINE_DIRECTORY_FROM = 1000  # documents
 # Where an entry has each part: the document as a pair of bytes, and the rest as single ones.
 if sys.byteorder == "little":
-    _DOCUMENT, _HIGH_BYTE, _LOW_BYTE, _STRENGTH, _PLACEMENT = 1, 3, 2, 1, 0
+    _DOCUMENT, _STRENGTH, _PLACEMENT = 1, 1, 0
 else:
-    _DOCUMENT, _HIGH_BYTE, _LOW_BYTE, _STRENGTH, _PLACEMENT = 2, 4, 5, 6, 7
+    _DOCUMENT, _STRENGTH, _PLACEMENT = 2, 6, 7
 
 
 def bucket_bits(documents: int) -> int:
@@ -71,10 +72,6 @@ class Row:
     @property
     def placements(self) -> bytes:
         return self._entries[_PLACEMENT::8]
-
-    def document_bytes(self) -> tuple[bytes, bytes]:
-        """Return the high and the low byte of each document's number."""
-        return self._entries[_HIGH_BYTE::8], self._entries[_LOW_BYTE::8]
 
     def entry(self, document: int) -> tuple[int, int]:
         documents = self.documents

@@ -10,7 +10,6 @@ from skill_router.core.evidence.words.postings import key_of
 from skill_router.core.text.request import (
     count_follow_ups,
     count_foreign_follow_ups,
-    opens_with_goal,
 )
 from skill_router.core.text.words import (
     FILLER,
@@ -49,13 +48,14 @@ class Query(Record):
     terms: tuple[Term, ...]
     length: int  # in distinct words, without grammar
     follow_up: float
-    states_goal: bool
+    is_english: bool
 
 
 def query_for(request: str) -> Query:
     words = split_words(request)
     follow_ups = count_follow_ups(words)
-    if _is_english(words):
+    in_english = _is_english(words)
+    if in_english:
         stems = _english_stems(words)
         length = len({stem.text for stem in stems})
     else:
@@ -70,8 +70,7 @@ def query_for(request: str) -> Query:
     for term in (*_words(stems), *_pairs(stems), *_compounds(words)):
         terms.setdefault(term.keys[0][0], term)
     follow_up = follow_ups / (max(len(words), length) + 4)
-    states_goal = length >= 2 and opens_with_goal(words)
-    return Query(tuple(terms.values()), length, follow_up, states_goal)
+    return Query(tuple(terms.values()), length, follow_up, in_english)
 
 
 def _english_stems(words: list[str]) -> list[Stem]:

@@ -1,150 +1,168 @@
-"""Rank a library's documents by the words of one request."""
+"""Score a library's documents by the words of one request. Whether any fits is not decided here."""
 
 from __future__ import annotations
 
 import math
 
 from skill_router.base.record import Record
-from skill_router.core.evidence.words.confidence import RIVALS, Chances, chances_from, evidence_for
-from skill_router.core.evidence.words.query import query_for
-from skill_router.core.evidence.words.scoring import ScoredDocument, Scores, Shard, score
-from skill_router.core.text.request import two_asks
+from skill_router.core.evidence.words import weights
+from skill_router.core.evidence.words.postings import IN_SUMMARY, STRENGTH_UNIT, Postings, Row
+from skill_router.core.evidence.words.query import Query, Term, query_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    IsEligible = Callable[[tuple[int, int]], bool]
+Place = tuple[int, int]  # a shard and a document
 
-__all__ = ["BANDS", "Bands", "Hit", "Ranking", "Shard", "rank"]
+# In a library of three, a word that one skill has is not common. So we count a few unseen others.
+_UNSEEN_DOCUMENTS = 20
+_FULL_STRENGTH = 3 * STRENGTH_UNIT
+_SHARE_OF_SAME_WORD = 0.5  # a relative that earns more is another form of the word
+_MOST_PASSED_OVER = 20  # documents that are not eligible
 
-
-class Bands(Record):
-    """The least of each chance that earns a call to the planner, and that is sure."""
-
-    plan: float
-    load: float
-    load_for_half: float  # of a request that asks for two things
-    first: float
-
-    def is_sure(self, chances: Chances) -> bool:
-        return chances.fits >= self.load and chances.first >= self.first and not chances.is_slight
+_scaled_strengths: dict[float, bytes] = {}
 
 
-BANDS = {
-    "quiet": Bands(plan=0.65, load=0.9, load_for_half=0.8, first=0.93),
-    "balanced": Bands(plan=0.5, load=0.8, load_for_half=0.55, first=0.88),
-    "eager": Bands(plan=0.3, load=0.55, load_for_half=0.3, first=0.7),
-}
-_MAX_TWO_ASK_STEMS = 40
-_SPARE = 20  # candidates, to stand in for those that are not eligible
+class Shard(Record):
+    postings: Postings
+    excluded: frozenset[int]  # documents that are deleted, shadowed or hidden
+
+
+class WeighedTerm:
+    """A term of the request, with its strength in each document and its weight in this library."""
+
+    def __init__(self, term: Term, query: Query, shards: Sequence[Shard], size: int) -> None:
+        self.term = term
+        self.strengths: dict[int, dict[int, int]] = {}  # by shard and document
+        self._own_rows: list[tuple[int, Row]] = []  # of the word and its other forms
+        for key, share in term.keys:
+            for at, shard in enumerate(shards):
+                if row := shard.postings.row(key):
+                    self._add_row(at, row, share)
+        total = 0
+        for at, strengths in self.strengths.items():
+            for document in shards[at].excluded.intersection(strengths):
+                del strengths[document]
+            total += sum(strengths.values())
+        self.spread = total / _FULL_STRENGTH  # documents, each counted by its strength
+        self.weight = 0.0
+        if total:
+            features = term_features(term, self.spread, query, size)
+            exponent = sum([weights.TERMS[name] * value for name, value in features.items()])
+            self.weight = term.portion * math.exp(exponent)
+
+    def placement(self, place: Place) -> int:
+        best = 0
+        for shard, row in self._own_rows:
+            if shard == place[0]:
+                best = max(best, row.entry(place[1])[1])
+        return best
+
+    def _add_row(self, shard: int, row: Row, share: float) -> None:
+        """Each document earns from the term, or from whichever relative does better."""
+        if share > _SHARE_OF_SAME_WORD:
+            self._own_rows.append((shard, row))
+        earned = zip(row.documents, _scaled(row.strengths, share), strict=True)
+        best = self.strengths.get(shard)
+        if best is None:
+            self.strengths[shard] = dict(earned)
+            return
+        for document, strength in earned:
+            if strength > best.get(document, 0):
+                best[document] = strength
 
 
 class Hit(Record):
-    shard: int
-    document: int
+    place: Place
     score: float
-    share: float  # the chance that it is the one, if any fits
-    words: tuple[str, ...]  # the request's words that matched, strongest first
+    # Each term that the document has, with its strength and placement, the most telling first.
+    matches: tuple[tuple[WeighedTerm, float, int], ...]
+
+    def words(self, least_placement: int = 0) -> tuple[str, ...]:
+        """Return the request's words that matched, as they were said."""
+        said = [found.term.said for found, _, at in self.matches if at >= least_placement]
+        return tuple(dict.fromkeys(filter(None, said)))
+
+    def summary_words(self) -> tuple[str, ...]:
+        """Return those that stand in the name, the description or the keywords."""
+        return self.words(IN_SUMMARY)
 
 
 class Ranking(Record):
-    hits: tuple[Hit, ...]
-    sure: tuple[Hit, ...]  # two only when the prompt asks for two things
-    fits: float  # the chance that one of the best three fits
-    worth_planning: bool
-    evidence: dict[str, float]  # what that chance was worked out from
-    displaced: float = 0.0  # by what share of its score a skill that is not eligible leads
-
-
-NO_RANKING = Ranking((), (), 0.0, False, {})
+    query: Query
+    library_size: int
+    terms: tuple[WeighedTerm, ...]
+    hits: tuple[Hit, ...]  # best first
+    best_score: float  # also among those that are not eligible
 
 
 def rank(
     request: str,
     shards: Sequence[Shard],
-    sensitivity: str = "balanced",
     limit: int = 10,
-    is_eligible: IsEligible = lambda place: True,
+    is_eligible: Callable[[Place], bool] = lambda place: True,
 ) -> Ranking:
-    bands = BANDS[sensitivity]
-
-    best_scores: list[float] = []
-
-    def scored(text: str) -> Scores:
-        wanted = max(limit, RIVALS)
-        scores = score(query_for(text), shards, wanted + _SPARE)
-        best_scores.extend(candidate.score for candidate in scores.candidates[:1])
-        kept: list[ScoredDocument] = []
-        for candidate in scores.candidates:
-            if len(kept) < wanted and is_eligible((candidate.shard, candidate.document)):
-                kept.append(candidate)
-        return scores.replace(candidates=tuple(kept))
-
-    scores = scored(request)
-    if not scores.query.length or not scores.library_size:
-        return NO_RANKING
-    evidence = evidence_for(scores, shards)
-    chances = chances_from(evidence)
-    states_goal = scores.query.states_goal
-    if not scores.candidates:
-        return NO_RANKING.replace(worth_planning=states_goal or chances.wanted >= bands.plan)
-    is_wanted = max(chances.wanted, chances.fits) >= bands.plan
-    sure = []
-    if is_wanted and scores.query.length <= _MAX_TWO_ASK_STEMS:
-        sure = _one_for_each_ask(request, scores, shards, bands, scored)
-    if not sure and bands.is_sure(chances):
-        sure = [0]
-    shares = _shares(scores, chances.first)
-    for at in sure:
-        shares[at] = max(shares[at], bands.first)
-    hits = [_hit(scores, it, share) for it, share in zip(scores.candidates, shares, strict=True)]
-    return Ranking(
-        hits=tuple(hits[:limit]),
-        sure=tuple(hits[at] for at in sure),
-        fits=chances.fits,
-        worth_planning=(is_wanted or states_goal) and not sure,
-        evidence=evidence,
-        displaced=1 - scores.candidates[0].score / best_scores[0],
-    )
+    query = query_for(request)
+    size = sum(shard.postings.documents - len(shard.excluded) for shard in shards)
+    terms = tuple([WeighedTerm(term, query, shards, size) for term in query.terms])
+    found = [term for term in terms if term.weight]
+    best = []
+    for at, shard in enumerate(shards):
+        scores = _scores_in(at, shard.postings.documents, found)
+        order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
+        for document in order[: limit + _MOST_PASSED_OVER]:
+            if scores[document]:
+                best.append((-scores[document], (at, document)))
+    best.sort()
+    hits: list[Hit] = []
+    for score, place in best[: limit + _MOST_PASSED_OVER]:
+        if len(hits) < limit and is_eligible(place):
+            hits.append(Hit(place, -score, _matches_of(place, found)))
+    return Ranking(query, size, terms, tuple(hits), -best[0][0] if best else 0.0)
 
 
-def _shares(scores: Scores, first: float) -> list[float]:
-    """The others divide what the first leaves, and none gets more than it."""
-    others = scores.candidates[1:]
-    odds = [math.exp(other.score - others[0].score) * other.score**2 for other in others]
-    total = sum(odds)
-    return [first, *(min(first, (1 - first) * it / total) for it in odds)]
-
-
-def _one_for_each_ask(
-    request: str,
-    scores: Scores,
-    shards: Sequence[Shard],
-    bands: Bands,
-    scored: Callable[[str], Scores],
-) -> list[int]:
-    """The places of two candidates, if each is sure for one half of the request."""
-    places = {(it.shard, it.document): at for at, it in enumerate(scores.candidates[:RIVALS])}
-    # That each half has a skill of its own is evidence too, so a half needs less than a whole.
-    bands = bands.replace(load=bands.load_for_half)
-    chosen: list[int] = []
-    for ask in reversed(two_asks(request) or ()):  # the second half is the likelier to fail
-        half = scored(ask)
-        if not half.candidates or not bands.is_sure(chances_from(evidence_for(half, shards))):
-            return []
-        place = places.get((half.candidates[0].shard, half.candidates[0].document))
-        if place is None or place in chosen:
-            return []
-        chosen.append(place)
-    return sorted(chosen) if 0 in chosen else []
-
-
-def _hit(scores: Scores, candidate: ScoredDocument, share: float) -> Hit:
-    earned = {
-        weighed.term.said: weighed.weight * weighed.entry(candidate.shard, candidate.document)[0]
-        for weighed in scores.terms
-        if weighed.rows and weighed.term.said
+def term_features(term: Term, spread: float, query: Query, library_size: int) -> dict[str, float]:
+    """Return the numbers whose weighted sum is the logarithm of a term's weight."""
+    size = library_size + _UNSEEN_DOCUMENTS
+    is_pair = term.kind == "pair"
+    return {
+        term.kind: 1.0,
+        "distinctness": math.log(math.log(size / (min(spread, library_size) + 0.5))),
+        "pair rarity" if is_pair else "rarity": term.rarity,
+        "topicality": term.topicality,
+        "naming": term.naming,
+        "position": math.log1p(term.position / 8),
+        "request length": math.log((query.length + 1) / 10),
+        "library size": math.log(size / 50),
     }
-    words = sorted(filter(earned.__getitem__, earned), key=earned.__getitem__, reverse=True)
-    return Hit(candidate.shard, candidate.document, candidate.score, share, tuple(words))
+
+
+def _scores_in(shard: int, documents: int, terms: list[WeighedTerm]) -> list[float]:
+    scores = [0.0] * documents
+    for term in terms:
+        if shard in term.strengths:
+            weight = term.weight / STRENGTH_UNIT
+            for document, strength in term.strengths[shard].items():
+                scores[document] += weight * strength
+    return scores
+
+
+def _matches_of(
+    place: Place, terms: list[WeighedTerm]
+) -> tuple[tuple[WeighedTerm, float, int], ...]:
+    shard, document = place
+    matches = []
+    for term in terms:
+        if shard in term.strengths and (strength := term.strengths[shard].get(document)):
+            matches.append((term, strength / STRENGTH_UNIT, term.placement(place)))
+    matches.sort(key=lambda match: -match[0].weight * match[1])
+    return tuple(matches)
+
+
+def _scaled(strengths: bytes, share: float) -> bytes:
+    if share == 1:
+        return strengths
+    if share not in _scaled_strengths:
+        _scaled_strengths[share] = bytes(map(int, map(share.__mul__, range(256))))
+    return strengths.translate(_scaled_strengths[share])

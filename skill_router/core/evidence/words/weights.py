@@ -1,4 +1,4 @@
-"""Written by `python -m benchmarks.fit --write`. See docs/internals/ranking.md."""
+"""Written by `python -m benchmarks.fit words --write`. See docs/internals/ranking.md."""
 
 FIELDS = {
     "name": 0.92,
@@ -23,43 +23,4 @@ TERMS = {
     "position": -0.19,
     "request length": -0.61,
     "library size": -0.31,
-}
-WANTED = {
-    "bias": -4.76,
-    "asked": 2.96,
-    "keenest word": 1.44,
-    "request length": -0.76,
-    "follow-up": -6.6,
-    "in summary": 3.85,
-    "pairs": 2.42,
-}
-FITS = {
-    "bias": -4.11,
-    "score": 1.02,
-    "asked": 2.21,
-    "keenest word": -0.82,
-    "covered": 0.1,
-    "in summary": 0.5,
-    "unknown": -1.08,
-    "one word": -0.92,
-    "pairs": 1.47,
-    "request length": -1.16,
-    "follow-up": -1.67,
-    "library size": -1.19,
-    "score by library size": 0.6,
-    "small": -1.61,
-    "lead if small": 2.16,
-    "name if small": 1.62,
-    "in summary if small": 1.44,
-    "thin": 2.61,
-    "unknown if thin": 1.58,
-    "slight": -0.56,
-    "covered if slight": -0.7,
-}
-FIRST = {
-    "bias": -1.14,
-    "margin": 1.98,
-    "share of three": 0.43,
-    "thin": -0.65,
-    "small": 0.75,
 }
