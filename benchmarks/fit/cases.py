@@ -32,6 +32,10 @@ AROUND_A_PHRASE = (
     *("{}", "ok, {} please", "now the {}", "redo the {} too", "and what about the {}?"),
     *("can you have a look at the {} next", "the {} needs another pass", "I'm getting {} here"),
     *("thanks. one more thing before lunch: {}", "hmm, the second one shows {} again"),
+    "good, that reads much better. while you have that file open, could you deal with the {} so "
+    "that we can show it to the others this afternoon",
+    "I talked it over with the team and they agree with most of it, except for the {}, so let's "
+    "spend a little time there before we move on",
 )
 SUITE_CASES = 250
 QUIET_CASES = 200

@@ -13,7 +13,7 @@ from skill_router.core.evidence.kinds.table import KINDS
 # Each weight starts at its number and is drawn back to it. A sign keeps it on that side of zero:
 # a few hundred loads are too few to be believed against common sense.
 _STARTS = {
-    SHARED: """insists +0, disclaimed -6, own stack +0.3, related +0, name in the last reply +0,
+    SHARED: """insists +0, disclaimed -5, own stack +0.3, related +0, name in the last reply +0,
         pointed to before +0, never used -0""",
     "words": """bias ~-3, opening +0, question -0, length ~0, asked ~0, keenest word ~0, stems ~0,
         chatty -0, unknown -0, library size ~0, small library ~0, displaced -2, score +0.5,
@@ -65,7 +65,7 @@ SOURCES = {
     "written prompts": 0.35,
     "written issues": 0.3,
     "written replies": 0.3,
-    "listed": 0.5,
+    "listed": 1.0,
     "term": 0.5,
     "disclaimed": 0.5,
 }

@@ -200,6 +200,7 @@ class FeatureReader:
         pointed_to = self._request.conversation.last_prompt.suggested
         return self._of_turn() | {
             kind: 1.0,
+            "length": max(self._length, -0.4),  # "push it" is as plain a request as a long one
             "asked": math.log((asked + 0.01) / (1.01 - asked)),
             "asked chance": asked,
             "asked if opening": asked * situation.is_opening,

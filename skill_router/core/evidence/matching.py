@@ -136,14 +136,14 @@ class WordMatcher:
         return None
 
     def disclaimed(self, place: Place) -> float:
-        """Return the share of the request that the skill's description says it is not for."""
+        """Return how much of the request the skill's description says that it is not for."""
         if not self._traits.strength("disclaims", place):
             return 0.0
         worth = 0.0
         for found in self._words:
             if self._traits.strength(f"disclaims {found.term.keys[0][0]}", place):
                 worth += self._worth[found]
-        return worth / self._asked
+        return math.sqrt(worth / self._asked)
 
     def topic_shared(self, hit: Hit) -> float:
         """Return about 1 for each telling word of the skill's summary, and 2 if it is in the name.

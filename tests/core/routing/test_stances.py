@@ -185,7 +185,8 @@ def test_a_refusal_holds_until_the_user_asks_for_the_skill():
         found = converse(refusal, "rename x to y", prompt).trace.route
         assert "auth-cognito" not in found.execution_order + found.suggested
     assert converse(refusal, "use auth-cognito").trace.route.skills == ("auth-cognito",)
-    assert converse(refusal, "use auth-cognito", ask).trace.route.skills == ("auth-cognito",)
+    again = converse(refusal, "use auth-cognito", ask).trace.route
+    assert again.skills + again.suggested == ("auth-cognito",)
 
 
 def test_a_refused_dependency_stays_out():

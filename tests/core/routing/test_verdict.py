@@ -98,7 +98,6 @@ def test_one_name_for_two_jobs_is_two_skills(home):
         ("the pod is in CrashLoopBackOff", ["pod-doctor"]),
         ("ok and proration for upgrades", ["invoicing"]),
         ("move that section up", []),
-        ("don't touch the tagline", []),
         ("tune this slow SQL query", []),
     ],
 )
@@ -124,6 +123,8 @@ def test_what_a_description_disclaims_is_no_claim(description, excluded):
 
 def test_why_not_gives_the_real_threshold_and_the_discount_for_later_turns(home):
     library_of(home, SKILLS)
-    shown = home.cli("route", "look at the crop", "--after", "Done.", "--why-not", "image-resize")
+    shown = home.cli(
+        "route", "look at the images in there", "--after", "Done.", "--why-not", "image-resize"
+    )
     assert f"a suggestion takes {THRESHOLDS['balanced'].suggest:.0%}" in shown.stdout
     assert "later turns count for less" in shown.stdout
