@@ -154,6 +154,9 @@ def suite_cases(data):
             prompts = [(f"{prefix}part", *_opening(*case)) for case in _some(ours, 8, chance)]
             for name, texts in (("removed", gone), ("foreign", others), ("quiet part", quiet)):
                 prompts += [(name, text, "", ()) for text in _some(texts, 8, chance)]
+            prompts += [("later part", text, REPLY, own) for text, own in _some(ours, 2, chance)]
+            prompts += [("later removed", text, REPLY, ()) for text in _some(gone, 2, chance)]
+            prompts += [("later quiet", text, REPLY, ()) for text in _some(quiet, 6, chance)]
             cases += routed(group, part, prompts)
     return cases
 

@@ -13,7 +13,7 @@ from skill_router.core.evidence.kinds.table import KINDS
 # Each weight starts at its number and is drawn back to it. A sign keeps it on that side of zero:
 # a few hundred loads are too few to be believed against common sense.
 _STARTS = {
-    SHARED: """insists +0, disclaimed -5, own stack +0.3, related +0, name in the last reply +0,
+    SHARED: """insists +0, disclaimed -8, own stack +0.3, related +0, name in the last reply +0,
         pointed to before +0, never used -0""",
     "words": """bias ~-3, opening +0, question -0, length ~0, asked ~0, keenest word ~0, stems ~0,
         chatty -0, unknown -0, library size ~0, small library ~0, displaced -2, score +0.5,
@@ -28,7 +28,8 @@ _STARTS = {
         name as a phrase +2, name alone +3, used +0, share +0.3, often first -0, library size ~0,
         for a kind -0""",
     "phrase": """bias ~-3, opening ~0, question -0, length ~0, listed ~0, listed rarity +2,
-        several words +0, part of the request +1, rarity +0, technical +1, in summary +1,
+        several words +0, listed rare word +1,
+        part of the request +1, rarity +0, technical +1, in summary +1,
         share +0.3, often first -0, library size ~0, chatty -0, missed -0""",
     "kind": """bias ~-1, opening ~0, question -0, length ~0, asked +0.5, asked chance +0,
         asked if opening +0, a likelier kind -0, proposed ~0, served +1, general +1, wanted +0,
@@ -59,6 +60,8 @@ SOURCES = {
     "later quiet": 0.3,
     "part": 0.5,
     "thin part": 0.3,
+    "later part": 0.15,
+    "later removed": 0.3,
     "removed": 0.3,
     "foreign": 0.5,
     "quiet part": 0.5,
@@ -67,7 +70,7 @@ SOURCES = {
     "written replies": 0.3,
     "listed": 1.0,
     "term": 0.5,
-    "disclaimed": 0.5,
+    "disclaimed": 1.5,
 }
 # A suite names one right skill, where a label on a real turn would call its neighbours reasonable.
 _TIDY = ("suite", "later suite", "part", "thin part")

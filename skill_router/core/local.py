@@ -7,7 +7,7 @@ from skill_router.core.decision import Decision, listed
 from skill_router.core.evidence.contenders import MOST_BY_WORDS, SkillSearch
 from skill_router.core.evidence.features import first_by_words_cue
 from skill_router.core.evidence.situation import Situation, read_situation
-from skill_router.core.evidence.verdict import Verdict, Weighed, verdict_on, weigh_skills
+from skill_router.core.evidence.verdict import Offers, Weighed, verdict_on, weigh_skills
 from skill_router.core.evidence.wording import TITLES, evidence_in_words, reason_for
 from skill_router.core.request import Request
 from skill_router.core.rules.tiers import RuleResult, apply_rules, without_phrases
@@ -81,7 +81,7 @@ def route_locally(request: Request, depth: int = MOST_BY_WORDS) -> LocalResult:
 
 
 def _by_evidence(
-    verdict: Verdict, weighed: list[Weighed], request: Request, rules: RuleResult
+    verdict: Offers, weighed: list[Weighed], request: Request, rules: RuleResult
 ) -> Decision:
     sure = [found.choice for found in verdict.primary]
     plausible = [found.choice for found in verdict.suggested]
@@ -106,7 +106,7 @@ def _by_evidence(
 
 
 def _with_other_requests(
-    decision: Decision, verdict: Verdict, request: Request, rules: RuleResult
+    decision: Decision, verdict: Offers, request: Request, rules: RuleResult
 ) -> Decision:
     """An example that is only one sentence of the prompt leaves the rest to be suggested for."""
     sure = [found.choice for found in verdict.primary]
@@ -155,7 +155,7 @@ def _cues(request: Request, situation: Situation, weighed: list[Weighed]) -> tup
 
 
 def _reasons(
-    decision: Decision, verdict: Verdict, request: Request, rules: RuleResult
+    decision: Decision, verdict: Offers, request: Request, rules: RuleResult
 ) -> dict[str, str]:
     ruled = rules.decision or Decision()
     by_choice = {found.choice: found for found in verdict.offered}

@@ -11,7 +11,7 @@ from skill_router.core.evidence.contenders import NEIGHBOURS, Contender, SkillSe
 from skill_router.core.evidence.habits.lessons import cue_of
 from skill_router.core.evidence.matching import Features, WordMatcher
 from skill_router.core.evidence.situation import Situation
-from skill_router.core.evidence.words.lexicon import usage_of
+from skill_router.core.evidence.words.lexicon import is_ordinary, usage_of
 from skill_router.core.evidence.words.postings import MOST_KINDS_SERVED
 from skill_router.core.evidence.words.ranker import Hit, Ranking
 from skill_router.core.request import Request
@@ -169,6 +169,7 @@ class FeatureReader:
             found["listed"] = 1.0
             found["listed rarity"] = min(sum(rarities), 1.5)
             found["several words"] = float(" " in contender.phrase)
+            found["listed rare word"] = float(not is_ordinary(max(rarities)))
             found["part of the request"] = min(1.0, len(phrase) / max(1, len(self._telling)))
         elif rare := self._matcher.rare_term(hit):
             term, is_technical = rare

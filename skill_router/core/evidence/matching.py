@@ -41,7 +41,7 @@ class WordMatcher:
         self._words.sort(key=self._worth.__getitem__, reverse=True)
         self._asked = sum(map(self._worth.__getitem__, self._words)) + 0.5
         self._unknown = sum([self._worth[found] for found in self._words if not found.spread])
-        self._stems = [(s, word) for word in split_words(self._text) for s in stems_of_word(word)]
+        self._stems: list[tuple[str, str]] = []  # each with its word, once a skill lists phrases
 
     def share(self, hit: Hit) -> float:
         """Return the chance that this is the skill, if the words mean any."""
@@ -108,6 +108,9 @@ class WordMatcher:
         if not self._traits.strength("lists", hit.place):
             return longest
         in_summary = hit.summary_words()
+        if in_summary and not self._stems:
+            for word in split_words(self._text):
+                self._stems += [(stem, word) for stem in stems_of_word(word)]
         for start, (_, word) in enumerate(self._stems):
             trait = "lists"
             for end in range(start, len(self._stems) if word in in_summary else 0):
@@ -136,14 +139,20 @@ class WordMatcher:
         return None
 
     def disclaimed(self, place: Place) -> float:
-        """Return how much of the request the skill's description says that it is not for."""
+        """Return the share of the request that the skill's description says it is not for.
+
+        A word that it also claims, as "SQL" in "does not tune SQL", counts only beside one that
+        it does not.
+        """
         if not self._traits.strength("disclaims", place):
             return 0.0
         worth = 0.0
+        is_disclaimed = False
         for found in self._words:
-            if self._traits.strength(f"disclaims {found.term.keys[0][0]}", place):
+            if strength := self._traits.strength(f"disclaims {found.term.keys[0][0]}", place):
                 worth += self._worth[found]
-        return math.sqrt(worth / self._asked)
+                is_disclaimed = is_disclaimed or strength == 1
+        return worth / self._asked if is_disclaimed else 0.0
 
     def topic_shared(self, hit: Hit) -> float:
         """Return about 1 for each telling word of the skill's summary, and 2 if it is in the name.

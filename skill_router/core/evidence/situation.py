@@ -13,7 +13,7 @@ from skill_router.core.evidence.words.lexicon import is_ordinary, usage_of
 from skill_router.core.request import Request
 from skill_router.core.rules.tiers import RuleResult, without_phrases
 from skill_router.core.text.phrasing import memorable_phrases
-from skill_router.core.text.reading import without_secrets
+from skill_router.core.text.reading import Prompt, without_secrets
 from skill_router.core.text.words import split_words
 
 _LEAST_AGREEMENT = 0.15
@@ -46,21 +46,13 @@ def read_situation(request: Request, rules: RuleResult) -> Situation:
     kinds = {AGREEMENT: 1.0} if prompt.gated else kinds_of_prompt(prompt)
     agreement = kinds.pop(AGREEMENT)
     proposal = prompt.accepted_proposal(reply) if agreement >= _LEAST_AGREEMENT else ""
-    proposed = set()
-    if proposal:
-        for kind, chance in kinds_of_proposal(proposal).items():
-            if kind != AGREEMENT and agreement * chance > kinds.get(kind, 0.0):
-                kinds[kind] = agreement * chance
-                proposed.add(kind)
+    proposed = _proposed_kinds(proposal, agreement, kinds) if proposal else {}
+    kinds |= proposed
     likeliest = sorted(kinds, key=kinds.__getitem__, reverse=True)[:_MOST_KINDS]
 
     circumstances = {kind: cue_of(f"<kind> {kind}") for kind in kinds if kinds[kind] >= _LIKELY}
     if conversation.last_skill:
         circumstances["after"] = cue_of(f"<after> {conversation.last_skill}")
-    # A habit of "yes" would fire after any question, so it attaches to what was accepted.
-    memorable = proposal if prompt.gated else prompt.request or prompt.pasted
-    if (public := without_secrets(request.prompt)) is not request.prompt:
-        memorable = public.request or public.pasted
     earlier_subject = ""
     if prompt.leans_on_last_turn:
         earlier_subject = conversation.last_prompt.subject or reply[-300:]
@@ -69,7 +61,7 @@ def read_situation(request: Request, rules: RuleResult) -> Situation:
         is_question=prompt.is_question,
         is_opening=not reply and not conversation.last_prompt.trace_id,
         kinds={kind: kinds[kind] for kind in likeliest if kinds[kind] >= _FAINTEST_KIND},
-        phrases=phrases_of(memorable),
+        phrases=phrases_of(_memorable_text(request.prompt, prompt, proposal)),
         circumstances=circumstances,
         proposal=proposal,
         agreement=agreement if proposal else 0.0,
@@ -81,6 +73,23 @@ def read_situation(request: Request, rules: RuleResult) -> Situation:
 def phrases_of(text: str) -> dict[int, str]:
     """Return its words and word pairs by cue. A cue can be guessed back, so secrets get none."""
     return {cue_of(phrase): said for phrase, said in memorable_phrases(text).items()}
+
+
+def _proposed_kinds(proposal: str, agreement: float, said: dict[str, float]) -> dict[str, float]:
+    """Return the kinds that the accepted proposal makes likelier than the prompt's words do."""
+    proposed = {}
+    for kind, chance in kinds_of_proposal(proposal).items():
+        if kind != AGREEMENT and agreement * chance > said.get(kind, 0.0):
+            proposed[kind] = agreement * chance
+    return proposed
+
+
+def _memorable_text(typed: Prompt, meant: Prompt, proposal: str) -> str:
+    """Return the text that habits attach to."""
+    if (public := without_secrets(typed)) is not typed:
+        return public.request or public.pasted
+    # A habit of "yes" would fire after any question, so it attaches to what was accepted.
+    return proposal if meant.gated else meant.request or meant.pasted
 
 
 def _without_name(text: str, project: str) -> str:

@@ -68,7 +68,7 @@ class Weighed(Record):
         return self.contender.hit.words() if self.contender.hit else ()
 
 
-class Verdict(Record):
+class Offers(Record):
     primary: tuple[Weighed, ...]
     suggested: tuple[Weighed, ...]
 
@@ -108,7 +108,7 @@ def chances_from(features: dict[str, Features]) -> dict[str, float]:
 
 def verdict_on(
     request: Request, situation: Situation, search: SkillSearch, weighed: list[Weighed]
-) -> Verdict:
+) -> Offers:
     """Return the likeliest skill for each thing that the prompt asks for, if likely enough."""
     thresholds = THRESHOLDS[request.settings.sensitivity]
     primary = []
@@ -119,7 +119,7 @@ def verdict_on(
             primary.append(leader)
         elif leader.chance >= thresholds.suggest:
             suggested.append(leader)
-    return Verdict(tuple(primary), tuple(suggested))
+    return Offers(tuple(primary), tuple(suggested))
 
 
 def _for_each_ask(

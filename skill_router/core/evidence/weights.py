@@ -3,7 +3,7 @@
 WEIGHTS = {
     "shared": {
         "insists": 0.26,
-        "disclaimed": -3.8,
+        "disclaimed": -6.5,
         "own stack": 0.22,
         "related": 0.69,
         "name in the last reply": 0.29,

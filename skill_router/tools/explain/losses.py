@@ -195,15 +195,20 @@ def _in_ranker(wanted: Choice, trace: Trace, request: Request, local: LocalResul
     if order[0] != wanted.name and order[0] in chances:
         detail += f"; {order[0]} leads with {percent(chances[order[0]])}"
         detail += ", and a request gets one skill"
+    detail += _threshold_missed(chance, wanted.name in trace.route.suggested, request)
+    return Standing("ranker", detail, True, _each_evidence(own, request, local) if own else ())
+
+
+def _threshold_missed(chance: float, is_suggested: bool, request: Request) -> str:
     thresholds = THRESHOLDS[request.settings.sensitivity]
     if chance < thresholds.suggest:
-        detail += f"; a suggestion takes {percent(thresholds.suggest)}"
-    elif wanted.name in trace.route.suggested:
-        detail += (
-            f"; a primary skill takes {percent(thresholds.load)} without habits or a lone word"
-        )
-        detail += f", and no rival at {percent(thresholds.rival)}"
-    return Standing("ranker", detail, True, _each_evidence(own, request, local) if own else ())
+        return f"; a suggestion takes {percent(thresholds.suggest)}"
+    if not is_suggested:
+        return ""
+    return (
+        f"; a primary skill takes {percent(thresholds.load)} without habits or a lone word, "
+        f"and no rival at {percent(thresholds.rival)}"
+    )
 
 
 def _exclusion_of(wanted: Choice, local: LocalResult) -> str:

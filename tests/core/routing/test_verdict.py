@@ -123,8 +123,7 @@ def test_what_a_description_disclaims_is_no_claim(description, excluded):
 
 def test_why_not_gives_the_real_threshold_and_the_discount_for_later_turns(home):
     library_of(home, SKILLS)
-    shown = home.cli(
-        "route", "look at the images in there", "--after", "Done.", "--why-not", "image-resize"
-    )
+    prompt = "put the images in the footer"
+    shown = home.cli("route", prompt, "--after", "Done.", "--why-not", "image-resize")
     assert f"a suggestion takes {THRESHOLDS['balanced'].suggest:.0%}" in shown.stdout
     assert "later turns count for less" in shown.stdout

@@ -58,8 +58,10 @@ def traits_of(document: Document, fields: dict[str, list[int]]) -> dict[str, flo
         for length in range(len(stems)):
             traits.setdefault(" ".join(["lists", *stems[:length]]), 0.5)
         traits[" ".join(["lists", *stems])] = 1.0
-    for key in set(fields["exclusions"]).difference(fields["name"], fields["description"]):
-        traits[f"disclaims {key}"] = traits["disclaims"] = 1.0
+    for key in fields["exclusions"]:
+        is_also_claimed = key in fields["name"] or key in fields["description"]
+        traits[f"disclaims {key}"] = 0.5 if is_also_claimed else 1.0
+        traits["disclaims"] = 1.0
     return traits
 
 
