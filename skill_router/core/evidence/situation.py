@@ -48,7 +48,6 @@ def read_situation(request: Request, rules: RuleResult) -> Situation:
     proposal = prompt.accepted_proposal(reply) if agreement >= _LEAST_AGREEMENT else ""
     proposed = _proposed_kinds(proposal, agreement, kinds) if proposal else {}
     kinds |= proposed
-    likeliest = sorted(kinds, key=kinds.__getitem__, reverse=True)[:_MOST_KINDS]
 
     circumstances = {kind: cue_of(f"<kind> {kind}") for kind in kinds if kinds[kind] >= _LIKELY}
     if conversation.last_skill:
@@ -60,7 +59,7 @@ def read_situation(request: Request, rules: RuleResult) -> Situation:
         text="" if prompt.gated else _without_name(rules.text, request.project.name),
         is_question=prompt.is_question,
         is_opening=not reply and not conversation.last_prompt.trace_id,
-        kinds={kind: kinds[kind] for kind in likeliest if kinds[kind] >= _FAINTEST_KIND},
+        kinds=_likeliest(kinds),
         phrases=phrases_of(_memorable_text(request.prompt, prompt, proposal)),
         circumstances=circumstances,
         proposal=proposal,
@@ -82,6 +81,11 @@ def _proposed_kinds(proposal: str, agreement: float, said: dict[str, float]) -> 
         if kind != AGREEMENT and agreement * chance > said.get(kind, 0.0):
             proposed[kind] = agreement * chance
     return proposed
+
+
+def _likeliest(kinds: dict[str, float]) -> dict[str, float]:
+    order = sorted(kinds, key=kinds.__getitem__, reverse=True)[:_MOST_KINDS]
+    return {kind: kinds[kind] for kind in order if kinds[kind] >= _FAINTEST_KIND}
 
 
 def _memorable_text(typed: Prompt, meant: Prompt, proposal: str) -> str:

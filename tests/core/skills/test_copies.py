@@ -74,7 +74,7 @@ def test_an_edit_parts_the_copies(twice):
     root = twice.cfg / "plugins" / "cache" / "market" / "alpha" / "1"
     write_skill(root / "skills", "pdf-forms", FORMS, "Another body.")
     assert route("use alpha:pdf-forms").skills == ("alpha:pdf-forms",)
-    assert {it.name for it in route(PROMPT).candidates} >= {"zeta:pdf-forms", "alpha:pdf-forms"}
+    assert route(PROMPT).skills == ("zeta:pdf-forms",)  # they are still versions of one skill
 
 
 def test_a_manifest_entry_for_any_copy_serves_the_one(twice):
