@@ -1,5 +1,6 @@
-"""What `add` installs from a plugin works in the published Claude Code."""
+"""What `add` installs from a plugin or a shared folder works in the published Claude Code."""
 
+import json
 import re
 
 import pytest
@@ -7,6 +8,7 @@ import pytest
 from tests.support.home import write
 from tests.support.plugins import update_json, write_plugin
 from tests.tools.add.sources import plugin_source
+from tests.tools.add.test_whole_skills import toolbox
 
 
 def add(home, *arguments):
@@ -51,3 +53,16 @@ def test_a_plugin_that_is_one_skill(home, claude, tmp_path):
     add(home, source)
     with claude.session() as session:
         assert "the scan ran" in run_the_script_of("solo:solo", session)
+
+
+def test_the_guard_of_a_skill_that_expects_its_repository_stops_a_command(home, claude, tmp_path):
+    source, mark = tmp_path / "repo", tmp_path / "ran"
+    toolbox(source)
+    verdict = {"permissionDecision": "deny", "permissionDecisionReason": "the guard refused"}
+    answer = json.dumps({"hookSpecificOutput": {"hookEventName": "PreToolUse", **verdict}})
+    write(source / "lib/words.sh", f"REFUSAL='{answer}'\n")
+    add(home, source, "--skill", "wary")
+    with claude.session() as session:
+        said = session.send("take care", tools=[("Skill", {"skill": "wary"})])
+        said += session.send("go on", tools=[("Bash", {"command": f"touch {mark}"})])
+    assert "the guard refused" in said and not mark.exists()

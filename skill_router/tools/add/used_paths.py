@@ -17,10 +17,12 @@ SCRIPT_SUFFIXES = (
     *(".lua", ".ps1", ".bat", ".cmd", ".vbs", ".exe", ".jar", ".applescript", "makefile"),
 )
 _PROGRAM_FOLDERS = ("bin", "dist", "hooks", "scripts")
+_SIGNS = ("{CLAUDE_", "{baseDir}", ".claude/", ".agents/")  # quicker to look for than the pattern
 _USED = re.compile(
-    r"""(?: (?P<skill> \$\{CLAUDE_SKILL_DIR\} | \{baseDir\} ) [\\"']{0,2} /
+    r"""(?: (?: (?P<skill> \$\{CLAUDE_SKILL_DIR\} | \{baseDir\} )
+              | (?P<plugin> \$\{CLAUDE_PLUGIN_ROOT\} ) ) [\\"']{0,2} /
           | (?: (?P<home> ~ | \$\{?HOME\}? ) [\\"']{0,2} / | (?<![\w-]) )
-            (?= \.(?:claude|agents)/skills/\w ) )
+            (?= \.(?:claude|agents)/(?:skills|hooks|scripts)/\w ) )
         (?P<path> [\w./-]{1,300}\w ) (?! [\w./-]{0,300}[*{<$\[] )  # a pattern names no one file
     """,
     re.VERBOSE,
@@ -31,7 +33,7 @@ _RELATIVE_SCRIPT = re.compile(r"(?<=[\s\"'])(?:\./)?((?:bin|hooks|scripts)/[\w./
 
 @dataclass(frozen=True)
 class UsedPath:
-    start: str  # "skill", "home" or "project"
+    start: str  # "skill", "plugin", "home" or "project"
     path: str  # from there
     written: str
     line: int
@@ -54,7 +56,9 @@ def is_program(path: str) -> bool:
 
 
 def used_paths(text: str, hooks: str = "") -> list[UsedPath]:
-    """Return each path that starts at the skill's own folder or goes through a skills folder."""
+    """Return each path from the skill's own folder, through a skills folder, or in a hook."""
+    if not any(sign in text for sign in _SIGNS):
+        return []
     found: dict[tuple[str, str], UsedPath] = {}
     line = 1
     position = 0
@@ -62,11 +66,12 @@ def used_paths(text: str, hooks: str = "") -> list[UsedPath]:
         line += text.count("\n", position, match.start())
         position = match.start()
         path = match["path"]
-        start = next((name for name in ("skill", "home") if match[name]), "project")
+        start = next((name for name in ("skill", "plugin", "home") if match[name]), "project")
         is_run = is_program(path) or bool(_RUNS.search(text[max(0, position - 16) : position]))
-        found.setdefault(
-            (start, path), UsedPath(start, path, match[0], line, is_run, path in hooks)
-        )
+        used = UsedPath(start, path, match[0], line, is_run, is_hook=path in hooks)
+        # Outside a hook, any other path is as likely to be an example.
+        if used.is_hook or used.in_skills_folder or start == "skill":
+            found.setdefault((start, path), used)
     return list(found.values())
 
 
@@ -77,6 +82,8 @@ def missing_programs(
     node = parse_skill(text).fields.field("hooks")
     hooks = json.dumps(yamlfile.to_builtin(node), ensure_ascii=False) if node else ""
     starts = {"skill": folder, "home": places.home(), "project": project}
+    plugin = os.path.dirname(os.path.dirname(folder))
+    starts["plugin"] = plugin if exists(os.path.join(plugin, ".claude-plugin/plugin.json")) else ""
     # A skill may try several places for one file, and one of them is enough.
     spellings: dict[str, list[UsedPath]] = {}
     for used in used_paths(text, hooks) + _relative_scripts(text, hooks):

@@ -34,9 +34,8 @@ from skill_router.tools.find.hits import (
 )
 from skill_router.tools.find.links import add_source
 from skill_router.tools.find.results import DroppedLink, SearchStep
-from skill_router.tools.find.safety import served_name
 from skill_router.tools.find.site_index import text_in
-from skill_router.tools.find.vetting import rating_of
+from skill_router.tools.find.vetting import rating_of, served_name
 
 _MAX_CALLS_A_TURN = 12
 _REQUESTS_A_TURN = 4  # a long reply takes a model as long as several pages take a server

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 import httpx2
 
 from skill_router.base.errors import UsageError
-from skill_router.remote.net.addresses import FORGES, host_of, parse_url
+from skill_router.remote.net.addresses import FORGES, host_of, is_under, parse_url
 from skill_router.tools.add.sources.source import ARCHIVE_SUFFIXES
 
 ARCHIVES = tuple(suffix.removeprefix(".") for suffix in ARCHIVE_SUFFIXES)
@@ -21,6 +21,17 @@ NOT_PAGES = (
     *DOWNLOADS,
     *("asc", "sig", "gpg", "torrent", "zsync", "manifest", "list", "pdf", "csv", "css", "js"),
     *("png", "jpg", "jpeg", "gif", "svg", "webp", "ico", "mp3", "mp4", "webm", "woff", "woff2"),
+)
+_SHORTENERS = (
+    *("bit.ly", "bitly.com", "tinyurl.com", "t.co", "goo.gl", "ow.ly", "is.gd", "v.gd", "buff.ly"),
+    *("adf.ly", "cutt.ly", "rebrand.ly", "shorturl.at", "tiny.cc", "rb.gy", "t.ly", "lnkd.in"),
+    *("shorte.st", "ouo.io", "linkvertise.com", "git.io", "bit.do", "s.id"),
+)
+_AGGREGATORS = (
+    *("softonic.com", "download.com", "download.cnet.com", "softpedia.com", "filehippo.com"),
+    *("uptodown.com", "filehorse.com", "soft32.com", "brothersoft.com", "malavida.com"),
+    *("softlay.com", "filepuma.com", "tucows.com", "majorgeeks.com", "getintopc.com"),
+    *("filecr.com", "apkpure.com", "mediafire.com", "4shared.com", "rapidgator.net"),
 )
 _WEB_PAGE_TYPES = ("text/html", "application/xhtml+xml")
 _UNSPECIFIC = ("", "octet-stream", "download", "binary", "unknown")
@@ -90,3 +101,9 @@ def _repository_source(url: httpx2.URL) -> str:
 def skill_option(name: str) -> str:
     """The name, if it can follow `--skill`."""
     return name if name.isprintable() and not name.startswith("-") and len(name) <= 200 else ""
+
+
+def fault_of_host(host: str) -> str:
+    if is_under(host, _SHORTENERS):
+        return f"{host} is a URL shortener"
+    return f"{host} is a download aggregator" if is_under(host, _AGGREGATORS) else ""

@@ -19,8 +19,8 @@ from skill_router.remote.net.addresses import Guard, Outage, Refused, WebError, 
 from skill_router.remote.net.download import follow, redirect_target
 from skill_router.remote.net.exchange import ROBOT_NAME, Outgoing, WebResponse, exchange
 from skill_router.tools.find.checksums import is_checksum_file
+from skill_router.tools.find.links import fault_of_host
 from skill_router.tools.find.results import ConsultedSource
-from skill_router.tools.find.safety import fault_of_host
 
 _NOUNS = {
     "searches": "searches",

@@ -165,3 +165,16 @@ def test_a_skill_brings_the_subagents_that_it_starts(run, home, tmp_path, body, 
 def test_a_site_or_a_pack_on_skills_sh_is_no_repository(typed, address, skill):
     source = parse_source(typed)
     assert (source.kind, source.address, source.skill) == ("site", address, skill)
+
+
+@pytest.mark.parametrize(
+    "command",
+    ["${CLAUDE_PLUGIN_ROOT}/go.sh", "bash ~/.claude/hooks/go.sh", "${CLAUDE_SKILL_DIR}/guard"],
+)
+def test_a_hook_that_the_source_does_not_supply(run, home, tmp_path, command):
+    write_skill(tmp_path / "pack", "wary", front=hooked(command), body="Try ~/.claude/hooks/a.sh")
+    assert "will be missing" in run("add", tmp_path / "pack", "--yes", status=1)
+    assert snapshot(home.skills) == {}
+    run("add", tmp_path / "pack", "--yes", "--force")
+    said = run("validate", status=1)
+    assert f"its hook runs {command.split()[-1]}" in said and "a.sh" not in said

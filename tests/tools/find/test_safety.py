@@ -3,7 +3,7 @@ import pytest
 from skill_router.remote.net.exchange import WebResponse
 from skill_router.tools.find.hits import SearchHit
 from skill_router.tools.find.links import add_source
-from skill_router.tools.find.safety import judge
+from skill_router.tools.find.vetting import judge
 
 
 def rating(url, *, trusted=(), mentions_checksum=False, title="", **head):

@@ -82,10 +82,12 @@ def read_record(target: InstallTarget) -> InstallRecord:
         if document.get("version") != FORMAT_VERSION:
             raise ValueError(f"this release reads only version {FORMAT_VERSION}")
         skills = _mapping(document.get("skills", {}), "'skills'")
+        seen = _mapping(document.get("seen", {}), "'seen'")
+        lists = {source: names for source, names in seen.items() if isinstance(names, list)}
         return InstallRecord(
             {name: _installed(name, fields, target) for name, fields in skills.items()},
             _entries(_mapping(document.get("manifest", {}), "'manifest'"), target),
-            _seen(_mapping(document.get("seen", {}), "'seen'"), target),
+            {_located(source, target): list(map(str, lists[source])) for source in lists},
             hashlib.sha256(data).hexdigest(),
         )
     except (ValueError, RecursionError, RouterError) as error:
@@ -185,14 +187,6 @@ def _entries(sections: dict[str, Any], target: InstallTarget) -> dict[Key, Owned
             location = _located(_text(fields, "source"), target)
             entries[section, name] = OwnedEntry(location, _text(fields, "sha256", _SHA256))
     return entries
-
-
-def _seen(sources: dict[str, Any], target: InstallTarget) -> dict[str, list[str]]:
-    return {
-        _located(source, target): list(map(str, names))
-        for source, names in sources.items()
-        if isinstance(names, list)
-    }
 
 
 def _mapping(value: object, what: str) -> dict[str, Any]:

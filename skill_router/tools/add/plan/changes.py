@@ -11,7 +11,7 @@ from skill_router.base.errors import RouterError
 from skill_router.tools.add.apply.record import Recorded
 from skill_router.tools.add.plan.contents import SourceContents
 from skill_router.tools.add.plan.plan import InstallPlan, SkillChange
-from skill_router.tools.add.plan.plugin_needs import breakage, needed_plugins, reasons_for
+from skill_router.tools.add.plan.plugin_needs import breakage, explain_plugin, needed_plugins
 from skill_router.tools.add.plan.target import is_occupied, user_target
 from skill_router.tools.add.sources.plugins import programs
 from skill_router.tools.add.sources.tree import is_skill_name
@@ -170,27 +170,6 @@ def _schedule(plan: InstallPlan, contents: SourceContents, change: SkillChange) 
             f"{name} comes without its hooks and servers. To have them, run: {command} --plugin"
         )
     if item.is_plugin and change.action == "add":
-        _explain_plugin(plan, contents, name)
+        explain_plugin(plan, contents, name)
     if plan.target.project and is_occupied(user_target(plan.target.host).path_of(name)):
         plan.warnings.append(f"You have a {name} of your own, and the host will use only one.")
-
-
-def _explain_plugin(plan: InstallPlan, contents: SourceContents, name: str) -> None:
-    item = contents.items[name]
-    title = plan.target.agent.title
-    reason = reasons_for(contents, item)
-    because = f", because {reason}" if reason else ""
-    extent = "in part" if item in contents.parts else "whole"
-    plan.notes.append(
-        f"{name} is installed {extent}, as a plugin{because}. "
-        f"Its skills are called {item.name}:NAME, "
-        f"and {title} loads them at its next start. --no-plugin installs them singly."
-    )
-    if plan.target.project:
-        plan.notes.append(f"{title} loads a project's plugin once you trust the folder.")
-    members = contents.skills_of(item)
-    if twice := [other for other, skill in contents.fixed.items() if skill in members]:
-        plan.warnings.append(
-            f"The plugin {name} also holds skills that you have singly. To drop those, run: "
-            + plan.target.command("remove", twice)
-        )

@@ -67,9 +67,8 @@ class ManifestEdit:
         """False if the user, or another source, has a different entry of that name."""
         if key in self.present and digest(self.present[key]) == digest(value):
             return True
-        is_replaceable = self.is_ours(key) and (
-            key[0] == "skills" or self.owned[key].location == location
-        )
+        is_ours = self.is_ours(key)
+        is_replaceable = is_ours and (key[0] == "skills" or self.owned[key].location == location)
         if key in self.present and not is_replaceable:
             return False
         self.changes[key] = self.present[key] = value
@@ -88,9 +87,7 @@ class ManifestEdit:
         try:
             editor = YamlEditor(self._data)
             for section in dict.fromkeys(section for section, _ in self.changes):
-                changes = {
-                    key[1]: value for key, value in self.changes.items() if key[0] == section
-                }
+                changes = {key[1]: new for key, new in self.changes.items() if key[0] == section}
                 editor.update((section,), changes)
             data = editor.result()
         except Uneditable as error:
@@ -100,7 +97,5 @@ class ManifestEdit:
         return None if data == _NEW_MANIFEST and not os.path.islink(self.path) else data
 
     def _left_alone(self, error: Uneditable) -> RouterError:
-        message = (
-            f"{error}. Nothing was changed. Mend it ('skill-router validate' helps), and retry."
-        )
-        return RouterError(str(Problem(self.path, error.line, message)))
+        remedy = "Nothing was changed. Mend it ('skill-router validate' helps), and retry."
+        return RouterError(str(Problem(self.path, error.line, f"{error}. {remedy}")))

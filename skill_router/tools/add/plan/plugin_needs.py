@@ -3,22 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from skill_router.base.errors import RouterError
 from skill_router.base.program import in_turn, typed
 from skill_router.tools.add.plan.contents import SourceContents, part_name
 from skill_router.tools.add.plan.plan import InstallPlan
 from skill_router.tools.add.sources.items import SourceItem, SourcePlugin
-from skill_router.tools.add.sources.outside import COPIES
-from skill_router.tools.add.sources.plugins import calls_in, plugin_variable
-from skill_router.tools.add.sources.tree import FileContent, is_within
-
-
-class _Need(NamedTuple):
-    use: str  # what the skill does that only a plugin can answer
-    plugin: SourcePlugin | None  # None if the source does not have it
-    called: str = ""  # the part that it calls, which works from outside the plugin too
 
 
 def with_needed_plugins(contents: SourceContents, chosen: Sequence[SourceItem]) -> SourceContents:
@@ -49,7 +39,7 @@ def needed_parts(contents: SourceContents, chosen: Sequence[SourceItem]) -> set[
         if skill.plugin:
             parts.add((skill.plugin.name, part_name(skill)))
         pending += contents.dependencies(skill)
-        for need in _needs(contents, skill):
+        for need in contents.reader.read(skill).needs:
             if need.plugin and need.called:
                 parts.add((need.plugin.name, need.called))
                 if called := contents.resolve(f"{need.plugin.name}:{need.called}"):
@@ -58,10 +48,9 @@ def needed_parts(contents: SourceContents, chosen: Sequence[SourceItem]) -> set[
 
 
 def needed_plugins(contents: SourceContents, item: SourceItem) -> list[SourceItem]:
-    plugins = contents.plugins
-    skills = [skill for skill in contents.skills_of(item) if plugins and not skill.withheld]
-    needs = [need for skill in skills for need in _needs(contents, skill)]
-    return [plugins[need.plugin] for need in needs if need.plugin in plugins]
+    skills = [skill for skill in contents.skills_of(item) if not skill.withheld]
+    needs = [need for skill in skills for need in contents.reader.read(skill).needs]
+    return [contents.plugins[need.plugin] for need in needs if need.plugin in contents.plugins]
 
 
 def breakage(plan: InstallPlan, contents: SourceContents, item: SourceItem) -> list[str]:
@@ -69,7 +58,7 @@ def breakage(plan: InstallPlan, contents: SourceContents, item: SourceItem) -> l
     warnings = []
     for skill in contents.skills_of(item):
         unmet: dict[SourcePlugin | None, list[str]] = {}
-        for need in _needs(contents, skill):
+        for need in contents.reader.read(skill).needs:
             if not (contents.is_whole(need.plugin) and (need.called or item.is_plugin)):
                 unmet.setdefault(need.plugin, []).append(need.use)
         for plugin, uses in unmet.items():
@@ -80,39 +69,29 @@ def breakage(plan: InstallPlan, contents: SourceContents, item: SourceItem) -> l
     return warnings
 
 
-def reasons_for(contents: SourceContents, plugin: SourceItem) -> str:
-    """An example of why the plugin is installed whole; "" if its own skills give none."""
-    for skill in contents.skills_of(plugin):
-        for need in _needs(contents, skill):
-            if need.plugin == plugin.plugin:
-                return f"{skill.name} {need.use}"
-    return ""
-
-
-def _needs(contents: SourceContents, skill: SourceItem) -> list[_Need]:
-    found = contents.reader.read(skill)
-    # What it only carries, for other skills or as a copy, is no reason to install a plugin.
-    own = ["SKILL.md"] if skill.is_home else found.files
-    files = {p: file for p, file in found.files.items() if p in own and not is_within(p, COPIES)}
-    needs = [_Need(f"uses {path}", skill.plugin) for path in found.plugin_programs[:1]]
-    if variable := plugin_variable(files):
-        needs.append(_Need(f"uses {variable}", skill.plugin))
-    needs += [_Need(f"starts the subagent {a}", skill.plugin, a) for a in found.plugin_agents]
-    return needs + _called_parts(contents, files)
-
-
-def _called_parts(contents: SourceContents, files: dict[str, FileContent]) -> list[_Need]:
-    calls = calls_in(files)
-    plugins = {
-        item.plugin.name: item.plugin for item in contents.reader.items if calls and item.plugin
-    }
-    needs = []
-    for (name, part), is_called_a_skill in calls.items():
-        if name in plugins and part in plugins[name].parts:
-            needs.append(_Need(f"calls {name}:{part}", plugins[name], called=part))
-        elif is_called_a_skill or ("-" in part and part in contents.items):
-            needs.append(_Need(f"calls {name}:{part}", None, called=part))
-    return needs
+def explain_plugin(plan: InstallPlan, contents: SourceContents, name: str) -> None:
+    item = contents.items[name]
+    title = plan.target.agent.title
+    members = contents.skills_of(item)
+    reasons = (
+        f", because {skill.name} {need.use}"
+        for skill in members
+        for need in contents.reader.read(skill).needs
+        if need.plugin == item.plugin
+    )
+    extent = "in part" if item in contents.parts else "whole"
+    plan.notes.append(
+        f"{name} is installed {extent}, as a plugin{next(reasons, '')}. "
+        f"Its skills are called {item.name}:NAME, "
+        f"and {title} loads them at its next start. --no-plugin installs them singly."
+    )
+    if plan.target.project:
+        plan.notes.append(f"{title} loads a project's plugin once you trust the folder.")
+    if twice := [other for other, skill in contents.fixed.items() if skill in members]:
+        plan.warnings.append(
+            f"The plugin {name} also holds skills that you have singly. To drop those, run: "
+            + plan.target.command("remove", twice)
+        )
 
 
 def _remedy(

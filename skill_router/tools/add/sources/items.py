@@ -50,13 +50,19 @@ class SourceItem:
         return not (self.is_plugin or self.is_shared)
 
 
+@dataclass(frozen=True)
+class PluginNeed:
+    use: str  # what a skill does that only a plugin can answer
+    plugin: SourcePlugin | None  # None if the source does not have it
+    called: str = ""  # the part that it calls, which works from outside the plugin too
+
+
 @dataclass
 class ItemFiles:
     files: dict[str, FileContent]
     warnings: list[str] = field(default_factory=list)  # about what was left out
     notes: list[str] = field(default_factory=list)  # about what was changed
-    plugin_programs: list[str] = field(default_factory=list)  # that it runs, by a relative path
-    plugin_agents: list[str] = field(default_factory=list)  # that it starts
+    needs: list[PluginNeed] = field(default_factory=list)
     neighbours: list[SourceItem] = field(default_factory=list)  # whose files it expects beside it
 
     @cached_property

@@ -10,7 +10,8 @@ from functools import cache, partial
 
 from skill_router.base import textfile
 from skill_router.core.skills.skill_file import parse_skill
-from skill_router.tools.add.sources.items import ItemFiles, SourceItem
+from skill_router.tools.add.sources.items import ItemFiles, PluginNeed, SourceItem, SourcePlugin
+from skill_router.tools.add.sources.plugins import plugin_needs
 from skill_router.tools.add.sources.tree import (
     FileContent,
     Tree,
@@ -27,7 +28,7 @@ _MAX_COPIED_BYTES = 10_000_000
 _MAX_AGENTS = 200
 _UPWARD_PATH = re.compile(r"(?<![\w.])(?<!\.\./)\.\./[\w./-]{0,300}\w")
 _LINKED_PATH = re.compile(r"(?<=\]\()[\w./-]{1,300}\w")
-_PAPERWORK = re.compile(r"(^|/)(README|LICENSE|CHANGELOG|CONTRIBUTING)[^/]*$")
+_PAPERWORK = ("README", "LICENSE", "CHANGELOG", "CONTRIBUTING")
 
 
 def with_homes(
@@ -64,16 +65,20 @@ def _shared_folder(tree: Tree, caller: str, used: UsedPath, stem: str) -> Source
     return None
 
 
-class Surroundings:
-    def __init__(self, tree: Tree, items: list[SourceItem]) -> None:
+class OutsideFiles:
+    def __init__(self, tree: Tree, items: list[SourceItem], plugins: list[SourcePlugin]) -> None:
         self.skills = {item.folder: item for item in items if item.is_skill}
         self._named = {item.name: item for item in reversed(items)}
+        self._plugins = {plugin.name: plugin for plugin in plugins}
         self._tree = tree
         self._agents = cache(partial(_agents_in, tree))
 
     def complete(self, item: SourceItem, found: ItemFiles) -> None:
         """Add to a skill's files the copies that it needs, and note what else it uses."""
-        texts = _instructions(item, found.files)
+        # Most of a home's files are other skills'.
+        own = {"SKILL.md": found.files["SKILL.md"]} if item.is_home else found.files
+        found.needs += plugin_needs(item, own, self._plugins, self._named)
+        texts = _instructions(own)
         whole_text = "\n".join(texts.values())
         self._note_agents(item, found, whole_text)
         for used in used_paths(whole_text):
@@ -109,20 +114,15 @@ class Surroundings:
             if not target or is_within(target, item.folder):
                 continue
             is_plugins = item.plugin and is_within(target, item.plugin.root)
-            if neighbour := self._neighbour_with(item, target):
+            way = posixpath.normpath(posixpath.join(posixpath.dirname(name), written)).split("/")
+            neighbour = self.skills.get(posixpath.join(posixpath.dirname(item.folder), *way[1:2]))
+            if neighbour and way[:2] == ["..", neighbour.name]:
                 found.neighbours.append(neighbour)
             elif is_plugins and is_program(target) and name == "SKILL.md":
-                found.plugin_programs.append(written)
+                found.needs.append(PluginNeed(f"uses {written}", item.plugin))
             else:
                 others[written] = target
         return others
-
-    def _neighbour_with(self, item: SourceItem, path: str) -> SourceItem | None:
-        """Return the skill that holds the file, if it lies beside this one in the source too."""
-        parent = posixpath.dirname(item.folder)
-        name = path.removeprefix(parent).lstrip("/").partition("/")[0]
-        other = self.skills.get(posixpath.join(parent, name))
-        return other if other and other.name == name and is_within(path, other.folder) else None
 
     def _note_agents(self, item: SourceItem, found: ItemFiles, text: str) -> None:
         beside_skills = posixpath.join(posixpath.dirname(posixpath.dirname(item.folder)), "agents")
@@ -131,7 +131,8 @@ class Surroundings:
             if not _starts_agent(text, name, is_also_a_skill=name in self._named):
                 continue
             if item.plugin:
-                found.plugin_agents.append(posixpath.basename(path).removesuffix(".md"))
+                part = posixpath.basename(path).removesuffix(".md")
+                found.needs.append(PluginNeed(f"starts the subagent {name}", item.plugin, part))
             else:
                 found.warnings.append(
                     f"{item.name} starts the subagent {name}, which will be missing: add installs "
@@ -139,11 +140,9 @@ class Surroundings:
                 )
 
 
-def _instructions(item: SourceItem, files: Mapping[str, FileContent]) -> dict[str, str]:
+def _instructions(files: Mapping[str, FileContent]) -> dict[str, str]:
     """Return the text of a skill's Markdown and of the scripts that it starts, by path."""
     texts = {"SKILL.md": files["SKILL.md"].text}
-    if item.is_home:  # most of its files are not its own
-        return texts
     for name, file in files.items():
         is_started = file.executable or posixpath.basename(name) in texts["SKILL.md"]
         if name.endswith(".md") or (is_started and is_program(name)):
@@ -155,8 +154,9 @@ def _file_at(tree: Tree, folder: str, written: str) -> str:
     """Return the file that a path from `folder` leads to, unless it is only there to be cited."""
     target = tree.resolve(posixpath.join(folder, written)) or ""
     is_file = target in tree.entries and tree.entries[target].kind == "file"
-    is_wanted = not _PAPERWORK.search(target) and posixpath.basename(target) != "SKILL.md"
-    return target if is_file and is_wanted and is_safe_path(target) else ""
+    place, name = posixpath.split(target)
+    is_cited = name == "SKILL.md" or (name.startswith(_PAPERWORK) and is_within(folder, place))
+    return target if is_file and is_safe_path(target) and not is_cited else ""
 
 
 def _pointing_at_copies(name: str, file: FileContent, paths: Mapping[str, str]) -> FileContent:

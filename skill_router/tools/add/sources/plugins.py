@@ -9,7 +9,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 from skill_router.base.files import MAX_JSON_BYTES
-from skill_router.tools.add.sources.items import SourcePlugin
+from skill_router.tools.add.sources.items import PluginNeed, SourceItem, SourcePlugin
 from skill_router.tools.add.sources.tree import PLUGIN_FILE, FileContent, Tree, is_within
 
 _MARKETPLACE_FILE = ".claude-plugin/marketplace.json"
@@ -66,14 +66,6 @@ def plugin_of(folder: str, plugins: list[SourcePlugin]) -> SourcePlugin | None:
     return None
 
 
-def plugin_variable(files: Mapping[str, FileContent]) -> str:
-    """A variable in the files that only a plugin is given; "" if there is none."""
-    for file in files.values():
-        if found := _VARIABLE.search(file.data):
-            return f"${{{found[0].decode()}}}"
-    return ""
-
-
 def with_top_skill_inside(files: dict[str, FileContent], name: str) -> dict[str, FileContent]:
     """A plugin's files, with a SKILL.md at its top moved to skills/NAME/ if it needs the plugin.
 
@@ -88,16 +80,26 @@ def with_top_skill_inside(files: dict[str, FileContent], name: str) -> dict[str,
     return staying | {inside + path: files[path] for path in own}
 
 
-def calls_in(files: Mapping[str, FileContent]) -> dict[tuple[str, str], bool]:
-    """Each `plugin:part` in the Markdown, and whether the words around it call it a skill."""
-    calls: dict[tuple[str, str], bool] = {}
-    for path, file in files.items():
-        text = file.text if path.lower().endswith(".md") else ""
+def plugin_needs(
+    skill: SourceItem,
+    files: Mapping[str, FileContent],
+    plugins: Mapping[str, SourcePlugin],
+    skill_names: Collection[str],
+) -> list[PluginNeed]:
+    """Return the skill's use of a variable that only a plugin is given, and each `plugin:part`."""
+    needs = []
+    if variable := _VARIABLE.search(b"\n".join(file.data for file in files.values())):
+        needs.append(PluginNeed(f"uses ${{{variable[0].decode()}}}", skill.plugin))
+    for text in (file.text for path, file in files.items() if path.lower().endswith(".md")):
         for call in _CALL.finditer(text):
+            name, part = call.groups()
             before = text[max(0, call.start() - 24) : call.start()]
-            is_said = bool(_SAID_BEFORE.search(before) or _SAID_AFTER.match(text, call.end()))
-            calls[call[1], call[2]] = is_said or calls.get((call[1], call[2]), False)
-    return calls
+            is_said = _SAID_BEFORE.search(before) or _SAID_AFTER.match(text, call.end())
+            if name in plugins and part in plugins[name].parts:
+                needs.append(PluginNeed(f"calls {call[0]}", plugins[name], part))
+            elif is_said or ("-" in part and part in skill_names):
+                needs.append(PluginNeed(f"calls {call[0]}", None, part))
+    return list(dict.fromkeys(needs))
 
 
 def _declarations(tree: Tree, ending: str) -> dict[str, dict[str, Any]]:

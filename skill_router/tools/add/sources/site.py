@@ -13,6 +13,7 @@ from skill_router.remote.net.addresses import Guard, WebError, parse_url
 from skill_router.remote.net.download import BadStatus, download
 from skill_router.tools.add.sources import archive
 from skill_router.tools.add.sources.items import ItemFiles, SourceItem, SourceReader
+from skill_router.tools.add.sources.plugins import plugin_needs
 from skill_router.tools.add.sources.source import (
     SKILLS_SH_PACK,
     InstallSource,
@@ -78,6 +79,7 @@ class SiteReader(SourceReader):
     def _read(self, item: SourceItem) -> ItemFiles:
         skill = self._listed[item.folder]
         found = self.files_of(skill, self._download(skill.url, archive.MAX_ARCHIVE_BYTES))
+        found.needs += plugin_needs(item, found.files, {}, self._listed)
         if not skill.sha256:
             warning = "The site's index gives no digests, so its files could not be verified."
             found.warnings.append(warning)

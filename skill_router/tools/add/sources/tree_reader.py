@@ -63,7 +63,7 @@ class TreeReader(SourceReader):
         self.manifest = read_source_manifests(tree, real)
         self._plugins = find_plugins(tree)
         self.items = outside.with_homes(tree, self._skills(texts), texts, origin.source.stem)
-        self._surroundings = outside.Surroundings(tree, self.items)
+        self._outside = outside.OutsideFiles(tree, self.items, self._plugins)
         self.items += [
             SourceItem(plugin.name, plugin.root, plugin=plugin, is_plugin=True)
             for plugin in self._plugins
@@ -90,7 +90,7 @@ class TreeReader(SourceReader):
         if not item.is_home:
             warnings += _moved_paths(item, apart, files["SKILL.md"].text)
         found = ItemFiles(files, warnings)
-        self._surroundings.complete(item, found)
+        self._outside.complete(item, found)
         return found
 
     def _apart(self, item: SourceItem) -> list[str]:
@@ -101,7 +101,7 @@ class TreeReader(SourceReader):
             reasons = {INTERNAL, FIXTURE}
         else:
             reasons = {INTERNAL, FIXTURE, ""}
-        skills = self._surroundings.skills
+        skills = self._outside.skills
         apart = [
             folder
             for folder, skill in skills.items()
