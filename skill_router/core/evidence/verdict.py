@@ -27,7 +27,7 @@ class Thresholds(Record):
 
 THRESHOLDS = {
     "quiet": Thresholds(plan=0.2, suggest=0.7, load=0.95, rival=0.4),
-    "balanced": Thresholds(plan=0.1, suggest=0.5, load=0.9, rival=0.5),
+    "balanced": Thresholds(plan=0.07, suggest=0.5, load=0.9, rival=0.5),
     "eager": Thresholds(plan=0.05, suggest=0.3, load=0.7, rival=0.65),
 }
 # The least chance of an established habit, and of a skill that a subagent's parent holds and its
