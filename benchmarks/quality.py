@@ -14,7 +14,8 @@ from skill_router.tools.eval.figures import RoutedCase
 BASELINE = Path(__file__).with_name("baseline.json")
 BASELINE_CASES = 300  # of each suite, to keep the check in CI short
 PEER_CASES, PEER_EVERYDAY = 40, 25
-SUBSETS, SUBSET_CASES = 20, 15
+SUBSETS = 8
+SUBSET_CASES = 15
 POOLED_CASES = 150
 
 

@@ -28,6 +28,8 @@ _OPENING_FEATURES = (
 _HALF_A_NAME = 0.5
 _SHORT_PROMPT = 8  # words
 _REPLY_CHARACTERS = 400
+_TELLING_RARITY = 1.0  # of a listed phrase's words together
+_LEAST_SHARE_IF_LISTED = 0.22  # of the words' chance, or the prompt is about something else
 _NEIGHBOURLY = 0.4
 _FAINTEST_MATCH = 0.01
 # A cue and a skill go together at this share. After three uses less will do, so that a habit
@@ -170,6 +172,10 @@ class FeatureReader:
             found["listed rarity"] = min(sum(rarities), 1.5)
             found["several words"] = float(" " in contender.phrase)
             found["listed rare word"] = float(not is_ordinary(max(rarities)))
+            is_telling = not is_ordinary(max(rarities)) or sum(rarities) >= _TELLING_RARITY
+            is_close = self._matcher.share(hit) >= _LEAST_SHARE_IF_LISTED
+            is_typed = self._request.circumstances.source == "prompt"
+            found["telling"] = float(is_telling and is_close and is_typed)
             found["part of the request"] = min(1.0, len(phrase) / max(1, len(self._telling)))
         elif rare := self._matcher.rare_term(hit):
             term, is_technical = rare

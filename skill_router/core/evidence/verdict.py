@@ -30,8 +30,7 @@ THRESHOLDS = {
     "balanced": Thresholds(plan=0.07, suggest=0.5, load=0.9, rival=0.5),
     "eager": Thresholds(plan=0.05, suggest=0.3, load=0.7, rival=0.65),
 }
-# The least chance of an established habit, and of a skill that a subagent's parent holds and its
-# task touches on. Both are promises to the user, so they are not left to the fit.
+# Some evidence is promised to bring a suggestion, and so is not left to the fit.
 _PROMISED = 0.6
 _LONGEST_TWO_ASKS = 60  # words
 _LEAST_FOR_TWO_ASKS = 0.02  # the runner-up's chance in the whole prompt
@@ -87,13 +86,23 @@ def weigh_skills(
     for contender in contenders:
         features = reader.features(contender)
         by_evidence = chances_from(features)
-        if features.get("habit", {}).get("established"):
-            by_evidence["habit"] = max(by_evidence["habit"], _PROMISED)
-        if "words" in features and contender.choice.name in request.circumstances.inherited:
-            by_evidence["words"] = max(by_evidence["words"], _PROMISED)
+        for evidence in _promised(features, contender.choice.name, request):
+            by_evidence[evidence] = max(by_evidence[evidence], _PROMISED)
         if by_evidence:
             weighed.append(Weighed(contender, features, by_evidence, _combined(by_evidence)))
     return sorted(weighed, key=lambda found: -found.chance)
+
+
+def _promised(features: dict[str, Features], name: str, request: Request) -> list[str]:
+    """Return the kinds of evidence that keep a promise for this skill."""
+    promised = []
+    if features.get("habit", {}).get("established"):
+        promised.append("habit")
+    if features.get("phrase", {}).get("telling") and not features[SHARED]["disclaimed"]:
+        promised.append("phrase")
+    if "words" in features and name in request.circumstances.inherited:
+        promised.append("words")
+    return promised
 
 
 def chances_from(features: dict[str, Features]) -> dict[str, float]:

@@ -97,6 +97,7 @@ def test_one_name_for_two_jobs_is_two_skills(home):
         ("hmm, the hero section feels flat", ["copywriting"]),
         ("the pod is in CrashLoopBackOff", ["pod-doctor"]),
         ("ok and proration for upgrades", ["invoicing"]),
+        ("thanks. while you are in that file, could you trim the tagline", ["copywriting"]),
         ("move that section up", []),
         ("tune this slow SQL query", []),
     ],
