@@ -19,7 +19,7 @@ def add_to_project(home, text):
     "prompt",
     [
         *("", "  \n", "yes, go ahead", "OK thanks!", "looks good to me", "👍", "好的，继续"),
-        *("/review use auth-cognito", "/plugin:thing", "<task-notification>use auth-cognito"),
+        *("/review let users sign in", "/plugin:thing", "<task-notification>use auth-cognito"),
     ],
 )
 def test_the_gate_stops_what_is_no_request(prompt):
