@@ -92,7 +92,7 @@ case "$mode $* " in
     ;;
   'command doctor'*' --json '*)
     printf '{"ok": false, "errors": 1, "warnings": 0, "findings": [%s]}\n' \
-      "{\"check\": \"hook\", \"status\": \"error\", \"message\": \"$fault\", \"fix\": $(as_json "$fix")}"
+      "{\"check\": \"hook\", \"status\": \"error\", \"message\": \"$fault\", \"fix\": $(as_json "$fix"), \"choices\": []}"
     ;;
   'command doctor '*) printf '%s\n' "$text" ;;
   *) printf '%s\n' "$text" >&2 ;;

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from skill_router.tools.setup.launcher import launched_words
+from skill_router.tools.setup.launcher import launched_words, this_installation, write_launcher
 from tests.support.home import Home, scratch_environment, write, write_skill
 
 windows_only = pytest.mark.skipif(sys.platform != "win32", reason="is about Windows itself")
@@ -29,7 +29,7 @@ def user(tmp_path, monkeypatch):
     for name, value in scratch_environment(user.path).items():
         monkeypatch.setenv(name, value)
     monkeypatch.chdir(user.project)
-    command(user, "setup", "--commands")
+    write_launcher(this_installation())
     yield user
     user.wait_for_background_work()
 
@@ -57,6 +57,7 @@ def after(user, tool, session=None, cwd=None, **given):
 
 
 def test_setup_add_the_hook_teach_pin_report_and_doctor(user):
+    command(user, "setup", "--commands")
     command(user, "add", "starter", "--yes")
     source = write_skill(user.path / "my skills", "résumé", body="Écrivez.\n").parent
     command(user, "add", source, "--yes")

@@ -11,7 +11,7 @@ from skill_router.base import places
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.files import read_json_object
 from skill_router.base.program import with_program
-from skill_router.base.terminal import Styled, counted, say, warn
+from skill_router.base.terminal import counted, say
 from skill_router.core.settings import CHOICES, read_settings
 from skill_router.core.skills.library import open_library
 from skill_router.hook.packing import pack_bytecode
@@ -19,7 +19,8 @@ from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host, start_folder
 from skill_router.hosts.claude.client import CUT
 from skill_router.hosts.claude.listing_budget import HostListing
 from skill_router.hosts.host import Host
-from skill_router.tools.setup import command_files, git, llm_mode
+from skill_router.tools.interaction import caution
+from skill_router.tools.setup import git, llm_mode, own_files
 from skill_router.tools.setup.command import runs_powershell
 from skill_router.tools.setup.launcher import (
     this_installation,
@@ -170,7 +171,7 @@ def _register(host: Host, path: str, project: str, args: Namespace) -> None:
     if shared and not git.warn_if_ignored(path):
         _explain_sharing(host)
     if args.local and git.could_be_committed(path):
-        _warn("that file is for you alone. Add it to .gitignore.")
+        caution("that file is for you alone. Add it to .gitignore.")
     _warn_if_disabled(path)
 
 
@@ -195,14 +196,14 @@ def _leave_launcher() -> None:
     try:
         write_launcher(this_installation())
     except RouterError as error:
-        _warn(f"{error} Until then the hook may not find this installation.")
+        caution(f"{error} Until then the hook may not find this installation.")
 
 
 def _explain_sharing(host: Host) -> None:
     if not runs_powershell(host):
         say("The file can be committed: it runs each person's own install, if they have one.")
     else:
-        _warn(
+        caution(
             "with no POSIX shell here, the hook's command may work only on Windows, and runs "
             "beside a teammate's own. If you commit that file, each should use no other."
         )
@@ -210,21 +211,21 @@ def _explain_sharing(host: Host) -> None:
 
 def _warn_if_disabled(path: str) -> None:
     if read_json_object(path).get("disableAllHooks") is True:
-        _warn(f"{path} sets disableAllHooks, so no hook runs. Remove that setting.")
+        caution(f"{path} sets disableAllHooks, so no hook runs. Remove that setting.")
 
 
 def _set_commands(folder: str, wanted: bool | None) -> None:
     """With no choice made, commands that are there are brought up to date."""
     if wanted is False:
         _remove_commands(folder)
-    elif wanted or command_files.written_commands(folder):
-        say(f"Slash commands in {folder}: {', '.join(command_files.write_commands(folder))}")
+    elif wanted or own_files.written_commands(folder):
+        say(f"Slash commands in {folder}: {', '.join(own_files.write_commands(folder))}")
     elif not any(found.from_plugin for found in registrations(load_host(), start_folder())):
         say(with_program("For /skill-router:why and the like: skill-router setup --commands"))
 
 
 def _remove_commands(folder: str) -> None:
-    if command_files.remove_commands(folder):
+    if own_files.remove_commands(folder):
         say(f"Deleted the slash commands in {folder}")
 
 
@@ -240,7 +241,3 @@ def _remove(host: Host, path: str, project: str) -> None:
 
 def _is_registered_anywhere(project: str) -> bool:
     return any(registrations(load_host(name), project) for name in HOST_NAMES)
-
-
-def _warn(text: str) -> None:
-    warn(Styled("warning: ", "yellow"), text)

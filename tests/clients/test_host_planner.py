@@ -118,7 +118,7 @@ def test_a_mod_whose_python_is_gone_costs_the_prompt_nothing(home, claude):
     words = home.path / ".local/share/skill-router/launcher.txt"
     words.write_text(f"/gone{words.read_text()}")
     [block] = blocks_in(claude.ask(PROMPT))
-    assert LOCAL in block and "is gone" in provider_finding(home)["message"]
+    assert LOCAL in block and "upgraded or removed" in home.cli("doctor").stdout
 
 
 def test_strict_and_shadow(home, claude):

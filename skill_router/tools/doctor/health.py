@@ -14,7 +14,9 @@ from skill_router.base.terminal import counted
 from skill_router.core.settings import PREFIX, Settings, read_settings
 from skill_router.core.skills.library import Library
 from skill_router.core.state import history, log
+from skill_router.core.state.session_files import mod_status_path
 from skill_router.hosts import HOST_NAMES, host_option
+from skill_router.hosts.claude.client import last_version
 from skill_router.hosts.host import text_field, texts_field
 from skill_router.remote.llm import pause
 from skill_router.remote.llm.client import chat
@@ -29,7 +31,7 @@ from skill_router.tools.doctor.finding import (
     unset_command,
     writable_command,
 )
-from skill_router.tools.doctor.mod import mod_finding
+from skill_router.tools.setup import own_files
 from skill_router.tools.validate.validation import library_problems
 
 _MAX_SHOWN_ERRORS = 5
@@ -105,7 +107,7 @@ def provider_findings(settings: Settings) -> Iterator[Finding]:
         return
     is_host = settings.provider == "host"
     if is_host:
-        yield mod_finding(settings)
+        yield _mod_finding(settings)
     purposes = ["planner"]
     if settings.clarify_llm and settings.llm_mode != "shadow":
         purposes.append("clarify")
@@ -123,6 +125,42 @@ def provider_findings(settings: Settings) -> Iterator[Finding]:
                 f"{counted(math.ceil(left / 60), 'more minute')}. Wait, or switch the LLM off"
             )
             yield Finding("provider", "warning", message, _LLM_OFF)
+
+
+def _mod_finding(settings: Settings) -> Finding:
+    """Only a real prompt can tell, so this reports what the hook saw at the last one."""
+    switch_on = f"skill-router setup --llm {settings.llm_mode} --provider host"
+    stored, _ = read_settings(with_variables=False)
+    if stored.provider != "host" or stored.llm_mode == "off":
+        message = "a variable asks for the provider host, which only config.yaml can switch on"
+        return Finding("provider", "error", message, switch_on)
+    folder = own_files.mod_folder()
+    if not own_files.has_mod():
+        message = f"the planner's mod is not running: it is not installed in {folder}"
+        return Finding("provider", "error", message, switch_on)
+    has_run = files.read_json_object(mod_status_path()).get("ran")
+    if has_run and (failure := pause.last_failure(endpoint_for(settings, "planner"))):
+        message = (
+            f"the planner's mod is running, but its last call failed ({failure.replace('_', ' ')})."
+            " Check the account's limits, `model` and `timeout_s`, or switch it off"
+        )
+        return Finding("provider", "warning", message, _LLM_OFF)
+    if has_run:
+        when = time.strftime("%Y-%m-%d %H:%M", time.localtime(os.path.getmtime(mod_status_path())))
+        return Finding("provider", "ok", f"the planner's mod ran for the last prompt, on {when}")
+    version = last_version()
+    if version and version < own_files.FIRST_CLIENT_WITH_MODS:
+        first = ".".join(map(str, own_files.FIRST_CLIENT_WITH_MODS))
+        message = f"the planner's mod is not running: mods need Claude Code {first} or later"
+        return Finding("provider", "warning", message, "claude update")
+    if has_run is None:
+        message = "the planner's mod has not run yet. Type a prompt in a new session, then check"
+        return Finding("provider", "warning", message, "skill-router doctor")
+    message = (
+        "the planner's mod did not run for the last prompt, which got the local result. Start a "
+        f"new session. If that does not help, mods are switched off, or {own_files.MOD_NAME} is"
+    )
+    return Finding("provider", "warning", message, "claude plugin list")
 
 
 def state_findings() -> Iterator[Finding]:

@@ -23,7 +23,7 @@ from skill_router.tools.setup.command import (
     runs_powershell,
     settings_for,
 )
-from skill_router.tools.setup.entries import Document, hook_commands, hook_entries
+from skill_router.tools.setup.entries import Document, hook_entries
 from skill_router.tools.setup.plugin_file import read_source, registered_words
 from skill_router.tools.setup.status import Registration, read_hook_file, registrations
 
@@ -40,7 +40,8 @@ def hook_findings(library: Library) -> Iterator[Finding]:
     if any(entry.event == host.prompt_event for entry in in_force):
         yield from _in_force_findings(in_force, library)
     elif not unfit:
-        yield Finding("hook", "error", f"not registered with {host.title}", _setup(host))
+        fix = f"skill-router setup{host_option(host.name)}"
+        yield Finding("hook", "error", f"not registered with {host.title}", fix)
 
 
 def _in_force_findings(in_force: list[Registration], library: Library) -> Iterator[Finding]:
@@ -176,7 +177,7 @@ def _may_run(entry: Registration, host: Host, project: str) -> bool:
     if entry.from_plugin or os.path.realpath(entry.path) == os.path.realpath(user_file):
         return True
     shared = entry.path == project_file
-    ours = {command for _, command in hook_commands(settings_for(host, shared=shared))}
+    ours = {command for _, command, _ in hook_entries(settings_for(host, shared=shared))}
     by_hand = ("skill-router hook", f"skill-router hook --host {host.name}")
     return entry.command in ours or entry.command.removesuffix(" || true") in by_hand
 
@@ -184,10 +185,7 @@ def _may_run(entry: Registration, host: Host, project: str) -> bool:
 def _setup_of(entry: Registration, host: Host, project: str) -> str:
     """Return the command that writes the entry's file again."""
     user_file, project_file, *_ = host.hook_files(project)
+    setup = f"skill-router setup{host_option(host.name)}"
     if entry.from_plugin or entry.path == user_file:
-        return _setup(host)
-    return f"{_setup(host)} {'--project' if entry.path == project_file else '--local'}"
-
-
-def _setup(host: Host) -> str:
-    return f"skill-router setup{host_option(host.name)}"
+        return setup
+    return f"{setup} {'--project' if entry.path == project_file else '--local'}"

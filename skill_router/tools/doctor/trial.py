@@ -11,7 +11,6 @@ import time
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from skill_router.base import places
 from skill_router.base.program import locate, search_path
@@ -80,11 +79,12 @@ def python_fault(entry: Registration) -> Finding | None:
 def _fault(
     entry: Registration, host: Host, name: str, project: str, variables: dict[str, str]
 ) -> str:
-    payload = json.dumps(_payload(entry.event, _prompt(name), project)).encode()
+    payload = {"hook_event_name": entry.event, "cwd": project, "prompt": _prompt(name)}
+    payload.update(session_id="doctor", sessionId="doctor")
     try:
         done = subprocess.run(
             _in_shell(entry.command, host, project),
-            input=payload,
+            input=json.dumps(payload).encode(),
             capture_output=True,
             env=variables,
             cwd=project,
@@ -139,8 +139,3 @@ def _stand_in_project(scratch: str) -> str:
 
 def _prompt(name: str) -> str:
     return f"use the {name} skill"
-
-
-def _payload(event: str, prompt: str, project: str) -> dict[str, Any]:
-    session = {"session_id": "doctor", "sessionId": "doctor"}
-    return {**session, "hook_event_name": event, "cwd": project, "prompt": prompt}

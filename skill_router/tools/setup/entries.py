@@ -14,12 +14,6 @@ _SHELL_KEYS = ("powershell", "bash") if sys.platform == "win32" else ("bash", "p
 _COMMAND_KEYS = ("command", *_SHELL_KEYS)
 
 
-def hook_commands(document: Document) -> Iterator[tuple[str, str]]:
-    """Each event and command, whoever registered it."""
-    for event, command, _ in hook_entries(document):
-        yield event, command
-
-
 def hook_entries(document: Document) -> Iterator[tuple[str, str, str]]:
     """Each event, command and matcher, whoever registered it."""
     hooks = document.get("hooks")

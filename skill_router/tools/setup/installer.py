@@ -18,8 +18,7 @@ from skill_router.base.program import CURRENT
 from skill_router.base.terminal import Styled, say, warn
 from skill_router.core.settings import CHOICES, PREFIX
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, host_option, load_host
-from skill_router.tools.setup import environment, mod_files
-from skill_router.tools.setup.command_files import remove_commands
+from skill_router.tools.setup import environment, own_files
 from skill_router.tools.setup.receipts import read_receipts, removal_report
 from skill_router.tools.setup.register import check_registrable, unregister
 from skill_router.tools.setup.status import registrations
@@ -36,7 +35,7 @@ def main(source: Path, argv: list[str]) -> int:
     try:
         if args.repair:
             return _repair(source, Path(os.path.abspath(args.repair)))
-        return _uninstall() if args.uninstall else _install(source, args)
+        return _uninstall() if args.uninstall else _install(source, args, argv)
     except KeyboardInterrupt:
         return 130
     except RouterError as error:
@@ -72,15 +71,17 @@ def _parser() -> ArgumentParser:
     return parser
 
 
-def _install(source: Path, args: Namespace) -> int:
-    host, folder = load_host(args.host), Path(places.program_dir())
+def _install(source: Path, args: Namespace, argv: list[str]) -> int:
+    host = load_host(args.host)
+    folder = Path(places.program_dir())
     if not (args.project or args.local):
         check_registrable(host, host.hook_files(os.getcwd())[0])
     folder.mkdir(parents=True, exist_ok=True)
     _build(source, folder)
     program = environment.launcher(folder)
     _link(program)
-    status = subprocess.call([program, "setup", *_setup_options(args)])
+    options = argv[: argv.index("add")] if args.add else argv
+    status = subprocess.call([program, "setup", "--host", host.name, *options])
     if status == 0 and args.add:
         status = subprocess.call([program, "add", *args.rest])
     if status == 0 and "--json" not in args.rest:
@@ -133,19 +134,6 @@ def _build(source: Path, folder: Path) -> None:
             environment.build(source, folder)
 
 
-def _setup_options(args: Namespace) -> list[str]:
-    options = ["--host", args.host]
-    if args.llm:
-        options += ["--llm", args.llm]
-    if args.provider:
-        options += ["--provider", args.provider]
-    options += [f"--{name}" for name in ("project", "local") if getattr(args, name)]
-    for name in ("lean", "commands"):
-        if (choice := getattr(args, name)) is not None:
-            options.append(f"--{name}" if choice else f"--no-{name}")
-    return options
-
-
 def _link_path() -> Path:
     return Path(places.home(), ".local", "bin", "skill-router")
 
@@ -179,10 +167,10 @@ def _unregister_everywhere() -> None:
                 registered[entry.path] = host.name
         for path in teams:
             say(f"Left the team's hooks in {path}. They do nothing for one who has no install.")
-        if host.command_folder() and remove_commands(host.command_folder()):
+        if host.command_folder() and own_files.remove_commands(host.command_folder()):
             say(f"Deleted the slash commands in {host.command_folder()}")
-    if mod_files.remove_mod():
-        say(f"Deleted the planner's mod in {mod_files.mod_folder()}")
+    if own_files.remove_mod():
+        say(f"Deleted the planner's mod in {own_files.mod_folder()}")
     for path, name in registered.items():
         if (outcome := unregister(load_host(name), path)).changed:
             say(removal_report(path, outcome))

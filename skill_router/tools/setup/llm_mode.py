@@ -9,14 +9,15 @@ from contextlib import suppress
 from skill_router.base import files, places
 from skill_router.base.errors import Problem, RouterError
 from skill_router.base.program import with_program
-from skill_router.base.terminal import Styled, say, warn
+from skill_router.base.terminal import say
 from skill_router.core.settings import MAX_CONFIG_BYTES, PREFIX, Settings, read_settings
 from skill_router.hosts.claude.client import last_version
 from skill_router.remote.llm.endpoint import api_key, endpoint_for
 from skill_router.tools import interaction
 from skill_router.tools.editors import user_files
 from skill_router.tools.editors.yamledit import Uneditable, YamlEditor
-from skill_router.tools.setup import mod_files
+from skill_router.tools.interaction import caution
+from skill_router.tools.setup import own_files
 
 _WHEN = {
     "shadow": "After each request, in the background and with no effect on routing,",
@@ -28,7 +29,7 @@ _WHEN = {
 def set_llm(mode: str | None, provider: str | None, *, is_for_claude: bool) -> None:
     """Store the choices that were made, and tell the user what follows from them."""
     if provider == "host":
-        mod_files.require_replaceable()
+        own_files.require_room_for_mod()
     chosen = {"llm_mode": mode, "provider": provider}
     path = write_settings({name: value for name, value in chosen.items() if value})
     _note_choice()
@@ -40,14 +41,15 @@ def set_llm(mode: str | None, provider: str | None, *, is_for_claude: bool) -> N
     say(disclosure(settings))
     for name in chosen:
         if getattr(in_force, name) != getattr(settings, name):
-            _warn(f"{PREFIX}{name.upper()}={getattr(in_force, name)} overrides the file. Unset it.")
+            variable = f"{PREFIX}{name.upper()}={getattr(in_force, name)}"
+            caution(f"{variable} overrides the file. Unset it.")
     update_mod()
     if settings.llm_mode == "off":
         return
     if settings.provider == "host" and not _client_has_mods():
-        _warn("the Claude Code last used here is too old for mods. Update it: claude update")
+        caution("the Claude Code last used here is too old for mods. Update it: claude update")
     if problem := endpoint_for(settings, "planner").problem:
-        _warn(problem)
+        caution(problem)
         if is_for_claude and not provider and not api_key(settings.provider):
             _propose_host(settings)
 
@@ -67,14 +69,14 @@ def update_mod() -> None:
     stored, _ = read_settings(with_variables=False)
     if stored.provider != "host" or stored.llm_mode == "off":
         remove_mod()
-    elif mod_files.write_mod():
-        say(f"Wrote the mod that makes the calls: {mod_files.mod_folder()}")
+    elif own_files.write_mod():
+        say(f"Wrote the mod that makes the calls: {own_files.mod_folder()}")
         say("It runs from the next session of Claude Code, or after /reload-plugins.")
 
 
 def remove_mod() -> None:
-    if mod_files.remove_mod():
-        say(f"Deleted the planner's mod in {mod_files.mod_folder()}")
+    if own_files.remove_mod():
+        say(f"Deleted the planner's mod in {own_files.mod_folder()}")
 
 
 def write_settings(values: dict[str, str]) -> str:
@@ -124,7 +126,7 @@ def _propose_host(settings: Settings) -> None:
 def _ask_about_host(settings: Settings) -> None:
     say(disclosure(settings.replace(provider="host")))
     if interaction.ask("Switch that on?") in ("y", "yes"):
-        mod_files.require_replaceable()
+        own_files.require_room_for_mod()
         path = write_settings({"llm_mode": settings.llm_mode, "provider": "host"})
         say(f"LLM mode is {settings.llm_mode}, with the provider host: {path}")
         update_mod()
@@ -150,7 +152,7 @@ def _can_ask() -> bool:
 
 def _client_has_mods() -> bool:
     version = last_version()
-    return not version or version >= mod_files.FIRST_CLIENT
+    return not version or version >= own_files.FIRST_CLIENT_WITH_MODS
 
 
 def _with_values(path: str, data: bytes, values: dict[str, str]) -> bytes:
@@ -170,7 +172,3 @@ def _with_values(path: str, data: bytes, values: dict[str, str]) -> bytes:
 
 def _setting_name(key: str) -> str:
     return key.lower().replace("-", "_").removeprefix(PREFIX.lower())
-
-
-def _warn(text: str) -> None:
-    warn(Styled("warning: ", "yellow"), text)
