@@ -178,3 +178,15 @@ def test_a_hook_that_the_source_does_not_supply(run, home, tmp_path, command):
     run("add", tmp_path / "pack", "--yes", "--force")
     said = run("validate", status=1)
     assert f"its hook runs {command.split()[-1]}" in said and "a.sh" not in said
+
+
+def test_a_repository_that_is_only_mentioned_or_too_large_stays_out(run, home, tmp_path):
+    source = tmp_path / "box"
+    write_skill(source, "plain", body="Its authors clone it to ~/.claude/skills/box for work.")
+    run("add", source, "--yes")
+    assert not (home.skills / "box").exists()
+    toolbox(source)
+    with open(source / "video.bin", "wb") as file:
+        file.truncate(51_000_000)
+    assert "bin/hoist, which will be missing" in run("add", source, "--skill", "sail", "--yes")
+    assert names_in(home.skills) == ["plain", "sail"]

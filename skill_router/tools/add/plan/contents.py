@@ -163,7 +163,7 @@ class SourceContents:
             entry = self.reader.manifest.entries.get(("skills", skill.name), {})
             words += entry.get("depends_on", ())
             words += [word for word, _ in self.reader.read(skill).skill.dependencies]
-            needed += self.reader.read(skill).neighbours
+            needed += filter(self.reader.can_read, self.reader.read(skill).neighbours)
         return [found for found in map(self.resolve, words) if found] + needed
 
     def _matching(self, word: str) -> Iterable[SourceItem]:

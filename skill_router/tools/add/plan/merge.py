@@ -19,10 +19,8 @@ def bring_entries(
     """
     location = contents.origin.source.location
     plan.warnings += [f"In the source, {fault}" for fault in contents.reader.manifest.faults]
-
-    offered = {
-        key: v for key, v in contents.entries.items() if key[0] != "skills" or key[1] in taken
-    }
+    entries = contents.entries
+    offered = {key: entries[key] for key in entries if key[0] != "skills" or key[1] in taken}
     earlier = _written_earlier(plan, location, taken)
     _note_missing(plan, offered)
     if not taken or not (earlier or _fitted(plan, offered, set())):

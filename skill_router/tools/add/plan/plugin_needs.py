@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from skill_router.base.errors import RouterError
 from skill_router.base.program import in_turn, typed
 from skill_router.tools.add.plan.contents import SourceContents, part_name
 from skill_router.tools.add.plan.plan import InstallPlan
@@ -125,9 +124,4 @@ def _folder_name(contents: SourceContents, plugin: SourceItem) -> str:
 
 
 def _is_readable(contents: SourceContents, item: SourceItem) -> bool:
-    try:
-        for part in (item, *contents.skills_of(item)):
-            contents.reader.read(part)
-    except RouterError:
-        return False
-    return True
+    return all(map(contents.reader.can_read, (item, *contents.skills_of(item))))

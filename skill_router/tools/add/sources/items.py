@@ -97,10 +97,15 @@ class SourceReader(ABC):
     def read_ahead(self, items: Sequence[SourceItem]) -> None:
         """Read them with the progress shown. A failure is left for `read` to report."""
         for item in with_progress("Reading", [i for i in items if i not in self._results]):
-            try:
-                self.read(item)
-            except RouterError:
+            if not self.can_read(item):
                 break
+
+    def can_read(self, item: SourceItem) -> bool:
+        try:
+            self.read(item)
+        except RouterError:
+            return False
+        return True
 
     def earlier_forms(self, item: SourceItem) -> Iterator[dict[str, FileContent]]:
         """Yield the item's files as earlier releases installed and recorded them."""

@@ -13,6 +13,8 @@ from skill_router.core.skills.skill_file import parse_skill
 from skill_router.tools.add.sources.items import ItemFiles, PluginNeed, SourceItem, SourcePlugin
 from skill_router.tools.add.sources.plugins import plugin_needs
 from skill_router.tools.add.sources.tree import (
+    MAX_SKILL_BYTES,
+    MAX_SKILL_FILES,
     FileContent,
     Tree,
     ancestry,
@@ -23,6 +25,7 @@ from skill_router.tools.add.sources.tree import (
 from skill_router.tools.add.used_paths import UsedPath, is_program, used_paths
 
 COPIES = "_shared"  # the folder in a skill that takes the copies
+TEST_FOLDERS = ("test", "tests")  # which a home comes without
 _MAX_COPIES = 300
 _MAX_COPIED_BYTES = 10_000_000
 _MAX_AGENTS = 200
@@ -38,22 +41,39 @@ def with_homes(
     named = {item.name: item for item in reversed(items)}
     published = [item for item in items if not item.withheld]
     holders = {above for item in published for above in ancestry(item.folder)[1:]}
+    fits = cache(partial(_fits, tree))
     items = list(items)
     for item in published:
-        for used in used_paths(texts[item.folder]):
+        for used in _calls_by_name(texts[item.folder]):
             name = used.in_skills_folder.partition("/")[0]
             known = named.get(name)
-            if used.start == "skill" or not is_skill_name(name):
-                continue
-            if known and known.folder in holders and not known.is_home:
+            if known and known.folder in holders and not known.is_home and fits(known.folder):
                 named[name] = items[items.index(known)] = replace(known, is_home=True)
-            elif not known and (home := _shared_folder(tree, item.folder, used, stem)):
+            home = None if known else _shared(tree, item.folder, used, stem)
+            if home and fits(home.folder):
                 named[name] = home
                 items.append(home)
     return items
 
 
-def _shared_folder(tree: Tree, caller: str, used: UsedPath, stem: str) -> SourceItem | None:
+def _calls_by_name(text: str) -> list[UsedPath]:
+    """Return the paths into a skills folder. A bare NAME counts only as a variable's value."""
+    return [
+        used
+        for used in used_paths(text)
+        if used.start != "skill" and is_skill_name(used.in_skills_folder.partition("/")[0])
+        if "/" in used.in_skills_folder or re.search(f'="?{re.escape(used.written)}', text)
+    ]
+
+
+def _fits(tree: Tree, folder: str) -> bool:
+    """Return whether a folder is small enough to be installed as a home."""
+    tests = tuple(posixpath.join(folder, name, "") for name in TEST_FOLDERS)
+    sizes = [tree.entries[path].size for path in tree.under(folder) if not path.startswith(tests)]
+    return len(sizes) <= MAX_SKILL_FILES and sum(sizes) <= MAX_SKILL_BYTES
+
+
+def _shared(tree: Tree, caller: str, used: UsedPath, stem: str) -> SourceItem | None:
     """Return the folder, near the calling skill or above it, that NAME in the path stands for."""
     name, _, rest = used.in_skills_folder.partition("/")
     above = ancestry(caller)

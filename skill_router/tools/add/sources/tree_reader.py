@@ -37,7 +37,6 @@ from skill_router.tools.add.sources.tree import (
     skipped_link,
 )
 
-_TEST_FOLDERS = ("test", "tests")
 USUAL_PLACES = ("skills", "", ".claude/skills")
 FIXTURE = "a test fixture"
 NESTED = "part of another skill"
@@ -108,7 +107,7 @@ class TreeReader(SourceReader):
             if folder != item.folder and is_within(folder, item.folder)
             if skill.withheld in reasons
         ]
-        tests = {posixpath.join(item.folder, name) for name in _TEST_FOLDERS if item.is_home}
+        tests = {posixpath.join(item.folder, name) for name in outside.TEST_FOLDERS if item.is_home}
         return apart + list(tests - skills.keys())
 
     def _skill_folders(self) -> list[str]:
