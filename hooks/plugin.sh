@@ -39,7 +39,7 @@ text_of() {
 # Stand down for a working hook in the settings, where that can be told without Python.
 own=${XDG_DATA_HOME:-$HOME/.local/share}/skill-router
 launched=
-if [ -r "$own/launcher.txt" ] && grep -qs /skill-router/launcher "$settings"; then
+if [ -r "$own/launcher.txt" ] && grep -qs '/skill-router/launcher.* -X skill-router ' "$settings"; then
   while IFS= read -r word; do launched=${launched:-$word} last=$word; done <"$own/launcher.txt"
   [ -x "$launched" ] && [ -f "$last" ] || launched=
 elif [ -x "$own/current/bin/python" ] && # as earlier releases registered it

@@ -101,11 +101,6 @@ def test_rules_match_the_spellings_of_windows(user):
         call = {"tool_name": "PowerShell", "tool_input": {"command": line}, "tool_use_id": "1"}
         assert '"deny"' in send(user, "PreToolUse", **call), line
 
-    user.skill("ship", "Use before committing: writes the git commit message.")
-    assert after(user, "PowerShell", command="git.exe commit") == after(
-        user, "Bash", command="git commit"
-    )
-
 
 @windows_only
 def test_a_share_ends_no_round_at_its_deadline(user):

@@ -14,7 +14,9 @@ import pytest
 from skill_router.base import files, places, shell
 from skill_router.base.errors import RouterError
 from skill_router.base.program import in_turn, typed
+from skill_router.core.evidence.actions.steps import actions_in
 from skill_router.hosts import load_host
+from skill_router.hosts.host import ToolUse
 from skill_router.tools.doctor.finding import file_command, unset_command
 from skill_router.tools.setup.command import settings_for, words_run_by
 from tests.support.home import Home, scratch_environment, write
@@ -62,6 +64,16 @@ def test_a_climb_ends_at_a_share_and_case_does_not_part_a_folder_from_its_files(
 def test_commands_match_as_windows_spells_them(pattern, line, expected):
     with as_on_windows():
         assert shell.runs(pattern, line) == expected
+
+
+def test_the_agents_actions_are_those_of_any_other_system():
+    def actions(line, file):
+        return actions_in([ToolUse("command", line), ToolUse("edit", file)])
+
+    expected = actions("git commit; ./gradlew test", "/app/db/a.sql")
+    with as_on_windows():
+        assert actions(r"Git.exe commit; .\gradlew.bat test", r"C:\app\db\a.sql") == expected
+    assert "run gradlew test" in expected
 
 
 def test_files_are_found_as_windows_spells_them():
