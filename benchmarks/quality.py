@@ -14,7 +14,7 @@ from skill_router.tools.eval.figures import RoutedCase
 BASELINE = Path(__file__).with_name("baseline.json")
 BASELINE_CASES = 300  # of each suite, to keep the check in CI short
 PEER_CASES, PEER_EVERYDAY = 40, 25
-SUBSETS = 8
+SUBSETS = 10
 SUBSET_CASES = 15
 POOLED_CASES = 150
 
@@ -23,27 +23,19 @@ def sample(items, size, seed=""):
     return random.Random(seed).sample(items, min(size, len(items)))
 
 
-def measure_suite(data, suite):
+def measure_suite(data, suite, sensitivity="balanced"):
     cases = router.cases_of(sample(data.labelled(suite), BASELINE_CASES), data.everyday())
     with router.library_of(data.skills(suite)) as library:
-        return router.percentages(router.route_all(cases, library))
+        return router.percentages(router.route_all(cases, library, sensitivity))
 
 
-def measure_baseline(data):
-    return router.mean_over(measure_suite(data, suite) for suite in data.suites())
+def measure_baseline(data, sensitivity="balanced"):
+    return router.mean_over(measure_suite(data, suite, sensitivity) for suite in data.suites())
 
 
 def report_suites(args):
-    rows = defaultdict(dict)
-    for suite in args.data.suites():
-        cases = router.cases_of(args.data.labelled(suite), args.data.everyday())
-        with router.library_of(args.data.skills(suite)) as library:
-            for sensitivity in THRESHOLDS:
-                outcomes = router.route_all(cases, library, sensitivity)
-                rows[sensitivity][suite] = router.percentages(outcomes)
-    means = {name: router.mean_over(row.values()) for name, row in rows.items()}
-    router.print_table("Suite", {**rows["balanced"], "Mean": means["balanced"]})
-    router.print_table("Sensitivity", means)
+    rows = {sensitivity: measure_baseline(args.data, sensitivity) for sensitivity in THRESHOLDS}
+    router.print_table("Sensitivity", rows)
 
 
 def report_sizes(args):
@@ -58,6 +50,15 @@ def report_sizes(args):
         ]
         for size in (1, 3, 10):
             rows[f"{size}"].append(_subsets(skills, labelled, data.everyday(), others, size))
+    router.print_table("Skills", {name: router.mean_over(row) for name, row in rows.items()})
+
+
+def report_padded(args):
+    data = args.data
+    rows = defaultdict(list)
+    for suite in data.suites():
+        skills = data.skills(suite)
+        labelled = data.labelled(suite)
         for size in (500, 5000):
             names = {skill["name"] for skill in skills}
             pool = [skill for skill in data.pool(size) if skill["name"] not in names]
@@ -115,7 +116,12 @@ def report_peers(args):
         draw_chart(means, args.chart)
 
 
-REPORTS = {"suites": report_suites, "sizes": report_sizes, "peers": report_peers}
+REPORTS = {
+    "suites": report_suites,
+    "sizes": report_sizes,
+    "padded": report_padded,
+    "peers": report_peers,
+}
 
 
 def main():

@@ -126,9 +126,21 @@ def verdict_on(
         has_rival = bool(rivals) and rivals[0].chance >= thresholds.rival
         if leader.firm_chance >= thresholds.load and not has_rival:
             primary.append(leader)
-        elif leader.chance >= thresholds.suggest:
+        elif leader.chance >= least_to_suggest(leader.choice, request):
             suggested.append(leader)
     return Offers(tuple(primary), tuple(suggested))
+
+
+def least_to_suggest(choice: Choice, request: Request) -> float:
+    """Return the chance that a suggestion takes.
+
+    The model is fitted on what people type. What an agent writes is fuller, and seems to fit more.
+    """
+    thresholds = THRESHOLDS[request.settings.sensitivity]
+    circumstances = request.circumstances
+    if circumstances.source == "prompt" or choice.name in circumstances.inherited:
+        return thresholds.suggest
+    return thresholds.load
 
 
 def _for_each_ask(

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from skill_router.base.record import Record
 from skill_router.core.evidence.contenders import MOST_BY_WORDS
-from skill_router.core.evidence.verdict import THRESHOLDS, Weighed, weigh_skills
+from skill_router.core.evidence.verdict import THRESHOLDS, Weighed, least_to_suggest, weigh_skills
 from skill_router.core.evidence.wording import TITLES, evidence_in_words
 from skill_router.core.local import LocalResult, route_locally
 from skill_router.core.request import Request
@@ -195,15 +195,15 @@ def _in_ranker(wanted: Choice, trace: Trace, request: Request, local: LocalResul
     if order[0] != wanted.name and order[0] in chances:
         detail += f"; {order[0]} leads with {percent(chances[order[0]])}"
         detail += ", and a request gets one skill"
-    detail += _threshold_missed(chance, wanted.name in trace.route.suggested, request)
+    detail += _threshold_missed(wanted, chance, trace, request)
     return Standing("ranker", detail, True, _each_evidence(own, request, local) if own else ())
 
 
-def _threshold_missed(chance: float, is_suggested: bool, request: Request) -> str:
+def _threshold_missed(wanted: Choice, chance: float, trace: Trace, request: Request) -> str:
     thresholds = THRESHOLDS[request.settings.sensitivity]
-    if chance < thresholds.suggest:
-        return f"; a suggestion takes {percent(thresholds.suggest)}"
-    if not is_suggested:
+    if chance < (least := least_to_suggest(wanted, request)):
+        return f"; a suggestion takes {percent(least)}"
+    if wanted.name not in trace.route.suggested:
         return ""
     return (
         f"; a primary skill takes {percent(thresholds.load)} without habits or a lone word, "
