@@ -10,11 +10,12 @@ from pathlib import Path
 REPO = Path(__file__).resolve().parents[1]
 
 
-def install(folder):
-    """The package as a user has it: in a venv of its own, with its bytecode compiled."""
+def install(folder, revision=""):
+    """Install the checkout or a git revision as a user does, and return the venv's Python."""
+    source = f"git+{REPO.as_uri()}@{revision}" if revision else REPO
     subprocess.run([sys.executable, "-m", "venv", folder], check=True)
     python = str(Path(folder) / "bin" / "python")
-    subprocess.run([python, "-m", "pip", "install", "--quiet", REPO], check=True)
+    subprocess.run([python, "-m", "pip", "install", "--quiet", source], check=True)
     return python
 
 

@@ -1,6 +1,6 @@
 """Time the registered hook command as a multiple of a bare interpreter's start, in the same run.
 
-python -m benchmarks.speed [--rows ROW ...] [--no-peers]
+python -m benchmarks.speed [--rows ROW ...] [--no-peers] [--beside REVISION]
 """
 
 import json
@@ -18,9 +18,9 @@ from benchmarks.indexing import pool_of
 from benchmarks.installs import INSTALLERS
 from benchmarks.peers import VENVS, installed_peers, without_network
 from benchmarks.scratch import ScratchHome, install
-from benchmarks.timing import Bench
+from benchmarks.timing import Bench, side_by_side
 
-ROWS = ("500", "habits", "loads", "5000", "plugins", "tasks", "20000", "idle")
+ROWS = ("500", "habits", "loads", "5000", "plugins", "tasks", "20000", "thanks", "idle", "call")
 EXTRA_ROWS = ("installs",)
 PROMPTS_PER_SUITE = 10
 PROMPTS_PER_CONVERSATION = 4
@@ -30,70 +30,96 @@ OPENING_WORDS = 14
 INSTALL_PROMPTS = 40
 IDLE_EVENTS = 60
 SHORT_TRANSCRIPT, LONG_TRANSCRIPT = 200_000, 100 << 20
+_COMMAND = {"tool_name": "Bash", "tool_input": {"command": "git status"}}
 _NEW_SKILL = "---\ndescription: Tune a harpsichord — by ear\n---\nStart from the fourth.\n"
 
 
 class SpeedRun:
-    """Each method that measures a row adds lines to the tables."""
+    """Each method that measures a row adds lines to the tables.
+
+    A row has a bench for each version: the checkout's, and then any that it is compared with.
+    """
 
     def __init__(self, folder, args):
-        self._folder, self._args, self._data = folder, args, args.data
-        self._python = args.python or install(folder / "venv")
-        subprocess.run([self._python, "-m", "venv", "--without-pip", folder / "bare"], check=True)
-        self._with_skills = cache(self._indexed_bench)
-        self._prompts = self._ranked_prompts(self._with_skills(500).home)
-        self.hook_lines, self.deadline_lines, self.install_lines = [], [], []
+        self._folder = folder
+        self._args = args
+        self._data = args.data
+        self._pythons = [args.python or install(folder / "venv")]
+        if args.beside:
+            self._pythons.append(install(folder / "venv-beside", args.beside))
+        bare = [self._pythons[0], "-m", "venv", "--without-pip", folder / "bare"]
+        subprocess.run(bare, check=True)
+        self._with_skills = cache(self._plain_benches)
+        self._prompts = self._ranked_prompts(self._with_skills(500)[0].home)
+        self.hook_lines = []
+        self.deadline_lines = []
+        self.install_lines = []
 
     def plain(self, size):
-        bench = self._with_skills(size)
-        self._add_prompts(f"{size:,} skills", bench)
+        benches = self._with_skills(size)
+        self._add_prompts(f"{size:,} skills", benches)
         if size <= 5000 and not self._args.no_peers:
-            self._add_peers(bench)
+            self._add_peers(benches[0])
         if size >= 5000:
-            self._add_deadlines(size, bench)
+            self._add_deadlines(size, benches[0])
 
     def habits(self):
-        bench, skills = self._new_bench("habits", self._python), self._data.pool(500)
-        write_skills(bench.home.skills, skills)
-        typed = [case["prompt"] for it in self._data.suites() for case in self._data.labelled(it)]
-        shapes.write_habits(bench.home, skills, typed, 10_000)
-        shapes.write_transcript(_transcript(bench.home), LONG_TRANSCRIPT)
-        bench.home.run("index")
-        self._add_prompts("500 skills, habits of 10,000 prompts, a 100 MB transcript", bench)
+        skills = self._data.pool(500)
+        cases = [case for suite in self._data.suites() for case in self._data.labelled(suite)]
+
+        def fill(home):
+            write_skills(home.skills, skills)
+            shapes.write_habits(home, skills, [case["prompt"] for case in cases], 10_000)
+            shapes.write_transcript(_transcript(home), LONG_TRANSCRIPT)
+
+        label = "500 skills, habits of 10,000 prompts, a 100 MB transcript"
+        self._add_prompts(label, self._benches("habits", fill))
 
     def loads(self):
-        bench, skills = self._new_bench("loads", self._python), self._data.pool(500)
-        write_skills(bench.home.skills, skills)
-        bench.home.run("index")
+        skills = self._data.pool(500)
+        benches = self._benches("loads", lambda home: write_skills(home.skills, skills))
         chosen = random.Random(0).sample(skills, len(self._prompts))
-        openings = [" ".join(document_of(it).description.split()[:OPENING_WORDS]) for it in chosen]
-        self._add_prompts("500 skills, and prompts that fit one", bench, openings)
+        descriptions = [document_of(skill).description for skill in chosen]
+        openings = [" ".join(text.split()[:OPENING_WORDS]) for text in descriptions]
+        self._add_prompts("500 skills, and prompts that fit one", benches, openings)
 
     def plugins(self):
-        bench = self._new_bench("plugins", self._python)
-        shapes.write_plugins(bench.home, self._data.pool(200), each=4)
-        bench.home.run("index")
-        self._add_prompts("50 plugins of 4 skills", bench)
+        skills = self._data.pool(200)
+        benches = self._benches("plugins", lambda home: shapes.write_plugins(home, skills, each=4))
+        self._add_prompts("50 plugins of 4 skills", benches)
 
     def tasks(self):
-        bench, pool = self._new_bench("tasks", self._python), self._data.pool(2500)
-        write_skills(bench.home.skills, pool[:500])
-        shapes.write_tasks(bench.home, pool[:500], pool[500:])
-        bench.home.run("index")
-        self._add_prompts("500 skills and 2,000 tasks", bench)
+        pool = self._data.pool(2500)
+
+        def fill(home):
+            write_skills(home.skills, pool[:500])
+            shapes.write_tasks(home, pool[:500], pool[500:])
+
+        self._add_prompts("500 skills and 2,000 tasks", self._benches("tasks", fill))
+
+    def thanks(self):
+        timings = self._prompt_timings(self._with_skills(500), "thanks", ["thanks"] * IDLE_EVENTS)
+        self._add('A bare "thanks"', timings)
 
     def idle(self):
-        self._add("An event with nothing to do", self._idle_timings(self._with_skills(500)))
+        self._add("An event with nothing to do", _idle_timings(self._with_skills(500)))
+
+    def call(self):
+        [bench, *_] = self._with_skills(500)
+        _start(bench, "call")
+        payload = bench.home.payload(None, "call", hook_event_name="PreToolUse", **_COMMAND)
+        timings = bench.timings([(bench.home.hooks["PreToolUse"], payload)] * IDLE_EVENTS)
+        self._add("A command that requires no skill", [timings])
 
     def installs(self):
-        benches = {"pip": self._with_skills(500)}
+        benches = {"pip": self._with_skills(500)[0]}
         for name, installer in INSTALLERS.items():
             benches[name] = self._new_bench(name, None)
             installer(benches[name].home)
             write_skills(benches[name].home.skills, self._data.pool(500))
         for name, bench in benches.items():
-            prompts = self._prompt_timings(bench, name, self._prompts[:INSTALL_PROMPTS])
-            idle = self._idle_timings(bench)
+            [prompts] = self._prompt_timings([bench], name, self._prompts[:INSTALL_PROMPTS])
+            [idle] = _idle_timings([bench])
             self.install_lines.append([name, f"{prompts.multiple():.2f}", f"{idle.multiple():.2f}"])
 
     def print_tables(self):
@@ -110,11 +136,19 @@ class SpeedRun:
         shapes.write_transcript(_transcript(home), SHORT_TRANSCRIPT)
         return Bench(home, str(self._folder / "bare" / "bin" / "python"))
 
-    def _indexed_bench(self, size):
-        bench = self._new_bench(str(size), self._python)
-        write_skills(bench.home.skills, pool_of(self._data, size))
-        bench.home.run("index")
-        return bench
+    def _benches(self, name, fill):
+        """Return an indexed bench for each version, with what `fill` writes in its home."""
+        benches = []
+        for number, python in enumerate(self._pythons):
+            bench = self._new_bench(f"{name}-{number}", python)
+            fill(bench.home)
+            bench.home.run("index")
+            benches.append(bench)
+        return benches
+
+    def _plain_benches(self, size):
+        skills = list(pool_of(self._data, size))
+        return self._benches(size, lambda home: write_skills(home.skills, skills))
 
     def _ranked_prompts(self, home):
         """Return prompts from every suite that get past the gate, names and triggers."""
@@ -132,10 +166,11 @@ class SpeedRun:
         ]
         return random.Random(0).sample(kept, len(kept))
 
-    def _prompt_timings(self, bench, name, prompts):
-        timings = bench.timings(self._conversations(bench, name, prompts))
-        # A hook that fails is quick.
-        assert _log(bench.home).count(f'"session":"{name}-') >= len(prompts)
+    def _prompt_timings(self, benches, name, prompts):
+        conversations = [self._conversations(bench, name, prompts) for bench in benches]
+        timings = side_by_side(benches, conversations)
+        for bench in benches:  # a hook that fails is quick
+            assert _log(bench.home).count(f'"session":"{name}-') >= len(prompts)
         return timings
 
     def _conversations(self, bench, name, prompts):
@@ -152,31 +187,27 @@ class SpeedRun:
                 transcript = transcript.with_name("unwritten.jsonl")
             yield home.hook, home.payload(prompt, session, transcript_path=str(transcript))
 
-    def _idle_timings(self, bench):
-        home = bench.home
-        _start(bench, "idle")
-        calls = [
-            {"tool_name": "Read", "tool_input": {"file_path": str(home.project / "src/app.ts")}},
-            {"tool_name": "Bash", "tool_input": {"command": "git status"}, "tool_response": "ok"},
-        ]
-        payload = home.payload(None, "idle", hook_event_name="PostToolBatch", tool_calls=calls)
-        return bench.timings([(home.hooks["PostToolBatch"], payload)] * IDLE_EVENTS)
+    def _add(self, label, timings_of_each, *, by_place=False):
+        labels = [label, f"… at {self._args.beside}"]
+        for shown, timings in zip(labels, timings_of_each, strict=False):
+            line = [shown, f"{timings.multiple():.2f}", "", ""]
+            if by_place:
+                line[2] = f"{timings.multiple(_is_first):.2f}"
+                line[3] = f"{timings.multiple(lambda number: not _is_first(number)):.2f}"
+            line += [f"{timings.milliseconds:.0f}", f"{timings.megabytes:.0f}"]
+            self.hook_lines.append(line)
 
-    def _add(self, label, timings, first="", later=""):
-        figures = [f"{timings.multiple():.2f}", first, later, f"{timings.milliseconds:.0f}"]
-        self.hook_lines.append([label, *figures, f"{timings.megabytes:.0f}"])
-
-    def _add_prompts(self, label, bench, prompts=None):
-        timings = self._prompt_timings(bench, "timed", (prompts or self._prompts) * PASSES)
-        first, later = timings.multiple(_is_first), timings.multiple(lambda n: not _is_first(n))
-        self._add(label, timings, f"{first:.2f}", f"{later:.2f}")
+    def _add_prompts(self, label, benches, prompts=None):
+        timings = self._prompt_timings(benches, "timed", (prompts or self._prompts) * PASSES)
+        self._add(label, timings, by_place=True)
 
     def _add_peers(self, bench):
         for peer in installed_peers(self._args.venvs):
             peer.index(bench.home.path)
-            runs = [peer.route_command(it, bench.home.path) for it in self._prompts[:PEER_PROMPTS]]
+            prompts = self._prompts[:PEER_PROMPTS]
+            runs = [peer.route_command(prompt, bench.home.path) for prompt in prompts]
             timings = bench.timings(runs, without_network(), memory_runs=1)
-            self._add(f"… {peer.name} {peer.version}", timings)
+            self._add(f"… {peer.name} {peer.version}", [timings])
 
     def _add_deadlines(self, size, bench):
         home = bench.home
@@ -194,6 +225,20 @@ class SpeedRun:
         write_skills(home.skills, [{"name": "harpsichord-tuning", "text": _NEW_SKILL}])
         prompt = home.payload("how do I tune my harpsichord by ear?", "deadline")
         measure("First prompt after adding a skill", home.hook, prompt, b"harpsichord-tuning")
+
+
+def _idle_timings(benches):
+    runs_of_each = []
+    for bench in benches:
+        home = bench.home
+        _start(bench, "idle")
+        calls = [
+            {"tool_name": "Read", "tool_input": {"file_path": str(home.project / "src/app.ts")}},
+            {**_COMMAND, "tool_response": "ok"},
+        ]
+        payload = home.payload(None, "idle", hook_event_name="PostToolBatch", tool_calls=calls)
+        runs_of_each.append([(home.hooks["PostToolBatch"], payload)] * IDLE_EVENTS)
+    return side_by_side(benches, runs_of_each)
 
 
 def _transcript(home):
@@ -226,6 +271,7 @@ def main():
     parser = parser_with_data(__doc__)
     parser.add_argument("--rows", nargs="+", choices=ROWS + EXTRA_ROWS, default=ROWS)
     parser.add_argument("--python", help="an interpreter that has the package (default: install)")
+    parser.add_argument("--beside", metavar="REVISION", help="also time this git revision, in turn")
     parser.add_argument("--no-peers", action="store_true")
     parser.add_argument("--venvs", type=Path, default=VENVS, help="where to install the peers")
     args = parser.parse_args()

@@ -14,11 +14,12 @@ print(usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10), file=sys
 """
 
 
-@dataclass(frozen=True)
+@dataclass
 class Timings:
     own: list[float]  # seconds
     bare: list[float]  # of the interpreter that was started before each
-    megabytes: float
+    runs: list[tuple[list[str], bytes]]
+    megabytes: float = 0.0
 
     def multiple(self, keep=lambda number: True):
         """The ratio of the medians, over the runs whose numbers are kept."""
@@ -52,12 +53,22 @@ class Bench:
 
     def timings(self, runs, prefix=(), memory_runs=_MEMORY_RUNS):
         """Each run is a command line and its stdin. `runs` may do untimed work between them."""
-        bare, own, done = [], [], []
-        for command, stdin in runs:
-            bare.append(self.seconds(self.bare))
-            own.append(self.seconds([*prefix, *command], stdin))
+        return side_by_side([self], [runs], prefix, memory_runs)[0]
+
+
+def side_by_side(benches, runs_of_each, prefix=(), memory_runs=_MEMORY_RUNS):
+    """Return each bench's timings. They take turns, so that a change of load falls on all."""
+    results = [Timings([], [], []) for _ in benches]
+    for runs in zip(*runs_of_each, strict=True):
+        for bench, (command, stdin), timings in zip(benches, runs, results, strict=True):
+            bare = bench.seconds(bench.bare)
+            own = bench.seconds([*prefix, *command], stdin)
             if prefix:  # the price of taking its network away is not the peer's
-                own[-1] -= self.seconds([*prefix, *self.bare]) - bare[-1]
-            done.append(([*prefix, *command], stdin))
-        peak = max(self.with_memory(command, stdin)[0] for command, stdin in done[:memory_runs])
-        return Timings(own, bare, peak)
+                own -= bench.seconds([*prefix, *bench.bare]) - bare
+            timings.bare.append(bare)
+            timings.own.append(own)
+            timings.runs.append(([*prefix, *command], stdin))
+    for bench, timings in zip(benches, results, strict=True):
+        peaks = [bench.with_memory(*run)[0] for run in timings.runs[:memory_runs]]
+        timings.megabytes = max(peaks)
+    return results
