@@ -35,7 +35,7 @@ from skill_router.hook.dispatch import dispatch
 from skill_router.hook.slash_commands import command_arguments
 from skill_router.hosts import HOST_NAMES, load_host
 from skill_router.hosts.claude.transcript_events import read_events
-from skill_router.hosts.claude.transcript_rows import created_at, read_rows
+from skill_router.hosts.claude.transcript_files import created_at, read_rows
 from skill_router.hosts.host import Event, texts_field
 from skill_router.remote.llm.jsontext import extract_json
 from skill_router.remote.net import addresses

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from mmap import mmap
     from typing import Any
 
-_LAYOUT = 8  # raise whenever anything cached changes its shape or meaning
+_LAYOUT = 9  # raise whenever anything cached changes its shape or meaning
 _SEED = zlib.crc32(f"{_LAYOUT} {__version__} {sys.implementation.cache_tag}".encode())
 _MAX_BYTES = 256 << 20
 _SMALLEST_MAPPED = 64 << 10

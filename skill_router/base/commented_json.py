@@ -20,11 +20,7 @@ def read_object(path: str) -> dict[str, Any]:
 
 
 def parse_object(text: str) -> dict[str, Any]:
-    try:
-        value = quickjson.loads(_plain(text).strip() or "{}")
-    except ValueError:
-        return {}
-    return value if isinstance(value, dict) else {}
+    return quickjson.object_in(_plain(text).encode("utf-8", "replace"))
 
 
 def _plain(text: str) -> str:

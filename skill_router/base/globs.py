@@ -23,7 +23,8 @@ def expand(text: str) -> list[str]:
         if opening < 0:
             done.append(pattern.strip())
         else:
-            before, after = pattern[:opening], pattern[closing + 1 :]
+            before = pattern[:opening]
+            after = pattern[closing + 1 :]
             choices = pattern[opening + 1 : closing].split(",")
             waiting[:0] = [before + choice + after for choice in choices]
     return [pattern for pattern in dict.fromkeys(done) if pattern]

@@ -63,6 +63,14 @@ def is_within(path: str, folder: str) -> bool:
     return os.path.normcase(os.path.join(path, "")).startswith(start)
 
 
+def is_same(one: str, other: str) -> bool:
+    """Whether both paths lead to one file or folder, which exists."""
+    try:
+        return os.path.samefile(one, other)
+    except (OSError, ValueError):
+        return False
+
+
 def paths_up_to(path: str, top: str) -> list[str]:
     """`path` and its parents, nearest first, for as long as they are longer than `top`.
 

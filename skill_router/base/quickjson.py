@@ -39,6 +39,15 @@ def loads(text: str) -> Any:
         raise ValueError("JSON nested too deeply") from None
 
 
+def object_in(data: bytes) -> dict[str, Any]:
+    """Return the JSON object that the bytes hold, or an empty one if they hold anything else."""
+    try:
+        value = loads(data.decode("utf-8", "replace") or "{}")
+    except ValueError:
+        return {}
+    return value if isinstance(value, dict) else {}
+
+
 def dumps(value: Any) -> str:
     """One line of ASCII, with null for a number that is not finite."""
     try:

@@ -63,7 +63,8 @@ def _credentials(text: str) -> list[tuple[int, int]]:
     # Whatever is not ASCII parts words too, since some scripts put no space before a key.
     words = text.encode("ascii", "replace").translate(_TO_SPACES).decode().split(" ")
     spans = []
-    start, previous = 0, ""
+    start = 0
+    previous = ""
     for word in words:
         end = start + len(word)
         if previous in ("-u", "--user") and word and text[end : end + 1] == ":":

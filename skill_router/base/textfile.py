@@ -23,6 +23,10 @@ _GUESSES = (
     *("gb18030", "cp932", "cp949", "big5hkscs", "euc_jis_2004"),
 )
 PADDING = "\x00\x1a"  # what some editors leave at a file's end
+_TRUTH_OF_WORD = {
+    **dict.fromkeys(("true", "yes", "on", "1"), True),
+    **dict.fromkeys(("false", "no", "off", "0"), False),
+}
 
 
 def read_text(path: str, limit: int, codec: str = "") -> str:
@@ -75,3 +79,8 @@ def garbled_file(path: str) -> Problem:
     """The warning for a skill of which `is_garbled` is true."""
     message = f"is not valid UTF-8, so some of its characters are lost. {SAVE_AS_UTF8}"
     return Problem(path, 0, message, "warning")
+
+
+def truth_of(text: str) -> bool | None:
+    """Return what a word such as "yes" or "off" stands for, or None if it is neither."""
+    return _TRUTH_OF_WORD.get(text.strip().lower())

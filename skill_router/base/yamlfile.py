@@ -111,7 +111,9 @@ class _Builder:
             target, nodes, characters, height = self._anchors[event.anchor]
             self._count(line, nodes, characters, depth + height)
             return target
-        nodes, characters, deepest = self._nodes, self._characters, self._deepest
+        nodes = self._nodes
+        characters = self._characters
+        deepest = self._deepest
         self._deepest = 0
         self._count(line, 1, len(getattr(event, "value", "")), depth)
         node = self._content(event, depth)

@@ -7,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
 from skill_router.base.terminal import Styled, one_line, print_json, say
-from skill_router.base.truth import truth_of
+from skill_router.base.textfile import truth_of
 from skill_router.cli.options import add_host_option, add_json_option, add_project_option
 from skill_router.core.decision import Decision, Recorder
 from skill_router.core.delivery.body import body_or_nothing

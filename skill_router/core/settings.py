@@ -7,7 +7,6 @@ import os
 from skill_router.base import cache, files, places
 from skill_router.base.errors import Problem, did_you_mean
 from skill_router.base.record import Record
-from skill_router.base.truth import truth_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -103,6 +102,8 @@ def secret(name: str) -> str:
 
 def convert(name: str, text: str) -> bool | int | float | str:
     """Raises ValueError with a message for the user."""
+    from skill_router.base.textfile import truth_of
+
     default = getattr(Settings, name)
     if isinstance(default, bool):
         if (truth := truth_of(text)) is None:

@@ -189,7 +189,8 @@ def deliver(
     context = _compose(route, decision, selection, library, conversation)
     recorder.lap("delivery")
 
-    shown = [d.name for d in context.deliveries if d.delivery != "withheld" and d.role != "option"]
+    given = [item for item in context.deliveries if item.delivery != "withheld"]
+    shown = [item.name for item in given if item.role != "option"]
     conversation = conversation.replace(
         loaded=conversation.loaded | context.inlined,
         unmuted=tuple(

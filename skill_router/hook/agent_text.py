@@ -124,16 +124,18 @@ def _deliver_together(
     candidates: dict[str, Candidate] = {}
     route_type = "ranked"
     for number, turn in enumerate(turns, 1):
-        route, question = turn.trace.route, turn.conversation.question
+        route = turn.trace.route
+        question = turn.conversation.question
         if route.skills and not chosen:
             route_type = route.route_type
         chosen += map(Choice, route.skills)
-        passed_over = {d.name for d in turn.trace.deliveries if d.delivery == "withheld"}
+        passed_over = {item.name for item in turn.trace.deliveries if item.delivery == "withheld"}
         suggested += [Choice(name) for name in route.suggested if name not in passed_over]
         suggested += question.options if question else ()
-        candidates |= {c.name: c for c in route.candidates[:1] if c.name not in candidates}
-        for step in turn.trace.steps if route.route_type != "none" else ():
-            if step.decided:
+        for best in route.candidates[:1]:
+            candidates.setdefault(best.name, best)
+        for step in turn.trace.steps:
+            if step.decided and route.route_type != "none":
                 recorder.step(step.tier, True, f"part {number}: {step.detail}", step.words)
     decision = Decision(
         route_type=route_type,

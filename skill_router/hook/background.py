@@ -50,7 +50,8 @@ def start_pruning() -> None:
         count = len(os.listdir(places.cache_dir()))
     except OSError:
         return
-    now, last = time.time(), cache.read(_pruning_record())
+    now = time.time()
+    last = cache.read(_pruning_record())
     when, count_then = last or (now, 0)
     is_due = not 0 <= now - when < _PRUNE_AFTER_S
     is_due = is_due or count >= count_then + _PRUNE_AFTER_NEW_FILES

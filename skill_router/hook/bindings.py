@@ -77,7 +77,8 @@ def _relative_paths(path: str, roots: tuple[str, ...], cwd: str) -> list[str]:
             bases.append(folder)
     if not places.is_within(path, roots[0]) and "\0" not in path:
         # One of the two may have been spelt through a link.
-        path, bases = os.path.realpath(path), [os.path.realpath(base) for base in bases]
+        path = os.path.realpath(path)
+        bases = [os.path.realpath(base) for base in bases]
     starts = [os.path.join(base, "") for base in bases if places.is_within(path, base)]
     return [path[len(start) :].replace(os.sep, "/") for start in starts]
 

@@ -27,7 +27,8 @@ def dispatch(data: bytes, host_name: str, watchdog: Watchdog, write: Callable[[s
     if host_name and host_name not in HOST_NAMES:
         return
     host = load_host(host_name or DEFAULT_HOST)
-    if event := _read_event(data, host):
+    payload = quickjson.object_in(data)
+    if payload and (event := host.read_event(payload)):
         event, profile = in_project(host, event)
         _handle(host, event, profile, watchdog, write)
 
@@ -73,14 +74,6 @@ def _handle(
     from skill_router.hook.events import Job, answer
 
     answer(event, Job(host, settings, problems, watchdog, folders, work, profile), write)
-
-
-def _read_event(data: bytes, host: Host) -> Event | None:
-    try:
-        payload = quickjson.loads(data.decode("utf-8", "replace"))
-    except ValueError:
-        return None
-    return host.read_event(payload) if isinstance(payload, dict) else None
 
 
 def in_project(host: Host, event: Event) -> tuple[Event, Project | None]:

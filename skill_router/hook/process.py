@@ -49,7 +49,8 @@ def main(argv: list[str], archive: BytecodeArchive | None = None) -> int:
 
 def _read_stdin() -> bytes:
     """Empty if it is over the limit. The rest is still read, or the host sees a broken pipe."""
-    chunks, size = [], 0
+    chunks = []
+    size = 0
     try:
         while size < _MAX_DRAINED_BYTES and (chunk := os.read(0, 1 << 16)):
             size += len(chunk)

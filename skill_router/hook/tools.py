@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from skill_router.base import places
 from skill_router.base.terminal import one_line
 from skill_router.core.decision import Decision, Recorder
 from skill_router.core.evidence.actions import learning
@@ -61,16 +62,9 @@ def _skill_in(path: str, catalog: Catalog) -> str:
         # A plugin's or a nested skill has a longer name than its folder.
         names = [guess, *catalog.spelt(spelling(guess))] if guess else []
         for skill in filter(None, map(catalog.skill, names)):
-            if _is_same_file(skill.path, path):
+            if places.is_same(skill.path, path):
                 return skill.name
     return ""
-
-
-def _is_same_file(first: str, second: str) -> bool:
-    try:
-        return os.path.samefile(first, second)
-    except (OSError, ValueError):
-        return False
 
 
 def hold(event: Event, matches: list[Match], library: Library, conversation: Conversation) -> Turn:

@@ -18,7 +18,6 @@ if TYPE_CHECKING:
     from skill_router.hosts.host import Event
 
 _LOCK_WAIT_S = 0.3
-_RULES_FORMAT = 3
 
 
 def learn(event: Event, library: Library, conversation: Conversation) -> Conversation:
@@ -110,21 +109,19 @@ def prepare_conversation(
 
 def _store_rules(host: str, layout: Layout) -> None:
     """Keep what a project's settings forbid, for a time when the project does not answer."""
-    key = f"{_RULES_FORMAT} {host} {layout.project}"
+    key = f"{host} {layout.project}"
     plugins = sorted({source.plugin for source in layout.sources if source.plugin})
     rules = (layout.hidden, layout.denied, layout.closed, layout.has_skill_tool, plugins)
-    path = cache.path_for("rules", key)
-    stored = ((key, None), rules, layout.project)
-    if cache.read(path) != stored:
-        cache.store(path, stored)
+    if cache.read_stamped("rules", key) != rules:
+        cache.store_stamped("rules", key, {}, rules, owner=layout.project)
 
 
 def under_stored_rules(host: str, project: str, own: Layout) -> Layout:
     """Return the user's own layout, less what the project forbade when it last answered."""
-    stored = cache.read(cache.path_for("rules", f"{_RULES_FORMAT} {host} {project}"))
+    stored = cache.read_stamped("rules", f"{host} {project}")
     if stored is None:
         return own
-    hidden, denied, closed, has_skill_tool, plugins = stored[1]
+    hidden, denied, closed, has_skill_tool, plugins = stored
     sources = [source for source in own.sources if not source.plugin or source.plugin in plugins]
     return own.replace(
         sources=tuple(sources),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from skill_router.base import cache, files
+from skill_router.base import cache
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -35,17 +35,9 @@ def firm_key(key: str) -> str:
 
 def read_watchlist(key: str) -> Watchlist | None:
     """Return None if there is none on disk, or a file that it was made from has changed."""
-    stored = cache.read(cache.path_for("watch", key))
-    if stored is None:
-        return None
-    stamps: dict[str, int] = stored[1][0]
-    watchlist: Watchlist = stored[1][1]
-    for path, stamp in stamps.items():
-        if files.stamp(path) != stamp:
-            return None
+    watchlist: Watchlist | None = cache.read_stamped("watch", key)
     return watchlist
 
 
 def store_watchlist(key: str, project: str, stamps: dict[str, int], watchlist: Watchlist) -> None:
-    # With the project in it, pruning can tell when the file is of no more use.
-    cache.store(cache.path_for("watch", key), ((key, None), (stamps, watchlist), project))
+    cache.store_stamped("watch", key, stamps, watchlist, owner=project)

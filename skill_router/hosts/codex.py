@@ -17,6 +17,7 @@ from skill_router.hosts.host import (
     mcp_calls,
     nested_output,
     object_field,
+    objects_field,
     patch_edits,
     session_start,
     text_field,
@@ -159,7 +160,7 @@ def _without_mentions(prompt: str) -> str:
     """Codex itself loads a skill that is written as $name."""
     first, *rest = prompt.split("$")
     name_characters = "abcdefghijklmnopqrstuvwxyz0123456789-_"
-    kept = [p.lstrip(name_characters) if p[:1].islower() else p for p in rest]
+    kept = [piece.lstrip(name_characters) if piece[:1].islower() else piece for piece in rest]
     return "$".join([first, *kept])
 
 
@@ -170,13 +171,12 @@ def _disabled(config: str) -> list[str]:
         document = tomllib.loads(files.read_bytes(config, files.MAX_JSON_BYTES).decode())
     except (files.UnreadableFile, ValueError, RecursionError):
         return []
-    entries = object_field(document, "skills").get("config")
-    return [
-        text_field(entry, "name")
-        or os.path.basename(text_field(entry, "path").removesuffix("SKILL.md").rstrip("/\\"))
-        for entry in (entries if isinstance(entries, list) else [])
-        if isinstance(entry, dict) and entry.get("enabled") is False
-    ]
+    names = []
+    for entry in objects_field(object_field(document, "skills"), "config"):
+        if entry.get("enabled") is False:
+            folder = text_field(entry, "path").removesuffix("SKILL.md").rstrip("/\\")
+            names.append(text_field(entry, "name") or os.path.basename(folder))
+    return names
 
 
 HOST = Codex()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from skill_router.base import files, places
-from skill_router.base.truth import truth_of
+from skill_router.base.textfile import truth_of
 from skill_router.core.skills.front_matter import declared_name, front_matter_of, peek_value
 from skill_router.core.skills.listing import list_source
 from skill_router.core.skills.model import Layout, ManifestFile, Skill, Source
@@ -68,12 +68,10 @@ def _folder_names(names: list[str], sources: list[Source]) -> list[str]:
         for name in names
         if not any(os.path.isdir(os.path.join(source.folder, name)) for source in sources)
     }
-    return names + [
-        name
-        for source in (sources if unmatched else ())
-        for name, path in list_source(source).paths.items()
-        if declared_name(path).lower() in unmatched
-    ]
+    if not unmatched:
+        return names
+    paths = [item for source in sources for item in list_source(source).paths.items()]
+    return names + [name for name, path in paths if declared_name(path).lower() in unmatched]
 
 
 def with_invocation_policy(layout: Layout) -> Layout:

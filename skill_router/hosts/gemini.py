@@ -194,7 +194,8 @@ def _messages(path: str) -> Iterator[PastMessage]:
 
 
 def _uses(payload: dict[str, Any]) -> list[ToolUse]:
-    tool, given = payload.get("tool_name"), object_field(payload, "tool_input")
+    tool = payload.get("tool_name")
+    given = object_field(payload, "tool_input")
     response = object_field(payload, "tool_response")
     if tool == "run_shell_command":
         return [ToolUse("command", text_field(given, "command"), not response.get("error"))]

@@ -29,14 +29,15 @@ def last_reply(path: str, marker: tuple[str, str], text_of: Callable[[dict[str, 
     `marker`. Rows that follow each other directly are one answer.
     """
     key, value = marker
-    compact, spaced = f'"{key}":"{value}"'.encode(), f'"{key}": "{value}"'.encode()
+    compact = f'"{key}":"{value}"'.encode()
+    spaced = f'"{key}": "{value}"'.encode()
     reply = ""
     parsed = 0
     for count, line in enumerate(lines_from_the_end(path)):
         text = ""
         if compact in line or spaced in line:
             parsed += len(line)
-            text = text_of(_row(line)).strip()
+            text = text_of(quickjson.object_in(line)).strip()
         if reply and not text:
             break
         reply = f"{text}\n\n{reply}".strip()
@@ -75,16 +76,8 @@ def rows_from_the_end(path: str, marker: bytes = b"") -> Iterator[dict[str, Any]
     for count, line in enumerate(lines):
         if count == _MAX_ROWS:
             return
-        if marker in line and (row := _row(line)):
+        if marker in line and (row := quickjson.object_in(line)):
             yield row
-
-
-def _row(line: bytes) -> dict[str, Any]:
-    try:
-        row = quickjson.loads(line.decode("utf-8", "replace")) if line else None
-    except ValueError:  # the host may be half way through writing it
-        return {}
-    return row if isinstance(row, dict) else {}
 
 
 def lines_from_the_end(

@@ -117,6 +117,7 @@ def test_every_other_variable_is_still_named_in_the_code(release):
 
     manual = "".join(page.read_text("utf-8") for page in release.glob("docs/**/*.md"))
     documented = {name for name in variables(release) if name in manual}
+    documented.discard("TYPE_CHECKING")  # a name of Python's, which a release's packer looked for
     assert {"SKILL_ROUTER_DEADLINE_S", "OLLAMA_HOST"} < documented
     assert documented - variables(REPO) == set()
 

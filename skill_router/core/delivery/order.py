@@ -31,7 +31,8 @@ def select_skills(decision: Decision, catalog: Catalog) -> Selection:
     primary = walk.unfold(decision.chosen, "primary")
     for skill in primary:
         walk.add(skill)
-    others = [s for s in walk.unfold(decision.suggested, "suggested") if s.name not in walk.order]
+    suggested = walk.unfold(decision.suggested, "suggested")
+    others = [skill for skill in suggested if skill.name not in walk.order]
     muted = {name: row for name, row in walk.muted.items() if name not in walk.order}
     # However many skills a task has, they leave a line for one that fits the prompt by itself.
     room = max(MAX_SUGGESTED - len(primary), 1 if decision.route_type == "task" else 0)

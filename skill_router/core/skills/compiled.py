@@ -8,9 +8,9 @@ from _collections_abc import Mapping  # which `os` has loaded, unlike `collectio
 
 from skill_router.base import cache, files
 from skill_router.base.errors import Problem, ReadFailures
-from skill_router.base.lookup import labels_among, lookup_key, numbers_under
 from skill_router.base.record import Record
 from skill_router.core.evidence.words.postings import FORMAT
+from skill_router.core.skills.index.segment import labels_among, lookup_key, numbers_under
 from skill_router.core.skills.index.source_index import SPELLING, spelling
 from skill_router.core.skills.model import (
     Category,

@@ -113,7 +113,9 @@ class _Walk:
     """Adds the skills of one source to a listing."""
 
     def __init__(self, source: Source, listing: Listing, problems: list[Problem]) -> None:
-        self._source, self._listing, self._problems = source, listing, problems
+        self._source = source
+        self._listing = listing
+        self._problems = problems
         self._prefix = f"{source.plugin}:" if source.plugin else ""
         self._renamed = dict(source.renamed)
         self._is_confined = bool(source.confined_to) or source.origin == "project"
@@ -121,7 +123,8 @@ class _Walk:
         self._path_by_stamp: dict[int, str] = {}
 
     def run(self, known: Container[str] = ()) -> None:
-        kind, folder = self._source.kind, self._source.folder
+        kind = self._source.kind
+        folder = self._source.folder
         self._watch(folder)
         if kind == "skill":
             path = os.path.join(folder, "SKILL.md")
@@ -159,7 +162,9 @@ class _Walk:
                 _Walk(confined, self._listing, self._problems).run()
 
     def _add_commands(self, folder: str, group: str, depth: int) -> None:
-        for name in self._children(folder) if self._may_enter(folder) else ():
+        if not self._may_enter(folder):
+            return
+        for name in self._children(folder):
             path = os.path.join(folder, name)
             if not os.path.isdir(path):
                 if name.endswith(".md"):

@@ -6,7 +6,7 @@ import os
 
 from skill_router.base import files, textfile, yamlfile
 from skill_router.base.errors import Problem, did_you_mean
-from skill_router.base.truth import truth_of
+from skill_router.base.textfile import truth_of
 from skill_router.base.yamlfile import Fields, Items, Node, Text, split_blocks, without_paste_damage
 from skill_router.core.skills.model import Category, Declared, Manifest, SkillEntry, Task
 
@@ -49,13 +49,14 @@ class _ManifestReader:
         if fallback_name := self._text(top, "fallback_task"):
             fallback = (fallback_name, self._path, top[Text("fallback_task")].line)
         muted = self._texts(top, "muted")
+        skills = [self._skill(*entry) for entry in self._entries(top, "skills", SKILL_KEYS)]
+        tasks = [self._task(*entry) for entry in self._entries(top, "tasks", TASK_KEYS)]
+        entries = self._entries(top, "categories", CATEGORY_KEYS)
+        categories = [self._category(name, fields) for name, fields in entries]
         return Manifest(
-            skills={str(n): self._skill(n, f) for n, f in self._entries(top, "skills", SKILL_KEYS)},
-            tasks={str(n): self._task(n, f) for n, f in self._entries(top, "tasks", TASK_KEYS)},
-            categories={
-                str(name): self._category(name, fields)
-                for name, fields in self._entries(top, "categories", CATEGORY_KEYS)
-            },
+            skills={skill.name: skill for skill in skills},
+            tasks={task.name: task for task in tasks},
+            categories={category.name: category for category in categories},
             fallback_task=fallback,
             muted=tuple((item.strip(), self._path, item.line) for item in muted),
             problems=tuple(sorted(self._problems, key=lambda problem: problem.line)),

@@ -7,7 +7,7 @@ import re
 
 from skill_router.base import files, textfile, yamlfile
 from skill_router.base.record import Record
-from skill_router.base.truth import truth_of
+from skill_router.base.textfile import truth_of
 from skill_router.base.yamlfile import (
     Block,
     Fields,
@@ -135,11 +135,13 @@ def _restore_cut_prose(
     if "#" not in front_matter or len(front_matter) > MAX_FRONT_MATTER_CHARACTERS:
         return ()
     restored = []
-    for key, block in {b.key: b for b in split_blocks(front_matter, first_line)}.items():
+    blocks = {block.key: block for block in split_blocks(front_matter, first_line)}
+    for key, block in blocks.items():
         node = fields.get(Text(key))
         if key not in _PROSE_KEYS or not isinstance(node, Text) or node.quoted:
             continue
-        read, whole = _prose(node), _written_prose(block)
+        read = _prose(node)
+        whole = _written_prose(block)
         if whole.startswith(read) and (dropped := whole[len(read) :].strip()).startswith("#"):
             fields[Text(key)] = text = Text(whole)
             text.line = node.line
@@ -166,7 +168,8 @@ def _parse_alone(block: Block) -> Fields | None:
 def _take_literally(block: Block) -> dict[Text, Node]:
     start = block.head.partition(":")[2]
     start = "" if start.strip() in (">", "|", ">-", "|-") else start
-    key, value = Text(block.key), Text(f"{start}\n{block.rest}".strip().strip("\"'"))
+    key = Text(block.key)
+    value = Text(f"{start}\n{block.rest}".strip().strip("\"'"))
     key.line = value.line = block.line
     return {key: value}
 

@@ -112,7 +112,8 @@ def _is_current(row: object) -> bool:
 def _typed(kind: Any, value: Any) -> Any:
     if _is_plain(kind, value):
         return value
-    origin, inner = get_origin(kind), get_args(kind)
+    origin = get_origin(kind)
+    inner = get_args(kind)
     if origin is UnionType:
         return None if value is None else _typed(inner[0], value)
     if origin is tuple and isinstance(value, list):

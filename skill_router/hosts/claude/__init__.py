@@ -251,7 +251,8 @@ def _uses_in_round(payload: dict[str, Any]) -> list[ToolUse]:
 
 def _skill_or_plan(call: dict[str, Any]) -> list[ToolUse]:
     """These have an event of their own, since a round of calls gives only a result's text."""
-    given, response = object_field(call, "tool_input"), object_field(call, "tool_response")
+    given = object_field(call, "tool_input")
+    response = object_field(call, "tool_response")
     tool = call.get("tool_name", "Skill")
     if tool == "ExitPlanMode":
         # The response has the plan as approved, with the user's edits.
@@ -266,7 +267,8 @@ def _skill_or_plan(call: dict[str, Any]) -> list[ToolUse]:
 
 
 def _file_or_command(call: dict[str, Any]) -> list[ToolUse]:
-    tool, given = call.get("tool_name"), object_field(call, "tool_input")
+    tool = call.get("tool_name")
+    given = object_field(call, "tool_input")
     response = text_field(call, "tool_response")
     is_refused = response.startswith(_REFUSALS)
     if tool in ("Bash", "PowerShell"):

@@ -7,7 +7,6 @@ import sys
 
 from skill_router.base import files, places
 from skill_router.base.record import Record
-from skill_router.base.truth import truth_of
 from skill_router.core.skills.model import ClosedFiles, matches
 from skill_router.hosts.claude.paths import claude_dir
 from skill_router.hosts.host import object_field, texts_field
@@ -97,8 +96,11 @@ def read_configuration(project: str) -> Configuration:
 
 def settings_files(project: str) -> list[str]:
     """The user's file, the project's, and then the local ones: weakest first."""
-    paths = [os.path.join(claude_dir(), "settings.json")]
-    paths += [os.path.join(project, ".claude", f"settings{x}.json") for x in ("", ".local")]
+    paths = [
+        os.path.join(claude_dir(), "settings.json"),
+        os.path.join(project, ".claude", "settings.json"),
+        os.path.join(project, ".claude", "settings.local.json"),
+    ]
     # The host keeps a repository's personal settings at its top, and shares them among worktrees.
     top = places.project_root(project)
     top = _main_checkout_of(top) or top
@@ -170,7 +172,9 @@ def _managed_files() -> list[str]:
         except OSError:
             names = []
         paths.append(os.path.join(folder, "managed-settings.json"))
-        paths += [os.path.join(drop_ins, n) for n in names if n.endswith(".json") and n[0] != "."]
+        for name in names:
+            if name.endswith(".json") and not name.startswith("."):
+                paths.append(os.path.join(drop_ins, name))
     # The host's copy of the policy that an organisation serves to it.
     return [*paths, os.path.join(claude_dir(), "remote-settings.json")]
 
@@ -200,7 +204,9 @@ def _denied_pattern(rule: str) -> str:
 
 def cloud_in_use() -> str:
     """Return the name of the cloud through which the client reaches its models, or ""."""
+    from skill_router.base.textfile import truth_of
+
     for variable, name in _CLOUDS.items():
-        if truth_of(os.environ.get(variable, "").strip()):
+        if truth_of(os.environ.get(variable, "")):
             return name
     return ""

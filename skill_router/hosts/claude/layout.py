@@ -68,7 +68,8 @@ def _folder_sources(
     managed = os.path.join(managed_dir(), ".claude")
     found = [("skills", os.path.join(managed, "skills"), "managed")]
     if configuration.allows_own_skills:
-        bases, main = _project_folders(project), main_checkout(project)
+        bases = _project_folders(project)
+        main = main_checkout(project)
         for kind in ("skills", "commands"):
             if kind == "commands":
                 found.append((kind, os.path.join(managed, kind), "managed"))
@@ -99,9 +100,9 @@ def _project_folders(project: str) -> list[str]:
     folders = []
     for folder in places.folders_up_to_git_root(project):
         if os.path.isdir(own := os.path.join(folder, ".claude")):
-            if _is_same(folder, places.home()):
+            if places.is_same(folder, places.home()):
                 break
-            if not _is_same(own, claude_dir()):
+            if not places.is_same(own, claude_dir()):
                 folders.append(folder)
     return folders
 
@@ -109,7 +110,7 @@ def _project_folders(project: str) -> list[str]:
 def _in_project(project: str, bases: list[str], main: str, kind: str) -> list[str]:
     """A worktree with no such folder at its top uses the main checkout's."""
     folders = [os.path.join(base, ".claude", kind) for base in bases]
-    if main and not _is_same(main, places.home()):
+    if main and not places.is_same(main, places.home()):
         at_top = os.path.join(places.project_root(project), ".claude", kind)
         if _is_absent(at_top):
             folders.append(os.path.join(main, ".claude", kind))
@@ -158,7 +159,7 @@ def _links_to_a_users_skill(folder: str, _watched: dict[str, int]) -> bool:
     if not (os.path.islink(folder) or os.path.islink(path)):
         return False
     name = os.path.basename(os.path.dirname(os.path.realpath(path)))
-    return _is_same(path, os.path.join(user_skills_dir(), name, "SKILL.md"))
+    return places.is_same(path, os.path.join(user_skills_dir(), name, "SKILL.md"))
 
 
 def _is_absent(folder: str) -> bool:
@@ -169,11 +170,4 @@ def _is_absent(folder: str) -> bool:
     except (FileNotFoundError, NotADirectoryError, ValueError):
         return True
     except OSError:
-        return False
-
-
-def _is_same(one: str, other: str) -> bool:
-    try:
-        return os.path.samefile(one, other)
-    except (OSError, ValueError):
         return False

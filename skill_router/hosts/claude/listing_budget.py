@@ -12,7 +12,7 @@ from typing import Any
 
 from skill_router.base import files
 from skill_router.base.record import Record
-from skill_router.base.truth import truth_of
+from skill_router.base.textfile import truth_of
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.model import Skill
 from skill_router.core.skills.skill_file import MAX_DESCRIPTION_CHARACTERS, read_skill

@@ -41,12 +41,16 @@ def folders_with_skills(
 
 def with_nested_skills(layout: Layout, folders: Sequence[str]) -> Layout:
     """The layout with the skills of `folders` added. One whose name is taken becomes `sub:name`."""
-    folders = [f for f in dict.fromkeys(folders) if os.path.isdir(project_skills_dir(f))]
-    if not folders or not layout.takes_project_skills:
+    added = {
+        folder: Source("skills", project_skills_dir(folder), "project")
+        for folder in folders
+        if os.path.isdir(project_skills_dir(folder))
+    }
+    if not added or not layout.takes_project_skills:
         return layout
     top = places.project_boundary(layout.project)
-    added = {f: Source("skills", project_skills_dir(f), "project") for f in folders}
-    sources, manifests = list(layout.sources), list(layout.manifests)
+    sources = list(layout.sources)
+    manifests = list(layout.manifests)
     for folder, source in added.items():
         rivals = [other for other in (*layout.sources, *added.values()) if other is not source]
         scope = os.path.relpath(folder, layout.project).replace(os.sep, "/")

@@ -30,7 +30,8 @@ def plugin_layout(
     scopes = install_scopes(project)
     top = places.project_boundary(project)
     inside = os.path.join(top, "")
-    sources, manifests = [], []
+    sources = []
+    manifests = []
     keys = [key for key, on in enabled.items() if on is True]
     found = _remembered(folder, keys)
     for _, installs in found.values():

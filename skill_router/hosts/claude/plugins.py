@@ -13,7 +13,7 @@ from skill_router.hosts.claude.configuration import (
     main_checkout,
     plugins_dir,
 )
-from skill_router.hosts.host import object_field, text_field
+from skill_router.hosts.host import object_field, objects_field, text_field, texts_field
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -58,10 +58,10 @@ class PluginRecords:
         The files that the answer rests on are added to `watched`.
         """
         installed = self._read(os.path.join(self._folder, "installed_plugins.json"), watched)
-        records = object_field(installed, "plugins").get(key)
+        plugins = object_field(installed, "plugins")
         found: dict[str, Plugin] = {}
-        for record in records if isinstance(records, list) else [records]:
-            if isinstance(record, dict) and text_field(record, "installPath"):
+        for record in objects_field(plugins, key) or [object_field(plugins, key)]:
+            if text_field(record, "installPath"):
                 plugin = self._plugin(key, record, watched)
                 found.setdefault(plugin.project, plugin)
         return found
@@ -86,9 +86,8 @@ class PluginRecords:
 
     def _offer(self, location: str, name: str, watched: dict[str, int]) -> dict[str, Any]:
         listing = self._read(os.path.join(location, ".claude-plugin", "marketplace.json"), watched)
-        entries = listing.get("plugins")
-        for entry in entries if isinstance(entries, list) else []:
-            if isinstance(entry, dict) and entry.get("name") == name:
+        for entry in objects_field(listing, "plugins"):
+            if entry.get("name") == name:
                 return entry
         return {}
 
@@ -153,8 +152,7 @@ def _skill_paths(root: str, declared: dict[str, Any], entry: dict[str, Any]) -> 
 
 def _paths(document: dict[str, Any], key: str) -> list[str]:
     value = document.get(key)
-    listed = value if isinstance(value, list) else [value]
-    return [path for path in listed if isinstance(path, str)]
+    return [value] if isinstance(value, str) else texts_field(document, key)
 
 
 def _is_trusted(folder: str) -> bool:

@@ -13,7 +13,7 @@ from skill_router.base.errors import RouterError
 from skill_router.base.redact import redact
 from skill_router.core.trace import Trace
 from skill_router.hosts.actions import AgentAction
-from skill_router.hosts.claude.transcript_rows import (
+from skill_router.hosts.claude.transcript_files import (
     Row,
     as_blocks,
     blocks_of,

@@ -11,7 +11,7 @@ from skill_router.base.record import Record
 from skill_router.base.shell import program_name, simple_commands
 from skill_router.core.trace import Delivery
 from skill_router.hosts.claude import HOST
-from skill_router.hosts.claude.transcript_rows import Row, as_blocks, blocks_of, is_prompt, time_of
+from skill_router.hosts.claude.transcript_files import Row, as_blocks, blocks_of, is_prompt, time_of
 from skill_router.hosts.host import ToolUse, object_field, text_field
 from skill_router.hosts.last_reply import KEPT_CHARACTERS, text_in
 
@@ -61,7 +61,8 @@ class _EventReader:
         self._calls: dict[str, Row] = {}
 
     def read(self, row: Row) -> None:
-        self._time, self._id = time_of(row) or self._time, text_field(row, "uuid")
+        self._time = time_of(row) or self._time
+        self._id = text_field(row, "uuid")
         if row["type"] == "assistant":
             self._read_answer(row)
             return

@@ -17,7 +17,6 @@ from skill_router.hosts.host import (
     text_field,
     with_uses,
 )
-from skill_router.hosts.opencode.config import config_dir
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -77,7 +76,7 @@ class OpenCode(Host):
     def layout(self, project: str) -> Layout:
         from skill_router.hosts.opencode.layout import read_layout
 
-        return read_layout(project)
+        return read_layout(project, _config_dir())
 
     def name_for_tool(self, skill: Skill) -> str:
         return skill.name if skill.origin in ("user", "project") else ""
@@ -101,7 +100,8 @@ class OpenCode(Host):
 
 
 def _uses(payload: dict[str, Any]) -> list[ToolUse]:
-    tool, given = payload.get("tool_name"), object_field(payload, "tool_input")
+    tool = payload.get("tool_name")
+    given = object_field(payload, "tool_input")
     if tool == "skill":
         return [ToolUse("skill", text_field(given, "name"))]
     if tool == "plan_exit":
@@ -118,7 +118,12 @@ def _uses(payload: dict[str, Any]) -> list[ToolUse]:
 
 
 def _in_own_folders(project: str, *parts: str) -> tuple[str, str]:
-    return os.path.join(config_dir(), *parts), os.path.join(project, ".opencode", *parts)
+    return os.path.join(_config_dir(), *parts), os.path.join(project, ".opencode", *parts)
 
 
 HOST = OpenCode()
+
+
+def _config_dir() -> str:
+    base = os.environ.get("XDG_CONFIG_HOME") or os.path.join(places.home(), ".config")
+    return os.path.join(os.path.abspath(base), "opencode")

@@ -4,43 +4,50 @@ from __future__ import annotations
 
 import os
 
-from skill_router.base import cache, files, places
-from skill_router.base.truth import truth_of
+from skill_router.base import cache, commented_json, files, places
+from skill_router.base.textfile import truth_of
 from skill_router.core.skills.front_matter import declared_name
 from skill_router.core.skills.model import Layout, Source, matches
 from skill_router.hosts.folders import layout_of, repository_folders
 from skill_router.hosts.host import object_field, texts_field
-from skill_router.hosts.opencode.config import read_configs, user_dirs
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 _MAX_CHECKED_FILES = 600  # past that, a changed `name` is seen once a skill comes or goes
+_FILE_NAMES = ("opencode.json", "opencode.jsonc")
 
 
-def read_layout(project: str) -> Layout:
+def read_layout(project: str, config_dir: str) -> Layout:
+    user_dirs = _user_dirs(config_dir)
     folders = repository_folders(project)
-    configs = read_configs(folders)
+    configs = _read_configs(folders, user_dirs)
     rules = _permission_rules([config for _, config in configs])
-    sources, hidden = [], {}
-    for source in _sources(project, folders, configs):
+    sources = []
+    hidden = {}
+    for source in _sources(project, folders, user_dirs, configs):
         names = _declared_names(source)
         renamed = tuple((folder, name) for folder, name in names.items() if folder != name)
         sources.append(source.replace(renamed=renamed))
-        for name in names.values() if rules else ():
+        for name in names.values():
             if (action := _action(name, rules)) != "allow":
                 hidden[name] = f"permission.skill says {action}"
     return layout_of(project, sources, hidden).replace(has_skill_tool=True)
 
 
 def _sources(
-    project: str, folders: list[str], configs: list[tuple[str, dict[str, Any]]]
+    project: str,
+    folders: list[str],
+    user_dirs: list[str],
+    configs: list[tuple[str, dict[str, Any]]],
 ) -> list[Source]:
     shared = _shared_folder_names()
     own = [(os.path.join(folder, ".opencode"), "project") for folder in folders]
-    own += [(folder, "user") for folder in reversed(user_dirs())]
-    origins = {os.path.join(root, name): o for root, o in own for name in ("skills", "skill")}
+    own += [(folder, "user") for folder in reversed(user_dirs)]
+    origins: dict[str, str] = {}
+    for root, origin in own:
+        origins |= {os.path.join(root, name): origin for name in ("skills", "skill")}
     for base in folders:
         origins |= {os.path.join(base, name, "skills"): "project" for name in shared}
     origins |= {os.path.join(places.home(), name, "skills"): "user" for name in shared}
@@ -127,3 +134,32 @@ def _action(name: str, rules: list[tuple[str, str]]) -> str:
         if matches(pattern if action == "allow" else pattern.replace("?", "*"), name):
             return action
     return "allow"
+
+
+def _user_dirs(config_dir: str) -> list[str]:
+    """The user's folders of settings and skills, weakest first."""
+    folders = [config_dir, os.path.join(places.home(), ".opencode")]
+    if extra := os.environ.get("OPENCODE_CONFIG_DIR"):
+        folders.append(os.path.abspath(extra))
+    return folders
+
+
+def _read_configs(
+    project_folders: list[str], user_dirs: list[str]
+) -> list[tuple[str, dict[str, Any]]]:
+    """Each document of settings with its origin, "user" or "project". Weakest first."""
+    own, *others = user_dirs
+    in_project = project_folders[::-1]
+    in_project += [os.path.join(folder, ".opencode") for folder in project_folders]
+    paths = [("user", os.path.join(own, name)) for name in ("config.json", *_FILE_NAMES)]
+    paths.append(("user", os.environ.get("OPENCODE_CONFIG", "")))
+    for origin, folders in (("project", in_project), ("user", others)):
+        for folder in folders:
+            paths += [(origin, os.path.join(folder, name)) for name in _FILE_NAMES]
+    paths = [(origin, path) for origin, path in paths if os.path.isfile(path)]
+    configs = [(origin, commented_json.read_object(path)) for origin, path in paths]
+    if inline := os.environ.get("OPENCODE_CONFIG_CONTENT"):
+        configs.append(("user", commented_json.parse_object(inline)))
+    if rules := os.environ.get("OPENCODE_PERMISSION"):
+        configs.append(("user", {"permission": commented_json.parse_object(rules)}))
+    return configs

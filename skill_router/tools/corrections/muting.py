@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from skill_router.base.errors import UsageError
 from skill_router.base.record import Record
-from skill_router.base.truth import truth_of
+from skill_router.base.textfile import truth_of
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.manifests import load_manifests
 from skill_router.core.skills.mute_lists import EXCEPT, MuteList, covers, is_glob

@@ -8,7 +8,7 @@ import sys
 from collections.abc import Iterator
 
 from skill_router.base.errors import RouterError
-from skill_router.base.truth import truth_of
+from skill_router.base.textfile import truth_of
 from skill_router.core.settings import PREFIX
 from skill_router.core.skills.library import Library
 from skill_router.hosts import host_option

@@ -10,7 +10,7 @@ from typing import Any
 from skill_router.base import files, textfile
 from skill_router.base.errors import Problem, RouterError, did_you_mean
 from skill_router.base.record import Record
-from skill_router.base.truth import truth_of
+from skill_router.base.textfile import truth_of
 from skill_router.tools.eval import table_rows
 from skill_router.tools.eval.rows import (
     KEYS,

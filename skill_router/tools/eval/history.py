@@ -19,7 +19,7 @@ from skill_router.core.text import gate
 from skill_router.core.trace import Delivery
 from skill_router.core.turn import Turn, take_turn
 from skill_router.hosts.claude.transcript_events import PastEvent
-from skill_router.hosts.claude.transcript_rows import PastConversation
+from skill_router.hosts.claude.transcript_files import PastConversation
 from skill_router.tools.eval.figures import Figure
 from skill_router.tools.learn.archive import Archive
 

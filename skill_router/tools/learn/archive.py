@@ -20,8 +20,13 @@ from skill_router.core.skills.project.profile import project_key
 from skill_router.core.text.gate import slash_command
 from skill_router.hosts import load_host, start_folder
 from skill_router.hosts.claude.transcript_events import PastEvent, read_events
-from skill_router.hosts.claude.transcript_files import TranscriptFile, subagent_transcripts
-from skill_router.hosts.claude.transcript_rows import PastConversation, read_opening, read_rows
+from skill_router.hosts.claude.transcript_files import (
+    PastConversation,
+    TranscriptFile,
+    read_opening,
+    read_rows,
+    subagent_transcripts,
+)
 from skill_router.tools.interaction import caution
 
 _OPEN_LIBRARIES = 16

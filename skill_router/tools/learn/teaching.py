@@ -18,7 +18,7 @@ from skill_router.core.state.conversation import Conversation, new_conversation
 from skill_router.core.trace import Delivery
 from skill_router.core.turn import new_request, take_turn
 from skill_router.hosts.claude.transcript_events import PastEvent
-from skill_router.hosts.claude.transcript_rows import PastConversation
+from skill_router.hosts.claude.transcript_files import PastConversation
 from skill_router.tools.learn.archive import Archive, count_prompts
 
 _INLINED = "inlined"  # in place of the digest of a body as it was then

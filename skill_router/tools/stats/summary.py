@@ -21,7 +21,7 @@ from skill_router.core.trace import LlmCall, Trace
 from skill_router.core.turn import TRACED_PROMPT_CHARACTERS
 from skill_router.hosts import claude
 from skill_router.hosts.claude.transcript_events import read_events
-from skill_router.hosts.claude.transcript_rows import read_rows
+from skill_router.hosts.claude.transcript_files import read_rows
 from skill_router.tools.corrections.commands import command_line
 from skill_router.tools.corrections.muting import bars_on
 from skill_router.tools.corrections.teaching import example_from

@@ -10,8 +10,7 @@ import sys
 
 import pytest
 
-from skill_router.hosts.claude.transcript_files import count_unlearnt
-from skill_router.hosts.claude.transcript_rows import MAX_ROW_BYTES
+from skill_router.hosts.claude.transcript_files import MAX_ROW_BYTES, count_unlearnt
 from tests.support.habits import (
     PROMPT,
     SKILL,

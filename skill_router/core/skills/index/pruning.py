@@ -64,7 +64,8 @@ def _prune_locked(path: str, paths: list[str], foreign_grace_s: float, now: floa
     is_index = os.path.basename(path).startswith("index-")
     table = _read_unnoticed(path, read_table) if is_index else None
     if table is None:
-        is_unused, has_strays = idle_s >= foreign_grace_s, False
+        is_unused = idle_s >= foreign_grace_s
+        has_strays = False
     else:
         is_unused = idle_s >= _UNUSED_S or all(map(_is_gone, table.folders))
         has_strays = sum(file.endswith((".segment", ".tmp")) for file in paths) > len(table.parts)

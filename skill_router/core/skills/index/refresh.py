@@ -137,7 +137,8 @@ def _look_by_deadline(index: SourceIndex, allowance: float, deadline: float) -> 
 
 def _needs_no_guard(index: SourceIndex) -> bool:
     """Whether it watches no more than a folder whose manifest is about to be read unguarded."""
-    table, source = index.table, index.scope.sources[0]
+    table = index.table
+    source = index.scope.sources[0]
     is_plain = not table.unreadable and table.watched.keys() <= {source.folder}
     return is_plain and source.origin in _OWN_ORIGINS and source.kind in ("skills", "manifest")
 

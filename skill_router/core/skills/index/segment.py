@@ -5,7 +5,7 @@ bytes, and then the offset at which each one ends:
 
     records   a packed IndexedSkill for each document
     offsets   where each record starts, and where the last one ends
-    lookup    each document under its labels, as `base.lookup` files numbers
+    lookup    sorted entries of 64 bits: the checksum of a label, and then a document
     roster    every document's name, stamp, text and claims, for work that concerns them all
     postings  the ranker's
 """
@@ -14,10 +14,11 @@ from __future__ import annotations
 
 import mmap
 import os
+from _bisect import bisect_left
+from zlib import crc32
 
 from skill_router.base import cache
 from skill_router.base.files import BINARY
-from skill_router.base.lookup import labels_among, lookup_key, numbers_under
 from skill_router.base.record import Record
 from skill_router.core.evidence.words.postings import Postings
 from skill_router.core.skills.model import Skill
@@ -36,6 +37,7 @@ _LARGEST_READ_WHOLE = 64 << 10  # a mapped file keeps a descriptor open
 _LARGEST_RANKED_IN_PLACE = 512 << 10
 
 Seal = tuple[int, int]
+_NUMBER_MASK = (1 << 32) - 1
 
 
 class DamagedIndex(Exception):
@@ -77,7 +79,8 @@ class _FileReader:
     _descriptor = -1
 
     def __init__(self, descriptor: int, start: int) -> None:
-        self._descriptor, self._start = os.dup(descriptor), start
+        self._descriptor = os.dup(descriptor)
+        self._start = start
 
     def read(self, size: int, offset: int) -> bytes:
         return os.pread(self._descriptor, size, self._start + offset)
@@ -167,3 +170,32 @@ def _unpacked(data: memoryview) -> Any:
     if value is None:
         raise DamagedIndex
     return value
+
+
+def lookup_key(label: str) -> int:
+    """Return the checksum half of an entry. Add a number to it to make the whole."""
+    return crc32(label.encode("utf-8", "surrogatepass")) << 32
+
+
+def labels_among(entries: memoryview, labels: list[str], prefix: str = "") -> list[str]:
+    """Return those under which a number is filed, after `prefix`, and rarely another."""
+    count = len(entries)
+    if not count:
+        return []
+    found = []
+    for label in labels:
+        key = lookup_key(prefix + label)
+        position = bisect_left(entries, key)
+        if position < count and entries[position] - key <= _NUMBER_MASK:
+            found.append(label)
+    return found
+
+
+def numbers_under(entries: memoryview, key: int) -> list[int]:
+    """Return the numbers filed under a key and, since checksums collide, rarely another."""
+    numbers = []
+    position = bisect_left(entries, key)
+    while position < len(entries) and entries[position] - key <= _NUMBER_MASK:
+        numbers.append(entries[position] & _NUMBER_MASK)
+        position += 1
+    return numbers

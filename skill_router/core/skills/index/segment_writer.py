@@ -13,7 +13,6 @@ from itertools import islice
 from typing import IO, Any
 
 from skill_router.base import cache
-from skill_router.base.lookup import lookup_key
 from skill_router.core.evidence.words.build import GROUPS, postings_header
 from skill_router.core.evidence.words.postings import header_size
 from skill_router.core.skills.index.batches import (
@@ -25,7 +24,7 @@ from skill_router.core.skills.index.batches import (
     read_batch,
     sort_group,
 )
-from skill_router.core.skills.index.segment import WORD, Roster, aligned
+from skill_router.core.skills.index.segment import WORD, Roster, aligned, lookup_key
 
 _SKILLS_IN_A_BATCH = 100
 _SKILLS_FOR_A_WORKER = 500  # fewer do not repay its start
@@ -77,7 +76,8 @@ class SegmentWriter:
 
     def _add_batch(self, batch: Batch, on_read: Callable[[int], None]) -> None:
         for indexed, claims in zip(batch.skills, batch.claims, strict=True):
-            document, name = len(self.roster.names), indexed.skill.name
+            document = len(self.roster.names)
+            name = indexed.skill.name
             self.roster.names.append(name)
             self.roster.stamps.append(self._stamps[name])
             self.roster.texts.append(indexed.text)
@@ -134,7 +134,8 @@ def processes_for(skills: int) -> int:
 
 
 def _reading_jobs(skills: Iterable[SkillToRead], deadline: float) -> Iterator[ReadingJob]:
-    rest, first_document = iter(skills), 0
+    rest = iter(skills)
+    first_document = 0
     while batch := list(islice(rest, _SKILLS_IN_A_BATCH)):
         yield ReadingJob(batch, first_document, deadline)
         first_document += len(batch)

@@ -85,8 +85,8 @@ class IndexState(Record):
 def unindexed_spellings(states: list[IndexState]) -> dict[str, list[str]]:
     """The names behind each spelling, for the skills that the indexes have yet to read."""
     names: dict[str, list[str]] = {}
-    for state in states:
-        for name in state.behind.to_read if state.behind else ():
+    for changes in filter(None, [state.behind for state in states]):
+        for name in changes.to_read:
             for form in (name, *other_spellings(name)):
                 names.setdefault(form, []).append(name)
     return names

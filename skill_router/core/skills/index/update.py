@@ -55,7 +55,8 @@ def update_index(index: SourceIndex, changes: Changes, limits: UpdateLimits) -> 
             found = find_changes(latest)
             if found is None:
                 return latest
-            index, changes = latest, found
+            index = latest
+            changes = found
         names = changes.to_read + changes.to_fold if limits.folds else changes.to_read
         new = None
         if names:
@@ -71,11 +72,13 @@ def _is_stored(index: SourceIndex) -> bool:
 def _build(
     index: SourceIndex, changes: Changes, names: list[str], limits: UpdateLimits, *, to_disk: bool
 ) -> _NewSegment:
-    scope, listing = index.scope, changes.listing
+    scope = index.scope
+    listing = changes.listing
     overlays = scope.overlays() if scope.overlays else {}
 
     def to_read(name: str) -> SkillToRead:
-        path, root = listing.paths[name], listing.plugin_roots.get(name, "")
+        path = listing.paths[name]
+        root = listing.plugin_roots.get(name, "")
         return SkillToRead(scope.source_of(name, path), name, path, root, overlays.get(name))
 
     def on_read(count: int) -> None:
@@ -124,7 +127,8 @@ def _scratch_file(beside: str, skills: int) -> IO[bytes]:
 def _with_changes(index: SourceIndex, changes: Changes, new: _NewSegment | None) -> SourceIndex:
     read = set(new.names if new else ())
     leaving = read | changes.removed
-    parts, segments = [], []
+    parts = []
+    segments = []
     for part, segment in zip(index.table.parts, index.segments, strict=True):
         names = segment.roster().names
         dead = part.dead | {document for document, name in enumerate(names) if name in leaving}
@@ -174,7 +178,8 @@ def _own(index: SourceIndex, part: Part) -> Part:
     folder, prefix = os.path.split(index.scope.table_path)
     if part.file.startswith(prefix):
         return part
-    borrowed, path = os.path.join(folder, part.file), _new_segment_path(index)
+    borrowed = os.path.join(folder, part.file)
+    path = _new_segment_path(index)
     try:
         os.link(borrowed, path)
     except OSError:  # a file system without hard links

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from skill_router.base.errors import RouterError
-from skill_router.base.truth import truth_of
+from skill_router.base.textfile import truth_of
 from skill_router.base.yamlfile import Fields
 from skill_router.core.skills.front_matter import MAX_SKILL_BYTES
 from skill_router.core.skills.skill_file import SkillFile, parse_skill
