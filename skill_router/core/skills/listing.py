@@ -140,9 +140,8 @@ class _Walk:
             self._entered.add(os.path.realpath(folder))
             self._add_tree(folder, _MAX_DEPTH)
         else:
-            for name in self._children(folder):
-                if name not in known:
-                    self._add_folder(name)
+            for name in self._children(folder, known):
+                self._add_folder(name)
 
     def _add_folder(self, name: str) -> None:
         """It may be a skill, one still being written, a whole plugin, or a skill and a plugin."""
@@ -233,9 +232,10 @@ class _Walk:
         rule = self._source.is_withheld
         return rule is not None and rule(folder, self._listing.watched)
 
-    def _children(self, folder: str) -> list[str]:
+    def _children(self, folder: str, known: Container[str] = ()) -> list[str]:
         try:
-            return [name for name in sorted(os.listdir(folder)) if not _is_backup(folder, name)]
+            names = [name for name in sorted(os.listdir(folder)) if name not in known]
+            return [name for name in names if not _is_backup(folder, name)]
         except (FileNotFoundError, ValueError):
             return []
         except OSError as error:

@@ -46,11 +46,12 @@ def find_arrivals(index: SourceIndex) -> Changes | None:
         return find_changes(index)
     members = index.members()
     try:
-        known = members.keys() & os.listdir(source.folder)
+        present = set(os.listdir(source.folder))
     except OSError:
         return find_changes(index)
+    arrived = present - members.keys()
     # What was alone may now stand beside the skill that it is a backup of.
-    known = {name for name in known if not backed_up_names(name)}
+    known = {name for name in present - arrived if arrived.isdisjoint(backed_up_names(name))}
     # A folder in which something is watched may be more than a plain skill.
     for path in (*table.watched, *table.unreadable):
         known.discard(path[len(source.folder) + 1 :].partition(os.sep)[0])
