@@ -49,10 +49,7 @@ def unpack(data: bytes | memoryview) -> Any:
 
 
 def read(path: str) -> Any:
-    try:
-        return unpack(files.read_bytes(path, _MAX_BYTES))
-    except files.UnreadableFile:
-        return None
+    return unpack(files.read_or_nothing(path, _MAX_BYTES))
 
 
 def remembered(

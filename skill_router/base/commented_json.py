@@ -13,10 +13,7 @@ _MAX_BYTES = 1 << 20
 
 def read_object(path: str) -> dict[str, Any]:
     """For files that we only consult: one that is missing or broken says nothing."""
-    try:
-        return parse_object(files.read_bytes(path, _MAX_BYTES).decode("utf-8-sig", "replace"))
-    except files.UnreadableFile:
-        return {}
+    return parse_object(files.read_or_nothing(path, _MAX_BYTES).decode("utf-8-sig", "replace"))
 
 
 def parse_object(text: str) -> dict[str, Any]:

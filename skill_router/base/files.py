@@ -68,13 +68,17 @@ def read_bytes(path: str, limit: int) -> bytes:
         raise UnreadableFile(path, f"cannot be read ({cause}). {remedy}") from error
 
 
-def read_json_object(path: str) -> dict[str, Any]:
-    """For files that we only consult: one that is missing or broken says nothing."""
+def read_or_nothing(path: str, limit: int = MAX_JSON_BYTES) -> bytes:
+    """Return a file that we only consult. One that cannot be read says nothing."""
     try:
-        value = quickjson.loads(read_bytes(path, MAX_JSON_BYTES).decode("utf-8", "replace"))
-    except (UnreadableFile, ValueError):
-        return {}
-    return value if isinstance(value, dict) else {}
+        return read_bytes(path, limit)
+    except UnreadableFile:
+        return b""
+
+
+def read_json_object(path: str) -> dict[str, Any]:
+    """Return the object in a file that we only consult, or an empty one."""
+    return quickjson.object_in(read_or_nothing(path))
 
 
 def write_private(path: str, data: bytes) -> None:

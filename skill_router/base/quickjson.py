@@ -23,7 +23,7 @@ class _ScannerOptions:
 
 def loads(text: str) -> Any:
     """Raises ValueError for anything that is not one JSON value."""
-    text = text.lstrip("\ufeff").strip(" \t\r\n")
+    text = text.lstrip("\ufeff").strip()
     try:
         options: Any = _ScannerOptions
         value, end = make_scanner(options)(text, 0)

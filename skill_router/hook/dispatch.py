@@ -114,8 +114,8 @@ def _answering_project(host: Host, event: Event) -> str:
     for path in host.hook_files(project)[1:]:
         try:
             if os.path.basename(path) in os.listdir(os.path.dirname(path)):
-                files.read_bytes(path, files.MAX_JSON_BYTES)
-        except (OSError, files.UnreadableFile):
+                files.read_or_nothing(path)
+        except OSError:
             continue
     return project
 

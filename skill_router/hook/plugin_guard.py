@@ -17,9 +17,9 @@ def is_redundant() -> bool:
         project = os.path.join(start_folder(), ".claude")
     except OSError:  # the working directory was deleted
         project = claude_dir()
-    shared = _read(os.path.join(project, "settings.json"))
-    own = _read(os.path.join(claude_dir(), "settings.json"))
-    own += _read(os.path.join(project, "settings.local.json"))
+    shared = files.read_or_nothing(os.path.join(project, "settings.json"))
+    own = files.read_or_nothing(os.path.join(claude_dir(), "settings.json"))
+    own += files.read_or_nothing(os.path.join(project, "settings.local.json"))
     if not _may_register_us(own):
         if not _may_register_us(shared):
             return False
@@ -32,13 +32,6 @@ def is_redundant() -> bool:
     from skill_router.tools.setup.plugin import has_other_hook
 
     return has_other_hook()
-
-
-def _read(path: str) -> bytes:
-    try:
-        return files.read_bytes(path, files.MAX_JSON_BYTES)
-    except files.UnreadableFile:
-        return b""
 
 
 def _may_register_us(data: bytes) -> bool:

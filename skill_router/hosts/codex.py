@@ -19,6 +19,7 @@ from skill_router.hosts.host import (
     object_field,
     objects_field,
     patch_edits,
+    prompt_in,
     session_start,
     text_field,
     utf8_bytes,
@@ -49,15 +50,8 @@ class Codex(Host):
 
     def read_event(self, payload: dict[str, Any]) -> Event | None:
         agent = text_field(payload, "agent_id")
-        event = Event(
-            kind="prompt",
-            session=text_field(payload, "session_id"),
-            project=text_field(payload, "cwd"),
-            text=_without_mentions(text_field(payload, "prompt")),
-            transcript_path=text_field(payload, "transcript_path"),
-            agent_type=text_field(payload, "agent_type"),
-            payload=payload,
-        )
+        event = prompt_in(payload)
+        event = event.replace(text=_without_mentions(event.text))
         name = payload.get("hook_event_name", "UserPromptSubmit")
         if name in ("PreToolUse", "PostToolUse"):
             command = text_field(object_field(payload, "tool_input"), "command")
@@ -168,8 +162,8 @@ def _disabled(config: str) -> list[str]:
     import tomllib
 
     try:
-        document = tomllib.loads(files.read_bytes(config, files.MAX_JSON_BYTES).decode())
-    except (files.UnreadableFile, ValueError, RecursionError):
+        document = tomllib.loads(files.read_or_nothing(config).decode())
+    except (ValueError, RecursionError):
         return []
     names = []
     for entry in objects_field(object_field(document, "skills"), "config"):

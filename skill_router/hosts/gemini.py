@@ -16,6 +16,7 @@ from skill_router.hosts.host import (
     object_field,
     objects_field,
     plan_in_file,
+    prompt_in,
     text_field,
     texts_field,
     with_uses,
@@ -53,14 +54,7 @@ class GeminiCli(Host):
     allows_comments = True
 
     def read_event(self, payload: dict[str, Any]) -> Event | None:
-        event = Event(
-            kind="prompt",
-            session=text_field(payload, "session_id"),
-            project=text_field(payload, "cwd"),
-            text=text_field(payload, "prompt"),
-            transcript_path=text_field(payload, "transcript_path"),
-            payload=payload,
-        )
+        event = prompt_in(payload)
         name = payload.get("hook_event_name", "BeforeAgent")
         is_handover = payload.get("tool_name") == _AGENT_TOOL
         if name == "AfterTool":

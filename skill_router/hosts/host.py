@@ -243,6 +243,19 @@ def objects_field(parent: dict[str, Any], name: str) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
+def prompt_in(payload: dict[str, Any]) -> Event:
+    """Return the prompt, by Claude Code's field names, which other hosts took over."""
+    return Event(
+        kind="prompt",
+        session=text_field(payload, "session_id"),
+        project=text_field(payload, "cwd"),
+        text=text_field(payload, "prompt"),
+        transcript_path=text_field(payload, "transcript_path"),
+        agent_type=text_field(payload, "agent_type"),
+        payload=payload,
+    )
+
+
 def session_start(event: Event, source: object) -> Event:
     """Return the event for Claude Code's SessionStart, which other hosts took over."""
     if source == "compact":
@@ -281,10 +294,7 @@ def mcp_calls(tool: str) -> list[ToolUse]:
 
 def plan_in_file(path: str) -> str:
     """The text of a plan that a host keeps in a file; "" if it cannot be read."""
-    try:
-        return files.read_bytes(path, _MAX_PLAN_BYTES).decode("utf-8", "replace")
-    except files.UnreadableFile:
-        return ""
+    return files.read_or_nothing(path, _MAX_PLAN_BYTES).decode("utf-8", "replace")
 
 
 def nested_output(fields: dict[str, Any], event_name: str, message: str) -> list[dict[str, Any]]:

@@ -21,10 +21,7 @@ def keep_receipt(manifest: str, *line: str) -> None:
 
 def has_receipt(manifest: str, *line: str) -> bool:
     path, content = _receipt(manifest, line)
-    try:
-        return os.path.isfile(path) and files.read_bytes(path, _MAX_BYTES) == content
-    except files.UnreadableFile:
-        return False
+    return files.read_or_nothing(path, _MAX_BYTES) == content
 
 
 def _receipt(manifest: str, line: tuple[str, ...]) -> tuple[str, bytes]:

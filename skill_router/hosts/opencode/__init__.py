@@ -14,6 +14,7 @@ from skill_router.hosts.host import (
     object_field,
     patch_edits,
     plan_in_file,
+    prompt_in,
     text_field,
     with_uses,
 )
@@ -42,14 +43,7 @@ class OpenCode(Host):
 
     def read_event(self, payload: dict[str, Any]) -> Event | None:
         agent = text_field(payload, "agent_id")
-        event = Event(
-            kind="prompt",
-            session=text_field(payload, "session_id"),
-            project=text_field(payload, "cwd"),
-            text=text_field(payload, "prompt"),
-            agent_type=text_field(payload, "agent_type"),
-            payload=payload,
-        )
+        event = prompt_in(payload)
         name = payload.get("hook_event_name")
         if name == _TOOL_EVENT:
             return with_uses(event.replace(agent=agent), _uses(payload))

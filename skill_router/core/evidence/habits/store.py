@@ -211,7 +211,7 @@ def _count_in_place(counts: Counts, lessons: list[tuple[str, Lesson]], now: floa
 
 
 def _seen_marks() -> bytes:
-    data = _read("conversations")
+    data = files.read_or_nothing(os.path.join(habits_dir(), "conversations"), _MAX_FILE_BYTES)
     if not data.startswith(_SEEN_MAGIC):
         return b""
     return data[len(_SEEN_MAGIC) : len(data) - len(data) % _MARK_BYTES]
@@ -219,10 +219,3 @@ def _seen_marks() -> bytes:
 
 def _mapped(name: str) -> bytes | mmap:
     return map_bytes(os.path.join(habits_dir(), name), _MAX_FILE_BYTES)
-
-
-def _read(name: str) -> bytes:
-    try:
-        return files.read_bytes(os.path.join(habits_dir(), name), _MAX_FILE_BYTES)
-    except files.UnreadableFile:
-        return b""

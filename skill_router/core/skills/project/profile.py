@@ -42,9 +42,6 @@ def project_key(folder: str) -> str:
 
 
 def _main_checkout(root: str) -> str:
-    try:
-        link = os.fsdecode(files.read_bytes(os.path.join(root, ".git"), 4096))
-    except files.UnreadableFile:
-        return root
+    link = os.fsdecode(files.read_or_nothing(os.path.join(root, ".git"), 4096))
     common, marker, _ = link.removeprefix("gitdir:").strip().rpartition("/worktrees/")
     return os.path.join(root, common).removesuffix("/.git") if marker else root

@@ -80,11 +80,8 @@ def _children(folder: str) -> list[os.DirEntry[str]]:
 
 
 def _frameworks_in(path: str, language: str) -> set[str]:
-    try:
-        # Package names are ASCII, whatever the rest of the file is.
-        text = files.read_bytes(path, _MAX_BUILD_FILE_BYTES).decode("ascii", "ignore")
-    except files.UnreadableFile:
-        return set()
+    # Package names are ASCII, whatever the rest of the file is.
+    text = files.read_or_nothing(path, _MAX_BUILD_FILE_BYTES).decode("ascii", "ignore")
     words = text.replace("\0", "").replace("spring-boot", " spring-boot ").lower()
     named = {_PACKAGE_NAMES.get(word, "") for word in words.translate(_TO_SPACE).split()}
     return {name for name in named if name and FRAMEWORKS[name][0] == language}
