@@ -30,7 +30,8 @@ def main():
     users = read_users(args.data, HELD_OUT if args.held_out else args.users)
     if args.tasks:
         answers = [answer for user in users for _, answer, _ in routed_tasks(user)]
-        spoke, inlined = sum(it.spoke for it in answers), sum(bool(it.inlined) for it in answers)
+        spoke = sum(answer.spoke for answer in answers)
+        inlined = sum(bool(answer.inlined) for answer in answers)
         print(f"Of {len(answers):,} tasks, {spoke:,} got output and {inlined:,} a body.")
     elif args.save_baseline:
         figures = percentages(pooled(measure(users)))

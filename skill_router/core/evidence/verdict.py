@@ -32,6 +32,7 @@ THRESHOLDS = {
 }
 # Some evidence is promised to bring a suggestion, and so is not left to the fit.
 _PROMISED = 0.6
+_LEAST_IF_INHERITED = 0.04  # by words, for a skill that a subagent's parent holds
 _LONGEST_TWO_ASKS = 60  # words
 _LEAST_FOR_TWO_ASKS = 0.02  # the runner-up's chance in the whole prompt
 
@@ -86,21 +87,24 @@ def weigh_skills(
     for contender in contenders:
         features = reader.features(contender)
         by_evidence = chances_from(features)
-        for evidence in _promised(features, contender.choice.name, request):
+        is_inherited = contender.choice.name in request.circumstances.inherited
+        for evidence in _promised(features, by_evidence, is_inherited):
             by_evidence[evidence] = max(by_evidence[evidence], _PROMISED)
         if by_evidence:
             weighed.append(Weighed(contender, features, by_evidence, _combined(by_evidence)))
     return sorted(weighed, key=lambda found: -found.chance)
 
 
-def _promised(features: dict[str, Features], name: str, request: Request) -> list[str]:
+def _promised(
+    features: dict[str, Features], chances: dict[str, float], is_inherited: bool
+) -> list[str]:
     """Return the kinds of evidence that keep a promise for this skill."""
     promised = []
     if features.get("habit", {}).get("established"):
         promised.append("habit")
     if features.get("phrase", {}).get("telling") and not features[SHARED]["disclaimed"]:
         promised.append("phrase")
-    if "words" in features and name in request.circumstances.inherited:
+    if is_inherited and chances.get("words", 0.0) >= _LEAST_IF_INHERITED:
         promised.append("words")
     return promised
 

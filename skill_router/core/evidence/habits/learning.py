@@ -23,9 +23,9 @@ def after_prompt(
     conversation: Conversation, request: Request, decision: Decision, trace: Trace
 ) -> Conversation:
     """A prompt whose skill was inlined, or was there already, could not have led to a load."""
-    offers = [it for it in trace.deliveries if it.role in ("primary", "suggested")]
-    suggested = tuple(it.name for it in offers if it.delivery == "reference")
-    is_met = any(it.name in conversation.loaded for it in offers)
+    offers = [sent for sent in trace.deliveries if sent.role in ("primary", "suggested")]
+    suggested = tuple(offer.name for offer in offers if offer.delivery == "reference")
+    is_met = any(offer.name in conversation.loaded for offer in offers)
     repeated = set(decision.cues).intersection(conversation.led_to_loads)
     is_repeat = len(repeated) > _SHARE_OF_A_REPEAT * len(decision.cues)
     is_counted = bool(decision.cues) and not is_met and not is_repeat
@@ -98,7 +98,7 @@ def _subject(request: Request) -> str:
         return ""
     said = without_secrets(request.prompt).request[:300]
     words = {word for word in split_words(said) if word not in FILLER}
-    public = [it for it in words if it.isalpha() and _is_public(it)]
+    public = [word for word in words if word.isalpha() and _is_public(word)]
     return " ".join(sorted(public)[:_SUBJECT_WORDS])
 
 

@@ -19,7 +19,3 @@ class Lesson(Record):
 
 def cue_of(text: str) -> int:
     return crc32(text.encode("utf-8", "surrogatepass"))
-
-
-# Every counted prompt has this cue, so its count is the number of prompts.
-ANY_PROMPT = cue_of("any prompt")

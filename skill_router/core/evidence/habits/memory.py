@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from skill_router.core.evidence.habits.counts import Counts
-from skill_router.core.evidence.habits.lessons import ANY_PROMPT, Lesson, cue_of
+from skill_router.core.evidence.habits.lessons import Lesson, cue_of
 from skill_router.core.evidence.habits.uses import ERAS, Use, Uses
 
 _ALL_PROJECTS = 0
@@ -62,7 +62,7 @@ class Memory:
 
     def _count(self, cues: tuple[int, ...], project: int, times: int) -> None:
         for scope in (project, _ALL_PROJECTS):
-            self.counts.add((*cues, ANY_PROMPT), scope, times)
+            self.counts.add(cues, scope, times)
 
 
 class Habits:
