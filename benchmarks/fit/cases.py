@@ -161,6 +161,21 @@ def suite_cases(data):
     return cases
 
 
+def proposal_cases(data):
+    """A "yes" to an agent that offers what a short prompt asks for, or something ordinary."""
+    chance = random.Random(0)
+    cases = []
+    for group, skills, labelled in _libraries(data):
+        if group not in data.suites():
+            ordinary = [(text, ()) for text in _some(ordinary_prompts(), 120, chance)]
+            prompts = []
+            for text, right in labelled + ordinary:
+                offer = chance.choice(["Shall I", "Want me to"])
+                prompts.append(("proposal", "yes", f"{REPLY} {offer} {text.rstrip('.?')}?", right))
+            cases += routed(group, skills, prompts)
+    return cases
+
+
 def kind_cases():
     """Model-written prompts and proposals of each kind, among skills that each serve one kind."""
     chance = random.Random(0)

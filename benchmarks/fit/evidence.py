@@ -68,6 +68,7 @@ SOURCES = {
     "written prompts": 0.35,
     "written issues": 0.3,
     "written replies": 0.3,
+    "proposal": 0.4,
     "listed": 1.0,
     "term": 0.5,
     "disclaimed": 1.5,

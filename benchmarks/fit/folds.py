@@ -43,6 +43,7 @@ class Folds:
         found = self._cached("real", self._real_cases)
         found += self._cached("suite", lambda: cases.suite_cases(self._data))
         found += self._cached("phrase", lambda: cases.phrase_cases(self._data))
+        found += self._cached("proposal", lambda: cases.proposal_cases(self._data))
         with classifying_by({"requests": self.classifiers[0]["requests"]}):
             return found + self._cached("kind", cases.kind_cases)
 
