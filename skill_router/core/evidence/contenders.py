@@ -160,8 +160,7 @@ class SkillSearch:
         for found, _, placement in first.hit.matches if first.hit else ():
             is_telling = placement == IN_SUMMARY and not is_ordinary(found.term.rarity)
             is_telling = is_telling or placement > IN_SUMMARY
-            is_shared = second.place[1] in found.strengths.get(second.place[0], ())
-            if found.term.kind == "word" and is_telling and not is_shared:
+            if found.term.kind == "word" and is_telling and not found.strength(second.place):
                 return False
         if "-" in first.choice.name.rpartition(":")[2]:
             return True  # two authors seldom hit on one name of several words

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skill_router.core.evidence.words import postings
+from skill_router.core.evidence.words import postings, ranker
 from skill_router.core.evidence.words.build import Document, build_postings
 from skill_router.core.evidence.words.postings import Postings
 from skill_router.core.evidence.words.ranker import Shard, rank
@@ -137,3 +137,16 @@ def test_the_finer_directory_of_a_large_shard_ranks_the_same(monkeypatch):
 
     assert len(fine) > len(coarse)
     assert [found(rank(prompt, [shard])) for prompt in REQUESTS] == expected
+
+
+@pytest.mark.parametrize("prompt", REQUESTS)
+def test_common_words_score_the_same_in_lanes_as_one_by_one(prompt, monkeypatch):
+    texts = list(SKILLS.values())
+    documents = [
+        Document(f"skill-{at}", texts[at % 10], (), texts[at % 7] * (at % 5)) for at in range(700)
+    ]
+    shards = [shard_of(documents, excluded=range(0, 700, 9))]
+    in_lanes = rank(prompt, shards)
+    assert any(term.in_lanes for term in in_lanes.terms)
+    monkeypatch.setattr(ranker, "_LANES_FROM_ENTRIES", 10_000)
+    assert found(rank(prompt, shards)) == found(in_lanes)

@@ -34,8 +34,12 @@ _FINE_DIRECTORY_FROM = 1000  # documents
 # Where an entry has each part: the document as a pair of bytes, and the rest as single ones.
 if sys.byteorder == "little":
     _DOCUMENT, _STRENGTH, _PLACEMENT = 1, 1, 0
+    _HIGH_BYTE = 3
+    _LOW_BYTE = 2
 else:
     _DOCUMENT, _STRENGTH, _PLACEMENT = 2, 6, 7
+    _HIGH_BYTE = 4
+    _LOW_BYTE = 5
 
 
 def bucket_bits(documents: int) -> int:
@@ -72,6 +76,10 @@ class Row:
     @property
     def placements(self) -> bytes:
         return self._entries[_PLACEMENT::8]
+
+    def document_bytes(self) -> tuple[bytes, bytes]:
+        """Return the high byte of each document, and the low one."""
+        return self._entries[_HIGH_BYTE::8], self._entries[_LOW_BYTE::8]
 
     def entry(self, document: int) -> tuple[int, int]:
         documents = self.documents

@@ -6,6 +6,7 @@ import math
 
 from skill_router.base.record import Record
 from skill_router.core.evidence.words import weights
+from skill_router.core.evidence.words.lanes import Lanes, byte_sum, highest
 from skill_router.core.evidence.words.postings import IN_SUMMARY, STRENGTH_UNIT, Postings, Row
 from skill_router.core.evidence.words.query import Query, Term, query_for
 
@@ -20,6 +21,10 @@ _UNSEEN_DOCUMENTS = 20
 _FULL_STRENGTH = 3 * STRENGTH_UNIT
 _SHARE_OF_SAME_WORD = 0.5  # a relative that earns more is another form of the word
 _MOST_PASSED_OVER = 20  # documents that are not eligible
+# Lanes have a price of their own, which that many entries and that share of the documents repay.
+_LANES_FROM_ENTRIES = 30
+_LANES_FROM_SHARE = 1 / 32
+_LARGEST_SUM = (1 << 32) - 1
 
 _scaled_strengths: dict[float, bytes] = {}
 
@@ -32,25 +37,28 @@ class Shard(Record):
 class WeighedTerm:
     """A term of the request, with its strength in each document and its weight in this library."""
 
-    def __init__(self, term: Term, query: Query, shards: Sequence[Shard], size: int) -> None:
+    def __init__(
+        self, term: Term, query: Query, shards: Sequence[Shard], lanes: list[Lanes], size: int
+    ) -> None:
         self.term = term
-        self.strengths: dict[int, dict[int, int]] = {}  # by shard and document
+        # By shard. The strengths go by document, and a term that many have is in lanes as well.
+        self.strengths: dict[int, dict[int, int] | bytes] = {}
+        self.in_lanes: dict[int, int] = {}
         self._own_rows: list[tuple[int, Row]] = []  # of the word and its other forms
-        for key, share in term.keys:
-            for at, shard in enumerate(shards):
-                if row := shard.postings.row(key):
-                    self._add_row(at, row, share)
         total = 0
-        for at, strengths in self.strengths.items():
-            for document in shards[at].excluded.intersection(strengths):
-                del strengths[document]
-            total += sum(strengths.values())
+        for at, shard in enumerate(shards):
+            total += self._read_shard(at, shard, lanes[at])
         self.spread = total / _FULL_STRENGTH  # documents, each counted by its strength
         self.weight = 0.0
         if total:
             features = term_features(term, self.spread, query, size)
             exponent = sum([weights.TERMS[name] * value for name, value in features.items()])
             self.weight = term.portion * math.exp(exponent)
+
+    def strength(self, place: Place) -> int:
+        shard, document = place
+        strengths = self.strengths.get(shard, {})
+        return strengths.get(document, 0) if isinstance(strengths, dict) else strengths[document]
 
     def placement(self, place: Place) -> int:
         best = 0
@@ -59,18 +67,32 @@ class WeighedTerm:
                 best = max(best, row.entry(place[1])[1])
         return best
 
-    def _add_row(self, shard: int, row: Row, share: float) -> None:
-        """Each document earns from the term, or from whichever relative does better."""
-        if share > _SHARE_OF_SAME_WORD:
-            self._own_rows.append((shard, row))
-        earned = zip(row.documents, _scaled(row.strengths, share), strict=True)
-        best = self.strengths.get(shard)
-        if best is None:
-            self.strengths[shard] = dict(earned)
-            return
-        for document, strength in earned:
-            if strength > best.get(document, 0):
-                best[document] = strength
+    def _read_shard(self, at: int, shard: Shard, lanes: Lanes) -> int:
+        """Note what each document earns, and return the total.
+
+        It earns from the term, or from whichever relative does better.
+        """
+        rows = []
+        entries = 0
+        for key, share in self.term.keys:
+            if row := shard.postings.row(key):
+                rows.append((row, _scaled(row.strengths, share)))
+                entries += len(row.documents)
+                if share > _SHARE_OF_SAME_WORD:
+                    self._own_rows.append((at, row))
+        if not rows:
+            return 0
+        if entries >= _LANES_FROM_ENTRIES + _LANES_FROM_SHARE * shard.postings.documents:
+            self.in_lanes[at] = lanes.best_of(rows)
+            strengths = self.strengths[at] = lanes.as_bytes(self.in_lanes[at])
+            return byte_sum(strengths)
+        best: dict[int, int] = {}
+        for row, strengths in rows:
+            for document, strength in zip(row.documents, strengths, strict=True):
+                if strength > best.get(document, 0) and document not in shard.excluded:
+                    best[document] = strength
+        self.strengths[at] = best
+        return sum(best.values())
 
 
 class Hit(Record):
@@ -105,15 +127,12 @@ def rank(
 ) -> Ranking:
     query = query_for(request)
     size = sum(shard.postings.documents - len(shard.excluded) for shard in shards)
-    terms = tuple([WeighedTerm(term, query, shards, size) for term in query.terms])
+    lanes = [Lanes(shard.postings.documents, shard.excluded) for shard in shards]
+    terms = tuple([WeighedTerm(term, query, shards, lanes, size) for term in query.terms])
     found = [term for term in terms if term.weight]
     best = []
-    for at, shard in enumerate(shards):
-        scores = _scores_in(at, shard.postings.documents, found)
-        order = sorted(range(len(scores)), key=scores.__getitem__, reverse=True)
-        for document in order[: limit + _MOST_PASSED_OVER]:
-            if scores[document]:
-                best.append((-scores[document], (at, document)))
+    for at in range(len(shards)):
+        best += _best_in(at, lanes[at], found, limit + _MOST_PASSED_OVER)
     best.sort()
     hits: list[Hit] = []
     for score, place in best[: limit + _MOST_PASSED_OVER]:
@@ -138,23 +157,35 @@ def term_features(term: Term, spread: float, query: Query, library_size: int) ->
     }
 
 
-def _scores_in(shard: int, documents: int, terms: list[WeighedTerm]) -> list[float]:
-    scores = [0.0] * documents
-    for term in terms:
-        if shard in term.strengths:
-            weight = term.weight / STRENGTH_UNIT
-            for document, strength in term.strengths[shard].items():
-                scores[document] += weight * strength
-    return scores
+def _best_in(
+    shard: int, lanes: Lanes, terms: list[WeighedTerm], count: int
+) -> list[tuple[float, Place]]:
+    """Return at least `count` of the best documents that match, each after its negated score."""
+    present = [term for term in terms if shard in term.strengths]
+    if not present:
+        return []
+    # The sums are whole numbers, on a scale that makes a score independent of the sharding.
+    scale = _LARGEST_SUM / (255 * sum([term.weight for term in terms]))
+    common = [term for term in present if shard in term.in_lanes]
+    sums = lanes.weighted_sums(
+        [(term.in_lanes[shard], int(term.weight * scale)) for term in common]
+    )
+    for term in present:
+        strengths = term.strengths[shard]
+        if isinstance(strengths, dict):
+            weight = int(term.weight * scale)
+            for document, strength in strengths.items():
+                sums[document] += weight * strength
+    unit = scale * STRENGTH_UNIT
+    return [(-sums[document] / unit, (shard, document)) for document in highest(sums, count)]
 
 
 def _matches_of(
     place: Place, terms: list[WeighedTerm]
 ) -> tuple[tuple[WeighedTerm, float, int], ...]:
-    shard, document = place
     matches = []
     for term in terms:
-        if shard in term.strengths and (strength := term.strengths[shard].get(document)):
+        if strength := term.strength(place):
             matches.append((term, strength / STRENGTH_UNIT, term.placement(place)))
     matches.sort(key=lambda match: -match[0].weight * match[1])
     return tuple(matches)
@@ -164,5 +195,5 @@ def _scaled(strengths: bytes, share: float) -> bytes:
     if share == 1:
         return strengths
     if share not in _scaled_strengths:
-        _scaled_strengths[share] = bytes(map(int, map(share.__mul__, range(256))))
+        _scaled_strengths[share] = bytes(map(math.trunc, map(share.__mul__, range(256))))
     return strengths.translate(_scaled_strengths[share])
