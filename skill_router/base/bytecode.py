@@ -6,9 +6,12 @@ usual, so an archive that is missing, old or damaged costs only time.
 
 The file is a checksum, the length of a table, the table, and then the marshalled groups.
 A group holds modules that are always imported together.
-hooks/start.py runs this module before any other, so it imports only what Python has built in.
+hooks/start.py runs this module before any other, so it imports nothing of ours.
 """
 
+import __future__
+
+import _imp
 import builtins
 import marshal
 import sys
@@ -26,20 +29,20 @@ if TYPE_CHECKING:
 else:
     ModuleType = type(sys)
 
-# A module's source file inside the package, that file's stamp, and its code.
-Packed = tuple[str, tuple[int, ...], "CodeType"]
+# A module's source file inside the package, that file's stamp, its code, and whether that code
+# needs the module in `sys.modules` while it runs.
+Packed = tuple[str, tuple[int, ...], "CodeType", bool]
 
 PACKAGE = __file__[: -len("/base/bytecode.py")]
 _EXTENSIONS = ("zlib", "_json", "mmap", "math", "_bisect", "fcntl", "unicodedata", "Stemmer")
-_LAYOUT = 4
+_LAYOUT = 5
+_NEEDS_FINDING = 3  # its place in `Packed`
 _HEADER_BYTES = 8
 _MAX_TABLE_BYTES = 1 << 20
 _SMALLEST_MAPPED = 128 << 10  # a copy needs fresh pages, which cost more than the reading
 
 _python_import = builtins.__import__
-# The compiler has acted on this import already, and the real module takes a search of folders.
-_FUTURE = ModuleType("__future__")
-vars(_FUTURE)["annotations"] = None
+_KEY = int.from_bytes(_imp.source_hash(_LAYOUT, sys.version.encode())[:3])
 
 
 def archive_path(hooks_folder: str) -> str:
@@ -53,9 +56,8 @@ def archive_path(hooks_folder: str) -> str:
 
 def checksum(data: bytes | memoryview) -> int:
     """Return a checksum that holds for this layout and this build of Python alone."""
-    from zlib import crc32
-
-    return crc32(data, crc32(f"{_LAYOUT} {sys.version}".encode()))
+    # The hash that Python keeps in a .pyc file takes half the work of zlib's checksums.
+    return int.from_bytes(_imp.source_hash(_KEY, data)[:4])
 
 
 def source_stamp(path: str, folder: int | None = None) -> tuple[int, ...]:
@@ -110,7 +112,8 @@ class BytecodeArchive:
         self._package = posix.open(PACKAGE, posix.O_RDONLY | posix.O_DIRECTORY)
         self.is_damaged = False  # as far as it has been read
         self._unpacked: dict[str, Packed] = {}
-        self._loaded: dict[str, ModuleType] = {}
+        # Whole modules, which need no search and no lock. Each of ours asks for `__future__`.
+        self._loaded: dict[str, ModuleType] = {"__future__": __future__}
         header = posix.read(self._descriptor, _HEADER_BYTES)
         size = min(int.from_bytes(header[4:]), _MAX_TABLE_BYTES)
         table = self._checked_bytes(_HEADER_BYTES, size, int.from_bytes(header[:4]))
@@ -133,7 +136,7 @@ class BytecodeArchive:
                 return None
             self._unpacked.update(marshal.loads(group))
         packed = self._unpacked[name]
-        source, stamp, _ = packed
+        source, stamp, _, _ = packed
         try:
             return packed if source_stamp(source, self._package) == stamp else None
         except OSError:
@@ -177,9 +180,7 @@ class BytecodeArchive:
         level: int = 0,
     ) -> ModuleType:
         """Do what `__import__` does, but spare `from ours import x` Python's search and locks."""
-        if name == "__future__" and fromlist == ("annotations",):
-            return _FUTURE
-        if fromlist and not level and name in self.table:
+        if fromlist and not level:
             module = self._loaded.get(name) or self._load(name)
             if module and ("__path__" not in module.__dict__ or self._load_all(name, fromlist)):
                 return module
@@ -201,7 +202,7 @@ class BytecodeArchive:
         if parent and parent not in sys.modules and not self._load(parent):
             _python_import(parent)
         packed = self.read(name)
-        if name in sys.modules or not packed or _must_be_found_while_starting(packed):
+        if name in sys.modules or not packed or packed[_NEEDS_FINDING]:
             return None
         module = ModuleType(name)
         _run(module, packed)
@@ -212,16 +213,9 @@ class BytecodeArchive:
         return module
 
 
-def _must_be_found_while_starting(packed: Packed) -> bool:
-    """Whether its own code needs it in `sys.modules`: a package that imports, or a dataclass."""
-    source, _, code = packed
-    is_package_with_code = source.endswith("__init__.py") and bool(code.co_names)
-    return is_package_with_code or "dataclasses" in code.co_names
-
-
 def _run(module: ModuleType, packed: Packed) -> None:
-    source, _, code = packed
+    source, _, code, _ = packed
     module.__file__ = f"{PACKAGE}/{source}"
     if source.endswith("__init__.py"):
         module.__path__ = [module.__file__.removesuffix("/__init__.py")]
-    exec(code, vars(module))
+    exec(code, module.__dict__)

@@ -52,7 +52,9 @@ def _compiled_modules() -> dict[str, bytecode.Packed]:
         with suppress(OSError, SyntaxError, ValueError):
             stamp = bytecode.source_stamp(str(path))  # first, so that a later edit makes it old
             code = compile(path.read_bytes(), path, "exec", dont_inherit=True, optimize=2)
-            modules[name] = (source.as_posix(), stamp, code)
+            is_package_with_code = path.name == "__init__.py" and bool(code.co_names)
+            needs_finding = is_package_with_code or "dataclasses" in code.co_names
+            modules[name] = (source.as_posix(), stamp, code, needs_finding)
     return modules
 
 
@@ -81,7 +83,7 @@ def _imported_by(leaders: tuple[str, ...], modules: dict[str, bytecode.Packed]) 
             continue
         found.add(name)
         waiting.append(name.rpartition(".")[0])
-        source, _, _ = modules[name]
+        source = modules[name][0]
         for node in ast.parse(Path(bytecode.PACKAGE, source).read_bytes()).body:
             if isinstance(node, ast.ImportFrom) and node.module:
                 waiting.append(node.module)

@@ -77,7 +77,7 @@ from skill_router.base import bytecode
 archive = bytecode.use_archive(sys.argv[1])
 for name in sorted(archive.table):
     module = __import__(name, fromlist=["__name__"])
-    _, _, code = archive.read(name)
+    _, _, code, _ = archive.read(name)
     with open(module.__file__, "rb") as source:
         assert code == compile(source.read(), module.__file__, "exec", optimize=2), name
 print(len(archive.table))
