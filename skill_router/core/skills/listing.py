@@ -70,6 +70,9 @@ def backed_up_names(name: str) -> list[str]:
     """Return what a folder may be a backup of: "a" for "a.bak-20260301", ".a-old" or "a copy"."""
     bare = name.removeprefix("Copy of ").strip("._~#")
     found = [bare] if bare and bare != name else []
+    first, _, rest = bare.replace("_", "-", 1).partition("-")
+    if rest and first.lower() in _BACKUP_MARKS:
+        found.append(rest)
     while True:
         cut = max(map(bare.rfind, _SEPARATORS))
         mark = bare[cut + 1 :].strip("()~").lower()
@@ -94,6 +97,8 @@ def _is_backup(folder: str, name: str) -> bool:
 
 def _may_be_a_name(added: str) -> bool:
     """Whether a skill of its own might end so, as "postgres-backup" and "python-3.12" do."""
+    if added.partition("-")[0].lower() in _BACKUP_MARKS:
+        return True  # or begin so, as "copy-editing" does
     if added[:1] == "." and added[1:].isdigit() and len(added) < 4:
         return True
     marks = added.split("-")

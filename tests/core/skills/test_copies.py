@@ -88,7 +88,17 @@ def test_a_manifest_entry_for_any_copy_serves_the_one(twice):
 
 @pytest.mark.parametrize(
     "backup",
-    ["a-b.bak-20260301", ".a-b-old", "a-b.old", "a-b-backup", "a-b copy 2", "a-b~", "a-b (1)"],
+    [
+        "a-b.bak-20260301",
+        ".a-b-old",
+        "a-b.old",
+        "a-b-backup",
+        "a-b copy 2",
+        "a-b~",
+        "a-b (1)",
+        "_old-a-b",
+        "backup_a-b",
+    ],
 )
 def test_a_backup_counts_only_while_it_is_alone(home, backup):
     home.skill("a-b", "Keep bees and harvest honey.", "Old text.")
@@ -100,7 +110,9 @@ def test_a_backup_counts_only_while_it_is_alone(home, backup):
     assert backup not in context
 
 
-@pytest.mark.parametrize("name", ["postgres-backup", "postgres-16", "postgres-16.2"])
+@pytest.mark.parametrize(
+    "name", ["postgres-backup", "postgres-16", "postgres-16.2", "backup-postgres"]
+)
 def test_a_skill_with_a_name_of_its_own_is_no_backup(home, name):
     home.skill("postgres", "Tune Postgres.")
     home.skill(name, "Dump and restore.", "Its own text.")
