@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from skill_router.base.record import Record
 from skill_router.core.evidence.words.lexicon import usage_of
-from skill_router.core.text.english import QUESTION_VERBS, QUESTION_WORDS
+from skill_router.core.text.english import ARTICLES, QUESTION_VERBS, QUESTION_WORDS
 from skill_router.core.text.languages.detection import language_of, stems_in
 from skill_router.core.text.languages.tables import foreign_list
 from skill_router.core.text.negation import is_unwanted, negates
@@ -22,6 +22,7 @@ _MAX_TOKENS = 200
 _PASTE_CHARACTERS = 300
 _LEAST_COVER = 0.7
 _WEIGHT_OF_LIGHT = 0.3
+_TWO_RARE_WORDS = 2.2  # by weight, which say as much as three others
 _LIGHTEST, _HEAVIEST = 0.6, 1.4  # a word weighs its rarity, within these
 # These change no request.
 _PADDING = word_set(
@@ -91,7 +92,7 @@ class Wording:
     ) -> Likeness | None:
         found = self._words(part, language)
         shared = {stem: word for stem, word in found.items() if stem in wanted}
-        if not shared or not _is_close(wanted, found, shared):
+        if not shared or not _is_close(wanted, found, shared, self._opens_with_noun(found)):
             return None
         if self._asks(part) and not example._asks(example._whole):
             return None
@@ -127,6 +128,10 @@ class Wording:
                 for stem in stems_in(word, language) if language else stems_of_word(word):
                     found.append((stem, _Word(word, position, 1.0, _weight_of(stem))))
         return found
+
+    def _opens_with_noun(self, words: dict[str, _Word]) -> bool:
+        position = next(iter(words.values())).position
+        return position > 0 and self.tokens[position - 1].text in ARTICLES
 
     def _small_words(self) -> list[str]:
         words = [word for token in self.tokens for word in token.words]
@@ -167,7 +172,12 @@ class Wording:
         return ends_in_not or is_unwanted(tokens, last + 1)
 
 
-def _is_close(wanted: dict[str, _Word], found: dict[str, _Word], shared: dict[str, _Word]) -> bool:
+def _is_close(
+    wanted: dict[str, _Word],
+    found: dict[str, _Word],
+    shared: dict[str, _Word],
+    opens_with_noun: bool,
+) -> bool:
     """Words may be added or left out. Putting others in their place takes more that is shared."""
     missing = {stem: word for stem, word in wanted.items() if stem not in found}
     added = {stem: it for stem, it in found.items() if stem not in wanted and stem not in _LIGHT}
@@ -181,9 +191,12 @@ def _is_close(wanted: dict[str, _Word], found: dict[str, _Word], shared: dict[st
         return False
     if not added:
         return True
-    has_other_verb = next(iter(wanted)) in missing and next(iter(found)) in added
-    is_enough = _size(shared) >= 3 or _LIGHT.issuperset(missing)
-    return is_enough and not has_other_verb and _weight(shared) >= _LEAST_COVER * _weight(found)
+    if next(iter(wanted)) in missing and next(iter(found)) in added and not opens_with_noun:
+        return False  # it has another verb
+    is_enough = (
+        _size(shared) >= 3 or _weight(shared) >= _TWO_RARE_WORDS or _LIGHT.issuperset(missing)
+    )
+    return is_enough and _weight(shared) >= _LEAST_COVER * _weight(found)
 
 
 def _weight(words: dict[str, _Word]) -> float:

@@ -31,6 +31,7 @@ def is_rewording(example, prompt):
         (STACK, "spin up a fresh staging stack for me"),
         (REPORT, "send finance the quarterly sales report"),
         (REPORT, "send the monthly sales report to the finance team"),
+        ("the gateway pod is in CrashLoopBackOff", "the router pod is in CrashLoopBackOff"),
         ("what does this stack trace mean", "what does that stack trace mean?"),
         ("what does this stack trace mean", "can you tell me what this stack trace means"),
         ("the site doesn't load", "our site won't load"),
