@@ -9,6 +9,7 @@ from skill_router.core.evidence.words.lexicon import is_ordinary
 from skill_router.core.evidence.words.postings import IN_SUMMARY, key_of
 from skill_router.core.evidence.words.ranker import Hit, Place, Ranking, rank
 from skill_router.core.request import Request
+from skill_router.core.rules.names import are_versions, preferred_version
 from skill_router.core.skills.catalog import is_available
 from skill_router.core.skills.index.source_index import TASK_MARK
 from skill_router.core.skills.model import Choice
@@ -22,7 +23,6 @@ _MOST_HABITUAL = 6
 _MOST_PROPOSED = 4
 _LEAST_HABIT = 0.05
 _PRIOR_TYPED = 1.5  # one use after one mention is no habit yet
-_SHARED_BY_VERSIONS = 0.4  # of the shorter description's words
 
 
 class Contender:
@@ -143,36 +143,20 @@ class SkillSearch:
             if first is contender or not self._are_versions(first, contender):
                 kept.append(contender)
                 continue
-            preferred, other = sorted([first.choice, contender.choice], key=self._preference)
-            first.choice = preferred
-            first.other_versions.append(other)
+            versions = [first.choice, contender.choice]
+            first.choice = preferred_version(versions, self._request)
+            first.other_versions += [choice for choice in versions if choice != first.choice]
             first.proposal_hit = first.proposal_hit or contender.proposal_hit
         return kept
 
     def _are_versions(self, first: Contender, second: Contender) -> bool:
-        """Tell whether two skills of one name do one job, as aws:deploy and gcp:deploy do not."""
-        descriptions = []
-        for contender in (first, second):
-            skill = self._request.catalog.skill(contender.choice.name)
-            if skill is None or contender.choice.kind == "task":
-                return False
-            descriptions.append(set(content_stems(skill.description)))
+        """Tell whether they are versions, and no telling word of the prompt sets them apart."""
         for found, _, placement in first.hit.matches if first.hit else ():
             is_telling = placement == IN_SUMMARY and not is_ordinary(found.term.rarity)
             is_telling = is_telling or placement > IN_SUMMARY
             if found.term.kind == "word" and is_telling and not found.strength(second.place):
                 return False
-        if "-" in first.choice.name.rpartition(":")[2]:
-            return True  # two authors seldom hit on one name of several words
-        shared = descriptions[0] & descriptions[1]
-        return len(shared) >= _SHARED_BY_VERSIONS * min(map(len, descriptions))
-
-    def _preference(self, choice: Choice) -> tuple[bool, float, tuple[int, int, str]]:
-        """Sort the version in the conversation first, then the most used, then the host's."""
-        request = self._request
-        uses = request.habits.uses.get(choice.name, 0.0) if request.habits else 0.0
-        is_held = choice.name in request.conversation.loaded
-        return not is_held, -uses, request.catalog.precedence(choice.name)
+        return are_versions(first.choice, second.choice, self._request.catalog)
 
 
 def _indexed_name(choice: Choice) -> str:

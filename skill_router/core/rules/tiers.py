@@ -5,7 +5,12 @@ from __future__ import annotations
 from skill_router.base.record import Record
 from skill_router.core.decision import MAX_OPTIONS, Decision, Recorder, listed
 from skill_router.core.request import Request
-from skill_router.core.rules.names import find_mentions, without_file_endings
+from skill_router.core.rules.names import (
+    are_versions,
+    find_mentions,
+    preferred_version,
+    without_file_endings,
+)
 from skill_router.core.rules.typos import corrected, corrections_in
 from skill_router.core.skills.catalog import Catalog, is_available
 from skill_router.core.skills.model import Choice
@@ -40,7 +45,7 @@ def apply_rules(request: Request) -> RuleResult:
     refused = newly_refused | (_refused_earlier(request) - asked)
     mentioned = _meanings(mentions, MENTIONED) - asked - refused
     asking = [m for m in mentions if m.stance == ASKED and not asked.isdisjoint(m.meanings)]
-    ruled = _by_name(asking, refused, mentioned, catalog, recorder)
+    ruled = _by_name(asking, refused, mentioned, request)
 
     # Or "don't use auth-cognito" would be a strong case for every other login skill.
     left_out = {at for mention in mentions if mention.stance != ASKED for at in mention.about}
@@ -100,10 +105,11 @@ def _by_name(
     asking: list[Mention],
     refused: frozenset[Choice],
     mentioned: frozenset[Choice],
-    catalog: Catalog,
-    recorder: Recorder,
+    request: Request,
 ) -> Decision | None:
-    chosen, ties = _settled(asking, refused, catalog)
+    catalog = request.catalog
+    recorder = request.recorder
+    chosen, ties = _settled(asking, refused, request)
     words = tuple(mention.text for mention in asking)
     remark = _remark("turned down", refused) + _remark("only mentioned", mentioned)
     if any(choice.kind == "skill" for choice in chosen):
@@ -137,15 +143,18 @@ def _remark(label: str, choices: frozenset[Choice]) -> str:
 
 
 def _settled(
-    asking: list[Mention], refused: frozenset[Choice], catalog: Catalog
+    asking: list[Mention], refused: frozenset[Choice], request: Request
 ) -> tuple[tuple[Choice, ...], list[tuple[Choice, ...]]]:
     """Return what the names with one meaning ask for, and the meanings of each other name."""
+    catalog = request.catalog
     chosen: dict[Choice, None] = {}
     ties = []
     for mention in asking:
         meanings = [c for c in mention.meanings if c not in refused and is_available(c, catalog)]
         if len(meanings) == 1:
             chosen[meanings[0]] = None
+        elif meanings and all(are_versions(meanings[0], other, catalog) for other in meanings[1:]):
+            chosen[preferred_version(meanings, request)] = None
         elif meanings:
             ties.append(tuple(meanings))
     return tuple(chosen), ties
