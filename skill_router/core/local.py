@@ -26,7 +26,8 @@ class LocalResult(Record):
     situation: Situation
     search: SkillSearch
     weighed: tuple[Weighed, ...]  # the likeliest first
-    ranked: tuple[Choice, ...]  # those, and then others in the order of their words
+    offered: tuple[Weighed, ...]  # as weighed for its half, if the prompt asks for two things
+    ranked: tuple[Choice, ...]  # the weighed, and then others in the order of their words
 
     @property
     def by_rule(self) -> bool:
@@ -75,6 +76,7 @@ def route_locally(request: Request, depth: int = MOST_BY_WORDS) -> LocalResult:
         situation=situation,
         search=search,
         weighed=tuple(weighed),
+        offered=verdict.offered,
         ranked=tuple(dict.fromkeys(ranked)),
     )
     return _without_muted(result, request) if request.catalog.manifest.muted else result

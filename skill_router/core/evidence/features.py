@@ -28,8 +28,10 @@ _OPENING_FEATURES = (
 _HALF_A_NAME = 0.5
 _SHORT_PROMPT = 8  # words
 _REPLY_CHARACTERS = 400
-_TELLING_RARITY = 1.0  # of a listed phrase's words together
+_TELLING_WORD = 0.75  # a rarity, which "headline" has and "migration" has not
+_TELLING_PHRASE = 1.0  # the rarity of a listed phrase's words together
 _LEAST_SHARE_IF_LISTED = 0.22  # of the words' chance, or the prompt is about something else
+_LEAST_SHARE_IF_TECHNICAL = 0.5
 _NEIGHBOURLY = 0.4
 _FAINTEST_MATCH = 0.01
 # A cue and a skill go together at this share. After three uses less will do, so that a habit
@@ -172,10 +174,8 @@ class FeatureReader:
             found["listed rarity"] = min(sum(rarities), 1.5)
             found["several words"] = float(" " in contender.phrase)
             found["listed rare word"] = float(not is_ordinary(max(rarities)))
-            is_telling = not is_ordinary(max(rarities)) or sum(rarities) >= _TELLING_RARITY
+            is_telling = max(rarities) >= _TELLING_WORD or sum(rarities) >= _TELLING_PHRASE
             is_close = self._matcher.share(hit) >= _LEAST_SHARE_IF_LISTED
-            is_typed = self._request.circumstances.source == "prompt"
-            found["telling"] = float(is_telling and is_close and is_typed)
             found["part of the request"] = min(1.0, len(phrase) / max(1, len(self._telling)))
         elif rare := self._matcher.rare_term(hit):
             term, is_technical = rare
@@ -183,8 +183,12 @@ class FeatureReader:
             found["rarity"] = term.rarity
             found["technical"] = float(is_technical)
             found["in summary"] = float(term.said in hit.summary_words())
+            is_telling = is_technical
+            is_close = self._matcher.share(hit) >= _LEAST_SHARE_IF_TECHNICAL
         else:
             return found
+        is_typed = self._request.circumstances.source == "prompt"
+        found["telling"] = float(is_telling and is_close and is_typed)
         found["share"] = self._of_hit[hit.place]["share"]
         found["often first"] = self._often_first(contender)
         found["library size"] = self._of_request["library size"]

@@ -155,7 +155,8 @@ def _for_each_ask(
     Otherwise return them as they are, for the whole prompt.
     """
     whole = [weighed] if weighed else []
-    if len(weighed) < 2 or weighed[1].chance < _LEAST_FOR_TWO_ASKS:
+    others = weighed[1:]
+    if not any(found.chance >= _LEAST_FOR_TWO_ASKS or found.contender.phrase for found in others):
         return whole
     if len(situation.text.split()) > _LONGEST_TWO_ASKS:
         return whole

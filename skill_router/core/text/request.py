@@ -10,13 +10,21 @@ from skill_router.core.text.words import FILLER, content_stems, is_unspaced, spl
 _POINTING = frozenset(("abov", "below", "follow", "help", "implement", "look", "read", "see"))
 _HEAD_CHARS, _TAIL_CHARS = 1500, 500
 # Strongest first. After the last ones, only a verb shows that a second request begins.
-_JOINTS = (" and also ", " and then ", " also, ", " after that", " separately", " as well as ")
-_WEAK_JOINTS = (". also ", " then ", "; ", " plus ", ". ", "? ", "\n", " and ")
+_JOINTS = (
+    " and also ",
+    " and then ",
+    " also, ",
+    ". also ",
+    " after that",
+    " separately",
+    " as well as ",
+)
+_WEAK_JOINTS = (" then ", "; ", " plus ", ". ", "? ", "\n", " and ")
 _VERBS = word_set(
     """add analyse analyze audit build check configure convert create debug deploy design draft
     export extract find fix generate give help host implement make merge migrate optimise optimize
-    plan prepare profile provision publish put refactor review run scan schedule send set setup show
-    summarise summarize test translate tune update upgrade write"""
+    plan prepare profile provision publish put refactor review rewrite run scan schedule send set
+    setup show summarise summarize test translate tune update upgrade write"""
 )
 # Words of a conversation that is under way, whose subject lies in earlier turns.
 _FOLLOW_UP = word_set(

@@ -178,7 +178,8 @@ def _in_triggers(wanted: Choice, prompt: Prompt, catalog: Catalog) -> Standing:
 def _in_ranker(wanted: Choice, trace: Trace, request: Request, local: LocalResult) -> Standing:
     if reason := _exclusion_of(wanted, local):
         return Standing("ranker", f"it is left out: {reason}")
-    own = next((found for found in local.weighed if found.choice == wanted), None)
+    weighed = (*local.offered, *local.weighed)
+    own = next((found for found in weighed if found.choice == wanted), None)
     # The trace has the chances that decided. For a past prompt, those of today may differ.
     chances = {candidate.name: candidate.score for candidate in trace.route.candidates}
     if own:
@@ -192,7 +193,9 @@ def _in_ranker(wanted: Choice, trace: Trace, request: Request, local: LocalResul
     order = [candidate.name for candidate in trace.route.candidates]
     order = list(dict.fromkeys([*order, *(found.choice.name for found in local.weighed)]))
     detail = f"it ranks {order.index(wanted.name) + 1} with a chance of {percent(chance)}"
-    if order[0] != wanted.name and order[0] in chances:
+    if len(local.offered) > 1:
+        detail += "; the prompt asks for two things, and each half is weighed by itself"
+    elif order[0] != wanted.name and order[0] in chances:
         detail += f"; {order[0]} leads with {percent(chances[order[0]])}"
         detail += ", and a request gets one skill"
     detail += _threshold_missed(wanted, chance, trace, request)
@@ -229,7 +232,9 @@ def _each_evidence(own: Weighed, request: Request, local: LocalResult) -> tuple[
     if own.words:
         lines.append(f"shared words: {', '.join(own.words)}")
     lines += evidence_in_words(own, request, local.situation)
-    return (*lines, *_discount_for_later_turns(own, request, local))
+    if own in local.weighed:
+        lines += _discount_for_later_turns(own, request, local)
+    return tuple(lines)
 
 
 def _discount_for_later_turns(own: Weighed, request: Request, local: LocalResult) -> list[str]:

@@ -14,9 +14,10 @@ from tests.support.home import write
 
 LATER = Circumstances(last_reply="That is done.")
 LISTING = {
-    "copywriting": 'Write marketing copy. Use when the user mentions "tagline" or "hero section".',
+    "copywriting": 'Write copy. Use when the user says "tagline", "headline" or "hero section".',
     "pod-doctor": "Diagnose Kubernetes pods that fail: CrashLoopBackOff, OOMKilled, pending.",
     "invoicing": "Bill customers. Use when the user mentions dunning, credit notes or proration.",
+    "a11y": "Audit web pages. Triggers on: screen reader, WCAG, focus trap.",
     "sql-schema": "Design SQL schemas and write migrations. Does not tune slow SQL queries.",
 }
 
@@ -81,6 +82,8 @@ def test_versions_of_a_skill_are_one_offer_and_the_used_one_stands_for_both(home
     assert deliveries(home.context(prompt)) == {"beta:thumbnails": "inline"}
     why_not = home.cli("route", prompt, "--why-not", "alpha:thumbnails").stdout
     assert "is a version of beta:thumbnails" in why_not
+    assert home.route("use the thumbnails skill")["skills"] == ["beta:thumbnails"]
+    assert home.route("use alpha:thumbnails")["skills"] == ["alpha:thumbnails"]
 
 
 def test_one_name_for_two_jobs_is_two_skills(home):
@@ -88,6 +91,7 @@ def test_one_name_for_two_jobs_is_two_skills(home):
     plugin_skill(home, "heroku:deploy-app", "Deploy a web app to Heroku")
     library = open_library(str(home.project))
     assert given("deploy the web app to heroku", library) == ["heroku:deploy-app"]
+    assert len(take_turn("use deploy-app", library).trace.route.options) == 2
 
 
 @pytest.mark.parametrize(
@@ -98,6 +102,9 @@ def test_one_name_for_two_jobs_is_two_skills(home):
         ("the pod is in CrashLoopBackOff", ["pod-doctor"]),
         ("ok and proration for upgrades", ["invoicing"]),
         ("thanks. while you are in that file, could you trim the tagline", ["copywriting"]),
+        ("the headline is too long", ["copywriting"]),
+        ("does it pass WCAG?", ["a11y"]),
+        ("the pod is in CrashLoopBackOff. Also rewrite the tagline", ["pod-doctor", "copywriting"]),
         ("move that section up", []),
         ("tune this slow SQL query", []),
     ],
@@ -113,6 +120,10 @@ def test_what_an_author_lists_counts_in_mid_conversation(home, prompt, skills):
         ("Design schemas, but doesn't tune queries.", "tune queries"),
         ("Design schemas. Tuning queries is out of scope.", "Tuning queries"),
         ("Design schemas. Out of scope: tuning queries.", "tuning queries"),
+        ("Design schemas. Tuning queries is beyond the scope of this skill.", "Tuning queries"),
+        ("Design schemas. Never tunes queries.", "tunes queries"),
+        ("Design schemas. It is not a tool to tune queries.", "tune queries"),
+        ("Design schemas. Never bypass a foreign key.", ""),
         ("Design schemas. Use when a migration does not apply.", ""),
     ],
 )
@@ -120,6 +131,19 @@ def test_what_a_description_disclaims_is_no_claim(description, excluded):
     claims, exclusions = claims_and_exclusions(description)
     assert "schemas" in claims and "quer" not in claims
     assert excluded in exclusions and bool(exclusions) == bool(excluded)
+
+
+def test_a_technical_term_in_a_body_brings_its_skill(home):
+    home.skill("pod-doctor", "Diagnose Kubernetes pods.", "Look for ImagePullBackOff.")
+    assert given("it says ImagePullBackOff now", library_of(home, SKILLS), LATER) == ["pod-doctor"]
+
+
+def test_why_not_tells_of_the_half_that_a_second_skill_was_weighed_for(home):
+    library_of(home, SKILLS | LISTING)
+    prompt = "the pod is in CrashLoopBackOff. Also rewrite the tagline"
+    why_not = home.cli("route", prompt, "--why-not", "copywriting").stdout
+    assert "asks for two things" in why_not
+    assert "rare phrase 0%" not in why_not
 
 
 def test_why_not_gives_the_real_threshold_and_the_discount_for_later_turns(home):

@@ -41,9 +41,12 @@ _EXCLUSION = re.compile(
       | (?<=[.;]\ ) for\ [^.;]{1,200}? (?:→|->|\b(?:use|see)\ [`/]?\w+[-:]\w) .*? (?:\.\s|$)
       # Only the skill itself is the subject here, as it is not in "when the build does not run".
       | (?:^|(?<=[.;,:—(])\s*|\bbut\ ) (?:it\ |this\ (?:skill\ )?|the\ skill\ )?
-        (?:does\ not|doesn['’]t|will\ not|won['’]t|cannot)\ (?!work\b) [^.;]*
+        (?:does\ not|doesn['’]t|will\ not|won['’]t|cannot
+          |never(?=\ \w+[^\Ws]s\b)|is\ not(?=\ an?\ ))
+        \ (?!work\b) [^.;]*
       | (?:^|(?<=[.;—(])) [^.;—(]{1,200}?
-        \ (?:is|are|falls?|lies?)\ (?:out\ of\ scope|outside\ [\w '’]{0,20}scope|not\ covered)\b
+        \ (?:is|are|falls?|lies?)
+        \ (?:(?:out\ of|outside|beyond)\ [\w '’]{0,20}scope|not\ covered)\b [^.;,]*
     """,
     re.IGNORECASE | re.DOTALL | re.VERBOSE,
 )

@@ -24,7 +24,7 @@ _QUOTED = re.compile(r"""["“«「]([^"“”»」]{2,60})["”»」]|(?<!\w)['
 _LIST = re.compile(
     r"""\b(?: mentions?(?:\ of)? | says | (?:asks?|talks?)\ about | trigger(?:s|ed)?\ (?:on|by|for)
           | (?:triggers?|keywords?)(?:\ words|\ phrases|\ terms)?(?::|\ include) )
-        \s (.+?) (?:\.\s|$)""",
+        :? \s (.+?) (?:\.\s|$)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _BETWEEN_ITEMS = re.compile(r"[,;、，()]|\bor\b")
