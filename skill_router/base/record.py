@@ -29,15 +29,14 @@ class Record:
         cls._defaults = {name: own[name] for name in cls._fields if name in own}
 
     def __init__(self, *values: Any, **named: Any) -> None:
-        fields = self._defaults.copy()
+        names = self._fields
+        if named and not set(names[len(values) :]).issuperset(named):
+            raise TypeError(f"{type(self).__name__} was given a field twice, or an unknown one")
+        fields = self._defaults | named
         if values:
-            fields.update(zip(self._fields, values))  # noqa: B905 (a keyword makes the call slower)
-        if named:
-            if not named.keys() <= set(self._fields[len(values) :]):
-                raise TypeError(f"{type(self).__name__} was given a field twice, or an unknown one")
-            fields.update(named)
-        if len(fields) != len(self._fields) or len(values) > len(fields):
-            raise TypeError(f"{type(self).__name__} takes {', '.join(self._fields)}")
+            fields.update(zip(names, values))  # noqa: B905 (a keyword makes the call slower)
+        if len(fields) != len(names) or len(values) > len(names):
+            raise TypeError(f"{type(self).__name__} takes {', '.join(names)}")
         _set_fields(self, fields)
 
     def __setattr__(self, name: str, value: object) -> None:
@@ -47,7 +46,7 @@ class Record:
         return type(other) is type(self) and vars(other) == vars(self)
 
     def __hash__(self) -> int:
-        return hash(self.as_tuple())
+        return hash(frozenset(self.__dict__.items()))
 
     def __repr__(self) -> str:
         shown = ", ".join(f"{name}={getattr(self, name)!r}" for name in self._fields)

@@ -39,6 +39,7 @@ class Circumstances(Record):
 
 class Request(Record):
     prompt: Prompt
+    public: Prompt  # without its secrets, which is the same object if it has none
     catalog: Catalog
     settings: Settings
     recorder: Recorder

@@ -74,8 +74,8 @@ def take_turn(
     decision, question = _decide(request, question, accepts=bool(accepts))
     conversation = _after_decision(conversation, decision, question, now)
     turn = deliver(decision, prompt.typed, library, conversation, recorder)
-    if (public := without_secrets(prompt)) is not prompt:
-        turn = turn.replace(trace=_with_words_of(public.typed.lower(), turn.trace))
+    if request.public is not prompt:
+        turn = turn.replace(trace=_with_words_of(request.public.typed.lower(), turn.trace))
     if circumstances.source != "prompt":
         return turn
     trace = turn.trace.replace(time=round(now, 3))
@@ -244,6 +244,7 @@ def _request(
 ) -> Request:
     return Request(
         prompt=prompt,
+        public=without_secrets(prompt),
         catalog=library.catalog,
         settings=library.settings,
         recorder=recorder,

@@ -62,7 +62,7 @@ class FeatureReader:
         self._said = roots(said)
         self._telling = roots(" ".join([word for word in split_words(said) if word not in FILLER]))
         self._proposed = roots(situation.proposal)
-        self._replied = roots(request.circumstances.last_reply[-_REPLY_CHARACTERS:])
+        self._replied = set(roots(request.circumstances.last_reply[-_REPLY_CHARACTERS:]))
         self._length = math.log1p(len(self._said)) - 2.5
         hits = [contender.hit for contender in contenders if contender.hit]
         self._matcher = WordMatcher(situation.text, ranking, hits, search.traits)
@@ -314,7 +314,7 @@ def _is_established(contender: Contender, phrases: dict[int, str]) -> bool:
     return by_words or len(settled) >= max(1, _SETTLED_PART * len(phrases))
 
 
-def _share_found(name: list[str], words: list[str]) -> float:
+def _share_found(name: list[str], words: list[str] | set[str]) -> float:
     return sum(map(words.__contains__, name)) / len(name) if name else 0.0
 
 

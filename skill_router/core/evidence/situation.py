@@ -13,7 +13,7 @@ from skill_router.core.evidence.words.lexicon import is_ordinary, usage_of
 from skill_router.core.request import Request
 from skill_router.core.rules.tiers import RuleResult, without_phrases
 from skill_router.core.text.phrasing import memorable_phrases
-from skill_router.core.text.reading import Prompt, without_secrets
+from skill_router.core.text.reading import Prompt
 from skill_router.core.text.words import split_words
 
 _LEAST_AGREEMENT = 0.15
@@ -60,7 +60,7 @@ def read_situation(request: Request, rules: RuleResult) -> Situation:
         is_question=prompt.is_question,
         is_opening=not reply and not conversation.last_prompt.trace_id,
         kinds=_likeliest(kinds),
-        phrases=phrases_of(_memorable_text(request.prompt, prompt, proposal)),
+        phrases=phrases_of(_memorable_text(request, prompt, proposal)),
         circumstances=circumstances,
         proposal=proposal,
         agreement=agreement if proposal else 0.0,
@@ -88,10 +88,10 @@ def _likeliest(kinds: dict[str, float]) -> dict[str, float]:
     return {kind: kinds[kind] for kind in order if kinds[kind] >= _FAINTEST_KIND}
 
 
-def _memorable_text(typed: Prompt, meant: Prompt, proposal: str) -> str:
+def _memorable_text(request: Request, meant: Prompt, proposal: str) -> str:
     """Return the text that habits attach to."""
-    if (public := without_secrets(typed)) is not typed:
-        return public.request or public.pasted
+    if request.public is not request.prompt:
+        return request.public.request or request.public.pasted
     # A habit of "yes" would fire after any question, so it attaches to what was accepted.
     return proposal if meant.gated else meant.request or meant.pasted
 

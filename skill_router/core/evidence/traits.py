@@ -12,13 +12,14 @@ class Traits:
     def __init__(self, shards: list[Shard]) -> None:
         self._shards = shards
         self._rows: dict[tuple[int, int], Row | None] = {}
-        self._trait_rows: dict[tuple[str, int], Row | None] = {}
+        self._trait_rows: list[dict[str, Row | None]] = [{} for _ in shards]
 
     def strength(self, trait: str, place: Place) -> float:
         shard, document = place
-        if (trait, shard) not in self._trait_rows:
-            self._trait_rows[trait, shard] = self._shards[shard].postings.row(trait_key(trait))
-        row = self._trait_rows[trait, shard]
+        rows = self._trait_rows[shard]
+        if trait not in rows:
+            rows[trait] = self._shards[shard].postings.row(trait_key(trait))
+        row = rows[trait]
         return row.entry(document)[0] / _FULL if row else 0.0
 
     def placement(self, key: int, place: Place) -> int:

@@ -7,7 +7,6 @@ from skill_router.core.evidence.kinds.table import KINDS
 from skill_router.core.evidence.situation import Situation
 from skill_router.core.evidence.verdict import Weighed
 from skill_router.core.request import Request
-from skill_router.core.text.reading import without_secrets
 
 TITLES = {
     "words": "the prompt's words",
@@ -32,7 +31,7 @@ def reason_for(weighed: Weighed, request: Request) -> str:
         kind = _kind_of(weighed)
         is_proposed = weighed.features["kind"]["proposed"]
         return f"the next step is {kind}" if is_proposed else f"this reads as {kind}"
-    public = without_secrets(request.prompt).typed.lower()
+    public = request.public.typed.lower()
     said = weighed.contender.phrase.split() if weighed.strongest == "phrase" else weighed.words
     words = []
     for word in said:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.model import Choice
-from skill_router.core.text.mention import Mention, places_for_names
+from skill_router.core.text.mention import Mention
+from skill_router.core.text.name_places import places_for_names
 from skill_router.core.text.tokens import Token
 from skill_router.core.text.words import content_stems, split_words
 

@@ -85,14 +85,16 @@ class PromptStems:
 
 def covers_in(prompt: PromptStems, manifest: Manifest) -> dict[Choice, Cover]:
     """Return each task's and skill's best cover."""
-    owners = [(Choice(name, "task"), task.triggers) for name, task in manifest.tasks.items()]
+    owners = [(name, "task", task.triggers) for name, task in manifest.tasks.items()]
     for name, entry in manifest.skills.items():
         if entry.triggers and entry.auto:
-            owners.append((Choice(name), entry.triggers))
+            owners.append((name, "skill", entry.triggers))
     best = {}
-    for choice, triggers in owners:
+    for name, kind, triggers in owners:
         if covers := [found for trigger in triggers if (found := cover(prompt, trigger))]:
-            best[choice] = max(covers, key=lambda found: (not found.negated, found.strength))
+            best[Choice(name, kind)] = max(
+                covers, key=lambda found: (not found.negated, found.strength)
+            )
     return best
 
 
@@ -112,12 +114,12 @@ def cover(prompt: PromptStems, trigger: str) -> Cover | None:
 
 def is_phrase(words: list[str]) -> bool:
     """Whether most of a trigger's words are small, so that the rest alone do not say the same."""
-    small = [word for word in words if word in NEGATIONS or _has_no_stem(word)]
     if FILLER.issuperset(words) and QUESTION_WORDS.isdisjoint(words[:1]):
         return False  # "can you please" says nothing, even as a phrase; "what is this" does
     if len(words) == 2:
         return words[1] in OBJECT_PRONOUNS  # "ship it" is not every "ship"
     is_short_question = len(words) == 3 and words[0] in QUESTION_WORDS  # "what went wrong"
+    small = [word for word in words if word in NEGATIONS or _has_no_stem(word)]
     return is_short_question or len(small) * 2 > len(words) > 2
 
 

@@ -17,15 +17,16 @@ from skill_router.core.skills.model import (
     description_of,
     is_users_skill,
 )
-from skill_router.core.skills.mute_lists import Muting, written_by_user
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Mapping, Sequence
 
+    from skill_router.core.skills.mute_lists import Muting
+
 
 class Catalog(Indexes):
-    muting: Muting
+    _muting: Muting | None
     _users_view: Catalog | None
 
     def __init__(self, layout: Layout, limits: WaitLimits) -> None:
@@ -33,6 +34,13 @@ class Catalog(Indexes):
         self._activated: set[str] = set()
         self._with_project: CompiledManifest | None = None  # only in `without_project()`
         self._use(self._compiled, self._own)
+
+    @property
+    def muting(self) -> Muting:
+        from skill_router.core.skills.mute_lists import Muting
+
+        self._muting = self._muting or Muting(self.manifest.muted)
+        return self._muting
 
     def under(self, manifests: Mapping[str, Manifest]) -> Catalog:
         """The same index under other manifests, given by path, to try an edit unsaved."""
@@ -55,9 +63,10 @@ class Catalog(Indexes):
             view._exclusions = self._excluded()  # or each would replace the other's in the cache
             # The project's items are merged after the user's.
             if of_project := self.manifest.muted[len(view.manifest.muted) :]:
+                from skill_router.core.skills.mute_lists import written_by_user
+
                 muted = view.manifest.muted + written_by_user(of_project)
                 view.manifest = view.manifest.replace(muted=muted)
-                view.muting = Muting(muted)
             self._users_view = view
         return self._users_view
 
@@ -120,9 +129,11 @@ class Catalog(Indexes):
     def original(self, name: str) -> str:
         """The name of the copy that stands for all: the first that is not hidden."""
         if name not in self._originals:
-            copies = map(self.skill, self.copies(name))
-            shown = (skill.name for skill in copies if skill and not skill.hidden)
-            self._originals[name] = next(shown, name)
+            self._originals[name] = name
+            for skill in map(self.skill, self.copies(name)):
+                if skill and not skill.hidden:
+                    self._originals[name] = skill.name
+                    break
         return self._originals[name]
 
     def precedence(self, name: str) -> tuple[int, int, str]:
@@ -226,9 +237,8 @@ class Catalog(Indexes):
 
     def claims(self) -> dict[str, dict[str, int]]:
         """For each action of an agent's: the rankable skills that it calls for, and how surely."""
-        segments = [segment for state in self._states for segment in state.index.segments]
         claims: dict[str, dict[str, int]] = {}
-        for segment, excluded in zip(segments, self._excluded(), strict=True):
+        for segment, excluded in zip(self._segments, self._excluded(), strict=True):
             names = segment.roster().names
             for action, strengths in segment.claims().items():
                 for document in sorted(strengths.keys() - excluded):
@@ -237,8 +247,7 @@ class Catalog(Indexes):
 
     def name_at(self, shard: int, document: int) -> str:
         """The name behind one of the ranker's hits."""
-        segments = [segment for state in self._states for segment in state.index.segments]
-        return self.original(segments[shard].at(document).skill.name)
+        return self.original(self._segments[shard].at(document).skill.name)
 
     def _view(self, compiled: CompiledManifest, own: CompiledManifest) -> Catalog:
         """Return a catalogue that shares these indexes, under other manifests."""
@@ -254,7 +263,7 @@ class Catalog(Indexes):
         self.manifest: Manifest = compiled.manifest
         self.tasks = compiled.manifest.tasks
         self._skills: dict[str, Skill | None] = {}
-        self.muting = Muting(self.manifest.muted)
+        self._muting = None
         self._originals: dict[str, str] = {}
         self._exclusions = None
 
@@ -294,9 +303,9 @@ class Catalog(Indexes):
 
 def is_available(choice: Choice, catalog: Catalog) -> bool:
     """Whether choosing it could deliver anything."""
-    if choice.kind == "task":
-        task = catalog.tasks.get(choice.name)
-        skills = [catalog.resolve(name) for name, _, _ in task.skills] if task else []
-    else:
-        skills = [catalog.skill(choice.name)]
+    if choice.kind != "task":
+        skill = catalog.skill(choice.name)
+        return skill is not None and not skill.hidden
+    task = catalog.tasks.get(choice.name)
+    skills = (catalog.resolve(name) for name, _, _ in (task.skills if task else ()))
     return any(skill and not skill.hidden for skill in skills)

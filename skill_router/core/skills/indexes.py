@@ -39,6 +39,7 @@ class Indexes:
         overlay_states = self._overlay_states(limits)
         self.late += [state.index.scope.label for state in overlay_states if state.late]
         self._states = self._host_states + overlay_states
+        self._segments = [segment for state in self._states for segment in state.index.segments]
         self._owners: dict[str, IndexState | None] = {}
         self._unindexed: dict[str, list[str]] | None = None
         self._exclusions: list[frozenset[int]] | None = None
@@ -111,8 +112,11 @@ class Indexes:
 
     def _owner(self, name: str) -> IndexState | None:
         if name not in self._owners:
-            owners = (state for state in self._states if state.path_of(name) is not None)
-            self._owners[name] = next(owners, None)
+            self._owners[name] = None
+            for state in self._states:
+                if state.path_of(name) is not None:
+                    self._owners[name] = state
+                    break
         return self._owners[name]
 
     def _shards(self, barred: set[str]) -> list[Shard]:

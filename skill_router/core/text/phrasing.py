@@ -153,14 +153,16 @@ def roots(text: str) -> list[str]:
     """The first letters of each word, small words too: they serve as a stem in any language."""
     found: list[str] = []
     for word in split_words(text):
-        if is_unspaced(word[0]):
+        if not word.isascii() and is_unspaced(word[0]):
             found += [word[at : at + 2] for at in range(max(1, len(word) - 1))]
         elif word.isdigit():
             found.append("0")
         elif "." in word:  # only a version keeps its dots
             found.append("0.0")
-        else:
-            found.append(_without_ending(word)[:_ROOT_LETTERS])
+        else:  # a past tense stays: "fixed" reports what "fix" asks for
+            if len(word) > 6:
+                word = word.removesuffix("ing")
+            found.append((word.removesuffix("s") if len(word) > 2 else word)[:_ROOT_LETTERS])
     return found
 
 
@@ -203,10 +205,3 @@ def _shape_of(piece: str) -> str:
     if piece.rstrip("*").endswith(":") and bare.isalpha():
         return f"label {bare.lower()}"
     return ""
-
-
-def _without_ending(word: str) -> str:
-    """A past tense stays: "fixed" reports what "fix" asks for."""
-    if len(word) > 6:
-        word = word.removesuffix("ing")
-    return word.removesuffix("s") if len(word) > 2 else word

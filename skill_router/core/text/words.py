@@ -39,16 +39,16 @@ LIGHT_VERBS = word_set("build creat make add set up setup write run get use new"
 
 _INNER_MARKS = ".+#'"  # these belong to a word in "3.10", "c++", "c#" and "don't"
 _CONTRACTIONS = word_set("s t d m re ve ll")
-_ASCII = {
-    code: chr(code) if chr(code).isalnum() or chr(code) in _INNER_MARKS else " "
-    for code in range(128)
-}
-_ASCII_BYTES = "".join(_ASCII.values()).lower().encode() + bytes(range(128, 256))
+_CAPITALS = bytes(range(ord("A"), ord("Z") + 1))
+_BREAKS = bytes(range(33)) + b'!"$%&()*,-/:;<=>?@[\\]^_`{|}~\x7f'  # all other ASCII signs
+_ASCII = bytes.maketrans(_CAPITALS + _BREAKS, _CAPITALS.lower() + b" " * len(_BREAKS))
 _UNDECOMPOSED = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "æ": "ae", "œ": "oe", "’": "'", "ʼ": "'"}
 
 
 def split_words(text: str) -> list[str]:
     """Every word, in lower case and without accents. A run of CJK characters is one word."""
+    if text.isalnum() and text.isascii():
+        return [text.lower()]
     words = []
     for chunk in split_chunks(text):
         if chunk.isalnum():
@@ -102,7 +102,7 @@ def split_bytes(text: str) -> list[bytes]:
     The two together give what `split_words` does. This half is several times quicker, and an
     indexer can remember what the other half made of each piece.
     """
-    return text.encode("utf-8", "surrogatepass").translate(_ASCII_BYTES).split()
+    return text.encode("utf-8", "surrogatepass").translate(_ASCII).split()
 
 
 def words_of_bytes(piece: bytes) -> list[str]:
@@ -114,10 +114,10 @@ def words_of_bytes(piece: bytes) -> list[str]:
 def split_chunks(text: str) -> list[str]:
     """Folded words that may still carry inner marks: the quick first half of `split_words`."""
     if text.isascii():
-        return text.lower().translate(_ASCII).split()
+        return text.encode().translate(_ASCII).decode().split()
     # str.translate is many times slower once it meets a character outside ASCII.
     lines = (
-        line.lower().translate(_ASCII) if line.isascii() else _fold(line)
+        line.encode().translate(_ASCII).decode() if line.isascii() else _fold(line)
         for line in text.split("\n")
     )
     return " ".join(lines).split()
@@ -178,7 +178,7 @@ class _Folding(dict[int, str]):
         return folded
 
 
-_FOLDING = _Folding(_ASCII)
+_FOLDING = _Folding({ord(mark): mark for mark in _INNER_MARKS})
 
 
 def _fold(line: str) -> str:

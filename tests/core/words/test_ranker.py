@@ -139,14 +139,13 @@ def test_the_finer_directory_of_a_large_shard_ranks_the_same(monkeypatch):
     assert [found(rank(prompt, [shard])) for prompt in REQUESTS] == expected
 
 
-@pytest.mark.parametrize("prompt", REQUESTS)
-def test_common_words_score_the_same_in_lanes_as_one_by_one(prompt, monkeypatch):
+def test_common_words_score_the_same_in_lanes_as_one_by_one(monkeypatch):
     texts = list(SKILLS.values())
     documents = [
-        Document(f"skill-{at}", texts[at % 10], (), texts[at % 7] * (at % 5)) for at in range(700)
+        Document(f"skill-{at}", texts[at % 10], (), texts[at % 7] * (at % 3)) for at in range(300)
     ]
-    shards = [shard_of(documents, excluded=range(0, 700, 9))]
-    in_lanes = rank(prompt, shards)
-    assert any(term.in_lanes for term in in_lanes.terms)
+    shards = [shard_of(documents, excluded=range(0, 300, 9))]
+    in_lanes = [rank(prompt, shards) for prompt in REQUESTS]
+    assert all(any(term.in_lanes for term in ranking.terms) for ranking in in_lanes)
     monkeypatch.setattr(ranker, "_LANES_FROM_ENTRIES", 10_000)
-    assert found(rank(prompt, shards)) == found(in_lanes)
+    assert [found(rank(prompt, shards)) for prompt in REQUESTS] == list(map(found, in_lanes))

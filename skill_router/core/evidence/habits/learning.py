@@ -7,8 +7,8 @@ from skill_router.core.evidence.habits.lessons import Lesson, cue_of
 from skill_router.core.evidence.words.lexicon import usage_of
 from skill_router.core.request import Request
 from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.index.source_index import spelling
 from skill_router.core.state.conversation import Conversation, LastPrompt
-from skill_router.core.text.reading import without_secrets
 from skill_router.core.text.words import FILLER, split_words, stems_of_word
 from skill_router.core.trace import Trace
 
@@ -79,14 +79,17 @@ def with_last_skill(
 def _named_in(body: str, own_name: str, catalog: Catalog) -> tuple[str, ...]:
     """Only names that cannot be plain words: "write-plan", "team:plan" and "/plan"."""
     forms: dict[str, None] = {}
-    for piece in body.split():
+    marked = [piece for piece in body.split() if "-" in piece or ":" in piece or "/" in piece]
+    for piece in dict.fromkeys(marked):
         if "-" in piece or ":" in piece or "/" in piece[:2]:
             bare = piece.strip("`*\"'()[],.:;")
-            if bare.strip("/").replace("-", "").replace(":", "").isalnum() and not bare.isalnum():
+            if not bare.isalnum() and bare.strip("/").replace("-", "").replace(":", "").isalnum():
                 forms[bare.strip("/")] = None
+    spellings = {form: spelling(form) for form in list(forms)[:_MOST_NAMES_TRIED]}
+    known = catalog.known_among(list(spellings.values()))
     found: dict[str, None] = {}
-    for form in list(forms)[:_MOST_NAMES_TRIED]:
-        skill = catalog.resolve(form, near=own_name)
+    for form, spelt in spellings.items():
+        skill = catalog.resolve(form, near=own_name) if spelt in known else None
         if skill and skill.name != own_name:
             found[skill.name] = None
     return tuple(found)[:_MOST_RELATED]
@@ -96,7 +99,7 @@ def _subject(request: Request) -> str:
     """Only words that public skills use and no secret holds; none unless prompts may be kept."""
     if not request.settings.trace_prompts or request.prompt.gated:
         return ""
-    said = without_secrets(request.prompt).request[:300]
+    said = request.public.request[:300]
     words = {word for word in split_words(said) if word not in FILLER}
     public = [word for word in words if word.isalpha() and _is_public(word)]
     return " ".join(sorted(public)[:_SUBJECT_WORDS])

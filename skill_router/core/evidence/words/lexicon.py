@@ -50,12 +50,12 @@ def usage_of(stem: str) -> Usage:
     if usage is None:
         if len(_usages) >= _MOST_REMEMBERED:
             _usages.clear()
-        usage = _usages[stem] = _read_usage(stem)
+        cells = _TABLE.cells(stem)
+        usage = _usages[stem] = _usage_in(cells) if cells else _UNKNOWN
     return usage
 
 
-def _read_usage(stem: str) -> Usage:
-    cells = _TABLE.cells(stem)
+def _usage_in(cells: list[str]) -> Usage:
     anywhere, in_summary, in_name = map(int, cells[:3] or "000")
     return Usage(
         known=bool(cells),
@@ -64,6 +64,9 @@ def _read_usage(stem: str) -> Usage:
         naming=math.log((in_name + 0.1) / (anywhere + 10)) / 3 + 1.6,
         relatives=tuple([(cell[1:], _LIKENESS[cell[0]]) for cell in cells[3:]]),
     )
+
+
+_UNKNOWN = _usage_in([])
 
 
 def is_ordinary(rarity: float) -> bool:

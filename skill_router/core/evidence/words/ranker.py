@@ -194,6 +194,8 @@ def _matches_of(
 def _scaled(strengths: bytes, share: float) -> bytes:
     if share == 1:
         return strengths
+    if len(strengths) <= 256:
+        return bytes(map(math.trunc, map(share.__mul__, strengths)))
     if share not in _scaled_strengths:
-        _scaled_strengths[share] = bytes(map(math.trunc, map(share.__mul__, range(256))))
+        _scaled_strengths[share] = _scaled(bytes(range(256)), share)
     return strengths.translate(_scaled_strengths[share])

@@ -121,7 +121,7 @@ class Segment:
         found = []
         for document in numbers_under(self._lookup, lookup_key(label)):
             indexed = self.at(document)
-            if label == indexed.skill.name or label in indexed.labels:
+            if label in (indexed.skill.name, indexed.text) or label in indexed.labels:
                 found.append((document, indexed))
         if found:
             self._found[label] = found

@@ -18,7 +18,6 @@ PHRASES_PATH = os.path.join(os.path.dirname(__file__), "phrases.txt")
 VOCABULARY_PATH = os.path.join(os.path.dirname(__file__), "vocabulary.txt")
 NOT_LATIN = "*"
 
-_texts: dict[str, str] = {}
 _lists: dict[str, tuple[str, ...]] = {}
 _tables: dict[str, dict[str, str]] = {}
 
@@ -26,31 +25,32 @@ _tables: dict[str, dict[str, str]] = {}
 def foreign_list(name: str) -> tuple[str, ...]:
     """Return the entries of a list, in the file's order."""
     if name not in _lists:
-        _lists[name] = tuple(entry.replace("_", " ") for entry in _text_of(name).split())
+        _lists[name] = tuple(_entries_in(_text_of(name)))
     return _lists[name]
 
 
 def foreign_table(name: str) -> dict[str, str]:
     """Return each entry of a table with its key, in the file's order."""
     if name not in _tables:
-        table = {}
-        key = ""
-        for entry in _text_of(name).split():
-            if entry[-1] == ":":
-                key = entry[:-1]
-            else:
-                table[entry.replace("_", " ")] = key
+        table: dict[str, str] = {}
+        for key, _, entries in [row.partition(":") for row in _text_of(name).splitlines()]:
+            table.update(dict.fromkeys(_entries_in(entries), key))
         _tables[name] = table
     return _tables[name]
 
 
 def _text_of(name: str) -> str:
-    if not _texts:
-        with open(PHRASES_PATH, "rb") as file:
-            sections = file.read().decode().split("\n[")[1:]
-        texts = {section.partition("]")[0]: section.partition("\n")[2] for section in sections}
-        _texts.update(texts)
-    return _texts[name]
+    """Return a list's lines, each together with the indented ones that continue it."""
+    with open(PHRASES_PATH, "rb", buffering=0) as file:
+        data = file.read()
+    heading = data.index(f"\n[{name}]".encode())
+    section = data[data.index(b"\n", heading + 1) :].partition(b"\n[")[0]
+    return section.replace(b"\r", b"").replace(b"\n ", b" ").decode()
+
+
+def _entries_in(text: str) -> list[str]:
+    entries = text.split()
+    return [entry.replace("_", " ") for entry in entries] if "_" in text else entries
 
 
 class SortedTable:
