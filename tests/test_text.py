@@ -96,7 +96,8 @@ def test_a_bad_byte_costs_one_character_and_is_told_once(home):
     assert (report["errors"], report["warnings"]) == (0, 1)
 
     write_reports(home, "utf-8")
-    assert home.cli("validate", "--strict").returncode == 0
+    report = json.loads(home.cli("validate", "--json").stdout)
+    assert (report["errors"], report["warnings"]) == (0, 0)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])

@@ -3,13 +3,15 @@
 import json
 import re
 import shutil
+from pathlib import Path
 
 import pytest
 
+from skill_router.base import places
 from skill_router.core.state.history import kept_traces
 from skill_router.hosts import load_host
 from skill_router.hosts.host import Event
-from tests.support.home import REPO, write, write_skill
+from tests.support.home import HOOK_SCRIPT, REPO, write, write_skill
 from tests.support.model_api import text_of
 from tests.support.other_clients import other_client
 from tests.support.plugins import commit_all, update_json
@@ -53,10 +55,10 @@ def test_a_subagent_gets_its_own_copy_once_and_the_parent_sees_none_of_it(home, 
     home.cli("setup")
     with claude.session() as session:
         calls = [agent_call(TASK), ("Read", {"file_path": schema})]
-        parents = session.send("use rds-postgres", tools=calls)
+        parents = session.send("use rds-postgres for xyzzy", tools=calls)
 
     first, second = (text_of(request["messages"]) for request in claude.api.requests[1:3])
-    assert TASK in first and "use rds-postgres" not in first
+    assert TASK in first and "xyzzy" not in first
     assert 0 < first.index(BASE) < first.index(POSTGRES)
     assert "select 1;" in second and second.count(POSTGRES) == parents.count(POSTGRES) == 1
 
@@ -72,7 +74,8 @@ def test_a_file_and_a_command_deliver_in_the_next_request(home, claude, schema, 
     before, after_read = (text_of(request["messages"]) for request in claude.api.requests[:2])
     assert POSTGRES not in before and 0 < after_read.index(BASE) < after_read.index(POSTGRES)
     assert LAMBDA not in after_read and (last.count(POSTGRES), last.count(LAMBDA)) == (1, 1)
-    assert session.messages[0].endswith("rds-postgres (for db/v1/schema.sql)")
+    assert session.messages[0].startswith("skill-router: loaded terraform-base, rds-postgres, ")
+    assert session.messages[0].endswith("(for db/v1/schema.sql)")
 
 
 def test_an_approved_plan_delivers_for_each_step(home, claude):
@@ -185,8 +188,8 @@ def test_the_other_hosts_give_the_last_answer(home, host, client):
         "if event and event.kind == 'prompt':\n"
         f"    open({str(seen)!r}, 'w').write(host.last_reply(event))\n",
     )
-    registered = home.path / load_host(host).hook_files(str(home.project))[0]
-    write(registered, registered.read_text().replace(str(REPO / "hooks" / "hook.py"), str(witness)))
+    for launcher in Path(places.program_dir()).glob("launcher*"):
+        write(launcher, launcher.read_text().replace(str(HOOK_SCRIPT), str(witness)))
     client.api.reply = "Shall I cut the release?"
     client.ask("xyzzy")
     client.ask("yes", resume=True)
@@ -205,13 +208,13 @@ def test_copilots_approved_plan_delivers(client):
 
 
 @pytest.mark.parametrize("host", ["opencode"])
-def test_opencode_routes_prompts_and_outlives_a_missing_hook(home, client):
+def test_opencode_routes_prompts_and_outlives_a_hook_that_cannot_start(home, client):
     first = client.ask("use rds-postgres")
     assert 0 < first.index("use rds-postgres") < first.index(BASE) < first.index(POSTGRES)
     assert client.ask("use rds-postgres again", resume=True).count(POSTGRES) == 1
 
-    plugin = home.path / ".config" / "opencode" / "plugins" / "skill-router.js"
-    write(plugin, plugin.read_text().replace('COMMAND = ["', 'COMMAND = ["/gone'))
+    no_program = write(home.path / "python", "")
+    write(Path(places.program_dir(), "launcher.txt"), f"{no_program}\n{HOOK_SCRIPT}\n")
     assert "skill_context" not in client.ask("use rds-postgres")
 
 
