@@ -92,7 +92,11 @@ class Wording:
     ) -> Likeness | None:
         found = self._words(part, language)
         shared = {stem: word for stem, word in found.items() if stem in wanted}
-        if not shared or not _is_close(wanted, found, shared, self._opens_with_noun(found)):
+        if (
+            not shared
+            or not _is_close(wanted, found, shared)
+            or self._has_other_verb(wanted, found)
+        ):
             return None
         if self._asks(part) and not example._asks(example._whole):
             return None
@@ -129,9 +133,12 @@ class Wording:
                     found.append((stem, _Word(word, position, 1.0, _weight_of(stem))))
         return found
 
-    def _opens_with_noun(self, words: dict[str, _Word]) -> bool:
-        position = next(iter(words.values())).position
-        return position > 0 and self.tokens[position - 1].text in ARTICLES
+    def _has_other_verb(self, wanted: dict[str, _Word], found: dict[str, _Word]) -> bool:
+        """Whether another word takes the place of the first, and no article shows it a noun."""
+        stem, word = next(iter(found.items()))
+        if next(iter(wanted)) in found or stem in wanted or stem in _LIGHT:
+            return False
+        return word.position == 0 or self.tokens[word.position - 1].text not in ARTICLES
 
     def _small_words(self) -> list[str]:
         words = [word for token in self.tokens for word in token.words]
@@ -172,12 +179,7 @@ class Wording:
         return ends_in_not or is_unwanted(tokens, last + 1)
 
 
-def _is_close(
-    wanted: dict[str, _Word],
-    found: dict[str, _Word],
-    shared: dict[str, _Word],
-    opens_with_noun: bool,
-) -> bool:
+def _is_close(wanted: dict[str, _Word], found: dict[str, _Word], shared: dict[str, _Word]) -> bool:
     """Words may be added or left out. Putting others in their place takes more that is shared."""
     missing = {stem: word for stem, word in wanted.items() if stem not in found}
     added = {stem: it for stem, it in found.items() if stem not in wanted and stem not in _LIGHT}
@@ -191,8 +193,6 @@ def _is_close(
         return False
     if not added:
         return True
-    if next(iter(wanted)) in missing and next(iter(found)) in added and not opens_with_noun:
-        return False  # it has another verb
     is_enough = (
         _size(shared) >= 3 or _weight(shared) >= _TWO_RARE_WORDS or _LIGHT.issuperset(missing)
     )
