@@ -79,6 +79,7 @@ def is_idle(home, *calls, **fields):
         ("pr-feedback", "Answer reviewers.", "", "command gh api repos/a/pulls/1/comments", True),
         ("fix-ci", "Make it green.", "", "command gh run view 1 --log-failed", True),
         ("railway:deploy", "Ship the service.", "", "command npx -y railway@latest up", True),
+        ("railway:deploy", "Ship the service.", "", "command npx @railway/cli@4 up", True),
         ("k8s-ops", "Operate our clusters with kubectl.", "", "command kubectl get pods", True),
         ("aws-lambda", "Functions.", "`aws lambda invoke`", "command aws lambda invoke", True),
         ("aws-lambda", "Functions.", "`aws lambda invoke`", "command aws s3 ls", False),

@@ -113,7 +113,12 @@ def actions_of_command(words: list[str]) -> list[str]:
 def _actions_of_launched(words: list[str]) -> list[str]:
     while words and words[0] in _PLAIN_OPTIONS:
         words = words[1:]
-    return actions_of_command(words) if words else []
+    if not words:
+        return []
+    scope, _, package = words[0].partition("/")
+    if scope.startswith("@") and package.partition("@")[0] == "cli":  # the scope names it
+        words = [scope[1:], *words[1:]]
+    return actions_of_command(words)
 
 
 def server_name(written: str) -> str:
