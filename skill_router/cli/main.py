@@ -27,7 +27,7 @@ COMMANDS = {
     "list": "list the skills and tasks that the router sees",
     "validate": "report every problem in manifests, skills and settings",
     "index": "build the index now and wait for it",
-    "add": "install skills from a folder, a repository or an archive",
+    "add": "install skills from a folder, a repository, an archive or a site",
     "remove": "remove skills that add installed",
     "update": "update skills that add installed",
     "find": "search for skills, or for any file to download",

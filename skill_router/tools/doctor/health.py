@@ -41,13 +41,17 @@ _LLM_OFF = "skill-router setup --llm off"
 
 def library_findings(library: Library) -> Iterator[Finding]:
     catalog = library.catalog
-    skills, tasks = counted(len(catalog.names()), "skill"), counted(len(catalog.tasks), "task")
     host = host_option(library.host.name)
     if not catalog.is_stored:
         message = f"{places.cache_dir()} cannot be written, so every prompt builds the index again"
         yield Finding("index", "error", message, writable_command(places.cache_dir()))
     elif catalog.names():
-        yield Finding("index", "ok", f"up to date: {skills}, {tasks}")
+        visible = [skill for skill in catalog.skills() if not skill.hidden]
+        message = f"up to date: {counted(len(visible), 'skill')}"
+        message += f", {counted(len(catalog.tasks), 'task')}"
+        if hidden := len(catalog.names()) - len(visible):
+            message += f"; {hidden:,} hidden from the model"
+        yield Finding("index", "ok", message)
     elif not catalog.unreadable:
         message = f"{library.host.title} has no skills"
         yield Finding("index", "warning", message, f"skill-router add starter{host}")

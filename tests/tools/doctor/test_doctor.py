@@ -56,6 +56,14 @@ def test_the_real_run_leaves_nothing_behind_and_calls_nobody(installed):
     assert (sorted(installed.state.rglob("*")), server.requests) == (before, [])
 
 
+def test_our_slash_commands_are_not_counted_among_the_users_skills(installed):
+    assert installed.cli("setup", "--commands").returncode == 0
+    [index] = [finding for finding in doctor(installed) if finding["check"] == "index"]
+    assert re.fullmatch(
+        r"up to date: 1 skill, 0 tasks; \d+ hidden from the model", index["message"]
+    )
+
+
 @pytest.mark.parametrize("host", HOST_NAMES)
 def test_the_fix_for_a_missing_hook_works_even_with_no_skills(home, host, monkeypatch):
     monkeypatch.setenv("GEMINI_CLI_TRUST_WORKSPACE", "true")
