@@ -16,7 +16,6 @@ from skill_router.core.decision import Decision, Recorder
 from skill_router.core.request import Circumstances, Request
 from skill_router.core.skills.library import Library
 from skill_router.core.state.conversation import (
-    LOADED_BY_HOST,
     Conversation,
     LastPrompt,
     Question,
@@ -25,11 +24,6 @@ from skill_router.core.state.conversation import (
 from skill_router.core.text import gate
 from skill_router.core.text.reading import Prompt, read_prompt, without_secrets
 from skill_router.core.trace import Route, Trace
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from skill_router.core.delivery.context import Context
-    from skill_router.core.delivery.order import Selection
 
 TRACED_PROMPT_CHARACTERS = 300
 _REQUESTS_IN_USE = 10  # for which a skill that is not chosen again counts as in use
@@ -179,34 +173,11 @@ def deliver(
             notices=tuple(recorder.notices),
             events=tuple(recorder.events),
         )
-    from skill_router.core.delivery.body import body_or_nothing
-    from skill_router.core.delivery.order import select_skills
-    from skill_router.core.evidence.habits.learning import with_last_skill
+    from skill_router.core.delivery.handover import conversation_after, hand_over
 
-    decision = _with_pins_chosen(decision, catalog.pinned())
-    selection = select_skills(decision, catalog)
-    route = _route(decision, selection)
-    context = _compose(route, decision, selection, library, conversation)
+    selection, route, context = hand_over(decision, library, conversation)
     recorder.lap("delivery")
-
-    given = [item for item in context.deliveries if item.delivery != "withheld"]
-    shown = [item.name for item in given if item.role != "option"]
-    conversation = conversation.replace(
-        loaded=conversation.loaded | context.inlined,
-        unmuted=tuple(
-            sorted({*conversation.unmuted, *filter(catalog.mute_causes, decision.asked)})
-        ),
-        offered=tuple(dict.fromkeys([*conversation.offered, *shown])),
-        given_in_turn=tuple(dict.fromkeys([*conversation.given_in_turn, *shown])),
-    )
-    for skill in (*selection.suggested, *selection.primary):
-        is_ours = not conversation.loaded.get(skill.name, LOADED_BY_HOST).startswith(LOADED_BY_HOST)
-        if is_ours or skill.name in conversation.in_use:
-            conversation = conversation.replace(in_use=conversation.in_use | {skill.name: 0})
-    for skill in selection.primary[:1]:
-        if skill.name in context.inlined:
-            body = body_or_nothing(skill, library.project)
-            conversation = with_last_skill(conversation, skill.name, body, catalog)
+    conversation = conversation_after(conversation, decision, selection, context, library)
     trace = _trace(text, library, route, recorder).replace(
         edges=selection.edges,
         deliveries=context.deliveries + selection.withheld,
@@ -274,44 +245,6 @@ def _decide(
     from skill_router.core.router import decide
 
     return decide(request), None
-
-
-def _with_pins_chosen(decision: Decision, pinned: list[str]) -> Decision:
-    """Return the decision without a doubt about any pinned skill: the agent may not skip one."""
-    sure = tuple(choice for choice in decision.suggested if choice.name in pinned)
-    likely = tuple(choice for choice in decision.suggested if choice not in sure)
-    return decision.replace(chosen=decision.chosen + sure, suggested=likely)
-
-
-def _route(decision: Decision, selection: Selection) -> Route:
-    if not (selection.primary or selection.suggested or decision.options):
-        return Route(candidates=decision.candidates)
-    return Route(
-        route_type=decision.route_type,
-        matched=decision.chosen[0].name if selection.primary else None,
-        skills=tuple(skill.name for skill in selection.primary),
-        execution_order=tuple(skill.name for skill in selection.order),
-        suggested=tuple(skill.name for skill in selection.suggested),
-        options=tuple(option.name for option in decision.options),
-        candidates=decision.candidates,
-    )
-
-
-def _compose(
-    route: Route,
-    decision: Decision,
-    selection: Selection,
-    library: Library,
-    conversation: Conversation,
-) -> Context:
-    size_limit = library.host.size_limit(library.event_kind)
-    if decision.options:
-        from skill_router.core.delivery.options import compose_options
-
-        return compose_options(decision.options, library, size_limit)
-    from skill_router.core.delivery.context import compose
-
-    return compose(route, selection, size_limit, conversation, library, decision.asked)
 
 
 def _with_words_of(said: str, trace: Trace) -> Trace:

@@ -21,14 +21,18 @@ GROUP_LEADERS = (
     ("skill_router.hook.process", "skill_router.hook.dispatch", "skill_router.hosts.claude"),
     ("skill_router.hook.tool_round",),  # any tool call
     ("skill_router.core.evidence.actions.steps",),  # one that does more than read
-    ("skill_router.hook.events", "skill_router.hosts.claude.configuration"),  # any prompt
+    (  # any prompt
+        "skill_router.hook.events",
+        "skill_router.hosts.claude.configuration",
+        "skill_router.hosts.last_reply",
+    ),
     (  # one that gets past the gate
         "skill_router.core.router",
         "skill_router.core.evidence.habits.learning",
         "skill_router.core.evidence.habits.store",
         "skill_router.hosts.claude.layout",
     ),
-    ("skill_router.core.delivery.context",),  # a prompt that gets a skill
+    ("skill_router.core.delivery.handover",),  # a prompt that gets a skill
 )
 
 

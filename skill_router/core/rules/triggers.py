@@ -61,6 +61,7 @@ class PromptStems:
             self.places.setdefault(stem, []).append(place)
         words = [word for token in tokens for word in token.words]
         self._words = set(words)
+        self._stems: dict[str, list[str]] = {}  # by word, since many triggers share theirs
         pairs = (words[at : at + 2] for at in range(len(words) - 1))
         self._parted = {"".join(pair): pair for pair in pairs}
 
@@ -78,9 +79,16 @@ class PromptStems:
         for word in phrase:
             if words and words[-1] + word in self._words:
                 words[-1] += word
+            elif word in self._parted and word not in self._words:
+                words += self._parted[word]
             else:
-                words += [word] if word in self._words else self._parted.get(word, [word])
-        return [stem for word in words for stem in stems_of_word(word)]
+                words.append(word)
+        stems = []
+        for word in words:
+            if word not in self._stems:
+                self._stems[word] = stems_of_word(word)
+            stems += self._stems[word]
+        return stems
 
 
 def covers_in(prompt: PromptStems, manifest: Manifest) -> dict[Choice, Cover]:
@@ -193,10 +201,11 @@ def _in_error(prompt: PromptStems, trigger: str) -> Cover | None:
 
 
 def _by_stems(prompt: PromptStems, trigger: str, words_of_trigger: list[str]) -> Cover | None:
-    stems = list(dict.fromkeys(prompt.stems_of(words_of_trigger)))
-    present = [stem for stem in stems if stem in prompt.places]
-    if not stems or len(present) / len(stems) < MIN_COVER:
+    all_stems = prompt.stems_of(words_of_trigger)
+    present = prompt.places.keys() & all_stems
+    if not present or len(present) / len(set(all_stems)) < MIN_COVER:
         return None
+    stems = list(dict.fromkeys(all_stems))
     places = sorted(place for stem in present for place in prompt.places[stem])
     # Words that lie far apart are about different things.
     reach = 3 * len(stems) + 2

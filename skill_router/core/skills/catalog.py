@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from skill_router.core.evidence.words.ranker import Shard
-from skill_router.core.skills.compiled import CompiledManifest
 from skill_router.core.skills.index.segment import HAS_PATHS
 from skill_router.core.skills.index.source_index import TASK_MARK, spelling
 from skill_router.core.skills.indexes import Indexes
@@ -12,6 +11,7 @@ from skill_router.core.skills.model import (
     Example,
     Layout,
     Manifest,
+    ManifestLookup,
     Skill,
     WaitLimits,
     description_of,
@@ -32,7 +32,7 @@ class Catalog(Indexes):
     def __init__(self, layout: Layout, limits: WaitLimits) -> None:
         super().__init__(layout, limits)
         self._activated: set[str] = set()
-        self._with_project: CompiledManifest | None = None  # only in `without_project()`
+        self._with_project: ManifestLookup | None = None  # only in `without_project()`
         self._use(self._compiled, self._own)
 
     @property
@@ -44,6 +44,7 @@ class Catalog(Indexes):
 
     def under(self, manifests: Mapping[str, Manifest]) -> Catalog:
         """The same index under other manifests, given by path, to try an edit unsaved."""
+        from skill_router.core.skills.compiled import CompiledManifest
         from skill_router.core.skills.manifests import compile_manifest, merged
 
         of_user = [manifests[path] for path in manifests if path not in self._project_manifests]
@@ -249,14 +250,14 @@ class Catalog(Indexes):
         """The name behind one of the ranker's hits."""
         return self.original(self._segments[shard].at(document).skill.name)
 
-    def _view(self, compiled: CompiledManifest, own: CompiledManifest) -> Catalog:
+    def _view(self, compiled: ManifestLookup, own: ManifestLookup) -> Catalog:
         """Return a catalogue that shares these indexes, under other manifests."""
         view = object.__new__(Catalog)  # `copy` is slow to import
         vars(view).update(vars(self))
         view._use(compiled, own)
         return view
 
-    def _use(self, compiled: CompiledManifest, own: CompiledManifest) -> None:
+    def _use(self, compiled: ManifestLookup, own: ManifestLookup) -> None:
         self._compiled = compiled
         self._own = own
         self._users_view = None

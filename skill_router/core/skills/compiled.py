@@ -17,6 +17,7 @@ from skill_router.core.skills.model import (
     Example,
     Manifest,
     ManifestFile,
+    ManifestLookup,
     SkillEntry,
     Task,
 )
@@ -94,12 +95,12 @@ class PackedRecords(Mapping[str, "Any"]):
         return self._unpacked[number]
 
 
-class CompiledManifest:
+class CompiledManifest(ManifestLookup):
     def __init__(self, packed: dict[str, Any], version: object = None) -> None:
-        self.version = version  # equal for equal manifests; None if they are not those on disk
+        self.version = version
         self.stamps: dict[ManifestFile, int] = {}  # of its files, if all of them could be read
         self.links: dict[str, str] = packed.get("links", {})  # where confined paths really lead
-        self.pinned: tuple[str, ...] = packed["pinned"]  # the entries with `always: true`
+        self.pinned = packed["pinned"]
         self._skills = PackedRecords(SkillEntry, packed["skills"])
         self._tasks = PackedRecords(Task, packed["tasks"])
         self._examples = PackedRecords(Example, packed["examples"])
@@ -113,16 +114,13 @@ class CompiledManifest:
         )
 
     def known_among(self, forms: list[str]) -> set[str]:
-        """Return those that may spell a task or an entry."""
         return {*self._skills.spellings_among(forms), *self._tasks.spellings_among(forms)}
 
     def task_spelt(self, form: str) -> str:
-        """The name of the task with that `spelling`; "" if there is none."""
         tasks = self._tasks.under(SPELLING + form)
         return next((task.name for task in reversed(tasks) if spelling(task.name) == form), "")
 
     def skills_spelt(self, form: str) -> list[str]:
-        """The entries that have an alias, or bring a file, with that `spelling`."""
         if not self._skills:
             return []
         from skill_router.core.skills.labels import entry_spellings
@@ -131,7 +129,6 @@ class CompiledManifest:
         return [entry.name for entry in entries if form in entry_spellings(entry)]
 
     def examples_for(self, words: Sequence[str]) -> list[Example]:
-        """The examples that have enough in common with these words to be worth comparing."""
         if not self._examples:
             return []
         from skill_router.core.skills.labels import example_labels
@@ -145,7 +142,6 @@ class CompiledManifest:
         return [example for example in likeliest if shares[example] >= _LEAST_SHARED_LABELS]
 
     def manifest_for(self, words: Sequence[str]) -> Manifest:
-        """The manifest without the tasks and entries whose phrases these words cannot match."""
         if not self._skills and not self._tasks:
             return self.manifest
         from skill_router.core.skills.labels import prompt_labels

@@ -8,12 +8,11 @@ from skill_router.base import files
 from skill_router.base.attempt import attempt
 from skill_router.base.errors import Problem
 from skill_router.core.evidence.words.ranker import Shard
-from skill_router.core.skills.compiled import CompiledManifest, load_compiled
 from skill_router.core.skills.index.refresh import refresh
 from skill_router.core.skills.index.segment import IS_GARBLED
 from skill_router.core.skills.index.source_index import TASK_MARK, host_scopes, open_index
 from skill_router.core.skills.index.state import IndexState, remembered_for, unindexed_spellings
-from skill_router.core.skills.model import Layout, ManifestFile, Skill, WaitLimits
+from skill_router.core.skills.model import Layout, ManifestFile, ManifestLookup, Skill, WaitLimits
 
 _SLOW = (
     "is left out for as long as its folder is slow to answer. "
@@ -152,7 +151,7 @@ class Indexes:
                 slow += dict.fromkeys(source.plugin for source in scope.sources)
         return slow
 
-    def _load_manifests(self, limits: WaitLimits) -> tuple[CompiledManifest, CompiledManifest]:
+    def _load_manifests(self, limits: WaitLimits) -> tuple[ManifestLookup, ManifestLookup]:
         """Return all manifests, and those that are not the project's.
 
         Those of a folder that is left out are missing, and so are any that answer late.
@@ -171,7 +170,7 @@ class Indexes:
             self.late.append(confined[0].path)
         return self._compile([place for place in places if not place.confined_to])
 
-    def _compile(self, places: list[ManifestFile]) -> tuple[CompiledManifest, CompiledManifest]:
+    def _compile(self, places: list[ManifestFile]) -> tuple[ManifestLookup, ManifestLookup]:
         of_user = []
         of_project = []
         for place in places:
@@ -179,6 +178,11 @@ class Indexes:
                 of_user.append(place)
             elif files.stamp(place.path) and not self._read_rule_against(place.path):
                 of_project.append(place)
+        if not of_project and not any(files.stamp(place.path) for place in of_user):
+            nothing = ManifestLookup()
+            return nothing, nothing
+        from skill_router.core.skills.compiled import load_compiled
+
         own = load_compiled(of_user, self.layout.project)
         if not of_project:
             return own, own

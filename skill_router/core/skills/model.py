@@ -10,7 +10,7 @@ from skill_router.base.record import Record
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping
+    from collections.abc import Callable, Mapping, Sequence
 
 
 # A name as a file declares it: the name, the file and the line.
@@ -149,6 +149,34 @@ class Example(Record):
     text: str
     is_for: bool
     labels: tuple[str, ...] = ()  # see `labels.example_labels`
+
+
+class ManifestLookup:
+    """What a prompt asks of the manifests. These answers hold without any; see `compiled.py`."""
+
+    version: object = ()  # equal for equal manifests; None if they are not those on disk
+    pinned: tuple[str, ...] = ()  # the entries with `always: true`
+    manifest = Manifest({}, {}, {})
+
+    def known_among(self, forms: list[str]) -> set[str]:
+        """Return those that may spell a task or an entry."""
+        return set()
+
+    def task_spelt(self, form: str) -> str:
+        """The name of the task with that `spelling`; "" if there is none."""
+        return ""
+
+    def skills_spelt(self, form: str) -> list[str]:
+        """The entries that have an alias, or bring a file, with that `spelling`."""
+        return []
+
+    def examples_for(self, words: Sequence[str]) -> list[Example]:
+        """The examples that have enough in common with these words to be worth comparing."""
+        return []
+
+    def manifest_for(self, words: Sequence[str]) -> Manifest:
+        """The manifest without the tasks and entries whose phrases these words cannot match."""
+        return self.manifest
 
 
 class Choice(Record):

@@ -22,8 +22,8 @@ from skill_router.core.evidence.habits.store import (
     store_lessons,
     stored_memory,
 )
-from skill_router.core.evidence.habits.upkeep import PastLessons
-from skill_router.core.evidence.habits.uses import MAX_USES, GatheredUses, Use, Uses
+from skill_router.core.evidence.habits.upkeep import GatheredUses, PastLessons
+from skill_router.core.evidence.habits.uses import MAX_USES, Use, Uses
 from skill_router.core.state.conversation import prune_conversations
 from tests.support.habits import SKILL, is_offered, stored_files, stored_uses, use
 

@@ -77,15 +77,8 @@ def with_last_skill(
 
 
 def _named_in(body: str, own_name: str, catalog: Catalog) -> tuple[str, ...]:
-    """Only names that cannot be plain words: "write-plan", "team:plan" and "/plan"."""
-    forms: dict[str, None] = {}
-    marked = [piece for piece in body.split() if "-" in piece or ":" in piece or "/" in piece]
-    for piece in dict.fromkeys(marked):
-        if "-" in piece or ":" in piece or "/" in piece[:2]:
-            bare = piece.strip("`*\"'()[],.:;")
-            if not bare.isalnum() and bare.strip("/").replace("-", "").replace(":", "").isalnum():
-                forms[bare.strip("/")] = None
-    spellings = {form: spelling(form) for form in list(forms)[:_MOST_NAMES_TRIED]}
+    """Return the other skills that a body names."""
+    spellings = {form: spelling(form) for form in _possible_names(body)[:_MOST_NAMES_TRIED]}
     known = catalog.known_among(list(spellings.values()))
     found: dict[str, None] = {}
     for form, spelt in spellings.items():
@@ -93,6 +86,18 @@ def _named_in(body: str, own_name: str, catalog: Catalog) -> tuple[str, ...]:
         if skill and skill.name != own_name:
             found[skill.name] = None
     return tuple(found)[:_MOST_RELATED]
+
+
+def _possible_names(body: str) -> list[str]:
+    """Return only names that cannot be plain words: "write-plan", "team:plan" and "/plan"."""
+    marked = [piece for piece in body.split() if "-" in piece or ":" in piece or "/" in piece]
+    forms: dict[str, None] = {}
+    for piece in dict.fromkeys(marked):
+        if "-" in piece or ":" in piece or "/" in piece[:2]:
+            bare = piece.strip("`*\"'()[],.:;")
+            if not bare.isalnum() and bare.strip("/").replace("-", "").replace(":", "").isalnum():
+                forms[bare.strip("/")] = None
+    return list(forms)
 
 
 def _subject(request: Request) -> str:

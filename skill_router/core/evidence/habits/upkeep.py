@@ -19,7 +19,11 @@ from skill_router.core.evidence.habits.store import (
     stored_memory,
     write_memory,
 )
-from skill_router.core.evidence.habits.uses import GatheredUses
+from skill_router.core.evidence.habits.uses import MAX_CUES, MAX_USES, Use, Uses, row_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    pass
 
 _LOCK_WAIT_S = 10
 _UNLOCKED_TRIES = 3
@@ -128,3 +132,39 @@ def _locked() -> Iterator[None]:
             raise RouterError(f"{habits_dir()}: cannot be written. Check its permissions.")
         with uninterrupted():
             yield
+
+
+class GatheredUses(Uses):
+    """Uses that grow in place, since packing them all again for each new one is slow. No `data`."""
+
+    def __init__(self) -> None:
+        self._names, self._times = [], {}
+        self._latest: list[tuple[int, Use]] = []
+        self._by_cue: dict[int, list[int]] = {}
+
+    def plus(self, added: list[Use]) -> Uses:
+        for use in added:
+            if use.skill not in self._names:
+                self._names.append(use.skill)
+            row = row_of(use, self._names.index(use.skill))
+            self._latest.append((row, use))
+            self._times[row] = self._times.get(row, 0) + 1
+            for cue in use.cues[:MAX_CUES]:
+                self._by_cue.setdefault(cue, []).append(row)
+            if len(self._latest) > MAX_USES:
+                self._drop_oldest()
+        return self
+
+    def after(self, cue: int) -> list[int]:
+        return self._by_cue.get(cue, [])
+
+    def unpacked(self) -> list[Use]:
+        return [use for _, use in self._latest]
+
+    def _drop_oldest(self) -> None:
+        row, use = self._latest.pop(0)
+        self._times[row] -= 1
+        if not self._times[row]:
+            del self._times[row]
+        for cue in use.cues[:MAX_CUES]:
+            del self._by_cue[cue][0]

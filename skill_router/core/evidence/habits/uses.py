@@ -71,7 +71,7 @@ class Uses:
         places = {name: at for at, name in enumerate(dict.fromkeys(use.skill for use in uses))}
         entries = [cue << 32 | at for at, use in enumerate(uses) for cue in use.cues[:MAX_CUES]]
         entries.sort()
-        rows = [_row(use, places[use.skill]) for use in uses]
+        rows = [row_of(use, places[use.skill]) for use in uses]
         names = "\0".join(places).encode("utf-8", "surrogatepass")
         numbers = [store, len(entries), len(rows), len(names), *entries, *rows]
         body = b"".join([number.to_bytes(8, sys.byteorder) for number in numbers]) + names
@@ -112,43 +112,7 @@ class Uses:
         ]
 
 
-class GatheredUses(Uses):
-    """Uses that grow in place, since packing them all again for each new one is slow. No `data`."""
-
-    def __init__(self) -> None:
-        self._names, self._times = [], {}
-        self._latest: list[tuple[int, Use]] = []
-        self._by_cue: dict[int, list[int]] = {}
-
-    def plus(self, added: list[Use]) -> Uses:
-        for use in added:
-            if use.skill not in self._names:
-                self._names.append(use.skill)
-            row = _row(use, self._names.index(use.skill))
-            self._latest.append((row, use))
-            self._times[row] = self._times.get(row, 0) + 1
-            for cue in use.cues[:MAX_CUES]:
-                self._by_cue.setdefault(cue, []).append(row)
-            if len(self._latest) > MAX_USES:
-                self._drop_oldest()
-        return self
-
-    def after(self, cue: int) -> list[int]:
-        return self._by_cue.get(cue, [])
-
-    def unpacked(self) -> list[Use]:
-        return [use for _, use in self._latest]
-
-    def _drop_oldest(self) -> None:
-        row, use = self._latest.pop(0)
-        self._times[row] -= 1
-        if not self._times[row]:
-            del self._times[row]
-        for cue in use.cues[:MAX_CUES]:
-            del self._by_cue[cue][0]
-
-
-def _row(use: Use, name_place: int) -> int:
+def row_of(use: Use, name_place: int) -> int:
     weight = round(use.weight * _WEIGHT_UNIT)
     return use.project << 32 | name_place << 16 | use.era % ERAS << 8 | weight
 

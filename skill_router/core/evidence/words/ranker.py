@@ -23,7 +23,7 @@ _SHARE_OF_SAME_WORD = 0.5  # a relative that earns more is another form of the w
 _MOST_PASSED_OVER = 20  # documents that are not eligible
 # Lanes have a price of their own, which that many entries and that share of the documents repay.
 _LANES_FROM_ENTRIES = 30
-_LANES_FROM_SHARE = 1 / 32
+_LANES_FROM_SHARE = 1 / 8
 _LARGEST_SUM = (1 << 32) - 1
 
 _scaled_strengths: dict[float, bytes] = {}
@@ -86,11 +86,14 @@ class WeighedTerm:
             self.in_lanes[at] = lanes.best_of(rows)
             strengths = self.strengths[at] = lanes.as_bytes(self.in_lanes[at])
             return byte_sum(strengths)
-        best: dict[int, int] = {}
+        row, strengths = rows.pop(0)
+        best = dict(zip(row.documents, strengths, strict=True))
         for row, strengths in rows:
             for document, strength in zip(row.documents, strengths, strict=True):
-                if strength > best.get(document, 0) and document not in shard.excluded:
+                if strength > best.get(document, 0):
                     best[document] = strength
+        for document in shard.excluded.intersection(best):
+            del best[document]
         self.strengths[at] = best
         return sum(best.values())
 

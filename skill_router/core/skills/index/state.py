@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
     from skill_router.core.skills.index.changes import Changes
 
+OWN_ORIGINS = ("user", "managed", "starter", "manifest")
+
 
 class IndexState(Record):
     index: SourceIndex
@@ -108,3 +110,15 @@ def remembered_for(
     # Projects with no skills of their own share the result.
     owner = layout.project if any(scope.origin == "project" for scope in scopes) else ""
     return cache.remembered(kind, key, (versions, manifest_version), compute, owner)
+
+
+def look_at(index: SourceIndex, files_to_check: float) -> IndexState:
+    """Return the index's state, as far as a check of that many files can tell."""
+    is_affordable = index.size <= files_to_check
+    if not is_affordable and index.has_same_members():
+        return IndexState(index, checked=False)
+    from skill_router.core.skills.index.changes import find_arrivals, find_changes
+
+    if is_affordable:
+        return IndexState(index, behind=find_changes(index))
+    return IndexState(index, checked=False, behind=find_arrivals(index))
