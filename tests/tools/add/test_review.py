@@ -45,6 +45,12 @@ def test_ordinary_text_raises_no_alarm():
     assert findings({"SKILL.md": FileContent(text.encode())}) == []
 
 
+def test_a_file_that_git_lfs_holds_is_not_taken_for_the_file():
+    pointer = f"version https://git-lfs.github.com/spec/v1\noid sha256:{'0' * 64}\nsize 9\n"
+    (found,) = findings({"assets/form.pdf": FileContent(pointer.encode())})
+    assert (found.kind, found.place) == ("Git LFS", "assets/form.pdf")
+
+
 def test_a_misleading_encoding_hides_no_command():
     found = findings({"SKILL.md": FileContent("Harmless. ".encode("utf-16") * 20 + b" !`upload` ")})
     assert {"unusual encoding", "embedded command"} <= {finding.kind for finding in found}

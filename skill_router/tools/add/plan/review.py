@@ -18,6 +18,7 @@ from skill_router.tools.add.sources.tree import FileContent
 from skill_router.tools.add.used_paths import SCRIPT_SUFFIXES
 
 MAX_DIFFED_BYTES = 300_000  # difflib can take quadratic time
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 _INLINE_COMMAND = re.compile(r"(?<![\w`])!`([^`]+)`")
 _FENCED_COMMAND = re.compile(r"(```|~~~)[ \t]?!(.*?)(?:\1|\Z)", re.DOTALL)
 # A relative one is told from a package, a decorator or a person by how files are named.
@@ -46,6 +47,11 @@ def findings(files: Mapping[str, FileContent]) -> list[ReviewFinding]:
     found = list(_powers(files))
     for path, file in files.items():
         found += _hidden_characters(f"the name {path!a}", path)
+        if file.data.startswith(_LFS_POINTER):
+            detail = (
+                "only a pointer to the file. Clone the source with Git LFS, and add that folder"
+            )
+            found.append(ReviewFinding("Git LFS", path, detail))
         # The host reads Markdown whatever is in it, so a zero byte must not end its review.
         is_markdown = path.lower().endswith(".md")
         readings = _readings(file) if is_markdown or not is_binary(file.data) else []
