@@ -11,8 +11,9 @@ from skill_router.cli.options import add_json_option, add_library_options, libra
 from skill_router.core.delivery.context import arrival_of
 from skill_router.core.rules.muting import is_muted
 from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.entries import Task
 from skill_router.core.skills.library import Library
-from skill_router.core.skills.model import Choice, Skill, Task
+from skill_router.core.skills.model import Choice, Skill
 from skill_router.tools.explain.view import some_names
 
 EXAMPLES = ["skill-router list", "skill-router list --starter", "skill-router list --all --json"]

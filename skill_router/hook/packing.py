@@ -32,6 +32,7 @@ GROUP_LEADERS = (
         "skill_router.core.evidence.habits.store",
         "skill_router.hosts.claude.layout",
     ),
+    ("skill_router.core.text.stance",),  # one that has a skill's name
     ("skill_router.core.delivery.handover",),  # a prompt that gets a skill
 )
 

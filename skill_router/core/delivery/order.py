@@ -7,8 +7,12 @@ from skill_router.base.record import Record
 from skill_router.core.decision import Decision
 from skill_router.core.rules.muting import is_muted_against
 from skill_router.core.skills.catalog import Catalog
-from skill_router.core.skills.model import Choice, Declared, Skill
+from skill_router.core.skills.model import Choice, Skill
 from skill_router.core.trace import Delivery, Edge
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skill_router.core.skills.entries import Declared
 
 MAX_SUGGESTED = 3
 MAX_ORDERED = 500

@@ -8,7 +8,6 @@ from skill_router.core.skills.index.source_index import TASK_MARK, spelling
 from skill_router.core.skills.indexes import Indexes
 from skill_router.core.skills.model import (
     Choice,
-    Example,
     Layout,
     Manifest,
     ManifestLookup,
@@ -22,6 +21,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection, Mapping, Sequence
 
+    from skill_router.core.skills.entries import Example
     from skill_router.core.skills.mute_lists import Muting
 
 

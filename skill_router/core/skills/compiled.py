@@ -10,17 +10,10 @@ from skill_router.base import cache, files
 from skill_router.base.errors import Problem, ReadFailures
 from skill_router.base.record import Record
 from skill_router.core.evidence.words.postings import FORMAT
+from skill_router.core.skills.entries import Category, Example, SkillEntry, Task
 from skill_router.core.skills.index.segment import labels_among, lookup_key, numbers_under
 from skill_router.core.skills.index.source_index import SPELLING, spelling
-from skill_router.core.skills.model import (
-    Category,
-    Example,
-    Manifest,
-    ManifestFile,
-    ManifestLookup,
-    SkillEntry,
-    Task,
-)
+from skill_router.core.skills.model import Manifest, ManifestFile, ManifestLookup
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import math
 
+from skill_router.core.skills.entries import SkillEntry
 from skill_router.core.skills.index.source_index import other_spellings
-from skill_router.core.skills.model import SkillEntry
 from skill_router.core.text.words import stems_of_word
 
 TYPE_CHECKING = False

@@ -8,7 +8,8 @@ from skill_router.base import files, textfile, yamlfile
 from skill_router.base.errors import Problem, did_you_mean
 from skill_router.base.textfile import truth_of
 from skill_router.base.yamlfile import Fields, Items, Node, Text, split_blocks, without_paste_damage
-from skill_router.core.skills.model import Category, Declared, Manifest, SkillEntry, Task
+from skill_router.core.skills.entries import Category, Declared, SkillEntry, Task
+from skill_router.core.skills.model import Manifest
 
 FORMAT_VERSION = 1
 MAX_MANIFEST_BYTES = 2 << 20

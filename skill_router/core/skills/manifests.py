@@ -12,10 +12,11 @@ from typing import Any
 from skill_router.base import files, places
 from skill_router.base.errors import Problem
 from skill_router.base.record import Record
+from skill_router.core.skills.entries import Category, Example, SkillEntry
 from skill_router.core.skills.index.segment import lookup_key
 from skill_router.core.skills.index.source_index import SPELLING, spelling
 from skill_router.core.skills.labels import entry_spellings, example_labels, phrase_labels
-from skill_router.core.skills.model import Category, Example, Manifest, ManifestFile, SkillEntry
+from skill_router.core.skills.model import Manifest, ManifestFile
 from skill_router.core.text.words import content_stems, split_words
 
 

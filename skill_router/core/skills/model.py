@@ -12,9 +12,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping, Sequence
 
+    from skill_router.core.skills.entries import Category, Declared, Example, SkillEntry, Task
 
-# A name as a file declares it: the name, the file and the line.
-Declared = tuple[str, str, int]
+
 # Files that the agent may not read: a path, a glob below it ("" for all), the exceptions, each a
 # path and a glob too, and the host's rule.
 ClosedFiles = tuple[str, str, tuple[tuple[str, str], ...], str]
@@ -40,44 +40,6 @@ class Skill(Record):
     paths: tuple[str, ...] = ()  # the host lists it only once a file that matches has been read
     is_garbled: bool = False  # its file has bytes that are not text
     arguments: tuple[str, ...] = ()  # the names that its body uses as `$name`
-
-
-class SkillEntry(Record):
-    """What manifests say about one skill."""
-
-    name: str
-    manifest: str
-    line: int
-    description: str = ""
-    path: str = ""  # absolute
-    depends_on: tuple[Declared, ...] = ()
-    aliases: tuple[str, ...] = ()
-    triggers: tuple[str, ...] = ()
-    never_on: tuple[str, ...] = ()
-    auto: bool = True
-    paths: tuple[str, ...] = ()  # globs from the project's root
-    commands: tuple[str, ...] = ()
-    examples: tuple[str, ...] = ()
-    not_examples: tuple[str, ...] = ()
-    # For these two None is "not said", since the user's "false" overrules a project's "true".
-    always: bool | None = None
-    required: bool | None = None
-
-
-class Task(Record):
-    name: str
-    manifest: str
-    line: int
-    description: str = ""
-    triggers: tuple[str, ...] = ()
-    skills: tuple[Declared, ...] = ()
-
-
-class Category(Record):
-    name: str
-    description: str = ""
-    tasks: tuple[Declared, ...] = ()
-    skills: tuple[Declared, ...] = ()
 
 
 class Source(Record):
@@ -140,15 +102,6 @@ class Manifest(Record):
     fallback_task: Declared | None = None
     problems: tuple[Problem, ...] = ()
     muted: tuple[Declared, ...] = ()  # names and globs; see `mute_lists.py`
-
-
-class Example(Record):
-    """A prompt that should, or should not, get a skill."""
-
-    skill: str
-    text: str
-    is_for: bool
-    labels: tuple[str, ...] = ()  # see `labels.example_labels`
 
 
 class ManifestLookup:

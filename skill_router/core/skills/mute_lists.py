@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skill_router.core.skills.model import Declared
+from skill_router.core.skills.entries import Declared
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

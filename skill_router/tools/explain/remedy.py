@@ -8,8 +8,9 @@ from typing import Any
 from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
 from skill_router.core.rules.triggers import PromptStems, has_phrase
+from skill_router.core.skills.entries import SkillEntry
 from skill_router.core.skills.manifests import load_manifests
-from skill_router.core.skills.model import Choice, Manifest, SkillEntry
+from skill_router.core.skills.model import Choice, Manifest
 from skill_router.core.text.reading import read_prompt
 from skill_router.core.text.words import split_words
 from skill_router.core.trace import Trace

@@ -10,10 +10,11 @@ from skill_router.base.errors import Problem, did_you_mean
 from skill_router.base.yamlfile import Fields, Items, Node, Text
 from skill_router.core.delivery.order import cycle_problem
 from skill_router.core.skills.catalog import Catalog
+from skill_router.core.skills.entries import Declared, SkillEntry, Task
 from skill_router.core.skills.index.source_index import spelling
 from skill_router.core.skills.manifest import read_document
 from skill_router.core.skills.manifests import skill_file_at
-from skill_router.core.skills.model import Declared, Manifest, SkillEntry, Task
+from skill_router.core.skills.model import Manifest
 from skill_router.core.skills.mute_lists import EXCEPT, is_glob
 from skill_router.core.skills.receipts import has_receipt
 from skill_router.tools.validate.triggers import SWITCHED_OFF, example_fault, trigger_fault

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from skill_router.core.rules.triggers import PromptStems, cover, is_phrase
-from skill_router.core.skills.model import SkillEntry
+from skill_router.core.skills.entries import SkillEntry
 from skill_router.core.text import gate
 from skill_router.core.text.tokens import own_tokens
 from skill_router.core.text.words import content_stems, split_words, stems_of_word

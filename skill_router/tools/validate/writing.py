@@ -10,7 +10,8 @@ from urllib.parse import unquote
 from skill_router.base.files import UnreadableFile
 from skill_router.base.terminal import shorten
 from skill_router.core.skills.catalog import Catalog
-from skill_router.core.skills.model import Skill, SkillEntry
+from skill_router.core.skills.entries import SkillEntry
+from skill_router.core.skills.model import Skill
 from skill_router.core.skills.skill_file import SkillFile, read_skill
 from skill_router.core.text.languages.detection import language_of, stems_in
 from skill_router.core.text.reading import read_prompt, without_secrets

@@ -13,12 +13,13 @@ from skill_router import route
 from skill_router.core.evidence.words.build import GROUP_SHIFT, sorted_group
 from skill_router.core.rules.triggers import PromptStems, cover, has_phrase
 from skill_router.core.skills.compiled import CompiledManifest
+from skill_router.core.skills.entries import Task
 from skill_router.core.skills.index import segment_writer, update
 from skill_router.core.skills.index.segment import Segment
 from skill_router.core.skills.index.workers import Workers
 from skill_router.core.skills.library import open_library
 from skill_router.core.skills.manifests import compile_manifest
-from skill_router.core.skills.model import Manifest, Task, WaitLimits
+from skill_router.core.skills.model import Manifest, WaitLimits
 from skill_router.core.text.reading import read_prompt
 from skill_router.core.text.words import split_words
 from tests.core.skills.test_copies import install_plugins

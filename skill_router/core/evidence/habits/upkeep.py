@@ -21,10 +21,6 @@ from skill_router.core.evidence.habits.store import (
 )
 from skill_router.core.evidence.habits.uses import MAX_CUES, MAX_USES, Use, Uses, row_of
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    pass
-
 _LOCK_WAIT_S = 10
 _UNLOCKED_TRIES = 3
 _OLDEST_AGE = 8  # in half-lives; after that, nothing is left of a lesson

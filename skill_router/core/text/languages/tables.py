@@ -33,7 +33,8 @@ def foreign_table(name: str) -> dict[str, str]:
     """Return each entry of a table with its key, in the file's order."""
     if name not in _tables:
         table: dict[str, str] = {}
-        for key, _, entries in [row.partition(":") for row in _text_of(name).splitlines()]:
+        for row in _text_of(name).splitlines():
+            key, _, entries = row.partition(":")
             table.update(dict.fromkeys(_entries_in(entries), key))
         _tables[name] = table
     return _tables[name]

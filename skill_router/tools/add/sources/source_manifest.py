@@ -9,8 +9,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from skill_router.core.skills.entries import Category, SkillEntry, Task
 from skill_router.core.skills.manifest import MAX_MANIFEST_BYTES, read_manifest
-from skill_router.core.skills.model import Category, SkillEntry, Task
 from skill_router.tools.add.apply.record import Key
 from skill_router.tools.add.sources.tree import Tree, ancestry, destination
 
