@@ -145,6 +145,8 @@ def test_common_words_score_the_same_in_lanes_as_one_by_one(monkeypatch):
         Document(f"skill-{at}", texts[at % 10], (), texts[at % 7] * (at % 3)) for at in range(300)
     ]
     shards = [shard_of(documents, excluded=range(0, 300, 9))]
+    monkeypatch.setattr(ranker, "_LANES_FROM_ENTRIES", 0)
+    monkeypatch.setattr(ranker, "_LANES_FROM_SHARE", 0)
     in_lanes = [rank(prompt, shards) for prompt in REQUESTS]
     assert all(any(term.in_lanes for term in ranking.terms) for ranking in in_lanes)
     monkeypatch.setattr(ranker, "_LANES_FROM_ENTRIES", 10_000)
