@@ -199,7 +199,9 @@ def kind_cases():
         pointed_to = {}
         for name, text, reply, kinds in turns[part::WRITTEN_LIBRARIES]:
             right = [library[kind]["name"] for kind in kinds if kind in library]
-            prompts.append((f"written {name}", text, reply, right))
+            is_report = reply == REPLY and "bug" in kinds
+            source = "written reports" if is_report else f"written {name}"
+            prompts.append((source, text, reply, right))
             # A request that went unheeded is often made again.
             if reply == REPLY and chance.random() < 0.4:
                 is_again = right and chance.random() < 0.7

@@ -35,7 +35,7 @@ _STARTS = {
         asked if opening +0, a likelier kind -0, proposed ~0, served +1, general +1, wanted +0,
         unwanted -0, share of the kind +0, best of the kind +0, pasted ~0, word share +0,
         topic elsewhere -0, topic elsewhere if opening -0, name said +0, whole name said +0,
-        just pointed to +0, """
+        just pointed to +0, later report +1, """
     + ", ".join(f"{kind} ~0" for kind in KINDS),
     "habit": """bias ~-4, opening ~0, question -0, length ~0, best phrase +1, best three +0.3,
         alike +2, established +1, follows +2, habit of the kind +1, kind match +0, agreement ~0""",
@@ -50,35 +50,38 @@ for _evidence, _text in _STARTS.items():
 _BOUNDS = {"+": (0, None), "-": (None, 0), "~": (None, None)}
 PULL = np.array([4.0 if name in KINDS else 1.0 for _, name in START])
 
-# What one case of each source counts for, beside a real turn with a label.
+# What one case of each source counts for.
 SOURCES = {
-    "suite": 1.2,
+    "suite": 3.6,
     "later suite": 0.1,
-    "short": 0.7,
+    "short": 1.4,
     "later short": 0.3,
-    "quiet": 0.8,
+    "quiet": 1.9,
     "later quiet": 0.3,
-    "part": 0.5,
-    "thin part": 0.3,
+    "part": 1.3,
+    "thin part": 0.6,
     "later part": 0.15,
     "later removed": 0.3,
-    "removed": 0.3,
-    "foreign": 0.5,
-    "quiet part": 0.5,
+    "removed": 0.9,
+    "foreign": 2.0,
+    "quiet part": 0.8,
     "written prompts": 0.35,
+    "written reports": 1.6,
     "written issues": 0.3,
     "written replies": 0.3,
     "proposal": 0.4,
-    "listed": 1.0,
-    "term": 0.5,
-    "disclaimed": 1.5,
+    "listed": 1.5,
+    "term": 0.75,
+    "disclaimed": 3.0,
 }
 # A suite names one right skill, where a label on a real turn would call its neighbours reasonable.
 _TIDY = ("suite", "later suite", "part", "thin part")
 SIBLING = 0.1
-LOADED = 1.5  # the agent's own choice
-NOT_LOADED = 0.5  # on a turn with no label, where the agent loaded another skill
-UNLABELLED = 0.03  # on a turn with no label and no load
+NEEDED = 2.5  # on a real turn with a label
+NOT_NEEDED = 2.7
+LOADED = 3.75  # the agent's own choice
+NOT_LOADED = 1.35  # on a turn with no label, where the agent loaded another skill
+UNLABELLED = 0.08  # on a turn with no label and no load
 
 
 def lesson(case, name):
@@ -90,11 +93,11 @@ def lesson(case, name):
     if name in scored.loaded:
         return True, LOADED
     if name in case.right:
-        return True, 1.0
+        return True, NEEDED
     if name in scored.fitting:
         return True, 0.0  # reasonable but not needed: an offer neither helps nor harms
     if "need" in scored.turn:
-        return False, 1.0
+        return False, NOT_NEEDED
     if name in scored.held:
         return False, 0.0
     return False, NOT_LOADED if scored.loaded else UNLABELLED

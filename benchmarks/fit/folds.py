@@ -36,7 +36,6 @@ class Folds:
         families = sorted({name.partition("-")[0] for name in data.suites()})
         for name in data.suites():
             self.groups[families.index(name.partition("-")[0]) % FOLDS].append(name)
-        self.groups[0].append(WRITTEN)
         self.classifiers = self._cached("classifiers", self._fit_classifiers)
 
     def cases(self):
@@ -65,7 +64,9 @@ class Folds:
     def _fit_classifiers(self):
         of_requests = request_examples(self.users)
         of_skills = skill_examples(self.users, self._data.pool())
-        return [fit_classifiers(of_requests, of_skills, groups) for groups in self.groups]
+        # The first has not seen a quarter of the written prompts either, and so can route them.
+        left_out = [[*self.groups[0], WRITTEN], *self.groups[1:]]
+        return [fit_classifiers(of_requests, of_skills, groups) for groups in left_out]
 
     def _real_cases(self):
         """The habits that a replay learns depend a little on what the present weights offer."""

@@ -17,10 +17,11 @@ from skill_router.core.text.reading import read_prompt
 
 HERE = Path(__file__).parent
 WRITTEN = "written"
-# Real turns are often arguable. Short written ones are not, and should be recognised firmly.
+# A short written prompt is seldom arguable, and should be recognised firmly.
 _SHORT, _PLAIN_WEIGHT = 90, 2.5
 _LENGTHENED = 1200
 _SNIPPET = re.compile(r"```\w+\s.*?```", re.DOTALL)
+_REAL_WEIGHT = 2.0
 _BUSY_USER = 500  # turns; one who has more counts for no more than this
 
 
@@ -78,7 +79,7 @@ def request_examples(users):
     labels = turn_labels()
     for user in users:
         turns = sum(len(conversation["turns"]) for conversation in user.conversations)
-        weight = min(1.0, _BUSY_USER / turns) ** 0.5
+        weight = _REAL_WEIGHT * min(1.0, _BUSY_USER / turns) ** 0.5
         for number, conversation in enumerate(user.conversations):
             reply = ""
             for at, turn in enumerate(conversation["turns"]):

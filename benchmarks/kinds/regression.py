@@ -10,7 +10,7 @@ from scipy.special import expit
 from skill_router.core.evidence.kinds import requests, skills
 from skill_router.core.evidence.kinds.table import BIAS, WEIGHT_UNIT, hash_of, scale_for
 
-REQUEST_PULL, SKILL_PULL = 0.14, 0.02
+REQUEST_PULL, SKILL_PULL = 0.14, 0.05
 MIN_EXAMPLES = 3
 LEAST_WEIGHT = 2  # a feature with none as great is left out of the file
 

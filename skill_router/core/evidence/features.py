@@ -215,6 +215,7 @@ class FeatureReader:
             "asked": math.log((asked + 0.01) / (1.01 - asked)),
             "asked chance": asked,
             "asked if opening": asked * situation.is_opening,
+            "later report": asked * (kind == "bug" and not situation.is_opening),
             "a likelier kind": max(situation.kinds.values()) - asked,
             "just pointed to": float(contender.choice.name in pointed_to),
             "proposed": float(kind in situation.proposed_kinds),

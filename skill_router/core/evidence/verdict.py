@@ -27,7 +27,7 @@ class Thresholds(Record):
 
 THRESHOLDS = {
     "quiet": Thresholds(plan=0.2, suggest=0.7, load=0.95, rival=0.4),
-    "balanced": Thresholds(plan=0.07, suggest=0.5, load=0.9, rival=0.5),
+    "balanced": Thresholds(plan=0.07, suggest=0.5, load=0.93, rival=0.5),
     "eager": Thresholds(plan=0.05, suggest=0.3, load=0.7, rival=0.65),
 }
 # Some evidence is promised to bring a suggestion, and so is not left to the fit.
@@ -55,11 +55,13 @@ class Weighed(Record):
     def firm_chance(self) -> float:
         """The chance without the evidence that is too weak a ground for a body.
 
-        What is inlined teaches nothing, so a wrong habit would never show. And a single word may
-        have another sense, as "lambda" has.
+        What is inlined teaches nothing, so a wrong habit would never show. A listed phrase may be
+        said in passing, and a single word may have another sense, as "lambda" has.
         """
         words = self.features.get("words", {})
-        weak = ("habit", "words") if words.get("slight") or words.get("a lone word") else ("habit",)
+        weak = ["habit", "phrase"]
+        if words.get("slight") or words.get("a lone word"):
+            weak.append("words")
         chances = self.by_evidence
         return _combined({name: chances[name] for name in chances if name not in weak})
 

@@ -77,6 +77,10 @@ def apply_rules(request: Request) -> RuleResult:
         )
     elif not ruled:
         recorder.step("triggers", False, "there are no triggers")
+    if any(token.text in ("dont", "not", "leave") for token in prompt.tokens):
+        from skill_router.core.text.ruled_out import forbidden_in
+
+        left_out.update(forbidden_in(prompt.tokens))
     text = without_file_endings(prompt.request_without(left_out), prompt.paths, catalog)
     return result.replace(text=corrected(text, corrections))
 

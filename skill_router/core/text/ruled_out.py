@@ -35,6 +35,16 @@ _STATES = word_set(
 _STATE_ENDINGS = ("ing", "ed", "ble", "ive", "ful", "ly", "ous", "ent")
 _ANSWERS = word_set("wait stop sorry continue commit undo revert leave keep")
 _KINDS_OF_THING = word_set("project repo code codebase app application library one thing stuff")
+_BEFORE_AN_ORDER = word_set("and but just please so also ok")
+_AFTER_AN_ORDER = word_set(
+    "and but just only so because since while when if unless until before after without instead"
+)
+# "Don't forget the tests" asks for them, and "don't see the button" has lost its "I".
+# "Don't use X for the login" rules out X alone.
+_NO_PROHIBITION = _CHOOSING | word_set(
+    """forget skip miss omit hesitate let allow know think understand see get have like care
+    remember mind seem you we i they"""
+)
 
 
 class RuledOut(Record):
@@ -52,6 +62,35 @@ def find_ruled_out(tokens: list[Token]) -> RuledOut:
             positions.update(span)
     words = _words_of(objects, tokens, positions) if objects else ()
     return RuledOut(words, tuple(sorted(positions)))
+
+
+def forbidden_in(tokens: tuple[Token, ...]) -> set[int]:
+    """Return the places of each order not to do something, as in "don't touch the tagline".
+
+    Its words are no request. Nor are they ruled out: the rest may well be about the same thing.
+    """
+    places: set[int] = set()
+    for at, token in enumerate(tokens):
+        opens_clause = not at or tokens[at - 1].ends or tokens[at - 1].text in _BEFORE_AN_ORDER
+        if not opens_clause or token.text not in ("dont", "do", "leave"):
+            continue
+        end = at + 1
+        while end < len(tokens) and not tokens[end - 1].ends:
+            if tokens[end].text in _AFTER_AN_ORDER:
+                break
+            end += 1
+        if _forbids([other.text for other in tokens[at:end]]):
+            places.update(range(at, end))
+    return places
+
+
+def _forbids(words: list[str]) -> bool:
+    if words[0] == "leave":
+        return words[-1] in ("alone", "untouched", "unchanged")
+    if words[0] == "do" and words[1:2] != ["not"]:
+        return False
+    verb = words[2:3] if words[0] == "do" else words[1:2]
+    return _NO_PROHIBITION.isdisjoint(verb)
 
 
 def _words_of(

@@ -74,10 +74,11 @@ def _with_stance(mention: Mention, group: list[Mention], tokens: list[Token]) ->
     if _is_rejected(around, tokens) and plainness != CUED:
         return mention.replace(stance=REFUSED, about=around.clause)
     if _names_something_else(mention, around):
-        return mention.replace(stance=MENTIONED, about=name)
+        with_noun = range(mention.start, around.end + (around.following in words.NAMESAKES))
+        return mention.replace(stance=MENTIONED, about=with_noun)
     if _is_argument(mention, around):
         return mention.replace(stance=MENTIONED, about=around.clause)
-    if _asks_what_it_is(around, tokens):
+    if _asks_what_it_is(around, tokens) or _asks_of_the_past(around):
         return mention.replace(stance=MENTIONED, about=around.clause)
     stance = ASKED if plainness == CUED else _by_clause(mention, around, plainness)
     return mention.replace(stance=stance, about=around.clause) if stance else None
@@ -260,6 +261,14 @@ def _is_question(around: Surroundings) -> bool:
     if around.before == ("what",):  # a token has lost the "'s" of "what's"
         return around.following in ("", "for", "about", "do", "good")
     return around.cue in words.BEFORE_A_SUBJECT and around.before[0] in words.QUESTIONS
+
+
+def _asks_of_the_past(around: Surroundings) -> bool:
+    """Whether it is as in "didn't we run X yesterday?". "Didn't you use X?" is a wish for it."""
+    if len(around.before) < 2:
+        return False
+    verb, subject = around.before[:2]
+    return verb in ("did", "didnt", "have", "havent") and subject in ("we", "i")
 
 
 def _asks_what_it_is(around: Surroundings, tokens: list[Token]) -> bool:

@@ -120,6 +120,7 @@ MENTIONS = [
     *("remove the stripe skill", "修改auth-cognito技能", "auth-cognitoスキルを削除して"),
     *("удали навык auth-cognito", "why are you using auth-cognito?", "push to rds-postgres"),
     *("make auth-cognito shorter", "auth-cognito misfired again", "tighten the review skill"),
+    *("didn't we run /review yesterday?", "did I use auth-cognito for that?"),
     *("search the repo for auth-cognito", "terraform workspace select rds-postgres"),
 ]
 
@@ -253,3 +254,19 @@ def test_a_files_ending_is_no_name(home):
     ):
         assert not {"hpp", "pdf"}.intersection(delivered(prompt))
     assert "pdf" in delivered("merge a.pdf and b.pdf")
+
+
+@pytest.mark.parametrize(
+    ("prompt", "skills"),
+    [
+        ("redo the tagline", "copy"),
+        ("don't forget the tagline", "copy"),
+        ("don't touch the tagline", ""),
+        ("looks good, but do not rewrite the tagline", ""),
+        ("leave the tagline alone", ""),
+        ("don't touch the tagline, just take payments with stripe checkout", "stripe-integration"),
+    ],
+)
+def test_what_is_forbidden_is_no_request(home, prompt, skills):
+    home.skill("copy", description='Write marketing text. Use when the user mentions "tagline".')
+    assert delivered(prompt) == tuple(skills.split())
