@@ -141,7 +141,7 @@ def open_library(event: Event, job: Job, conversation: Conversation) -> Library:
         files_to_check = _FILES_ON_FIRST_PROMPT
 
     def read_layout(project: str) -> Layout:
-        layout = job.host.layout_with(project, job.folders)
+        layout = job.host.in_this_session(job.host.layout_with(project, job.folders))
         if not event.late_project:
             return layout
         return upkeep.under_stored_rules(job.host.name, event.late_project, layout)

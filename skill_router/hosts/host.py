@@ -174,6 +174,10 @@ class Host:
         """Return the layout once the skills of those folders have joined."""
         return self.layout(project)
 
+    def in_this_session(self, layout: Layout) -> Layout:
+        """Return the layout, less what the running client denies beyond its settings files."""
+        return layout
+
     # Registration.
 
     def hook_files(self, project: str) -> list[str]:

@@ -72,6 +72,30 @@ def test_deny_rules(home, agreed):
     assert agreed() == set()
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux shows the client's command line")
+@pytest.mark.parametrize(
+    ("options", "delivered"),
+    [
+        (["--disallowedTools", "Bash(git push *),Skill(one-skill)"], ["two"]),
+        (["--disallowed-tools", "WebFetch", "Read(~/.claude/skills/two-skill/**)"], ["one"]),
+        (["--settings", '{"permissions": {"deny": ["Skill(one:*)"]}}'], ["two"]),
+        (["--settings", "strict.json"], ["one"]),
+        (["--disable-slash-commands"], []),
+    ],
+)
+def test_what_the_command_line_denies_is_not_delivered(home, claude, options, delivered):
+    home.skill("one-skill")
+    home.skill("two-skill")
+    update_json(home.project / "strict.json", permissions={"deny": ["Skill(two-skill)"]})
+    home.cli("setup")
+    prompt = "use one-skill and two-skill"
+    with claude.session(*options) as session:
+        request = session.send(prompt)
+
+    assert [name for name in ("one", "two") if f"The body of {name}-skill." in request] == delivered
+    assert home.context(prompt, "another").count("The body of") == 2
+
+
 def test_subfolders_and_worktrees(home, claude, agreed):
     write(home.project / "sub" / "a.txt", "x")
     worktree = add_worktree(home.project, home.path / "worktree")

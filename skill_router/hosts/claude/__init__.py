@@ -177,6 +177,11 @@ class ClaudeCode(Host):
 
         return with_nested_skills(self.layout(project), nested_folders)
 
+    def in_this_session(self, layout: Layout) -> Layout:
+        from skill_router.hosts.claude.layout import under_command_line
+
+        return under_command_line(layout)
+
     def hook_files(self, project: str) -> list[str]:
         from skill_router.hosts.claude.configuration import settings_files
 

@@ -10,7 +10,7 @@ import os
 import time
 from itertools import chain, islice
 
-from skill_router.hosts.claude.paths import claude_dir
+from skill_router.hosts.claude.paths import claude_dir, command_line
 from skill_router.hosts.host import (
     Event,
     PastMessage,
@@ -209,12 +209,11 @@ def _client_arguments() -> list[str] | None:
 
     The terminal interface has no --resume-session-at, so there nothing needs to be known.
     """
+    if words := command_line():
+        return words
     process = os.environ.get("CLAUDE_PID", "")
     try:
-        if process.isdecimal() and os.path.exists("/proc/self/cmdline"):
-            with open(f"/proc/{process}/cmdline", "rb") as file:
-                return os.fsdecode(file.read()).split("\0")
-        if process.isdecimal() and os.name == "posix":
+        if process.isdecimal() and os.name == "posix" and not os.path.exists("/proc/self"):
             import subprocess
 
             command = ["/bin/ps", "-ww", "-o", "args=", "-p", process]

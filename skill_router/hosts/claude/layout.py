@@ -12,13 +12,14 @@ from skill_router.hosts.claude.configuration import (
     managed_dir,
     read_configuration,
 )
-from skill_router.hosts.claude.paths import claude_dir, user_skills_dir
+from skill_router.hosts.claude.paths import claude_dir, command_line, user_skills_dir
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from skill_router.hosts.claude.plugins import Plugin
 
 _HIDING_OVERRIDES = ("off", "user-invocable-only")
+_DENYING_OPTIONS = ("--disallowed", "--settings", "--disable-slash-commands")
 
 
 def read_layout(project: str) -> Layout:
@@ -52,6 +53,16 @@ def read_layout(project: str) -> Layout:
 
         return with_synced_skills(layout, configuration)
     return layout
+
+
+def under_command_line(layout: Layout) -> Layout:
+    """Return the layout, less what the client's options deny. Only Linux shows them for free."""
+    words = command_line()
+    if not any(word.startswith(_DENYING_OPTIONS) for word in words):
+        return layout
+    from skill_router.hosts.claude.denying_options import with_denials
+
+    return with_denials(layout, words)
 
 
 def project_plugins(project: str) -> list[Plugin]:

@@ -1,4 +1,4 @@
-"""Claude Code's own folders, looked up when they are asked for."""
+"""Claude Code's own folders and command line, looked up when they are asked for."""
 
 from __future__ import annotations
 
@@ -22,3 +22,15 @@ def user_skills_dir() -> str:
 
 def project_skills_dir(project: str) -> str:
     return os.path.join(project, ".claude", "skills")
+
+
+def command_line() -> list[str]:
+    """Return the words that the running client was started with; none where /proc lacks them."""
+    process = os.environ.get("CLAUDE_PID", "")
+    if not process.isdecimal():
+        return []
+    try:
+        with open(f"/proc/{process}/cmdline", "rb") as file:
+            return os.fsdecode(file.read()).split("\0")
+    except OSError:
+        return []
