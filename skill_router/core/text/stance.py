@@ -76,12 +76,16 @@ def _with_stance(mention: Mention, group: list[Mention], tokens: list[Token]) ->
     if _names_something_else(mention, around):
         with_noun = range(mention.start, around.end + (around.following in words.NAMESAKES))
         return mention.replace(stance=MENTIONED, about=with_noun)
-    if _is_argument(mention, around):
-        return mention.replace(stance=MENTIONED, about=around.clause)
-    if _asks_what_it_is(around, tokens) or _asks_of_the_past(around):
+    if _is_only_talked_about(mention, around, tokens):
         return mention.replace(stance=MENTIONED, about=around.clause)
     stance = ASKED if plainness == CUED else _by_clause(mention, around, plainness)
     return mention.replace(stance=stance, about=around.clause) if stance else None
+
+
+def _is_only_talked_about(mention: Mention, around: Surroundings, tokens: list[Token]) -> bool:
+    if _is_argument(mention, around):
+        return True
+    return _asks_what_it_is(around, tokens) or _asks_of_the_past(around)
 
 
 def _is_yet_to_be_written(around: Surroundings) -> bool:
