@@ -8,7 +8,7 @@ from skill_router.core.request import Request
 from skill_router.core.state.conversation import Question
 from skill_router.remote.llm.errors import LlmError
 from skill_router.remote.llm.jsontext import extract_json
-from skill_router.remote.llm.messages import Message
+from skill_router.remote.llm.messages import Message, object_schema
 
 SELECTS_FROM = 0.6
 CONFIRMS_FROM = 0.4
@@ -30,12 +30,7 @@ _PROPERTIES = {
     "confidence": {"type": "number"},
     "reason": {"type": "string"},
 }
-SCHEMA = {
-    "type": "object",
-    "properties": _PROPERTIES,
-    "required": list(_PROPERTIES),
-    "additionalProperties": False,
-}
+SCHEMA = object_schema(_PROPERTIES)
 
 
 def ask_about_reply(request: Request, question: Question) -> Verdict:

@@ -15,6 +15,7 @@ from skill_router.core.skills.catalog import Catalog, is_available
 from skill_router.core.skills.model import Choice
 from skill_router.remote.llm.errors import LlmError
 from skill_router.remote.llm.jsontext import extract_json
+from skill_router.remote.llm.messages import object_schema
 
 _PICKED = "a model picked it for this request"
 _ONLY_SUGGESTED_BELOW = 0.4
@@ -28,12 +29,7 @@ _PROPERTIES = {
     "confidence": {"type": "number"},
     "reason": {"type": "string"},
 }
-SCHEMA = {
-    "type": "object",
-    "properties": _PROPERTIES,
-    "required": list(_PROPERTIES),
-    "additionalProperties": False,
-}
+SCHEMA = object_schema(_PROPERTIES)
 
 
 class PlannerAnswer(Record):

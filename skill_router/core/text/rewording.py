@@ -82,7 +82,7 @@ class Wording:
         if example.is_cut_short:
             parts.append(self._whole[: len(example.tokens)])
         # One word, or a few numbers, could be any sentence's.
-        if _size({stem: it for stem, it in wanted.items() if not stem.isdigit()}) > 1:
+        if _size({stem: word for stem, word in wanted.items() if not stem.isdigit()}) > 1:
             parts += [*self._parts(".", ""), *self._parts(".,:", "then but")]
         found = (self._compare(part, example, wanted, language) for part in dict.fromkeys(parts))
         return max(filter(None, found), key=lambda likeness: likeness.share, default=None)
@@ -182,7 +182,7 @@ class Wording:
 def _is_close(wanted: dict[str, _Word], found: dict[str, _Word], shared: dict[str, _Word]) -> bool:
     """Words may be added or left out. Putting others in their place takes more that is shared."""
     missing = {stem: word for stem, word in wanted.items() if stem not in found}
-    added = {stem: it for stem, it in found.items() if stem not in wanted and stem not in _LIGHT}
+    added = {stem: found[stem] for stem in found if stem not in wanted and stem not in _LIGHT}
     if not _REVERSING.isdisjoint([*added, *missing]):
         return False
     if not missing:

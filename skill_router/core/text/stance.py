@@ -116,7 +116,7 @@ def _is_complaint(around: Surroundings, tokens: list[Token]) -> bool:
         return not words.ARRIVING.isdisjoint(around.after[:2])
     if not around.before and around.after in ((), ("again",), ("off",)):
         neighbours = tokens[max(around.start - 1, 0) : around.clause.stop + 1]
-        return around.following == "off" or any(it.sense in words.GROANS for it in neighbours)
+        return around.following == "off" or any(near.sense in words.GROANS for near in neighbours)
     if not around.before and not around.is_english:
         return _is_called_unfit(around.after[:5])
     said = " ".join(around.before)

@@ -53,6 +53,16 @@ class ChatRequest(Record):
     tools: tuple[Tool, ...] = ()
 
 
+def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
+    """Return the schema of an object with exactly these fields, as strict providers demand."""
+    return {
+        "type": "object",
+        "properties": properties,
+        "required": list(properties),
+        "additionalProperties": False,
+    }
+
+
 def token_count(usage: object, *names: str) -> int:
     """Compatible servers leave out usage, or parts of it."""
     counts = [usage.get(name) for name in names] if isinstance(usage, dict) else []

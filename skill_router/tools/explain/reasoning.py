@@ -21,7 +21,7 @@ from skill_router.remote.llm.client import chat
 from skill_router.remote.llm.endpoint import Endpoint, endpoint_for
 from skill_router.remote.llm.errors import LlmError
 from skill_router.remote.llm.jsontext import extract_json
-from skill_router.remote.llm.messages import ChatRequest, Message, Reply
+from skill_router.remote.llm.messages import ChatRequest, Message, Reply, object_schema
 from skill_router.tools.explain.results import Result, delivery_results
 
 TIMEOUT_S = 120
@@ -151,13 +151,8 @@ def _schema(facts: dict[str, Any]) -> dict[str, Any]:
         for key in keys:
             names = list(dict.fromkeys(entry[key] for entry in facts[part]))
             fields[key] = {**_TEXT, "enum": names} if names else _TEXT
-        lists[part] = {"type": "array", "items": _object({**fields, "reason": _TEXT})}
-    return _object({"intent": _TEXT, **lists, "summary": _TEXT})
-
-
-def _object(properties: dict[str, Any]) -> dict[str, Any]:
-    required = {"required": list(properties), "additionalProperties": False}
-    return {"type": "object", "properties": properties, **required}
+        lists[part] = {"type": "array", "items": object_schema({**fields, "reason": _TEXT})}
+    return object_schema({"intent": _TEXT, **lists, "summary": _TEXT})
 
 
 def _ask(endpoint: Endpoint, request: ChatRequest) -> dict[str, Any]:
