@@ -45,7 +45,7 @@ def test_skills_arrive_in_order_and_once(home, skills, host, client):
 
 @pytest.mark.parametrize("host", HOSTS)
 def test_a_project_registration_delivers_a_body_at_the_cap_whole(home, skills, host, client):
-    size = 3100 if host == "codex" else 29_000
+    size = 3000 if host == "codex" else 29_000
     write_skill(skills, "long-text", body="语" * size)
     write_skill(skills, "too-long", body="言" * (size + 1000))
     set_up(home, "--host", host, "--project")

@@ -61,8 +61,16 @@ def _messages(event: Event, path: str, leaf: str = "") -> Iterator[PastMessage] 
     if event.kind == "prompt" and _entry_point() == "cli":
         doubted_from = _possible_rewind(event, text_field(newest, "timestamp"))
         if doubted_from is not None:
-            messages = (row for row in messages if text_field(row, "timestamp") < doubted_from)
+            messages = _before_prompt(messages, doubted_from)
     return (PastMessage(text_field(row, "uuid"), _given_text(row)) for row in messages)
+
+
+def _before_prompt(rows: Iterator[dict[str, Any]], listed_at: str) -> Iterator[dict[str, Any]]:
+    """Yield the rows older than a prompt. It is listed as typed only after its hooks' rows."""
+    for row in rows:
+        if row.get("type") == "user" and text_field(row, "timestamp") <= listed_at:
+            break
+    yield from rows
 
 
 def _kept_by_compaction(event: Event) -> Iterator[PastMessage]:
