@@ -22,6 +22,7 @@ def test_a_resent_prompts_whole_turn_is_doubted(home, monkeypatch, listed_at_ms)
     lines, parent = [], None
     for name, kind, second in rows:
         row = {"uuid": name, "type": kind, "timestamp": f"1970-01-01T00:00:{second}Z"}
+        row["message"] = {"content": name}
         lines.append(json.dumps({"parentUuid": parent, **row}) + "\n")
         parent = name
     transcript = write(home.path / "s1.jsonl", "".join(lines))
@@ -30,4 +31,4 @@ def test_a_resent_prompts_whole_turn_is_doubted(home, monkeypatch, listed_at_ms)
 
     event = Event("prompt", "", "", transcript_path=str(transcript))
     event = event.replace(session="s1", text="apply it to the lexer")
-    assert [message.id for message in load_host().history(event)] == ["its answer", "first"]
+    assert [message.id for message in load_host().history(event)] == ["its answer"]

@@ -61,16 +61,8 @@ def _messages(event: Event, path: str, leaf: str = "") -> Iterator[PastMessage] 
     if event.kind == "prompt" and _entry_point() == "cli":
         doubted_from = _possible_rewind(event, text_field(newest, "timestamp"))
         if doubted_from is not None:
-            messages = _before_prompt(messages, doubted_from)
+            messages = (row for row in messages if text_field(row, "timestamp") < doubted_from)
     return (PastMessage(text_field(row, "uuid"), _given_text(row)) for row in messages)
-
-
-def _before_prompt(rows: Iterator[dict[str, Any]], listed_at: str) -> Iterator[dict[str, Any]]:
-    """Yield the rows older than a prompt. It is listed as typed only after its hooks' rows."""
-    for row in rows:
-        if row.get("type") == "user" and text_field(row, "timestamp") <= listed_at:
-            break
-    yield from rows
 
 
 def _kept_by_compaction(event: Event) -> Iterator[PastMessage]:
@@ -192,8 +184,16 @@ def _possible_rewind(event: Event, last_written: str) -> str | None:
             if earlier.intersection(_REWIND_COMMANDS) and len(earlier) == 1:
                 return ""
         elif len(words & earlier) >= _SHARE_OF_A_RESEND * len(words | earlier):
-            return when
+            return _start_of_prompt(event.transcript_path, when)
     return None
+
+
+def _start_of_prompt(path: str, listed_at: str) -> str:
+    """Return the time of a prompt's own row. It is listed as typed only after its hooks' rows."""
+    for row in rows_from_the_end(path, b'"user"'):
+        if _is_prompt(row) and text_field(row, "timestamp") <= listed_at:
+            return text_field(row, "timestamp")
+    return ""
 
 
 def _iso_time(milliseconds: object) -> str:
