@@ -9,7 +9,7 @@ from benchmarks.data import parser_with_data
 from benchmarks.replay.players import through_hook
 from benchmarks.replay.scoring import BASELINE, measure, percentages, pooled, replay, report
 from benchmarks.replay.tasks import routed_tasks
-from benchmarks.replay.users import HELD_OUT, read_users
+from benchmarks.replay.users import HELD_OUT, parse_with_users, read_users
 from benchmarks.scratch import install
 
 
@@ -19,12 +19,7 @@ def main():
     way.add_argument("--hook", action="store_true", help="go through the installed hook")
     way.add_argument("--tasks", action="store_true", help="route what was handed to subagents")
     way.add_argument("--save-baseline", action="store_true", help="set what CI compares with")
-    who = parser.add_mutually_exclusive_group()
-    who.add_argument("--users", nargs="+", default=(), metavar="NAME", help="replay only these")
-    who.add_argument("--held-out", action="store_true", help="replay the users that no fit reads")
-    args = parser.parse_args()
-    if set(args.users) & set(HELD_OUT):
-        parser.error("users who are held out are replayed only together, by --held-out")
+    args = parse_with_users(parser)
     if args.held_out and args.save_baseline:
         parser.error("the baseline leaves out the users who are held out")
     users = read_users(args.data, HELD_OUT if args.held_out else args.users)

@@ -16,7 +16,7 @@ from benchmarks.data import parser_with_data
 from benchmarks.replay import planner_files
 from benchmarks.replay.players import in_process
 from benchmarks.replay.scoring import measure, percentages, pooled, replay, tallies
-from benchmarks.replay.users import HELD_OUT, read_users
+from benchmarks.replay.users import HELD_OUT, parse_with_users, read_users
 from skill_router.remote.llm import pause
 from skill_router.remote.llm.errors import LlmError
 from skill_router.remote.llm.messages import Reply
@@ -37,12 +37,7 @@ def main():
     parser.add_argument("mode", choices=("perfect", "record", "score"))
     parser.add_argument("folder", nargs="?", type=Path, help="of the requests and their answers")
     parser.add_argument("--each", type=int, default=60, help="with record: requests for each user")
-    who = parser.add_mutually_exclusive_group()
-    who.add_argument("--users", nargs="+", default=(), metavar="NAME", help="replay only these")
-    who.add_argument("--held-out", action="store_true", help="replay the users that no fit reads")
-    args = parser.parse_args()
-    if set(args.users) & set(HELD_OUT):
-        parser.error("users who are held out are replayed only together, by --held-out")
+    args = parse_with_users(parser)
     if args.mode != "perfect" and not args.folder:
         parser.error(f"{args.mode} needs a folder")
     if args.mode == "score":

@@ -67,3 +67,14 @@ def furnish(user, home):
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "SKILL.md").write_bytes(skill["text"].encode())
     return project
+
+
+def parse_with_users(parser):
+    """Add the options that choose the users, and return the parsed arguments."""
+    who = parser.add_mutually_exclusive_group()
+    who.add_argument("--users", nargs="+", default=(), metavar="NAME", help="replay only these")
+    who.add_argument("--held-out", action="store_true", help="replay the users that no fit reads")
+    args = parser.parse_args()
+    if set(args.users) & set(HELD_OUT):
+        parser.error("users who are held out are replayed only together, by --held-out")
+    return args
