@@ -46,7 +46,7 @@ from skill_router.tools.add.sources import archive, source
 from skill_router.tools.editors import yamledit
 from skill_router.tools.editors.settings_file import read_settings_file
 from skill_router.tools.eval.cases import read_cases
-from skill_router.tools.explain.transcript import agent_results
+from skill_router.tools.explain.results import agent_results
 from skill_router.tools.find import checksums, documents, site_index
 
 

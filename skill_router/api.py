@@ -1,7 +1,5 @@
 """The functions behind `from skill_router import …`."""
 
-from __future__ import annotations
-
 import os
 
 from skill_router.base.errors import RouterError
@@ -10,8 +8,7 @@ from skill_router.core.trace import Route, Trace
 from skill_router.core.turn import take_turn
 from skill_router.hosts import DEFAULT_HOST
 from skill_router.tools.explain.reasoning import Reasoning, Subjects, all_subjects, reason
-from skill_router.tools.explain.results import Result, delivery_results
-from skill_router.tools.explain.transcript import agent_results
+from skill_router.tools.explain.results import Result, agent_results, delivery_results
 
 
 def route(
@@ -21,7 +18,7 @@ def route(
     host: str = DEFAULT_HOST,
     starter: bool = False,
 ) -> Route:
-    """What the hook would choose for `prompt` in a new conversation."""
+    """Return what the hook would choose for `prompt` in a new conversation."""
     return trace_route(prompt, project=project, host=host, starter=starter).route
 
 
@@ -32,30 +29,32 @@ def trace_route(
     host: str = DEFAULT_HOST,
     starter: bool = False,
 ) -> Trace:
-    """The route, with everything that led to it."""
-    library = open_library(os.fspath(project) if project else None, host=host, starter=starter)
+    """Return the route, with everything that led to it."""
+    library = open_library(os.fspath(project or ""), host=host, starter=starter)
     return take_turn(prompt, library).trace
 
 
 def read_results(trace: Trace, *, transcript: bool = False) -> list[Result]:
-    """How each skill was delivered; with `transcript`, also what the agent did next."""
-    return delivery_results(trace) + (agent_results(trace) if transcript else [])
+    """Return how each skill was delivered; with `transcript`, also what the agent did next."""
+    if transcript:
+        return delivery_results(trace) + agent_results(trace)
+    return delivery_results(trace)
 
 
 def explain_trace(trace: Trace, *, transcript: bool = False, starter: bool = False) -> Reasoning:
-    """A model's reasoning on every skill, edge and result, in one call."""
+    """Return a model's reasoning on every skill, edge and result, in one call."""
     return _reason(trace, all_subjects(trace, read_results(trace, transcript=transcript)), starter)
 
 
 def explain_selection(trace: Trace, skill: str, *, starter: bool = False) -> str:
-    """A model's sentence on why `skill` fits and what it adds."""
+    """Return a model's sentence on why `skill` fits and what it adds."""
     if skill not in all_subjects(trace, []).skills:
         raise RouterError(f"'{skill}' was not chosen in this trace. Name one of its route.")
     return _one_sentence(trace, Subjects(skills=(skill,)), starter)
 
 
 def explain_edge(trace: Trace, skill: str, needs: str, *, starter: bool = False) -> str:
-    """A model's sentence on why `needs` comes first and what `skill` takes from it."""
+    """Return a model's sentence on why `needs` comes first and what `skill` takes from it."""
     edges = tuple(edge for edge in trace.edges if (edge.skill, edge.needs) == (skill, needs))
     if not edges:
         raise RouterError(
@@ -65,7 +64,7 @@ def explain_edge(trace: Trace, skill: str, needs: str, *, starter: bool = False)
 
 
 def explain_result(trace: Trace, result: Result, *, starter: bool = False) -> str:
-    """A model's sentence on one of `read_results(trace)`."""
+    """Return a model's sentence on one of `read_results(trace)`."""
     return _one_sentence(trace, Subjects(results=(result,)), starter)
 
 

@@ -1,7 +1,5 @@
 """The dry run."""
 
-from __future__ import annotations
-
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -14,10 +12,7 @@ from skill_router.core.pins import with_pins
 from skill_router.core.request import Circumstances
 from skill_router.core.settings import read_settings
 from skill_router.core.skills.library import Library
-from skill_router.core.state.conversation import (
-    load_conversation,
-    save_conversation,
-)
+from skill_router.core.state.conversation import load_conversation, save_conversation
 from skill_router.core.state.session_files import conversation_path
 from skill_router.core.trace import Route
 from skill_router.core.turn import Turn, take_turn
@@ -78,9 +73,8 @@ def run(args: Namespace) -> int:
             raise RouterError(f"{state}: cannot be written. Check permissions and disk space.")
         _warn_of_turn(turn, library)
         _show(turn, library, args)
-        status |= _add_answers(
-            RoutedPrompt(prompt, turn.trace, library, before, circumstances), args
-        )
+        case = RoutedPrompt(prompt, turn.trace, library, before, circumstances)
+        status |= _add_answers(case, args)
     return status
 
 
@@ -102,7 +96,8 @@ def _prompts(args: Namespace) -> Iterator[str]:
         while True:
             if sys.stdin.isatty():
                 print("> ", end="", file=sys.stderr, flush=True)
-            if not (line := sys.stdin.buffer.readline()):
+            line = sys.stdin.buffer.readline()
+            if not line:
                 return
             yield textfile.decode(line).strip()
 

@@ -1,7 +1,5 @@
 """A model's account of a trace: one call, checked against the facts that it was given."""
 
-from __future__ import annotations
-
 import json
 import sys
 import time
@@ -23,6 +21,7 @@ from skill_router.remote.llm.errors import LlmError
 from skill_router.remote.llm.jsontext import extract_json
 from skill_router.remote.llm.messages import ChatRequest, Message, Reply, object_schema
 from skill_router.tools.explain.results import Result, delivery_results
+from skill_router.tools.interaction import caution
 
 TIMEOUT_S = 120
 # Room for a model that thinks first, and then for a sentence on each subject.
@@ -119,12 +118,11 @@ def add_reasoning(
     else:
         report["reasoning"] = reasoning.as_dict()
     if reasoning.invented:
-        invented = counted(reasoning.invented, "item")
-        warn(Styled("warning: ", "yellow"), f"dropped {invented} that the model invented.")
+        caution(f"dropped {counted(reasoning.invented, 'item')} that the model invented.")
     if reasoning.missing:
         missing = one_line("; ".join(reasoning.missing), 600)
         remedy = "Try again, or set SKILL_ROUTER_EXPLAIN_MODEL to a stronger one."
-        warn(Styled("warning: ", "yellow"), f"the model left out: {missing}. {remedy}")
+        caution(f"the model left out: {missing}. {remedy}")
     return 1 if reasoning.missing else 0
 
 
@@ -138,7 +136,8 @@ def reason(trace: Trace, subjects: Subjects, library: Library, prompt: str = "")
     text = f"<facts>\n{escaped}\n</facts>"
     if prompt := prompt or trace.prompt:
         text += f"\n{as_data('request', prompt)}"
-    tokens = min(_BASE_TOKENS + _TOKENS_EACH * sum(map(len, subjects.as_tuple())), _MAX_TOKENS)
+    sentences = len(subjects.skills) + len(subjects.edges) + len(subjects.results)
+    tokens = min(_BASE_TOKENS + _TOKENS_EACH * sentences, _MAX_TOKENS)
     answer = _ask(endpoint, ChatRequest(SYSTEM, (Message(text),), tokens, _schema(facts)))
     return _checked(answer, subjects, endpoint)
 
@@ -156,19 +155,13 @@ def _schema(facts: dict[str, Any]) -> dict[str, Any]:
 
 
 def _ask(endpoint: Endpoint, request: ChatRequest) -> dict[str, Any]:
+    """Return the model's JSON object, and log what the call cost."""
     started = time.perf_counter()
 
     def log(spent: Reply | LlmError, error: str) -> None:
         milliseconds = round((time.perf_counter() - started) * 1000, 1)
-        call = LlmCall(
-            "explain",
-            endpoint.provider,
-            endpoint.model,
-            milliseconds,
-            spent.input_tokens,
-            spent.output_tokens,
-            error,
-        )
+        call = LlmCall("explain", endpoint.provider, endpoint.model, milliseconds, error=error)
+        call = call.replace(input_tokens=spent.input_tokens, output_tokens=spent.output_tokens)
         log_event({"event": "reasoning", "llm_calls": [call.as_dict()]})
 
     try:
@@ -191,23 +184,27 @@ def _ask(endpoint: Endpoint, request: ChatRequest) -> dict[str, Any]:
 def _facts(trace: Trace, subjects: Subjects, catalog: Catalog) -> dict[str, Any]:
     """Return what the model is told: no path, and no matched word, which may be in a secret."""
     roles = {delivery.name: delivery.role for delivery in trace.deliveries}
-    ends = (name for edge in subjects.edges for name in (edge.skill, edge.needs))
-    others = dict.fromkeys(name for name in ends if name not in subjects.skills)
-    return {
+    facts: dict[str, Any] = {
         "route": {"type": trace.route.route_type, "matched": trace.route.matched},
         "tiers": [{"tier": s.tier, "decided": s.decided, "detail": s.detail} for s in trace.steps],
         "candidates": [{"name": c.name, "score": c.score} for c in trace.route.candidates[:5]],
-        "skills": [
-            {"name": name, "role": roles.get(name, "option"), **_about(name, catalog)}
-            for name in subjects.skills
-        ],
-        "background": {name: _about(name, catalog) for name in others},
-        "edges": [{"skill": edge.skill, "needs": edge.needs} for edge in subjects.edges],
-        "results": [
-            {"id": f"r{number}", **result.as_dict(), "detail": redact(result.detail)}
-            for number, result in enumerate(subjects.results, 1)
-        ],
+        "skills": [],
+        "background": {},
+        "edges": [],
+        "results": [],
     }
+    for name in subjects.skills:
+        role = roles.get(name, "option")
+        facts["skills"].append({"name": name, "role": role, **_about(name, catalog)})
+    for edge in subjects.edges:
+        facts["edges"].append({"skill": edge.skill, "needs": edge.needs})
+        for name in (edge.skill, edge.needs):
+            if name not in subjects.skills:
+                facts["background"][name] = _about(name, catalog)
+    for number, result in enumerate(subjects.results, 1):
+        redacted = result.replace(detail=redact(result.detail))
+        facts["results"].append({"id": f"r{number}", **redacted.as_dict()})
+    return facts
 
 
 def _about(name: str, catalog: Catalog) -> dict[str, str]:
@@ -228,45 +225,50 @@ def _brief(text: str, limit: int) -> str:
 
 
 def _checked(answer: dict[str, Any], subjects: Subjects, endpoint: Endpoint) -> Reasoning:
-    said = {part: _sentences(answer.get(part), keys) for part, keys in _KEYS.items()}
-    intent = _sentence(answer.get("intent"))
-    summary = _sentence(answer.get("summary"))
-    missing = [part for part, text in (("intent", intent), ("summary", summary)) if not text]
-
-    def take(part: str, label: str, *key: str) -> str:
-        if not (sentence := said[part].pop(key, "")):
-            missing.append(label)
-        return sentence
-
-    skills = [SkillReason(name, take("skills", name, name)) for name in subjects.skills]
-    edges = [
-        EdgeReason(e.skill, e.needs, take("edges", f"{e.skill} needs {e.needs}", e.skill, e.needs))
-        for e in subjects.edges
-    ]
-    results = [
-        ResultReason(result, take("results", f"{result.kind} {result.subject[:60]}", f"r{number}"))
-        for number, result in enumerate(subjects.results, 1)
-    ]
+    """Match the answer's sentences to the subjects. Those that are left over were invented."""
+    said = _sentences(answer)
+    missing = [part for part in ("intent", "summary") if not _sentence(answer.get(part))]
+    skills = []
+    for name in subjects.skills:
+        if sentence := said.pop(("skills", name), ""):
+            skills.append(SkillReason(name, sentence))
+        else:
+            missing.append(name)
+    edges = []
+    for edge in subjects.edges:
+        if sentence := said.pop(("edges", edge.skill, edge.needs), ""):
+            edges.append(EdgeReason(edge.skill, edge.needs, sentence))
+        else:
+            missing.append(f"{edge.skill} needs {edge.needs}")
+    results = []
+    for number, result in enumerate(subjects.results, 1):
+        if sentence := said.pop(("results", f"r{number}"), ""):
+            results.append(ResultReason(result, sentence))
+        else:
+            missing.append(f"{result.kind} {result.subject[:60]}")
     return Reasoning(
         provider=endpoint.provider,
         model=endpoint.model,
-        intent=intent,
-        skills=tuple(item for item in skills if item.reason),
-        edges=tuple(item for item in edges if item.reason),
-        results=tuple(item for item in results if item.reason),
-        summary=summary,
+        intent=_sentence(answer.get("intent")),
+        skills=tuple(skills),
+        edges=tuple(edges),
+        results=tuple(results),
+        summary=_sentence(answer.get("summary")),
         missing=tuple(missing),
-        invented=sum(map(len, said.values())),
+        invented=len(said),
     )
 
 
-def _sentences(entries: object, keys: tuple[str, ...]) -> dict[tuple[str, ...], str]:
-    """Return the sentence of each entry, by the values of its `keys`."""
+def _sentences(answer: dict[str, Any]) -> dict[tuple[str, ...], str]:
+    """Return the sentence of each entry, by the name of its list and the values of its keys."""
     sentences = {}
-    for entry in entries if isinstance(entries, list) else ():
-        if isinstance(entry, dict):
-            subject = tuple(str(entry.get(key)).strip() for key in keys)
-            sentences[subject] = _sentence(entry.get("reason"))
+    for part, keys in _KEYS.items():
+        if not isinstance(answer.get(part), list):
+            continue
+        for entry in answer[part]:
+            if isinstance(entry, dict):
+                subject = [str(entry.get(key)).strip() for key in keys]
+                sentences[part, *subject] = _sentence(entry.get("reason"))
     return sentences
 
 
@@ -277,18 +279,20 @@ def _sentence(value: object) -> str:
 def _show(reasoning: Reasoning) -> None:
     source = one_line(f"written by the model {reasoning.model} ({reasoning.provider})")
     say("\n", Styled("Reasoning", "bold"), f", {source}; it may be wrong")
-    sections = {
-        "Intent": [("", reasoning.intent)] if reasoning.intent else [],
-        "Skills": [(item.name, item.reason) for item in reasoning.skills],
-        "Dependencies": [(f"{e.needs} before {e.skill}", e.reason) for e in reasoning.edges],
-        "Results": [
-            (f"{item.result.label(60)}, {item.result.status}", item.reason)
-            for item in reasoning.results
-        ],
-        "Summary": [("", reasoning.summary)] if reasoning.summary else [],
-    }
-    for title, rows in sections.items():
-        if rows:
+    rows = [("Intent", "", reasoning.intent)]
+    for skill in reasoning.skills:
+        rows.append(("Skills", skill.name, skill.reason))
+    for edge in reasoning.edges:
+        rows.append(("Dependencies", f"{edge.needs} before {edge.skill}", edge.reason))
+    for item in reasoning.results:
+        rows.append(("Results", f"{item.result.label(60)}, {item.result.status}", item.reason))
+    rows.append(("Summary", "", reasoning.summary))
+    last_title = ""
+    for title, label, sentence in rows:
+        if not sentence:
+            continue
+        if title != last_title:
             say("  ", Styled(title, "bold"))
-        for label, sentence in rows:
-            say("    ", Styled(f"{one_line(label)}: " if label else "", "cyan"), sentence)
+            last_title = title
+        prefix = f"{one_line(label)}: " if label else ""
+        say("    ", Styled(prefix, "cyan"), sentence)

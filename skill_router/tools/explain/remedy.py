@@ -1,8 +1,5 @@
 """The commands and manifest lines that bring a skill into a route. They are tried first."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
 from typing import Any
 
 from skill_router.base.errors import RouterError
@@ -38,11 +35,6 @@ class Edit(Record):
     by_command: bool = False  # the answer's commands make this edit
 
 
-class Remedy(Record):
-    commands: tuple[str, ...] = ()
-    edits: tuple[Edit, ...] = ()
-
-
 class _KeyChange(Record):
     path: str
     owner: Choice | None  # None for the list `muted`
@@ -58,17 +50,15 @@ def is_delivered(wanted: Choice, trace: Trace) -> bool:
     return wanted.name in trace.route.execution_order and wanted.name in sent
 
 
-def find_remedy(wanted: Choice, case: RoutedPrompt) -> Remedy:
-    """Return the smallest that works with the LLM off, which is empty if nothing does."""
+def find_remedy(wanted: Choice, case: RoutedPrompt) -> tuple[tuple[str, ...], tuple[Edit, ...]]:
+    """Return the commands and edits of the smallest change that works with the LLM off, if any."""
     finder = _RemedyFinder(wanted, case)
-    lifts = finder.lifts()
-    attempts = [lifts] if lifts else []
-    attempts += [[*lifts, *changes] for changes in finder.additions()]
-    for changes in attempts:
-        if finder.works(changes):
+    for addition in [[], *finder.additions()]:
+        changes = finder.lifts + addition
+        if changes and finder.works(changes):
             commands = dict.fromkeys(change.command for change in changes if change.command)
-            return Remedy(tuple(commands), _as_edits(changes))
-    return Remedy()
+            return tuple(commands), _as_edits(changes)
+    return (), ()
 
 
 def vetoing_phrases(entry: SkillEntry | None, text: str) -> tuple[str, ...]:
@@ -92,8 +82,9 @@ class _RemedyFinder:
         self._host = case.library.host.name
         self._files = {file.path: load_manifests((file,)) for file in catalog.layout.manifests}
         self._own = [path for path in self._files if is_users_own(path, catalog.layout)]
+        self.lifts = self._lifts()
 
-    def lifts(self) -> list[_KeyChange]:
+    def _lifts(self) -> list[_KeyChange]:
         """Return what lifts each bar that stands in a file of the user's own."""
         wanted = self._wanted
         changes = []
@@ -111,23 +102,29 @@ class _RemedyFinder:
                 changes.append(_KeyChange(path, wanted, "never_on", kept))
         return changes
 
-    def additions(self) -> Iterator[list[_KeyChange]]:
-        """Yield the prompt as an example. Where a name decided, that takes a dependency."""
+    def additions(self) -> list[list[_KeyChange]]:
+        """Return what to try: the prompt as an example or, where a name decided, a dependency."""
+        wanted = self._wanted
         try:
             example = example_from(self._case.text)
         except RouterError:
-            return
-        if self._wanted.kind == "task":
-            yield from self._as_trigger(example)
-            return
-        yield self._as_example(example) + self._on_telling_word(example)
+            return []
+        if wanted.kind == "task":  # which has no examples, so the prompt must do as a trigger
+            task = self._catalog.tasks[wanted.name]
+            is_short = 2 < len(split_words(example)) <= _LONGEST_TRIGGER
+            if is_short and not breadth_fault(example) and task.manifest in self._own:
+                return [[_KeyChange(task.manifest, wanted, "triggers", [*task.triggers, example])]]
+            return []
+        additions = [self._as_example(example) + self._on_telling_word(example)]
         trace = self._case.trace
         is_named = any(step.tier == "names" and step.decided for step in trace.steps)
-        if is_named and trace.route.skills and self._wanted.name not in trace.route.skills:
+        if is_named and trace.route.skills and wanted.name not in trace.route.skills:
             winner = trace.route.skills[0]
-            path = self._manifest_for(winner, self._wanted.name)
+            path = self._manifest_for(winner, wanted.name)
             needed = [name for name, _, _ in self._entry(path, winner).depends_on]
-            yield [_KeyChange(path, Choice(winner), "depends_on", [*needed, self._wanted.name])]
+            needed.append(wanted.name)
+            additions.append([_KeyChange(path, Choice(winner), "depends_on", needed)])
+        return additions
 
     def works(self, changes: list[_KeyChange]) -> bool:
         """Tell whether the prompt gets the skill once these changes are made."""
@@ -149,9 +146,7 @@ class _RemedyFinder:
         in_project = project_manifest(self._catalog.layout)
         if words in map(split_words, self._entry(in_project, wanted.name).not_examples):
             path = in_project
-        command = command_line(
-            "teach", wanted.name, example, host=self._host, in_project=path != user_manifest()
-        )
+        command = self._teach_command(path, example)
         entry = self._entry(path, wanted.name)
         changes = [_KeyChange(path, wanted, "examples", [*entry.examples, example], command)]
         kept = [text for text in entry.not_examples if split_words(text) != words]
@@ -164,23 +159,23 @@ class _RemedyFinder:
         name = self._wanted.name
         word = telling_word(example, name, self._catalog)
         path = self._manifest_for(name)
-        in_project = path != user_manifest()
-        command = command_line("teach", name, "--on", word, host=self._host, in_project=in_project)
+        command = self._teach_command(path, "--on", word)
         triggers = [*self._entry(path, name).triggers, word]
         change = _KeyChange(path, self._wanted, "triggers", triggers, command)
-        return [change] if word and self.works([*self.lifts(), change]) else []
+        if word and self.works([*self.lifts, change]):
+            return [change]
+        return []
 
-    def _as_trigger(self, example: str) -> Iterator[list[_KeyChange]]:
-        """Yield the prompt as a trigger if it is narrow enough, since a task has no examples."""
-        task = self._catalog.tasks[self._wanted.name]
-        is_narrow = 2 < len(split_words(example)) <= _LONGEST_TRIGGER and not breadth_fault(example)
-        if is_narrow and task.manifest in self._own:
-            yield [_KeyChange(task.manifest, self._wanted, "triggers", [*task.triggers, example])]
+    def _teach_command(self, path: str, *words: str) -> str:
+        name = self._wanted.name
+        in_project = path != user_manifest()
+        return command_line("teach", name, *words, host=self._host, in_project=in_project)
 
     def _manifest_for(self, *names: str) -> str:
         """Return the project's manifest if one of the skills is the project's, else the user's."""
-        if any(skill and skill.origin == "project" for skill in map(self._catalog.skill, names)):
-            return project_manifest(self._catalog.layout)
+        for skill in map(self._catalog.skill, names):
+            if skill and skill.origin == "project":
+                return project_manifest(self._catalog.layout)
         return user_manifest()
 
     def _entry(self, path: str, name: str) -> SkillEntry:
@@ -208,7 +203,7 @@ def _as_edits(changes: list[_KeyChange]) -> tuple[Edit, ...]:
         if owner := change.owner:
             fields = fields.setdefault(f"{owner.kind}s", {}).setdefault(owner.name, {})
         fields[change.key] = change.value
-    return tuple(
-        Edit(path, as_lines(sections), by_command)
-        for (path, by_command), sections in documents.items()
-    )
+    edits = []
+    for (path, by_command), sections in documents.items():
+        edits.append(Edit(path, as_lines(sections), by_command))
+    return tuple(edits)

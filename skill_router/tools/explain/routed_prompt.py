@@ -1,9 +1,6 @@
 """A prompt with all that it was routed in, and what can still be known of a past one."""
 
-from __future__ import annotations
-
 import copy
-import math
 
 from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
@@ -12,7 +9,7 @@ from skill_router.core.request import Circumstances
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import Library, open_library
 from skill_router.core.state.conversation import Conversation, load_conversation, new_conversation
-from skill_router.core.state.history import kept_traces, log_events
+from skill_router.core.state.history import log_events
 from skill_router.core.state.session_files import conversation_path
 from skill_router.core.trace import Trace
 from skill_router.core.turn import TRACED_PROMPT_CHARACTERS, Turn, take_turn
@@ -36,20 +33,21 @@ class RoutedPrompt(Record):
 
 
 def past_case(trace: Trace) -> RoutedPrompt:
+    """Return a past prompt in a new conversation with the refusals that stood then.
+
+    No more of its conversation is on record.
+    """
     library = open_library(trace.project, host=trace.host)
+    stored = load_conversation(conversation_path(trace.host, trace.session, trace.agent))
+    refusals: dict[str, list[str]] = {}  # the ids of the prompts, by skill
+    if stored.refused:
+        for event in log_events():
+            if event["event"] == REFUSAL_EVENT and event.get("session") == trace.session:
+                refusals.setdefault(str(event.get("name")), []).append(str(event.get("id")))
+    refused = [name for name in stored.refused if min(refusals.get(name, [""])) < trace.id]
+    conversation = new_conversation().replace(refused=tuple(refused))
     circumstances = Circumstances(source=trace.source)
-    conversation = _conversation_before(trace)
     return RoutedPrompt(kept_text(trace), trace, library, conversation, circumstances, is_past=True)
-
-
-def events_after(trace: Trace) -> list[Trace]:
-    """Return the tasks, plans and rounds of tool calls that were routed before the next prompt."""
-    if trace.source != "prompt" or not trace.session:
-        return []
-    prompts = [prompt for prompt in kept_traces() if prompt.session == trace.session]
-    end = min((prompt.time for prompt in prompts if prompt.time > trace.time), default=math.inf)
-    events = [event for event in kept_traces(of_prompts=False) if event.session == trace.session]
-    return [event for event in events if trace.time <= event.time < end]
 
 
 def kept_text(trace: Trace) -> str:
@@ -74,14 +72,3 @@ def kept_text(trace: Trace) -> str:
 
 def is_shortened(trace: Trace) -> bool:
     return trace.prompt.endswith("…") and len(trace.prompt) > TRACED_PROMPT_CHARACTERS // 2
-
-
-def _conversation_before(trace: Trace) -> Conversation:
-    """Return a new conversation with the refusals that stood then. No more of it is on record."""
-    stored = load_conversation(conversation_path(trace.host, trace.session, trace.agent))
-    refusals: dict[str, list[str]] = {}
-    for event in log_events() if stored.refused else ():
-        if event["event"] == REFUSAL_EVENT and event.get("session") == trace.session:
-            refusals.setdefault(str(event.get("name")), []).append(str(event.get("id")))
-    refused = [name for name in stored.refused if min(refusals.get(name, [""])) < trace.id]
-    return new_conversation().replace(refused=tuple(refused))

@@ -1,7 +1,5 @@
 """A trace, laid out for the terminal."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Sequence
 
@@ -43,29 +41,15 @@ def percent(chance: float) -> str:
     return f"{min(chance, 0.99):.0%}"  # no estimate is certain
 
 
-def show_heading(trace: Trace) -> None:
-    """Say which past prompt, task, plan, file or command this is."""
-    where = f"{trace.id}, {local_time(trace.time)}, {trace.host} in {trace.project}"
-    agent = f", for the subagent {trace.agent}" if trace.agent else ""
-    say(Styled("Trace  ", "bold"), one_line(where + agent))
-    absent = "not kept, nor its words: only the last few are, while trace_prompts is on"
-    label = f"{one_line(trace.source.capitalize()):6} "
-    say(Styled(label, "bold"), one_line(trace.prompt) or Styled(absent, "dim"))
-
-
-def show_row(trace: Trace) -> None:
-    """Show a trace on one line."""
-    facts = f"{local_time(trace.time)}  {one_line(trace.source):7}  {outcome_of(trace):38}"
-    text = Styled(one_line(trace.prompt, 50), "dim")
-    say(Styled(one_line(trace.id), "cyan"), "  ", facts, "  ", text)
-
-
 def show_trace(trace: Trace) -> None:
     headline = trace.route.route_type
     if trace.route.matched or headline != "none":
         headline += f": {trace.route.matched or outcome_of(trace)}"
     say(Styled("Route  ", "bold"), Styled(one_line(headline), "cyan"))
-    _show_steps(trace)
+    for step in trace.steps:
+        mark = Styled("✓", "green") if step.decided else Styled("·", "dim")
+        words = f"  [{_words(step.words)}]" if step.words else ""
+        say("  ", mark, f" {one_line(step.tier):9}{one_line(step.detail)}", Styled(words, "dim"))
     _show_candidates(trace)
     _show_deliveries(trace)
 
@@ -90,13 +74,6 @@ def show_details(trace: Trace) -> None:
     say(Styled("Time   ", "bold"), f"{total:,.1f} ms  ", Styled(listed, "dim"))
 
 
-def _show_steps(trace: Trace) -> None:
-    for step in trace.steps:
-        mark = Styled("✓", "green") if step.decided else Styled("·", "dim")
-        words = f"  [{_words(step.words)}]" if step.words else ""
-        say("  ", mark, f" {one_line(step.tier):9}{one_line(step.detail)}", Styled(words, "dim"))
-
-
 def _show_candidates(trace: Trace) -> None:
     route = trace.route
     is_ranked = not any(step.decided and step.tier in _RULE_TIERS for step in trace.steps)
@@ -107,7 +84,10 @@ def _show_candidates(trace: Trace) -> None:
         return
     meaning = "the chance that it fits" if is_ranked else "the chance that the ranker gave it"
     say("\n", Styled("Candidates", "bold"), f", each with {meaning}")
-    labels = [one_line(c.name) + (" (task)" if c.kind == "task" else "") for c in shown]
+    labels = []
+    for candidate in shown:
+        suffix = " (task)" if candidate.kind == "task" else ""
+        labels.append(one_line(candidate.name) + suffix)
     width = max(map(len, labels))
     for label, candidate in zip(labels, shown, strict=True):
         score = f"  {percent(candidate.score):>4} {bar(candidate.score, 10)} {label:{width}}  "
@@ -126,7 +106,8 @@ def _show_deliveries(trace: Trace) -> None:
         _show_tree(list(route.skills), "  ", trace, deliveries, shown=set())
     others = [item for name, item in deliveries.items() if name not in route.execution_order]
     if others:
-        say("\n", Styled("Also" if route.execution_order else "Offered", "bold"))
+        title = "Also" if route.execution_order else "Offered"
+        say("\n", Styled(title, "bold"))
     for delivery in others:
         say("  ", one_line(delivery.name), "  ", _outcome(delivery))
     if not trace.characters:
@@ -138,7 +119,8 @@ def _show_tree(
 ) -> None:
     """Show each skill above what it needs."""
     for position, name in enumerate(names, 1):
-        branch, trunk = ("└─ ", "   ") if position == len(names) else ("├─ ", "│  ")
+        branch = "└─ " if position == len(names) else "├─ "
+        trunk = "   " if position == len(names) else "│  "
         if name in shown or name not in deliveries:
             say(indent, branch, Styled(f"{one_line(name)}  (above)", "dim"))
             continue

@@ -1,12 +1,9 @@
 """Where one skill lost, and what would change that."""
 
-from __future__ import annotations
-
 import os
 from typing import Any
 
 from skill_router.base.errors import did_you_mean
-from skill_router.base.record import Record
 from skill_router.base.terminal import Styled, one_line, say
 from skill_router.core.skills.catalog import Catalog, is_available
 from skill_router.core.skills.index.source_index import spelling
@@ -15,9 +12,8 @@ from skill_router.core.state.history import gate_of
 from skill_router.core.text import gate
 from skill_router.core.trace import Trace
 from skill_router.tools.corrections.manifest_file import is_users_own, user_manifest
-from skill_router.tools.explain import remedy
-from skill_router.tools.explain.losses import Standing, find_loss
-from skill_router.tools.explain.remedy import Edit, Remedy
+from skill_router.tools.explain.losses import WhyNot, find_loss
+from skill_router.tools.explain.remedy import Edit, as_lines, find_remedy, is_delivered
 from skill_router.tools.explain.routed_prompt import RoutedPrompt
 from skill_router.tools.validate.skill_files import unread_file_problems
 from skill_router.tools.validate.writing import OTHERS_ORIGINS, missing_words
@@ -26,92 +22,88 @@ from skill_router.tools.validate.writing import OTHERS_ORIGINS, missing_words
 _LOST_ON_WORDS = ("no_match", "below_band", "outranked", "suggested", "trigger_cover")
 
 
-class WhyNot(Record):
-    name: str
-    outcome: str  # "delivered", or the way in which it lost; docs/debugging.md lists them
-    reason: str
-    advice: str = ""
-    tiers: tuple[Standing, ...] = ()
-    edits: tuple[Edit, ...] = ()
-    commands: tuple[str, ...] = ()
-    missing_words: tuple[str, ...] = ()  # of the prompt, in the description of a user's own skill
-
-
 def add_why_not(report: dict[str, Any] | None, name: str, case: RoutedPrompt) -> int:
     """Put the answer into a JSON `report`, or without one show it. Return the exit status."""
     answer = why_not(name, case)
+    if wanted := _meaning_of(name, case.library.catalog):
+        name = wanted.name
     if report is None:
-        _show_why_not(answer)
+        _show(name, answer)
     else:
-        report["why_not"] = answer.as_dict()
-    return 1 if answer.outcome == "not_installed" else 0
+        report["why_not"] = {"name": name, **answer.as_dict()}
+    return 0 if wanted else 1
 
 
 def why_not(name: str, case: RoutedPrompt) -> WhyNot:
     catalog = case.library.catalog
-    if name in catalog.tasks and not catalog.skill(name):
-        wanted = Choice(name, "task")
-    elif skill := catalog.resolve(name):
-        wanted = Choice(skill.name)
-    else:
+    wanted = _meaning_of(name, catalog)
+    if wanted is None:
         return _not_installed(name, catalog)
-    if answer := _never_routed(wanted, case):
-        return answer
-    shadow = _shadowed(wanted.name, catalog)
-    if remedy.is_delivered(wanted, case.trace):
-        return shadow or WhyNot(wanted.name, "delivered", _how_delivered(wanted.name, case.trace))
-    answer = _lost(wanted, case)
-    return answer.replace(advice=f"Also, {shadow.reason}. {answer.advice}") if shadow else answer
-
-
-def _never_routed(wanted: Choice, case: RoutedPrompt) -> WhyNot | None:
-    name = wanted.name
-    catalog = case.library.catalog
     if not is_available(wanted, catalog):
-        skill = catalog.skill(name)
+        skill = catalog.skill(wanted.name)
         cause = skill.hidden.rstrip(".") if skill else "none of its skills can be delivered"
-        place = f" Its file is {skill.path}" if skill and not skill.plugin_root else ""
-        advice = f"No manifest line overrides that.{place}"
-        return WhyNot(name, "hidden", f"it is hidden from the model: {cause}", advice)
-    if name in catalog.pinned() and not case.is_past:
-        return WhyNot(name, "delivered", "it is pinned, so every conversation gets it once")
+        advice = "No manifest line overrides that."
+        if skill and not skill.plugin_root:
+            advice += f" Its file is {skill.path}"
+        return WhyNot("hidden", f"it is hidden from the model: {cause}", advice)
+    if wanted.name in catalog.pinned() and not case.is_past:
+        return WhyNot("delivered", "it is pinned, so every conversation gets it once")
     if gated := gate_of(case.trace):
         reason = f"the prompt is {gate.describe(gated)}, which is not routed"
-        return WhyNot(name, "gated", reason, "No manifest line overrides that. Send a request.")
-    return None
+        return WhyNot("gated", reason, "No manifest line overrides that. Send a request.")
+    shadow = _shadowed(wanted.name, catalog)
+    if is_delivered(wanted, case.trace):
+        return shadow or WhyNot("delivered", _how_delivered(wanted.name, case.trace))
+    answer = _lost(wanted, case)
+    if shadow:
+        return answer.replace(advice=f"Also, {shadow.reason}. {answer.advice}")
+    return answer
+
+
+def _meaning_of(name: str, catalog: Catalog) -> Choice | None:
+    if name in catalog.tasks and not catalog.skill(name):
+        return Choice(name, "task")
+    skill = catalog.resolve(name)
+    return Choice(skill.name) if skill else None
 
 
 def _lost(wanted: Choice, case: RoutedPrompt) -> WhyNot:
     """Return where it lost, with the remedy that was found to work."""
-    loss = find_loss(wanted, case)
-    answer = WhyNot(wanted.name, loss.outcome, loss.reason, loss.advice, loss.tiers)
+    answer = find_loss(wanted, case)
     skill = case.library.catalog.skill(wanted.name)
-    if skill and skill.origin not in OTHERS_ORIGINS and loss.outcome in _LOST_ON_WORDS:
+    if skill and skill.origin not in OTHERS_ORIGINS and answer.outcome in _LOST_ON_WORDS:
         answer = answer.replace(missing_words=missing_words(skill, case.text))
-    if loss.advice:
+    if answer.advice:
         return answer
-    if case.is_past and remedy.is_delivered(wanted, case.routed_again().trace):
+    if case.is_past and is_delivered(wanted, case.routed_again().trace):
         advice = "Routed again today, in a new conversation, this prompt does get it."
         return answer.replace(advice=advice, tiers=())
-    found = remedy.find_remedy(wanted, case)
-    commands = found.commands
-    sources = case.library.catalog.layout.sources
-    if commands and any(source.origin == "starter" for source in sources):
+    commands, edits = find_remedy(wanted, case)
+    origins = [source.origin for source in case.library.catalog.layout.sources]
+    if commands and "starter" in origins:
         commands = ("skill-router add starter", *commands)
-    return answer.replace(advice=_advice(wanted, found, case), edits=found.edits, commands=commands)
+    by_name = f'You can ask for it by name: "use the {wanted.name} {wanted.kind}".'
+    settings = case.library.settings
+    if not edits:
+        advice = f"No command or manifest line was found that changes this. {by_name}"
+    elif settings.llm_mode == "strict" or (settings.llm_mode == "assist" and settings.llm_first):
+        advice = f"{by_name} The planner has the last word, but this puts it on the shortlist:"
+    else:
+        advice = f"{by_name} For a lasting change, this was tried on the prompt and works:"
+    return answer.replace(advice=advice, edits=edits, commands=commands)
 
 
 def _not_installed(name: str, catalog: Catalog) -> WhyNot:
     if meanings := catalog.spelt(spelling(name)):
-        return WhyNot(name, "not_installed", f"it could mean {', '.join(meanings)}", "Name one.")
+        return WhyNot("not_installed", f"it could mean {', '.join(meanings)}", "Name one.")
     reason = "no skill or task of that name is installed"
     for problem in unread_file_problems(catalog):
         if name in problem.path.split(os.sep)[-2:]:
-            return WhyNot(name, "not_installed", reason, f"{problem.path} {problem.message}")
+            return WhyNot("not_installed", reason, f"{problem.path} {problem.message}")
     advice = did_you_mean(name, [*catalog.names(), *catalog.tasks]).strip()
     if not advice and ":" in name:
         advice = "Check that its plugin is installed and enabled."
-    return WhyNot(name, "not_installed", reason, advice or "See what is with: skill-router list")
+    return WhyNot("not_installed", reason, advice or "See what is with: skill-router list")
 
 
 def _shadowed(name: str, catalog: Catalog) -> WhyNot | None:
@@ -126,14 +118,10 @@ def _shadowed(name: str, catalog: Catalog) -> WhyNot | None:
         if losers[0].startswith(folder) and is_users_own(place.path, catalog.layout):
             manifest = place.path
             path = losers[0].removeprefix(folder).replace(os.sep, "/")
-    other_name = f"{name}-local"
-    return WhyNot(
-        name,
-        "shadowed",
-        f"{losers[0]} is shadowed: the name means {skill.path}",
-        f"Rename its folder, or route it as {other_name} with these lines.",
-        edits=(Edit(manifest, remedy.as_lines({"skills": {other_name: {"path": path}}})),),
-    )
+    reason = f"{losers[0]} is shadowed: the name means {skill.path}"
+    advice = f"Rename its folder, or route it as {name}-local with these lines."
+    edit = Edit(manifest, as_lines({"skills": {f"{name}-local": {"path": path}}}))
+    return WhyNot("shadowed", reason, advice, edits=(edit,))
 
 
 def _how_delivered(name: str, trace: Trace) -> str:
@@ -144,19 +132,9 @@ def _how_delivered(name: str, trace: Trace) -> str:
     return "it is the task that was chosen"
 
 
-def _advice(wanted: Choice, found: Remedy, case: RoutedPrompt) -> str:
-    by_name = f'You can ask for it by name: "use the {wanted.name} {wanted.kind}".'
-    if not found.edits:
-        return f"No command or manifest line was found that changes this. {by_name}"
-    settings = case.library.settings
-    if settings.llm_mode == "strict" or (settings.llm_mode == "assist" and settings.llm_first):
-        return f"{by_name} The planner has the last word, but this puts it on the shortlist:"
-    return f"{by_name} For a lasting change, this was tried on the prompt and works:"
-
-
-def _show_why_not(answer: WhyNot) -> None:
+def _show(name: str, answer: WhyNot) -> None:
     sentence = one_line(f"{answer.reason[:1].upper()}{answer.reason[1:]}.")
-    say("\n", Styled(f"Why not {one_line(answer.name)}?  ", "bold"), sentence)
+    say("\n", Styled(f"Why not {one_line(name)}?  ", "bold"), sentence)
     for standing in answer.tiers:
         say("  ", Styled(f"{standing.tier:10}", "dim"), one_line(standing.detail))
         for line in standing.evidence:

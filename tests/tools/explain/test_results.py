@@ -5,7 +5,7 @@ import pytest
 
 from skill_router.base.errors import RouterError
 from skill_router.core.trace import Route, Trace
-from skill_router.tools.explain.transcript import MAX_COMMANDS, agent_results
+from skill_router.tools.explain.results import MAX_COMMANDS, agent_results
 from tests.support.claude_code import claude_code
 from tests.support.home import write
 from tests.support.llm_server import LlmServer
