@@ -1,7 +1,5 @@
 """Check the installation, and give the command that mends each fault."""
 
-from __future__ import annotations
-
 import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -13,22 +11,18 @@ from skill_router.cli.options import add_json_option
 from skill_router.core.settings import PREFIX
 from skill_router.core.skills.library import open_library
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host, start_folder
+from skill_router.hosts.host import object_field
 from skill_router.tools.doctor import health
 from skill_router.tools.doctor.finding import Finding
 from skill_router.tools.doctor.host_listing import listing_finding
 from skill_router.tools.doctor.registration import hook_findings
+from skill_router.tools.setup.entries import registrations
 from skill_router.tools.setup.receipts import read_receipts
-from skill_router.tools.setup.status import registrations
 
 EXAMPLES = ["skill-router doctor", "skill-router doctor --json"]
 
 _MARKS = {"ok": Styled("✓", "green"), "warning": Styled("!", "yellow"), "error": Styled("✗", "red")}
-_HOOK_VARIABLES = (
-    PREFIX,
-    "ANTHROPIC_",
-    "OPENAI_",
-    "OLLAMA_",
-)
+_HOOK_VARIABLES = (PREFIX, "ANTHROPIC_", "OPENAI_", "OLLAMA_")
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -49,7 +43,8 @@ def run(args: Namespace) -> int:
             if not args.json:
                 _show(finding)
     statuses = [finding.status for finding in findings]
-    errors, warnings = statuses.count("error"), statuses.count("warning")
+    errors = statuses.count("error")
+    warnings = statuses.count("warning")
     if args.json:
         counts = {"ok": not errors, "errors": errors, "warnings": warnings}
         print_json({**counts, "findings": [finding.as_dict() for finding in findings]})
@@ -69,7 +64,8 @@ def _findings(host: str | None) -> Iterator[Finding]:
     for name in names:
         library = open_library(project, host=name)
         yield from hook_findings(library)
-        yield from health.library_findings(library)
+        yield from health.index_findings(library)
+        yield from health.manifest_findings(library)
         if library.host.listing_budget_key:
             yield listing_finding(library.catalog)
     yield from health.settings_findings()
@@ -79,7 +75,7 @@ def _findings(host: str | None) -> Iterator[Finding]:
 
 
 def _hosts_set_up(project: str) -> list[str]:
-    """The receipt still tells when a host's settings have been broken or overwritten since."""
+    """Return the hosts with a hook, or with a receipt for settings that were broken since."""
     receipts = read_receipts().keys()
     return [
         host.name
@@ -89,9 +85,9 @@ def _hosts_set_up(project: str) -> list[str]:
 
 
 def _adopt_variables(user_settings: str) -> None:
-    """The hook gets the `env` of the user's settings. A project's could redirect their key."""
-    variables = files.read_json_object(user_settings).get("env")
-    for name, value in variables.items() if isinstance(variables, dict) else ():
+    """Take on the user's `env`, as the hook does. A project's could redirect their key."""
+    variables = object_field(files.read_json_object(user_settings), "env")
+    for name, value in variables.items():
         is_usable = name.isidentifier() and str(value).isprintable()
         # DISABLE is reported with the file that sets it.
         if is_usable and name.startswith(_HOOK_VARIABLES) and name != f"{PREFIX}DISABLE":

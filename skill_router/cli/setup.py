@@ -1,12 +1,9 @@
 """Register the hooks with a host, or remove them."""
 
-from __future__ import annotations
-
 import compileall
 import os
 from argparse import ArgumentParser, BooleanOptionalAction, Namespace
 
-import skill_router
 from skill_router.base import places
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.files import read_json_object
@@ -20,21 +17,10 @@ from skill_router.hosts.claude.client import CUT
 from skill_router.hosts.claude.listing_budget import HostListing
 from skill_router.hosts.host import Host
 from skill_router.tools.interaction import caution
-from skill_router.tools.setup import git, llm_mode, own_files
+from skill_router.tools.setup import git, launcher, llm_mode, own_files
 from skill_router.tools.setup.command import runs_powershell
-from skill_router.tools.setup.launcher import (
-    this_installation,
-    write_launcher,
-    write_missing_launcher,
-)
-from skill_router.tools.setup.receipts import removal_report
-from skill_router.tools.setup.register import (
-    check_link,
-    check_registrable,
-    register,
-    unregister,
-)
-from skill_router.tools.setup.status import registrations
+from skill_router.tools.setup.entries import registrations
+from skill_router.tools.setup.register import check_link, check_registrable, register, unregister
 
 EXAMPLES = [
     "skill-router setup",
@@ -85,34 +71,40 @@ def run(args: Namespace) -> int:
     host = load_host(args.host or DEFAULT_HOST)
     _check_options(host, args)
     project = places.project_root(start_folder())
-    path = _hook_file(host, project, args)
-    if path != host.hook_files(project)[0]:
+    user_file, project_file, *local_files = host.hook_files(project)
+    path = project_file if args.project else user_file
+    if args.local:
+        path = local_files[0]
+    if path != user_file:
         check_link(path, project)
     if args.remove:
         _remove(host, path, project)
         return 0
+
     registers = _should_register(args, project)
     if registers:
         check_registrable(host, path)
     if args.llm or args.provider:
         llm_mode.set_llm(args.llm, args.provider, is_for_claude=host.name == DEFAULT_HOST)
     if registers:
-        _register(host, path, project, args)
+        # In the home folder, the project's file is the user's own.
+        shared = args.project and os.path.realpath(path) != os.path.realpath(user_file)
+        _register(host, path, args, shared=shared)
     else:
-        write_missing_launcher(this_installation())
+        launcher.write_missing_launcher(launcher.this_installation())
     if host.command_folder():
         _set_commands(host.command_folder(), args.commands)
-    if registers and host.name == DEFAULT_HOST and not (args.llm or args.provider):
-        if os.path.exists(places.config_file()):  # or the mod is another machine's, synced here
-            llm_mode.update_mod()
-        llm_mode.offer_host()
     if registers:
-        _offer_learning(host)
+        _make_offers(host, args)
     return 0
 
 
-def _offer_learning(host: Host) -> None:
-    """Say how many conversations `learn` could read, without reading any."""
+def _make_offers(host: Host, args: Namespace) -> None:
+    """Offer the planner, and to learn from past conversations, without reading any."""
+    if host.name == DEFAULT_HOST and not (args.llm or args.provider):
+        if os.path.exists(places.config_file()):  # or the mod is another machine's, synced here
+            llm_mode.update_mod()
+        llm_mode.offer_host()
     settings, _ = read_settings()
     if settings.learn and (count := host.count_unlearnt()):
         offer = f"{counted(count, 'past conversation')} can teach the router your habits."
@@ -120,10 +112,12 @@ def _offer_learning(host: Host) -> None:
 
 
 def _should_register(args: Namespace, project: str) -> bool:
-    """A change of mode must not sign a user of the plugin or another host up for more hooks."""
+    """Return whether to add hooks. A change of mode must not give a user of the plugin more."""
     names_a_place = args.host or args.project or args.local or args.lean is not None
     sets_an_option = args.llm or args.provider or args.commands is not None
-    return bool(names_a_place or not sets_an_option or not _is_registered_anywhere(project))
+    if names_a_place or not sets_an_option:
+        return True
+    return not any(registrations(load_host(name), project) for name in HOST_NAMES)
 
 
 def _check_options(host: Host, args: Namespace) -> None:
@@ -141,38 +135,41 @@ def _check_options(host: Host, args: Namespace) -> None:
         raise UsageError(f"{host.title} has no local settings. Use --project, or neither option.")
 
 
-def _hook_file(host: Host, project: str, args: Namespace) -> str:
-    if args.local:
-        return host.hook_files(project)[2]
-    return host.hook_files(project)[1 if args.project else 0]
-
-
-def _register(host: Host, path: str, project: str, args: Namespace) -> None:
+def _register(host: Host, path: str, args: Namespace, *, shared: bool) -> None:
     # Not every installer compiles, and the first prompt should not have to.
-    compileall.compile_dir(os.path.dirname(skill_router.__file__), quiet=2)
+    compileall.compile_dir(places.PACKAGE, quiet=2)
     pack_bytecode()
-    # In the home folder, the project's file is the user's own.
-    is_users = os.path.realpath(path) == os.path.realpath(host.hook_files(project)[0])
-    shared = args.project and not is_users
     lean: dict[str, float] | None = None
     if args.lean is not None:
         catalog = open_library().catalog
         before = HostListing(catalog)
         lean = before.lean_settings() if args.lean else {}
-    outcome = register(host, path, lean, shared=shared)
-    say(f"{'Registered' if outcome.changed else 'Already registered'} with {host.title}: {path}")
-    if outcome.backup:
-        say(f"Backup: {outcome.backup}")
+    changed, backup = register(host, path, lean, shared=shared)
+    verb = "Registered" if changed else "Already registered"
+    say(f"{verb} with {host.title}: {path}")
+    if backup:
+        say(f"Backup: {backup}")
     if args.lean is not None:
         _show_listing(before, HostListing(catalog))
-    if outcome.changed:
+    if changed:
         say(host.after_setup)
-    _leave_launcher()
+    try:
+        launcher.write_launcher(launcher.this_installation())
+    except RouterError as error:
+        caution(f"{error} Until then the hook may not find this installation.")
+
     if shared and not git.warn_if_ignored(path):
-        _explain_sharing(host)
+        if runs_powershell(host):
+            caution(
+                "with no POSIX shell here, the hook's command may work only on Windows, and runs "
+                "beside a teammate's own. If you commit that file, each should use no other."
+            )
+        else:
+            say("The file can be committed: it runs each person's own install, if they have one.")
     if args.local and git.could_be_committed(path):
         caution("that file is for you alone. Add it to .gitignore.")
-    _warn_if_disabled(path)
+    if read_json_object(path).get("disableAllHooks") is True:
+        caution(f"{path} sets disableAllHooks, so no hook runs. Remove that setting.")
 
 
 def _show_listing(before: HostListing, after: HostListing) -> None:
@@ -192,52 +189,21 @@ def _show_listing(before: HostListing, after: HostListing) -> None:
     )
 
 
-def _leave_launcher() -> None:
-    try:
-        write_launcher(this_installation())
-    except RouterError as error:
-        caution(f"{error} Until then the hook may not find this installation.")
-
-
-def _explain_sharing(host: Host) -> None:
-    if not runs_powershell(host):
-        say("The file can be committed: it runs each person's own install, if they have one.")
-    else:
-        caution(
-            "with no POSIX shell here, the hook's command may work only on Windows, and runs "
-            "beside a teammate's own. If you commit that file, each should use no other."
-        )
-
-
-def _warn_if_disabled(path: str) -> None:
-    if read_json_object(path).get("disableAllHooks") is True:
-        caution(f"{path} sets disableAllHooks, so no hook runs. Remove that setting.")
-
-
 def _set_commands(folder: str, wanted: bool | None) -> None:
-    """With no choice made, commands that are there are brought up to date."""
+    """Write or remove the slash commands. With no choice made, update those that are there."""
     if wanted is False:
-        _remove_commands(folder)
+        own_files.remove_commands(folder)
     elif wanted or own_files.written_commands(folder):
-        say(f"Slash commands in {folder}: {', '.join(own_files.write_commands(folder))}")
+        own_files.write_commands(folder)
     elif not any(found.from_plugin for found in registrations(load_host(), start_folder())):
         say(with_program("For /skill-router:why and the like: skill-router setup --commands"))
 
 
-def _remove_commands(folder: str) -> None:
-    if own_files.remove_commands(folder):
-        say(f"Deleted the slash commands in {folder}")
-
-
 def _remove(host: Host, path: str, project: str) -> None:
-    say(removal_report(path, unregister(host, path)))
+    say(unregister(host, path) or f"Nothing to remove in {path}")
     others = registrations(host, project)
     if host.command_folder() and (path == host.hook_files(project)[0] or not others):
-        _remove_commands(host.command_folder())
-        llm_mode.remove_mod()
+        own_files.remove_commands(host.command_folder())
+        own_files.remove_mod()
     for other in dict.fromkeys(found.path for found in others):
         say(f"Still registered in {other}")
-
-
-def _is_registered_anywhere(project: str) -> bool:
-    return any(registrations(load_host(name), project) for name in HOST_NAMES)

@@ -1,7 +1,5 @@
 """One line of `doctor`'s report, and the commands of the system that mend a fault."""
 
-from __future__ import annotations
-
 import os
 import sys
 from pathlib import Path
@@ -21,7 +19,8 @@ class Finding(Record):
 
 
 def editor_command(path: str) -> str:
-    return f"{'notepad' if sys.platform == 'win32' else '${EDITOR:-vi}'} {typed(path)}"
+    editor = "notepad" if sys.platform == "win32" else "${EDITOR:-vi}"
+    return f"{editor} {typed(path)}"
 
 
 def unset_command(variable: str) -> str:
@@ -39,15 +38,19 @@ def access_command(path: str, rights: str, *, is_deep: bool = True) -> str:
     """Return what gives the user those rights. On Windows, the path gets its folder's."""
     if sys.platform == "win32":
         as_written = "" if in_powershell() else "MSYS_NO_PATHCONV=1 "
-        return f"{as_written}icacls {typed(path)} /reset{' /t' if is_deep else ''}"
-    return f"chmod {'-R ' if is_deep else ''}u+{rights} {typed(path)}"
+        reset = "/reset /t" if is_deep else "/reset"
+        return f"{as_written}icacls {typed(path)} {reset}"
+    chmod = "chmod -R" if is_deep else "chmod"
+    return f"{chmod} u+{rights} {typed(path)}"
 
 
 def writable_command(folder: str) -> str:
     """Return what lets the router write in a folder, or make it."""
     if folder.startswith(os.devnull):  # no home folder is known
         return "$env:USERPROFILE = 'YOUR HOME'" if in_powershell() else "export HOME=/your/home"
-    nearest = next(path for path in (Path(folder), *Path(folder).parents) if os.path.lexists(path))
+    nearest = Path(folder)
+    while not os.path.lexists(nearest) and nearest != nearest.parent:
+        nearest = nearest.parent
     if not os.path.isdir(nearest):
         return file_command("mv", str(nearest), f"{nearest}.old")
     return access_command(str(nearest), "rwX", is_deep=nearest == Path(folder))

@@ -1,7 +1,5 @@
 """The rest of `doctor`: the index, manifests, settings, provider and last crash."""
 
-from __future__ import annotations
-
 import math
 import os
 import time
@@ -16,7 +14,6 @@ from skill_router.core.skills.library import Library
 from skill_router.core.state import history, log
 from skill_router.core.state.session_files import mod_status_path
 from skill_router.hosts import HOST_NAMES, host_option
-from skill_router.hosts.claude.client import last_version
 from skill_router.hosts.host import text_field, texts_field
 from skill_router.remote.llm import pause
 from skill_router.remote.llm.client import chat
@@ -31,7 +28,7 @@ from skill_router.tools.doctor.finding import (
     unset_command,
     writable_command,
 )
-from skill_router.tools.setup import own_files
+from skill_router.tools.setup import llm_mode, own_files
 from skill_router.tools.validate.validation import library_problems
 
 _MAX_SHOWN_ERRORS = 5
@@ -39,45 +36,43 @@ _RECENT_DAYS = 7
 _LLM_OFF = "skill-router setup --llm off"
 
 
-def library_findings(library: Library) -> Iterator[Finding]:
+def index_findings(library: Library) -> Iterator[Finding]:
     catalog = library.catalog
-    host = host_option(library.host.name)
+    unreadable = catalog.unreadable
     if not catalog.is_stored:
         message = f"{places.cache_dir()} cannot be written, so every prompt builds the index again"
         yield Finding("index", "error", message, writable_command(places.cache_dir()))
     elif catalog.names():
         visible = [skill for skill in catalog.skills() if not skill.hidden]
-        message = f"up to date: {counted(len(visible), 'skill')}"
-        message += f", {counted(len(catalog.tasks), 'task')}"
+        tasks = counted(len(catalog.tasks), "task")
+        message = f"up to date: {counted(len(visible), 'skill')}, {tasks}"
         if hidden := len(catalog.names()) - len(visible):
             message += f"; {hidden:,} hidden from the model"
         yield Finding("index", "ok", message)
-    elif not catalog.unreadable:
-        message = f"{library.host.title} has no skills"
-        yield Finding("index", "warning", message, f"skill-router add starter{host}")
+    elif not unreadable:
+        fix = f"skill-router add starter{host_option(library.host.name)}"
+        yield Finding("index", "warning", f"{library.host.title} has no skills", fix)
+    # What lies in an unreadable folder is the same fault.
+    outermost = [p for p in unreadable if unreadable.keys().isdisjoint(map(str, Path(p).parents))]
+    for path in outermost[:_MAX_SHOWN_ERRORS]:
+        fix = access_command(path, "rX")
+        yield Finding("index", "error", f"{path} cannot be read ({unreadable[path]})", fix)
 
-    yield from _unreadable_findings(catalog.unreadable)
 
+def manifest_findings(library: Library) -> Iterator[Finding]:
+    catalog = library.catalog
+    validate = f"skill-router validate{host_option(library.host.name)}"
     problems = [p for p in library_problems(catalog) if p.path not in catalog.unreadable]
     errors = [problem for problem in problems if problem.severity == "error"]
     for problem in errors[:_MAX_SHOWN_ERRORS]:
         yield Finding("manifests", "error", str(problem), editor_command(problem.path))
     if more := len(errors[_MAX_SHOWN_ERRORS:]):
-        message = counted(more, "more error")
-        yield Finding("manifests", "error", message, f"skill-router validate{host}")
+        yield Finding("manifests", "error", counted(more, "more error"), validate)
     if warnings := len(problems) - len(errors):
         message = f"{counted(warnings, 'warning')} about manifests and skills"
-        yield Finding("manifests", "warning", message, f"skill-router validate{host}")
+        yield Finding("manifests", "warning", message, validate)
     if not problems:
         yield Finding("manifests", "ok", "no problems in manifests or skills")
-
-
-def _unreadable_findings(unreadable: dict[str, str]) -> Iterator[Finding]:
-    """What lies in an unreadable folder is the same fault."""
-    outermost = [p for p in unreadable if unreadable.keys().isdisjoint(map(str, Path(p).parents))]
-    for path in outermost[:_MAX_SHOWN_ERRORS]:
-        fix = access_command(path, "rX")
-        yield Finding("index", "error", f"{path} cannot be read ({unreadable[path]})", fix)
 
 
 def settings_findings() -> Iterator[Finding]:
@@ -95,13 +90,10 @@ def settings_findings() -> Iterator[Finding]:
         findings.append(Finding("settings", "error", "DISABLE is on, so nothing is routed", fix))
     for name in ("clarify_llm", "llm_first"):
         if getattr(settings, name) and settings.llm_mode not in ("assist", "strict"):
-            message = (
-                f"{name.upper()} is on, but has no effect in mode {settings.llm_mode}: "
-                "it needs assist or strict"
-            )
-            findings.append(
-                Finding("settings", "warning", message, "skill-router setup --llm assist")
-            )
+            fault = f"{name.upper()} is on, but has no effect in mode {settings.llm_mode}"
+            message = f"{fault}: it needs assist or strict"
+            fix = "skill-router setup --llm assist"
+            findings.append(Finding("settings", "warning", message, fix))
     yield from findings or [Finding("settings", "ok", "no problems")]
 
 
@@ -122,7 +114,18 @@ def provider_findings(settings: Settings) -> Iterator[Finding]:
             yield Finding("provider", "error", message, _LLM_OFF)
             return
         if not is_host:
-            yield _try_provider(settings, purpose)
+            # A few tokens, and none of the user's text.
+            request = ChatRequest("Reply with the word OK.", (Message("OK?"),), settings.max_tokens)
+            started = time.monotonic()
+            try:
+                chat(endpoint, request, settings.timeout_s)
+            except LlmError as error:
+                message = f"{purpose}: {error} Or switch the LLM off"
+                yield Finding("provider", "error", message, _LLM_OFF)
+            else:
+                spent = f"{(time.monotonic() - started) * 1000:,.0f} ms"
+                message = f"{purpose}: {endpoint.model} at {endpoint.address} answered in {spent}"
+                yield Finding("provider", "ok", message)
         if left := pause.seconds_left(endpoint):
             message = (
                 f"the {purpose}'s calls are paused after repeated failures, for "
@@ -132,8 +135,8 @@ def provider_findings(settings: Settings) -> Iterator[Finding]:
 
 
 def _mod_finding(settings: Settings) -> Finding:
-    """Only a real prompt can tell, so this reports what the hook saw at the last one."""
-    switch_on = f"skill-router setup --llm {settings.llm_mode} --provider host"
+    """Report what the hook saw of the mod at the last prompt, since only a real one can tell."""
+    switch_on = llm_mode.host_command(settings)
     stored, _ = read_settings(with_variables=False)
     if stored.provider != "host" or stored.llm_mode == "off":
         message = "a variable asks for the provider host, which only config.yaml can switch on"
@@ -143,7 +146,8 @@ def _mod_finding(settings: Settings) -> Finding:
         message = f"the planner's mod is not running: it is not installed in {folder}"
         return Finding("provider", "error", message, switch_on)
     has_run = files.read_json_object(mod_status_path()).get("ran")
-    if has_run and (failure := pause.last_failure(endpoint_for(settings, "planner"))):
+    failure = pause.last_failure(endpoint_for(settings, "planner"))
+    if has_run and failure:
         message = (
             f"the planner's mod is running, but its last call failed ({failure.replace('_', ' ')})."
             " Check the account's limits, `model` and `timeout_s`, or switch it off"
@@ -152,8 +156,7 @@ def _mod_finding(settings: Settings) -> Finding:
     if has_run:
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(os.path.getmtime(mod_status_path())))
         return Finding("provider", "ok", f"the planner's mod ran for the last prompt, on {when}")
-    version = last_version()
-    if version and version < own_files.FIRST_CLIENT_WITH_MODS:
+    if not own_files.client_has_mods():
         first = ".".join(map(str, own_files.FIRST_CLIENT_WITH_MODS))
         message = f"the planner's mod is not running: mods need Claude Code {first} or later"
         return Finding("provider", "warning", message, "claude update")
@@ -176,7 +179,8 @@ def state_findings() -> Iterator[Finding]:
     except OSError as error:
         message = f"{folder} cannot be written ({error.strerror}), so skills repeat, with no log"
         yield Finding("state", "error", message, writable_command(folder))
-    if os.path.isfile(path := log.crash_file()):
+    path = log.crash_file()
+    if os.path.isfile(path):
         when = time.strftime("%Y-%m-%d %H:%M", time.localtime(os.path.getmtime(path)))
         message = f"an unexpected failure on {when} left its traceback in {path}. Report it, then"
         yield Finding("state", "warning", f"{message} clear it", file_command("rm", path))
@@ -192,7 +196,8 @@ def deadline_findings() -> Iterator[Finding]:
     recent = [row for row in rows if isinstance(row.get("time"), float) and row["time"] > since]
     if not recent:
         return
-    project, late = text_field(recent[-1], "project"), texts_field(recent[-1], "late")
+    project = text_field(recent[-1], "project")
+    late = texts_field(recent[-1], "late")
     cause = f"without {late[0]}, which was too slow" if late else "with nothing"
     message = (
         f"the hook missed its deadline {counted(len(recent), 'time')} in the last {_RECENT_DAYS} "
@@ -200,19 +205,7 @@ def deadline_findings() -> Iterator[Finding]:
         "skills folder, and bring the index up to date"
     )
     host = text_field(recent[-1], "host")
-    fix = f"skill-router index{host_option(host) if host in HOST_NAMES else ''}"
+    fix = "skill-router index"
+    if host in HOST_NAMES:
+        fix += host_option(host)
     yield Finding("deadline", "warning", message, in_turn(file_command("cd", project), fix))
-
-
-def _try_provider(settings: Settings, purpose: str) -> Finding:
-    """A few tokens, and none of the user's text."""
-    endpoint = endpoint_for(settings, purpose)
-    request = ChatRequest("Reply with the word OK.", (Message("OK?"),), settings.max_tokens)
-    started = time.monotonic()
-    try:
-        chat(endpoint, request, settings.timeout_s)
-    except LlmError as error:
-        return Finding("provider", "error", f"{purpose}: {error} Or switch the LLM off", _LLM_OFF)
-    spent = f"{(time.monotonic() - started) * 1000:,.0f} ms"
-    message = f"{purpose}: {endpoint.model} at {endpoint.address} answered in {spent}"
-    return Finding("provider", "ok", message)

@@ -1,7 +1,5 @@
 """What Claude Code's own skill listing costs and leaves out, and the price of each other choice."""
 
-from __future__ import annotations
-
 import math
 
 from skill_router.base.record import Record
@@ -33,7 +31,8 @@ def listing_choices(listing: HostListing) -> list[ListingChoice]:
     """Return the listing as it is, and then each choice that would change it."""
     options: dict[str, dict[str, float]] = {"as it is": {}}
     # `--lean` first undoes the way that it took last time.
-    options[LEAN_COMMAND] = (DEFAULTS if listing.is_lean() else {}) | listing.lean_settings()
+    undone = DEFAULTS if listing.is_lean() else {}
+    options[LEAN_COMMAND] = undone | listing.lean_settings()
     context = "1M" if listing.size().undescribed else "200K"
     if listing.size(context=context).undescribed:
         for cut in _CUTS:
@@ -78,23 +77,22 @@ def listing_finding(catalog: Catalog) -> Finding:
         )
     if listing.fixed_budget:
         message += f". {BUDGET_VARIABLE} sets its size"
-    choices = tuple(_with_price(choice, now, total) for choice in others) if total else ()
+    prices = []
+    for choice in others:
+        change = choice.characters - now.characters
+        change_200k = choice.characters_200k - now.characters_200k
+        prices.append(
+            f"{choice.how}: {choice.characters:,} characters ({change:+,}), "
+            f"{choice.described:,} of {total:,} described; with 200K, "
+            f"{choice.characters_200k:,} ({change_200k:+,}) and {choice.described_200k:,}"
+        )
+    choices = tuple(prices) if total else ()
     if listing.is_lean():
         return Finding("listing", "ok", f"lean: {message}", choices=choices)
     if not dropped and dropped_200k <= total / 2:
         return Finding("listing", "ok", message, choices=choices)
     settings_file = HOST.hook_files(catalog.layout.project)[0]
     return Finding("listing", "warning", message, editor_command(settings_file), choices)
-
-
-def _with_price(choice: ListingChoice, now: ListingChoice, total: int) -> str:
-    change = choice.characters - now.characters
-    change_200k = choice.characters_200k - now.characters_200k
-    return (
-        f"{choice.how}: {choice.characters:,} characters ({change:+,}), "
-        f"{choice.described:,} of {total:,} described; "
-        f"with 200K, {choice.characters_200k:,} ({change_200k:+,}) and {choice.described_200k:,}"
-    )
 
 
 def _about(count: int) -> str:

@@ -1,7 +1,5 @@
 """Run a registered hook as its host would, with its state in a scratch folder and no LLM."""
 
-from __future__ import annotations
-
 import json
 import os
 import re
@@ -24,41 +22,57 @@ from skill_router.core.turn import new_request
 from skill_router.hosts import PROJECT_VARIABLE, host_option
 from skill_router.hosts.host import Host
 from skill_router.tools.doctor.finding import Finding
-from skill_router.tools.setup.command import is_for_powershell, runs_powershell, words_run_by
+from skill_router.tools.setup.command import (
+    is_for_powershell,
+    is_runnable,
+    runs_powershell,
+    words_run_by,
+)
+from skill_router.tools.setup.entries import Registration
 from skill_router.tools.setup.launcher import NOTICE_SCRIPT
-from skill_router.tools.setup.status import Registration
 
 TIMEOUT_S = 15
+_PROMPT = "use the {} skill"
 _STAND_IN = "doctor-trial"
-_SKILL_FOLDERS = (".claude", ".agents")
 _MAX_TRIED_NAMES = 20
 
 
 def try_hook(entry: Registration, library: Library, fix: str) -> Finding:
+    """Return whether the hook delivers a skill. `fix` is the command that registers it again."""
+    if finding := _python_fault(entry):
+        return finding
+    if is_for_powershell(entry.command):
+        has_its_shell = sys.platform == "win32"
+    else:
+        has_its_shell = library.host.hook_file_is_code or not runs_powershell(library.host)
+    if not has_its_shell and "skill-router hook" not in entry.command:
+        return Finding("hook", "error", f"{entry.path} was written for another shell", fix)
+    if not entry.from_plugin and not is_runnable(entry.command):
+        message = f"{entry.path} runs a program that is gone, or was never set up on this machine"
+        return Finding("hook", "error", message, fix)
+
     with TemporaryDirectory(prefix="skill-router-", ignore_cleanup_errors=True) as scratch:
         quiet = {f"{PREFIX}LLM_MODE": "off", f"{PREFIX}DISABLE": "0", f"{PREFIX}QUIET": "1"}
         variables = {**os.environ, **quiet, "XDG_STATE_HOME": scratch}
         variables["PATH"] = search_path(library.project)
-        name, project = _nameable_skill(library), library.project
-        if not name:
-            name, project = _STAND_IN, _stand_in_project(scratch)
+        variables[PROJECT_VARIABLE] = library.project
+        name = _nameable_skill(library) or _STAND_IN
+        if name == _STAND_IN:
+            variables[PROJECT_VARIABLE] = _stand_in_project(scratch)
             variables["XDG_CACHE_HOME"] = os.path.join(scratch, "cache")
-        variables[PROJECT_VARIABLE] = project
         started = time.monotonic()
-        fault = _fault(entry, library.host, name, project, variables)
+        fault = _run_hook(entry, library.host, name, variables)
         spent = (time.monotonic() - started) * 1000
-        traceback = Path(
-            scratch, os.path.relpath(log.crash_file(), Path(places.state_dir()).parent)
-        )
-        if fault and traceback.exists():
-            fault += f", after {traceback.read_text('utf-8', 'replace').splitlines()[-1]}"
+        crash = Path(scratch, os.path.relpath(log.crash_file(), Path(places.state_dir()).parent))
+        if fault and crash.exists():
+            fault += f", after {crash.read_text('utf-8', 'replace').splitlines()[-1]}"
     if fault:
         return Finding("hook", "error", f"ran it, and it {fault}", fix)
     what = "a trial skill" if name == _STAND_IN else name
     return Finding("hook", "ok", f"ran it, and it delivered {what} in {spent:,.0f} ms")
 
 
-def python_fault(entry: Registration) -> Finding | None:
+def _python_fault(entry: Registration) -> Finding | None:
     """Return what the hook itself says if its Python has changed, which need not be ours."""
     words = words_run_by(entry.command)
     scripts = [Path(word).with_name(NOTICE_SCRIPT) for word in words if word.endswith("hook.py")]
@@ -76,10 +90,11 @@ def python_fault(entry: Registration) -> Finding | None:
         return None
 
 
-def _fault(
-    entry: Registration, host: Host, name: str, project: str, variables: dict[str, str]
-) -> str:
-    payload = {"hook_event_name": entry.event, "cwd": project, "prompt": _prompt(name)}
+def _run_hook(entry: Registration, host: Host, name: str, variables: dict[str, str]) -> str:
+    """Ask the hook for a skill by name, and return what went wrong; "" if nothing."""
+    project = variables[PROJECT_VARIABLE]
+    prompt = _PROMPT.format(name)
+    payload = {"hook_event_name": entry.event, "cwd": project, "prompt": prompt}
     payload.update(session_id="doctor", sessionId="doctor")
     try:
         done = subprocess.run(
@@ -96,13 +111,13 @@ def _fault(
         return f"could not start ({error})"
     if done.returncode:
         said = one_line(redact(done.stderr.decode("utf-8", "replace")[-2000:]), 200)
-        return f"exited {done.returncode}" + (f" ({said})" if said else "")
+        return f"exited {done.returncode} ({said})" if said else f"exited {done.returncode}"
     try:
         output = json.dumps([json.loads(line) for line in done.stdout.splitlines() if line.strip()])
     except ValueError:
         return "printed something other than one JSON object"
     is_delivered = "skill_context" in output and name in output
-    return "" if is_delivered else f'gave nothing for "{_prompt(name)}"'
+    return "" if is_delivered else f'gave nothing for "{prompt}"'
 
 
 def _in_shell(command: str, host: Host, project: str) -> list[str]:
@@ -113,14 +128,14 @@ def _in_shell(command: str, host: Host, project: str) -> list[str]:
         program, *arguments = words_run_by(command)
         program = program if os.path.isabs(program) else locate(program, project)
         return [program, *arguments, *host_option(host.name).split()]
-    return [host.windows_bash() if sys.platform == "win32" else "/bin/sh", "-c", command]
+    shell = host.windows_bash() if sys.platform == "win32" else "/bin/sh"
+    return [shell, "-c", command]
 
 
 def _nameable_skill(library: Library) -> str:
-    catalog = library.catalog
-    plain = (name for name in catalog.names() if re.fullmatch(r"[\w:-]+", name, re.ASCII))
+    plain = (name for name in library.catalog.names() if re.fullmatch(r"[\w:-]+", name, re.ASCII))
     for name in islice(plain, _MAX_TRIED_NAMES):
-        decision = route_locally(new_request(_prompt(name), library)).decision
+        decision = route_locally(new_request(_PROMPT.format(name), library)).decision
         if [choice.name for choice in decision.chosen] == [name]:
             return name
     return ""
@@ -129,13 +144,9 @@ def _nameable_skill(library: Library) -> str:
 def _stand_in_project(scratch: str) -> str:
     project = Path(scratch, "project")
     (project / ".git").mkdir(parents=True)
-    for folder in _SKILL_FOLDERS:
+    for folder in (".claude", ".agents"):
         skill = project / folder / "skills" / _STAND_IN
         skill.mkdir(parents=True)
         text = f"---\nname: {_STAND_IN}\ndescription: A trial.\n---\nA trial.\n"
         (skill / "SKILL.md").write_text(text, "utf-8")
     return str(project)
-
-
-def _prompt(name: str) -> str:
-    return f"use the {name} skill"

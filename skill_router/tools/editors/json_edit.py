@@ -1,7 +1,5 @@
 """Change JSON that has comments in place, so that the comments and the layout stay."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator
@@ -10,13 +8,12 @@ from typing import Any
 from skill_router.base.record import Record
 
 _TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|//[^\r\n]*|/\*.*?\*/|[][{}:,]|[^][{}:,\s"/]+', re.DOTALL)
-_Key = str | int
 
 
 class _JsonMember(Record):
     """A key with its value, or an item of a list."""
 
-    key: _Key
+    key: str | int
     start: int
     value_start: int
     end: int
@@ -25,7 +22,11 @@ class _JsonMember(Record):
 
 def without_comments(text: str) -> str:
     """Return plain JSON whose lines have the same numbers."""
-    return _TOKEN.sub(lambda t: " " + "\n" * t[0].count("\n") if _is_comment(t) else t[0], text)
+
+    def plain(token: re.Match[str]) -> str:
+        return " " + "\n" * token[0].count("\n") if _is_comment(token) else token[0]
+
+    return _TOKEN.sub(plain, text)
 
 
 def has_comments(text: str) -> bool:
@@ -33,11 +34,14 @@ def has_comments(text: str) -> bool:
 
 
 def edited(text: str, new: dict[str, Any], indent: str) -> str:
-    """Return `text`, which holds an object, changed only as far as needed to hold `new`."""
+    """Return `text`, changed only as far as needed to hold `new`, or raise ValueError."""
     if not without_comments(text).strip():
         text += "\n{}\n"
-    start = next(_tokens(text, 0)).start()
-    return _JsonEditor(text, indent).change(start, json.loads(without_comments(text)), new)
+    editor = _JsonEditor(text, indent)
+    editor.change_object(next(_tokens(text, 0)).start(), json.loads(without_comments(text)), new)
+    if json.loads(without_comments(editor.text)) != new:
+        raise ValueError("the edit went wrong")
+    return editor.text
 
 
 class _JsonEditor:
@@ -48,22 +52,27 @@ class _JsonEditor:
         self.indent = indent
         self.line_end = "\r\n" if "\r\n" in text else "\n"
 
-    def change(self, start: int, old: Any, new: Any) -> str:
-        if isinstance(old, dict):
-            self._change_object(start, old, new)
-        else:
-            self._change_list(start, old, new)
-        return self.text
-
-    def _change_object(self, start: int, old: dict[str, Any], new: dict[str, Any]) -> None:
+    def change_object(self, start: int, old: dict[str, Any], new: dict[str, Any]) -> None:
         for key, value in old.items():
             if key not in new:
                 self._remove(start, key)
             elif new[key] != value:
-                self._change_member(start, key, value, new[key])
+                members, _ = _members(self.text, start)
+                member = {member.key: member for member in members}[key]
+                self._change_value(member, value, new[key])
         for key in new:
             if key not in old:
                 self._append(start, f"{json.dumps(key)}: ", new[key])
+
+    def _change_value(self, member: _JsonMember, old: Any, new: Any) -> None:
+        start = member.value_start
+        if isinstance(old, dict) and isinstance(new, dict):
+            self.change_object(start, old, new)
+        elif isinstance(old, list) and isinstance(new, list):
+            self._change_list(start, old, new)
+        else:
+            written = self._written(new, self._margin(member.start))
+            self._splice(start, member.end, self._comments(member, start) + written)
 
     def _change_list(self, start: int, old: list[Any], new: list[Any]) -> None:
         position = 0
@@ -74,16 +83,6 @@ class _JsonEditor:
                 self._remove(start, position)
         for item in new[position:]:
             self._append(start, "", item)
-
-    def _change_member(self, start: int, key: _Key, old: Any, new: Any) -> None:
-        member = {member.key: member for member in _members(self.text, start)[0]}[key]
-        if isinstance(old, dict | list) and type(old) is type(new):
-            self.change(member.value_start, old, new)
-        else:
-            written = self._written(new, self._margin(member.start))
-            self._splice(
-                member.value_start, member.end, self._comments(member, member.value_start) + written
-            )
 
     def _append(self, start: int, label: str, value: Any) -> None:
         members, closing = _members(self.text, start)
@@ -96,16 +95,16 @@ class _JsonEditor:
         if members:
             self._splice(members[-1].end, members[-1].end, ",")
 
-    def _remove(self, start: int, key: _Key) -> None:
+    def _remove(self, start: int, key: str | int) -> None:
         members, _ = _members(self.text, start)
         index = [member.key for member in members].index(key)
         member = members[index]
         if member.comma:
             self._splice(member.comma, member.comma + 1, "")
         comments = self._comments(member, member.start)
-        has_own_lines = self.text[member.end : member.end + 1] in ("\r", "\n")
-        is_clean = has_own_lines and not comments
-        first = len(self.text[: member.start].rstrip()) if is_clean else member.start
+        first = member.start
+        if self.text.startswith(("\r", "\n"), member.end) and not comments:
+            first = len(self.text[:first].rstrip())  # so that no empty line is left
         self._splice(first, member.end, comments)
         if index and not member.comma:
             self._splice(members[index - 1].comma, members[index - 1].comma + 1, "")
@@ -134,23 +133,22 @@ def _members(text: str, start: int) -> tuple[list[_JsonMember], int]:
     tokens: list[re.Match[str]] = []
     depth = 0
     for token in _tokens(text, start + 1):
-        if depth == 0 and token[0] in (",", "]", "}"):
-            if tokens:
-                is_keyed = text[start] == "{"
-                member = _JsonMember(
-                    key=json.loads(tokens[0][0]) if is_keyed else len(members),
-                    start=tokens[0].start(),
-                    value_start=tokens[2 if is_keyed else 0].start(),
-                    end=tokens[-1].end(),
-                    comma=token.start() if token[0] == "," else 0,
-                )
-                members.append(member)
-            if token[0] != ",":
-                return members, token.start()
-            tokens = []
-        else:
+        if depth or token[0] not in (",", "]", "}"):
             depth += {"{": 1, "[": 1, "}": -1, "]": -1}.get(token[0], 0)
             tokens.append(token)
+            continue
+        comma = token.start() if token[0] == "," else 0
+        if tokens:
+            key = len(members)
+            value = tokens[0]
+            if text[start] == "{":
+                key = json.loads(tokens[0][0])
+                value = tokens[2]
+            end = tokens[-1].end()
+            members.append(_JsonMember(key, tokens[0].start(), value.start(), end, comma))
+        if not comma:
+            return members, token.start()
+        tokens = []
     raise ValueError("a bracket is not closed")
 
 

@@ -1,17 +1,13 @@
 """A host's JSON settings, read strictly and written back in their owner's style."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterable
-from typing import NoReturn
+from typing import Any, NoReturn
 
-from skill_router.base import files
 from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
 from skill_router.tools.editors import json_edit, user_files
-from skill_router.tools.setup.entries import Document
 
 _BYTE_ORDER_MARK = "\ufeff"
 
@@ -19,34 +15,30 @@ _BYTE_ORDER_MARK = "\ufeff"
 class SettingsFile(Record):
     path: str
     data: bytes | None  # None if there is no file
-    document: Document
+    document: dict[str, Any]
 
     @property
     def has_comments(self) -> bool:
         return json_edit.has_comments((self.data or b"").decode())
 
-    def render(self, document: Document) -> bytes:
+    def render(self, document: dict[str, Any]) -> bytes:
+        """Return the file as it would be if it held `document`."""
         old = (self.data or b"").decode()
-        indent = re.search(r'\n([ \t]+)"', old)
-        step = indent[1] if indent else "  "
+        found = re.search(r'\n([ \t]+)"', old)
+        indent = found[1] if found else "  "
         if self.has_comments:
-            text = self._edited(old.removeprefix(_BYTE_ORDER_MARK), document, step)
+            try:
+                text = json_edit.edited(old.removeprefix(_BYTE_ORDER_MARK), document, indent)
+            except (ValueError, LookupError):
+                _refuse(self.path, "cannot be edited around its comments (is a key there twice?)")
         else:
-            text = json.dumps(document, indent=step, ensure_ascii=False) + "\n"
-            text = text.replace("\n", "\r\n") if "\r\n" in old else text
-        mark = _BYTE_ORDER_MARK if old.startswith(_BYTE_ORDER_MARK) else ""
+            text = json.dumps(document, indent=indent, ensure_ascii=False) + "\n"
+            if "\r\n" in old:
+                text = text.replace("\n", "\r\n")
+        if old.startswith(_BYTE_ORDER_MARK):
+            text = _BYTE_ORDER_MARK + text
         # A lone surrogate turns back into the escape that it was read from.
-        return (mark + text).encode("utf-8", "backslashreplace")
-
-    def _edited(self, old: str, document: Document, indent: str) -> str:
-        try:
-            text = json_edit.edited(old, document, indent)
-            is_right = json.loads(json_edit.without_comments(text)) == document
-        except (ValueError, LookupError):
-            is_right = False
-        if not is_right:
-            _refuse(self.path, "cannot be edited around its comments (is a key there twice?)")
-        return text
+        return text.encode("utf-8", "backslashreplace")
 
     def require_room_for(self, events: Iterable[str]) -> None:
         hooks = self.document.get("hooks")
@@ -58,7 +50,7 @@ class SettingsFile(Record):
 
 
 def read_settings_file(path: str, *, allows_comments: bool = False) -> SettingsFile:
-    data = user_files.read(path, files.MAX_JSON_BYTES)
+    data = user_files.read(path)
     if data is None:
         return SettingsFile(path, None, {})
     try:

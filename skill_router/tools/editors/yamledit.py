@@ -1,14 +1,11 @@
 """Change values in a YAML file, so that every other byte stays as its owner wrote it."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from skill_router.base import textfile, yamlfile
 from skill_router.tools.editors.yamltext import Keys, YamlText
-
-_UNSAFE = "laid out in a way that cannot be edited safely, such as with anchors"
 
 
 class Uneditable(Exception):
@@ -41,7 +38,7 @@ class YamlEditor:
         self._text = YamlText(text, unicode=self._encoding.startswith("utf"))
 
     def get(self, keys: Keys) -> Any:
-        """The value as `values_of` reads it; None if there is none."""
+        """Return the value as `values_of` reads it; None if there is none."""
         value: Any = self.values
         for key in keys:
             value = value.get(key) if isinstance(value, dict) else None
@@ -53,13 +50,20 @@ class YamlEditor:
 
     def update(self, keys: Keys, entries: Mapping[str, Any]) -> None:
         """Set several values in one mapping, which is quicker than one at a time. None deletes."""
-        mapping = self._mapping(keys)
+        mapping = self.values
+        for key in keys:
+            if not mapping.get(key):
+                mapping[key] = {}
+            mapping = mapping[key]
+            if not isinstance(mapping, dict):
+                raise Uneditable(0, f"'{key}' is not a mapping of names")
         new = {key: value for key, value in entries.items() if value is not None}
-        replaced = [key for key in new if key in mapping]
-        if added := {key: value for key, value in new.items() if key not in mapping}:
+        added = {key: value for key, value in new.items() if key not in mapping}
+        if added:
             self._text.add(keys, added)
-        for key in replaced:
-            self._text.replace((*keys, key), new[key])
+        for key, value in new.items():
+            if key in mapping:
+                self._text.replace((*keys, key), value)
         mapping.update(as_read(new))
         for key, value in entries.items():
             if value is None:
@@ -97,26 +101,13 @@ class YamlEditor:
             items.remove(item)
 
     def result(self) -> bytes:
-        """The edited file. It is parsed again, to check that it says just what was meant."""
-        try:
-            whole = self._before + self._text.text + self._after
+        """Return the edited file, having parsed it to check that it says just what was meant."""
+        whole = self._before + self._text.text + self._after
+        with suppress(Uneditable, UnicodeError):
             data = whole.encode(self._encoding, self._errors)
-            is_exact = _essence(values_of(data)) == _essence(self.values)
-        except (Uneditable, UnicodeError):
-            is_exact = False
-        if not is_exact:
-            raise Uneditable(0, _UNSAFE)
-        return data
-
-    def _mapping(self, keys: Keys) -> dict[str, Any]:
-        mapping = self.values
-        for key in keys:
-            if not mapping.get(key):
-                mapping[key] = {}
-            mapping = mapping[key]
-            if not isinstance(mapping, dict):
-                raise Uneditable(0, f"'{key}' is not a mapping of names")
-        return mapping
+            if _normalized(values_of(data)) == _normalized(self.values):
+                return data
+        raise Uneditable(0, "laid out in a way that cannot be edited safely, such as with anchors")
 
     def _items(self, keys: Keys) -> list[Any]:
         """Return the list there. A lone value counts as a list of one."""
@@ -129,7 +120,7 @@ class YamlEditor:
 
 
 def values_of(data: bytes) -> dict[str, Any]:
-    """The file as plain values, with every scalar as text."""
+    """Return the file as plain values, with every scalar as text."""
     try:
         document = yamlfile.parse(textfile.decode(data, textfile.guessed_encoding(data)))
     except yamlfile.YamlError as error:
@@ -142,7 +133,7 @@ def values_of(data: bytes) -> dict[str, Any]:
 
 
 def as_read(value: Any) -> Any:
-    """What `values_of` gives for a value once it is written."""
+    """Return what `values_of` gives for a value once it is written."""
     if isinstance(value, dict):
         return {key: as_read(item) for key, item in value.items()}
     if isinstance(value, (list, tuple)):
@@ -152,11 +143,11 @@ def as_read(value: Any) -> Any:
     return value
 
 
-def _essence(value: Any) -> Any:
-    """The value without what an edit nearby may change: empty keys and trailing white space."""
+def _normalized(value: Any) -> Any:
+    """Return the value less what an edit nearby may change: empty keys, trailing white space."""
     if isinstance(value, dict):
-        reduced = {key: _essence(item) for key, item in value.items()}
+        reduced = {key: _normalized(item) for key, item in value.items()}
         return {key: item for key, item in reduced.items() if item is not None} or None
     if isinstance(value, list):
-        return [_essence(item) for item in value] or None
+        return [_normalized(item) for item in value] or None
     return value.rstrip() if isinstance(value, str) else value

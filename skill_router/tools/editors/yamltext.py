@@ -4,8 +4,6 @@ This is the lower half of `yamledit.YamlEditor`, which checks the result. A key 
 out in the text, as when an anchor supplies it, is left alone here and fails that check.
 """
 
-from __future__ import annotations
-
 import json
 import re
 from typing import Any, NamedTuple
@@ -42,7 +40,7 @@ class _Dumper(yaml.SafeDumper):
 
 
 def as_yaml(entries: dict[str, Any], *, unicode: bool = True, indent: int = 2) -> list[str]:
-    """The lines that the editor would write for these entries."""
+    """Return the lines that the editor would write for these entries."""
     layout: dict[str, Any] = {"allow_unicode": unicode, "indent": indent, "width": 1 << 30}
     dumped: str = yaml.dump(entries, Dumper=_Dumper, sort_keys=False, **layout)
     return dumped.rstrip("\n").split("\n")
@@ -93,11 +91,10 @@ class YamlText:
             self._replace_lines(self._span(pair), written)
 
     def delete(self, keys: Keys) -> None:
-        if not (pair := self._find(keys)):
-            return
-        if pair.mapping.flow_style:
+        pair = self._find(keys)
+        if pair and pair.mapping.flow_style:
             self._cut_in_flow(pair.key.start_mark.index, pair.value.end_mark.index)
-        else:
+        elif pair:
             self._replace_lines(self._span(pair), "")
 
     def has_comment(self, keys: Keys) -> bool:
@@ -106,7 +103,8 @@ class YamlText:
 
     def append_item(self, keys: Keys, item: str) -> None:
         """Add an item to a list that has one already, in the style of that list."""
-        if not (pair := self._find(keys)):
+        pair = self._find(keys)
+        if not pair:
             return
         last = pair.value.value[-1]
         if pair.value.flow_style:
@@ -118,7 +116,8 @@ class YamlText:
             self._insert(end, f"{margin}- {self._inline(item)}{self._newline}")
 
     def delete_item(self, keys: Keys, position: int) -> None:
-        if not (pair := self._find(keys)):
+        pair = self._find(keys)
+        if not pair:
             return
         item = pair.value.value[position]
         if pair.value.flow_style:
@@ -198,7 +197,7 @@ class YamlText:
         self._splice(start, end, written)
 
     def _span(self, pair: _Pair) -> tuple[int, int]:
-        """From the start of a key's line to the end of the last line that belongs to it."""
+        """Return where a key's line starts, and where the last line that belongs to it ends."""
         column = pair.key.start_mark.column
         start = pair.key.start_mark.index - column
         lines = _LINE.finditer(self.text, start)
@@ -215,7 +214,7 @@ class YamlText:
         return start, end
 
     def _item_span(self, item: Any) -> tuple[int, int]:
-        """The whole lines of an item in a list that has one to a line."""
+        """Return the whole lines of an item in a list that has one to a line."""
         dash = self.text.rfind("-", 0, item.start_mark.index)
         start = dash - len(_last_line(self.text[:dash]))
         last = len(self.text[: item.end_mark.index].rstrip())
@@ -230,22 +229,28 @@ class YamlText:
         return as_yaml({"key": value}, unicode=self._unicode)[0].removeprefix("key: ")
 
     def _flow(self, value: Any) -> str:
-        """The value as JSON, so that a file written as JSON stays so."""
-        return "".join(
-            char if char.isprintable() and (self._unicode or char.isascii()) else _escaped(char)
-            for char in json.dumps(value, ensure_ascii=False)
-        )
+        """Return the value as JSON, so that a file written as JSON stays so."""
+        written = ""
+        for char in json.dumps(value, ensure_ascii=False):
+            if char.isprintable() and (self._unicode or char.isascii()):
+                written += char
+            elif char <= "\uffff":
+                written += f"\\u{ord(char):04x}"
+            else:
+                written += f"\\U{ord(char):08x}"
+        return written
 
     def _insert(self, at: int, lines: str) -> None:
-        is_open = at > 0 and self.text[at - 1] not in "\r\n"
-        self._splice(at, at, self._newline + lines if is_open else lines)
+        if at > 0 and self.text[at - 1] not in "\r\n":
+            lines = self._newline + lines
+        self._splice(at, at, lines)
 
     def _splice(self, start: int, end: int, text: str) -> None:
         self.text = self.text[:start] + text + self.text[end:]
 
 
 def _trail(mapping: Any, keys: Keys) -> list[_Pair]:
-    """The pair for each key, as far down as the text has them. Of equal keys, the last counts."""
+    """Return each key's pair, as far down as the text has them. Of equal keys, the last counts."""
     trail: list[_Pair] = []
     for name in keys:
         pairs = mapping.value if isinstance(mapping, yaml.MappingNode) else []
@@ -258,20 +263,16 @@ def _trail(mapping: Any, keys: Keys) -> list[_Pair]:
 
 
 def _step(trail: list[_Pair]) -> int:
-    """By how many spaces the file indents, there."""
+    """Return by how many spaces the file indents there."""
     if len(trail) < 2:
         return 2
     return max(2, int(trail[-1].key.start_mark.column - trail[-2].key.start_mark.column))
 
 
 def _parsable(text: str) -> str:
-    """Undecodable bytes become one ordinary character each, so that positions still hold."""
+    """Replace each undecodable byte with one ordinary character, so that positions hold."""
     return re.sub("[\ud800-\udfff]", "?", text)
 
 
 def _last_line(text: str) -> str:
     return text[max(text.rfind("\n"), text.rfind("\r")) + 1 :]
-
-
-def _escaped(char: str) -> str:
-    return f"\\u{ord(char):04x}" if char <= "\uffff" else f"\\U{ord(char):08x}"

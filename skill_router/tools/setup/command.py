@@ -1,12 +1,11 @@
 """The command line that a host is given: how it is written, and how it is recognised again."""
 
-from __future__ import annotations
-
 import os
 import re
 import shlex
 import shutil
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -19,12 +18,12 @@ from skill_router.hosts.host import Host
 from skill_router.tools.setup.launcher import LABEL, LAUNCHER, LAUNCHER_WORDS, launched_words
 
 _OURS = re.compile(r"""-X skill-router(\s|$)|(^|[\s/\\'"])skill-router(\.exe)?['"]? hook(\s|$)""")
-_SHARED_START = f"grep -qs -e '{LABEL} ' "  # hook/plugin_guard.py looks for this too
+SHARED_START = f"grep -qs -e '{LABEL} ' "  # hook/plugin_guard.py looks for this too
 _PERSONAL_SIGN = f"/skill-router/{LAUNCHER}"  # and hooks/plugin.sh for this
 # In a linked worktree, whose .git is a file, the main checkout's local settings apply too.
 _UNLESS_LOCAL_IN_MAIN_CHECKOUT = (
     f'read -r g g <"${{{PROJECT_VARIABLE}:-.}}/.git" && '
-    f'{_SHARED_START}"${{g%/.git/*}}/.claude/settings.local.json" || '
+    f'{SHARED_START}"${{g%/.git/*}}/.claude/settings.local.json" || '
 )
 # Each line runs the launcher. Failing that, it runs a `skill-router` that is not the project's,
 # which the label tells to write the launcher. Failing that too, it only reads its input, or the
@@ -61,10 +60,10 @@ def settings_for(host: Host, *, shared: bool = False) -> dict[str, Any]:
 
 def registration_for(host: Host, *, shared: bool = False) -> dict[str, Any]:
     """Return the same as the newest client takes it."""
+    in_sh = sh_command(host, shared=shared)
     if shared and not runs_powershell(host):
-        return host.registration(shared_command(host))
-    in_sh = _personal_command(_PERSONAL_IN_SH, host)
-    in_powershell = _personal_command(_PERSONAL_IN_POWERSHELL, host)
+        return host.registration(in_sh)
+    in_powershell = _PERSONAL_IN_POWERSHELL.replace("ARGUMENTS", f"hook{host_option(host.name)}")
     is_powershell = runs_powershell(host) and not host.hook_file_is_code
     settings = host.registration(in_powershell if is_powershell else in_sh)
     if host.takes_both_shells:
@@ -73,18 +72,13 @@ def registration_for(host: Host, *, shared: bool = False) -> dict[str, Any]:
     return settings
 
 
-def hook_words(host: Host, *, shared: bool = False) -> list[str]:
-    """Return the command for a host that runs it with no shell."""
-    if shared and not runs_powershell(host):
-        return ["/bin/sh", "-c", shared_command(host)]
-    return ["/bin/sh", "-c", _personal_command(_PERSONAL_IN_SH, host)]
-
-
-def shared_command(host: Host) -> str:
-    """Return a team's line, which runs the first installation that it finds.
+def sh_command(host: Host, *, shared: bool) -> str:
+    """Return the line for `sh`. A team's runs the first installation that it finds.
 
     It leaves the event to a personal hook, if there is one. With neither, it only reads its input.
     """
+    if not shared or runs_powershell(host):
+        return _PERSONAL_IN_SH.replace("ARGUMENTS", f"hook{host_option(host.name)}")
     programs = (
         f'"$d/{LAUNCHER}" "$d/{CURRENT}/bin/skill-router" skill-router ~/.local/bin/skill-router'
     )
@@ -94,7 +88,7 @@ def shared_command(host: Host) -> str:
     unless_local = _UNLESS_LOCAL_IN_MAIN_CHECKOUT if host.has_local_file else ""
     # Codex uses the user's shell, and zsh ends at a wildcard that matches nothing: so a subshell.
     return (
-        f"{_SHARED_START}-e {other_form} {host.personal_hook_files} || {{ "
+        f"{SHARED_START}-e {other_form} {host.personal_hook_files} || {{ "
         f'd="${{XDG_DATA_HOME:-$HOME/.local/share}}/skill-router"; {unless_local}'
         f"{{ for p in {programs}; {run}; (for p in {of_plugin}; {run}); }}; "
         "} 2>/dev/null; cat >/dev/null || true"
@@ -102,7 +96,7 @@ def shared_command(host: Host) -> str:
 
 
 def shared_command_finds_a_program() -> bool:
-    """Return whether any of the places that `shared_command` tries holds a program."""
+    """Return whether any of the places that a team's line tries holds a program."""
     own = Path(places.program_dir())
     in_environment = f"{CURRENT}/bin/skill-router"
     plugins = Path(claude_dir()).glob(f"plugins/data/skill-router-*/{in_environment}")
@@ -114,22 +108,13 @@ def runs_powershell(host: Host) -> bool:
     return sys.platform == "win32" and not host.windows_bash()
 
 
-def is_ours(command: object) -> bool:
-    """A hand-written `skill-router hook` is ours too."""
-    return isinstance(command, str) and bool(_OURS.search(command))
-
-
-def is_shared(command: str) -> bool:
-    return command.startswith(_SHARED_START)
+def is_ours(command: str) -> bool:
+    """Return whether setup wrote the command, or it is a hand-written `skill-router hook`."""
+    return bool(_OURS.search(command))
 
 
 def is_for_powershell(command: str) -> bool:
     return command.startswith("& ")
-
-
-def names_one_machine(command: str) -> bool:
-    """Return whether it has the form of earlier releases, with the paths of one installation."""
-    return "hook.py" in command
 
 
 def words_run_by(command: str) -> list[str]:
@@ -148,20 +133,9 @@ def words_run_by(command: str) -> list[str]:
 def is_runnable(command: str) -> bool:
     """Return whether the program and the script that a command runs are still there."""
     words = words_run_by(command)
-    if not words or not any(map(shutil.which, _readings(words[0]))):
+    if not words or not _is_found(words[0], shutil.which):
         return False
-    scripts = [word for word in words if word.endswith("hook.py")]
-    return all(any(map(os.path.isfile, _readings(script))) for script in scripts)
-
-
-def line_of(words: list[str]) -> str:
-    """Return the shell's form of what `hook_words` gave, in this release or an earlier one."""
-    is_line = len(words) == 3 and words[0] in ("sh", "/bin/sh") and words[1] == "-c"
-    return words[2] if is_line else shlex.join(words)
-
-
-def _personal_command(line: str, host: Host) -> str:
-    return line.replace("ARGUMENTS", f"hook{host_option(host.name)}")
+    return all(_is_found(word, os.path.isfile) for word in words if word.endswith("hook.py"))
 
 
 def _installed_program() -> list[str]:
@@ -172,6 +146,6 @@ def _installed_program() -> list[str]:
     return []
 
 
-def _readings(word: str) -> tuple[str, str]:
-    """Setup quoted a dollar sign that is part of a name; a hand-written one is a variable."""
-    return word, os.path.expanduser(os.path.expandvars(word))
+def _is_found(word: str, find: Callable[[str], object]) -> bool:
+    """Try a word as it is and expanded: a dollar sign in a hand-written command is a variable."""
+    return bool(find(word) or find(os.path.expanduser(os.path.expandvars(word))))

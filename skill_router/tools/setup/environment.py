@@ -1,12 +1,11 @@
 """A private Python environment, built beside the one in use and swapped in once it works."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import tempfile
 from contextlib import suppress
 from pathlib import Path
@@ -49,7 +48,7 @@ def is_up_to_date(source: Path, folder: Path) -> bool:
 
 
 def build(source: Path, folder: Path) -> None:
-    """The caller holds the folder's lock. On any failure the environment in use is untouched."""
+    """Build one, while the caller holds the folder's lock. A failure leaves the one in use."""
     digest = source_digest(source)
     new = Path(tempfile.mkdtemp(prefix="env-", dir=folder))
     try:
@@ -86,11 +85,19 @@ def _install(source: Path, new: Path) -> None:
     try:
         _run(python, "-I", "-m", "pip", "install", "--no-input", "--no-compile", ".", cwd=source)
     except RouterError as error:
-        raise RouterError(f"{_advice(str(error))}\n{error}") from None
+        advice = "pip could not install the packages. Check the network and pip's index settings."
+        if any(sign in str(error).lower() for sign in _COMPILER_SIGNS):
+            advice = (
+                f"a dependency has no ready-made build for Python {sysconfig.get_python_version()} "
+                "here, and compiling it failed. Install Python 3.13 beside it (uv python install "
+                "3.13, or brew install python@3.13), or a C compiler (sudo apt install gcc "
+                "python3-dev, or xcode-select --install), and try again."
+            )
+        raise RouterError(f"{advice}\n{error}") from None
 
 
 def _keep_source(source: Path, copy: Path) -> None:
-    """For `install.sh --repair`, once the clone is gone."""
+    """Copy the source, for `install.sh --repair` once the clone is gone."""
     copy.mkdir()
     for name in (*_SOURCES, *_ALSO_KEPT):
         if (source / name).is_dir():
@@ -100,18 +107,6 @@ def _keep_source(source: Path, copy: Path) -> None:
             shutil.copy(source / name, copy)
     # Or the build would obey that of a repository of dotfiles above, which may ignore everything.
     (copy / ".gitignore").write_text("__pycache__/\n", "ascii")
-
-
-def _advice(output: str) -> str:
-    if any(sign in output.lower() for sign in _COMPILER_SIGNS):
-        version = "{}.{}".format(*sys.version_info)
-        return (
-            f"a dependency has no ready-made build for Python {version} here, and compiling it "
-            "failed. Install Python 3.13 beside it (uv python install 3.13, or brew install "
-            "python@3.13), or a C compiler (sudo apt install gcc python3-dev, or xcode-select "
-            "--install), and try again."
-        )
-    return "pip could not install the packages. Check the network and pip's index settings."
 
 
 def _finish(new: Path, folder: Path) -> None:
@@ -131,7 +126,7 @@ def _finish(new: Path, folder: Path) -> None:
 
 
 def _run(*command: str | Path, cwd: Path | None = None) -> None:
-    """Raises RouterError with the end of the command's output."""
+    """Run a step. If it fails, raise RouterError with the end of its output."""
     # Each of these would send the packages somewhere else.
     ignored = ("PIP_USER", "PIP_TARGET", "PIP_PREFIX", "PIP_ROOT", "PYTHONPATH", "PYTHONHOME")
     environment = {name: value for name, value in os.environ.items() if name not in ignored}

@@ -1,7 +1,5 @@
 """What git thinks of a file that a command writes."""
 
-from __future__ import annotations
-
 import os
 import re
 import subprocess
@@ -9,14 +7,15 @@ from pathlib import Path
 
 from skill_router.base import places
 from skill_router.base.program import locate
-from skill_router.base.terminal import Styled, one_line, warn
+from skill_router.base.terminal import one_line, warn
+from skill_router.tools.interaction import caution
 
 _TIMEOUT_S = 20
 _IS_TRACKED = ("--literal-pathspecs", "ls-files", "--error-unmatch")
 
 
 def is_tracked(path: str) -> bool:
-    """True as well if the file is in a repository and git cannot be asked."""
+    """Return whether git tracks the file, or it is in a repository and git cannot be asked."""
     real = os.path.realpath(path)
     status = _status(real, *_IS_TRACKED)
     if status in (0, 1):
@@ -50,11 +49,8 @@ def warn_if_ignored(path: str) -> bool:
     rules = top / source
     if rules.name != ".gitignore" or not rules.parent.is_relative_to(top):
         rules = top / ".gitignore"
-    warn(
-        Styled("warning: ", "yellow"),
-        one_line(f"git ignores {path}, so your teammates will get none of it. "),
-        one_line(f"To share it, add these lines at the end of {rules}:"),
-    )
+    fault = one_line(f"git ignores {path}, so your teammates will get none of it. ")
+    caution(fault + one_line(f"To share it, add these lines at the end of {rules}:"))
     for line in _exceptions(file, rules.parent, pattern):
         warn(line)  # not indented, since git would take the spaces for part of the name
     return True

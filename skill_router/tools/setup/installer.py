@@ -1,7 +1,5 @@
 """What install.sh does once it has found a Python."""
 
-from __future__ import annotations
-
 import json
 import os
 import shlex
@@ -9,7 +7,6 @@ import shutil
 import subprocess
 from argparse import REMAINDER, ArgumentParser, BooleanOptionalAction, Namespace
 from pathlib import Path
-from typing import Any
 
 from skill_router.base import places
 from skill_router.base.errors import RouterError
@@ -19,9 +16,9 @@ from skill_router.base.terminal import Styled, say, warn
 from skill_router.core.settings import CHOICES, PREFIX
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, host_option, load_host
 from skill_router.tools.setup import environment, own_files
-from skill_router.tools.setup.receipts import read_receipts, removal_report
+from skill_router.tools.setup.entries import registrations
+from skill_router.tools.setup.receipts import read_receipts
 from skill_router.tools.setup.register import check_registrable, unregister
-from skill_router.tools.setup.status import registrations
 
 _LOCK_WAIT_S = 900.0
 _STARTER_PROMPT = "build a customer portal"
@@ -90,29 +87,27 @@ def _install(source: Path, args: Namespace, argv: list[str]) -> int:
 
 
 def _show_dry_run(program: Path, host: str) -> None:
-    """Never with the LLM: installing sends nothing anywhere."""
-    environment = {**os.environ, f"{PREFIX}LLM_MODE": "off"}
+    """Route a prompt that shows dependencies, if the library has any."""
+    variables = {**os.environ, f"{PREFIX}LLM_MODE": "off"}  # installing sends nothing anywhere
     where = host_option(host).split()
-    listed = subprocess.run(
-        [program, "list", "--json", *where], stdout=subprocess.PIPE, env=environment
+    done = subprocess.run(
+        [program, "list", "--json", *where], stdout=subprocess.PIPE, env=variables
     )
-    prompt = _prompt_for(json.loads(listed.stdout)) if listed.returncode == 0 else ""
-    say(f"\nA dry run on {'your skills' if prompt else 'the starter library'}:")
-    words = ["route", prompt, *where] if prompt else ["route", _STARTER_PROMPT, "--starter"]
+    listing = json.loads(done.stdout) if done.returncode == 0 else {}
+    if listing.get("skills"):
+        skill = max(listing["skills"], key=lambda row: len(row["depends_on"]))
+        triggers = [task["triggers"][0] for task in listing["tasks"] if task["triggers"]]
+        prompt = triggers[0] if triggers else f"use the {skill['name']} skill"
+        words = ["route", prompt, *where]
+        say("\nA dry run on your skills:")
+    else:
+        words = ["route", _STARTER_PROMPT, "--starter"]
+        say("\nA dry run on the starter library:")
     say(Styled(f"$ skill-router {shlex.join(words)}", "bold"))
-    subprocess.run([program, *words], env=environment)
-    if not prompt:
+    subprocess.run([program, *words], env=variables)
+    if not listing.get("skills"):
         command = f"skill-router add starter{host_option(host)}"
         say(f"\nNo skills are installed yet. To get some: {command}")
-
-
-def _prompt_for(listing: dict[str, Any]) -> str:
-    """One that shows dependencies, if the library has any."""
-    triggers = [trigger for task in listing["tasks"] for trigger in task["triggers"]]
-    if triggers and listing["skills"]:
-        return str(triggers[0])
-    skill = max(listing["skills"], key=lambda row: len(row["depends_on"]), default=None)
-    return f"use the {skill['name']} skill" if skill else ""
 
 
 def _repair(source: Path, folder: Path) -> int:
@@ -167,42 +162,38 @@ def _unregister_everywhere() -> None:
                 registered[entry.path] = host.name
         for path in teams:
             say(f"Left the team's hooks in {path}. They do nothing for one who has no install.")
-        if host.command_folder() and own_files.remove_commands(host.command_folder()):
-            say(f"Deleted the slash commands in {host.command_folder()}")
-    if own_files.remove_mod():
-        say(f"Deleted the planner's mod in {own_files.mod_folder()}")
+        if host.command_folder():
+            own_files.remove_commands(host.command_folder())
+    own_files.remove_mod()
     for path, name in registered.items():
-        if (outcome := unregister(load_host(name), path)).changed:
-            say(removal_report(path, outcome))
+        if report := unregister(load_host(name), path):
+            say(report)
 
 
 def _uninstall() -> int:
     _unregister_everywhere()
     folders = [Path(places.program_dir()), Path(places.cache_dir()), Path(places.state_dir())]
-    if _is_our_link(link := _link_path()):
+    link = _link_path()
+    if _is_our_link(link):
         # XDG_DATA_HOME may have changed since the install.
         folders.append(link.parent / link.readlink().parents[2])
         link.unlink()
         say(f"Removed {link}")
+    config = Path(places.config_file())
     for folder in dict.fromkeys(folders):
-        _remove_folder(folder)
+        if config.exists() and folder.resolve() == config.parent.resolve():
+            # Two XDG variables name one place.
+            for path in folder.iterdir():
+                if path.name != config.name:
+                    _remove(path)
+            say(f"Emptied {folder}, but for {config.name}")
+        elif folder.is_symlink() or folder.is_dir():
+            _remove(folder)
+            say(f"Removed {folder}")
     say("skill-router is uninstalled. Your skills, manifests and config.yaml were not touched.")
     if any(entry.from_plugin for entry in registrations(load_host(), os.getcwd())):
         say("The plugin still routes. To remove it too: claude plugin uninstall skill-router")
     return 0
-
-
-def _remove_folder(folder: Path) -> None:
-    config = Path(places.config_file())
-    if config.exists() and folder.resolve() == config.parent.resolve():
-        # Two XDG variables name one place.
-        for path in folder.iterdir():
-            if path.name != config.name:
-                _remove(path)
-        say(f"Emptied {folder}, but for {config.name}")
-    elif folder.is_symlink() or folder.is_dir():
-        _remove(folder)
-        say(f"Removed {folder}")
 
 
 def _remove(path: Path) -> None:

@@ -4,8 +4,6 @@ Settings get synced and committed, so they hold no path. The paths are in two fi
 program's folder: a script for the shell, and a list of words for whatever has no shell.
 """
 
-from __future__ import annotations
-
 import os
 import shlex
 import site
@@ -40,8 +38,7 @@ class Installation(Record):
 
     @property
     def hook_words(self) -> list[str]:
-        # -S saves the search for site-packages.
-        flags = ["-I", "-S"] if self.is_self_contained else ["-I"]
+        flags = ["-I", "-S"] if self.is_self_contained else ["-I"]  # -S skips site-packages
         return [self.python, *flags, *LABEL.split(), self.script]
 
 
@@ -115,9 +112,9 @@ def write_missing_launcher(installation: Installation) -> None:
 
 def launched_words() -> list[str]:
     """Return the hook's command that the launcher runs; empty if that installation is gone."""
+    data = files.read_or_nothing(os.path.join(places.program_dir(), LAUNCHER_WORDS), 1 << 16)
     try:
-        data = files.read_bytes(os.path.join(places.program_dir(), LAUNCHER_WORDS), 1 << 16)
         words = [os.fsdecode(line) for line in data.splitlines()]
-    except (files.UnreadableFile, UnicodeError):
+    except UnicodeError:
         return []
     return words if words and os.path.isfile(words[-1]) else []

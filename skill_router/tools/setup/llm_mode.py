@@ -1,7 +1,5 @@
 """Switch the planner on or off in config.yaml, and say what that sends where."""
 
-from __future__ import annotations
-
 import os
 import sys
 from contextlib import suppress
@@ -11,7 +9,6 @@ from skill_router.base.errors import Problem, RouterError
 from skill_router.base.program import with_program
 from skill_router.base.terminal import say
 from skill_router.core.settings import MAX_CONFIG_BYTES, PREFIX, Settings, read_settings
-from skill_router.hosts.claude.client import last_version
 from skill_router.remote.llm.endpoint import api_key, endpoint_for
 from skill_router.tools import interaction
 from skill_router.tools.editors import user_files
@@ -46,7 +43,7 @@ def set_llm(mode: str | None, provider: str | None, *, is_for_claude: bool) -> N
     update_mod()
     if settings.llm_mode == "off":
         return
-    if settings.provider == "host" and not _client_has_mods():
+    if settings.provider == "host" and not own_files.client_has_mods():
         caution("the Claude Code last used here is too old for mods. Update it: claude update")
     if problem := endpoint_for(settings, "planner").problem:
         caution(problem)
@@ -58,7 +55,7 @@ def offer_host() -> None:
     """Offer the planner on Claude Code's login, once, to someone at a terminal who has none."""
     settings, _ = read_settings()
     is_unset = settings.llm_mode == "off" and settings.provider == Settings.provider
-    if is_unset and _can_ask() and _client_has_mods() and not os.path.exists(_choice_mark()):
+    if is_unset and _can_offer() and not os.path.exists(_choice_mark()):
         _note_choice()
         say("\nA small model can read each request, and find the skills that its words miss.")
         _ask_about_host(settings.replace(llm_mode="assist"))
@@ -68,22 +65,36 @@ def update_mod() -> None:
     """Write or remove the mod, as config.yaml has it. Variables count for nothing here."""
     stored, _ = read_settings(with_variables=False)
     if stored.provider != "host" or stored.llm_mode == "off":
-        remove_mod()
-    elif own_files.write_mod():
-        say(f"Wrote the mod that makes the calls: {own_files.mod_folder()}")
-        say("It runs from the next session of Claude Code, or after /reload-plugins.")
-
-
-def remove_mod() -> None:
-    if own_files.remove_mod():
-        say(f"Deleted the planner's mod in {own_files.mod_folder()}")
+        own_files.remove_mod()
+    else:
+        own_files.write_mod()
 
 
 def write_settings(values: dict[str, str]) -> str:
     """Set only these values in config.yaml, and return the file's path."""
     path = places.config_file()
-    user_files.edit(path, lambda data: _with_values(path, data, values), MAX_CONFIG_BYTES, 0o600)
+
+    def change(data: bytes) -> bytes:
+        editor = YamlEditor(data)
+        names = {}  # each key as it is spelt, with the setting that it means
+        for key in editor.values:
+            names[key] = key.lower().replace("-", "_").removeprefix(PREFIX.lower())
+        for name, value in values.items():
+            spellings = [key for key in names if names[key] == name]
+            editor.update((), dict.fromkeys(spellings or [name], value))
+        return editor.result()
+
+    try:
+        user_files.edit(path, change, MAX_CONFIG_BYTES, 0o600)
+    except Uneditable as error:
+        lines = " and ".join(f"'{name}: {value}'" for name, value in values.items())
+        message = f"{error}. It was left alone. Mend it, or set {lines} in it by hand."
+        raise RouterError(str(Problem(path, error.line, message))) from None
     return path
+
+
+def host_command(settings: Settings) -> str:
+    return f"skill-router setup --llm {settings.llm_mode} --provider host"
 
 
 def disclosure(settings: Settings) -> str:
@@ -115,12 +126,11 @@ def disclosure(settings: Settings) -> str:
 
 
 def _propose_host(settings: Settings) -> None:
-    if _can_ask() and _client_has_mods():
+    if _can_offer():
         say("\nClaude Code's own login needs no key.")
         _ask_about_host(settings)
     else:
-        command = f"skill-router setup --llm {settings.llm_mode} --provider host"
-        say(with_program(f"In Claude Code, its own login needs no key: {command}"))
+        say(with_program(f"In Claude Code, its own login needs no key: {host_command(settings)}"))
 
 
 def _ask_about_host(settings: Settings) -> None:
@@ -131,8 +141,7 @@ def _ask_about_host(settings: Settings) -> None:
         say(f"LLM mode is {settings.llm_mode}, with the provider host: {path}")
         update_mod()
     else:
-        command = f"skill-router setup --llm {settings.llm_mode} --provider host"
-        say(with_program(f"To do so later: {command}"))
+        say(with_program(f"To do so later: {host_command(settings)}"))
 
 
 def _note_choice() -> None:
@@ -145,30 +154,6 @@ def _choice_mark() -> str:
     return os.path.join(places.state_dir(), "planner-offered")
 
 
-def _can_ask() -> bool:
-    """Nobody can agree to a text that has gone to a file or a pipe."""
-    return interaction.has_terminal() and sys.stdout.isatty()
-
-
-def _client_has_mods() -> bool:
-    version = last_version()
-    return not version or version >= own_files.FIRST_CLIENT_WITH_MODS
-
-
-def _with_values(path: str, data: bytes, values: dict[str, str]) -> bytes:
-    try:
-        editor = YamlEditor(data)
-        spelt = {}
-        for name, value in values.items():
-            spellings = [key for key in editor.values if _setting_name(key) == name]
-            spelt.update(dict.fromkeys(spellings or [name], value))
-        editor.update((), spelt)
-        return editor.result()
-    except Uneditable as error:
-        lines = " and ".join(f"'{name}: {value}'" for name, value in values.items())
-        message = f"{error}. It was left alone. Mend it, or set {lines} in it by hand."
-        raise RouterError(str(Problem(path, error.line, message))) from None
-
-
-def _setting_name(key: str) -> str:
-    return key.lower().replace("-", "_").removeprefix(PREFIX.lower())
+def _can_offer() -> bool:
+    """Return whether the mod can run, and be agreed to: not by a text that goes to a pipe."""
+    return interaction.has_terminal() and sys.stdout.isatty() and own_files.client_has_mods()

@@ -4,17 +4,17 @@ The mod is a small plugin among the skills. It is there only while the provider 
 that nobody else pays for a mod at start-up. People sync the folder, so no file holds a path.
 """
 
-from __future__ import annotations
-
 import json
 import os
-from contextlib import suppress
 from pathlib import Path
 
 from skill_router.base import files, places
+from skill_router.base.errors import RouterError
+from skill_router.base.terminal import say
 from skill_router.core.state.session_files import mod_status_path
+from skill_router.hosts.claude.client import last_version
 from skill_router.hosts.claude.paths import PLUGIN_DATA_VARIABLE, claude_dir
-from skill_router.tools.setup.plugin_file import ForeignFile, read_source, write_source
+from skill_router.tools.editors.user_files import read_text, remove_empty_folders, write_text
 
 MOD_NAME = "skill-router-planner"
 FIRST_CLIENT_WITH_MODS = (2, 1, 287)
@@ -30,12 +30,24 @@ _OWN_DOCTOR = "`skill-router doctor`, or else `~/.local/share/skill-router/launc
 _SIGN = "`<skill_router_output>`"  # which tells our files from the user's own
 
 
+class ForeignFile(RouterError):
+    def __init__(self, path: str) -> None:
+        super().__init__(
+            f"{path}: was not written by setup, so it was left alone. Move it and run this again."
+        )
+
+
 def mod_folder() -> Path:
     return Path(claude_dir(), "skills", MOD_NAME)
 
 
+def client_has_mods() -> bool:
+    version = last_version()
+    return not version or version >= FIRST_CLIENT_WITH_MODS
+
+
 def has_mod() -> bool:
-    return read_source(str(mod_folder() / _MODULE)).startswith("// skill-router's mod")
+    return read_text(str(mod_folder() / _MODULE)).startswith("// skill-router's mod")
 
 
 def require_room_for_mod() -> None:
@@ -45,34 +57,31 @@ def require_room_for_mod() -> None:
         raise ForeignFile(str(folder))
 
 
-def write_mod() -> bool:
-    """Return whether anything had to be written."""
-    if all(read_source(str(path)) == text for path, text in _mod_contents().items()):
-        return False
+def write_mod() -> None:
+    contents = _mod_contents()
+    if all(read_text(str(path)) == text for path, text in contents.items()):
+        return
     require_room_for_mod()
-    for path, text in _mod_contents().items():
-        write_source(str(path), text)
+    for path, text in contents.items():
+        write_text(str(path), text)
     files.remove_quietly(mod_status_path())
-    return True
+    say(f"Wrote the mod that makes the calls: {mod_folder()}")
+    say("It runs from the next session of Claude Code, or after /reload-plugins.")
 
 
-def remove_mod() -> bool:
-    """Return whether it was there. Folders go too, if nothing else is in them."""
+def remove_mod() -> None:
     if not has_mod():
-        return False
-    for path in reversed(_mod_contents()):
+        return
+    for path in reversed(_mod_contents()):  # so that the module goes last
         path.unlink(missing_ok=True)
-        with suppress(OSError):
-            path.parent.rmdir()
-    with suppress(OSError):
-        mod_folder().rmdir()
-        mod_folder().parent.rmdir()
+        remove_empty_folders(path.parent)
+    remove_empty_folders(mod_folder(), mod_folder().parent)
     files.remove_quietly(mod_status_path())
-    return True
+    say(f"Deleted the planner's mod in {mod_folder()}")
 
 
 def _mod_contents() -> dict[Path, str]:
-    """The module is written first and removed last, since it shows that the folder is ours."""
+    """Return each file's text. The module, which marks the folder as ours, comes first."""
     folder = mod_folder()
     return {
         folder / _MODULE: Path(places.bundled(*_MODULE.split("/"))).read_text("utf-8"),
@@ -81,30 +90,27 @@ def _mod_contents() -> dict[Path, str]:
     }
 
 
-def write_commands(folder: str) -> list[str]:
-    """Write the files, and return the names of the commands."""
+def write_commands(folder: str) -> None:
     templates = sorted(Path(places.bundled("hooks", "commands")).glob("*.md"))
     paths = [os.path.join(folder, template.name) for template in templates]
     for path in paths:
-        if os.path.lexists(path) and _SIGN not in read_source(path):
+        if os.path.lexists(path) and _SIGN not in read_text(path):
             raise ForeignFile(path)
     for template, path in zip(templates, paths, strict=True):
-        write_source(path, template.read_text("utf-8").replace(_PLUGINS_DOCTOR, _OWN_DOCTOR))
-    return [f"/skill-router:{template.stem}" for template in templates]
+        write_text(path, template.read_text("utf-8").replace(_PLUGINS_DOCTOR, _OWN_DOCTOR))
+    names = ", ".join(f"/skill-router:{template.stem}" for template in templates)
+    say(f"Slash commands in {folder}: {names}")
 
 
 def written_commands(folder: str) -> list[str]:
     paths = map(str, sorted(Path(folder).glob("*.md")))
-    return [path for path in paths if _SIGN in read_source(path)]
+    return [path for path in paths if _SIGN in read_text(path)]
 
 
-def remove_commands(folder: str) -> bool:
-    """Return whether there were any. Their folders go too, if nothing else is in them."""
+def remove_commands(folder: str) -> None:
     paths = written_commands(folder)
     for path in paths:
         os.unlink(path)
     if paths:
-        with suppress(OSError):
-            os.rmdir(folder)
-            os.rmdir(os.path.dirname(folder))
-    return bool(paths)
+        remove_empty_folders(folder, os.path.dirname(folder))
+        say(f"Deleted the slash commands in {folder}")

@@ -1,7 +1,5 @@
 """The Python side of hooks/plugin.sh."""
 
-from __future__ import annotations
-
 import json
 import os
 from contextlib import suppress
@@ -13,8 +11,8 @@ from skill_router.base.locks import Lock
 from skill_router.hosts import claude, start_folder
 from skill_router.tools.setup import environment
 from skill_router.tools.setup.command import is_runnable, shared_command_finds_a_program
+from skill_router.tools.setup.entries import registrations
 from skill_router.tools.setup.launcher import installation_in, write_missing_launcher
-from skill_router.tools.setup.status import registrations
 
 _NICENESS = 5
 
@@ -22,6 +20,8 @@ _NICENESS = 5
 def main(source: Path, argv: list[str]) -> int:
     """Bring the environment in the data folder up to date, unless another process is at it."""
     folder = Path(argv[0])
+    log = folder / "build.log"
+    notice = folder / "notice.json"  # which plugin.sh passes on, once for each text
     with suppress(OSError):
         os.setsid()  # so that Ctrl-C in the host does not end the build
     os.nice(_NICENESS)
@@ -32,9 +32,14 @@ def main(source: Path, argv: list[str]) -> int:
         try:
             if not environment.is_up_to_date(source, folder):
                 environment.build(source, folder)
-                _clear_notices(folder)
+                marks = Path(told.folder()).glob("plugin-*")  # as plugin.sh names them
+                for path in (notice, folder / "told.json", log, *marks):
+                    files.remove_quietly(str(path))
         except (RouterError, OSError) as error:
-            _leave_notice(folder, str(error))
+            files.write_private(str(log), f"{error}\n".encode(errors="replace"))
+            cause = str(error).partition("\n")[0]
+            text = f"skill-router: {cause} A new session tries again. Details: {log}"
+            files.write_private(str(notice), json.dumps({"systemMessage": text}).encode())
             return 1
         write_missing_launcher(installation_in(folder))  # for settings from another machine
     return 0
@@ -49,18 +54,3 @@ def has_other_hook() -> bool:
     if personal:
         return any(is_runnable(other.command) for other in personal)
     return bool(others) and shared_command_finds_a_program()
-
-
-def _clear_notices(folder: Path) -> None:
-    marks = Path(told.folder()).glob("plugin-*")  # as plugin.sh names them
-    for path in (folder / "notice.json", folder / "told.json", folder / "build.log", *marks):
-        files.remove_quietly(str(path))
-
-
-def _leave_notice(folder: Path, error: str) -> None:
-    """For plugin.sh to pass on, which it does once for each text."""
-    log, cause = folder / "build.log", error.partition("\n")[0]
-    files.write_private(str(log), f"{error}\n".encode(errors="replace"))
-    text = f"skill-router: {cause} A new session tries again. Details: {log}"
-    notice = {"systemMessage": text}
-    files.write_private(str(folder / "notice.json"), json.dumps(notice).encode())

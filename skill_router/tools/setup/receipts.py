@@ -1,6 +1,4 @@
-"""What `setup` did to each file, so that it can be told, and undone exactly."""
-
-from __future__ import annotations
+"""What `setup` did to each file, so that it can be undone exactly."""
 
 import json
 import os
@@ -8,6 +6,7 @@ from typing import Any
 
 from skill_router.base import files, places
 from skill_router.base.record import Record
+from skill_router.hosts.host import object_field
 
 FORMAT_VERSION = 1
 
@@ -22,22 +21,15 @@ class Receipt(Record):
     lean: dict[str, float] | None = None  # what it wrote; if not given, that was names only
 
 
-class Outcome(Record):
-    changed: bool
-    backup: str = ""
-    deleted: bool = False
-    kept_for_git: bool = False  # it would have been deleted, but is tracked
-
-
 def receipts_path() -> str:
     return os.path.join(places.state_dir(), "setup.json")
 
 
 def read_receipts() -> dict[str, Receipt]:
-    """By the path of the settings file."""
-    stored = files.read_json_object(receipts_path()).get("files")
+    """Return the receipts by the path of their settings file."""
+    stored = object_field(files.read_json_object(receipts_path()), "files")
     receipts = {}
-    for path, fields in stored.items() if isinstance(stored, dict) else ():
+    for path, fields in stored.items():
         # One receipt from another release, or a damaged one, must not cost the others.
         if isinstance(fields, dict) and isinstance(fields.get("host"), str):
             known = {name: value for name, value in fields.items() if name in Receipt._fields}
@@ -53,14 +45,3 @@ def store_receipt(path: str, receipt: Receipt | None) -> None:
         return
     text = json.dumps({"version": FORMAT_VERSION, "files": kept}, indent=2)
     files.write_user_file(receipts_path(), text.encode(), 0o600)
-
-
-def removal_report(path: str, outcome: Outcome) -> str:
-    if not outcome.changed:
-        return f"Nothing to remove in {path}"
-    report = f"Removed the hooks from {path}"
-    if outcome.deleted:
-        report += ", and deleted that file: setup had made it, and it held nothing else"
-    if outcome.kept_for_git:
-        report += ". It holds nothing else, but was kept because git tracks it"
-    return f"{report}\nBackup: {outcome.backup}" if outcome.backup else report

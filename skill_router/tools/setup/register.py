@@ -1,13 +1,11 @@
 """Add our hooks to a host's settings, and take them out again."""
 
-from __future__ import annotations
-
 import glob
 import hashlib
 import os
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from skill_router.base import files, places
@@ -17,26 +15,27 @@ from skill_router.hosts.claude.client import NAMES_ONLY, SHORT_DESCRIPTIONS
 from skill_router.hosts.host import Host
 from skill_router.tools.editors import user_files
 from skill_router.tools.editors.settings_file import SettingsFile, read_settings_file
-from skill_router.tools.setup import git, plugin_file
-from skill_router.tools.setup.command import hook_words, registration_for, settings_for
+from skill_router.tools.setup import entries, git
+from skill_router.tools.setup.command import registration_for, settings_for, sh_command
 from skill_router.tools.setup.entries import Document, with_entries, without_entries, without_key
-from skill_router.tools.setup.receipts import (
-    Outcome,
-    Receipt,
-    read_receipts,
-    receipts_path,
-    store_receipt,
-)
-from skill_router.tools.setup.status import read_hook_file
+from skill_router.tools.setup.own_files import ForeignFile
+from skill_router.tools.setup.receipts import Receipt, read_receipts, receipts_path, store_receipt
 
 _LOCK_WAIT_S = 30.0
+_EMPTIED = "// skill-router's plugin was removed from this file, which can be deleted.\n"
+_REMOVED = "Removed the hooks from {}"
+_DELETED = _REMOVED + ", and deleted that file: setup had made it, and it held nothing else"
+_KEPT_FOR_GIT = _REMOVED + ". It holds nothing else, but was kept because git tracks it"
 
 
 def check_registrable(host: Host, path: str) -> None:
-    if host.hook_file_is_code:
-        plugin_file.require_replaceable(path)
-    else:
+    """Raise RouterError if the file is not one that the hooks can be added to."""
+    if not host.hook_file_is_code:
         _read_with_room(host, path)
+        return
+    is_ours = entries.registered_words(path) or user_files.read_text(path) == _EMPTIED
+    if os.path.lexists(path) and not is_ours:
+        raise ForeignFile(path)
 
 
 def check_link(path: str, project: str) -> None:
@@ -59,52 +58,76 @@ def _read_with_room(host: Host, path: str) -> SettingsFile:
     return file
 
 
-def register(
-    host: Host, path: str, lean: Document | None = None, *, shared: bool = False
-) -> Outcome:
-    """Add the hooks. A `shared` file can be committed.
+def register(host: Host, path: str, lean: Document | None, *, shared: bool) -> tuple[bool, str]:
+    """Add the hooks, and return whether the file changed and the path of any backup.
 
     `lean` holds the settings that shrink the host's listing: {} undoes them, and None leaves them.
+    A `shared` file can be committed.
     """
     with _one_at_a_time(path):
         if host.hook_file_is_code:
-            source = host.plugin_source(hook_words(host, shared=shared))
-            return user_files.starting_over(
-                lambda: plugin_file.write_plugin(host.name, path, source)
-            )
-        ours = settings_for(host, shared=shared)
-        if not shared and not host.unknown_events():
-            # Another machine, whose client is known to be recent, may have written the file.
-            document = read_hook_file(host, path)
-            if with_entries(document, registration_for(host)) == document:
-                ours = registration_for(host)
-        earlier = read_receipts().get(path)
-        return user_files.starting_over(lambda: _add(host, path, ours, lean, earlier))
+            return _write_code(host, path, shared), ""
+        return _add_to_settings(host, path, lean, shared)
 
 
-def unregister(host: Host, path: str) -> Outcome:
-    """If its owner has changed nothing since, the file comes back byte for byte."""
+def unregister(host: Host, path: str) -> str:
+    """Take the hooks out, and return what to tell the user; "" if there were none.
+
+    If its owner has changed nothing since, the file comes back byte for byte.
+    """
     with _one_at_a_time(path):
-        if host.hook_file_is_code:
-            outcome = user_files.starting_over(lambda: plugin_file.remove_plugin(path))
-        else:
-            outcome = user_files.starting_over(lambda: _take_out(host, path))
+        report = _remove_code(path) if host.hook_file_is_code else _remove_from_settings(host, path)
         store_receipt(path, None)
-        return outcome
+        return report
 
 
-def _add(
-    host: Host, path: str, ours: Document, lean: Document | None, earlier: Receipt | None
-) -> Outcome:
+@user_files.retried
+def _write_code(host: Host, path: str, shared: bool) -> bool:
+    """Write the file of a host that loads code. That file is ours alone."""
+    source = host.plugin_source(["/bin/sh", "-c", sh_command(host, shared=shared)]).encode()
+    old = user_files.read(path)
+    check_registrable(host, path)
+    if old == source:
+        return False
+    receipt = read_receipts().get(path) or Receipt(host.name, created_folders=_missing_above(path))
+    store_receipt(path, receipt)
+    user_files.replace(path, old, source)
+    return True
+
+
+@user_files.retried
+def _remove_code(path: str) -> str:
+    if not entries.registered_words(path):
+        return ""
+    if git.is_tracked(path):
+        user_files.write_text(path, _EMPTIED)
+        return _KEPT_FOR_GIT.format(path)
+    os.unlink(path)
+    if receipt := read_receipts().get(path):
+        user_files.remove_empty_folders(*receipt.created_folders)
+    return _DELETED.format(path)
+
+
+@user_files.retried
+def _add_to_settings(
+    host: Host, path: str, lean: Document | None, shared: bool
+) -> tuple[bool, str]:
     file = _read_with_room(host, path)
-    document, receipt = _with_lean(host, with_entries(file.document, ours), lean, earlier)
+    document = file.document
+    # Another machine, whose client is known to be recent, may have written the file.
+    newest = registration_for(host)
+    if shared or host.unknown_events() or with_entries(document, newest) != document:
+        document = with_entries(document, settings_for(host, shared=shared))
+    earlier = read_receipts().get(path)
+    document, receipt = _with_lean(host, document, lean, earlier)
     if document == file.document:
-        return Outcome(False)
+        return False, ""
+
     _require_writable(file)
-    data, backup = file.render(document), _back_up_if_new(file, receipt)
+    data = file.render(document)
+    backup = _back_up_if_new(file, receipt)
     if file.data is None:
-        missing = [str(folder) for folder in Path(path).parents if not folder.exists()]
-        receipt = receipt.replace(backup="", created_folders=tuple(missing))
+        receipt = receipt.replace(backup="", created_folders=_missing_above(path))
     receipt = receipt.replace(backup=backup or receipt.backup, written=_digest(data))
     # The receipt comes first, so that a kill leaves no change that cannot be undone.
     store_receipt(path, receipt)
@@ -115,12 +138,13 @@ def _add(
         raise
     if lean == {}:
         store_receipt(path, receipt.replace(before_lean=None, lean=None))
-    return Outcome(True, backup)
+    return True, backup
 
 
 def _with_lean(
     host: Host, document: Document, lean: Document | None, earlier: Receipt | None
 ) -> tuple[Document, Receipt]:
+    """Return the document with the `lean` settings, and a receipt for what they replace."""
     receipt = earlier or Receipt(host.name)
     if lean is None:
         return document, receipt
@@ -141,48 +165,55 @@ def _with_lean(
     return document, receipt
 
 
-def _take_out(host: Host, path: str) -> Outcome:
+@user_files.retried
+def _remove_from_settings(host: Host, path: str) -> str:
     file = read_settings_file(path, allows_comments=host.allows_comments)
-    receipt, document = read_receipts().get(path), without_entries(file.document)
+    receipt = read_receipts().get(path)
+    document = without_entries(file.document)
     # With the receipt lost, a lean listing beside our hooks is taken for ours: left behind,
     # it would keep every description from the model.
-    was_ours = receipt.before_lean is not None if receipt else document != file.document
-    if was_ours:
+    is_our_lean = receipt.before_lean is not None if receipt else document != file.document
+    if is_our_lean:
         document = _without_lean(document, receipt)
     if document == file.document:
-        return Outcome(False)
+        return ""
+
     _require_writable(file)
-    return _restore(host, file, document, receipt)
-
-
-def _restore(
-    host: Host, file: SettingsFile, document: Document, receipt: Receipt | None
-) -> Outcome:
-    ours = settings_for(host)
     # Comments are no part of a document, so only the bytes can tell that none were added.
-    has_new_comments = file.has_comments and not _is_as_written(file, receipt)
-    if receipt and not has_new_comments:
-        if not receipt.backup and document == without_key(ours, "hooks"):
-            return _delete(file, document, receipt)
-        original = _original(host, receipt)
-        if original and original.data is not None and _alike(original.document, document, ours):
-            _replace(file, original.data)
-            files.remove_quietly(original.path)
-            return Outcome(True)
-    data, backup = file.render(document), _back_up_if_new(file, receipt)
+    if receipt and (not file.has_comments or _is_as_written(file, receipt)):
+        if not receipt.backup and document == without_key(settings_for(host), "hooks"):
+            if git.is_tracked(path):
+                _replace(file, file.render(document))
+                return _KEPT_FOR_GIT.format(path)
+            user_files.delete(path, file.data or b"")
+            user_files.remove_empty_folders(*receipt.created_folders)
+            return _DELETED.format(path)
+        original = _matching_backup(host, receipt.backup, document)
+        if original is not None:
+            _replace(file, original)
+            files.remove_quietly(receipt.backup)
+            return _REMOVED.format(path)
+    data = file.render(document)
+    backup = _back_up_if_new(file, receipt)
     _replace(file, data, backup)
-    return Outcome(True, backup)
+    report = _REMOVED.format(path)
+    return f"{report}\nBackup: {backup}" if backup else report
 
 
-def _delete(file: SettingsFile, document: Document, receipt: Receipt) -> Outcome:
-    if git.is_tracked(file.path):
-        _replace(file, file.render(document))
-        return Outcome(True, kept_for_git=True)
-    user_files.delete(file.path, file.data or b"")
-    with suppress(OSError):
-        for folder in receipt.created_folders:
-            os.rmdir(folder)
-    return Outcome(True, deleted=True)
+def _matching_backup(host: Host, path: str, document: Document) -> bytes | None:
+    """Return the backup's bytes if it has no hook of ours and says what `document` does.
+
+    Empty tables and lists do not count, since they go when the entries that we put in them do.
+    """
+    try:
+        backup = read_settings_file(path, allows_comments=host.allows_comments)
+    except RouterError:
+        return None
+    ours = settings_for(host)
+    is_clean = without_entries(backup.document) == backup.document
+    if is_clean and with_entries(backup.document, ours) == with_entries(document, ours):
+        return backup.data
+    return None
 
 
 def _replace(file: SettingsFile, data: bytes, new_backup: str = "") -> None:
@@ -193,21 +224,8 @@ def _replace(file: SettingsFile, data: bytes, new_backup: str = "") -> None:
         raise
 
 
-def _original(host: Host, receipt: Receipt) -> SettingsFile | None:
-    try:
-        return read_settings_file(receipt.backup, allows_comments=host.allows_comments)
-    except RouterError:
-        return None
-
-
 def _is_as_written(file: SettingsFile, receipt: Receipt | None) -> bool:
     return receipt is not None and receipt.written == _digest(file.data or b"")
-
-
-def _alike(original: Document, document: Document, ours: Document) -> bool:
-    """But for empty tables and lists, which go when the entries that we put in them do."""
-    is_clean = without_entries(original) == original
-    return is_clean and with_entries(original, ours) == with_entries(document, ours)
 
 
 def _without_lean(document: Document, receipt: Receipt | None) -> Document:
@@ -216,14 +234,15 @@ def _without_lean(document: Document, receipt: Receipt | None) -> Document:
         receipt = Receipt("", lean=NAMES_ONLY | SHORT_DESCRIPTIONS)
     before = receipt.before_lean or {}
     for key, value in (receipt.lean or NAMES_ONLY).items():
-        if document.get(key) != value:
-            continue
-        document = {**document, key: before[key]} if key in before else without_key(document, key)
+        if document.get(key) == value and key in before:
+            document = {**document, key: before[key]}
+        elif document.get(key) == value:
+            document = without_key(document, key)
     return document
 
 
 def _back_up_if_new(file: SettingsFile, receipt: Receipt | None) -> str:
-    """What setup itself wrote needs no backup."""
+    """Back the file up and return the copy's path; "" if it holds only what setup wrote."""
     if file.data is None or _is_as_written(file, receipt):
         return ""
     name = f"{file.path}.skill-router-{time.strftime('%Y%m%d')}-{_digest(file.data)[:8]}.bak"
@@ -232,9 +251,13 @@ def _back_up_if_new(file: SettingsFile, receipt: Receipt | None) -> str:
 
 
 def _require_writable(file: SettingsFile) -> None:
-    """Renaming over a read-only file would work, but its owner has said no."""
+    """Refuse a read-only file. Renaming over it would work, but its owner has said no."""
     if file.data is not None and not os.access(file.path, os.W_OK):
         raise RouterError(f"{file.path}: is read-only, so it was left alone. Make it writable.")
+
+
+def _missing_above(path: str) -> tuple[str, ...]:
+    return tuple(str(folder) for folder in Path(path).parents if not folder.exists())
 
 
 def _digest(data: bytes) -> str:

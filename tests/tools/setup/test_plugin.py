@@ -5,7 +5,7 @@ import pytest
 
 from skill_router import __version__
 from skill_router.hosts import load_host
-from skill_router.tools.setup.status import registrations
+from skill_router.tools.setup.entries import registrations
 from tests.support.claude_code import claude_code
 from tests.support.downloads import wheelhouse
 from tests.support.home import REPO, write

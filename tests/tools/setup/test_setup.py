@@ -9,7 +9,7 @@ import pytest
 
 from skill_router.hosts import HOST_NAMES, load_host
 from skill_router.tools.setup.command import is_ours, is_runnable
-from skill_router.tools.setup.status import registrations
+from skill_router.tools.setup.entries import registrations
 from tests.support.home import REPO, write
 from tests.support.installs import answer_of, registered_command
 from tests.support.plugins import update_json, write_json

@@ -9,7 +9,7 @@ import sys
 import pytest
 
 from skill_router.hosts import HOST_NAMES, load_host
-from skill_router.tools.setup.status import registrations
+from skill_router.tools.setup.entries import registrations
 from tests.support.claude_code import claude_code
 from tests.support.downloads import wheelhouse
 from tests.support.home import HOOK_SCRIPT, REPO, Home, scratch_environment, write
