@@ -1,7 +1,5 @@
 """Write one HTML page on the library and its use, and open it."""
 
-from __future__ import annotations
-
 import os
 import sys
 import webbrowser
@@ -56,7 +54,8 @@ def run(args: Namespace) -> int:
     path = os.path.abspath(args.out or os.path.join(places.state_dir(), "report.html"))
     if not args.out:
         files.make_private_dir(places.state_dir())
-    files.write_user_file(path, page, 0o600 if args.prompts else 0o644)
+    mode = 0o600 if args.prompts else 0o644
+    files.write_user_file(path, page, mode)
     if args.json:
         return 0
     for finding in facts["findings"]:

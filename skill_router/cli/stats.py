@@ -1,7 +1,5 @@
 """The local log, in bars."""
 
-from __future__ import annotations
-
 import os
 from argparse import ArgumentParser, Namespace
 
@@ -86,7 +84,10 @@ def run(args: Namespace) -> int:
     _show_llm(stats)
     _show_deadlines(deadlines)
     _show_misses(stats, most)
-    _show_refusals(stats["refused"], args.host, most)
+    if refused := stats["refused"]:
+        rows = {name: {"total": count} for name, count in refused.items()}
+        _show_bars("Turned down by you", rows, most)
+        say("  To make that last: ", command_line("mute", *list(refused)[:most], host=args.host))
     return 0
 
 
@@ -96,17 +97,18 @@ def _show_uptake(uptake: Facts, most: int | None) -> None:
         return
     _show_heading("Uptake", f"{_followed(uptake)} pointers were followed by a load in that turn")
     rows = {"all skills": uptake}
-    rows |= {one_line(name, 40): row for name, row in list(uptake["skills"].items())[:most]}
+    for name in list(uptake["skills"])[:most]:
+        rows[one_line(name, 40)] = uptake["skills"][name]
     width = max(map(len, rows))
     for name, row in rows.items():
         share = Styled(bar(row["loaded"] / row["offered"]), "cyan")
         kinds = [kind for kind in ("sure", "likely") if row[kind]["offered"]]
         by_kind = ", ".join(f"{kind} {_followed(row[kind])}" for kind in kinds)
         say(f"  {name:{width}}  ", share, " ", by_kind)
-    lines = [
-        f"{row['skill']}, pointed to {row['offered']:,} times: {with_program(row['command'])}"
-        for row in uptake["ignored"]
-    ]
+    lines = []
+    for row in uptake["ignored"]:
+        command = with_program(row["command"])
+        lines.append(f"{row['skill']}, pointed to {row['offered']:,} times: {command}")
     show_list("Always ignored", lines, most)
 
 
@@ -123,7 +125,9 @@ def _show_use(use: Facts) -> None:
                 line += f", or {counts['per_100']:g} for each 100"
             if counts.get("inlined"):
                 line += f"; the router gave {counts['inlined']:,} of them whole"
-            lines.append(f"{label:18}  {line}" if use["before"] else line)
+            if use["before"]:
+                line = f"{label:18}  {line}"
+            lines.append(line)
     if use["before"]:
         lines.append("The work and the library may differ too between the two periods.")
     show_list("Skills used", lines)
@@ -139,12 +143,11 @@ def _show_library(stats: Facts, most: int | None) -> None:
         if names := listing["undescribed"]:
             lines.append(f"it has no room to describe {first_names(names, most)}")
     show_list("Context", lines)
-    lines = [
-        f"{row['name']}, {counted(row['skills'], 'skill')} in {row['listing']:,} characters of "
-        f"the listing: {with_program(row['disable'])}"
-        for row in stats["plugins"]
-        if row["disable"]
-    ]
+    lines = []
+    for row in stats["plugins"]:
+        if row["disable"]:
+            cost = f"{counted(row['skills'], 'skill')} in {row['listing']:,} characters"
+            lines.append(f"{row['name']}, {cost} of the listing: {with_program(row['disable'])}")
     show_list("Plugins with no use on record", lines, most)
     lines = [f"{' and '.join(row['skills'])} {row['reason']}" for row in stats["overlaps"]]
     show_list("Versions and rivals", lines, most)
@@ -157,9 +160,11 @@ def _show_heading(title: str, text: str) -> None:
 def _show_routes(stats: Facts, most: int | None) -> None:
     since = f" since {local_time(stats['since'])}" if stats["prompts"] else ""
     say(Styled(counted(stats["prompts"], "prompt"), "bold"), since)
-    if (latency := stats["latency_ms"])["p50"] is not None:
+    latency = stats["latency_ms"]
+    if latency["p50"] is not None:
         say(f"  latency   p50 {latency['p50']:,.1f} ms, p95 {latency['p95']:,.1f} ms")
-    if (size := stats["characters"])["prompts"]:
+    size = stats["characters"]
+    if size["prompts"]:
         spread = f"p50 {size['p50']:,}, p95 {size['p95']:,}"
         into = counted(size["prompts"], "prompt")
         say(f"  injected  {size['total']:,} characters into {into} ({spread})")
@@ -172,8 +177,8 @@ def _show_routes(stats: Facts, most: int | None) -> None:
     tiers = {_TIERS.get(tier, tier): {"total": count} for tier, count in stats["tiers"].items()}
     _show_bars("Prompts by the tier that decided", tiers, None)
     _show_bars("Skills that fire most", stats["fired"], most)
-    if never := stats["never_fired"]:
-        show_list("Never fired", [first_names(never, most)])
+    if stats["never_fired"]:
+        show_list("Never fired", [first_names(stats["never_fired"], most)])
 
 
 def _show_deadlines(missed: Facts) -> None:
@@ -184,13 +189,6 @@ def _show_deadlines(missed: Facts) -> None:
         say("  Each got no answer, or one without a slow folder. See: skill-router doctor")
 
 
-def _show_refusals(refused: dict[str, int], host: str, most: int | None) -> None:
-    if refused:
-        rows = {name: {"total": count} for name, count in refused.items()}
-        _show_bars("Turned down by you", rows, most)
-        say("  To make that last: ", command_line("mute", *list(refused)[:most], host=host))
-
-
 def _show_llm(stats: Facts) -> None:
     llm = stats["llm"]
     shadow = stats["shadow"]
@@ -199,7 +197,8 @@ def _show_llm(stats: Facts) -> None:
     if llm["calls"]:
         say(f"  tokens    {llm['input_tokens']:,} in, {llm['output_tokens']:,} out")
         say(f"  failures  {llm['failures']:,}{_in_brackets(llm['errors'])}")
-    if (planner := stats["planner"])["waited"]:
+    planner = stats["planner"]
+    if planner["waited"]:
         wait = planner["wait_ms"]
         waited = f"{planner['waited']:,} of {counted(stats['prompts'], 'prompt')}"
         say(f"  waited    {waited}: p50 {wait['p50']:,.0f} ms, p95 {wait['p95']:,.0f} ms")

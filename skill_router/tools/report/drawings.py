@@ -1,9 +1,6 @@
 """Where things stand in the page's charts and in its graph. The templates draw them."""
 
-from __future__ import annotations
-
 import math
-from collections import Counter
 from datetime import date, timedelta
 from itertools import pairwise
 from statistics import fmean
@@ -48,24 +45,26 @@ def timeline(days: list[dict[str, Any]]) -> Timeline:
     span = (last - date.fromisoformat(days[0]["date"])).days + 1
     step = 1 if span <= _MOST_BARS else 7
     count = min(max(math.ceil(span / step), _FEWEST_BARS), _MOST_BARS)
-    totals: list[Counter[str]] = [Counter() for _ in range(count)]  # the latest first
+    fields = [field for field in days[0] if field != "date"]
+    bars: list[dict[str, Any]] = [dict.fromkeys(fields, 0) for _ in range(count)]  # latest first
     for day in days:
         age = (last - date.fromisoformat(day["date"])).days // step
         if age < count:
-            totals[age].update({field: n for field, n in day.items() if field != "date"})
-    bars = []
-    for age, counts in enumerate(totals):
+            for field in fields:
+                bars[age][field] += day[field]
+    for age, bar in enumerate(bars):
         start = last - timedelta(days=age * step + step - 1)
-        bar = {field: counts[field] for field in days[0]}
-        bar["unoffered"] = max(counts["loaded"] - counts["followed"], 0)
-        bar["unheeded"] = counts["offered"] - counts["followed"]
-        bars.append({**bar, "label": f"{start:%b} {start.day}"})
+        bar["label"] = f"{start:%b} {start.day}"
+        bar["unoffered"] = max(bar["loaded"] - bar["followed"], 0)
+        bar["unheeded"] = bar["offered"] - bar["followed"]
     return Timeline("day" if step == 1 else "week", bars[::-1])
 
 
 def draw_graph(skills: list[dict[str, Any]], tasks: dict[str, list[str]]) -> Graph:
     """Place each task and skill to the left of what it needs, with each cluster in its own rows."""
-    edges = [(("task", task), ("skill", name)) for task, names in tasks.items() for name in names]
+    edges = []
+    for task, names in tasks.items():
+        edges += [(("task", task), ("skill", name)) for name in names]
     for row in skills:
         edges += [(("skill", row["name"]), ("skill", name)) for name in row["depends_on"]]
     drawn = edges[:_MAX_EDGES]
@@ -78,7 +77,9 @@ def draw_graph(skills: list[dict[str, Any]], tasks: dict[str, list[str]]) -> Gra
         boxes |= _place(columns, paths, top)
         top += max(map(len, columns)) * _ROW_HEIGHT + _ROW_HEIGHT // 2
     positions = {node: position for position, node in enumerate(boxes)}
-    lines = [[positions[node] for node in path] for path in paths]
+    lines = []
+    for path in paths:
+        lines.append([positions[node] for node in path])
     return Graph(list(boxes.values()), lines, len(edges) - len(drawn))
 
 
@@ -87,7 +88,9 @@ def _path(start: _Node, end: _Node, columns: list[list[_Node]]) -> list[_Node]:
 
     Without one it would run behind a box, and seem to start there.
     """
-    numbers = {node: number for number, column in enumerate(columns) for node in column}
+    numbers: dict[_Node, int] = {}
+    for number, column in enumerate(columns):
+        numbers |= dict.fromkeys(column, number)
     path = [start]
     for number in range(numbers[start] + 1, numbers[end]):
         path.append((f"lane {number}", end[1]))

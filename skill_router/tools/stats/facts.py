@@ -1,7 +1,5 @@
 """All that `stats` and `report` say: use beside cost, and the findings that follow from the two."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from typing import Any
@@ -56,7 +54,6 @@ def gather_facts(
     facts = summarise(events, usage.traces, library, with_prompts=with_prompts)
     facts["uptake"] = uptake_of(usage, library)
     facts["use"] = use_before_and_now(usage, library, whole_log, project)
-    facts["use"]["skills"] = dict(usage.uses.most_common())
     facts["days"] = usage.days()
     listing = _listing(library)
     facts["context"] = {
@@ -65,7 +62,8 @@ def gather_facts(
         "router": sum(source["characters"] for source in facts["sources"].values()),
         "listing": listing,
     }
-    facts["plugins"] = _plugins(library, usage, listing["skills"] if listing else {})
+    listed = listing["skills"] if listing else {}
+    facts["plugins"] = _plugins(library, usage, listed)
     facts["overlaps"] = _overlaps(library, usage)
     host = library.host.name
     findings = [*_things_to_mend(facts, host), *_things_to_know(facts, host)]
@@ -104,10 +102,9 @@ def _plugins(library: Library, usage: UseCounts, listed: dict[str, int]) -> list
     for skill in library.catalog.skills():
         if not skill.hidden:
             groups.setdefault(group_of(skill), []).append(skill)
-    keys = {
-        plugin.root: f"{plugin.name}@{plugin.marketplace}"
-        for plugin in project_plugins(library.project)
-    }
+    keys = {}
+    for plugin in project_plugins(library.project):
+        keys[plugin.root] = f"{plugin.name}@{plugin.marketplace}"
     rows: list[Facts] = []
     for name, skills in groups.items():
         uses = [usage.uses[skill.name] for skill in skills]
@@ -120,7 +117,7 @@ def _plugins(library: Library, usage: UseCounts, listed: dict[str, int]) -> list
         row = {
             "name": name,
             "skills": len(skills),
-            "skills_used": len([count for count in uses if count]),
+            "skills_used": len(uses) - uses.count(0),
             "uses": sum(uses),
             "listing": sum(listed.get(skill.name, 0) for skill in skills),
             "disable": command,  # only for a plugin with no use on record
@@ -162,7 +159,7 @@ def _things_to_mend(facts: Facts, host: str) -> Iterator[Headline]:
         title = f"The plugin {row['name']} is never used"
         yield Headline("Dead weight", title, text, row["disable"])
     if listing := facts["context"]["listing"]:
-        yield from _of_listing(listing)
+        yield from _listing_findings(listing)
     for row in facts["uptake"]["ignored"][:1]:
         text = f"The agent was pointed to it {row['offered']:,} times, and never loaded it."
         yield Headline("Noise", f"{row['skill']} is always ignored", text, row["command"])
@@ -204,7 +201,7 @@ def _things_to_know(facts: Facts, host: str) -> Iterator[Headline]:
     yield Headline("Use", title, text, "skill-router find TOPIC")
 
 
-def _of_listing(listing: Facts) -> Iterator[Headline]:
+def _listing_findings(listing: Facts) -> Iterator[Headline]:
     """Yield what `--lean` would save or, if that is little, what the listing leaves out."""
     now = listing["choices"][0]
     for choice in listing["choices"]:

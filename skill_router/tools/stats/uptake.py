@@ -1,7 +1,5 @@
 """Which skills were used and how, from the log: pointers followed, bodies given, and loads."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections import Counter, defaultdict
@@ -23,7 +21,7 @@ MIN_FOR_A_SHARE = 20  # fewer than this are shown as counts alone
 _MIN_IGNORED = 3
 _MAX_PAST_BYTES = 48 << 20
 _LEAST_BYTES = 100_000  # what even a short conversation costs to open
-_DAY_FIELDS = ("prompts", "inlined", "loaded", "offered", "followed")
+_NO_COUNTS = {"prompts": 0, "inlined": 0, "loaded": 0, "offered": 0, "followed": 0}  # of a day
 
 
 @dataclass
@@ -42,22 +40,20 @@ class UseCounts:
         self.pointers: list[_Pointer] = []
         self.uses: Counter[str] = Counter()  # bodies given and loads, by skill
         self.passed_over: Counter[tuple[str, str]] = Counter()  # offered, and loaded in its place
-        self._days: defaultdict[str, Counter[str]] = defaultdict(Counter)
+        self._days: defaultdict[str, dict[str, int]] = defaultdict(_NO_COUNTS.copy)
         # The pointers that a load can still follow, by conversation and by who was pointed.
         self._open: defaultdict[tuple[str, bool], list[_Pointer]] = defaultdict(list)
         for event in events:
             day = time.strftime("%Y-%m-%d", time.localtime(event["time"]))
-            if event["event"] == "route" and (trace := as_record(Trace, event)):
-                self._read_route(trace, day)
+            if event["event"] == "route":
+                if trace := as_record(Trace, event):
+                    self._read_route(trace, day)
             elif event["event"] == "skill_loaded" and isinstance(event.get("name"), str):
                 self._read_load(event, day)
 
     def days(self) -> list[dict[str, Any]]:
         """Return the counts of each day on which something happened, oldest first."""
-        rows = []
-        for day, counts in sorted(self._days.items()):
-            rows.append({"date": day, **{field: counts[field] for field in _DAY_FIELDS}})
-        return rows
+        return [{"date": day, **counts} for day, counts in sorted(self._days.items())]
 
     def total(self, field: str) -> int:
         return sum(counts[field] for counts in self._days.values())
@@ -107,17 +103,17 @@ def uptake_of(usage: UseCounts, library: Library) -> dict[str, Any]:
     by_skill: defaultdict[str, list[_Pointer]] = defaultdict(list)
     for pointer in usage.pointers:
         by_skill[pointer.skill].append(pointer)
-    names = sorted(by_skill, key=lambda name: (-len(by_skill[name]), name))
     catalog = library.catalog
+    skills = {}
     ignored = []
-    for name in names:
+    for name in sorted(by_skill, key=lambda name: (-len(by_skill[name]), name)):
+        skills[name] = _by_strength(by_skill[name])
         offered = len(by_skill[name])
         is_unwanted = offered >= _MIN_IGNORED and not usage.uses[name]
         if is_unwanted and catalog.skill(name) and catalog.is_automatic(name):
             verb = "unpin" if name in catalog.without_project().pinned() else "mute"
             command = command_line(verb, name, host=library.host.name)
             ignored.append({"skill": name, "offered": offered, "command": command})
-    skills = {name: _by_strength(by_skill[name]) for name in names}
     return {**_by_strength(usage.pointers), "skills": skills, "ignored": ignored}
 
 
@@ -130,7 +126,8 @@ def use_before_and_now(
     before = None
     if library.host.count_unlearnt is not None:
         before = _use_before(whole_log, library, project)
-    return {"before": before, "now": {**now, "inlined": inlined}}
+    skills = dict(usage.uses.most_common())
+    return {"before": before, "now": {**now, "inlined": inlined}, "skills": skills}
 
 
 def share_text(count: int, total: int) -> str:
@@ -161,7 +158,7 @@ def _use_before(log: list[dict[str, Any]], library: Library, project: str) -> di
     first_line = min((event["time"] for event in log), default=time.time())
     logged = {str(event.get("session")) for event in log}
     files = [file for file in find_transcripts() if file.session not in logged]
-    archive = Archive(files, library.settings, lambda _: None)
+    archive = Archive(files, library.settings)
     prompts = 0
     used = 0
     bytes_read = 0
@@ -171,7 +168,7 @@ def _use_before(log: list[dict[str, Any]], library: Library, project: str) -> di
         if project and not is_in_project(past.folder, project):
             continue
         bytes_read += max(past.file.size, _LEAST_BYTES)
-        threads = archive.threads(past) or []
+        threads = archive.threads(past)
         events = list(chain(*threads))
         if any(event.deliveries for event in events):
             break
