@@ -1,7 +1,5 @@
 """Route labelled prompts or past conversations through the whole router, and report how it did."""
 
-from __future__ import annotations
-
 import os
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -19,16 +17,10 @@ from skill_router.hosts.claude.paths import HOME_VARIABLE
 from skill_router.hosts.claude.transcript_files import find_transcripts, transcripts_dir
 from skill_router.remote.llm import pause
 from skill_router.remote.llm.endpoint import endpoint_for
+from skill_router.tools.eval import report
 from skill_router.tools.eval.cases import Case, read_cases
 from skill_router.tools.eval.figures import LOWER_IS_BETTER, TITLES, Figure, RoutedCase, figures_of
 from skill_router.tools.eval.history import score_past
-from skill_router.tools.eval.report import (
-    as_json,
-    figures_as_json,
-    show_report,
-    show_score,
-    show_trigger_report,
-)
 from skill_router.tools.interaction import ProgressLine, caution, warn_of
 from skill_router.tools.learn.archive import Archive, check_host
 from skill_router.tools.validate.validation import source_at
@@ -68,7 +60,8 @@ def configure(parser: ArgumentParser) -> None:
     add_library_options(parser)
     limits = parser.add_argument_group("thresholds", "Exit 1 unless met. Write 85% or 0.85.")
     for name, title in TITLES.items():
-        bound, word = ("max", "most") if name in LOWER_IS_BETTER else ("min", "least")
+        bound = "max" if name in LOWER_IS_BETTER else "min"
+        word = "most" if name in LOWER_IS_BETTER else "least"
         flags = [f"--{bound}-{name.replace('_', '-')}"]
         if name == "first":
             flags.append("--threshold")
@@ -102,11 +95,11 @@ def _run_cases(args: Namespace, library: Library, most: int | None) -> int:
     outcomes, calls = _route_all(cases, library, subject)
     failures = _failures(figures_of(outcomes), args)
     if args.json:
-        print_json({**as_json(outcomes, calls), "failures": failures})
+        print_json({**report.as_json(outcomes, calls), "failures": failures})
     elif skill:
-        show_trigger_report(outcomes, skill, most)
+        report.show_trigger_report(outcomes, skill, most)
     else:
-        show_report(outcomes, calls, most)
+        report.show_report(outcomes, calls, most)
     sys.stdout.flush()
     for failure in failures:
         warn(Styled("failed: ", "red"), failure)
@@ -130,25 +123,28 @@ def _run_history(args: Namespace, library: Library, most: int | None) -> int:
         score = score_past(archive, library, replaying.show)
     archive.warn_of_unreadable()
     if args.json:
-        print_json(score.as_dict() | figures_as_json(score.figures))
+        print_json(score.as_dict() | report.figures_as_json(score.figures))
     else:
-        show_score(score, most)
+        report.show_score(score, most)
     return 0
 
 
 def _open_skill(name: str, library: Library) -> Skill:
     """Return the skill. One that is given as a folder joins the library for this run."""
-    skill = library.catalog.skill(name)
-    if skill is None and os.path.exists(name):
+    name_in_library = name
+    if not library.catalog.skill(name) and os.path.exists(name):
         source = source_at(os.path.abspath(name))
         layout = library.catalog.layout
         if source.kind == "skill":
             layout = layout.replace(sources=(source, *layout.sources))
             library.opened = Catalog(layout, WaitLimits())
             path = os.path.join(source.folder, "SKILL.md")
-            skill = next((found for found in library.catalog.skills() if found.path == path), None)
+            for found in library.catalog.skills():
+                if found.path == path:
+                    name_in_library = found.name
+                    break
     catalog = library.catalog
-    skill = catalog.resolve(skill.name if skill else name)
+    skill = catalog.resolve(name_in_library)
     if skill is None:
         remedy = did_you_mean(name, catalog.names()) or " Give its name, or its folder."
         raise RouterError(f"'{one_line(name)}' is no skill here.{remedy}")
@@ -187,14 +183,13 @@ def _with_known_names(
                     problems.append(Problem(path, line, fault + hint, "warning"))
         return tuple(spelt[name] for name in names)
 
-    return [
-        case.replace(
-            expect=case.expect and spell(case.expect, case.line),
-            reject=spell(case.reject, case.line),
-            also_ok=spell(case.also_ok, case.line),
-        )
-        for case in cases
-    ], problems
+    respelt = []
+    for case in cases:
+        if case.expect:
+            case = case.replace(expect=spell(case.expect, case.line))
+        reject = spell(case.reject, case.line)
+        respelt.append(case.replace(reject=reject, also_ok=spell(case.also_ok, case.line)))
+    return respelt, problems
 
 
 def _route_all(

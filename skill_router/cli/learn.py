@@ -1,7 +1,5 @@
 """`skill-router learn`: learn habits from the host's past conversations, once each."""
 
-from __future__ import annotations
-
 import os
 import time
 from argparse import ArgumentParser, Namespace
@@ -56,22 +54,19 @@ def run(args: Namespace) -> int:
     if not new:
         say(f"Nothing new: already learnt from {counted(len(transcripts), 'conversation')}.")
         return 0
-    _announce(new, len(transcripts) - len(new))
-    confirm("Read them?", yes=args.yes)
-    while not _learn(transcripts, settings):
-        warn("One of these conversations was learnt from meanwhile. Reading the others again.")
-    return 0
-
-
-def _announce(new: list[TranscriptFile], known: int) -> None:
     megabytes = max(0.1, sum(file.size for file in new) / 1e6)
     folders = counted(len({os.path.dirname(file.path) for file in new}), "folder")
     say(f"This reads {counted(len(new), 'conversation')} ({megabytes:,.1f} MB) in {folders} of")
     say(f"  {transcripts_dir()}")
+    known = len(transcripts) - len(new)
     if known:
         say(f"It leaves out {counted(known, 'conversation')} already learnt from.")
     say("Nothing is sent anywhere. Skills' names, hashed words and counts, but no prompts, go to")
     say(f"  {habits_dir()}")
+    confirm("Read them?", yes=args.yes)
+    while not _learn(transcripts, settings):
+        warn("One of these conversations was learnt from meanwhile. Reading the others again.")
+    return 0
 
 
 def _opening(files: list[TranscriptFile], progress: ProgressLine) -> Iterator[TranscriptFile]:

@@ -1,28 +1,15 @@
 """Labelled prompts, from a table, JSON, JSON Lines or YAML."""
 
-from __future__ import annotations
-
 import os
 import re
 import sys
-from typing import Any
 
 from skill_router.base import files, textfile
 from skill_router.base.errors import Problem, RouterError, did_you_mean
 from skill_router.base.record import Record
 from skill_router.base.textfile import truth_of
-from skill_router.tools.eval import table_rows
-from skill_router.tools.eval.rows import (
-    KEYS,
-    CaseRow,
-    RowError,
-    is_first_of_lines,
-    json_fault,
-    read_json,
-    read_json_lines,
-    read_yaml,
-    without_comments,
-)
+from skill_router.tools.eval import rows, table_rows
+from skill_router.tools.eval.rows import KEYS, CaseRow, RowError
 
 MAX_BYTES = 32 << 20
 _EXAMPLE = '{"prompt": "set up a database", "expect": ["rds-postgres"]}'
@@ -55,12 +42,12 @@ def read_cases(path: str, skill: str = "") -> tuple[list[Case], list[Problem]]:
     if skill and suffix in _TABLES:
         raise RouterError(f"{path}: --skill reads no table. Write JSON, as in [{_TRIGGER_EXAMPLE}]")
     try:
-        rows = _rows(text, suffix)
+        unchecked = _rows(text, suffix)
     except RowError as error:
         raise RouterError(f"{path}:{error.line}: {error}") from None
     cases = []
     faults = []
-    for row in rows:
+    for row in unchecked:
         try:
             if row.fault:
                 raise RowError(row.line, row.fault)
@@ -71,9 +58,11 @@ def read_cases(path: str, skill: str = "") -> tuple[list[Case], list[Problem]]:
             warnings.append(Problem(path, row.line, row.warning, "warning"))
     if len(faults) > _MAX_FAULTS_SHOWN:
         faults[_MAX_FAULTS_SHOWN:] = [f"and {len(faults) - _MAX_FAULTS_SHOWN} more."]
-    if faults or not cases:
+    if faults:
+        raise RouterError("\n".join(faults))
+    if not cases:
         example = _TRIGGER_EXAMPLE if skill else _EXAMPLE
-        raise RouterError("\n".join(faults) or f"{path}: holds no case. Add one, as in {example}")
+        raise RouterError(f"{path}: holds no case. Add one, as in {example}")
     return cases, warnings
 
 
@@ -92,24 +81,26 @@ def _rows(text: str, suffix: str) -> list[CaseRow]:
     """Return the rows in the format that the suffix names or, failing that, that the text is in."""
     if fenced := _FENCED.fullmatch(text):  # as copied from a chat or a Markdown page
         text = fenced[1] + fenced[2]
-    as_json = without_comments(text)
+    as_json = rows.without_comments(text)
     start = as_json.lstrip().partition("\n")[0]
     if suffix in _TABLES:
         return table_rows.read(text)
-    if start.startswith(("[", "{")) and (rows := read_json(as_json)) is not None:
-        return rows
+    looks_like_json = start.startswith(("[", "{"))
+    found = rows.read_json(as_json) if looks_like_json else None
+    if found is not None:
+        return found
     if suffix in (".yaml", ".yml"):
-        return read_yaml(text)
-    if suffix in (".jsonl", ".ndjson") or is_first_of_lines(start):
-        return read_json_lines(as_json)
+        return rows.read_yaml(text)
+    if suffix in (".jsonl", ".ndjson") or rows.is_first_of_lines(start):
+        return rows.read_json_lines(as_json)
     try:
         # YAML also reads JSON that has a comma too many.
-        return read_yaml(text)
+        return rows.read_yaml(text)
     except RowError as error:
         if table_rows.has_header(text):
             return table_rows.read(text)
-        if suffix == ".json" or start.startswith(("[", "{")):
-            raise json_fault(as_json) or error from None
+        if suffix == ".json" or looks_like_json:
+            raise rows.json_fault(as_json) or error from None
         raise
 
 
@@ -128,13 +119,8 @@ def _case(row: CaseRow) -> Case:
     if "expect" not in fields and "reject" not in fields:
         remedy = "List the right skills, or give [] if none should fire."
         raise RowError(row.line, f"'expect' is missing. {remedy}")
-    return Case(
-        prompt=fields["prompt"],
-        expect=None if fields.get("expect") is None else _names(row, "expect"),
-        reject=_names(row, "reject"),
-        also_ok=_names(row, "also_ok"),
-        line=row.line,
-    )
+    expect = None if fields.get("expect") is None else _names(row, "expect")
+    return Case(fields["prompt"], expect, _names(row, "reject"), _names(row, "also_ok"), row.line)
 
 
 def _trigger_case(row: CaseRow, skill: str) -> Case:
@@ -144,11 +130,12 @@ def _trigger_case(row: CaseRow, skill: str) -> Case:
     should_trigger = truth_of(str(row.fields.get("should_trigger")))
     if should_trigger is None:
         raise RowError(row.line, "'should_trigger' is neither true nor false. Give one of the two.")
-    return Case(row.fields["query"], (skill,) if should_trigger else (), line=row.line)
+    expect = (skill,) if should_trigger else ()
+    return Case(row.fields["query"], expect, line=row.line)
 
 
 def _names(row: CaseRow, key: str) -> tuple[str, ...]:
-    value: Any = row.fields.get(key)
+    value = row.fields.get(key)
     if value is None:
         return ()
     if isinstance(value, str):

@@ -1,9 +1,6 @@
 """From what each case was given to the figures, the misses and the confusions."""
 
-from __future__ import annotations
-
 from collections import Counter
-from collections.abc import Sequence
 
 from skill_router.base.record import Record
 from skill_router.core.trace import Route
@@ -39,20 +36,21 @@ class RoutedCase(Record):
     @property
     def chosen(self) -> tuple[str, ...]:
         """The primary skills, after the task that brought them, if one did."""
-        matched = (self.route.matched,) if self.route.matched else ()
-        return tuple(dict.fromkeys(matched + self.route.skills))
+        names = [self.route.matched, *self.route.skills]
+        return tuple(dict.fromkeys(name for name in names if name))
 
     @property
     def first(self) -> str | None:
-        names = self.chosen + tuple(candidate.name for candidate in self.route.candidates[:1])
-        return names[0] if names else None
+        if self.chosen:
+            return self.chosen[0]
+        return self.route.candidates[0].name if self.route.candidates else None
 
     @property
     def output(self) -> tuple[str, ...]:
         return self.chosen + self.route.suggested + self.route.options
 
     def verdicts(self) -> dict[str, bool]:
-        """For each figure that this case counts towards, whether it adds to the count."""
+        """Return, for each figure that this case counts towards, whether it adds to the count."""
         case = self.case
         verdicts = {}
         if case.expect:
@@ -84,7 +82,7 @@ class RoutedCase(Record):
         return verdicts
 
     def fault(self) -> str:
-        """The worst thing wrong with it, as `--json` names it; "" if nothing is."""
+        """Return the worst thing wrong with it, as `--json` names it, or "" if nothing is."""
         verdicts = self.verdicts()
         if verdicts.get("noise"):
             return "noise"
@@ -102,19 +100,21 @@ class Confusion(Record):
     count: int
 
 
-def figures_of(outcomes: Sequence[RoutedCase]) -> dict[str, Figure]:
-    counts: Counter[str] = Counter()
-    totals: Counter[str] = Counter()
-    for verdicts in (outcome.verdicts() for outcome in outcomes):
-        totals.update(verdicts.keys())
-        counts.update(name for name, holds in verdicts.items() if holds)
-    return {name: Figure(counts[name], totals[name]) for name in TITLES}
+def figures_of(outcomes: list[RoutedCase]) -> dict[str, Figure]:
+    verdicts = [outcome.verdicts() for outcome in outcomes]
+    figures = {}
+    for name in TITLES:
+        figures[name] = figure_of([verdict[name] for verdict in verdicts if name in verdict])
+    return figures
 
 
-def confusions_of(outcomes: Sequence[RoutedCase]) -> list[Confusion]:
-    pairs = Counter(
-        (outcome.case.expect[0], outcome.first)
-        for outcome in outcomes
-        if outcome.case.expect and outcome.first and not outcome.verdicts()["first"]
-    )
+def figure_of(verdicts: list[bool]) -> Figure:
+    return Figure(sum(verdicts), len(verdicts))
+
+
+def confusions_of(outcomes: list[RoutedCase]) -> list[Confusion]:
+    pairs: Counter[tuple[str, str]] = Counter()
+    for outcome in outcomes:
+        if outcome.case.expect and outcome.first and not outcome.verdicts()["first"]:
+            pairs[outcome.case.expect[0], outcome.first] += 1
     return [Confusion(expected, got, count) for (expected, got), count in pairs.most_common()]

@@ -1,9 +1,7 @@
 """Replay past conversations from nothing learnt, and compare each answer with the real loads."""
 
-from __future__ import annotations
-
-from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass, field
 from itertools import chain
 
 from skill_router.base.record import Record
@@ -20,7 +18,7 @@ from skill_router.core.trace import Delivery
 from skill_router.core.turn import Turn, take_turn
 from skill_router.hosts.claude.transcript_events import PastEvent
 from skill_router.hosts.claude.transcript_files import PastConversation
-from skill_router.tools.eval.figures import Figure
+from skill_router.tools.eval.figures import Figure, figure_of
 from skill_router.tools.learn.archive import Archive
 
 _OFFERED_DEPTH = 3
@@ -75,60 +73,59 @@ class Player:
         self.conversation = conversation.replace(lessons=())
 
 
+@dataclass
 class _Exchange:
     """A typed prompt, the replay's answer to it, and what the agent really did."""
 
-    def __init__(self, prompt: str, helped_with: set[str], *, spoke: bool) -> None:
-        self.prompt = one_line(redact(prompt[: _SHOWN_CHARACTERS * 4]), _SHOWN_CHARACTERS)
-        self.helped_with = helped_with
-        self.spoke = spoke
-        self.was_served = False  # the router was there, and inlined a skill
-        self.loaded: set[str] = set()
+    prompt: str
+    helped_with: set[str]
+    spoke: bool
+    was_served: bool = False  # the router was there, and inlined a skill
+    loaded: set[str] = field(default_factory=set)
 
 
-class _Replay:
-    """One conversation, which others may interrupt."""
+class _Replay(Player):
+    """One conversation, which others may interrupt. It adds its typed prompts to `exchanges`."""
 
     def __init__(self, library: Library, memory: Memory, exchanges: list[_Exchange]) -> None:
+        super().__init__(library, memory)
         self.used: set[str] = set()
-        self._player = Player(library, memory)
         self._exchanges = exchanges
         self._inlined: set[str] = set()
         self._current: _Exchange | None = None
 
     def play(self, event: PastEvent) -> None:
         if event.kind == "reset":
-            self._player.begin()
+            self.begin()
         elif event.kind == "prompt":
-            self._prompt(event)
+            self._play_prompt(event)
         elif event.kind == "load" and event.text:
-            self._load(event)
+            skill = self.library.catalog.skill(event.text)
+            if self._current and skill and not skill.hidden and skill.name not in self.used:
+                self._current.loaded.add(skill.name)
+            self.used.add(event.text)
+            if event.text not in self._inlined:  # an agent that had the body would not load it
+                self.load(event.text, event.time)
         if served := _inlined_in(event.deliveries):
             self.used |= served
             if self._current and event.kind == "prompt":
                 self._current.was_served = True
 
-    def _prompt(self, event: PastEvent) -> None:
-        turn = self._player.prompt(event.text, event.last_reply, event.time)
+    def _play_prompt(self, event: PastEvent) -> None:
+        turn = self.prompt(event.text, event.last_reply, event.time)
         shown = [item for item in turn.trace.deliveries if item.delivery != "withheld"]
         offered = [item.name for item in shown if item.role in ("primary", "suggested")]
         self._current = None
         if turn.gated not in _NOT_SCORED:
             helped_with = {*offered[:_OFFERED_DEPTH], *self._inlined}
-            self._current = _Exchange(event.text, helped_with, spoke=bool(turn.context))
+            prompt = one_line(redact(event.text[: _SHOWN_CHARACTERS * 4]), _SHOWN_CHARACTERS)
+            self._current = _Exchange(prompt, helped_with, spoke=bool(turn.context))
             self._exchanges.append(self._current)
         elif turn.gated == gate.SLASH_COMMAND:
-            loads = [logged for logged in turn.events if logged["event"] == "skill_loaded"]
-            self.used.update(str(load["name"]) for load in loads)
+            for logged in turn.events:
+                if logged["event"] == "skill_loaded":
+                    self.used.add(str(logged["name"]))
         self._inlined |= _inlined_in(turn.trace.deliveries)
-
-    def _load(self, event: PastEvent) -> None:
-        skill = self._player.library.catalog.skill(event.text)
-        if self._current and skill and not skill.hidden and skill.name not in self.used:
-            self._current.loaded.add(skill.name)
-        self.used.add(event.text)
-        if event.text not in self._inlined:  # an agent that had the body would not have loaded it
-            self._player.load(event.text, event.time)
 
 
 def score_past(archive: Archive, here: Library, on_played: Callable[[int, int], None]) -> PastScore:
@@ -139,14 +136,16 @@ def score_past(archive: Archive, here: Library, on_played: Callable[[int, int], 
     last_events = {}
     listed = set()
     for past in archive.conversations:
-        events, *subagents = archive.threads(past) or [[]]
+        threads = archive.threads(past)
         if past.folder not in listed:
             listed.add(past.folder)
             installed |= _visible_skills(archive.library_of(past))
-        for event in chain(*subagents):
+        if not threads:
+            continue
+        for event in chain(*threads[1:]):  # of the subagents
             used |= {event.text, *_inlined_in(event.deliveries)}
         time = 0.0
-        for event in events:
+        for event in threads[0]:
             time = max(time, event.time)
             timeline.append((time, past, event))
             last_events[past] = event
@@ -175,24 +174,23 @@ def _inlined_in(deliveries: tuple[Delivery, ...]) -> set[str]:
 
 
 def _score(exchanges: list[_Exchange], conversations: int, unused: set[str]) -> PastScore:
-    loading = [exchange for exchange in exchanges if exchange.loaded]
-    misses = [exchange for exchange in loading if not exchange.loaded & exchange.helped_with]
-    # Where the router had inlined a skill, nobody knows whether the agent would have loaded it.
-    ordinary = [exchange for exchange in exchanges if not (exchange.loaded or exchange.was_served)]
-    figures = {
-        "caught": Figure(len(loading) - len(misses), len(loading)),
-        "spoke": Figure(sum(exchange.spoke for exchange in ordinary), len(ordinary)),
-    }
-    most_missed = _most_missed(misses, loading)
-    return PastScore(conversations, len(exchanges), figures, most_missed, tuple(sorted(unused)))
-
-
-def _most_missed(misses: list[_Exchange], loading: list[_Exchange]) -> tuple[MissedSkill, ...]:
-    loaded = Counter(name for exchange in loading for name in exchange.loaded)
-    missed = Counter(name for miss in misses for name in sorted(miss.loaded))
-    by_length = sorted(misses, key=lambda miss: len(miss.prompt))
-    longest = {name: miss.prompt for miss in by_length for name in miss.loaded}
-    return tuple(
-        MissedSkill(name, times, loaded[name], longest[name])
-        for name, times in missed.most_common()
-    )
+    caught = []
+    spoke = []
+    missed_on: dict[str, list[str]] = {}  # the prompts, by skill
+    for exchange in exchanges:
+        if exchange.loaded & exchange.helped_with:
+            caught.append(True)
+        elif exchange.loaded:
+            caught.append(False)
+            for name in sorted(exchange.loaded):
+                missed_on.setdefault(name, []).append(exchange.prompt)
+        # Where the router had inlined a skill, nobody knows whether the agent would have loaded it.
+        elif not exchange.was_served:
+            spoke.append(exchange.spoke)
+    misses = []
+    for name, prompts in missed_on.items():
+        loads = sum(name in exchange.loaded for exchange in exchanges)
+        misses.append(MissedSkill(name, len(prompts), loads, max(reversed(prompts), key=len)))
+    misses.sort(key=lambda miss: -miss.missed)
+    figures = {"caught": figure_of(caught), "spoke": figure_of(spoke)}
+    return PastScore(conversations, len(exchanges), figures, tuple(misses), tuple(sorted(unused)))

@@ -1,9 +1,6 @@
 """An evaluation, for a person or for a script."""
 
-from __future__ import annotations
-
 import textwrap
-from collections.abc import Sequence
 
 from skill_router.base.terminal import Styled, bar, counted, one_line, say
 from skill_router.core.skills.model import Skill
@@ -33,17 +30,12 @@ def figures_as_json(figures: dict[str, Figure]) -> dict[str, object]:
     }
 
 
-def as_json(outcomes: Sequence[RoutedCase], calls: Sequence[LlmCall]) -> dict[str, object]:
-    misses = [
-        {
-            **outcome.case.as_dict(),
-            "fault": outcome.fault(),
-            "first": outcome.first,
-            "output": outcome.output,
-        }
-        for outcome in outcomes
-        if outcome.fault()
-    ]
+def as_json(outcomes: list[RoutedCase], calls: list[LlmCall]) -> dict[str, object]:
+    misses = []
+    for outcome in outcomes:
+        if fault := outcome.fault():
+            got = {"fault": fault, "first": outcome.first, "output": outcome.output}
+            misses.append(outcome.case.as_dict() | got)
     return {
         "cases": len(outcomes),
         **figures_as_json(figures_of(outcomes)),
@@ -53,7 +45,7 @@ def as_json(outcomes: Sequence[RoutedCase], calls: Sequence[LlmCall]) -> dict[st
     }
 
 
-def show_report(outcomes: Sequence[RoutedCase], calls: Sequence[LlmCall], most: int | None) -> None:
+def show_report(outcomes: list[RoutedCase], calls: list[LlmCall], most: int | None) -> None:
     say(Styled(counted(len(outcomes), "case"), "bold"), "\n")
     _show_figures(figures_of(outcomes), "case")
     if calls:
@@ -65,14 +57,14 @@ def show_report(outcomes: Sequence[RoutedCase], calls: Sequence[LlmCall], most: 
         )
     misses = [_miss(outcome) for outcome in outcomes if outcome.fault()]
     show_list(f"Misses ({len(misses)})", misses, most)
-    confusions = [
-        f"{pair.count:>3} × {one_line(pair.expected)} lost to {one_line(pair.got)}"
-        for pair in confusions_of(outcomes)
-    ]
+    confusions = []
+    for pair in confusions_of(outcomes):
+        lost = f"{one_line(pair.expected)} lost to {one_line(pair.got)}"
+        confusions.append(f"{pair.count:>3} × {lost}")
     show_list(f"Confused pairs ({len(confusions)})", confusions, most)
 
 
-def show_trigger_report(outcomes: Sequence[RoutedCase], skill: Skill, most: int | None) -> None:
+def show_trigger_report(outcomes: list[RoutedCase], skill: Skill, most: int | None) -> None:
     failed = [outcome for outcome in outcomes if outcome.fault()]
     passed = f"{len(outcomes) - len(failed):,} of {counted(len(outcomes), 'case')} passed"
     say(Styled(f"{one_line(skill.name)}: {passed}", "bold"), "\n")
@@ -88,10 +80,10 @@ def show_score(score: PastScore, most: int | None) -> None:
     scope = f"{counted(score.prompts, 'prompt')} in {counted(score.conversations, 'conversation')}"
     say(Styled(scope, "bold"), ", replayed in order from nothing learnt\n")
     _show_figures(score.figures, "prompt")
-    misses = [
-        f'{one_line(miss.skill)}: {miss.missed} of {miss.loaded}, such as "{miss.prompt}"'
-        for miss in score.most_missed
-    ]
+    misses = []
+    for miss in score.most_missed:
+        times = f"{miss.missed} of {miss.loaded}"
+        misses.append(f'{one_line(miss.skill)}: {times}, such as "{miss.prompt}"')
     show_list("Most missed", misses, most)
     if misses:
         say('To mend one: skill-router teach SKILL "PROMPT"')
@@ -111,7 +103,7 @@ def _show_figures(figures: dict[str, Figure], unit: str) -> None:
             say(f"  {title} ", Styled(f"     -  no {unit} measures it", "dim"))
 
 
-def _usage(calls: Sequence[LlmCall]) -> dict[str, int]:
+def _usage(calls: list[LlmCall]) -> dict[str, int]:
     times = sorted(call.milliseconds for call in calls)
     return {
         "calls": len(calls),
@@ -136,7 +128,7 @@ def _failed_trigger(outcome: RoutedCase, skill: Skill) -> list[str]:
 def _miss(outcome: RoutedCase) -> list[str]:
     case = outcome.case
     expected = ", ".join(case.expect or ()) or "nothing"
-    if outcome.verdicts().get("rejected") and not outcome.verdicts().get("noise"):
+    if outcome.fault() == "rejected":
         expected = f"anything but {', '.join(case.reject)}"
     got = ", ".join(outcome.output) or "nothing"
     if outcome.first and not outcome.output:

@@ -1,7 +1,5 @@
 """Cases as JSON, JSON Lines or YAML, read into one row for each case that is not yet checked."""
 
-from __future__ import annotations
-
 import json
 import re
 from typing import Any
@@ -16,7 +14,6 @@ _DECODER = json.JSONDecoder(parse_int=str, parse_float=str)
 _BETWEEN_VALUES = re.compile(r"[\s,:]*")
 _COMMENT_LINE = re.compile(r"^[ \t]*(#|//).*", re.MULTILINE)
 _COMMENT = re.compile(r"[ \t]#")
-_QUOTE_IT = "Put the prompt in quotes."
 
 
 class CaseRow(Record):
@@ -33,12 +30,12 @@ class RowError(Exception):
 
 
 def without_comments(text: str) -> str:
-    """The text with its comment lines emptied. No JSON string spans lines, so none is harmed."""
+    """Empty the comment lines. No JSON string spans lines, so none is harmed."""
     return _COMMENT_LINE.sub("", text)
 
 
 def read_json(text: str) -> list[CaseRow] | None:
-    """The rows of an array, of an array under "cases", or of one case. None for other text."""
+    """Read an array, an array under "cases", or one case. Return None for other text."""
     try:
         document = _DECODER.decode(text)
     except (ValueError, RecursionError):
@@ -62,7 +59,7 @@ def read_json(text: str) -> list[CaseRow] | None:
 
 
 def json_fault(text: str) -> RowError | None:
-    """Why `text` is not one JSON document; None if that has no one line."""
+    """Return why `text` is not one JSON document, or None if no one line is to blame."""
     try:
         _DECODER.decode(text)
     except json.JSONDecodeError as error:
@@ -96,7 +93,7 @@ def read_json_lines(text: str) -> list[CaseRow]:
 
 
 def _values_in(text: str, start: int) -> list[tuple[int, object]]:
-    """Each value, or key and value in turn, in the valid array or object that opens at `start`."""
+    """Return each key or value, with its position, in the array or object at `start`."""
     found = []
     position = _skip(text, start + 1)
     while text[position] not in "]}":
@@ -145,11 +142,11 @@ def _yaml_row(item: yamlfile.Node, lines: list[str]) -> CaseRow:
     if not isinstance(item, yamlfile.Fields):
         return row
     prompt = item.get(yamlfile.Text("prompt"), item.get(yamlfile.Text("query")))
-    if isinstance(prompt, yamlfile.Text) and (lost := _comment_after(prompt, lines)):
+    lost = _comment_after(prompt, lines) if isinstance(prompt, yamlfile.Text) else ""
+    if lost:
         cut = f"YAML cuts the prompt at '#', and takes '{one_line(lost, 60)}' for a comment."
-        if not prompt:
-            return row.replace(fault=f"{cut} {_QUOTE_IT}")
-        return row.replace(warning=f"{cut} {_QUOTE_IT}")
+        cut += " Put the prompt in quotes."
+        return row.replace(warning=cut) if prompt else row.replace(fault=cut)
     if item.repeated:
         repeated = f"'{one_line(item.repeated[0], 60)}' comes twice, and only the last counts."
         return row.replace(warning=f"{repeated} Start each case with '- '.")
@@ -157,7 +154,7 @@ def _yaml_row(item: yamlfile.Node, lines: list[str]) -> CaseRow:
 
 
 def _comment_after(prompt: yamlfile.Text, lines: list[str]) -> str:
-    """The comment that ends a prompt written without quotes; "" if none does."""
+    """Return the comment that ends a prompt written without quotes, or "" if none does."""
     if prompt.quoted:
         return ""
     # Without spaces, since YAML folds the line breaks in a prompt.

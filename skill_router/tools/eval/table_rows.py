@@ -1,7 +1,5 @@
 """Cases as CSV or TSV, the way spreadsheets save them."""
 
-from __future__ import annotations
-
 import csv
 import io
 import re
@@ -32,7 +30,7 @@ def has_header(text: str) -> bool:
 
 
 def read(text: str) -> list[CaseRow]:
-    """A row for each line under the header that is not empty. Titles above it are passed over."""
+    """Return a row for each line under the header that is not empty. Titles are passed over."""
     header = _find_header(text, known_columns=2) or _find_header(text, known_columns=1)
     if header is None:
         raise RowError(1, "no row names the columns. Add one that has prompt and expect.")
@@ -53,13 +51,14 @@ def read(text: str) -> list[CaseRow]:
         # Tables that were joined end to end repeat their header.
         if is_filled and _columns(cells) != columns:
             rows.append(_row(line, cells, columns))
-    if rows and (slip := _slip(columns, ["reject", "also_ok"])):
+    slip = _slip(columns, ["reject", "also_ok"])
+    if rows and slip:
         rows[0] = rows[0].replace(warning=f"{slip} {rows[0].warning}".rstrip())
     return rows
 
 
 def _find_header(text: str, known_columns: int) -> tuple[int, str] | None:
-    """The number of the line that names the columns, and the delimiter in it."""
+    """Return the number of the line that names the columns, and the delimiter in it."""
     for number, line in enumerate(islice(io.StringIO(text), _MAX_LINES_ABOVE_HEADER), 1):
         for delimiter in _DELIMITERS:
             columns = _columns(line.replace('"', "").split(delimiter))
@@ -71,7 +70,7 @@ def _find_header(text: str, known_columns: int) -> tuple[int, str] | None:
 def _records(
     lines: list[str], first_line: int, delimiter: str, *, quoted: bool
 ) -> list[tuple[int, list[str]]]:
-    """The cells of each record, with the line on which it starts."""
+    """Return the cells of each record, with the line on which it starts."""
     reader = csv.reader(
         lines,
         delimiter=delimiter,
@@ -97,10 +96,11 @@ def _columns(headings: list[str]) -> list[str]:
 
 
 def _slip(columns: list[str], keys: list[str]) -> str:
-    """A sentence on a column whose name looks like a slip for one of `keys`; "" if none does."""
+    """Return a sentence on a column whose name looks like a slip for one of `keys`, or ""."""
     missing = [key for key in keys if key not in columns]
     for name in columns:
-        if name not in KEYS and (hint := did_you_mean(name, missing)):
+        hint = did_you_mean(name, missing)
+        if hint and name not in KEYS:
             return f"the column '{one_line(name, 60)}' is not read.{hint}"
     return ""
 
@@ -138,7 +138,7 @@ def _row(line: int, cells: list[str], columns: list[str]) -> CaseRow:
 
 
 def _names(cells: list[str]) -> list[str]:
-    """The names in the cells, each of which may also be written as a list is in JSON or Python."""
+    """Return the names in the cells, which may also be written as lists are in JSON or Python."""
     names = []
     for cell in cells:
         for part in _BETWEEN_NAMES.split(cell.strip("[]")):

@@ -1,16 +1,15 @@
 """The past conversations, each event once, with the library of the project that it happened in."""
 
-from __future__ import annotations
-
 import glob
 import os
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from functools import lru_cache, partial
 
 from skill_router.base.errors import RouterError
 from skill_router.base.files import UnreadableFile, read_bytes
+from skill_router.base.places import is_within
 from skill_router.core.settings import Settings
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.front_matter import declared_name
@@ -31,6 +30,7 @@ from skill_router.tools.interaction import caution
 
 _OPEN_LIBRARIES = 16
 _HOSTS_WORKTREES = os.path.join(os.sep, ".claude", "worktrees", "")
+_OnRead = Callable[[int], None] | None  # gets the number of bytes
 
 
 def check_host(host: str) -> None:
@@ -44,7 +44,7 @@ def check_host(host: str) -> None:
 
 class Archive:
     def __init__(
-        self, files: Iterable[TranscriptFile], settings: Settings, on_read: Callable[[int], None]
+        self, files: Iterable[TranscriptFile], settings: Settings, on_read: _OnRead = None
     ) -> None:
         self._unreadable: dict[str, str] = {}  # the cause, by path
         self._on_read = on_read
@@ -66,30 +66,31 @@ class Archive:
         is_usable = os.path.isabs(folder) and folder.isprintable()
         return self._library_in(folder if is_usable else os.path.abspath(os.sep))
 
-    def threads(self, conversation: PastConversation) -> list[list[PastEvent]] | None:
-        """Return the conversation's events, then each subagent's; None if it cannot be read.
+    def threads(self, conversation: PastConversation) -> list[list[PastEvent]]:
+        """Return the conversation's events, then each subagent's; none if it cannot be read.
 
         A "read" comes as the "load" of its skill, and a "command" as a "prompt".
         """
         file = conversation.file
         catalog = self.library_of(conversation).catalog
         try:
-            threads = [list(self._unmet(file, self._on_read, is_subagent=False))]
+            threads = [self._new_events(file, self._on_read)]
         except OSError as error:
             self._unreadable[file.path] = error.strerror or str(error)
-            return None
+            return []
         for child in subagent_transcripts(file):
             with suppress(OSError):
-                threads.append(list(self._unmet(child, None, is_subagent=True)))
-        return [[_resolved(event, catalog) for event in events] for events in threads]
+                threads.append(self._new_events(child, is_subagent=True))
+        for events in threads:
+            events[:] = [_resolved(event, catalog) for event in events]
+        return threads
 
     def pass_over(self, learnt: Iterable[TranscriptFile]) -> None:
         """Leave out the events that a conversation here has copied from one of these."""
         for file in learnt:
             with suppress(OSError):
                 if self._may_be_forked(file):
-                    for _ in self._unmet(file, None, is_subagent=False):
-                        pass
+                    self._new_events(file)
 
     def warn_of_unreadable(self) -> None:
         for path, cause in self._unreadable.items():
@@ -97,28 +98,31 @@ class Archive:
 
     def _main_checkout(self, gone: str) -> str:
         for worktree, main in self._main_checkouts.items():
-            if os.path.join(gone, "").startswith(os.path.join(worktree, "")):
+            if is_within(gone, worktree):
                 return main
         return gone.partition(_HOSTS_WORKTREES)[0]
 
     def _may_be_forked(self, file: TranscriptFile) -> bool:
-        """Whether a conversation here was made after this one, and begins within its time."""
+        """Tell whether a conversation here was made after this one, and begins within its time."""
         end = bisect_right(self._beginnings, file.modified)
         original = self._open(file) if end else None
         if original is None:
             return False
         start = bisect_left(self._beginnings, original.began)
-        return any(original.created <= self.conversations[at].created for at in range(start, end))
+        return any(original.created <= past.created for past in self.conversations[start:end])
 
-    def _unmet(
-        self, file: TranscriptFile, on_read: Callable[[int], None] | None, *, is_subagent: bool
-    ) -> Iterator[PastEvent]:
+    def _new_events(
+        self, file: TranscriptFile, on_read: _OnRead = None, *, is_subagent: bool = False
+    ) -> list[PastEvent]:
+        """Return the file's events that no file before had, and note them as met."""
+        events = []
         rows = read_rows(file.path, on_read)
         for event in read_events(rows, file.modified, is_subagent=is_subagent):
             identity = hash((event.id, event.time, event.text))
             if not event.id or identity not in self._met:
                 self._met.add(identity)
-                yield event
+                events.append(event)
+        return events
 
     def _open(self, file: TranscriptFile) -> PastConversation | None:
         try:
@@ -142,8 +146,9 @@ def _resolved(event: PastEvent, catalog: Catalog) -> PastEvent:
     if event.kind == "command":
         # The client's own /status is no use of a skill named so, but it runs forked skills too.
         skill = catalog.skill(slash_command(event.text))
-        is_skill = skill is not None and skill.needs_loader == "context: fork"
-        return event.replace(kind="prompt", text=event.text if is_skill else "")
+        if skill and skill.needs_loader == "context: fork":
+            return event.replace(kind="prompt")
+        return event.replace(kind="prompt", text="")
     return event
 
 
@@ -152,8 +157,9 @@ def _skill_at(path: str, catalog: Catalog) -> str:
     folder = os.path.basename(os.path.dirname(path))
     for guess in filter(None, (folder, declared_name(path))):
         # A plugin's or a nested skill has a longer name than its folder.
-        for skill in filter(None, map(catalog.skill, [guess, *catalog.spelt(spelling(guess))])):
-            if _is_same_skill(path, skill.path):
+        for name in (guess, *catalog.spelt(spelling(guess))):
+            skill = catalog.skill(name)
+            if skill and _is_same_skill(path, skill.path):
                 return catalog.original(skill.name)
     return ""
 

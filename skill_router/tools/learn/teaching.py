@@ -1,7 +1,5 @@
 """What a past conversation teaches, by the hook's rules and from what really happened in it."""
 
-from __future__ import annotations
-
 from collections import Counter
 
 from skill_router.core.decision import Decision, Recorder
@@ -44,7 +42,7 @@ class Teacher:
         """Add a conversation's lessons. Ctrl-C leaves it wholly in or wholly out."""
         library = self._archive.library_of(past)
         threads = self._archive.threads(past)
-        if threads is None:
+        if not threads:
             return
         lessons: list[Lesson] = []
         for events in threads:
@@ -53,51 +51,48 @@ class Teacher:
             self.lessons.add(past.file.session, library.profile.key, lessons)
             self.projects.add(library.profile.key)
             self.prompts += count_prompts(threads[0])
-            self._tally(lessons)
+            for lesson in lessons:
+                if lesson.typed > 0:
+                    self._typed.update(lesson.cues)
+                if lesson.skill:
+                    self.uses[lesson.skill] += 1
+                    self._led_to.setdefault(lesson.skill, Counter()).update(lesson.cues)
 
     def usual_phrase(self, skill: str) -> tuple[str, int] | None:
         """Return the words that most surely led to the skill, and how often they did."""
-        led = self._led_to[skill]
-        cues = []
-        for cue, times in led.items():
+        best = None
+        best_sureness = (0.0, 0)
+        for cue, times in self._led_to[skill].items():
+            phrase = self._phrases.get(cue, "")
             is_usual = times >= max(_LEAST_TIMES, self.uses[skill] / 4, self._typed[cue] / 2)
-            if is_usual and self._phrases.get(cue, "").replace(" ", "").isalpha():
-                cues.append(cue)
-
-        def sureness(cue: int) -> tuple[float, int]:
-            return led[cue] / (max(self._typed[cue], led[cue]) + 2), len(self._phrases[cue])
-
-        if not cues:
-            return None
-        best = max(cues, key=sureness)
-        return self._phrases[best], led[best]
+            sureness = (times / (max(self._typed[cue], times) + 2), len(phrase))
+            if is_usual and phrase.replace(" ", "").isalpha() and sureness > best_sureness:
+                best = (phrase, times)
+                best_sureness = sureness
+        return best
 
     def _lessons_of(self, events: list[PastEvent], library: Library) -> list[Lesson]:
         lessons: list[Lesson] = []
         conversation = new_conversation()
         prompt = ""
         for event in events:
-            if event.kind == "prompt":
+            if event.kind == "reset":
+                conversation = new_conversation().replace(refused=conversation.refused)
+            elif event.kind == "prompt":
                 prompt = event.text
-            conversation = self._after(event, library, conversation)
+                conversation = self._after_prompt(event, library, conversation)
+            elif event.kind == "load" and event.text:
+                conversation = note_host_load(
+                    event.text, "agent", library, conversation, Recorder(), event.time
+                )
+            else:
+                deliveries = _as_named_today(event.deliveries, library)
+                conversation = _with_deliveries(conversation, deliveries, library)
             if any(lesson.skill for lesson in conversation.lessons):
                 self._phrases.update(phrases_of(prompt[:_QUOTED_CHARACTERS]))
             lessons += conversation.lessons
             conversation = conversation.replace(lessons=())
         return lessons
-
-    def _after(
-        self, event: PastEvent, library: Library, conversation: Conversation
-    ) -> Conversation:
-        if event.kind == "reset":
-            return new_conversation().replace(refused=conversation.refused)
-        if event.kind == "prompt":
-            return self._after_prompt(event, library, conversation)
-        if event.kind == "load" and event.text:
-            return note_host_load(
-                event.text, "agent", library, conversation, Recorder(), event.time
-            )
-        return _with_deliveries(conversation, _as_named_today(event.deliveries, library), library)
 
     def _after_prompt(
         self, event: PastEvent, library: Library, before: Conversation
@@ -112,29 +107,21 @@ class Teacher:
         deliveries = _as_named_today(event.deliveries, library)
         last = turn.conversation.last_prompt
         by_habit = frozenset(last.by_habit).intersection(delivery.name for delivery in deliveries)
+        conversation = _with_deliveries(before, deliveries, library)
         return after_prompt(
-            _with_deliveries(before, deliveries, library).replace(
-                refused=turn.conversation.refused
-            ),
+            conversation.replace(refused=turn.conversation.refused),
             new_request(event.text, library, before, circumstances),
             Decision(cues=last.cues, by_habit=by_habit),
             turn.trace.replace(time=event.time, deliveries=deliveries),
         )
 
-    def _tally(self, lessons: list[Lesson]) -> None:
-        for lesson in lessons:
-            if lesson.typed > 0:
-                self._typed.update(lesson.cues)
-            if lesson.skill:
-                self.uses[lesson.skill] += 1
-                self._led_to.setdefault(lesson.skill, Counter()).update(lesson.cues)
-
 
 def _as_named_today(deliveries: tuple[Delivery, ...], library: Library) -> tuple[Delivery, ...]:
     renamed = []
     for delivery in deliveries:
-        skill = library.catalog.resolve(delivery.name)
-        renamed.append(delivery.replace(name=skill.name) if skill else delivery)
+        if skill := library.catalog.resolve(delivery.name):
+            delivery = delivery.replace(name=skill.name)
+        renamed.append(delivery)
     return tuple(renamed)
 
 
@@ -144,8 +131,9 @@ def _with_deliveries(
     """Return the conversation with the skills that the router inlined."""
     held = [delivery for delivery in deliveries if delivery.delivery == "inline"]
     loaded = conversation.loaded | {delivery.name: _INLINED for delivery in held}
-    primary = next((delivery.name for delivery in held if delivery.role == "primary"), "")
-    if primary and (skill := library.catalog.skill(primary)):
+    primaries = [delivery.name for delivery in held if delivery.role == "primary"]
+    skill = library.catalog.skill(primaries[0]) if primaries else None
+    if skill:
         body = body_or_nothing(skill, library.project)
         conversation = with_last_skill(conversation, skill.name, body, library.catalog)
     return conversation.replace(loaded=loaded)
