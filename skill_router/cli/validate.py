@@ -1,11 +1,8 @@
 """Every problem at once, each with its file and line."""
 
-from __future__ import annotations
-
 import os
 from argparse import ArgumentParser, Namespace
 
-from skill_router.base.errors import Problem
 from skill_router.base.terminal import Styled, counted, one_line, print_json, say
 from skill_router.cli.options import add_json_option, add_library_options, library_from
 from skill_router.core.settings import read_settings
@@ -16,6 +13,7 @@ EXAMPLES = [
     "skill-router validate --strict --json",
     "skill-router validate team-skills/manifest.yaml",
 ]
+_COLOURS = {"error": "red", "warning": "yellow"}
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -56,13 +54,12 @@ def run(args: Namespace) -> int:
     else:
         # Errors last, where a long list of warnings cannot scroll them away.
         for problem in sorted(problems, key=lambda problem: problem.severity == "error"):
-            _show(problem)
-        found = f"{counted(errors, 'error')}, {counted(warnings, 'warning')}"
-        say(f"Checked {checked}: {found if problems else 'no problems'}.")
+            place = f"{problem.path}:{problem.line}" if problem.line else problem.path
+            place = place.replace("\n", "\\n")
+            severity = Styled(problem.severity, _COLOURS[problem.severity])
+            say(Styled(place, "bold"), ": ", severity, ": ", one_line(problem.message))
+        found = "no problems"
+        if problems:
+            found = f"{counted(errors, 'error')}, {counted(warnings, 'warning')}"
+        say(f"Checked {checked}: {found}.")
     return 1 if failed else 0
-
-
-def _show(problem: Problem) -> None:
-    place = f"{problem.path}:{problem.line}" if problem.line else problem.path
-    severity = Styled(problem.severity, "red" if problem.severity == "error" else "yellow")
-    say(Styled(place.replace("\n", "\\n"), "bold"), ": ", severity, ": ", one_line(problem.message))

@@ -1,7 +1,5 @@
 """Names, paths and rules in manifests that lead to nothing, to two things, or round a cycle."""
 
-from __future__ import annotations
-
 import difflib
 import os
 from collections.abc import Iterator
@@ -88,11 +86,13 @@ class References:
     def _shadowed_values(self, entry: SkillEntry) -> Iterator[tuple[int, str]]:
         name = entry.name
         catalog = self._catalog
-        if entry.path and (winner := _winner_over(skill_file_at(entry.path), name, catalog)):
+        winner = _winner_over(skill_file_at(entry.path), name, catalog) if entry.path else ""
+        if winner:
             fault = f"the path of '{name}' is shadowed by {winner} and never used."
             yield self._line_of(entry, "path"), f"{fault} Rename the entry, or remove its path."
         for alias in entry.aliases:
-            if catalog.skill(name) and (fault := _alias_fault(alias, name, catalog)):
+            fault = _alias_fault(alias, name, catalog)
+            if fault and catalog.skill(name):
                 message = f"alias '{alias}' of '{name}' {fault}. Choose another."
                 yield self._line_of(entry, "aliases", alias), message
 
@@ -123,17 +123,17 @@ class References:
         skill = self._catalog.skill(entry.name)
         if skill is None:
             return
-        where = f"'{'always' if entry.always else 'required'}' is set for"
+        where = "'always' is set for" if entry.always else "'required' is set for"
         yield from self._skill((entry.name, entry.manifest, entry.line), where, "")
         if entry.manifest in self._catalog.mute_causes(skill.name):
             message = f"{where} '{entry.name}', which this file also mutes. Remove one of the two."
             yield Problem(entry.manifest, entry.line, message, "warning")
 
     def _entry(self, entry: SkillEntry, manifest: Manifest) -> Iterator[Problem]:
-        if entry.path and not os.path.exists(file := skill_file_at(entry.path)):
+        if entry.path and not os.path.exists(skill_file_at(entry.path)):
             message = (
-                f"the path of '{entry.name}' leads to {file}, which does not exist. "
-                "A path is relative to this file."
+                f"the path of '{entry.name}' leads to {skill_file_at(entry.path)}, which does not "
+                "exist. A path is relative to this file."
             )
             yield Problem(entry.manifest, self._line_of(entry, "path"), message)
         elif not self._catalog.skill(entry.name):
@@ -175,9 +175,11 @@ class References:
         if entry.manifest not in self._documents:
             self._documents[entry.manifest] = read_document(entry.manifest)
         node = self._documents[entry.manifest]
-        for name in ("tasks" if isinstance(entry, Task) else "skills", entry.name, key):
+        section = "tasks" if isinstance(entry, Task) else "skills"
+        for name in (section, entry.name, key):
             node = node.field(name) if isinstance(node, Fields) else None
-        for item in node if isinstance(node, Items) else [node]:
+        items = node if isinstance(node, Items) else [node]
+        for item in items:
             # Several names may share one item, parted by commas.
             if isinstance(item, Text) and value in ("", item, *map(str.strip, item.split(","))):
                 return item.line
@@ -204,8 +206,9 @@ def shadow_problems(catalog: Catalog) -> Iterator[Problem]:
 
 def _winner_over(path: str, name: str, catalog: Catalog) -> str:
     skill = catalog.skill(name)
-    is_other_file = skill and os.path.realpath(skill.path) != os.path.realpath(path)
-    return skill.path if skill and is_other_file else ""
+    if skill and os.path.realpath(skill.path) != os.path.realpath(path):
+        return skill.path
+    return ""
 
 
 def _alias_fault(alias: str, name: str, catalog: Catalog) -> str:
@@ -214,16 +217,21 @@ def _alias_fault(alias: str, name: str, catalog: Catalog) -> str:
         return "has no letter or digit, so no prompt can match it"
     meanings = catalog.spelt(form)
     others = ", ".join(f"'{other}'" for other in meanings[:5] if other != name)
-    if others and name not in meanings:
+    if not others:
+        return ""
+    if name not in meanings:
         return f"is the name of {others}, which wins"
-    return f"also means {others}, so the router has to ask which" if others else ""
+    return f"also means {others}, so the router has to ask which"
 
 
 def cycle_problems(catalog: Catalog) -> Iterator[Problem]:
     """Yield dependency cycles. Removing every edge that is reported leaves none."""
     done: set[str] = set()
     for root in catalog.skills():
-        path = {} if root.name in done else {root.name: (root, iter(root.depends_on))}
+        if root.name in done:
+            continue
+        # The skills on the way down from the root, each with the dependencies still to follow.
+        path = {root.name: (root, iter(root.depends_on))}
         while path:
             skill, remaining = path[next(reversed(path))]
             declared = next(remaining, None)

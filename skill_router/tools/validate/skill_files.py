@@ -1,7 +1,5 @@
 """Skill files that are read in some other way than their author meant, or not at all."""
 
-from __future__ import annotations
-
 import difflib
 import os
 from collections.abc import Iterator
@@ -34,7 +32,8 @@ def skill_file_problems(catalog: Catalog, *, strict: bool) -> Iterator[Problem]:
         try:
             file = read_skill(skill.path)
         except files.UnreadableFile as error:
-            yield Problem(skill.path, 0, error.reason, "error" if is_own else "warning")
+            severity = "error" if is_own else "warning"
+            yield Problem(skill.path, 0, error.reason, severity)
             continue
         if not is_own:
             continue
@@ -91,7 +90,7 @@ def _faults(skill: Skill, file: SkillFile, catalog: Catalog) -> Iterator[tuple[i
 
 
 def _host_losses(file: SkillFile) -> Iterator[tuple[int, str]]:
-    """What the router makes out, and Claude Code does not."""
+    """Yield what the router makes out, and Claude Code does not."""
     if file.codec != "utf-8":
         yield 0, f"is saved as {file.codec}, which Claude Code cannot read. Save it as UTF-8."
     if file.first_line > 2 and file.fields:
@@ -100,8 +99,9 @@ def _host_losses(file: SkillFile) -> Iterator[tuple[int, str]]:
         if file.hidden:
             loss += " It will offer the skill to the model, though the router keeps it hidden."
         yield 1, f"a comment or blank line stands above the front matter, {loss} Put '---' first."
-    # With a fault in the front matter, the host quotes each value itself and so cuts none.
-    for line, key, dropped in () if file.faults else file.cut_short:
+    if file.faults:
+        return  # the host then quotes each value itself, and so cuts none
+    for line, key, dropped in file.cut_short:
         loss = f"Claude Code takes '#' for a comment and loses \"{shorten(dropped, 80)}\""
         yield line, f"'{key}' is cut short: {loss}. Put the text in quotes."
 
@@ -110,14 +110,17 @@ def _host_losses(file: SkillFile) -> Iterator[tuple[int, str]]:
 def _meant_key(key: str) -> str:
     if key in _KEYS or key in _NOT_TYPOS:
         return ""
-    return "".join(difflib.get_close_matches(key.lower(), _KEYS, 1, _TYPO_LIKENESS))
+    close = difflib.get_close_matches(key.lower(), _KEYS, 1, _TYPO_LIKENESS)
+    return close[0] if close else ""
 
 
 def _strays(path: str) -> Iterator[tuple[str, str]]:
-    """What is at, or in, one entry of a skills folder."""
-    name = os.path.basename(path)
+    """Yield each misplaced file at, or in, one entry of a skills folder, with the remedy."""
+    folder, name = os.path.split(path)
     if name.lower() in ("manifest.yml", "manifest.yaml", "manifest.json"):
-        if not _is_same_file(path, os.path.join(os.path.dirname(path), "manifest.yaml")):
+        proper = os.path.join(folder, "manifest.yaml")
+        # Some file systems ignore case.
+        if not (os.path.exists(path) and os.path.exists(proper) and os.path.samefile(path, proper)):
             yield path, "Rename it to manifest.yaml."
     elif name.lower() == "skill.md":
         yield path, "Move it into a folder named after the skill."
@@ -125,21 +128,19 @@ def _strays(path: str) -> Iterator[tuple[str, str]]:
         yield path, "It links to nothing; mend or remove the link."
     elif not any(os.path.exists(os.path.join(path, own)) for own in ("SKILL.md", ".claude-plugin")):
         for inner in _children(path):
-            if os.path.basename(inner).lower() in ("skill.md", "skills.md", "skill.md.txt"):
-                broken = os.path.basename(inner) == "SKILL.md"
-                yield inner, "It links to nothing." if broken else "Rename it to SKILL.md."
-            elif os.path.isdir(os.path.join(os.path.dirname(path), os.path.basename(inner))):
-                continue  # `add` puts a source's skills beside the folder whose files they share
-            elif os.path.isfile(nested := os.path.join(inner, "SKILL.md")):
+            name = os.path.basename(inner)
+            nested = os.path.join(inner, "SKILL.md")
+            if name == "SKILL.md":
+                yield inner, "It links to nothing."
+            elif name.lower() in ("skill.md", "skills.md", "skill.md.txt"):
+                yield inner, "Rename it to SKILL.md."
+            # `add` puts a source's skills beside the folder whose files they share.
+            elif os.path.isfile(nested) and not os.path.isdir(os.path.join(folder, name)):
                 yield nested, "Move its folder up one level, or give it a 'path' in the manifest."
 
 
-def _is_same_file(one: str, other: str) -> bool:
-    """Some file systems ignore case."""
-    return os.path.exists(one) and os.path.exists(other) and os.path.samefile(one, other)
-
-
 def _children(folder: str) -> list[str]:
+    """Return the paths in a folder that are not hidden, or none if it cannot be listed."""
     try:
         return [os.path.join(folder, name) for name in os.listdir(folder) if name[0] != "."]
     except OSError:

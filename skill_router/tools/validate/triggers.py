@@ -1,7 +1,5 @@
 """Triggers and examples that can never count, and triggers that fire on ordinary prompts."""
 
-from __future__ import annotations
-
 from functools import cache
 from pathlib import Path
 
@@ -48,39 +46,31 @@ def example_fault(example: str, entry: SkillEntry) -> str:
 def breadth_fault(trigger: str) -> str:
     """Return the end of a sentence that says how the trigger is too broad, or "" if it is not."""
     remedy = "Use words that only such requests have, or an example: skill-router teach"
-    if words := _enough_to_fire(trigger):
-        return f'is so broad that it fires on almost everything: "{words}" is enough. {remedy}'
-    if prompts := _fired_on(trigger):
-        count = f"{len(prompts)} of {len(_ordinary_prompts())}"
-        return f'fires on {count} ordinary prompts, such as "{prompts[0]}". {remedy}'
-    return ""
-
-
-def _enough_to_fire(trigger: str) -> str:
-    """Return the everyday words that fire the trigger on their own, if any do."""
-    written = split_words(trigger)
-    if is_phrase(written) and len(written) > 2:  # "help me" is a phrase too, and fits anything
-        return ""
-    words = filter(_is_everyday, written)
-    found = cover(PromptStems(own_tokens(" ".join(words))), trigger)
-    return " ".join(found.words) if found else ""
-
-
-def _is_everyday(word: str) -> bool:
-    """Whether any request might hold the word. Any list or option has lone letters and digits."""
-    is_marker = len(word) == 1 and word.isascii()
-    return is_marker or EVERYDAY_STEMS.issuperset(stems_of_word(word))
-
-
-def _fired_on(trigger: str) -> list[str]:
+    words = split_words(trigger)
+    if not is_phrase(words) or len(words) <= 2:  # "help me" is a phrase too, and fits anything
+        everyday = " ".join(filter(_is_everyday, words))
+        found = cover(PromptStems(own_tokens(everyday)), trigger)
+        if found and found.words:
+            said = " ".join(found.words)
+            return f'is so broad that it fires on almost everything: "{said}" is enough. {remedy}'
     stems = set(content_stems(trigger))
     fired = []
     for text, prompt in _ordinary_prompts().items():
         if stems and stems.isdisjoint(prompt.places):
             continue
-        if (found := cover(prompt, trigger)) and not found.negated:
+        found = cover(prompt, trigger)
+        if found and not found.negated:
             fired.append(text)
-    return fired
+    if not fired:
+        return ""
+    count = f"{len(fired)} of {len(_ordinary_prompts())}"
+    return f'fires on {count} ordinary prompts, such as "{fired[0]}". {remedy}'
+
+
+def _is_everyday(word: str) -> bool:
+    """Tell whether any request might hold the word. Lists have lone letters and digits."""
+    is_marker = len(word) == 1 and word.isascii()
+    return is_marker or EVERYDAY_STEMS.issuperset(stems_of_word(word))
 
 
 @cache

@@ -1,6 +1,8 @@
-"""Skills that share a name, or whose descriptions are too alike for a prompt to tell apart."""
+"""Skills that share a name, or whose descriptions are too alike for a prompt to tell apart.
 
-from __future__ import annotations
+This casts a wider net than the router's `are_versions`, which merges two skills unasked and so must
+be sure. Here a person decides, so deploy and deploy-v2 are listed whatever they describe.
+"""
 
 import math
 import re
@@ -70,8 +72,8 @@ def overlap_problems(catalog: Catalog) -> Iterator[Problem]:
             remedy = "Say how they differ, or give one 'auto: false'."
         message = f"{', '.join(names[:-1])} and {names[-1]} {overlap.reason}. {remedy}"
         skills = list(filter(None, map(catalog.skill, overlap.skills)))
-        own = next((skill for skill in skills if not skill.plugin_root), skills[0])
-        yield Problem(own.path, 0, message, "warning")
+        own = [skill for skill in skills if not skill.plugin_root] or skills
+        yield Problem(own[0].path, 0, message, "warning")
 
 
 def _plain_name(skill: Skill) -> str:
@@ -87,11 +89,13 @@ def _lookalikes(
 ) -> Iterator[tuple[Skill, Skill, float]]:
     """Yield each skill once, with the first that it resembles and the share of words in common."""
     words = {}
+    counts: Counter[str] = Counter()
     for skill in skills:
-        entry = catalog.manifest.skills.get(skill.name)
-        text = " ".join((skill.description, *(entry.triggers if entry else ())))
-        words[skill.name] = frozenset(content_stems(text))
-    counts = Counter(stem for stems in words.values() for stem in stems)
+        texts = [skill.description]
+        if entry := catalog.manifest.skills.get(skill.name):
+            texts += entry.triggers
+        words[skill.name] = set(content_stems(" ".join(texts)))
+        counts.update(words[skill.name])
     holders: dict[str, list[Skill]] = {}
     for skill in skills:
         stems = words[skill.name]
@@ -99,7 +103,9 @@ def _lookalikes(
         # looked up. That spares comparing every pair.
         by_rarity = sorted(stems, key=lambda stem: (counts[stem], stem))
         rarest = by_rarity[: len(stems) - math.ceil(least * len(stems)) + 1]
-        rivals = (o for stem in rarest for o in holders.get(stem, ())[:_MAX_COMPARED_PER_WORD])
+        rivals = []
+        for stem in rarest:
+            rivals += holders.get(stem, [])[:_MAX_COMPARED_PER_WORD]
         for other in rivals:
             share = len(stems & words[other.name]) / len(stems | words[other.name])
             if share >= least:

@@ -1,7 +1,5 @@
 """What an author has left unfinished in a skill: its description, its body and its links."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator
@@ -53,7 +51,7 @@ OTHERS_ORIGINS = ("plugin", "managed", "synced")  # whose files are not the user
 
 
 def unfinished_parts(skill: Skill, file: SkillFile, project: str) -> Iterator[tuple[int, str]]:
-    """Yield the line and the message of each."""
+    """Yield the line and message for a placeholder, an empty body and each dead link."""
     if file.fields.field("description") and _PLACEHOLDER.match(file.description):
         quoted = shorten(file.description, 40)
         yield _description_line(file), f"the description '{quoted}' is a placeholder. {_ADVICE}"
@@ -96,8 +94,9 @@ def missing_words(skill: Skill, text: str) -> tuple[str, ...]:
     language = language_of(request)
     described = " ".join((skill.name, skill.description, file.when_to_use, *file.keywords))
     known = {*content_stems(described), *EVERYDAY_STEMS}
-    for word in split_words(described):
-        known.update(stems_in(word, language) if language else ())
+    if language:
+        for word in split_words(described):
+            known.update(stems_in(word, language))
     missing = []
     for word in split_words(request):
         stems = stems_in(word, language) if language else stems_of_word(word)
@@ -108,7 +107,10 @@ def missing_words(skill: Skill, text: str) -> tuple[str, ...]:
 
 
 def _description_line(file: SkillFile) -> int:
-    return next((key.line for key in file.fields if key == "description"), 1)
+    for key in file.fields:
+        if key == "description":
+            return key.line
+    return 1
 
 
 def _own_files_named(body: str, folder: str) -> Iterator[tuple[int, str]]:
