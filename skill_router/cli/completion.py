@@ -1,7 +1,5 @@
 """Shell completion, made from the same parser that reads the command line."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 import shtab

@@ -1,7 +1,5 @@
 """`skill-router forget`: drop what was learnt, whole or for one skill."""
 
-from __future__ import annotations
-
 import glob
 import os
 from argparse import ArgumentParser, Namespace
@@ -40,7 +38,14 @@ def run(args: Namespace) -> int:
         _forget_all(uses, yes=args.yes)
         return 0
     check_version()
-    name = _stored_name(args.skill, list(uses), args.host)
+    name = args.skill
+    if name not in uses:  # a skill with habits need not be installed here
+        catalog = open_library(host=args.host).catalog
+        skill = catalog.resolve(name)
+        if not skill:
+            fault = f"'{one_line(name)}' is no skill here, and nothing is learnt of it."
+            raise RouterError(fault + did_you_mean(name, [*uses, *catalog.names()]))
+        name = skill.name
     shown = one_line(name)
     if not uses[name]:
         say(f"Nothing has been learnt about {shown}.")
@@ -61,29 +66,14 @@ def _forget_all(uses: Counter[str], *, yes: bool) -> None:
     learnt = f"{counted(uses.total(), 'use')} of {counted(len(uses), 'skill')}"
     say(f"This deletes all habits, in all projects ({learnt}): {folder}")
     confirm("Forget everything?", yes=yes)
-    _drop_pending_cues()
-    forget_everything()
-    say("Forgot all habits. New prompts will teach again, unless you set `learn: false`.")
-
-
-def _drop_pending_cues() -> None:
-    """Clear the cues that conversations' records hold for the loads that may follow them."""
-    folder = os.path.join(places.state_dir(), "conversations")
-    for path in glob.glob(os.path.join(glob.escape(folder), "*.json")):
+    # Conversations hold cues for the loads that may still follow them.
+    conversations = os.path.join(places.state_dir(), "conversations")
+    for path in glob.glob(os.path.join(glob.escape(conversations), "*.json")):
         conversation = load_conversation(path)
         if conversation.last_prompt.cues or conversation.led_to_loads:
             with lock_conversation(path, _LOCK_WAIT_S):
                 conversation = load_conversation(path)
                 last = conversation.last_prompt.replace(cues=(), is_counted=False)
                 save_conversation(path, conversation.replace(last_prompt=last, led_to_loads=()))
-
-
-def _stored_name(given: str, stored: list[str], host: str) -> str:
-    """Return the name under which its habits are kept. The skill need not be installed here."""
-    if given in stored:
-        return given
-    catalog = open_library(host=host).catalog
-    if skill := catalog.resolve(given):
-        return skill.name
-    hint = did_you_mean(given, [*stored, *catalog.names()])
-    raise RouterError(f"'{one_line(given)}' is no skill here, and nothing is learnt of it.{hint}")
+    forget_everything()
+    say("Forgot all habits. New prompts will teach again, unless you set `learn: false`.")

@@ -1,7 +1,5 @@
 """Only the help of `hook`: `main` starts the hook itself, without argparse."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from skill_router.cli.options import add_host_option

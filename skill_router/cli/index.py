@@ -1,7 +1,5 @@
 """Build the index in the foreground."""
 
-from __future__ import annotations
-
 import os
 import time
 from argparse import ArgumentParser, Namespace
@@ -64,17 +62,13 @@ def run(args: Namespace) -> int:
             f"{one_line(path)}: cannot be read ({one_line(cause)}). Check its permissions. "
             "It is tried again on each prompt."
         )
-    work = _summary(read, len(unreadable), seconds)
-    say(f"Indexed {counted(skills, 'skill')} and {counted(tasks, 'task')} ({work}).")
-    if pruned:
-        say(f"Removed {counted(pruned, 'unused file')} from the cache.")
-    return 0
-
-
-def _summary(read: int, unreadable: int, seconds: float) -> str:
     remarks = []
     if read:
         remarks.append(f"{read:,} read in {seconds:.1f} s")
     if unreadable:
-        remarks.append(f"{unreadable:,} could not be read")
-    return "; ".join(remarks) or "already up to date"
+        remarks.append(f"{len(unreadable):,} could not be read")
+    work = "; ".join(remarks) or "already up to date"
+    say(f"Indexed {counted(skills, 'skill')} and {counted(tasks, 'task')} ({work}).")
+    if pruned:
+        say(f"Removed {counted(pruned, 'unused file')} from the cache.")
+    return 0

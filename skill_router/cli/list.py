@@ -1,7 +1,5 @@
 """The catalogue, grouped by the manifests' categories."""
 
-from __future__ import annotations
-
 import shutil
 from argparse import ArgumentParser, Namespace
 from typing import Any
@@ -11,14 +9,14 @@ from skill_router.cli.options import add_json_option, add_library_options, libra
 from skill_router.core.delivery.context import arrival_of
 from skill_router.core.rules.muting import is_muted
 from skill_router.core.skills.catalog import Catalog
-from skill_router.core.skills.entries import Task
+from skill_router.core.skills.entries import Category, Task
 from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import Choice, Skill
 from skill_router.tools.explain.view import some_names
 
 EXAMPLES = ["skill-router list", "skill-router list --starter", "skill-router list --all --json"]
 
-_Listed = dict[str, Any]
+_Row = dict[str, Any]
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -36,15 +34,7 @@ def run(args: Namespace) -> int:
     installed = catalog.skills()
     skills = [skill_row(skill, library) for skill in installed if args.all or not skill.hidden]
     tasks = [_task_row(task, catalog) for task in catalog.tasks.values()]
-    categories = [
-        {
-            "name": category.name,
-            "description": category.description,
-            "tasks": [name for name, _, _ in category.tasks],
-            "skills": [name for name, _, _ in category.skills],
-        }
-        for category in catalog.manifest.categories.values()
-    ]
+    categories = [_category_row(category) for category in catalog.manifest.categories.values()]
     if args.json:
         muted = [{"pattern": item, "manifest": path} for item, path, _ in catalog.manifest.muted]
         print_json({"skills": skills, "tasks": tasks, "categories": categories, "muted": muted})
@@ -56,9 +46,7 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _show_totals(
-    skills: list[_Listed], tasks: list[_Listed], hidden: int, catalog: Catalog
-) -> None:
+def _show_totals(skills: list[_Row], tasks: list[_Row], hidden: int, catalog: Catalog) -> None:
     totals = f"{counted(len(skills), 'skill')}, {counted(len(tasks), 'task')}"
     if muted := [row for row in (*skills, *tasks) if row["muted"]]:
         totals += f"; {len(muted):,} muted"
@@ -72,8 +60,10 @@ def _show_totals(
         say(f"Muted by {one_line(path)}: {some_names(listed)}")
 
 
-def _remark(row: _Listed) -> str:
-    remarks = ["task"] if "triggers" in row else []
+def _remark(row: _Row) -> str:
+    remarks = []
+    if "triggers" in row:
+        remarks.append("task")
     if row.get("hidden"):
         remarks.append(f"hidden: {row['hidden']}")
     remarks += [state for state in ("pinned", "required", "muted") if row.get(state)]
@@ -82,7 +72,7 @@ def _remark(row: _Listed) -> str:
     return "".join(f"({remark}) " for remark in remarks)
 
 
-def skill_row(skill: Skill, library: Library) -> _Listed:
+def skill_row(skill: Skill, library: Library) -> _Row:
     catalog = library.catalog
     arrival = arrival_of(skill, library)
     needed = (catalog.resolve(name, near=skill.name) for name, _, _ in skill.depends_on)
@@ -105,7 +95,7 @@ def skill_row(skill: Skill, library: Library) -> _Listed:
     }
 
 
-def _task_row(task: Task, catalog: Catalog) -> _Listed:
+def _task_row(task: Task, catalog: Catalog) -> _Row:
     return {
         "name": task.name,
         "description": task.description,
@@ -115,20 +105,30 @@ def _task_row(task: Task, catalog: Catalog) -> _Listed:
     }
 
 
-def _show_groups(skills: list[_Listed], tasks: list[_Listed], categories: list[_Listed]) -> None:
+def _category_row(category: Category) -> _Row:
+    return {
+        "name": category.name,
+        "description": category.description,
+        "tasks": [name for name, _, _ in category.tasks],
+        "skills": [name for name, _, _ in category.skills],
+    }
+
+
+def _show_groups(skills: list[_Row], tasks: list[_Row], categories: list[_Row]) -> None:
     grouped: set[int] = set()
     for category in categories:
         rows = [row for row in tasks if row["name"] in category["tasks"]]
         rows += [row for row in skills if row["name"] in category["skills"]]
         grouped.update(map(id, rows))
-        _show_group(": ".join(filter(None, (category["name"], category["description"]))), rows)
+        parts = [category["name"], category["description"]]
+        _show_group(": ".join(filter(None, parts)), rows)
     _show_group("tasks", [row for row in tasks if id(row) not in grouped])
     for origin in dict.fromkeys(row["origin"] for row in skills):
         rows = [row for row in skills if row["origin"] == origin and id(row) not in grouped]
         _show_group(f"{origin} skills", rows)
 
 
-def _show_group(title: str, rows: list[_Listed]) -> None:
+def _show_group(title: str, rows: list[_Row]) -> None:
     if not rows:
         return
     say(Styled(one_line(title), "bold"))

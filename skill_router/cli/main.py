@@ -7,7 +7,7 @@ import sys
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from argparse import ArgumentParser
+    from argparse import ArgumentParser, Namespace
 
 # Each is a module of this package with `configure(parser)`, `run(args)` and `EXAMPLES`.
 COMMANDS = {
@@ -69,7 +69,7 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def build_parser(wanted: list[str]) -> ArgumentParser:
-    """Only the `wanted` commands are imported and given their options."""
+    """Return the parser. Only the `wanted` commands are imported and given their options."""
     import argparse
     import importlib
 
@@ -98,14 +98,15 @@ def build_parser(wanted: list[str]) -> ArgumentParser:
     return parser
 
 
-def _run_guarded(args: object) -> int:
+def _run_guarded(args: Namespace) -> int:
     from skill_router.base.errors import RouterError, UsageError
     from skill_router.base.files import remedy_for
     from skill_router.base.terminal import Styled, warn
     from skill_router.core.state import log
 
+    label = Styled("skill-router: ", "red")
     try:
-        status: int = vars(args)["run"](args)
+        status: int = args.run(args)
         sys.stdout.flush()
         return status
     except KeyboardInterrupt:
@@ -115,15 +116,14 @@ def _run_guarded(args: object) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     except RouterError as error:
-        warn(Styled("skill-router: ", "red"), str(error))
+        warn(label, str(error))
         return 2 if isinstance(error, UsageError) else 1
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        remedy = remedy_for(error)
-        warn(Styled("skill-router: ", "red"), f"{place}{error.strerror or error}. {remedy}")
+        warn(label, f"{place}{error.strerror or error}. {remedy_for(error)}")
         return 1
     except Exception as error:
         path = log.record_crash(error)
         where = f" The traceback is in {path}." if path else ""
-        warn(Styled("skill-router: ", "red"), f"unexpected {type(error).__name__}.{where}")
+        warn(label, f"unexpected {type(error).__name__}.{where}")
         return 1

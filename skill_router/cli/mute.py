@@ -1,7 +1,5 @@
 """`mute` and `unmute`: stop offering some skills, and offer them again."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from skill_router.base.errors import RouterError
@@ -50,13 +48,18 @@ def _mute(patterns: list[str], path: str, args: Namespace) -> int:
     catalog = open_library(host=args.host).catalog
     if path not in (place.path for place in catalog.layout.manifests):
         raise RouterError(f"{path}: written, but the host's settings keep this folder unread.")
-    covered = {pattern: names_under(pattern, catalog) for pattern in patterns}
-    names = sorted({name for found in covered.values() for name in found})
+    names = sorted(set(names_under(patterns, catalog)))
     if args.json:
         print_json({"manifest": path, "patterns": patterns, "muted": names})
         return 0
-    for pattern, found in covered.items():
-        say(Styled("Muted ", "bold"), one_line(pattern), _reach(pattern, found))
+    for pattern in patterns:
+        if not is_glob(pattern):
+            reach = "."
+        elif found := names_under([pattern], catalog):
+            reach = f": {some_names(found)}. It also covers any installed later."
+        else:
+            reach = ", which fits no skill yet, but covers any installed later."
+        say(Styled("Muted ", "bold"), one_line(pattern), reach)
     where = "in this project" if args.project else "in every project"
     say(f"A muted skill comes only when you name it. This holds {where}: {one_line(path)}")
     if users := _dependants(set(names), catalog):
@@ -65,35 +68,29 @@ def _mute(patterns: list[str], path: str, args: Namespace) -> int:
     return 0
 
 
-def _reach(pattern: str, names: list[str]) -> str:
-    if not is_glob(pattern):
-        return "."
-    if not names:
-        return ", which fits no skill yet, but covers any installed later."
-    return f": {some_names(names)}. It also covers any installed later."
-
-
 def _dependants(muted: set[str], catalog: Catalog) -> list[str]:
     """Return the skills that still bring a muted one with them."""
     found = []
     for skill in catalog.skills():
-        needed = (
-            catalog.resolve(name, near=skill.name)
-            for name, path, _ in skill.depends_on
-            if not catalog.is_projects_word(path, skill.name)
-        )
-        needs_muted = any(other and other.name in muted for other in needed)
-        if needs_muted and not catalog.mute_causes(skill.name):
-            found.append(skill.name)
-    return found
+        for name, path, _ in skill.depends_on:
+            needed = catalog.resolve(name, near=skill.name)
+            if needed and needed.name in muted and not catalog.is_projects_word(path, skill.name):
+                found.append(skill.name)
+    return [name for name in dict.fromkeys(found) if not catalog.mute_causes(name)]
 
 
 def _unmute(patterns: list[str], path: str, before: Catalog, args: Namespace) -> int:
     lifted = unmute(patterns, path, before)
     after = open_library(host=args.host).catalog
-    names = sorted({name for pattern in patterns for name in names_under(pattern, after)})
-    freed = _freed(names, before, after)
-    still = [name for name in names if _is_still_muted(name, patterns, after)]
+    freed = []
+    still = []
+    for name in sorted(set(names_under(patterns, after))):
+        if after.is_automatic(name):
+            if not before.is_automatic(name):
+                freed.append(name)
+        # A glob leaves `auto: false` alone, so there that is no failure.
+        elif after.mute_causes(name) or (name in patterns and not is_glob(name)):
+            still.append(name)
     if args.json:
         print_json({"manifest": path, "patterns": patterns, "unmuted": freed, "still_muted": still})
         return 1 if still else 0
@@ -105,22 +102,11 @@ def _unmute(patterns: list[str], path: str, before: Catalog, args: Namespace) ->
         say(f"Nothing to do: {some_names(patterns)} is not muted.")
     if lifted:
         say(f"That removed 'auto: false' from {some_names(lifted)}.")
-    _show_remaining(still, after, args.host)
+    _show_still_muted(still, after, args.host)
     return 1 if still else 0
 
 
-def _freed(names: list[str], before: Catalog, after: Catalog) -> list[str]:
-    return [name for name in names if after.is_automatic(name) and not before.is_automatic(name)]
-
-
-def _is_still_muted(name: str, patterns: list[str], catalog: Catalog) -> bool:
-    """Whether unmuting failed. A glob leaves `auto: false` alone, so there that is no failure."""
-    if name in patterns and not is_glob(name):
-        return not catalog.is_automatic(name)
-    return bool(catalog.mute_causes(name))
-
-
-def _show_remaining(names: list[str], catalog: Catalog, host: str) -> None:
+def _show_still_muted(names: list[str], catalog: Catalog, host: str) -> None:
     for name in names[:_MAX_EXPLAINED]:
         for bar in bars_on(name, catalog, host):
             say(Styled("Still muted: ", "yellow"), one_line(f"{name}, since {bar.cause}."))

@@ -1,7 +1,5 @@
 """`pin` and `unpin`: give some skills to every conversation, and stop."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from skill_router.base.errors import RouterError
@@ -41,8 +39,8 @@ class Cost(Record):
     """What some skills add to a conversation."""
 
     characters: int  # of their bodies and their dependencies'
-    dependencies: tuple[str, ...]
-    pointers: tuple[str, ...]  # those that the agent has to load itself
+    dependencies: list[str]
+    pointers: list[str]  # those that the agent has to load itself
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -94,7 +92,8 @@ def _pin(path: str, catalog: Catalog, args: Namespace) -> int:
 
 def _deliverable(word: str, catalog: Catalog) -> str:
     name = installed_skill(word, catalog)
-    if (skill := catalog.skill(name)) and skill.hidden:
+    skill = catalog.skill(name)
+    if skill and skill.hidden:
         cause = skill.hidden.rstrip(".")
         raise RouterError(f"'{name}' is never delivered: {cause}. Change that first.")
     return name
@@ -106,23 +105,22 @@ def _cost_of(names: list[str], library: Library) -> Cost:
     trace = deliver(decision, "", library, new_conversation(), Recorder()).trace
     order = trace.route.execution_order
     skills = filter(None, map(library.catalog.skill, order))
-    return Cost(
-        characters=sum(len(body_or_nothing(skill, library.project)) for skill in skills),
-        dependencies=tuple(name for name in order if name not in names),
-        pointers=tuple(item.name for item in trace.deliveries if item.delivery == "reference"),
-    )
+    characters = sum(len(body_or_nothing(skill, library.project)) for skill in skills)
+    dependencies = [name for name in order if name not in names]
+    pointers = [item.name for item in trace.deliveries if item.delivery == "reference"]
+    return Cost(characters, dependencies, pointers)
 
 
 def _show_costs(costs: dict[str, Cost], in_force: list[str], library: Library) -> None:
     for name, cost in costs.items():
         size = f"{cost.characters:,} characters in every conversation and working subagent"
         if cost.dependencies:
-            size += f", with {some_names(list(cost.dependencies))}"
+            size += f", with {some_names(cost.dependencies)}"
         say(Styled("Pinned ", "bold"), one_line(f"{name}: {size}."))
     together = _cost_of(in_force, library)
     if len(in_force) > 1:
         say(f"All {len(in_force)} pinned skills together: {together.characters:,} characters.")
-    if pointers := list(together.pointers):
+    if pointers := together.pointers:
         say(f"The agent is told to load what cannot be handed over whole: {some_names(pointers)}.")
 
 
@@ -150,7 +148,8 @@ def _unpin(path: str, catalog: Catalog, args: Namespace) -> int:
         entries = editor.get(("skills",))
         keys = list(entries) if isinstance(entries, dict) else []
         for key in keys:
-            if _is_pinned(editor, key) and (name := _meant_by(key, catalog)) in names:
+            name = _skill_name(key, catalog)
+            if name in names and _is_pinned(editor, key):
                 editor.delete(("skills", key, "always"))
                 if name not in unpinned:
                     unpinned.append(name)
@@ -185,12 +184,12 @@ def _manifests_saying(name: str, catalog: Catalog, *, always: bool) -> list[str]
     paths = []
     for place in catalog.layout.manifests:
         for key, entry in load_manifests((place,)).skills.items():
-            if entry.always is always and _meant_by(key, catalog) == name:
+            if entry.always is always and _skill_name(key, catalog) == name:
                 paths.append(place.path)
     return list(dict.fromkeys(paths))
 
 
-def _meant_by(key: str, catalog: Catalog) -> str:
+def _skill_name(key: str, catalog: Catalog) -> str:
     skill = catalog.resolve(key)
     return skill.name if skill else key
 

@@ -1,7 +1,5 @@
 """Give a skill an example, a trigger, a path or a command, and show what that changes."""
 
-from __future__ import annotations
-
 import os
 import sys
 from argparse import ArgumentParser, Namespace
@@ -51,6 +49,15 @@ class _Result(Record):
     reason: str = ""  # why the lesson did not take
     commands: tuple[str, ...] = ()  # that would make it take
     proposal: str = ""  # the command that would make it reach further
+
+    def show(self) -> None:
+        if self.reason:
+            say(Styled("It did not take: ", "yellow"), one_line(self.reason), ". The line is kept.")
+        for command in self.commands:
+            say("  ", command)
+        if self.proposal:
+            say("To cover other wordings, add its telling word. It fired on no ordinary prompt:")
+            say("  ", self.proposal)
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -103,13 +110,12 @@ def run(args: Namespace) -> int:
             report |= {"before": before.route.as_dict(), "after": after.route.as_dict()}
         print_json({**report, "example": example, "took": not result.reason})
     else:
-        _show_lesson(name, example, rules, args, is_new=is_new)
+        verb = "Taught " if is_new else "Already taught "
+        say(Styled(verb, "bold"), one_line(f"{name}: {_lesson(example, rules, args)}"))
         say(Styled(f"  in {one_line(path)}", "dim"))
         if example:
-            _show_losses(example, past)
-            say(Styled("Before  ", "bold"), one_line(outcome_of(before)))
-            say(Styled("After   ", "bold"), one_line(outcome_of(after)))
-        _show_result(result)
+            _show_example(example, past, before, after)
+        result.show()
     return 1 if result.reason else 0
 
 
@@ -119,18 +125,17 @@ def _rules_of(args: Namespace) -> dict[str, list[str]]:
         raise UsageError("--not goes with a prompt or --on. To leave files out: --path '!GLOB'")
     if args.required and not (args.paths or args.commands):
         raise UsageError("--required needs --path or --command. For every conversation, use pin.")
-    given = {
-        "never_on" if args.against else "triggers": args.on,
-        "paths": args.paths,
-        "commands": args.commands,
-    }
+    words_key = "never_on" if args.against else "triggers"
+    given = {words_key: args.on, "paths": args.paths, "commands": args.commands}
     has_loose_words = args.prompt and args.prompt != ["-"] and " " not in args.prompt[0]
     if any(given.values()) and has_loose_words:
         raise UsageError("put the words or the glob in quotes, as in: --command 'git commit'")
     root = places.project_root(start_folder())
-    return {
-        key: [rule_from(key, text, root) for text in texts] for key, texts in given.items() if texts
-    }
+    rules: dict[str, list[str]] = {}
+    for key, texts in given.items():
+        for text in texts:
+            rules.setdefault(key, []).append(rule_from(key, text, root))
+    return rules
 
 
 def _prompt_of(args: Namespace) -> tuple[str, Trace | None]:
@@ -152,8 +157,8 @@ def _open(args: Namespace, past: Trace | None) -> Library:
     project = None
     if past and not args.project and os.path.isdir(past.project):
         project = past.project
-    host = args.host or (past.host if past else DEFAULT_HOST)
-    library = open_library(project, host=host)
+    default_host = past.host if past else DEFAULT_HOST
+    library = open_library(project, host=args.host or default_host)
     library.settings = library.settings.replace(llm_mode="off")
     return library
 
@@ -164,9 +169,10 @@ def _write(
     """Edit the manifest, warn of what the user may not expect, and return whether it changed."""
     is_new = bool(rules) and add_rules(name, rules, path, required=args.required)
     if example:
-        is_new |= add_example(name, example, path, is_for=not args.against)
+        key = "not_examples" if args.against else "examples"
+        is_new |= add_example(name, key, example, path)
         if args.project and args.against:
-            keep_receipt(path, "not_examples", name, example)
+            keep_receipt(path, key, name, example)
     if args.project:
         warn_if_ignored(path)
     for trigger in rules.get("triggers", ()):
@@ -188,15 +194,19 @@ def _result(name: str, example: str, case: RoutedPrompt, args: Namespace) -> _Re
     if example:
         answer = why_not(name, case)
         return _Result(answer.reason, answer.commands)
-    if (skill := catalog.skill(name)) and skill.hidden:
+    skill = catalog.skill(name)
+    if skill and skill.hidden:
         return _Result(f"it is hidden from the model: {skill.hidden.rstrip('.')}")
     # A project cannot switch off what the user's own manifest binds to a skill.
-    bars = bars_on(name, catalog if args.project else catalog.without_project(), host)
+    if not args.project:
+        catalog = catalog.without_project()
+    bars = bars_on(name, catalog, host)
     commands = dict.fromkeys(bar.command for bar in bars if bar.command)
     return _Result("; ".join(bar.cause for bar in bars), tuple(commands))
 
 
 def _why_it_stays(name: str, after: Trace) -> str:
+    """Return why the prompt still gets the skill; "" if it does not."""
     route = after.route
     if users := [edge.skill for edge in after.edges if edge.needs == name]:
         return f"{users[0]} depends on it"
@@ -207,23 +217,23 @@ def _why_it_stays(name: str, after: Trace) -> str:
     return "the host's settings keep that manifest unread"
 
 
-def _show_lesson(
-    name: str, example: str, rules: dict[str, list[str]], args: Namespace, *, is_new: bool
-) -> None:
-    phrases = {
-        "triggers": "on",
-        "never_on": "never on",
-        "paths": "before writing" if args.required else "at files that fit",
-        "commands": "before the command" if args.required else "at the command",
-    }
-    parts = [f'{phrases[key]} "{item}"' for key, items in rules.items() for item in items]
+def _lesson(example: str, rules: dict[str, list[str]], args: Namespace) -> str:
+    """Return what was taught, in words."""
+    parts = []
     if example:
-        parts.insert(0, f'{"not for" if args.against else "for"} "{one_line(example, 200)}"')
-    verb = "Taught " if is_new else "Already taught "
-    say(Styled(verb, "bold"), one_line(f"{name}: {', '.join(parts)}"))
+        side = "not for" if args.against else "for"
+        parts.append(f'{side} "{one_line(example, 200)}"')
+    phrases = {"triggers": "on", "never_on": "never on"}
+    if args.required:
+        phrases.update(paths="before writing", commands="before the command")
+    else:
+        phrases.update(paths="at files that fit", commands="at the command")
+    for key, items in rules.items():
+        parts += [f'{phrases[key]} "{item}"' for item in items]
+    return ", ".join(parts)
 
 
-def _show_losses(example: str, past: Trace | None) -> None:
+def _show_example(example: str, past: Trace | None, before: Trace, after: Trace) -> None:
     if REMOVED in example:
         say("Text that looks like a key or a password was left out of the example.")
     if past and is_shortened(past):
@@ -231,13 +241,5 @@ def _show_losses(example: str, past: Trace | None) -> None:
             f"Only the first {TRACED_PROMPT_CHARACTERS} characters of that prompt were kept, so "
             "the example fits prompts that start alike. A short one in your own words fits more."
         )
-
-
-def _show_result(result: _Result) -> None:
-    if result.reason:
-        say(Styled("It did not take: ", "yellow"), one_line(result.reason), ". The line is kept.")
-    for command in result.commands:
-        say("  ", command)
-    if result.proposal:
-        say("To cover other wordings, add its telling word. It fired on no ordinary prompt:")
-        say("  ", result.proposal)
+    say(Styled("Before  ", "bold"), one_line(outcome_of(before)))
+    say(Styled("After   ", "bold"), one_line(outcome_of(after)))

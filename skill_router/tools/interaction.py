@@ -1,11 +1,9 @@
 """What commands share at the terminal: warnings, long lists, questions and progress."""
 
-from __future__ import annotations
-
 import os
 import sys
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
+from typing import Self, TypeVar
 
 from skill_router.base.errors import Problem, RouterError
 from skill_router.base.terminal import Styled, bar, one_line, say, warn
@@ -82,7 +80,7 @@ class ProgressLine:
         self._is_live = sys.stderr.isatty() and os.environ.get("TERM") != "dumb"
         self._is_logged = is_logged
 
-    def __enter__(self) -> ProgressLine:
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_exception: object) -> None:

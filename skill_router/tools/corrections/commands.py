@@ -1,7 +1,5 @@
 """The skills that a command line names, and the command lines that advice gives."""
 
-from __future__ import annotations
-
 from skill_router.base.errors import RouterError, did_you_mean
 from skill_router.base.program import typed
 from skill_router.core.skills.catalog import Catalog
@@ -18,9 +16,8 @@ def installed_name(word: str, catalog: Catalog) -> str:
     if meanings := catalog.spelt(spelling(word)):
         raise RouterError(f"'{word}' could mean {' or '.join(meanings)}. Name one.")
     hint = did_you_mean(word, [*catalog.names(), *catalog.tasks])
-    raise RouterError(
-        f"no skill is named '{word}'.{hint or ' See them all with: skill-router list'}"
-    )
+    hint = hint or " See them all with: skill-router list"
+    raise RouterError(f"no skill is named '{word}'.{hint}")
 
 
 def installed_skill(word: str, catalog: Catalog) -> str:
@@ -33,12 +30,11 @@ def installed_skill(word: str, catalog: Catalog) -> str:
 
 def command_line(*words: str, host: str = DEFAULT_HOST, in_project: bool = False) -> str:
     """Return a `skill-router` command that a shell reads back as these words."""
-    # After a space, a prompt that starts with a dash is not taken for an option.
-    line = ["skill-router", *(f" {word}" if _is_dashed_text(word) else word for word in words)]
+    line = ["skill-router"]
+    for word in words:
+        if word.startswith("-") and word not in ("--not", "--on", "--last", "--id", "--why-not"):
+            word = f" {word}"  # so that a prompt is not taken for an option
+        line.append(word)
     if in_project:
         line.append("--project")
     return typed(*line) + host_option(host)
-
-
-def _is_dashed_text(word: str) -> bool:
-    return word.startswith("-") and word not in ("--not", "--on", "--last", "--id", "--why-not")

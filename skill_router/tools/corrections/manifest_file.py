@@ -1,7 +1,5 @@
 """The manifest that a correction goes into, and the edit of it."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -83,7 +81,11 @@ def edit_manifest(path: str, change: Callable[[YamlEditor], None]) -> bool:
         after = editor.result()
         if after == unedited:
             return before
-        _check_writable(path, after)
+        if len(after) > MAX_MANIFEST_BYTES:
+            limit = f"{MAX_MANIFEST_BYTES:,} bytes"
+            raise RouterError(f"{path}: would be over the limit of {limit}. Shorten it first.")
+        if os.path.exists(path) and not os.access(path, os.W_OK):
+            raise RouterError(f"{path}: is read-only, so it is unchanged. Make it writable.")
         return after
 
     lock = os.path.join(places.state_dir(), f"edit-{cache.digest(os.path.realpath(path))}.lock")
@@ -103,11 +105,3 @@ def texts_at(editor: YamlEditor, keys: tuple[str, ...]) -> list[str]:
     value = editor.get(keys)
     items = value if isinstance(value, list) else [value]
     return [item for item in items if item and isinstance(item, str)]
-
-
-def _check_writable(path: str, data: bytes) -> None:
-    if len(data) > MAX_MANIFEST_BYTES:
-        limit = f"{MAX_MANIFEST_BYTES:,} bytes"
-        raise RouterError(f"{path}: would be over the limit of {limit}. Shorten it first.")
-    if os.path.exists(path) and not os.access(path, os.W_OK):
-        raise RouterError(f"{path}: is read-only, so it is unchanged. Make it writable.")

@@ -1,7 +1,5 @@
 """Add to a manifest's `muted` list, take from it, and say what keeps a skill muted."""
 
-from __future__ import annotations
-
 from skill_router.base.errors import UsageError
 from skill_router.base.record import Record
 from skill_router.base.textfile import truth_of
@@ -57,36 +55,46 @@ def read_patterns(words: list[str], catalog: Catalog) -> list[str]:
     for word in map(str.strip, words):
         if not word or word.startswith(EXCEPT) or len(word) > _MAX_PATTERN:
             raise UsageError(f"'{word[:40]}' is no name or glob. Give one such as 'python-*'.")
-        patterns.append(word if is_glob(word) or word in listed else installed_name(word, catalog))
+        if not is_glob(word) and word not in listed:
+            word = installed_name(word, catalog)
+        patterns.append(word)
     return list(dict.fromkeys(patterns))
 
 
-def names_under(pattern: str, catalog: Catalog) -> list[str]:
-    return [name for name in (*catalog.names(), *catalog.tasks) if covers(pattern, name)]
+def names_under(patterns: list[str], catalog: Catalog) -> list[str]:
+    """Return the skills and tasks that any of the patterns covers."""
+    names = [*catalog.names(), *catalog.tasks]
+    return [name for name in names if any(covers(pattern, name) for pattern in patterns)]
 
 
 def mute(patterns: list[str], path: str) -> None:
     def change(editor: YamlEditor) -> None:
         items = texts_at(editor, _KEYS)
         for pattern in patterns:
-            items = with_muted(items, pattern)
+            exceptions = [item for item in items if item.startswith(EXCEPT)]
+            ended = [item for item in exceptions if _includes(pattern, item)]
+            items = [item for item in items if item not in ended]
+            is_muted = pattern in items if is_glob(pattern) else MuteList(items).item_for(pattern)
+            if not is_muted:
+                items.append(pattern)
         _set_items(editor, items)
 
     edit_manifest(path, change)
 
 
 def unmute(patterns: list[str], path: str, catalog: Catalog) -> list[str]:
-    """Return the skills whose `auto: false` was removed too, which takes their whole name."""
+    """Unmute, and return the skills that lost `auto: false`, as only those named in full do."""
     lifted: list[str] = []
 
     def change(editor: YamlEditor) -> None:
         lifted.clear()
         items = texts_at(editor, _KEYS)
         for pattern in patterns:
-            for name in [pattern] if is_glob(pattern) else catalog.copies(pattern):
+            names = [pattern] if is_glob(pattern) else catalog.copies(pattern)
+            for name in names:
                 items = with_unmuted(items, name, catalog)
                 auto = editor.get(("skills", name, "auto"))
-                if isinstance(auto, str) and truth_of(auto.lower()) is False:
+                if isinstance(auto, str) and truth_of(auto) is False:
                     editor.delete(("skills", name, "auto"))
                     lifted.append(name)
         _set_items(editor, items)
@@ -95,23 +103,17 @@ def unmute(patterns: list[str], path: str, catalog: Catalog) -> list[str]:
     return lifted
 
 
-def with_muted(items: list[str], pattern: str) -> list[str]:
-    kept = [
-        item for item in items if not (item.startswith(EXCEPT) and _includes(pattern, item[1:]))
-    ]
-    is_muted = pattern in kept if is_glob(pattern) else MuteList(kept).item_for(pattern)
-    return kept if is_muted else [*kept, pattern]
-
-
 def with_unmuted(items: list[str], pattern: str, catalog: Catalog) -> list[str]:
-    """What a wider glob would go on muting becomes an exception to it."""
-    kept = [item for item in items if not _includes(pattern, item.removeprefix(EXCEPT))]
-    if any(map(MuteList(kept).item_for, [pattern, *names_under(pattern, catalog)])):
+    """Return the list without the pattern, or with an exception if a wider glob covers it."""
+    kept = [item for item in items if not _includes(pattern, item)]
+    if any(map(MuteList(kept).item_for, [pattern, *names_under([pattern], catalog)])):
         return [*kept, EXCEPT + pattern]
-    return kept if any(not item.startswith(EXCEPT) for item in kept) else []
+    has_only_exceptions = all(item.startswith(EXCEPT) for item in kept)
+    return [] if has_only_exceptions else kept
 
 
 def _includes(pattern: str, item: str) -> bool:
+    item = item.removeprefix(EXCEPT)
     return pattern == item or covers(pattern, item)
 
 

@@ -1,7 +1,5 @@
 """Make an example of a prompt, find its telling word, and write what is taught to a manifest."""
 
-from __future__ import annotations
-
 import os
 import re
 
@@ -19,6 +17,12 @@ from skill_router.tools.corrections.manifest_file import edit_manifest, texts_at
 from skill_router.tools.editors.yamledit import YamlEditor
 from skill_router.tools.validate.triggers import breadth_fault, can_fire
 
+_OPPOSITE = {
+    "triggers": "never_on",
+    "never_on": "triggers",
+    "examples": "not_examples",
+    "not_examples": "examples",
+}
 MAX_EXAMPLE_CHARACTERS = 1000
 _MAX_READ_CHARACTERS = 100_000
 _MAX_RULE_CHARACTERS = 200
@@ -46,27 +50,10 @@ def example_from(text: str) -> str:
             f"an example has at most {MAX_EXAMPLE_CHARACTERS:,} characters. "
             "Give the sentence that makes the request."
         )
-    lines = kept.splitlines()
-    example = "\n".join(" ".join(line.split()) for line in lines).strip()
+    example = "\n".join(" ".join(line.split()) for line in kept.splitlines()).strip()
     if not split_words(example.replace(REMOVED, "")):
         raise RouterError("that has no words that may be kept. Give the request in words.")
     return example
-
-
-def add_example(name: str, example: str, path: str, *, is_for: bool) -> bool:
-    """Return False if it was there already. The same words on the other side are taken out."""
-    own = "examples" if is_for else "not_examples"
-    other = "not_examples" if is_for else "examples"
-    words = split_words(example)
-
-    def change(editor: YamlEditor) -> None:
-        if words not in map(split_words, texts_at(editor, ("skills", name, own))):
-            editor.append(("skills", name, own), example)
-        for text in texts_at(editor, ("skills", name, other)):
-            if split_words(text) == words:
-                editor.remove(("skills", name, other), text)
-
-    return edit_manifest(path, change)
 
 
 def telling_word(example: str, name: str, catalog: Catalog) -> str:
@@ -86,9 +73,9 @@ def telling_word(example: str, name: str, catalog: Catalog) -> str:
     is_english = is_plainly_english(split_words(example))
 
     words = [piece.strip(_PUNCTUATION) for piece in prompt.typed.split()]
-    merits = {word: _merit(word, own, is_english=is_english) for word in words}
-    for word in sorted(merits, key=merits.__getitem__, reverse=True):
-        if not merits[word] or of_others.issuperset(content_stems(word)):
+    scores = {word: _trigger_score(word, own, is_english=is_english) for word in words}
+    for word in sorted(scores, key=scores.__getitem__, reverse=True):
+        if not scores[word] or of_others.issuperset(content_stems(word)):
             continue
         found = cover(stems, word)
         if found and not found.negated and not breadth_fault(word):
@@ -96,7 +83,7 @@ def telling_word(example: str, name: str, catalog: Catalog) -> str:
     return ""
 
 
-def _merit(word: str, own_stems: set[str], *, is_english: bool) -> float:
+def _trigger_score(word: str, own_stems: set[str], *, is_english: bool) -> float:
     """Return how well a word tells a skill's requests from others; 0 if it does not."""
     stems = content_stems(word)
     # A path, an address or a number belongs to one prompt.
@@ -136,11 +123,25 @@ def add_rules(name: str, rules: dict[str, list[str]], path: str, *, required: bo
         for key, items in rules.items():
             for item in items:
                 editor.append(("skills", name, key), item)
-                if key == "triggers":
-                    editor.remove(("skills", name, "never_on"), item)
-                elif key == "never_on":
-                    editor.remove(("skills", name, "triggers"), item)
+                if key in _OPPOSITE:
+                    editor.remove(("skills", name, _OPPOSITE[key]), item)
         if required:
             editor.set(("skills", name, "required"), True)
+
+    return edit_manifest(path, change)
+
+
+def add_example(name: str, key: str, example: str, path: str) -> bool:
+    """Add it to the list `key`, and take it from the opposite. Return False if it was there."""
+    own = ("skills", name, key)
+    opposite = ("skills", name, _OPPOSITE[key])
+    words = split_words(example)
+
+    def change(editor: YamlEditor) -> None:
+        if words not in map(split_words, texts_at(editor, own)):
+            editor.append(own, example)
+        for text in texts_at(editor, opposite):
+            if split_words(text) == words:
+                editor.remove(opposite, text)
 
     return edit_manifest(path, change)
