@@ -48,14 +48,14 @@ def _mute(patterns: list[str], path: str, args: Namespace) -> int:
     catalog = open_library(host=args.host).catalog
     if path not in (place.path for place in catalog.layout.manifests):
         raise RouterError(f"{path}: written, but the host's settings keep this folder unread.")
-    names = sorted(set(names_under(patterns, catalog)))
+    names = _covered(patterns, catalog)
     if args.json:
         print_json({"manifest": path, "patterns": patterns, "muted": names})
         return 0
     for pattern in patterns:
         if not is_glob(pattern):
             reach = "."
-        elif found := names_under([pattern], catalog):
+        elif found := names_under(pattern, catalog):
             reach = f": {some_names(found)}. It also covers any installed later."
         else:
             reach = ", which fits no skill yet, but covers any installed later."
@@ -66,6 +66,13 @@ def _mute(patterns: list[str], path: str, args: Namespace) -> int:
         say(f"It also comes with a skill that depends on it: {some_names(users)}.")
     say("To undo: ", command_line("unmute", *patterns, host=args.host, in_project=args.project))
     return 0
+
+
+def _covered(patterns: list[str], catalog: Catalog) -> list[str]:
+    names: set[str] = set()
+    for pattern in patterns:
+        names.update(names_under(pattern, catalog))
+    return sorted(names)
 
 
 def _dependants(muted: set[str], catalog: Catalog) -> list[str]:
@@ -84,7 +91,7 @@ def _unmute(patterns: list[str], path: str, before: Catalog, args: Namespace) ->
     after = open_library(host=args.host).catalog
     freed = []
     still = []
-    for name in sorted(set(names_under(patterns, after))):
+    for name in _covered(patterns, after):
         if after.is_automatic(name):
             if not before.is_automatic(name):
                 freed.append(name)

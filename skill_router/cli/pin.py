@@ -15,14 +15,8 @@ from skill_router.core.skills.manifests import load_manifests
 from skill_router.core.skills.model import Choice
 from skill_router.core.state.conversation import new_conversation
 from skill_router.core.turn import deliver
+from skill_router.tools.corrections import manifest_file
 from skill_router.tools.corrections.commands import command_line, installed_skill
-from skill_router.tools.corrections.manifest_file import (
-    edit_manifest,
-    manifest_to_edit,
-    note_projects_skill,
-    project_manifest,
-    user_manifest,
-)
 from skill_router.tools.corrections.muting import bars_on
 from skill_router.tools.editors.yamledit import YamlEditor
 from skill_router.tools.explain.view import some_names
@@ -52,7 +46,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     catalog = open_library(host=args.host).catalog
-    path = manifest_to_edit(catalog.layout, in_project=args.project)
+    path = manifest_file.manifest_to_edit(catalog.layout, in_project=args.project)
     if args.command == "unpin":
         return _unpin(path, catalog, args)
     return _pin(path, catalog, args)
@@ -66,9 +60,9 @@ def _pin(path: str, catalog: Catalog, args: Namespace) -> int:
             if not _is_pinned(editor, name):
                 editor.set(("skills", name, "always"), True)
 
-    edit_manifest(path, change)
+    manifest_file.edit_manifest(path, change)
     for name in names:
-        note_projects_skill(name, path, catalog)
+        manifest_file.note_projects_skill(name, path, catalog)
     if args.project:
         warn_if_ignored(path)
 
@@ -154,7 +148,7 @@ def _unpin(path: str, catalog: Catalog, args: Namespace) -> int:
                 if name not in unpinned:
                     unpinned.append(name)
 
-    edit_manifest(path, change)
+    manifest_file.edit_manifest(path, change)
     catalog = open_library(host=args.host).catalog
     still = [name for name in catalog.pinned() if name in names]
     if args.json:
@@ -172,10 +166,10 @@ def _unpin(path: str, catalog: Catalog, args: Namespace) -> int:
 def _show_other_pins(name: str, catalog: Catalog, host: str) -> None:
     for path in _manifests_saying(name, catalog, always=True):
         say(Styled("Still pinned: ", "yellow"), one_line(f"{name}, by {path}"))
-        in_project = path == project_manifest(catalog.layout)
-        if in_project or path == user_manifest():
+        in_project = path == manifest_file.project_manifest(catalog.layout)
+        if in_project or path == manifest_file.user_manifest():
             say("  ", command_line("unpin", name, host=host, in_project=in_project))
-        if path != user_manifest():
+        if path != manifest_file.user_manifest():
             say("  For you alone: ", command_line("mute", name, host=host))
 
 

@@ -20,7 +20,7 @@ from skill_router.tools.interaction import caution
 from skill_router.tools.setup import git, launcher, llm_mode, own_files
 from skill_router.tools.setup.command import runs_powershell
 from skill_router.tools.setup.entries import registrations
-from skill_router.tools.setup.register import check_link, check_registrable, register, unregister
+from skill_router.tools.setup.register import check_registrable, register, unregister
 
 EXAMPLES = [
     "skill-router setup",
@@ -76,7 +76,7 @@ def run(args: Namespace) -> int:
     if args.local:
         path = local_files[0]
     if path != user_file:
-        check_link(path, project)
+        git.check_link(path, project)
     if args.remove:
         _remove(host, path, project)
         return 0

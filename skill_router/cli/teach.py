@@ -18,16 +18,10 @@ from skill_router.core.text import gate
 from skill_router.core.trace import Trace
 from skill_router.core.turn import TRACED_PROMPT_CHARACTERS, take_turn
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, start_folder
+from skill_router.tools.corrections import teaching
 from skill_router.tools.corrections.commands import command_line, installed_skill
 from skill_router.tools.corrections.manifest_file import manifest_to_edit, note_projects_skill
 from skill_router.tools.corrections.muting import bars_on
-from skill_router.tools.corrections.teaching import (
-    add_example,
-    add_rules,
-    example_from,
-    rule_from,
-    telling_word,
-)
 from skill_router.tools.explain.routed_prompt import RoutedPrompt, is_shortened, kept_text
 from skill_router.tools.explain.view import outcome_of
 from skill_router.tools.explain.why_not import why_not
@@ -93,7 +87,7 @@ def run(args: Namespace) -> int:
     past = None
     if not rules or args.prompt or args.last or args.id:
         text, past = _prompt_of(args)
-        example = example_from(text)
+        example = teaching.example_from(text)
     library = _open(args, past)
     name = installed_skill(args.skill, library.catalog)
     path = manifest_to_edit(library.catalog.layout, in_project=args.project)
@@ -134,7 +128,7 @@ def _rules_of(args: Namespace) -> dict[str, list[str]]:
     rules: dict[str, list[str]] = {}
     for key, texts in given.items():
         for text in texts:
-            rules.setdefault(key, []).append(rule_from(key, text, root))
+            rules.setdefault(key, []).append(teaching.rule_from(key, text, root))
     return rules
 
 
@@ -167,10 +161,10 @@ def _write(
     name: str, example: str, rules: dict[str, list[str]], path: str, args: Namespace
 ) -> bool:
     """Edit the manifest, warn of what the user may not expect, and return whether it changed."""
-    is_new = bool(rules) and add_rules(name, rules, path, required=args.required)
+    is_new = bool(rules) and teaching.add_rules(name, rules, path, required=args.required)
     if example:
         key = "not_examples" if args.against else "examples"
-        is_new |= add_example(name, key, example, path)
+        is_new |= teaching.add_example(name, key, example, path)
         if args.project and args.against:
             keep_receipt(path, key, name, example)
     if args.project:
@@ -188,7 +182,7 @@ def _result(name: str, example: str, case: RoutedPrompt, args: Namespace) -> _Re
     if args.against:
         return _Result(_why_it_stays(name, case.trace))
     if name in case.trace.route.execution_order:
-        word = telling_word(example, name, catalog)
+        word = teaching.telling_word(example, name, catalog)
         command = command_line("teach", name, "--on", word, host=host, in_project=args.project)
         return _Result(proposal=command if word else "")
     if example:

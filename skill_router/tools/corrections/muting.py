@@ -6,14 +6,8 @@ from skill_router.base.textfile import truth_of
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.manifests import load_manifests
 from skill_router.core.skills.mute_lists import EXCEPT, MuteList, covers, is_glob
+from skill_router.tools.corrections import manifest_file
 from skill_router.tools.corrections.commands import command_line, installed_name
-from skill_router.tools.corrections.manifest_file import (
-    edit_manifest,
-    is_users_own,
-    project_manifest,
-    texts_at,
-    user_manifest,
-)
 from skill_router.tools.editors.yamledit import YamlEditor
 
 _KEYS = ("muted",)
@@ -35,11 +29,13 @@ def bars_on(name: str, catalog: Catalog, host: str) -> list[Bar]:
     muted_by = catalog.mute_causes(name)
     bars = []
     for place in layout.manifests:
-        own = place.path if is_users_own(place.path, layout) else ""
+        own = place.path if manifest_file.is_users_own(place.path, layout) else ""
         where = own or "the manifest that came with it"
         command = ""
-        if own in (user_manifest(), project_manifest(layout)):
-            command = command_line("unmute", name, host=host, in_project=own != user_manifest())
+        if own == manifest_file.user_manifest():
+            command = command_line("unmute", name, host=host)
+        elif own == manifest_file.project_manifest(layout):
+            command = command_line("unmute", name, host=host, in_project=True)
         entries = map(load_manifests((place,)).skills.get, catalog.copies(name))
         if place.path in muted_by:
             bars.append(Bar("muted", own, f"{where} mutes '{muted_by[place.path]}'", command))
@@ -61,15 +57,14 @@ def read_patterns(words: list[str], catalog: Catalog) -> list[str]:
     return list(dict.fromkeys(patterns))
 
 
-def names_under(patterns: list[str], catalog: Catalog) -> list[str]:
-    """Return the skills and tasks that any of the patterns covers."""
-    names = [*catalog.names(), *catalog.tasks]
-    return [name for name in names if any(covers(pattern, name) for pattern in patterns)]
+def names_under(pattern: str, catalog: Catalog) -> list[str]:
+    """Return the skills and tasks that a name or glob covers."""
+    return [name for name in (*catalog.names(), *catalog.tasks) if covers(pattern, name)]
 
 
 def mute(patterns: list[str], path: str) -> None:
     def change(editor: YamlEditor) -> None:
-        items = texts_at(editor, _KEYS)
+        items = manifest_file.texts_at(editor, _KEYS)
         for pattern in patterns:
             exceptions = [item for item in items if item.startswith(EXCEPT)]
             ended = [item for item in exceptions if _includes(pattern, item)]
@@ -79,7 +74,7 @@ def mute(patterns: list[str], path: str) -> None:
                 items.append(pattern)
         _set_items(editor, items)
 
-    edit_manifest(path, change)
+    manifest_file.edit_manifest(path, change)
 
 
 def unmute(patterns: list[str], path: str, catalog: Catalog) -> list[str]:
@@ -88,7 +83,7 @@ def unmute(patterns: list[str], path: str, catalog: Catalog) -> list[str]:
 
     def change(editor: YamlEditor) -> None:
         lifted.clear()
-        items = texts_at(editor, _KEYS)
+        items = manifest_file.texts_at(editor, _KEYS)
         for pattern in patterns:
             names = [pattern] if is_glob(pattern) else catalog.copies(pattern)
             for name in names:
@@ -99,14 +94,14 @@ def unmute(patterns: list[str], path: str, catalog: Catalog) -> list[str]:
                     lifted.append(name)
         _set_items(editor, items)
 
-    edit_manifest(path, change)
+    manifest_file.edit_manifest(path, change)
     return lifted
 
 
 def with_unmuted(items: list[str], pattern: str, catalog: Catalog) -> list[str]:
     """Return the list without the pattern, or with an exception if a wider glob covers it."""
     kept = [item for item in items if not _includes(pattern, item)]
-    if any(map(MuteList(kept).item_for, [pattern, *names_under([pattern], catalog)])):
+    if any(map(MuteList(kept).item_for, [pattern, *names_under(pattern, catalog)])):
         return [*kept, EXCEPT + pattern]
     has_only_exceptions = all(item.startswith(EXCEPT) for item in kept)
     return [] if has_only_exceptions else kept
@@ -119,7 +114,7 @@ def _includes(pattern: str, item: str) -> bool:
 
 def _set_items(editor: YamlEditor, items: list[str]) -> None:
     """Make the list hold these items. It changes one at a time, so that comments stay."""
-    known = texts_at(editor, _KEYS)
+    known = manifest_file.texts_at(editor, _KEYS)
     for item in items:
         editor.append(_KEYS, item)
     for item in known:

@@ -6,6 +6,7 @@ import subprocess
 from pathlib import Path
 
 from skill_router.base import places
+from skill_router.base.errors import RouterError
 from skill_router.base.program import locate
 from skill_router.base.terminal import one_line, warn
 from skill_router.tools.interaction import caution
@@ -24,10 +25,19 @@ def is_tracked(path: str) -> bool:
     return os.path.isfile(marker) or os.path.exists(os.path.join(marker, "index"))
 
 
-def is_behind_a_tracked_link(path: str, project: str) -> bool:
-    """Return whether the path, or a folder of the project above it, is a link that git tracks."""
-    paths = places.paths_up_to(path, project)
-    return any(os.path.islink(step) and _status(step, *_IS_TRACKED) == 0 for step in paths)
+def check_link(path: str, project: str) -> None:
+    """Refuse a project's file that a committed link puts outside the project.
+
+    Anyone who can commit could otherwise have one of the user's files edited, and its backup left
+    in the project. A link that the user made, and git does not track, is followed.
+    """
+    real = os.path.realpath(path)
+    links = filter(os.path.islink, places.paths_up_to(path, project))
+    if not places.is_inside(real, project) and any(_status(p, *_IS_TRACKED) == 0 for p in links):
+        raise RouterError(
+            f"{path}: a committed link leads from it to {real}, outside the project, so it was "
+            "left alone. Remove the link."
+        )
 
 
 def could_be_committed(path: str) -> bool:

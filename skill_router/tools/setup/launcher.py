@@ -31,42 +31,28 @@ _RUN_CLI = "import sys; from skill_router.cli.main import main; sys.exit(main())
 class Installation(Record):
     """Where one copy of the program lies."""
 
-    python: str
-    script: str  # hooks/hook.py
+    hook_words: list[str]  # its Python, the options, and hooks/hook.py
     notice_script: str
-    is_self_contained: bool  # the script lies in the only site-packages
-
-    @property
-    def hook_words(self) -> list[str]:
-        flags = ["-I", "-S"] if self.is_self_contained else ["-I"]  # -S skips site-packages
-        return [self.python, *flags, *LABEL.split(), self.script]
 
 
 def this_installation() -> Installation:
     script = Path(places.bundled("hooks", "hook.py"))
     packages = Path(sysconfig.get_path("platlib")).resolve()
-    is_self_contained = (
-        script.resolve().is_relative_to(packages) and sys.base_prefix not in site.PREFIXES
-    )
-    if is_self_contained and (folder := managed_folder()):
-        return installation_in(Path(folder))
-    return Installation(
-        python=Path(sys.executable).as_posix(),
-        script=script.as_posix(),
-        notice_script=script.with_name(NOTICE_SCRIPT).as_posix(),
-        is_self_contained=is_self_contained,
-    )
+    options = ["-I"]
+    if script.resolve().is_relative_to(packages) and sys.base_prefix not in site.PREFIXES:
+        if folder := managed_folder():
+            return installation_in(Path(folder))
+        options.append("-S")  # the script lies in the only site-packages, so no search is needed
+    words = [Path(sys.executable).as_posix(), *options, *LABEL.split(), script.as_posix()]
+    return Installation(words, script.with_name(NOTICE_SCRIPT).as_posix())
 
 
 def installation_in(folder: Path) -> Installation:
     """Return the one that install.sh or the plugin builds, by paths that outlast an upgrade."""
     current = folder / CURRENT
-    return Installation(
-        python=str(current / "bin" / "python"),
-        script=str(current / PACKAGES / "skill_router" / "bundled" / "hooks" / "hook.py"),
-        notice_script=str(current / SOURCE / "hooks" / NOTICE_SCRIPT),
-        is_self_contained=True,
-    )
+    script = current / PACKAGES / "skill_router" / "bundled" / "hooks" / "hook.py"
+    words = [str(current / "bin" / "python"), "-I", "-S", *LABEL.split(), str(script)]
+    return Installation(words, str(current / SOURCE / "hooks" / NOTICE_SCRIPT))
 
 
 def launcher_script(installation: Installation) -> bytes:
@@ -75,7 +61,7 @@ def launcher_script(installation: Installation) -> bytes:
     The one that installers write cannot, and also breaks on a path with a quote or a dollar sign.
     A personal registration reads it into its own shell, which saves a process.
     """
-    python = shlex.quote(installation.python)
+    python = shlex.quote(installation.hook_words[0])
     notice = shlex.quote(installation.notice_script)
     return os.fsencode(f"""\
 #!/bin/sh

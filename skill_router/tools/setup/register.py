@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from skill_router.base import files, places
+from skill_router.base import files
 from skill_router.base.errors import RouterError
 from skill_router.base.locks import Lock
 from skill_router.hosts.claude.client import NAMES_ONLY, SHORT_DESCRIPTIONS
@@ -36,20 +36,6 @@ def check_registrable(host: Host, path: str) -> None:
     is_ours = entries.registered_words(path) or user_files.read_text(path) == _EMPTIED
     if os.path.lexists(path) and not is_ours:
         raise ForeignFile(path)
-
-
-def check_link(path: str, project: str) -> None:
-    """Refuse a project's file that a committed link puts outside the project.
-
-    Anyone who can commit could otherwise have one of the user's files edited, and its backup left
-    in the project. A link that the user made, and git does not track, is followed.
-    """
-    real = os.path.realpath(path)
-    if not places.is_inside(real, project) and git.is_behind_a_tracked_link(path, project):
-        raise RouterError(
-            f"{path}: a committed link leads from it to {real}, outside the project, so it was "
-            "left alone. Remove the link."
-        )
 
 
 def _read_with_room(host: Host, path: str) -> SettingsFile:
