@@ -40,8 +40,7 @@ from skill_router.hosts.host import Event, texts_field
 from skill_router.remote.llm.jsontext import extract_json
 from skill_router.remote.net import addresses
 from skill_router.remote.net.exchange import WebResponse
-from skill_router.tools.add.apply import record
-from skill_router.tools.add.plan import target
+from skill_router.tools.add.plan import record, target
 from skill_router.tools.add.sources import archive, source
 from skill_router.tools.editors import yamledit
 from skill_router.tools.editors.settings_file import read_settings_file

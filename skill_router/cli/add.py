@@ -1,18 +1,16 @@
 """`skill-router add`: install skills from a source, or restore them from the record."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from skill_router.base.errors import RouterError, UsageError
-from skill_router.base.terminal import Styled, one_line, print_json, say, warn
-from skill_router.tools.add.apply.record import read_record
+from skill_router.base.terminal import Styled, one_line, print_json, say
+from skill_router.remote.net.addresses import Guard
 from skill_router.tools.add.plan import installed
 from skill_router.tools.add.plan.contents import SourceContents
 from skill_router.tools.add.plan.plan import InstallOptions
 from skill_router.tools.add.plan.planners import plan_add, plan_restore
+from skill_router.tools.add.plan.record import read_record
 from skill_router.tools.add.plan.target import (
     RECORD_NAME,
     project_target,
@@ -23,9 +21,7 @@ from skill_router.tools.add.procedure import add_options, carry_out
 from skill_router.tools.add.sources.fetch import Fetcher
 from skill_router.tools.add.sources.source import InstallSource, parse_source
 from skill_router.tools.add.sources.tree import is_skill_name
-
-if TYPE_CHECKING:
-    from skill_router.remote.net.addresses import Guard
+from skill_router.tools.interaction import caution
 
 EXAMPLES = [
     "skill-router add starter",
@@ -60,15 +56,26 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     _check_usage(args)
-    skills = [name.strip() for names in args.skill for name in names.split(",")]
     options = InstallOptions.of(args)
-    if args.source is None:
-        return _list_recorded(options) if args.list else _restore(skills, options)
-    source = parse_source(args.source, ref=args.ref, checksum=args.sha256 or "")
+    words = []
+    for listed in args.skill:
+        words += [word.strip() for word in listed.split(",")]
+    if args.source is not None:
+        source = parse_source(args.source, ref=args.ref, checksum=args.sha256 or "")
+        if args.list:
+            with Fetcher() as fetcher:
+                return _list_contents(SourceContents(fetcher.open(source), {}), options)
+        if source.skill:
+            words.insert(0, source.skill)
+        return install(source, words, options)
     if args.list:
-        with Fetcher() as fetcher:
-            return _list_contents(SourceContents(fetcher.open(source)), options)
-    return install(source, [source.skill, *skills] if source.skill else skills, options)
+        return _list_recorded(options)
+    names = installed.locate(words, options.host, options.project)
+    if not names:
+        raise RouterError(
+            f"There is no {RECORD_NAME} to restore from. Give a source, such as 'starter'."
+        )
+    return carry_out(plan_restore, names, options, "Every recorded skill is in place.")
 
 
 def _check_usage(args: Namespace) -> None:
@@ -91,15 +98,6 @@ def install(
     return carry_out(partial(plan_add, source), {target: words}, options, idle, guard)
 
 
-def _restore(skills: list[str], options: InstallOptions) -> int:
-    names = installed.locate(skills, options.host, options.project)
-    if not names:
-        raise RouterError(
-            f"There is no {RECORD_NAME} to restore from. Give a source, such as 'starter'."
-        )
-    return carry_out(plan_restore, names, options, "Every recorded skill is in place.")
-
-
 def _list_contents(contents: SourceContents, options: InstallOptions) -> int:
     skills: list[dict[str, str]] = []
     withheld: list[dict[str, str]] = []
@@ -109,9 +107,11 @@ def _list_contents(contents: SourceContents, options: InstallOptions) -> int:
             withheld.append(row | {"reason": item.withheld})
         elif not item.is_copy:
             skills.append(row)
-    tasks = {key[1]: task["skills"] for key, task in contents.entries.items() if key[0] == "tasks"}
+    tasks = {
+        k.name: task["skills"] for k, task in contents.entries().items() if k.section == "tasks"
+    }
     for warning in contents.reader.skipped.values():
-        warn(Styled("warning: ", "yellow"), warning)
+        caution(warning)
     if options.json:
         origin = {"source": contents.origin.source.location, "commit": contents.origin.commit}
         listed = [{"name": name, "skills": members} for name, members in tasks.items()]
@@ -128,19 +128,18 @@ def _list_contents(contents: SourceContents, options: InstallOptions) -> int:
 
 
 def _list_recorded(options: InstallOptions) -> int:
-    rows = [
-        (name, target, skill.origin)
-        for target in recorded_targets(options.host, options.project)
-        for name, skill in read_record(target).skills.items()
-    ]
+    skills = []
+    rows = []
+    for target in recorded_targets(options.host, options.project):
+        mark = " (project)" if target.project else ""
+        for name, skill in read_record(target).skills.items():
+            origin = {"source": skill.origin.source.location, "commit": skill.origin.commit}
+            skills.append({"name": name, "folder": target.path_of(name), **origin})
+            rows.append((name, f"{skill.origin}{mark}"))
     if options.json:
-        skills = [
-            {"name": n, "folder": t.path_of(n), "source": o.source.location, "commit": o.commit}
-            for n, t, o in rows
-        ]
         print_json({"skills": skills})
     elif rows:
-        _print_rows([(n, f"{o}{' (project)' if t.project else ''}") for n, t, o in rows])
+        _print_rows(rows)
     else:
         say("Nothing has been installed by add.")
     return 0

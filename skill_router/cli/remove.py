@@ -1,7 +1,5 @@
 """`skill-router remove`: take out skills that `add` installed, and nothing else."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from skill_router.tools.add.plan import installed

@@ -1,7 +1,5 @@
 """`skill-router update`: bring added skills up to date with their sources."""
 
-from __future__ import annotations
-
 from argparse import ArgumentParser, Namespace
 
 from skill_router.tools.add.plan import installed

@@ -1,28 +1,23 @@
 """Plan, show, ask, apply: the steps that add, update and remove share."""
 
-from __future__ import annotations
-
 import os
 import sys
 from argparse import ArgumentParser
 from collections.abc import Callable, Mapping
-from contextlib import nullcontext
-from typing import TYPE_CHECKING
+from contextlib import nullcontext, redirect_stdout
 
 from skill_router.base.errors import RouterError
-from skill_router.base.terminal import Styled, print_json, warn
+from skill_router.base.terminal import Styled, print_json, say, warn
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES
+from skill_router.remote.net.addresses import Guard
 from skill_router.tools.add import report
-from skill_router.tools.add.apply.transaction import ChangedMeanwhile, locked
 from skill_router.tools.add.plan import installed
 from skill_router.tools.add.plan.plan import InstallOptions, InstallPlan
 from skill_router.tools.add.plan.target import InstallTarget
 from skill_router.tools.add.sources.fetch import Fetcher
+from skill_router.tools.add.transaction import ChangedMeanwhile, commit, locked
 from skill_router.tools.interaction import ask, has_terminal, require_yes
 from skill_router.tools.setup.git import warn_if_ignored
-
-if TYPE_CHECKING:
-    from skill_router.remote.net.addresses import Guard
 
 _MAX_ATTEMPTS = 5
 
@@ -72,38 +67,41 @@ def carry_out(
         for target in names:
             with locked(target) if may_write else nullcontext():
                 plans.append(make_plan(target))
-        if not options.json or (may_write and not options.yes):
-            for plan in plans:
-                report.show(plan)
-        return _finish(plans, make_plan, options, idle)
+        try:
+            # With --json, standard output is for the JSON alone.
+            with redirect_stdout(sys.stderr if options.json else sys.stdout):
+                if not options.json or (may_write and not options.yes):
+                    for plan in plans:
+                        report.show(plan)
+                return _finish(plans, make_plan, options, idle)
+        finally:
+            if options.json:
+                print_json(report.as_json(plans))
 
 
 def _finish(
     plans: list[InstallPlan], make_plan: MakePlan, options: InstallOptions, idle: str
 ) -> int:
+    status = 0
+    for plan in plans:
+        for problem in plan.problems:
+            warn(Styled("skill-router: ", "red"), problem)
+            status = 1
     pending = [plan for plan in plans if not plan.is_empty()]
-    problems = [problem for plan in plans for problem in plan.problems]
-    for problem in problems:
-        warn(Styled("skill-router: ", "red"), problem)
-    applied = False
-    try:
-        if not pending:
-            options.say("Nothing was changed." if problems else idle)
-        elif options.dry_run:
-            options.say("This was a dry run. Nothing was changed.")
-        else:
-            if not options.yes:
-                _confirm(pending, options)
-            for plan in pending:
-                report.show_result(_apply(plan, make_plan))
-                applied = True
-                if plan.target.project and os.path.exists(plan.target.record):
-                    warn_if_ignored(plan.target.record)
-            installed.refresh_index(options.host)
-    finally:
-        if options.json:
-            print_json(report.as_json(plans, applied=applied))
-    return 1 if problems else 0
+    if not pending:
+        say("Nothing was changed." if status else idle)
+    elif options.dry_run:
+        say("This was a dry run. Nothing was changed.")
+    else:
+        if not options.yes:
+            _confirm(pending, options)
+        for plan in pending:
+            report.show_result(_apply(plan, make_plan))
+            plan.is_applied = True
+            if plan.target.project and os.path.exists(plan.target.record):
+                warn_if_ignored(plan.target.record)
+        installed.refresh_index(options.host)
+    return status
 
 
 def _confirm(plans: list[InstallPlan], options: InstallOptions) -> None:
@@ -142,7 +140,7 @@ def _apply(shown: InstallPlan, make_plan: MakePlan) -> InstallPlan:
                 )
             attempts += 1
             try:
-                plan.apply()
+                commit(plan)
                 return plan
             except ChangedMeanwhile:
                 if attempts == _MAX_ATTEMPTS:

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from skill_router.cli.main import main
-from skill_router.tools.add.apply import transaction
+from skill_router.tools.add import transaction
 from skill_router.tools.add.plan import installed
 from skill_router.tools.add.plan.target import user_target
 from tests.support.home import write, write_skill

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from skill_router.tools.add.apply import transaction
+from skill_router.tools.add import transaction
 from tests.support.home import write
 from tests.tools.add.sources import names_in, skill_text, snapshot
 

@@ -1,19 +1,18 @@
 """From the chosen items of a source to the changes that bring them, and what they need, in."""
 
-from __future__ import annotations
-
 import fnmatch
 import os
 from collections.abc import Sequence
 from dataclasses import replace
 
 from skill_router.base.errors import RouterError
-from skill_router.tools.add.apply.record import Recorded
+from skill_router.base.program import in_turn, typed
 from skill_router.tools.add.plan.contents import SourceContents
 from skill_router.tools.add.plan.plan import InstallPlan, SkillChange
-from skill_router.tools.add.plan.plugin_needs import breakage, explain_plugin, needed_plugins
+from skill_router.tools.add.plan.record import Recorded
 from skill_router.tools.add.plan.target import is_occupied, user_target
-from skill_router.tools.add.sources.plugins import programs
+from skill_router.tools.add.sources.items import SourceItem, SourcePlugin
+from skill_router.tools.add.sources.plugins import EVERY_PART, programs
 from skill_router.tools.add.sources.tree import is_skill_name
 from skill_router.tools.add.used_paths import missing_programs
 
@@ -42,9 +41,10 @@ def take(
         if name in seen:
             continue
         seen.add(name)
+        if name in asked:
+            needed_by = ""
         try:
-            change = _consider(plan, contents, name, "" if name in asked else needed_by)
-            change = change and _respecting_edits(plan, change, is_add=is_add)
+            change = _consider(plan, contents, name, needed_by, is_add=is_add)
             if change and not plan.holds_back(change):
                 needs = [(needed, name) for needed in reversed(_needs(contents, name))]
                 pending += [change, *needs]
@@ -60,12 +60,12 @@ def _check_programs(plan: InstallPlan, taken: set[str], recorded: Recorded) -> N
     """Warn of each missing script, and take a skill whose hook is missing out of the plan."""
     for change in [change for change in plan.changes if change.name in taken]:
         missing = missing_from(plan, change)
-        lost_hook = next((message for message, is_hook in missing if is_hook), "")
-        if plan.options.force or not lost_hook:
-            plan.warnings += [message for message, _ in missing]
+        lost_hooks = [message for message, is_hook in missing.items() if is_hook]
+        if plan.options.force or not lost_hooks:
+            plan.warnings += missing.keys()
             continue
         # A guard that is missing lets everything through, and nobody sees it fail.
-        plan.problems.append(f"{lost_hook} It is left out; --force installs it all the same.")
+        plan.problems.append(f"{lost_hooks[0]} It is left out; --force installs it all the same.")
         plan.changes.remove(change)
         taken.remove(change.name)
         del plan.record.skills[change.name]
@@ -73,9 +73,9 @@ def _check_programs(plan: InstallPlan, taken: set[str], recorded: Recorded) -> N
             plan.record.skills[change.name] = recorded[change.name]
 
 
-def missing_from(plan: InstallPlan, change: SkillChange) -> list[tuple[str, bool]]:
+def missing_from(plan: InstallPlan, change: SkillChange) -> dict[str, bool]:
     """Return a message for each skill that will lack programs, and whether a hook is among them."""
-    messages = []
+    messages = {}
     pattern = "skills/*/SKILL.md" if change.skill.is_plugin else "SKILL.md"
     for path in fnmatch.filter(change.files, pattern):
         folder = os.path.dirname(os.path.join(plan.target.path_of(change.name), path))
@@ -85,7 +85,7 @@ def missing_from(plan: InstallPlan, change: SkillChange) -> list[tuple[str, bool
             continue
         first = max(missing, key=lambda used: used.is_hook)
         verb = "has a hook that runs" if first.is_hook else "runs"
-        more = f" and {len(missing) - 1} more" if missing[1:] else ""
+        more = f" and {len(missing) - 1} more" if len(missing) > 1 else ""
         inside = first.in_skills_folder
         if not (inside and plan.will_exist(plan.target.path_of(inside))):
             remedy = "See whether its author has a setup step, which add never runs."
@@ -94,23 +94,22 @@ def missing_from(plan: InstallPlan, change: SkillChange) -> list[tuple[str, bool
         else:
             remedy = "It works only from a project's skills folder: add it with --project."
         subject = f"{os.path.basename(folder)} {verb} {first.written}{more}"
-        messages.append((f"{subject}, which will be missing. {remedy}", first.is_hook))
+        messages[f"{subject}, which will be missing. {remedy}"] = first.is_hook
     return messages
 
 
-def edited(name: str, paths: Sequence[str], effect: str) -> str:
+def edits_message(name: str, paths: Sequence[str], effect: str) -> str:
     return f"{name} has local edits ({', '.join(paths)}), so it is kept. --force {effect}."
 
 
 def _needs(contents: SourceContents, name: str) -> list[str]:
     item = contents.items[name]
-    plugins = [other for other in needed_plugins(contents, item) if contents.is_whole(other.plugin)]
-    needed = filter(contents.has_name, contents.dependencies(item) + plugins)
-    return list(dict.fromkeys(map(contents.name_of, needed)))
+    plugins = [other for other in contents.needed_plugins(item) if other.plugin in contents.whole]
+    return contents.names_of(contents.dependencies(item) + plugins)
 
 
 def _consider(
-    plan: InstallPlan, contents: SourceContents, name: str, needed_by: str
+    plan: InstallPlan, contents: SourceContents, name: str, needed_by: str, *, is_add: bool
 ) -> SkillChange | None:
     """Return the change that makes one folder as it is in the source, unless it is to stay."""
     if not is_skill_name(name):
@@ -122,20 +121,24 @@ def _consider(
         return None
     if needed_by and is_there and not item.is_home:  # a home holds the other's own scripts
         return None
-    if not (is_there or plan.options.plugin):
-        contents.leave_out_programs(item)
+    # A skill whose folder is also a plugin's top comes without that plugin's hooks.
+    keeps_programs = is_there or plan.options.plugin or item.is_plugin
+    if not keeps_programs and programs(contents.files_of(item)):
+        contents.parts[item] = (EVERY_PART,)
     files = contents.files_of(item)
     local = plan.survey(name)
     action = "update" if is_there or local.contents else "add"
     skill = contents.entry_for(name).holding(files)
-    return SkillChange(action, name, skill, local, files, needed_by)
+    change = SkillChange(action, name, skill, local, files, needed_by)
+    return _respecting_edits(plan, change, is_add=is_add)
 
 
 def _respecting_edits(
     plan: InstallPlan, change: SkillChange, *, is_add: bool
 ) -> SkillChange | None:
     """Return the change, or None if edits stop it. One without files leaves the folder alone."""
-    name, skill = change.name, change.skill
+    name = change.name
+    skill = change.skill
     edits = change.overwritten
     if not is_add and change.action == "update":
         edits += [path for path in change.local.deleted if path in skill.hashes]
@@ -143,7 +146,9 @@ def _respecting_edits(
     is_same = before and (before.hashes, before.executable) == (skill.hashes, skill.executable)
     if edits and not plan.options.force:
         if not is_same:
-            plan.problems.append(edited(name, edits, "overwrites them with the source's version"))
+            plan.problems.append(
+                edits_message(name, edits, "overwrites them with the source's version")
+            )
             return None
         plan.notes.append(f"{name} has no new version. Your edits to it are kept.")
     elif not is_same or edits or change.local.deleted:
@@ -152,7 +157,8 @@ def _respecting_edits(
 
 
 def _schedule(plan: InstallPlan, contents: SourceContents, change: SkillChange) -> None:
-    name, item = change.name, contents.items[change.name]
+    name = change.name
+    item = contents.items[name]
     before = plan.record.skills.get(name)
     plan.record.skills[name] = change.skill
     if not change.files:
@@ -163,13 +169,75 @@ def _schedule(plan: InstallPlan, contents: SourceContents, change: SkillChange) 
     plan.changes.append(change)
     found = contents.reader.read(item)
     plan.notes += found.notes
-    plan.warnings += found.warnings + breakage(plan, contents, item)
+    plan.warnings += found.warnings
+    _warn_of_unmet_needs(plan, contents, item)
     if change.skill.parts and programs(found.files):
         command = plan.target.add_command(contents.origin.source, [name])
         plan.notes.append(
             f"{name} comes without its hooks and servers. To have them, run: {command} --plugin"
         )
     if item.is_plugin and change.action == "add":
-        explain_plugin(plan, contents, name)
+        _explain_plugin(plan, contents, name)
     if plan.target.project and is_occupied(user_target(plan.target.host).path_of(name)):
         plan.warnings.append(f"You have a {name} of your own, and the host will use only one.")
+
+
+def _warn_of_unmet_needs(plan: InstallPlan, contents: SourceContents, item: SourceItem) -> None:
+    """Say what will not work for lack of a plugin, and what to do instead."""
+    for skill in contents.skills_of(item):
+        unmet: dict[SourcePlugin | None, list[str]] = {}
+        for need in contents.reader.read(skill).needs:
+            if not (need.plugin in contents.whole and (need.called or item.is_plugin)):
+                unmet.setdefault(need.plugin, []).append(need.use)
+        for plugin, uses in unmet.items():
+            plan.warnings.append(
+                f"{skill.name} {' and '.join(uses)}, which will not work without its plugin. "
+                + _remedy(plan, contents, skill, plugin)
+            )
+
+
+def _remedy(
+    plan: InstallPlan, contents: SourceContents, skill: SourceItem, plugin: SourcePlugin | None
+) -> str:
+    source = contents.origin.source
+    agent = plan.target.agent
+    if not agent.loads_plugins:
+        return f"{agent.title} does not load Claude Code's plugins; use it in Claude Code instead."
+    if plugin is None:
+        return (
+            "That plugin is not in this source. Unless you have it, add the plugin's own "
+            "repository or top folder, or install it with /plugin install."
+        )
+    whole = contents.plugins.get(plugin)
+    if whole and not skill.withheld and contents.can_read(whole):
+        command = plan.target.add_command(source, [contents.name_of(whole)])
+        return f"To install the plugin instead, run: {command}"
+    if plugin.marketplace:
+        add = typed("claude", "plugin", "marketplace", "add", source.location)
+        install = typed("claude", "plugin", "install", f"{plugin.name}@{plugin.marketplace}")
+        return f"To install the plugin instead, run: {in_turn(add, install)}"
+    return f"To use the plugin {plugin.name} instead, clone it and run claude --plugin-dir FOLDER."
+
+
+def _explain_plugin(plan: InstallPlan, contents: SourceContents, name: str) -> None:
+    item = contents.items[name]
+    title = plan.target.agent.title
+    members = contents.skills_of(item)
+    reason = ""
+    for skill in members:
+        for need in contents.reader.read(skill).needs:
+            if need.plugin == item.plugin and not reason:
+                reason = f", because {skill.name} {need.use}"
+    extent = "in part" if item in contents.parts else "whole"
+    plan.notes.append(
+        f"{name} is installed {extent}, as a plugin{reason}. Its skills are called "
+        f"{item.name}:NAME, and {title} loads them at its next start. "
+        "--no-plugin installs them singly."
+    )
+    if plan.target.project:
+        plan.notes.append(f"{title} loads a project's plugin once you trust the folder.")
+    if twice := [other for other, skill in contents.fixed.items() if skill in members]:
+        plan.warnings.append(
+            f"The plugin {name} also holds skills that you have singly. To drop those, run: "
+            + plan.target.command("remove", twice)
+        )

@@ -1,49 +1,47 @@
 """A source's items, under the names that they get in one skills folder."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from fnmatch import fnmatchcase
-from functools import cached_property
 from typing import Any
 
 from skill_router.base.errors import RouterError, did_you_mean
 from skill_router.core.skills.index.source_index import spelling
-from skill_router.tools.add.apply.record import InstalledSkill, Key, Recorded
-from skill_router.tools.add.sources.items import SourceItem, SourcePlugin, SourceReader
-from skill_router.tools.add.sources.plugins import (
-    EVERY_PART,
-    as_plain_skill,
-    cut_down,
-    programs,
-)
-from skill_router.tools.add.sources.tree import FileContent, is_within
+from skill_router.tools.add.plan.record import InstalledSkill, Recorded
+from skill_router.tools.add.sources.items import SourceItem, SourceReader
+from skill_router.tools.add.sources.plugins import EVERY_PART, as_plain_skill, cut_down
+from skill_router.tools.add.sources.source_manifest import Key
+from skill_router.tools.add.sources.tree import Files, is_within
 
 # An item that has lost its name to another is known by its path, and cannot be installed so.
 _BY_PATH = "./"
 
 
 class SourceContents:
-    def __init__(
-        self,
-        reader: SourceReader,
-        fixed: Mapping[str, SourceItem] | None = None,
-        parts: Mapping[SourceItem, tuple[str, ...]] | None = None,
-    ) -> None:
-        """`fixed` holds the names that are settled. A plugin among them takes its skills along.
-
-        An item in `parts` comes with only those parts, and without its hooks and servers.
-        """
-        self.parts = dict(parts or {})
+    def __init__(self, reader: SourceReader, recorded: Recorded) -> None:
+        """Start with the names that the record gives, so that a skill is followed by its folder."""
         self.reader = reader
         self.origin = reader.origin
         self.plugins = {item.plugin: item for item in reader.items if item.is_plugin}
-        self.fixed = dict(fixed or {})
+        self.fixed: dict[str, SourceItem] = {}  # the names that are settled
+        # An item in here comes with only those parts, and without its hooks and servers.
+        self.parts: dict[SourceItem, tuple[str, ...]] = {}
+        for name, skill in recorded.items():
+            is_from_here = skill.origin.source.is_same_place(reader.origin.source)
+            if is_from_here and (item := _recorded_item(reader, name, skill)):
+                self.fixed[name] = item
+                if skill.parts:
+                    self.parts[item] = skill.parts
+        self.fix_names({})
+
+    def fix_names(self, names: Mapping[str, SourceItem]) -> None:
+        """Settle these names, and hand out the rest again. A plugin takes its skills along."""
+        self.fixed |= names
         self.items = dict(self.fixed)
+        self.whole = {item.plugin: name for name, item in self.fixed.items() if item.is_plugin}
         self._names = {item: name for name, item in self.fixed.items()}
-        self._whole = {item.plugin: name for name, item in self.fixed.items() if item.is_plugin}
+        self._spellings: dict[str, SourceItem] = {}  # made when first needed
         taken = {name.casefold() for name in self.fixed}
-        for item in reader.items:
+        for item in self.reader.items:
             if item not in self._names:
                 name = item.name
                 if name.casefold() in taken:
@@ -52,32 +50,22 @@ class SourceContents:
                 self.items.setdefault(name, item)
                 self._names[item] = name
 
-    @classmethod
-    def as_recorded(cls, reader: SourceReader, skills: Recorded) -> SourceContents:
-        """With the names that the record gives, so that a skill is followed by its folder."""
-        fixed = {}
-        parts = {}
-        for name, skill in skills.items():
-            is_from_here = skill.origin.source.is_same_place(reader.origin.source)
-            if is_from_here and (item := _recorded_item(reader, name, skill)):
-                fixed[name] = item
-                if skill.parts:
-                    parts[item] = skill.parts
-        return cls(reader, fixed, parts)
+    def name_of(self, item: SourceItem) -> str:
+        """Return the name of the folder that it goes into: its own, or its plugin's."""
+        return self.whole[item.plugin] if self._is_in_plugin(item) else self._names[item]
 
-    def with_names(self, names: Mapping[str, SourceItem]) -> SourceContents:
-        return SourceContents(self.reader, self.fixed | dict(names), self.parts)
+    def has_name(self, item: SourceItem) -> bool:
+        return not self.name_of(item).startswith(_BY_PATH)
 
-    def files_of(self, item: SourceItem) -> dict[str, FileContent]:
+    def names_of(self, items: Iterable[SourceItem]) -> list[str]:
+        """Return each folder's name once, passing over the items that have none."""
+        return list(dict.fromkeys(self.name_of(item) for item in items if self.has_name(item)))
+
+    def files_of(self, item: SourceItem) -> Files:
         files = self.reader.read(item).files
         if item not in self.parts:
             return files
         return cut_down(files, self.parts[item]) if item.is_plugin else as_plain_skill(files)
-
-    def leave_out_programs(self, item: SourceItem) -> None:
-        """Have a skill whose folder is also a plugin's top come without that plugin's hooks."""
-        if not item.is_plugin and programs(self.files_of(item)):
-            self.parts[item] = (EVERY_PART,)
 
     def entry_for(self, name: str) -> InstalledSkill:
         """Return an item's entry in the record, as yet without its files."""
@@ -92,82 +80,108 @@ class SourceContents:
             parts=self.parts.get(item, ()),
         )
 
-    def name_of(self, item: SourceItem) -> str:
-        """The name of the folder that it goes into: its own, or its plugin's."""
-        return self._whole[item.plugin] if self.is_in_plugin(item) else self._names[item]
+    def can_read(self, item: SourceItem) -> bool:
+        return all(map(self.reader.can_read, (item, *self.skills_of(item))))
 
-    def has_name(self, item: SourceItem) -> bool:
-        return not self.name_of(item).startswith(_BY_PATH)
-
-    def is_whole(self, plugin: SourcePlugin | None) -> bool:
-        return plugin in self._whole
-
-    def is_in_plugin(self, item: SourceItem) -> bool:
-        """Whether it comes as a part of a plugin that is installed whole."""
-        return item.plugin in self._whole and not item.is_plugin and not item.withheld
-
-    def skills_of(self, item: SourceItem) -> list[SourceItem]:
-        """Return the item itself, or the skills that come with a plugin."""
-        if not item.is_plugin:
-            return [item]
-        parts = self.parts.get(item, (EVERY_PART,))
-        return [
-            other
-            for other in self.reader.items
-            if other.plugin == item.plugin and other.is_skill and not other.withheld
-            if EVERY_PART in parts or part_name(other) in parts
-        ]
+    def skills_of(self, *items: SourceItem) -> list[SourceItem]:
+        """Return the items, with each plugin replaced by the skills that come with it."""
+        skills = []
+        for item in items:
+            if not item.is_plugin:
+                skills.append(item)
+                continue
+            parts = self.parts.get(item, (EVERY_PART,))
+            for other in self.reader.items:
+                is_member = other.plugin == item.plugin and other.is_skill and not other.withheld
+                if is_member and (EVERY_PART in parts or other.part in parts):
+                    skills.append(other)
+        return skills
 
     def skills(self) -> list[SourceItem]:
-        """Those that the source's address points at, withheld ones included, by name."""
+        """Return those that the source's address points at, withheld ones included, by name."""
         within = self.origin.source.within
         found = [i for i in self.reader.items if i.is_skill and is_within(i.folder, within)]
         return sorted(found, key=lambda item: item.name)
 
     def everything(self) -> list[SourceItem]:
-        """As `skills`, for a command that cannot go on without any."""
+        """Return `skills()`, for a command that cannot go on without any."""
+        within = self.origin.source.within
         for name, folder in self.reader.manifest.folders.items():
-            if folder is None and not self.origin.source.within:
+            if folder is None and not within:
                 raise self._outside(name)
         if skills := self.skills():
             return skills
-        within = self.origin.source.within
         place = f" under {within}" if within else ""
         why = " ".join(self.reader.skipped.values()) or "A skill is a folder with a SKILL.md in it."
         raise RouterError(f"{self.origin}: holds no skill{place}. {why}")
 
-    def choose(self, wanted: Sequence[str]) -> list[SourceItem]:
-        """The items that the words mean. Each is a name, a path in the source, a glob or a task."""
-        return list(dict.fromkeys(item for word in wanted for item in self._matching(word)))
+    def choose(self, words: list[str]) -> list[SourceItem]:
+        """Return the items that the words mean. Each is a name, a path, a glob or a task."""
+        chosen: list[SourceItem] = []
+        for word in words:
+            chosen += self._matching(word)
+        return list(dict.fromkeys(chosen))
 
     def resolve(self, word: str) -> SourceItem | None:
-        return self.items.get(word) or self._other_names.get(spelling(word))
+        """Return the item that has this name or alias, however it is spelt."""
+        if word in self.items:
+            return self.items[word]
+        if not self._spellings:
+            for item in reversed(self.reader.items):
+                others = [*self.reader.manifest.listed(item.name, "aliases"), item.own_name]
+                if item.plugin and not item.is_plugin:
+                    others.append(f"{item.plugin.name}:{item.folder.rpartition('/')[2]}")
+                self._spellings |= {spelling(other): item for other in others if other}
+            self._spellings |= {spelling(item.name): item for item in reversed(self.reader.items)}
+            self._spellings |= {spelling(name): item for name, item in self.items.items()}
+        return self._spellings.get(spelling(word))
 
-    @cached_property
     def entries(self) -> dict[Key, Any]:
-        """The source's manifest, with each skill under the name that it is installed as."""
+        """Return the source's manifest, with each skill under the name that it is installed as."""
 
         def rename(word: str) -> str:
             item = self.resolve(word)
-            if item and item.plugin and self.is_in_plugin(item):
-                return f"{item.plugin.name}:{part_name(item)}"
+            if item and item.plugin and self._is_in_plugin(item):
+                return f"{item.plugin.name}:{item.part}"
             return self.name_of(item) if item and self.has_name(item) else word
 
-        return self.reader.manifest.renamed(rename)
+        entries = {}
+        for key, value in self.reader.manifest.entries.items():
+            if key.section == "skills":
+                key = Key("skills", rename(key.name))
+            entries[key] = dict(value)
+            for field in value.keys() & {"depends_on", "skills"}:
+                entries[key][field] = list(map(rename, value[field]))
+        return entries
 
     def dependencies(self, item: SourceItem) -> list[SourceItem]:
         """Return the items that it declares, in its front matter or the manifest, or calls into."""
         words = []
-        needed: list[SourceItem] = []
+        called: list[SourceItem] = []
         for skill in self.skills_of(item):
-            entry = self.reader.manifest.entries.get(("skills", skill.name), {})
-            words += entry.get("depends_on", ())
-            words += [word for word, _ in self.reader.read(skill).skill.dependencies]
-            needed += filter(self.reader.can_read, self.reader.read(skill).neighbours)
-        return [found for found in map(self.resolve, words) if found] + needed
+            found = self.reader.read(skill)
+            words += self.reader.manifest.listed(skill.name, "depends_on")
+            words += [word for word, _ in found.skill.dependencies]
+            called += filter(self.reader.can_read, found.neighbours)
+        return [declared for declared in map(self.resolve, words) if declared] + called
+
+    def needed_plugins(self, item: SourceItem) -> list[SourceItem]:
+        if item.withheld:
+            return []
+        plugins = []
+        for skill in self.skills_of(item):
+            for need in self.reader.read(skill).needs:
+                if need.plugin in self.plugins:
+                    plugins.append(self.plugins[need.plugin])
+        return plugins
+
+    def _is_in_plugin(self, item: SourceItem) -> bool:
+        return item.plugin in self.whole and not item.is_plugin and not item.withheld
 
     def _matching(self, word: str) -> Iterable[SourceItem]:
-        by_path = self._at_path(word)
+        path = word.removeprefix(_BY_PATH).removesuffix("SKILL.md").strip("/")
+        by_path = [item for item in self.skills() if f"/{item.folder}".endswith(f"/{path}")]
+        by_path.sort(key=lambda item: len(item.folder))
         if by_path and "/" in word:
             return by_path[:1]
         if item := self.resolve(word):
@@ -176,40 +190,17 @@ class SourceContents:
             raise RouterError(f"{self.origin}: {self.reader.skipped[word]}")
         if word in self.reader.manifest.folders:
             raise self._outside(word)
-        if task := self.reader.manifest.entries.get(("tasks", word)):
+        if task := self.reader.manifest.entries.get(Key("tasks", word)):
             return filter(None, map(self.resolve, task["skills"]))
-        public = [item for item in self.skills() if not item.withheld and not item.is_copy]
-        if found := by_path or [item for item in public if fnmatchcase(item.name, word)]:
+        by_glob = [i for i in self.skills() if not i.why_left and fnmatchcase(i.name, word)]
+        if found := by_path or by_glob:
             return found
         hint = did_you_mean(word, list(self.items)) or " See its skills with --list."
         raise RouterError(f"{self.origin}: has no skill '{word}'.{hint}")
 
-    def _at_path(self, word: str) -> list[SourceItem]:
-        """The skills whose folder's path ends so, the shortest first."""
-        path = word.removeprefix(_BY_PATH).removesuffix("SKILL.md").strip("/")
-        found = [item for item in self.skills() if f"/{item.folder}".endswith(f"/{path}")]
-        return sorted(found, key=lambda item: len(item.folder))
-
-    @cached_property
-    def _other_names(self) -> dict[str, SourceItem]:
-        names: dict[str, SourceItem] = {}
-        for item in reversed(self.reader.items):
-            entry = self.reader.manifest.entries.get(("skills", item.name), {})
-            others = [*entry.get("aliases", []), item.own_name]
-            if item.plugin and not item.is_plugin:
-                others.append(f"{item.plugin.name}:{item.folder.rpartition('/')[2]}")
-            names |= {spelling(other): item for other in others if other}
-        names |= {spelling(item.name): item for item in reversed(self.reader.items)}
-        return names | {spelling(name): item for name, item in self.items.items()}
-
     def _outside(self, name: str) -> RouterError:
         reason = f"'{name}': its manifest gives a path that leads outside the source"
         return self.reader.refusal(reason)
-
-
-def part_name(skill: SourceItem) -> str:
-    """Return what follows the colon when a plugin's skill is called."""
-    return skill.folder.rpartition("/")[2] or skill.name
 
 
 def _recorded_item(reader: SourceReader, name: str, skill: InstalledSkill) -> SourceItem | None:
@@ -222,20 +213,18 @@ def _recorded_item(reader: SourceReader, name: str, skill: InstalledSkill) -> So
         return namesake
     for item in items:
         # The top of a source is no identity: a file of the same name may now hold another skill.
-        if item.folder == skill.path and (item.name == source_name or not _is_top(item)):
+        is_same = "/" in item.folder or item.name in (source_name, item.folder)
+        if is_same and item.folder == skill.path:
             return item
     if "/" in skill.path and not skill.is_plugin:  # a namesake may be another skill
         return _below_top(reader, items, skill.path)
     return namesake if skill.renamed_from or skill.is_plugin else None
 
 
-def _is_top(item: SourceItem) -> bool:
-    return "/" not in item.folder and item.name != item.folder
-
-
 def _below_top(reader: SourceReader, items: list[SourceItem], path: str) -> SourceItem | None:
     """Return the item at that path under an archive's top folder, which often has its version."""
-    if reader.origin.source.kind != "archive":
-        return None
-    inner = path.partition("/")[2]
-    return next((item for item in items if item.folder.partition("/")[2] == inner), None)
+    if reader.origin.source.kind == "archive":
+        for item in items:
+            if item.folder.partition("/")[2] == path.partition("/")[2]:
+                return item
+    return None

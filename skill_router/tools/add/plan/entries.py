@@ -1,7 +1,5 @@
 """The user's manifest, in which `add` may change only the entries that it wrote itself."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os
@@ -10,15 +8,11 @@ from typing import Any
 from skill_router.base import files
 from skill_router.base.errors import Problem, RouterError
 from skill_router.core.skills.manifest import MAX_MANIFEST_BYTES
-from skill_router.tools.add.apply.record import SECTIONS, Key, OwnedEntry
+from skill_router.tools.add.plan.record import OwnedEntry
+from skill_router.tools.add.sources.source_manifest import SECTIONS, Key
 from skill_router.tools.editors.yamledit import Uneditable, YamlEditor, as_read, values_of
 
 _NEW_MANIFEST = b"# Tasks and dependencies for skill-router. Your edits are kept.\nversion: 1\n"
-_NOUNS = {"skills": "skill", "tasks": "task", "categories": "category"}
-
-
-def describe(key: Key) -> str:
-    return f"{_NOUNS[key[0]]} '{key[1]}'"
 
 
 def digest(value: Any) -> str:
@@ -27,7 +21,7 @@ def digest(value: Any) -> str:
 
 
 def _trimmed(value: Any) -> Any:
-    """Without trailing white space, which an edit nearby can add to a block of text."""
+    """Drop trailing white space, which an edit nearby can add to a block of text."""
     if isinstance(value, dict):
         return {key: _trimmed(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -42,35 +36,38 @@ class ManifestEdit:
         self.path = path
         self.owned = owned
         self.changes: dict[Key, Any] = {}
-        exists = os.path.exists(path)
-        self._data = files.read_bytes(path, MAX_MANIFEST_BYTES) if exists else _NEW_MANIFEST
-        self.sha256 = hashlib.sha256(self._data).hexdigest() if exists else ""
+        self._data = _NEW_MANIFEST
+        self.sha256 = ""
+        if os.path.exists(path):
+            self._data = files.read_bytes(path, MAX_MANIFEST_BYTES)
+            self.sha256 = hashlib.sha256(self._data).hexdigest()
         try:
             values = values_of(self._data)
         except Uneditable as error:
             raise self._left_alone(error) from None
-        self.present: dict[Key, Any] = {
-            (section, name): value
-            for section in SECTIONS
-            if isinstance(values.get(section), dict)
-            for name, value in values[section].items()
-        }
+        self.present: dict[Key, Any] = {}
+        for section in SECTIONS:
+            if isinstance(values.get(section), dict):
+                for name, value in values[section].items():
+                    self.present[Key(section, name)] = value
 
     def is_ours(self, key: Key) -> bool:
-        value, owned = self.present.get(key), self.owned.get(key)
+        value = self.present.get(key)
+        owned = self.owned.get(key)
         return owned is not None and isinstance(value, dict) and digest(value) == owned.sha256
 
     def foreign_tasks(self) -> set[str]:
-        return {key[1] for key in self.present if key[0] == "tasks" and not self.is_ours(key)}
+        return {k.name for k in self.present if k.section == "tasks" and not self.is_ours(k)}
 
     def put(self, key: Key, value: Any, location: str) -> bool:
-        """False if the user, or another source, has a different entry of that name."""
-        if key in self.present and digest(self.present[key]) == digest(value):
-            return True
-        is_ours = self.is_ours(key)
-        is_replaceable = is_ours and (key[0] == "skills" or self.owned[key].location == location)
-        if key in self.present and not is_replaceable:
-            return False
+        """Set an entry. Return False if the user, or another source, has a different one."""
+        if key in self.present:
+            if digest(self.present[key]) == digest(value):
+                return True
+            if not self.is_ours(key):
+                return False
+            if key.section != "skills" and self.owned[key].location != location:
+                return False
         self.changes[key] = self.present[key] = value
         self.owned[key] = OwnedEntry(location, digest(value))
         return True
@@ -83,11 +80,13 @@ class ManifestEdit:
         self.owned.pop(key, None)
 
     def result(self) -> bytes | None:
-        """None if only what we wrote to start the file would be left."""
+        """Return the new text, or None if only what we wrote to start the file would be left."""
+        sections: dict[str, dict[str, Any]] = {}
+        for key, value in self.changes.items():
+            sections.setdefault(key.section, {})[key.name] = value
         try:
             editor = YamlEditor(self._data)
-            for section in dict.fromkeys(section for section, _ in self.changes):
-                changes = {key[1]: new for key, new in self.changes.items() if key[0] == section}
+            for section, changes in sections.items():
                 editor.update((section,), changes)
             data = editor.result()
         except Uneditable as error:

@@ -1,18 +1,14 @@
 """What a command would do to one skills folder. Making a plan writes nothing."""
 
-from __future__ import annotations
-
 import os
 from argparse import Namespace
-from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
+from typing import Any, Self
 
-from skill_router.base.terminal import say, warn
 from skill_router.hosts import DEFAULT_HOST
-from skill_router.tools.add.apply import transaction
-from skill_router.tools.add.apply.record import InstalledSkill, dump_record, read_record
 from skill_router.tools.add.plan.entries import ManifestEdit
+from skill_router.tools.add.plan.record import InstalledSkill, dump_record, read_record
 from skill_router.tools.add.plan.target import (
     InstallTarget,
     LocalState,
@@ -24,7 +20,8 @@ from skill_router.tools.add.plan.target import (
 )
 from skill_router.tools.add.sources.plugins import programs
 from skill_router.tools.add.sources.source import InstallSource
-from skill_router.tools.add.sources.tree import FileContent
+from skill_router.tools.add.sources.source_manifest import Key
+from skill_router.tools.add.sources.tree import Files
 
 
 @dataclass(frozen=True)
@@ -43,13 +40,8 @@ class InstallOptions:
     no_plugin: bool = False
     new_name: str | None = None
 
-    @property
-    def say(self) -> Callable[..., None]:
-        """How to print for a person, leaving standard output to the JSON if there is any."""
-        return warn if self.json else say
-
     @classmethod
-    def of(cls, args: Namespace) -> InstallOptions:
+    def of(cls, args: Namespace) -> Self:
         return cls(**{f.name: getattr(args, f.name) for f in fields(cls) if f.name in args})
 
 
@@ -59,12 +51,19 @@ class SkillChange:
     name: str
     skill: InstalledSkill
     local: LocalState
-    files: dict[str, FileContent] = field(default_factory=dict)
+    files: Files = field(default_factory=dict)
     needed_by: str = ""
 
     @property
     def overwritten(self) -> list[str]:
-        return self.local.in_the_way_of(self.files)
+        """The user's work that the change would overwrite."""
+        paths = []
+        for path in self.local.edited:
+            old = self.local.contents.get(path)
+            new = self.files.get(path)
+            if not (old and new and old.data == new.data):
+                paths.append(path)
+        return paths + [path for path in self.local.own if collides(path, self.files)]
 
     @property
     def brings_programs(self) -> bool:
@@ -84,37 +83,39 @@ class InstallPlan:
         self.changes: list[SkillChange] = []  # dependencies first
         self.notes: list[str] = []
         self.warnings: list[str] = []
-        self.seen_before = dict(self.record.seen)
         self.available: dict[str, list[str]] = {}  # by source: skills that are new there
-        self._fingerprints = {target.record: self.record.sha256}  # of what the plan rests on
         self.problems: list[str] = []  # what could not be done; the rest goes ahead
         self.dependants: dict[str, list[str]] = {}
         self.repinned = False  # the record changes although no file does
         self.manifest: ManifestEdit | None = None
+        self.is_applied = False
+
+    @property
+    def entry_changes(self) -> dict[Key, Any]:
+        return self.manifest.changes if self.manifest else {}
 
     def open_manifest(self) -> ManifestEdit:
-        """Only when there is an entry to change, so that a broken manifest stops nothing else."""
+        """Read it only for an entry to change, so that a broken manifest stops nothing else."""
         self.manifest = self.manifest or ManifestEdit(self.target.manifest, self.record.entries)
         return self.manifest
 
     def is_empty(self) -> bool:
-        return not (self.changes or self.repinned or (self.manifest and self.manifest.changes))
+        return not (self.changes or self.repinned or self.entry_changes)
 
-    def is_foreign(self, name: str) -> bool:
-        """Whether something that `add` did not install has the name."""
+    def foreign_obstacle(self, name: str) -> str:
+        """Return a message if something that `add` did not install has the name; "" if not."""
         path = self.target.path_of(name)
-        return not (name in self.record.skills and is_plain_folder(path)) and is_occupied(path)
-
-    def foreign(self, name: str) -> str:
+        if (name in self.record.skills and is_plain_folder(path)) or not is_occupied(path):
+            return ""
         return (
-            f"{self.target.path_of(name)} was not installed by add, so it is kept. Move it away, "
-            "or install the other under a new name with --as."
+            f"{path} was not installed by add, so it is kept. Move it away, or install the other "
+            "under a new name with --as."
         )
 
     def obstacle(self, name: str, source: InstallSource, *, force: bool) -> str:
-        """Why nothing from `source` can be installed under the name; "" if it can."""
-        if self.is_foreign(name):
-            return self.foreign(name)
+        """Return why nothing from `source` can be installed under the name; "" if it can."""
+        if message := self.foreign_obstacle(name):
+            return message
         before = self.record.skills.get(name)
         if before and not before.origin.source.is_same_place(source) and not force:
             return (
@@ -135,13 +136,12 @@ class InstallPlan:
         return True
 
     def survey(self, name: str) -> LocalState:
-        path = self.target.path_of(name)
-        self._fingerprints[path] = transaction.fingerprint(path)
         skill = self.record.skills.get(name)
-        return survey(path, skill.hashes if skill else {})
+        hashes = skill.hashes if skill else {}
+        return survey(self.target.path_of(name), hashes)
 
     def has_skill(self, name: str) -> bool:
-        """Whether a manifest here may name it once the plan is carried out."""
+        """Return whether a manifest here may name it once the plan is carried out."""
         if name in self.record.skills:
             return True
         if ":" in name:  # a plugin's skill, which may come from elsewhere
@@ -150,7 +150,7 @@ class InstallPlan:
         folders = {self.target.folder, user_target(self.target.host).folder}
         if any(change.name == name for change in self.changes):
             folders.discard(self.target.folder)
-        entry = self.manifest.present.get(("skills", name)) if self.manifest else None
+        entry = self.manifest.present.get(Key("skills", name)) if self.manifest else None
         is_listed = isinstance(entry, dict) and "path" in entry
         return is_listed or any(os.path.isfile(f"{folder}/{name}/SKILL.md") for folder in folders)
 
@@ -165,22 +165,13 @@ class InstallPlan:
                     return rest in change.files or rest in change.local.own
         return real.exists()
 
-    def documents(self) -> dict[str, bytes | None]:
-        """The record comes last: once it is in place, the change is complete."""
-        documents = {}
-        if self.manifest and self.manifest.changes:
-            documents[self.target.manifest] = self.manifest.result()
-        return documents | {self.target.record: dump_record(self.record, self.target)}
+    def documents(self) -> list[tuple[str, str, bytes | None]]:
+        """Return the path, the SHA-256 as it was read, and the new bytes of each file to write.
 
-    def apply(self) -> None:
-        """Raises ChangedMeanwhile, with nothing changed, if a file is no longer as it was read."""
-        expected = dict(self._fingerprints)
-        if self.manifest:
-            expected[self.manifest.path] = self.manifest.sha256
-        paths = [(self.target.path_of(change.name), change) for change in self.changes]
-        folders = [
-            transaction.NewFolder(path, change.files, change.kept)
-            for path, change in paths
-            if change.files or is_plain_folder(path)
-        ]
-        transaction.commit(self.target, folders, self.documents(), expected)
+        The record comes last: once it is in place, the change is complete.
+        """
+        documents = []
+        if self.manifest and self.manifest.changes:
+            documents.append((self.target.manifest, self.manifest.sha256, self.manifest.result()))
+        record = dump_record(self.record, self.target)
+        return [*documents, (self.target.record, self.record.sha256, record)]

@@ -1,42 +1,33 @@
 """The rules of add, update, restore and remove. Each fills in a plan and writes nothing."""
 
-from __future__ import annotations
-
 import os
-from collections.abc import Sequence
 from itertools import chain
 
 from skill_router.base.errors import RouterError
 from skill_router.base.files import UnreadableFile
 from skill_router.core.skills.skill_file import read_skill
-from skill_router.tools.add.apply.record import InstalledSkill
 from skill_router.tools.add.plan import installed, merge
-from skill_router.tools.add.plan.changes import (
-    edited,
-    missing_from,
-    take,
-)
+from skill_router.tools.add.plan.changes import edits_message, missing_from, take
 from skill_router.tools.add.plan.contents import SourceContents
 from skill_router.tools.add.plan.plan import InstallPlan, SkillChange
-from skill_router.tools.add.plan.selection import (
-    note_new_skills,
-    select,
-)
+from skill_router.tools.add.plan.record import InstalledSkill
+from skill_router.tools.add.plan.selection import select
 from skill_router.tools.add.sources.fetch import Fetcher
 from skill_router.tools.add.sources.items import SourceReader
 from skill_router.tools.add.sources.source import InstallSource
-from skill_router.tools.add.sources.tree import FileContent
+from skill_router.tools.add.sources.tree import Files
 from skill_router.tools.add.used_paths import missing_programs
 
 
 def plan_add(source: InstallSource, plan: InstallPlan, fetcher: Fetcher, words: list[str]) -> None:
     force = plan.options.force
-    recorded = SourceContents.as_recorded(fetcher.open(source), plan.record.skills)
-    contents, names = select(plan, recorded, words)
+    contents = SourceContents(fetcher.open(source), plan.record.skills)
+    recorded = dict(contents.fixed)
+    names = select(plan, contents, words)
     obstacles = {}
     for name in names:
-        holder = recorded.fixed.get(name, contents.items[name])
-        if holder != contents.items[name] and not force:
+        holder = recorded.get(name)
+        if holder and holder != contents.items[name] and not force:
             obstacle = f"{name} is already installed from {holder.folder}. --force replaces it."
             obstacles[name] = obstacle
         elif obstacle := plan.obstacle(name, contents.origin.source, force=force):
@@ -48,34 +39,62 @@ def plan_add(source: InstallSource, plan: InstallPlan, fetcher: Fetcher, words: 
 
 
 def plan_update(plan: InstallPlan, fetcher: Fetcher, names: list[str]) -> None:
+    seen = dict(plan.record.seen)
     groups: dict[InstallSource, list[str]] = {}
     for name in _recorded(plan, names):
         groups.setdefault(plan.record.skills[name].origin.source, []).append(name)
     for source, members in groups.items():
         try:
-            contents = SourceContents.as_recorded(fetcher.open(source), plan.record.skills)
+            contents = SourceContents(fetcher.open(source), plan.record.skills)
         except RouterError as error:
             plan.problems.append(str(error))
             continue
-        present = [name for name in members if _is_still_there(plan, contents, name)]
+        present = []
+        for name in members:
+            item = contents.items.get(name)
+            if item and item.is_plugin == plan.record.skills[name].is_plugin:
+                present.append(name)
+            elif name in contents.reader.skipped:
+                plan.problems.append(f"{contents.origin}: {contents.reader.skipped[name]}")
+            else:
+                plan.notes.append(f"{name} is no longer in {contents.origin}. It stays as it is.")
         _bring(plan, contents, present, is_add=False)
-        note_new_skills(plan, contents)
+        _note_new_skills(plan, contents, seen.get(source.location))
 
 
 def _bring(plan: InstallPlan, contents: SourceContents, names: list[str], *, is_add: bool) -> None:
     """Plan the items and their manifest entries, and record which skills the source has now."""
     taken = take(plan, contents, names, is_add=is_add)
-    merge.bring_entries(plan, contents, taken, readd=is_add)
+    merge.bring_entries(plan, contents, taken, is_add=is_add)
     published = {item.name for item in contents.reader.items if item.is_skill and not item.withheld}
     plan.record.seen[contents.origin.source.location] = sorted(published)
 
 
+def _note_new_skills(plan: InstallPlan, contents: SourceContents, seen: list[str] | None) -> None:
+    """Name the skills that the source has gained since it had those in `seen`."""
+    source = contents.origin.source
+    new = []
+    for item in contents.skills():
+        is_known = item.name in (seen or ()) or contents.name_of(item) in plan.record.skills
+        if not (is_known or item.why_left):
+            new.append(contents.name_of(item))
+    if not new:
+        return
+    plan.available.setdefault(source.location, []).extend(new)
+    # A record of the first release does not say which skills were passed over then.
+    heading = "New in" if seen is not None else "Not installed, and possibly new, in"
+    command = plan.target.add_command(source, new if len(new) <= 3 else ["NAME"])
+    plan.notes.append(f"{heading} {source.location}: {', '.join(new)}. To install: {command}")
+
+
 def plan_restore(plan: InstallPlan, fetcher: Fetcher, names: list[str]) -> None:
-    readers: dict[SourceReader, None] = {}
+    readers = []
     for name in _recorded(plan, names):
-        skill, local = plan.record.skills[name], plan.survey(name)
+        skill = plan.record.skills[name]
+        local = plan.survey(name)
         if local.edited and not plan.options.force:
-            plan.problems.append(edited(name, local.edited, "goes back to the recorded files"))
+            effect = "goes back to the recorded files"
+            plan.problems.append(edits_message(name, local.edited, effect))
         elif local.edited or local.deleted:
             try:
                 reader, files = _as_recorded(fetcher, name, skill)
@@ -88,11 +107,11 @@ def plan_restore(plan: InstallPlan, fetcher: Fetcher, names: list[str]) -> None:
             # A project's record holds what someone else agreed to.
             if not (plan.target.project and plan.holds_back(change)):
                 plan.changes.append(change)
-                readers[reader] = None
+                readers.append(reader)
     for change in plan.changes:
-        plan.warnings += [message for message, _ in missing_from(plan, change)]
-    for reader in readers:
-        merge.restore_entries(plan, SourceContents.as_recorded(reader, plan.record.skills))
+        plan.warnings += missing_from(plan, change).keys()
+    for reader in dict.fromkeys(readers):
+        merge.restore_entries(plan, SourceContents(reader, plan.record.skills))
 
 
 def plan_remove(plan: InstallPlan, _fetcher: Fetcher, names: list[str]) -> None:
@@ -100,8 +119,8 @@ def plan_remove(plan: InstallPlan, _fetcher: Fetcher, names: list[str]) -> None:
     for name in [name for name in names if name in plan.record.skills]:
         change = SkillChange("remove", name, plan.record.skills[name], plan.survey(name))
         if change.overwritten and not plan.options.force:
-            raise RouterError(edited(name, change.overwritten, "removes it all the same"))
-        if plan.is_foreign(name):
+            raise RouterError(edits_message(name, change.overwritten, "removes it all the same"))
+        if plan.foreign_obstacle(name):
             path = plan.target.path_of(name)
             plan.notes.append(f"{path} has been replaced, so it is only forgotten.")
         plan.changes.append(change)
@@ -123,53 +142,38 @@ def _note_callers(plan: InstallPlan) -> None:
         for used in missing_programs(text, folder, project, plan.will_exist):
             if used in already:
                 continue
-            holder = used.in_skills_folder.partition("/")[0]
             if used.is_hook and not plan.options.force:
                 raise RouterError(
-                    f"{name} has a hook that runs {used.written}, so {holder} is kept. Remove "
-                    "both, or give --force."
+                    f"{name} has a hook that runs {used.written}, so {used.holder} is kept. "
+                    "Remove both, or give --force."
                 )
-            if name not in plan.dependants.setdefault(holder, []):
-                plan.dependants[holder].append(name)
+            if name not in plan.dependants.setdefault(used.holder, []):
+                plan.dependants[used.holder].append(name)
 
 
-def _recorded(plan: InstallPlan, names: Sequence[str]) -> list[str]:
-    """The named skills, or all, without those that the user has replaced with their own."""
+def _recorded(plan: InstallPlan, names: list[str]) -> list[str]:
+    """Return the named skills, or all, without those that the user has replaced with their own."""
     found = []
     for name in plan.record.skills:
         if names and name not in names:
             continue
-        if plan.is_foreign(name):
-            plan.problems.append(plan.foreign(name))
+        if obstacle := plan.foreign_obstacle(name):
+            plan.problems.append(obstacle)
         else:
             found.append(name)
     return found
 
 
-def _is_still_there(plan: InstallPlan, contents: SourceContents, name: str) -> bool:
-    item = contents.items.get(name)
-    if item and item.is_plugin == plan.record.skills[name].is_plugin:
-        return True
-    if name in contents.reader.skipped:
-        plan.problems.append(f"{contents.origin}: {contents.reader.skipped[name]}")
-    else:
-        plan.notes.append(f"{name} is no longer in {contents.origin}. It stays as it is.")
-    return False
-
-
-def _as_recorded(
-    fetcher: Fetcher, name: str, skill: InstalledSkill
-) -> tuple[SourceReader, dict[str, FileContent]]:
+def _as_recorded(fetcher: Fetcher, name: str, skill: InstalledSkill) -> tuple[SourceReader, Files]:
     origin = skill.origin
     commits = ["", origin.commit] if origin.source.kind == "folder" else [origin.commit]
     for commit in commits:
         reader = fetcher.open(origin.source, commit)
-        contents = SourceContents.as_recorded(reader, {name: skill})
+        contents = SourceContents(reader, {name: skill})
         if item := contents.items.get(name):
-            files = contents.files_of(item)
-            for form in chain([files], reader.earlier_forms(item)):
-                if skill.holding(form).hashes == skill.hashes:
-                    return reader, form
+            for files in chain([contents.files_of(item)], reader.earlier_forms(item)):
+                if skill.holding(files).hashes == skill.hashes:
+                    return reader, files
     raise RouterError(
         f"{name} in {origin} does not have the recorded hashes, so it was not restored. "
         f"'skill-router update {name}' shows what is there now, and asks."

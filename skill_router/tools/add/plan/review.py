@@ -1,21 +1,19 @@
 """What a user should know about a skill's files before an agent is told to follow them."""
 
-from __future__ import annotations
-
 import difflib
 import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterator
+from typing import NamedTuple
 
 from skill_router.base import textfile, yamlfile
 from skill_router.base.terminal import counted
 from skill_router.core.skills.skill_file import parse_skill
 from skill_router.tools.add.sources.plugins import programs
-from skill_router.tools.add.sources.tree import FileContent
-from skill_router.tools.add.used_paths import SCRIPT_SUFFIXES
+from skill_router.tools.add.sources.tree import FileContent, Files
+from skill_router.tools.add.used_paths import SCRIPT_SUFFIXES, numbered_matches
 
 MAX_DIFFED_BYTES = 300_000  # difflib can take quadratic time
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
@@ -36,61 +34,67 @@ _EMOJI = "[\u2100-\u2bff\U0001f000-\U0001faff]"
 _EMOJI_GLUE = re.compile(f"(?<={_EMOJI})(\ufe0f?\u200d(?={_EMOJI})|\ufe0f)|\ufe0f(?=\u20e3)")
 
 
-@dataclass(frozen=True)
-class ReviewFinding:
+class ReviewFinding(NamedTuple):
     kind: str
     place: str
     detail: str
 
 
-def findings(files: Mapping[str, FileContent]) -> list[ReviewFinding]:
+def findings(files: Files) -> list[ReviewFinding]:
     found = list(_powers(files))
     for path, file in files.items():
         found += _hidden_characters(f"the name {path!a}", path)
         if file.data.startswith(_LFS_POINTER):
-            detail = (
-                "only a pointer to the file. Clone the source with Git LFS, and add that folder"
-            )
-            found.append(ReviewFinding("Git LFS", path, detail))
-        # The host reads Markdown whatever is in it, so a zero byte must not end its review.
+            remedy = "Clone the source with Git LFS, and add that folder"
+            found.append(ReviewFinding("Git LFS", path, f"only a pointer to the file. {remedy}"))
+        if not is_text(path, file.data):
+            continue
         is_markdown = path.lower().endswith(".md")
-        readings = _readings(file) if is_markdown or not is_binary(file.data) else []
+        readings = _readings(file)
         if is_markdown and len(readings) > 1:
             detail = "not UTF-8, so programs may read it differently"
             found.append(ReviewFinding("unusual encoding", path, detail))
         for text in readings:
             found += _hidden_characters(path, text)
-            found += _markdown_features(path, text) if is_markdown else ()
+            if is_markdown:
+                found += _markdown_features(path, text)
     return list(dict.fromkeys(found))
 
 
 def kind_of(path: str, file: FileContent) -> str:
-    if is_binary(file.data):
+    if _is_binary(file.data):
         return "executable binary" if file.executable else "binary"
     is_script = file.data.startswith(b"#!") or path.lower().endswith(SCRIPT_SUFFIXES)
     return "script" if is_script or (file.executable and not path.endswith(".md")) else ""
 
 
-def is_binary(data: bytes) -> bool:
+def is_text(path: str, data: bytes) -> bool:
+    # The host reads Markdown whatever is in it, so a zero byte must not end its review.
+    return path.lower().endswith(".md") or not _is_binary(data)
+
+
+def _is_binary(data: bytes) -> bool:
     return b"\0" in data[:8000] and not data.startswith((b"\xff\xfe", b"\xfe\xff"))
 
 
 def visible(text: str) -> str:
-    """With the blank characters escaped that `terminal.say` lets through."""
+    """Escape the blank characters that `terminal.say` lets through."""
     return _BLANK_CHARACTER.sub(lambda blank: ascii(blank[0])[1:-1], text)
 
 
 def diff(path: str, old: FileContent | None, new: FileContent | None) -> list[str]:
     if old and new and old.data == new.data:
         return []
-    head = [f"--- {path if old else '/dev/null'}", f"+++ {path if new else '/dev/null'}"]
-    sides = [file.data if file else b"" for file in (old, new)]
-    if any(map(is_binary, sides)) and not path.lower().endswith(".md"):
+    old_path = path if old else "/dev/null"
+    new_path = path if new else "/dev/null"
+    head = [f"--- {old_path}", f"+++ {new_path}"]
+    before = old.data if old else b""
+    after = new.data if new else b""
+    if not (is_text(path, before) and is_text(path, after)):
         return [*head, "(binary)"]
-    if all(sides) and max(map(len, sides)) > MAX_DIFFED_BYTES:
+    if before and after and max(len(before), len(after)) > MAX_DIFFED_BYTES:
         return [*head, "(too large to compare; --show prints the new text)"]
-    before, after = (lines_of(side) for side in sides)
-    changes = list(difflib.unified_diff(before, after, lineterm="", n=2))[2:]
+    changes = list(difflib.unified_diff(lines_of(before), lines_of(after), lineterm="", n=2))[2:]
     return head + (changes or ["(only its line ends or encoding)"])
 
 
@@ -99,14 +103,14 @@ def lines_of(data: bytes) -> list[str]:
 
 
 def _readings(file: FileContent) -> list[str]:
-    """The router heeds a byte-order mark and the host does not, so either text may be obeyed."""
+    """Return each text that may be obeyed. We heed a byte-order mark, and the host does not."""
     if textfile.marked_encoding(file.data) == "utf-8" and not textfile.is_garbled(file.data):
         return [file.text]
     return [file.text, file.data.replace(b"\0", b"").decode("utf-8", "replace")]
 
 
-def _powers(files: Mapping[str, FileContent]) -> Iterator[ReviewFinding]:
-    """What the host would grant or start for the skill, or for any part of a plugin."""
+def _powers(files: Files) -> Iterator[ReviewFinding]:
+    """Yield what the host would grant or start for the skill, or for any part of a plugin."""
     declarations = [path for path in files if path.lower().startswith(".claude-plugin/")]
     for path in declarations:
         yield ReviewFinding("plugin", path, "loads as a plugin, with any hooks and servers below")
@@ -134,9 +138,7 @@ def _markdown_features(path: str, text: str) -> Iterator[ReviewFinding]:
         ("attached file", _ATTACHMENT),
         ("HTML comment", _COMMENT),  # not shown where the Markdown is rendered
     ):
-        line, position = 1, 0
-        for match in pattern.finditer(text):
-            line, position = line + text.count("\n", position, match.start()), match.start()
+        for line, match in numbered_matches(pattern, text):
             yield ReviewFinding(kind, f"{path}:{line}", match.groups()[-1].strip())
 
 
@@ -153,7 +155,8 @@ def _hidden_characters(path: str, text: str) -> Iterator[ReviewFinding]:
     detail = f"{counted(hidden.total(), 'character')}: {', '.join(shown)}"
     # Tag characters mirror ASCII: a model reads them, and a person sees nothing.
     if tags := re.findall("[\U000e0020-\U000e007e]", text):
-        detail += f'. They spell "{"".join(chr(ord(tag) - 0xE0000) for tag in tags)}"'
+        spelt = "".join(chr(ord(tag) - 0xE0000) for tag in tags)
+        detail += f'. They spell "{spelt}"'
     yield ReviewFinding("hidden characters", f"{path}:{line}", detail)
 
 

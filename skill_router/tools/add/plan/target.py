@@ -1,12 +1,10 @@
 """A skills folder that we install into, and what has become of the skills in it."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import stat
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from skill_router.base import files, places
@@ -16,8 +14,9 @@ from skill_router.hosts import DEFAULT_HOST, host_option, load_host
 from skill_router.hosts.host import Host
 from skill_router.tools.add.sources.source import InstallSource
 from skill_router.tools.add.sources.tree import (
-    MAX_SKILL_BYTES,
+    MAX_FOLDER_BYTES,
     FileContent,
+    Files,
     is_link,
     is_litter,
     walk,
@@ -48,14 +47,18 @@ class InstallTarget:
         return os.path.join(self.folder, name)
 
     def command(self, name: str, words: Sequence[str]) -> str:
-        """A command line to print, which works on this folder."""
+        """Return a command line to print, which works on this folder."""
         line = typed("skill-router", name, *words)
-        return line + (" --project" if self.project else "") + host_option(self.host)
+        if self.project:
+            line += " --project"
+        return line + host_option(self.host)
 
     def add_command(self, source: InstallSource, skills: Sequence[str]) -> str:
         words = [source.location]
-        words += ["--ref", source.ref] if source.ref else []
-        words += ["--sha256", source.checksum] if source.checksum else []
+        if source.ref:
+            words += ["--ref", source.ref]
+        if source.checksum:
+            words += ["--sha256", source.checksum]
         return self.command("add", [*words, "--skill", ",".join(skills)])
 
 
@@ -63,21 +66,22 @@ def user_target(host: str = DEFAULT_HOST) -> InstallTarget:
     return InstallTarget(_skill_folders(host)[0], host=host)
 
 
-def project_target(host: str = DEFAULT_HOST) -> InstallTarget:
+def project_target(host: str) -> InstallTarget:
     root = places.project_root(os.getcwd())
     target = InstallTarget(_skill_folders(host)[1], root, host)
     if os.path.realpath(target.folder) == os.path.realpath(user_target(host).folder):
         return user_target(host)
     # Anyone who can commit to the project can put a link at any of these.
+    top = Path(os.path.realpath(root))
     for path in (target.folder, target.record, target.manifest):
-        real, top = Path(os.path.realpath(path)), Path(os.path.realpath(root))
+        real = Path(os.path.realpath(path))
         if not real.is_relative_to(top) or real.is_relative_to(top / ".git"):
             raise RouterError(f"{path}: leads outside the project through a link. Remove the link.")
     return target
 
 
 def recorded_targets(host: str, project_only: bool) -> list[InstallTarget]:
-    """Those that have a record: the user's, then this project's."""
+    """Return those that have a record: the user's, then this project's."""
     targets = [] if project_only else [user_target(host)]
     if os.path.exists(InstallTarget(_skill_folders(host)[1]).record):
         targets.append(project_target(host))
@@ -93,7 +97,7 @@ def is_plain_folder(path: str) -> bool:
 
 
 def is_occupied(path: str) -> bool:
-    """False also for a folder that holds no skill or plugin, as `remove` can leave one."""
+    """Return whether anything is there but a folder with no skill, as `remove` can leave."""
     if not is_plain_folder(path):
         return os.path.lexists(path)
     return any(
@@ -102,49 +106,52 @@ def is_occupied(path: str) -> bool:
     )
 
 
-@dataclass(frozen=True)
+def fingerprint(path: str) -> str:
+    """Return a value that survives a rename but no edit: "" for nothing, a file's SHA-256."""
+    if not os.path.exists(path):
+        return ""
+    if os.path.isfile(path):
+        return hashlib.sha256(Path(path).read_bytes()).hexdigest()
+    if not is_plain_folder(path):
+        return "other"
+    listing = [(name, s.st_ino, s.st_size, s.st_mtime_ns) for name, s in walk(path)]
+    return hashlib.sha256(ascii(listing).encode()).hexdigest()
+
+
+@dataclass
 class LocalState:
     """An installed skill's folder, compared with the hashes in the record."""
 
-    contents: dict[str, FileContent]  # of the recorded files that are still there
-    edited: tuple[str, ...] = ()
-    deleted: tuple[str, ...] = ()
-    own: tuple[str, ...] = ()  # whatever the user has put there
-
-    def in_the_way_of(self, incoming: Mapping[str, FileContent]) -> list[str]:
-        """The user's work that installing these files would overwrite."""
-        both = incoming.keys() & self.contents.keys()
-        same = {path for path in both if incoming[path].data == self.contents[path].data}
-        edits = [path for path in self.edited if path not in same]
-        return edits + [path for path in self.own if collides(path, incoming)]
+    fingerprint: str = field(compare=False)
+    contents: Files = field(default_factory=dict)  # of the recorded files that are still there
+    edited: list[str] = field(default_factory=list)
+    deleted: list[str] = field(default_factory=list)
+    own: list[str] = field(default_factory=list)  # whatever the user has put there
 
 
 def survey(folder: str, hashes: Mapping[str, str]) -> LocalState:
-    contents: dict[str, FileContent] = {}
-    edited, own = [], []
-    for path, status in walk(folder) if is_plain_folder(folder) else ():
+    local = LocalState(fingerprint(folder))
+    found = dict(walk(folder)) if is_plain_folder(folder) else {}
+    local.deleted = [path for path in hashes if path not in found]
+    for path, status in found.items():
         if path not in hashes:
             emptied = stat.S_ISDIR(status.st_mode) and collides(path, hashes)
             if not emptied and not is_litter(path):
-                own.append(path)
-            continue
-        if stat.S_ISREG(status.st_mode) and status.st_size <= MAX_SKILL_BYTES:
-            data = files.read_bytes(os.path.join(folder, path), MAX_SKILL_BYTES)
-            contents[path] = FileContent(data)
-        if path not in contents or not _matches(contents[path].data, hashes[path]):
-            edited.append(path)
-    deleted = [path for path in hashes if path not in contents and path not in edited]
-    return LocalState(contents, tuple(edited), tuple(deleted), tuple(own))
+                local.own.append(path)
+        elif stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FOLDER_BYTES:
+            file = FileContent(files.read_bytes(os.path.join(folder, path), MAX_FOLDER_BYTES))
+            local.contents[path] = file
+            # A checkout on Windows changes line ends, which is not an edit.
+            with_lf = FileContent(file.data.replace(b"\r\n", b"\n"))
+            if hashes[path] not in (file.sha256, with_lf.sha256):
+                local.edited.append(path)
+        else:
+            local.edited.append(path)
+    return local
 
 
 def collides(path: str, others: Mapping[str, object]) -> bool:
-    """Whether one of them has its name, is its folder or lies under it, on any file system."""
+    """Return whether another has its name, is its folder or lies under it, on any file system."""
     mine = f"{path.casefold()}/"
     folded = (f"{other.casefold()}/" for other in others)
     return any(mine.startswith(other) or other.startswith(mine) for other in folded)
-
-
-def _matches(data: bytes, sha256: str) -> bool:
-    # A checkout on Windows changes line ends, which is not an edit.
-    forms = (data, data.replace(b"\r\n", b"\n"))
-    return any(hashlib.sha256(form).hexdigest() == sha256 for form in forms)

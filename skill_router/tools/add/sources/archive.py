@@ -1,7 +1,5 @@
 """Zip and tar archives, checked whole and unpacked only into memory."""
 
-from __future__ import annotations
-
 import bz2
 import gzip
 import io
@@ -28,10 +26,7 @@ _OPENERS: dict[bytes, Callable[[io.BytesIO], io.BufferedIOBase]] = {
     b"BZh": bz2.open,
     b"\xfd7zXZ": lzma.open,
 }
-_DAMAGE = (
-    *(tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError),
-    *(EOFError, OSError, ValueError, RuntimeError),
-)
+_FORMAT_ERRORS = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError)
 
 
 class _ArchiveRefused(Exception):
@@ -40,41 +35,39 @@ class _ArchiveRefused(Exception):
 
 class _Member(NamedTuple):
     name: str
-    entry: TreeEntry | None  # None for a folder
+    entry: TreeEntry  # its kind may also be "folder"
     read: Callable[[], bytes] = bytes
 
 
 def unpack(data: bytes, location: str) -> Tree:
+    members = _zip_members(data) if data.startswith(b"PK") else _tar_members(data)
+    entries: dict[str, TreeEntry] = {}
+    contents: dict[str, bytes] = {}
+    size = 0
     try:
-        return _collect(_zip_members(data) if data.startswith(b"PK") else _tar_members(data))
+        for count, (name, entry, read) in enumerate(members, 1):
+            path = _inside(name)
+            size += entry.size
+            if count > MAX_MEMBERS or size > MAX_UNPACKED_BYTES:
+                raise _ArchiveRefused(_TOO_LARGE)
+            if entry.kind == "folder" or is_left_out(path):
+                continue
+            if entry.kind == "special":
+                raise _ArchiveRefused(f"{name!r} is a device, pipe or socket")
+            entries[path] = entry
+            contents[path] = read()
+        for path in entries:
+            for parent in ancestry(path)[1:]:
+                if parent in entries:
+                    raise _ArchiveRefused(f"{path!r} lies under {parent!r}, which is not a folder")
     except _ArchiveRefused as error:
         remedy = "Nothing was installed. Ask its author for a corrected archive."
         raise RouterError(f"{location}: refused, because {error}. {remedy}") from None
-    except _DAMAGE as error:
+    except (*_FORMAT_ERRORS, OSError, ValueError, RuntimeError) as error:
         raise RouterError(
             f"{location}: is not a readable zip or tar archive ({error}). "
             "Check that it is the archive itself, and that it downloaded whole."
         ) from None
-
-
-def _collect(members: Iterator[_Member]) -> Tree:
-    entries: dict[str, TreeEntry] = {}
-    contents: dict[str, bytes] = {}
-    size = 0
-    for count, member in enumerate(members, 1):
-        path = _inside(member.name)
-        entry = member.entry
-        size += entry.size if entry else 0
-        if count > MAX_MEMBERS or size > MAX_UNPACKED_BYTES:
-            raise _ArchiveRefused(_TOO_LARGE)
-        if entry is None or is_left_out(path):
-            continue
-        if entry.kind == "special":
-            raise _ArchiveRefused(f"{member.name!r} is a device, pipe or socket")
-        entries[path], contents[path] = entry, member.read()
-    for path in entries:
-        if above := [parent for parent in ancestry(path)[1:] if parent in entries]:
-            raise _ArchiveRefused(f"{path!r} lies under {above[0]!r}, which is not a folder")
     return Tree(entries, lambda paths: [contents[path] for path in paths])
 
 
@@ -102,7 +95,7 @@ def _zip_members(data: bytes) -> Iterator[_Member]:
             if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
                 raise _ArchiveRefused("it is compressed with a method other than deflate")
             if info.filename.endswith(("/", "\\")):
-                yield _Member(info.filename, None)
+                yield _Member(info.filename, TreeEntry("folder"))
             elif stat.S_ISLNK(mode):
                 link = read(info, 4096).decode("utf-8", "replace")
                 yield _Member(info.filename, TreeEntry("link", link=link))
@@ -112,7 +105,15 @@ def _zip_members(data: bytes) -> Iterator[_Member]:
 
 
 def _tar_members(data: bytes) -> Iterator[_Member]:
-    with tarfile.open(fileobj=io.BytesIO(_decompressed(data)), mode="r:") as archive:
+    # Decompressed apart from tarfile, which would read a header of any size.
+    for magic, opener in _OPENERS.items():
+        if data.startswith(magic):
+            with opener(io.BytesIO(data)) as stream:
+                data = stream.read(MAX_UNPACKED_BYTES + 1)
+            if len(data) > MAX_UNPACKED_BYTES:
+                raise _ArchiveRefused(_TOO_LARGE)
+            break
+    with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as archive:
 
         def read(info: tarfile.TarInfo) -> bytes:
             file = archive.extractfile(info)
@@ -122,7 +123,7 @@ def _tar_members(data: bytes) -> Iterator[_Member]:
             if info.size < 0:
                 raise ValueError("a negative size")
             if info.isdir():
-                yield _Member(info.name, None)
+                yield _Member(info.name, TreeEntry("folder"))
             elif info.isfile():
                 entry = TreeEntry("file", info.size, bool(info.mode & 0o100))
                 yield _Member(info.name, entry, partial(read, info))
@@ -133,15 +134,3 @@ def _tar_members(data: bytes) -> Iterator[_Member]:
                 yield _Member(info.name, TreeEntry("link", link=top + _inside(info.linkname)))
             else:
                 yield _Member(info.name, TreeEntry("special"))
-
-
-def _decompressed(data: bytes) -> bytes:
-    """Done apart from tarfile, which would read a header of any size."""
-    opener = next((_OPENERS[magic] for magic in _OPENERS if data.startswith(magic)), None)
-    if opener is None:
-        return data
-    with opener(io.BytesIO(data)) as stream:
-        unpacked = stream.read(MAX_UNPACKED_BYTES + 1)
-    if len(unpacked) > MAX_UNPACKED_BYTES:
-        raise _ArchiveRefused(_TOO_LARGE)
-    return unpacked

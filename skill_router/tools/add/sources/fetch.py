@@ -1,26 +1,21 @@
 """From a source's address to a reader of its skills."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import tempfile
 from contextlib import ExitStack, suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from skill_router.base import files, places
 from skill_router.base.errors import RouterError
 from skill_router.base.terminal import Styled, warn
-from skill_router.tools.add.sources import archive
+from skill_router.remote.net.addresses import Guard
+from skill_router.tools.add.sources import archive, site
 from skill_router.tools.add.sources.git import GitFailed, Repository
 from skill_router.tools.add.sources.items import SourceReader
 from skill_router.tools.add.sources.source import InstallSource, Origin
 from skill_router.tools.add.sources.tree import list_folder, tree_of
 from skill_router.tools.add.sources.tree_reader import TreeReader
-
-if TYPE_CHECKING:
-    from skill_router.remote.net.addresses import Guard
 
 
 class Fetcher(ExitStack):
@@ -47,15 +42,21 @@ class Fetcher(ExitStack):
             raise result
         return result
 
-    def _open(self, source: InstallSource, commit: str) -> SourceReader:
+    def _open(self, source: InstallSource, commit: str = "") -> SourceReader:
+        if source.is_ambiguous:
+            return self._open_either(replace(source, is_ambiguous=False))
         if source.kind == "starter":
             return TreeReader(Origin(source), list_folder(places.bundled("skills")))
         if source.kind == "archive":
-            return _open_file(source, self._guard)
-        if source.kind == "site" or source.is_ambiguous:
-            return self._open_web_address(source)
+            return self._open_file(source)
+        if source.kind == "site":
+            return site.SiteReader(source, self._guard)
         if source.kind == "git" or commit:
-            return self._open_repository(source, commit)
+            repository = self._repository(source)
+            if source.page:
+                source = repository.split_page()
+            commit = repository.fetch(commit or source.ref or "HEAD")
+            return TreeReader(Origin(source, commit), repository.tree(commit))
         if not os.path.isdir(source.address):
             raise RouterError(f"{source.location}: is not a folder here. Add it from where it is.")
         if os.path.exists(os.path.join(source.address, ".git")):
@@ -63,56 +64,36 @@ class Fetcher(ExitStack):
                 commit = self._repository(source).head()
         return TreeReader(Origin(source, commit), list_folder(source.address))
 
-    def _open_web_address(self, typed: InstallSource) -> SourceReader:
-        """Try an address that may be a site or a repository as the likelier one first."""
-        from skill_router.tools.add.sources.site import NoIndex, SiteReader  # slow to import
-
-        def open_as(kind: str) -> SourceReader:
-            source = replace(typed, kind=kind, is_ambiguous=False)
-            if kind == "site":
-                return SiteReader(source, self._guard)
-            return self._open_repository(source, "")
-
+    def _open_either(self, likelier: InstallSource) -> SourceReader:
+        """Open an address that may be a site or a repository."""
         try:
-            return open_as(typed.kind)
-        except (NoIndex, GitFailed) as first:
-            if not typed.is_ambiguous:
-                raise
+            return self._open(likelier)
+        except (site.NoIndex, GitFailed) as first:
+            other_kind = "git" if likelier.kind == "site" else "site"
             try:
-                return open_as("git" if typed.kind == "site" else "site")
+                return self._open(replace(likelier, kind=other_kind))
             except GitFailed:
                 raise first from None
             except RouterError as second:
                 raise RouterError(f"{first}\n{second}") from None
 
-    def _open_repository(self, source: InstallSource, commit: str) -> SourceReader:
-        repository = self._repository(source)
-        source = repository.split_page() if source.page else source
-        commit = repository.fetch(commit or source.ref or "HEAD")
-        return TreeReader(Origin(source, commit), repository.tree(commit))
+    def _open_file(self, source: InstallSource) -> SourceReader:
+        """Open an archive, or a SKILL.md by its URL."""
+        if source.is_remote:
+            data = site.download_file(source, self._guard)
+        else:
+            data = files.read_bytes(source.address, archive.MAX_ARCHIVE_BYTES)
+        origin = Origin(source, sha256=hashlib.sha256(data).hexdigest())
+        if source.checksum not in ("", origin.sha256):
+            raise RouterError(
+                f"{source.location}: the checksum does not match, so it was not opened. Expected "
+                f"SHA-256 {source.checksum}, found {origin.sha256}. If its publisher has changed "
+                "it, add it with the checksum that they give now."
+            )
+        skill = site.skill_at(source, data, self._guard) if source.is_remote else None
+        tree = tree_of(skill) if skill else archive.unpack(data, source.location)
+        return TreeReader(origin, tree)
 
     def _repository(self, source: InstallSource) -> Repository:
         scratch = tempfile.TemporaryDirectory(prefix="skill-router-", ignore_cleanup_errors=True)
-        repository = Repository(replace(source, kind="git"), self.enter_context(scratch))
-        if self._guard:
-            repository.confine(self._guard)
-        return repository
-
-
-def _open_file(source: InstallSource, guard: Guard | None) -> SourceReader:
-    """Open an archive, or a SKILL.md by its URL."""
-    from skill_router.tools.add.sources import site  # slow to import
-
-    if source.is_remote:
-        data = site.download_file(source, guard)
-    else:
-        data = files.read_bytes(source.address, archive.MAX_ARCHIVE_BYTES)
-    origin = Origin(source, sha256=hashlib.sha256(data).hexdigest())
-    if source.checksum not in ("", origin.sha256):
-        raise RouterError(
-            f"{source.location}: the checksum does not match, so it was not opened. Expected "
-            f"SHA-256 {source.checksum}, found {origin.sha256}. If its publisher has changed it, "
-            "add it with the checksum that they give now."
-        )
-    skill = site.skill_at(source, data, guard) if source.is_remote else None
-    return TreeReader(origin, tree_of(skill) if skill else archive.unpack(data, source.location))
+        return Repository(source, self.enter_context(scratch), self._guard)

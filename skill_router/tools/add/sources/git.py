@@ -4,28 +4,24 @@ Nothing is checked out, so no filter, hook or submodule has a chance to run. The
 configuration applies, because their credentials, proxies and `insteadOf` rules live there.
 """
 
-from __future__ import annotations
-
+import io
 import os
 import re
 import signal
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from skill_router.base.errors import RouterError
 from skill_router.base.program import locate, search_path
 from skill_router.base.redact import redact
 from skill_router.base.terminal import one_line
+from skill_router.remote.net.addresses import Guard, git_settings
 from skill_router.tools.add.sources.source import InstallSource, checked
 from skill_router.tools.add.sources.tree import MAX_LISTED, Tree, TreeEntry, is_left_out
-
-if TYPE_CHECKING:
-    from skill_router.remote.net.addresses import Guard
 
 TIMEOUT_S = 300
 MAX_FETCH_BYTES = 500_000_000
@@ -48,10 +44,10 @@ _ENVIRONMENT = {
 }
 # Set when we are run from a git hook; they would point git at the user's own repository.
 _REPOSITORY_VARIABLES = (
-    *("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_NAMESPACE"),
-    *("GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_SHALLOW_FILE"),
+    "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_NAMESPACE",
+    "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_SHALLOW_FILE",
     "GIT_QUARANTINE_PATH",
-)
+)  # fmt: skip
 
 
 class GitFailed(RouterError):
@@ -61,34 +57,29 @@ class GitFailed(RouterError):
 class Repository:
     """A scratch bare repository that fetches from one source."""
 
-    def __init__(self, source: InstallSource, scratch: str) -> None:
+    def __init__(self, source: InstallSource, scratch: str, guard: Guard | None) -> None:
+        """Hold git to the guard's rules, unless the user's `insteadOf` says where to go."""
         self._source = source
         self._folder = scratch
         self._settings = list(_SETTINGS)
         self._git("init", "--bare", "--quiet", "--template=")
-
-    def confine(self, guard: Guard) -> None:
-        """Hold git to the guard's rules, unless the user's `insteadOf` says where to go."""
-        from skill_router.remote.net.addresses import git_settings  # slow to import
-
-        address = self._source.address
-        if self._git("ls-remote", "--get-url", "--", address).strip() != address.encode():
-            return
-        try:
-            self._settings += git_settings(address, guard)
-        except RouterError as error:
-            raise RouterError(
-                f"{self._source.location}: was not fetched ({error}). "
-                "If you trust the address, run its add line yourself."
-            ) from None
+        address = source.address
+        if guard and self._git("ls-remote", "--get-url", "--", address).strip() == address.encode():
+            try:
+                self._settings += git_settings(address, guard)
+            except RouterError as error:
+                raise RouterError(
+                    f"{source.location}: was not fetched ({error}). "
+                    "If you trust the address, run its add line yourself."
+                ) from None
 
     def head(self) -> str:
-        """The commit that the source's HEAD names, without fetching it."""
+        """Return the commit that the source's HEAD names, without fetching it."""
         listing = self._git("ls-remote", "--", self._source.address, "HEAD")
         return listing.decode("ascii", "replace").partition("\t")[0]
 
     def split_page(self) -> InstallSource:
-        """The source with its GitHub page path divided into a ref and a folder."""
+        """Return the source with its GitHub page path divided into a ref and a folder."""
         listing = self._git("ls-remote", "--heads", "--tags", "--", self._source.address)
         refs = re.findall(r"\trefs/\w+/(.+)", listing.decode("utf-8", "replace"))
         page = self._source.page
@@ -97,9 +88,10 @@ class Repository:
         return checked(replace(self._source, ref=ref, within=page[len(ref) + 1 :], page=""))
 
     def fetch(self, revision: str) -> str:
-        """The full id of the commit that `revision` names."""
+        """Fetch the commit that `revision` names, and return its full id."""
         fetch = ("fetch", "--quiet", "--no-tags", "--no-recurse-submodules")
-        address, wanted = self._source.address, "FETCH_HEAD"
+        address = self._source.address
+        wanted = "FETCH_HEAD"
         try:
             self._git(*fetch, "--depth=1", "--", address, revision)
         except GitFailed as error:
@@ -133,41 +125,37 @@ class Repository:
                 entries[path] = TreeEntry("link" if int(size) < 4096 else "special")
             else:
                 entries[path] = TreeEntry("file", int(size), mode == "100755")
-
-        def read(paths: Sequence[str]) -> list[bytes]:
-            return self._blobs([objects[path] for path in paths])
-
         if len(entries) > MAX_LISTED:
             raise self._over(f"{MAX_LISTED:,} files")
-        links = [path for path, entry in entries.items() if entry.kind == "link"]
-        for path, target in zip(links, read(links), strict=True):
-            entries[path] = TreeEntry("link", link=target.decode("utf-8", "replace"))
-        return Tree(entries, read)
 
-    def _blobs(self, object_ids: list[str]) -> list[bytes]:
-        if not object_ids:
-            return []
-        output = self._git("cat-file", "--batch=%(objectsize)", stdin="\n".join(object_ids) + "\n")
-        blobs = []
-        position = 0
-        for _ in object_ids:
-            start = output.index(b"\n", position) + 1
-            end = start + int(output[position:start])
-            blobs.append(output[start:end])
-            position = end + 1
-        return blobs
+        def load(paths: Collection[str]) -> list[bytes]:
+            if not paths:
+                return []
+            wanted = "".join(f"{objects[path]}\n" for path in paths)
+            output = io.BytesIO(self._git("cat-file", "--batch=%(objectsize)", stdin=wanted))
+            blobs = []
+            for _ in paths:
+                blobs.append(output.read(int(output.readline())))
+                output.readline()
+            return blobs
+
+        links = [path for path, entry in entries.items() if entry.kind == "link"]
+        for path, target in zip(links, load(links), strict=True):
+            entries[path] = TreeEntry("link", link=target.decode("utf-8", "replace"))
+        return Tree(entries, load)
 
     def _git(self, *arguments: str, stdin: str = "") -> bytes:
         try:
-            program = locate("git")
+            command = [locate("git")]
         except FileNotFoundError:
             raise GitFailed(
                 "git is not installed. Install it, or add a folder or an archive."
             ) from None
         inherited = {k: v for k, v in os.environ.items() if k not in _REPOSITORY_VARIABLES}
-        settings = [part for setting in self._settings for part in ("-c", setting)]
+        for setting in self._settings:
+            command += ["-c", setting]
         with subprocess.Popen(
-            [program, *settings, f"--git-dir={self._folder}", *arguments],
+            [*command, f"--git-dir={self._folder}", *arguments],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
@@ -178,7 +166,11 @@ class Repository:
             try:
                 output, errors = self._wait(process, stdin.encode())
             except BaseException:
-                _stop(process)
+                with suppress(OSError):
+                    if sys.platform == "win32":
+                        process.kill()
+                    else:
+                        os.killpg(process.pid, signal.SIGKILL)
                 raise
         if process.returncode:
             cause = one_line(redact(self._source.scrub(errors.decode("utf-8", "replace"))), 400)
@@ -196,23 +188,11 @@ class Repository:
         while time.monotonic() < deadline:
             with suppress(subprocess.TimeoutExpired):
                 return process.communicate(timeout=0.5)
-            if self._fetched_bytes() > MAX_FETCH_BYTES:
-                raise self._over(f"{MAX_FETCH_BYTES:,} bytes")
+            with suppress(OSError), os.scandir(f"{self._folder}/objects/pack") as packs:
+                if sum(pack.stat().st_size for pack in packs) > MAX_FETCH_BYTES:
+                    raise self._over(f"{MAX_FETCH_BYTES:,} bytes")
         raise self._over(f"{TIMEOUT_S} s to fetch")
-
-    def _fetched_bytes(self) -> int:
-        with suppress(OSError), os.scandir(os.path.join(self._folder, "objects", "pack")) as packs:
-            return sum(pack.stat().st_size for pack in packs)
-        return 0
 
     def _over(self, limit: str) -> RouterError:
         remedy = "Clone it yourself and add the skills' folder."
         return RouterError(f"{self._source.location}: is over the limit of {limit}. {remedy}")
-
-
-def _stop(process: subprocess.Popen[bytes]) -> None:
-    with suppress(OSError):
-        if sys.platform == "win32":
-            process.kill()
-        else:
-            os.killpg(process.pid, signal.SIGKILL)

@@ -1,9 +1,7 @@
 """What a source holds. An item is one folder once installed: a skill, a plugin or shared files."""
 
-from __future__ import annotations
-
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -14,7 +12,7 @@ from skill_router.core.skills.front_matter import MAX_SKILL_BYTES
 from skill_router.core.skills.skill_file import SkillFile, parse_skill
 from skill_router.tools.add.sources.source import Origin
 from skill_router.tools.add.sources.source_manifest import SourceManifest
-from skill_router.tools.add.sources.tree import PLUGIN_FILE, FileContent
+from skill_router.tools.add.sources.tree import PLUGIN_FILE, Files
 from skill_router.tools.interaction import with_progress
 
 MAX_SOURCE_BYTES = 300_000_000
@@ -49,6 +47,18 @@ class SourceItem:
     def is_skill(self) -> bool:
         return not (self.is_plugin or self.is_shared)
 
+    @property
+    def why_left(self) -> str:
+        """Why it does not come with the whole source; "" if it does."""
+        if self.is_copy and not self.withheld:
+            return "a copy of another skill"
+        return self.withheld
+
+    @property
+    def part(self) -> str:
+        """What follows the colon when it is called as a plugin's skill."""
+        return self.folder.rpartition("/")[2] or self.name
+
 
 @dataclass(frozen=True)
 class PluginNeed:
@@ -59,7 +69,7 @@ class PluginNeed:
 
 @dataclass
 class ItemFiles:
-    files: dict[str, FileContent]
+    files: Files
     warnings: list[str] = field(default_factory=list)  # about what was left out
     notes: list[str] = field(default_factory=list)  # about what was changed
     needs: list[PluginNeed] = field(default_factory=list)
@@ -96,7 +106,8 @@ class SourceReader(ABC):
 
     def read_ahead(self, items: Sequence[SourceItem]) -> None:
         """Read them with the progress shown. A failure is left for `read` to report."""
-        for item in with_progress("Reading", [i for i in items if i not in self._results]):
+        unread = [item for item in items if item not in self._results]
+        for item in with_progress("Reading", unread):
             if not self.can_read(item):
                 break
 
@@ -107,9 +118,9 @@ class SourceReader(ABC):
             return False
         return True
 
-    def earlier_forms(self, item: SourceItem) -> Iterator[dict[str, FileContent]]:
-        """Yield the item's files as earlier releases installed and recorded them."""
-        yield from ()
+    def earlier_forms(self, item: SourceItem) -> Iterable[Files]:
+        """Return the item's files as earlier releases installed and recorded them."""
+        return ()
 
     def refusal(self, reason: str) -> RouterError:
         remedy = "Have that corrected in the source, or choose other skills with --skill."
@@ -130,7 +141,7 @@ class SourceReader(ABC):
 
 
 def is_internal(skill: SkillFile) -> bool:
-    """Whether its author has marked it as not for publication, with `metadata.internal`."""
+    """Return whether its author has marked it as not for publication, with `metadata.internal`."""
     metadata = skill.fields.field("metadata")
     flag = metadata.field("internal") if isinstance(metadata, Fields) else None
     return isinstance(flag, str) and truth_of(flag) is True

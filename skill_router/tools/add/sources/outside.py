@@ -1,21 +1,18 @@
 """What a skill uses from the rest of its source: shared folders, single files and subagents."""
 
-from __future__ import annotations
-
 import posixpath
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from functools import cache, partial
 
-from skill_router.base import textfile
 from skill_router.core.skills.skill_file import parse_skill
 from skill_router.tools.add.sources.items import ItemFiles, PluginNeed, SourceItem, SourcePlugin
 from skill_router.tools.add.sources.plugins import plugin_needs
 from skill_router.tools.add.sources.tree import (
-    MAX_SKILL_BYTES,
-    MAX_SKILL_FILES,
-    FileContent,
+    MAX_FOLDER_BYTES,
+    MAX_FOLDER_FILES,
+    Files,
     Tree,
     ancestry,
     is_safe_path,
@@ -40,37 +37,38 @@ def with_homes(
     """Return the items with each folder that a skill expects at `.claude/skills/NAME`."""
     named = {item.name: item for item in reversed(items)}
     published = [item for item in items if not item.withheld]
-    holders = {above for item in published for above in ancestry(item.folder)[1:]}
+    holders = set()
+    for item in published:
+        holders.update(ancestry(item.folder)[1:])
     fits = cache(partial(_fits, tree))
     items = list(items)
     for item in published:
         for used in _calls_by_name(texts[item.folder]):
-            name = used.in_skills_folder.partition("/")[0]
-            known = named.get(name)
-            if known and known.folder in holders and not known.is_home and fits(known.folder):
-                named[name] = items[items.index(known)] = replace(known, is_home=True)
-            home = None if known else _shared(tree, item.folder, used, stem)
-            if home and fits(home.folder):
-                named[name] = home
-                items.append(home)
+            known = named.get(used.holder)
+            if known is None:
+                home = _shared(tree, item.folder, used, stem)
+                if home and fits(home.folder):
+                    named[home.name] = home
+                    items.append(home)
+            elif known.folder in holders and not known.is_home and fits(known.folder):
+                named[known.name] = items[items.index(known)] = replace(known, is_home=True)
     return items
 
 
-def _calls_by_name(text: str) -> list[UsedPath]:
-    """Return the paths into a skills folder. A bare NAME counts only as a variable's value."""
-    return [
-        used
-        for used in used_paths(text)
-        if used.start != "skill" and is_skill_name(used.in_skills_folder.partition("/")[0])
-        if "/" in used.in_skills_folder or re.search(f'="?{re.escape(used.written)}', text)
-    ]
+def _calls_by_name(text: str) -> Iterator[UsedPath]:
+    """Yield the paths into a skills folder. A bare NAME counts only as a variable's value."""
+    for used in used_paths(text):
+        if used.start == "skill" or not is_skill_name(used.holder):
+            continue
+        if "/" in used.in_skills_folder or re.search(f'="?{re.escape(used.written)}', text):
+            yield used
 
 
 def _fits(tree: Tree, folder: str) -> bool:
     """Return whether a folder is small enough to be installed as a home."""
     tests = tuple(posixpath.join(folder, name, "") for name in TEST_FOLDERS)
     sizes = [tree.entries[path].size for path in tree.under(folder) if not path.startswith(tests)]
-    return len(sizes) <= MAX_SKILL_FILES and sum(sizes) <= MAX_SKILL_BYTES
+    return len(sizes) <= MAX_FOLDER_FILES and sum(sizes) <= MAX_FOLDER_BYTES
 
 
 def _shared(tree: Tree, caller: str, used: UsedPath, stem: str) -> SourceItem | None:
@@ -109,7 +107,7 @@ class OutsideFiles:
         copied: dict[str, str] = {}
         for name, text in texts.items():
             if paths := self._follow_upward_paths(item, found, name, text):
-                found.files[name] = _pointing_at_copies(name, found.files[name], paths)
+                _point_at_copies(found.files, name, paths)
                 copied |= paths
         if not copied:
             return
@@ -160,7 +158,7 @@ class OutsideFiles:
                 )
 
 
-def _instructions(files: Mapping[str, FileContent]) -> dict[str, str]:
+def _instructions(files: Files) -> dict[str, str]:
     """Return the text of a skill's Markdown and of the scripts that it starts, by path."""
     texts = {"SKILL.md": files["SKILL.md"].text}
     for name, file in files.items():
@@ -173,71 +171,62 @@ def _instructions(files: Mapping[str, FileContent]) -> dict[str, str]:
 def _file_at(tree: Tree, folder: str, written: str) -> str:
     """Return the file that a path from `folder` leads to, unless it is only there to be cited."""
     target = tree.resolve(posixpath.join(folder, written)) or ""
-    is_file = target in tree.entries and tree.entries[target].kind == "file"
     place, name = posixpath.split(target)
     is_cited = name == "SKILL.md" or (name.startswith(_PAPERWORK) and is_within(folder, place))
-    return target if is_file and is_safe_path(target) and not is_cited else ""
+    return target if tree.has_file(target) and is_safe_path(target) and not is_cited else ""
 
 
-def _pointing_at_copies(name: str, file: FileContent, paths: Mapping[str, str]) -> FileContent:
-    """Return a skill's file with these ../ paths changed to lead to the copies."""
+def _point_at_copies(files: Files, name: str, paths: Mapping[str, str]) -> None:
+    """Change these ../ paths in one of a skill's files so that they lead to the copies."""
     to_copies = "../" * name.count("/") + COPIES
-
-    def change(match: re.Match[str]) -> str:
-        return f"{to_copies}/{paths[match[0]]}" if match[0] in paths else match[0]
-
-    text = _UPWARD_PATH.sub(change, file.data.decode("utf-8", "surrogateescape"))
-    return replace(file, data=text.encode("utf-8", "surrogateescape"))
+    new_paths = {written: f"{to_copies}/{target}" for written, target in paths.items()}
+    text = files[name].data.decode("utf-8", "surrogateescape")
+    text = _UPWARD_PATH.sub(lambda match: new_paths.get(match[0], match[0]), text)
+    files[name] = replace(files[name], data=text.encode("utf-8", "surrogateescape"))
 
 
-def _copies_of(tree: Tree, targets: Collection[str]) -> dict[str, FileContent]:
+def _copies_of(tree: Tree, targets: Collection[str]) -> Files:
     """Return the files, and those that they use in turn as far as the limits allow.
 
     They keep the source's layout, so that the paths between them hold. Keys are source paths.
     """
-    copies: dict[str, FileContent] = {}
-    size = 0
+    copies: Files = {}
+    room = _MAX_COPIED_BYTES
     wanted = list(targets)
     while wanted:
         batch: list[str] = []
         for path in dict.fromkeys(wanted):
-            is_room = len(copies) + len(batch) < _MAX_COPIES
-            if (
-                path not in copies
-                and is_room
-                and size + tree.entries[path].size < _MAX_COPIED_BYTES
-            ):
+            size = tree.entries[path].size
+            if path not in copies and len(copies) + len(batch) < _MAX_COPIES and size < room:
                 batch.append(path)
-                size += tree.entries[path].size
+                room -= size
         wanted = []
-        for path, data in zip(batch, tree.read(batch), strict=True):
-            copies[path] = FileContent(data, tree.entries[path].executable)
-            wanted += _files_named(tree, path, copies[path].text)
+        for path, file in tree.read(batch).items():
+            copies[path] = file
+            folder = posixpath.dirname(path)
+            text = file.text
+            named = _UPWARD_PATH.findall(text) + _LINKED_PATH.findall(text)
+            if is_program(path):  # it may import or start a file beside it
+                beside = map(posixpath.basename, tree.under(folder)[:_MAX_COPIES])
+                named += [name for name in beside if posixpath.splitext(name)[0] in text]
+            for written in named:
+                if target := _file_at(tree, folder, written):
+                    wanted.append(target)
     return copies
-
-
-def _files_named(tree: Tree, path: str, text: str) -> list[str]:
-    folder = posixpath.dirname(path)
-    named = _UPWARD_PATH.findall(text) + _LINKED_PATH.findall(text)
-    if is_program(path):  # it may import or start a file beside it
-        beside = map(posixpath.basename, tree.under(folder)[:_MAX_COPIES])
-        named += [name for name in beside if posixpath.splitext(name)[0] in text]
-    return [target for written in named if (target := _file_at(tree, folder, written))]
 
 
 def _agents_in(tree: Tree, places: Collection[str]) -> dict[str, str]:
     """Return the file of each subagent in those folders, by each of its names."""
-    paths = [
-        path
-        for place in places
-        for path in tree.under(place)
-        if path.endswith(".md") and _file_at(tree, "", path) == path
-        if tree.entries[path].size < _MAX_COPIED_BYTES // _MAX_AGENTS
-    ][:_MAX_AGENTS]
+    paths = []
+    for place in places:
+        for path in tree.under(place):
+            is_small = tree.entries[path].size < _MAX_COPIED_BYTES // _MAX_AGENTS
+            if is_small and path.endswith(".md") and _file_at(tree, "", path) == path:
+                paths.append(path)
     agents = {}
-    for path, data in zip(paths, tree.read(paths), strict=True):
+    for path, file in tree.read(paths[:_MAX_AGENTS]).items():
         agents[posixpath.basename(path).removesuffix(".md")] = path
-        if name := parse_skill(textfile.decode(data)).name:
+        if name := parse_skill(file.text).name:
             agents[name] = path
     return agents
 

@@ -1,7 +1,5 @@
 """The skills that a site lists in its index, each downloaded only when it is wanted."""
 
-from __future__ import annotations
-
 import hashlib
 import posixpath
 import re
@@ -11,7 +9,7 @@ from urllib.parse import quote
 from skill_router.base.errors import RouterError
 from skill_router.remote.net.addresses import Guard, WebError, parse_url
 from skill_router.remote.net.download import BadStatus, download
-from skill_router.tools.add.sources import archive
+from skill_router.tools.add.sources import archive, tree
 from skill_router.tools.add.sources.items import ItemFiles, SourceItem, SourceReader
 from skill_router.tools.add.sources.plugins import plugin_needs
 from skill_router.tools.add.sources.source import (
@@ -20,21 +18,9 @@ from skill_router.tools.add.sources.source import (
     Origin,
     without_credentials,
 )
-from skill_router.tools.add.sources.tree import (
-    MAX_SKILL_BYTES,
-    FileContent,
-    is_left_out,
-    is_safe_path,
-    is_skill_name,
-    read_folder,
-)
-from skill_router.tools.find.site_index import (
-    INDEX_PATHS,
-    NotAnIndex,
-    PublishedSkill,
-    UnknownIndexVersion,
-    parse_index,
-)
+from skill_router.tools.add.sources.tree import FileContent, Files, is_skill_name
+from skill_router.tools.find import site_index
+from skill_router.tools.find.site_index import INDEX_PATHS, PublishedSkill
 
 MAX_INDEX_BYTES = 5_000_000
 _WELL_KNOWN = re.compile(r"([^?#]+/\.well-known/(?:agent-)?skills)(?:/|$)")
@@ -59,19 +45,19 @@ class SiteReader(SourceReader):
         self.items = [SourceItem(name, name, s.description) for name, s in self._listed.items()]
 
     def files_of(self, skill: PublishedSkill, data: bytes) -> ItemFiles:
-        """The skill whose archive or SKILL.md is `data`, with every digest verified."""
+        """Return the skill whose archive or SKILL.md is `data`, with every digest verified."""
         if skill.fault:
             raise RouterError(skill.fault)
         _verify(data, skill.sha256, skill.url)
         if skill.is_archive:
-            return _unpacked(data, without_credentials(skill.url))
+            return _unpack_skill(archive.unpack(data, without_credentials(skill.url)))
         files = {"SKILL.md": _lone_skill_file(data, without_credentials(skill.url))}
         for path, sha256 in (skill.files or {}).items():
-            if not is_safe_path(path):
+            if not tree.is_safe_path(path):
                 raise RouterError(f"the path {path!r} is not inside '{skill.name}'")
-            if not is_left_out(path):
+            if not tree.is_left_out(path):
                 address = str(parse_url(skill.url).join(quote(path)))
-                room = MAX_SKILL_BYTES - sum(len(file.data) for file in files.values())
+                room = tree.MAX_FOLDER_BYTES - sum(len(file.data) for file in files.values())
                 files[path] = FileContent(self._download(address, room))
                 _verify(files[path].data, sha256, address)
         return ItemFiles(files)
@@ -86,19 +72,19 @@ class SiteReader(SourceReader):
         return found
 
     def _read_index(self) -> list[PublishedSkill]:
-        """The first index that is there. One that fails is never passed over for an older one."""
+        """Read the first index that is there. One that fails never gives way to an older one."""
         source = self.origin.source
         reason = ""
         for address in _index_addresses(source):
             try:
                 response = download(address, MAX_INDEX_BYTES, self._guard)
-                return parse_index(response.url, response.body)
-            except UnknownIndexVersion as error:
+                return site_index.parse_index(response.url, response.body)
+            except site_index.UnknownIndexVersion as error:
                 raise RouterError(
                     f"{without_credentials(address)}: was not used, because {error}. "
                     "Upgrade skill-router."
                 ) from None
-            except (NotAnIndex, BadStatus) as error:
+            except (site_index.NotAnIndex, BadStatus) as error:
                 reason = reason or str(error)
             except WebError as error:
                 raise _not_downloaded(source, error) from None
@@ -116,7 +102,7 @@ class SiteReader(SourceReader):
             raise RouterError(f"{shown} was not downloaded ({source.scrub(str(error))})") from None
 
 
-def skill_at(source: InstallSource, data: bytes, guard: Guard | None) -> dict[str, FileContent]:
+def skill_at(source: InstallSource, data: bytes, guard: Guard | None) -> Files:
     """Return the files of the skill that a download stands for; none if it is a plain archive.
 
     A file that a site's index lists is held to that index, unless the user gave a checksum.
@@ -131,8 +117,9 @@ def skill_at(source: InstallSource, data: bytes, guard: Guard | None) -> dict[st
                         return site.files_of(skill, data).files
                     except RouterError as error:
                         raise site.refusal(f"the skill '{skill.name}': {error}") from None
-    is_lone = source.location.partition("?")[0].endswith("/SKILL.md")
-    return {"SKILL.md": _lone_skill_file(data, source.location)} if is_lone else {}
+    if source.location.partition("?")[0].endswith("/SKILL.md"):
+        return {"SKILL.md": _lone_skill_file(data, source.location)}
+    return {}
 
 
 def download_file(source: InstallSource, guard: Guard | None) -> bytes:
@@ -155,18 +142,19 @@ def _lone_skill_file(data: bytes, location: str) -> FileContent:
 
 
 def _index_addresses(source: InstallSource) -> list[str]:
-    """Under the address and then at the top of its host, each time the newer version first."""
+    """Return where to look: under the address, then at its host's top; the newer version first."""
     address, _, query = source.address.partition("?")
     if address.endswith("/index.json"):
         return [source.address]
+    ending = f"?{query}" if query else ""
     if folder := _WELL_KNOWN.match(address):
-        addresses = [f"{folder[1]}/index.json"]
-    else:
-        bases = [address.rstrip("/")]
-        if not SKILLS_SH_PACK.match(address):  # the top of that host has other people's skills
-            bases.append("/".join(address.split("/")[:3]))
-        addresses = [base + path for base in dict.fromkeys(bases) for path in INDEX_PATHS]
-    return [f"{address}?{query}" if query else address for address in addresses]
+        return [f"{folder[1]}/index.json{ending}"]
+    base = address.rstrip("/")
+    top = "/".join(address.split("/")[:3])
+    addresses = [base + path + ending for path in INDEX_PATHS]
+    if top != base and not SKILLS_SH_PACK.match(address):  # its top has other people's skills
+        addresses += [top + path + ending for path in INDEX_PATHS]
+    return addresses
 
 
 def _verify(data: bytes, sha256: str, address: str) -> None:
@@ -178,12 +166,13 @@ def _verify(data: bytes, sha256: str, address: str) -> None:
         )
 
 
-def _unpacked(data: bytes, location: str) -> ItemFiles:
-    tree = archive.unpack(data, location)
-    for path, entry in tree.entries.items():
-        if entry.kind == "link" and tree.resolve(path) is None:  # as the specification demands
+def _unpack_skill(packed: tree.Tree) -> ItemFiles:
+    folders = []
+    for path, entry in packed.entries.items():
+        if entry.kind == "link" and packed.resolve(path) is None:  # as the specification demands
             raise RouterError(f"{path} is a link that leads outside the archive")
+        if posixpath.basename(path) == "SKILL.md":
+            folders.append(posixpath.dirname(path))
     # The SKILL.md belongs at the top, but some publishers pack the folder itself.
-    folders = [posixpath.dirname(p) for p in tree.entries if posixpath.basename(p) == "SKILL.md"]
-    files, warnings = read_folder(tree, min(folders, key=len, default=""))
+    files, warnings = tree.read_folder(packed, min(folders, key=len, default=""))
     return ItemFiles(files, warnings)

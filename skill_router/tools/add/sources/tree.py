@@ -1,14 +1,13 @@
 """A source's files as a listing that is read into memory. No link is ever followed on disk."""
 
-from __future__ import annotations
-
 import hashlib
+import math
 import os
 import posixpath
 import re
 import stat
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -17,8 +16,8 @@ from skill_router.base.errors import RouterError
 
 PLUGIN_FILE = ".claude-plugin/plugin.json"
 MAX_LISTED = 200_000
-MAX_SKILL_FILES = 2_000
-MAX_SKILL_BYTES = 50_000_000
+MAX_FOLDER_FILES = 2_000
+MAX_FOLDER_BYTES = 50_000_000
 MAX_LINK_HOPS = 16
 LITTER = frozenset({".ds_store", "__macosx", "__pycache__", "thumbs.db"})
 _ABSOLUTE = re.compile(r"[/\\]|[A-Za-z]:")
@@ -49,21 +48,36 @@ class FileContent:
         return hashlib.sha256(self.data).hexdigest()
 
 
+Files = dict[str, FileContent]  # by path
+
+
 @dataclass(frozen=True)
 class Tree:
     entries: dict[str, TreeEntry]  # by path, with forward slashes; folders are implied
-    read: Callable[[Sequence[str]], list[bytes]]
+    load: Callable[[Collection[str]], list[bytes]]  # takes many at once: git needs a process
+
+    def read(self, paths: Collection[str]) -> Files:
+        loaded = zip(paths, self.load(paths), strict=True)
+        return {path: FileContent(data, self.entries[path].executable) for path, data in loaded}
+
+    def has_file(self, path: str, max_bytes: float = math.inf) -> bool:
+        entry = self.entries.get(path)
+        return entry is not None and entry.kind == "file" and entry.size <= max_bytes
 
     def under(self, folder: str) -> list[str]:
+        """Return the paths in a folder at any depth, or the one path if it is no folder."""
         if not folder:
             return self._paths
-        # "0" is the character after "/".
-        start, end = (bisect_left(self._paths, folder + mark) for mark in "/0")
-        return [folder] if folder in self.entries else self._paths[start:end]
+        if folder in self.entries:
+            return [folder]
+        start = bisect_left(self._paths, f"{folder}/")
+        end = bisect_left(self._paths, f"{folder}0")  # "0" is the character after "/"
+        return self._paths[start:end]
 
     def resolve(self, path: str) -> str | None:
-        """The path with every link in it followed; None if that leaves the tree or never ends."""
-        waiting, hops = path.split("/")[::-1], 0
+        """Follow every link in the path. Return None if that leaves the tree or never ends."""
+        waiting = path.split("/")[::-1]
+        hops = 0
         done: list[str] = []
         while waiting:
             part = waiting.pop()
@@ -99,7 +113,7 @@ def ancestry(folder: str) -> list[str]:
 
 
 def is_safe_path(path: str) -> bool:
-    """Whether joining it to a folder gives a plain place inside that folder."""
+    """Return whether joining it to a folder gives a plain place inside that folder."""
     parts = path.split("/")
     if os.name == "nt" and any(map(_UNSAFE_ON_WINDOWS.search, parts)):
         return False
@@ -111,7 +125,7 @@ def is_safe_path(path: str) -> bool:
 
 
 def is_skill_name(name: str) -> bool:
-    """Whether it can name a folder beside the manifest and the record."""
+    """Return whether it can name a folder beside the manifest and the record."""
     return (
         re.fullmatch(r"\w[^/:]{0,99}", name) is not None
         and name.isprintable()
@@ -134,7 +148,7 @@ def _is_git_folder(name: str) -> bool:
 
 
 def destination(path: str, link: str) -> str | None:
-    """Where a link at `path` points; None if that is outside the tree."""
+    """Return where a link at `path` points; None if that is outside the tree."""
     link = link.replace("\\", "/")
     target = posixpath.normpath(posixpath.join(posixpath.dirname(path), link))
     if _ABSOLUTE.match(link) or target.split("/")[0] == "..":
@@ -142,17 +156,15 @@ def destination(path: str, link: str) -> str | None:
     return "" if target == "." else target
 
 
-def read_folder(
-    tree: Tree, folder: str, apart: Collection[str] = ()
-) -> tuple[dict[str, FileContent], list[str]]:
-    """The files under `folder` by relative path, and a warning for each thing that was left out.
+def read_folder(tree: Tree, folder: str, apart: Collection[str] = ()) -> tuple[Files, list[str]]:
+    """Return the files under `folder` by relative path, and a warning for each thing left out.
 
     A link to something in the tree becomes a copy of it. The folders in `apart` are passed over.
     """
     found: dict[str, str] = {}
     warnings = []
     size = 0
-    for name, path in _expand(tree, folder, "", (), tuple(f"{other}/" for other in apart)):
+    for name, path in _expand(tree, folder, apart=tuple(f"{other}/" for other in apart)):
         entry = tree.entries[path]
         if entry.kind == "special":
             raise RouterError(f"{path} is a device, pipe or socket")
@@ -165,14 +177,12 @@ def read_folder(
             size += entry.size
         else:
             raise RouterError(f"the path {path!r} is not safe to write")
-        if len(found) + len(warnings) > MAX_SKILL_FILES or size > MAX_SKILL_BYTES:
+        if len(found) + len(warnings) > MAX_FOLDER_FILES or size > MAX_FOLDER_BYTES:
             raise RouterError(
-                f"it is over the limit of {MAX_SKILL_FILES:,} files or {MAX_SKILL_BYTES:,} bytes"
+                f"it is over the limit of {MAX_FOLDER_FILES:,} files or {MAX_FOLDER_BYTES:,} bytes"
             )
-    contents = {}
-    for (name, path), data in zip(found.items(), tree.read(list(found.values())), strict=True):
-        contents[name] = FileContent(data, tree.entries[path].executable)
-    return contents, list(dict.fromkeys(warnings))
+    contents = tree.read(found.values())
+    return {name: contents[path] for name, path in found.items()}, list(dict.fromkeys(warnings))
 
 
 def skipped_link(path: str, entry: TreeEntry) -> str:
@@ -180,30 +190,28 @@ def skipped_link(path: str, entry: TreeEntry) -> str:
 
 
 def _expand(
-    tree: Tree, start: str, name: str, links: tuple[str, ...], apart: tuple[str, ...]
+    tree: Tree, start: str, name: str = "", links: tuple[str, ...] = (), apart: tuple[str, ...] = ()
 ) -> Iterator[tuple[str, str]]:
-    """Pairs of a path in the installed skill and the entry that fills it.
+    """Yield each path in the installed skill with the path of the entry that fills it.
 
     A link is among them only if it cannot be followed. `links` are those that led to `start`.
     """
     for path in tree.under(start):
         if path.startswith(apart):
             continue
-        shown = "/".join(filter(None, [name, path[len(start) :].removeprefix("/")]))
+        rest = path[len(start) :].removeprefix("/")
+        installed = "/".join(filter(None, [name, rest]))
         target = tree.resolve(path) if tree.entries[path].kind == "link" else None
         chain = (*links, path)
-        if (
-            target is None
-            or not tree.under(target)
-            or len(chain) > MAX_LINK_HOPS
-            or any(is_within(link, target) for link in chain)
-        ):
-            yield shown, path
+        if target is None or not tree.under(target) or len(chain) > MAX_LINK_HOPS:
+            yield installed, path
+        elif any(is_within(link, target) for link in chain):
+            yield installed, path  # the link leads to a folder above itself
         else:
-            yield from _expand(tree, target, shown, chain, ())
+            yield from _expand(tree, target, installed, chain)
 
 
-def tree_of(contents: Mapping[str, FileContent]) -> Tree:
+def tree_of(contents: Files) -> Tree:
     entries = {p: TreeEntry("file", len(f.data), f.executable) for p, f in contents.items()}
     return Tree(entries, lambda paths: [contents[path].data for path in paths])
 
@@ -220,14 +228,14 @@ def list_folder(root: str) -> Tree:
         if len(entries) > MAX_LISTED:
             raise RouterError(f"{root}: holds over {MAX_LISTED:,} files. Name the skills' folder.")
 
-    def read(paths: Sequence[str]) -> list[bytes]:
-        return [files.read_bytes(os.path.join(root, path), MAX_SKILL_BYTES) for path in paths]
+    def load(paths: Collection[str]) -> list[bytes]:
+        return [files.read_bytes(os.path.join(root, path), MAX_FOLDER_BYTES) for path in paths]
 
-    return Tree(entries, read)
+    return Tree(entries, load)
 
 
 def _link_text(root: str, path: str) -> str:
-    """What the link says. An absolute one that names a place under `root` is made relative."""
+    """Read a link. An absolute one that names a place under `root` is made relative."""
     link = os.readlink(os.path.join(root, path))
     for top in (root, os.path.realpath(root)):
         if link.startswith(os.path.join(top, "")):
@@ -238,14 +246,15 @@ def _link_text(root: str, path: str) -> str:
 def walk(
     root: str, skip: Callable[[str], bool] = lambda path: False
 ) -> Iterator[tuple[str, os.stat_result]]:
-    """Files, links and empty folders, with paths relative to `root`."""
+    """Yield files, links and empty folders, with paths relative to `root`."""
     pending = [""]
     while pending:
         folder = pending.pop()
         names = sorted(os.listdir(os.path.join(root, folder)))
         if folder and not names:
             yield folder, os.lstat(os.path.join(root, folder))
-        for path in (posixpath.join(folder, name) for name in names):
+        for name in names:
+            path = posixpath.join(folder, name)
             if not skip(path):
                 status = os.lstat(os.path.join(root, path))
                 if stat.S_ISDIR(status.st_mode) and not is_link(status):

@@ -1,16 +1,14 @@
 """The items of a folder, a repository or an archive: which are meant for users, and their names."""
 
-from __future__ import annotations
-
 import posixpath
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from skill_router.base import textfile
 from skill_router.core.skills.front_matter import MAX_SKILL_BYTES
 from skill_router.core.skills.skill_file import parse_skill
-from skill_router.tools.add.sources import outside
+from skill_router.tools.add.sources import outside, plugins
 from skill_router.tools.add.sources.items import (
     INTERNAL,
     MAX_SOURCE_BYTES,
@@ -19,16 +17,10 @@ from skill_router.tools.add.sources.items import (
     SourceReader,
     is_internal,
 )
-from skill_router.tools.add.sources.plugins import (
-    as_plain_skill,
-    find_plugins,
-    plugin_of,
-    with_top_skill_inside,
-)
 from skill_router.tools.add.sources.source import Origin
 from skill_router.tools.add.sources.source_manifest import read_source_manifests
 from skill_router.tools.add.sources.tree import (
-    FileContent,
+    Files,
     Tree,
     ancestry,
     is_skill_name,
@@ -60,34 +52,40 @@ class TreeReader(SourceReader):
         texts = self._texts(folders)
         real = [folder for folder in texts if not self._is_fixture(folder)]
         self.manifest = read_source_manifests(tree, real)
-        self._plugins = find_plugins(tree)
+        self._plugins = plugins.find_plugins(tree)
         self.items = outside.with_homes(tree, self._skills(texts), texts, origin.source.stem)
         self._outside = outside.OutsideFiles(tree, self.items, self._plugins)
-        self.items += [
-            SourceItem(plugin.name, plugin.root, plugin=plugin, is_plugin=True)
-            for plugin in self._plugins
-            if plugin.is_declared and is_skill_name(plugin.name)
-        ]
+        for plugin in self._plugins:
+            if plugin.is_declared and is_skill_name(plugin.name):
+                item = SourceItem(plugin.name, plugin.root, plugin=plugin, is_plugin=True)
+                self.items.append(item)
 
-    def earlier_forms(self, item: SourceItem) -> Iterator[dict[str, FileContent]]:
+    def earlier_forms(self, item: SourceItem) -> Iterator[Files]:
         files = read_folder(self._tree, item.folder, self._apart(replace(item, is_home=False)))[0]
         yield files
-        yield as_plain_skill(files)
+        yield plugins.as_plain_skill(files)
         yield read_folder(self._tree, item.folder)[0]
 
     def _read(self, item: SourceItem) -> ItemFiles:
         apart = self._apart(item)
         files, warnings = read_folder(self._tree, item.folder, apart)
         if item.is_plugin:
-            return ItemFiles(with_top_skill_inside(files, item.name), warnings)
+            return ItemFiles(plugins.with_top_skill_inside(files, item.name), warnings)
         if item.is_home:  # as a plugin, it would start hooks and list each skill a second time
-            files = as_plain_skill(files)
+            files = plugins.as_plain_skill(files)
         if item.is_shared:
             files.pop("SKILL.md", None)
         if "SKILL.md" not in files:
             return ItemFiles(files, warnings)
-        if not item.is_home:
-            warnings += _moved_paths(item, apart, files["SKILL.md"].text)
+        text = files["SKILL.md"].text
+        inner = [folder[len(item.folder) :].lstrip("/") for folder in apart]
+        moved = [folder for folder in inner if f"{folder}/" in text]
+        if moved and not item.is_home:
+            more = f" and {len(moved) - 1} more" if len(moved) > 1 else ""
+            warnings.append(
+                f"{item.name} mentions {moved[0]}/{more}. A skill inside it is installed beside "
+                "it, under its own name, so such paths will not be found."
+            )
         found = ItemFiles(files, warnings)
         self._outside.complete(item, found)
         return found
@@ -101,25 +99,25 @@ class TreeReader(SourceReader):
         else:
             reasons = {INTERNAL, FIXTURE, ""}
         skills = self._outside.skills
-        apart = [
-            folder
-            for folder, skill in skills.items()
-            if folder != item.folder and is_within(folder, item.folder)
-            if skill.withheld in reasons
-        ]
-        tests = {posixpath.join(item.folder, name) for name in outside.TEST_FOLDERS if item.is_home}
-        return apart + list(tests - skills.keys())
+        apart = []
+        for folder, skill in skills.items():
+            is_inside = folder != item.folder and is_within(folder, item.folder)
+            if is_inside and skill.withheld in reasons:
+                apart.append(folder)
+        if item.is_home:
+            apart += {posixpath.join(item.folder, n) for n in outside.TEST_FOLDERS} - skills.keys()
+        return apart
 
     def _skill_folders(self) -> list[str]:
         """Return every folder with a SKILL.md; best first, for when two want one name."""
-        splits = map(posixpath.split, self._tree.entries)
-        folders = {folder for folder, name in splits if name == "SKILL.md"}
-
-        def rank(folder: str) -> tuple[bool, int, int, str]:
-            usual = (*USUAL_PLACES, posixpath.dirname(folder)).index(posixpath.dirname(folder))
-            return not is_within(folder, self._within), usual, folder.count("/"), folder
-
-        return sorted((f for f in folders if "node_modules" not in f.split("/")), key=rank)
+        ranks = {}
+        for folder, name in map(posixpath.split, self._tree.entries):
+            if name == "SKILL.md" and "node_modules" not in folder.split("/"):
+                parent = posixpath.dirname(folder)
+                usual = USUAL_PLACES.index(parent) if parent in USUAL_PLACES else len(USUAL_PLACES)
+                is_elsewhere = not is_within(folder, self._within)
+                ranks[folder] = (is_elsewhere, usual, folder.count("/"), folder)
+        return sorted(ranks, key=lambda folder: ranks[folder])
 
     def _texts(self, folders: list[str]) -> dict[str, str]:
         """Return each SKILL.md by its folder; "" for one that `read` will refuse."""
@@ -127,20 +125,21 @@ class TreeReader(SourceReader):
         paths = {}
         for folder in folders:
             path = self._tree.resolve(posixpath.join(folder, "SKILL.md")) or ""
-            if entry := self._tree.entries.get(path):
+            if path in self._tree.entries:
                 texts[folder] = ""
-                if entry.kind == "file" and entry.size <= MAX_SKILL_BYTES:
-                    paths[folder] = path
+            if self._tree.has_file(path, MAX_SKILL_BYTES):
+                paths[folder] = path
         if sum(self._tree.entries[path].size for path in paths.values()) > MAX_SOURCE_BYTES:
             raise self.refusal(f"skills of over {MAX_SOURCE_BYTES:,} bytes in all")
-        decoded = map(textfile.decode, self._tree.read(list(paths.values())))
-        return texts | dict(zip(paths, decoded, strict=True))
+        files = self._tree.read(paths.values())
+        return texts | {folder: files[path].text for folder, path in paths.items()}
 
     def _skills(self, texts: dict[str, str]) -> list[SourceItem]:
         listed = {folder: name for name, folder in self.manifest.folders.items()}
         # To point at a skill's own folder or file is to ask for it by name.
-        is_lone = len(texts) == 1 and not self.origin.commit
-        asked = self._top if is_lone else self._within or None
+        asked = self._within or None
+        if len(texts) == 1 and not self.origin.commit:
+            asked = self._top
         items = []
         for folder, text in texts.items():
             skill = parse_skill(text)
@@ -150,7 +149,7 @@ class TreeReader(SourceReader):
             elif folder in listed:
                 withheld = ""
             name = listed.get(folder) or self._name_of(folder, skill.name)
-            plugin = plugin_of(folder, self._plugins)
+            plugin = plugins.plugin_of(folder, self._plugins)
             items.append(SourceItem(name, folder, skill.description, skill.name, withheld, plugin))
         originals: dict[tuple[str, str], str] = {}
         skills = []
@@ -163,8 +162,9 @@ class TreeReader(SourceReader):
         """Return the folder's name, unless it is the whole source's, which is an accident."""
         if folder != self._top:
             return posixpath.basename(folder)
-        is_usable = is_skill_name(own_name) and " " not in own_name
-        return own_name if is_usable else folder or self.origin.source.stem
+        if is_skill_name(own_name) and " " not in own_name:
+            return own_name
+        return folder or self.origin.source.stem
 
     def _why_withheld(self, folder: str, folders: Collection[str]) -> str:
         """Return why its place marks a skill as not for users; "" if it is for them."""
@@ -212,41 +212,26 @@ class TreeReader(SourceReader):
                 self.skipped[name] = skipped_link(path, entry)
 
 
-def _moved_paths(item: SourceItem, apart: list[str], text: str) -> list[str]:
-    """A warning if the skill's text points into the skills that are taken out of its folder."""
-    relative = [folder[len(item.folder) :].lstrip("/") for folder in apart]
-    named = [path for path in relative if f"{path}/" in text]
-    if not named:
-        return []
-    others = f" and {len(named) - 1} more" if named[1:] else ""
-    return [
-        f"{item.name} mentions {named[0]}/{others}. A skill inside it is installed beside it, "
-        "under its own name, so such paths will not be found."
-    ]
-
-
 def _named_apart(items: list[SourceItem]) -> list[SourceItem]:
-    """Where folders share a name and their front matter differs, each takes its own name.
+    """Give each its front matter's name where folders share a name and their front matter differs.
 
     The result is in the order in which names are handed out.
     """
-    own_names: dict[tuple[str, bool], set[str]] = {}
+    # A fixture of the same name is no reason to rename a published skill.
+    own_names: dict[tuple[str, bool], set[str]] = defaultdict(set)
     for item in items:
-        own_names.setdefault(_rivalry(item), set()).add(_own_name(item))
-    public = {item.name.casefold() for item in items if not item.withheld}
-    kept, renamed = [], []
+        own_names[item.name.casefold(), bool(item.withheld)].add(_own_name(item))
+    kept = []
+    renamed = []
     for item in items:
-        is_shadowed = bool(item.withheld) and item.name.casefold() in public
-        if _own_name(item) != item.name and (is_shadowed or len(own_names[_rivalry(item)]) > 1):
+        name = item.name.casefold()
+        has_rival = len(own_names[name, bool(item.withheld)]) > 1
+        is_shadowed = item.withheld and own_names[name, False]
+        if _own_name(item) != item.name and (has_rival or is_shadowed):
             renamed.append(replace(item, name=_own_name(item)))
         else:
             kept.append(item)
     return sorted(kept + renamed, key=lambda item: bool(item.withheld))
-
-
-def _rivalry(item: SourceItem) -> tuple[str, bool]:
-    """A fixture of the same name is no reason to rename a published skill."""
-    return item.name.casefold(), bool(item.withheld)
 
 
 def _own_name(item: SourceItem) -> str:

@@ -1,7 +1,5 @@
 """The record of what `add` installed. A project's comes from other people, so it is checked."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import os
@@ -9,23 +7,16 @@ import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from skill_router.base import files, textfile
 from skill_router.base.errors import RouterError
 from skill_router.tools.add.plan.target import InstallTarget
 from skill_router.tools.add.sources.source import KINDS, InstallSource, Origin, checked
-from skill_router.tools.add.sources.tree import (
-    PLUGIN_FILE,
-    FileContent,
-    is_safe_path,
-    is_skill_name,
-)
-
-Key = tuple[str, str]  # a section of the manifest, and a name in it
+from skill_router.tools.add.sources.source_manifest import SECTIONS, Key
+from skill_router.tools.add.sources.tree import PLUGIN_FILE, Files, is_safe_path, is_skill_name
 
 FORMAT_VERSION = 1
-SECTIONS = ("skills", "tasks", "categories")
 _SHA256 = "[0-9a-f]{64}"
 
 
@@ -46,7 +37,7 @@ class InstalledSkill:
             return "plugin"
         return "shared folder" if self.is_shared else "skill"
 
-    def holding(self, files: Mapping[str, FileContent]) -> InstalledSkill:
+    def holding(self, files: Files) -> Self:
         """Return this entry as it would be for those files."""
         hashes = {path: file.sha256 for path, file in files.items()}
         executable = tuple(sorted(path for path, file in files.items() if file.executable))
@@ -77,28 +68,33 @@ def read_record(target: InstallTarget) -> InstallRecord:
     if not os.path.exists(target.record):
         return InstallRecord()
     data = files.read_bytes(target.record, files.MAX_JSON_BYTES)
+    record = InstallRecord(sha256=hashlib.sha256(data).hexdigest())
     try:
         document = _mapping(json.loads(textfile.decode(data)), "the record")
         if document.get("version") != FORMAT_VERSION:
             raise ValueError(f"this release reads only version {FORMAT_VERSION}")
-        skills = _mapping(document.get("skills", {}), "'skills'")
-        seen = _mapping(document.get("seen", {}), "'seen'")
-        lists = {source: names for source, names in seen.items() if isinstance(names, list)}
-        return InstallRecord(
-            {name: _installed(name, fields, target) for name, fields in skills.items()},
-            _entries(_mapping(document.get("manifest", {}), "'manifest'"), target),
-            {_located(source, target): list(map(str, lists[source])) for source in lists},
-            hashlib.sha256(data).hexdigest(),
-        )
+        for name, fields in _mapping(document.get("skills", {}), "'skills'").items():
+            record.skills[name] = _installed(name, fields, target)
+        sections = _mapping(document.get("manifest", {}), "'manifest'")
+        for section in SECTIONS:
+            for name, value in _mapping(sections.get(section, {}), f"'{section}'").items():
+                fields = _mapping(value, f"'{name}'")
+                location = _located(_text(fields, "source"), target)
+                sha256 = _text(fields, "sha256", _SHA256)
+                record.entries[Key(section, name)] = OwnedEntry(location, sha256)
+        for source, names in _mapping(document.get("seen", {}), "'seen'").items():
+            if isinstance(names, list):
+                record.seen[_located(source, target)] = list(map(str, names))
     except (ValueError, RecursionError, RouterError) as error:
         raise RouterError(
             f"{target.record}: cannot be used ({error}). Nothing was changed. Mend it, restore it "
             "from version control, or upgrade skill-router if a later release wrote it."
         ) from None
+    return record
 
 
 def dump_record(record: InstallRecord, target: InstallTarget) -> bytes | None:
-    """Sorted and without dates, so that it merges well. None if there is nothing to record."""
+    """Return the file's bytes, or None for no file. Sorted and without dates, it merges well."""
     if not record.skills:
         return None
     manifest: dict[str, dict[str, Any]] = {}
@@ -179,16 +175,6 @@ def _installed(name: str, value: object, target: InstallTarget) -> InstalledSkil
     )
 
 
-def _entries(sections: dict[str, Any], target: InstallTarget) -> dict[Key, OwnedEntry]:
-    entries = {}
-    for section in SECTIONS:
-        for name, value in _mapping(sections.get(section, {}), f"'{section}'").items():
-            fields = _mapping(value, f"'{name}'")
-            location = _located(_text(fields, "source"), target)
-            entries[section, name] = OwnedEntry(location, _text(fields, "sha256", _SHA256))
-    return entries
-
-
 def _mapping(value: object, what: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise ValueError(f"{what} is not an object")
@@ -203,7 +189,7 @@ def _text(fields: dict[str, Any], key: str, pattern: str = ".+") -> str:
 
 
 def _portable(location: str, target: InstallTarget) -> str:
-    """A source inside the project is written from its root, to work in every clone."""
+    """Write a source inside the project from its root, so that it works in every clone."""
     if target.project and Path(location).is_relative_to(target.project):
         return f"./{Path(location).relative_to(target.project).as_posix()}"
     return location

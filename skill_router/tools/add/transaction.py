@@ -6,8 +6,6 @@ undo a change that was killed between two renames. It lives with the user's stat
 project, where anyone could commit one.
 """
 
-from __future__ import annotations
-
 import ctypes
 import errno
 import hashlib
@@ -17,9 +15,8 @@ import shutil
 import signal
 import stat
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -29,8 +26,8 @@ from filelock import FileLock, Timeout
 from skill_router.base import files, places
 from skill_router.base.errors import RouterError
 from skill_router.base.terminal import warn
-from skill_router.tools.add.plan.target import InstallTarget, is_plain_folder
-from skill_router.tools.add.sources.tree import FileContent, walk
+from skill_router.tools.add.plan.plan import InstallPlan, SkillChange
+from skill_router.tools.add.plan.target import InstallTarget, fingerprint, is_plain_folder
 from skill_router.tools.interaction import with_progress
 
 JOURNAL_VERSION = 1
@@ -38,15 +35,6 @@ LOCK_WAIT_S = 300
 _AT_FDCWD = -100
 _RENAME_EXCHANGE = 2
 STAGING_NAME = ".skill-router-staging"
-
-
-@dataclass(frozen=True)
-class NewFolder:
-    """What a skill's folder is to hold. With nothing, it goes."""
-
-    path: str
-    written: Mapping[str, FileContent]
-    carried_over: Sequence[str] = ()
 
 
 class _Move(NamedTuple):
@@ -66,7 +54,7 @@ class ChangedMeanwhile(RouterError):
 
 @contextmanager
 def locked(target: InstallTarget) -> Iterator[None]:
-    """Exclusive use of the target, with any interrupted change undone."""
+    """Take the target for this process alone, and undo any interrupted change."""
     path = _state_file(target, "lock")
     files.make_private_dir(os.path.dirname(path))
     lock = FileLock(path, mode=0o600)
@@ -88,7 +76,7 @@ def locked(target: InstallTarget) -> Iterator[None]:
 
 @contextmanager
 def _stopping_gently() -> Iterator[None]:
-    """A plain `kill` or a closed terminal then acts as Ctrl-C does, and the change is undone."""
+    """Make a plain `kill` or a closed terminal act as Ctrl-C does, so the change is undone."""
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     fatal = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
     for number in fatal:
@@ -101,20 +89,28 @@ def _stopping_gently() -> Iterator[None]:
 
 
 @_stopping_gently()
-def commit(
-    target: InstallTarget,
-    folders: list[NewFolder],
-    documents: dict[str, bytes | None],
-    expected: Mapping[str, str],
-) -> None:
-    """Change the paths in the order given; None deletes a document. Call it inside `locked`.
+def commit(plan: InstallPlan) -> None:
+    """Carry out a plan, or raise ChangedMeanwhile with nothing changed. Call it inside `locked`.
 
-    `expected` has each path's fingerprint from when it was read. Only other copies of this program
-    respect the lock, so each path is looked at again just before it is replaced.
+    Only other copies of this program respect the lock, so each path is looked at again just before
+    it is replaced.
     """
+    target = plan.target
+    documents = plan.documents()
     is_abandoned = False
     try:
-        moves = _stage(target, folders, documents, expected)
+        os.makedirs(target.folder, exist_ok=True)
+        staging = _staging_folder(target)
+        os.mkdir(staging)
+        moves: list[_Move] = []
+        changes = [c for c in plan.changes if c.files or is_plain_folder(target.path_of(c.name))]
+        for change in with_progress("Preparing", changes):
+            staged = os.path.join(staging, str(len(moves)))
+            moves.append(_stage_folder(target.path_of(change.name), change, staged))
+        for path, sha256, data in documents:
+            staged = os.path.join(staging, str(len(moves)))
+            moves.append(_stage_file(path, sha256, data, staged))
+        moves = [move for move in moves if move.before != move.after]
         journal = {"version": JOURNAL_VERSION, "moves": moves}
         files.write_private(_state_file(target, "json"), json.dumps(journal).encode())
         for move in moves:
@@ -124,7 +120,7 @@ def commit(
             if move.is_folder:
                 swap(move.staged, move.live)
             else:
-                put(move.staged if move.after else None, move.live)
+                put(move.staged, move.live, move.after)
     except OSError as error:
         raise RouterError(
             f"{target.folder}: cannot be written ({error.strerror or error}), so nothing was "
@@ -132,26 +128,6 @@ def commit(
         ) from error
     finally:
         _settle(target, abandon=is_abandoned)
-
-
-def _stage(
-    target: InstallTarget,
-    folders: list[NewFolder],
-    documents: dict[str, bytes | None],
-    expected: Mapping[str, str],
-) -> list[_Move]:
-    os.makedirs(target.folder, exist_ok=True)
-    staging = _staging_folder(target)
-    os.mkdir(staging)
-    moves: dict[str, _Move] = {}
-    for folder in with_progress("Preparing", folders):
-        moves[folder.path] = _stage_folder(folder, os.path.join(staging, str(len(moves))))
-    for path, data in documents.items():
-        moves[path] = _stage_file(path, data, os.path.join(staging, str(len(moves))))
-    for path, move in moves.items():
-        if move.before != expected[path]:
-            raise ChangedMeanwhile(path)
-    return [move for move in moves.values() if move.before != move.after]
 
 
 def _settle(target: InstallTarget, *, abandon: bool = False) -> bool:
@@ -172,31 +148,37 @@ def _settle(target: InstallTarget, *, abandon: bool = False) -> bool:
 
 
 def _undo(move: _Move) -> None:
-    """A path that someone has changed since is theirs, and stays."""
+    """Put back what was there. A path that someone has changed since is theirs, and stays."""
     backup = f"{move.staged}.old"
     if move.is_folder:
         if os.path.lexists(backup):  # killed half way through a swap
-            os.rename(backup, move.staged if os.path.lexists(move.live) else move.live)
-        if (fingerprint(move.live), fingerprint(move.staged)) == (move.after, move.before):
+            gap = move.staged if os.path.lexists(move.live) else move.live
+            os.rename(backup, gap)
+        if fingerprint(move.live) == move.after and fingerprint(move.staged) == move.before:
             swap(move.staged, move.live)
     elif fingerprint(move.live) == move.after and fingerprint(backup) == move.before:
-        put(backup if move.before else None, move.live)
+        put(backup, move.live, move.before)
 
 
-def _stage_folder(folder: NewFolder, staged: str) -> _Move:
-    for path, file in folder.written.items():
+def _stage_folder(live: str, change: SkillChange, staged: str) -> _Move:
+    """Write what the folder is to hold, with the user's own files. With nothing, it goes."""
+    for path, file in change.files.items():
         _write(os.path.join(staged, path), file.data, 0o755 if file.executable else 0o644)
-    for path in folder.carried_over:
-        original, copy = os.path.join(folder.path, path), os.path.join(staged, path)
+    for path in change.kept:
+        original = os.path.join(live, path)
+        copy = os.path.join(staged, path)
         os.makedirs(os.path.dirname(copy), exist_ok=True)
         if stat.S_ISDIR(os.lstat(original).st_mode):
             os.mkdir(copy)
         else:
             shutil.copy2(original, copy, follow_symlinks=False)
-    return _Move(True, folder.path, staged, fingerprint(folder.path), fingerprint(staged))
+    if fingerprint(live) != change.local.fingerprint:
+        raise ChangedMeanwhile(live)
+    return _Move(True, live, staged, change.local.fingerprint, fingerprint(staged))
 
 
-def _stage_file(path: str, data: bytes | None, staged: str) -> _Move:
+def _stage_file(path: str, before: str, data: bytes | None, staged: str) -> _Move:
+    """Write what the file is to hold, and a copy to go back to. With None, it goes."""
     live = os.path.realpath(path)  # so that a link stays a link
     if data is not None:
         _write(staged, data, 0o644)
@@ -204,7 +186,9 @@ def _stage_file(path: str, data: bytes | None, staged: str) -> _Move:
         shutil.copy2(live, f"{staged}.old")
         if data is not None:
             shutil.copymode(live, staged)
-    return _Move(False, live, staged, fingerprint(live), fingerprint(staged))
+    if fingerprint(live) != before:
+        raise ChangedMeanwhile(path)
+    return _Move(False, live, staged, before, fingerprint(staged))
 
 
 def _write(path: str, data: bytes, mode: int) -> None:
@@ -215,20 +199,8 @@ def _write(path: str, data: bytes, mode: int) -> None:
         os.fsync(file.fileno())
 
 
-def fingerprint(path: str) -> str:
-    """A value that survives a rename, but no edit; "" for nothing. A file's is its SHA-256."""
-    if not os.path.exists(path):
-        return ""
-    if os.path.isfile(path):
-        return hashlib.sha256(Path(path).read_bytes()).hexdigest()
-    if not is_plain_folder(path):
-        return "other"
-    listing = [(name, s.st_ino, s.st_size, s.st_mtime_ns) for name, s in walk(path)]
-    return hashlib.sha256(ascii(listing).encode()).hexdigest()
-
-
 def _staging_folder(target: InstallTarget) -> str:
-    """Beside the skills, where no host looks; among them if a rename from there would fail."""
+    """Return a place beside the skills, where no host looks; among them if renames need it."""
     folder = os.path.realpath(target.folder)
     parent = os.path.dirname(folder)
     if os.path.ismount(folder) or not os.access(parent, os.W_OK):
@@ -241,8 +213,9 @@ def _state_file(target: InstallTarget, suffix: str) -> str:
     return os.path.join(places.state_dir(), "installs", f"{name}.{suffix}")
 
 
-def put(staged: str | None, live: str) -> None:
-    if staged is None:
+def put(staged: str, live: str, sha256: str) -> None:
+    """Replace a file with the staged one, or delete it if that one's `sha256` is empty."""
+    if not sha256:
         Path(live).unlink(missing_ok=True)
         return
     try:
@@ -270,7 +243,8 @@ def _exchange(one: str, other: str) -> bool:
     if sys.platform == "win32":
         return False
     libc = ctypes.CDLL(None)
-    first, second = os.fsencode(one), os.fsencode(other)
+    first = os.fsencode(one)
+    second = os.fsencode(other)
     if hasattr(libc, "renameat2"):
         return not libc.renameat2(_AT_FDCWD, first, _AT_FDCWD, second, _RENAME_EXCHANGE)
     return hasattr(libc, "renamex_np") and not libc.renamex_np(first, second, _RENAME_EXCHANGE)

@@ -1,1 +1,0 @@
-"""Carrying out a plan as one change, and the record of it."""
