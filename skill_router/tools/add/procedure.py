@@ -69,7 +69,8 @@ def carry_out(
                 plans.append(make_plan(target))
         try:
             # With --json, standard output is for the JSON alone.
-            with redirect_stdout(sys.stderr if options.json else sys.stdout):
+            for_people = sys.stderr if options.json else sys.stdout
+            with redirect_stdout(for_people):
                 if not options.json or (may_write and not options.yes):
                     for plan in plans:
                         report.show(plan)
@@ -105,12 +106,15 @@ def _finish(
 
 
 def _confirm(plans: list[InstallPlan], options: InstallOptions) -> None:
-    changes = [change for plan in plans for change in plan.changes]
+    changes = []
+    for plan in plans:
+        changes += plan.changes
     sys.stdout.flush()
     if has_terminal() and any(change.files for change in changes):
         warn("Your agent will follow these skills, with your shell. --show prints their text.")
     is_brief = any(map(report.is_brief, plans))
-    answer = ask("Go ahead (d shows the details)?" if is_brief else "Go ahead?")
+    question = "Go ahead (d shows the details)?" if is_brief else "Go ahead?"
+    answer = ask(question)
     if is_brief and answer in ("d", "details"):
         for plan in plans:
             report.show(plan, in_detail=True)

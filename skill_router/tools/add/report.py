@@ -180,7 +180,10 @@ def _summarise_changes(plan: InstallPlan) -> None:
             say(Styled(f"  {counted(len(sizes), 'file')}, {sum(sizes):,} bytes", "dim"))
         say()
     if plan.entry_changes:
-        actions = Counter("removed" if v is None else "set" for v in plan.entry_changes.values())
+        actions: Counter[str] = Counter()
+        for value in plan.entry_changes.values():
+            action = "removed" if value is None else "set"
+            actions[action] += 1
         done = ", ".join(f"{number:,} {action}" for action, number in actions.items())
         say(Styled("Edit ", "bold"), f"{plan.target.manifest} (entries: {done})")
         say()

@@ -67,7 +67,7 @@ def locked(target: InstallTarget) -> Iterator[None]:
     except Timeout:
         raise RouterError(f"{target.folder}: is still being changed. Try again later.") from None
     try:
-        if _settle(target):
+        if _undo_unfinished(target):
             warn(f"An interrupted change to {target.folder} was undone.")
         yield
     finally:
@@ -75,7 +75,7 @@ def locked(target: InstallTarget) -> Iterator[None]:
 
 
 @contextmanager
-def _stopping_gently() -> Iterator[None]:
+def _signals_as_ctrl_c() -> Iterator[None]:
     """Make a plain `kill` or a closed terminal act as Ctrl-C does, so the change is undone."""
     numbers = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
     fatal = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
@@ -88,7 +88,7 @@ def _stopping_gently() -> Iterator[None]:
             signal.signal(number, signal.SIG_DFL)
 
 
-@_stopping_gently()
+@_signals_as_ctrl_c()
 def commit(plan: InstallPlan) -> None:
     """Carry out a plan, or raise ChangedMeanwhile with nothing changed. Call it inside `locked`.
 
@@ -127,10 +127,10 @@ def commit(plan: InstallPlan) -> None:
             "changed. Check its permissions and the free disk space."
         ) from error
     finally:
-        _settle(target, abandon=is_abandoned)
+        _undo_unfinished(target, abandon=is_abandoned)
 
 
-def _settle(target: InstallTarget, *, abandon: bool = False) -> bool:
+def _undo_unfinished(target: InstallTarget, *, abandon: bool = False) -> bool:
     """Undo the journal's change unless it is complete, and clear up. True if it was undone."""
     path = _state_file(target, "json")
     journal = files.read_json_object(path)
@@ -163,7 +163,8 @@ def _undo(move: _Move) -> None:
 def _stage_folder(live: str, change: SkillChange, staged: str) -> _Move:
     """Write what the folder is to hold, with the user's own files. With nothing, it goes."""
     for path, file in change.files.items():
-        _write(os.path.join(staged, path), file.data, 0o755 if file.executable else 0o644)
+        mode = 0o755 if file.executable else 0o644
+        _write(os.path.join(staged, path), file.data, mode)
     for path in change.kept:
         original = os.path.join(live, path)
         copy = os.path.join(staged, path)

@@ -9,17 +9,15 @@ from skill_router.base.errors import RouterError
 from skill_router.base.program import in_turn, typed
 from skill_router.tools.add.plan.contents import SourceContents
 from skill_router.tools.add.plan.plan import InstallPlan, SkillChange
-from skill_router.tools.add.plan.record import Recorded
-from skill_router.tools.add.plan.target import is_occupied, user_target
+from skill_router.tools.add.plan.record import InstalledSkill, Recorded
+from skill_router.tools.add.plan.target import user_target
 from skill_router.tools.add.sources.items import SourceItem, SourcePlugin
 from skill_router.tools.add.sources.plugins import EVERY_PART, programs
 from skill_router.tools.add.sources.tree import is_skill_name
 from skill_router.tools.add.used_paths import missing_programs
 
 
-def take(
-    plan: InstallPlan, contents: SourceContents, names: list[str], *, is_add: bool
-) -> set[str]:
+def take(plan: InstallPlan, contents: SourceContents, names: list[str]) -> set[str]:
     """Plan the named items after what they need, and return those that end up as in the source.
 
     Unlike `update`, `add` puts back deleted files, and stops at a skill that it cannot read.
@@ -44,12 +42,12 @@ def take(
         if name in asked:
             needed_by = ""
         try:
-            change = _consider(plan, contents, name, needed_by, is_add=is_add)
+            change = _change_for(plan, contents, name, needed_by)
             if change and not plan.holds_back(change):
                 needs = [(needed, name) for needed in reversed(_needs(contents, name))]
                 pending += [change, *needs]
         except RouterError as error:
-            if is_add:
+            if not plan.is_update:
                 raise
             plan.problems.append(str(error))
     _check_programs(plan, taken, recorded)
@@ -104,22 +102,23 @@ def edits_message(name: str, paths: Sequence[str], effect: str) -> str:
 
 def _needs(contents: SourceContents, name: str) -> list[str]:
     item = contents.items[name]
-    plugins = [other for other in contents.needed_plugins(item) if other.plugin in contents.whole]
-    return contents.names_of(contents.dependencies(item) + plugins)
+    needed = contents.dependencies(item)
+    needed += [p for p in contents.needed_plugins(item) if p.plugin in contents.plugin_names]
+    return contents.names_of(needed)
 
 
-def _consider(
-    plan: InstallPlan, contents: SourceContents, name: str, needed_by: str, *, is_add: bool
+def _change_for(
+    plan: InstallPlan, contents: SourceContents, name: str, needed_by: str
 ) -> SkillChange | None:
     """Return the change that makes one folder as it is in the source, unless it is to stay."""
     if not is_skill_name(name):
         raise contents.reader.refusal(f"the skill '{name}': its name cannot be a folder's")
-    is_there = is_occupied(plan.target.path_of(name))
+    is_there = plan.target.is_occupied(name)
     item = contents.items[name]
     if needed_by and plan.obstacle(name, contents.origin.source, force=False):
         plan.notes.append(f"{needed_by} needs {name}; the one that you have is kept.")
         return None
-    if needed_by and is_there and not item.is_home:  # a home holds the other's own scripts
+    if needed_by and is_there and not item.shares_files:  # that holds the caller's scripts
         return None
     # A skill whose folder is also a plugin's top comes without that plugin's hooks.
     keeps_programs = is_there or plan.options.plugin or item.is_plugin
@@ -128,27 +127,31 @@ def _consider(
     files = contents.files_of(item)
     local = plan.survey(name)
     action = "update" if is_there or local.contents else "add"
-    skill = contents.entry_for(name).holding(files)
-    change = SkillChange(action, name, skill, local, files, needed_by)
-    return _respecting_edits(plan, change, is_add=is_add)
+    skill = InstalledSkill(
+        origin=contents.origin,
+        path=item.folder,
+        is_plugin=item.is_plugin,
+        is_shared=item.is_shared,
+        renamed_from="" if name == item.name else item.name,
+        parts=contents.parts.get(item, ()),
+    )
+    change = SkillChange(action, name, skill.with_files(files), local, files, needed_by)
+    return _respecting_edits(plan, change)
 
 
-def _respecting_edits(
-    plan: InstallPlan, change: SkillChange, *, is_add: bool
-) -> SkillChange | None:
+def _respecting_edits(plan: InstallPlan, change: SkillChange) -> SkillChange | None:
     """Return the change, or None if edits stop it. One without files leaves the folder alone."""
     name = change.name
     skill = change.skill
     edits = change.overwritten
-    if not is_add and change.action == "update":
+    if plan.is_update and change.action == "update":
         edits += [path for path in change.local.deleted if path in skill.hashes]
     before = plan.record.skills.get(name)
     is_same = before and (before.hashes, before.executable) == (skill.hashes, skill.executable)
     if edits and not plan.options.force:
         if not is_same:
-            plan.problems.append(
-                edits_message(name, edits, "overwrites them with the source's version")
-            )
+            effect = "overwrites them with the source's version"
+            plan.problems.append(edits_message(name, edits, effect))
             return None
         plan.notes.append(f"{name} has no new version. Your edits to it are kept.")
     elif not is_same or edits or change.local.deleted:
@@ -178,7 +181,7 @@ def _schedule(plan: InstallPlan, contents: SourceContents, change: SkillChange) 
         )
     if item.is_plugin and change.action == "add":
         _explain_plugin(plan, contents, name)
-    if plan.target.project and is_occupied(user_target(plan.target.host).path_of(name)):
+    if plan.target.project and user_target(plan.target.host).is_occupied(name):
         plan.warnings.append(f"You have a {name} of your own, and the host will use only one.")
 
 
@@ -187,7 +190,7 @@ def _warn_of_unmet_needs(plan: InstallPlan, contents: SourceContents, item: Sour
     for skill in contents.skills_of(item):
         unmet: dict[SourcePlugin | None, list[str]] = {}
         for need in contents.reader.read(skill).needs:
-            if not (need.plugin in contents.whole and (need.called or item.is_plugin)):
+            if not (need.plugin in contents.plugin_names and (need.called or item.is_plugin)):
                 unmet.setdefault(need.plugin, []).append(need.use)
         for plugin, uses in unmet.items():
             plan.warnings.append(

@@ -26,8 +26,9 @@ class SourceContents:
         # An item in here comes with only those parts, and without its hooks and servers.
         self.parts: dict[SourceItem, tuple[str, ...]] = {}
         for name, skill in recorded.items():
-            is_from_here = skill.origin.source.is_same_place(reader.origin.source)
-            if is_from_here and (item := _recorded_item(reader, name, skill)):
+            if not skill.origin.source.is_same_place(reader.origin.source):
+                continue
+            if item := _recorded_item(reader, name, skill):
                 self.fixed[name] = item
                 if skill.parts:
                     self.parts[item] = skill.parts
@@ -37,7 +38,10 @@ class SourceContents:
         """Settle these names, and hand out the rest again. A plugin takes its skills along."""
         self.fixed |= names
         self.items = dict(self.fixed)
-        self.whole = {item.plugin: name for name, item in self.fixed.items() if item.is_plugin}
+        # The plugins that get a folder, each with its name.
+        self.plugin_names = {
+            item.plugin: name for name, item in self.fixed.items() if item.is_plugin
+        }
         self._names = {item: name for name, item in self.fixed.items()}
         self._spellings: dict[str, SourceItem] = {}  # made when first needed
         taken = {name.casefold() for name in self.fixed}
@@ -52,7 +56,7 @@ class SourceContents:
 
     def name_of(self, item: SourceItem) -> str:
         """Return the name of the folder that it goes into: its own, or its plugin's."""
-        return self.whole[item.plugin] if self._is_in_plugin(item) else self._names[item]
+        return self.plugin_names[item.plugin] if self._is_in_plugin(item) else self._names[item]
 
     def has_name(self, item: SourceItem) -> bool:
         return not self.name_of(item).startswith(_BY_PATH)
@@ -66,19 +70,6 @@ class SourceContents:
         if item not in self.parts:
             return files
         return cut_down(files, self.parts[item]) if item.is_plugin else as_plain_skill(files)
-
-    def entry_for(self, name: str) -> InstalledSkill:
-        """Return an item's entry in the record, as yet without its files."""
-        item = self.items[name]
-        return InstalledSkill(
-            origin=self.origin,
-            path=item.folder,
-            hashes={},
-            is_plugin=item.is_plugin,
-            is_shared=item.is_shared,
-            renamed_from="" if name == item.name else item.name,
-            parts=self.parts.get(item, ()),
-        )
 
     def can_read(self, item: SourceItem) -> bool:
         return all(map(self.reader.can_read, (item, *self.skills_of(item))))
@@ -176,7 +167,7 @@ class SourceContents:
         return plugins
 
     def _is_in_plugin(self, item: SourceItem) -> bool:
-        return item.plugin in self.whole and not item.is_plugin and not item.withheld
+        return item.plugin in self.plugin_names and not item.is_plugin and not item.withheld
 
     def _matching(self, word: str) -> Iterable[SourceItem]:
         path = word.removeprefix(_BY_PATH).removesuffix("SKILL.md").strip("/")

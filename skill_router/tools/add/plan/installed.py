@@ -34,7 +34,7 @@ def locate(words: Sequence[str], host: str, project_only: bool) -> dict[InstallT
     found: dict[InstallTarget, list[str]] = {}
     for word in words:
         matches = [(target, [word]) for target, skills in recorded.items() if word in skills]
-        matches += [(target, _meant(word, skills)) for target, skills in recorded.items()]
+        matches += [(target, _matching(word, skills)) for target, skills in recorded.items()]
         for target, names in matches:
             if names:
                 found[target] = list(dict.fromkeys(found.get(target, []) + names))
@@ -72,7 +72,7 @@ def dependants(target: InstallTarget, names: Sequence[str]) -> dict[str, list[st
     return found
 
 
-def _meant(word: str, skills: Recorded) -> list[str]:
+def _matching(word: str, skills: Recorded) -> list[str]:
     if names := [name for name in skills if fnmatchcase(name, word)]:
         return names
     try:
@@ -102,7 +102,7 @@ def _hint(word: str, host: str, records: list[Recorded]) -> str:
             known.append(name)
     for other in HOST_NAMES:
         with suppress(RouterError):
-            if other != host and _meant(word, read_record(user_target(other)).skills):
+            if other != host and _matching(word, read_record(user_target(other)).skills):
                 return f" It is installed for another host: add --host {other}."
     for skill in open_library(host=host).catalog.skills():
         plugin, _, part = skill.name.partition(":")

@@ -8,9 +8,7 @@ from skill_router.tools.add.plan.plan import InstallPlan
 from skill_router.tools.add.sources.source_manifest import SECTIONS, Key
 
 
-def bring_entries(
-    plan: InstallPlan, contents: SourceContents, taken: set[str], *, is_add: bool
-) -> None:
+def bring_entries(plan: InstallPlan, contents: SourceContents, taken: set[str]) -> None:
     """Write the entries of the `taken` skills, and each task whose skills are all there.
 
     In an update, an entry that the user has deleted stays deleted.
@@ -22,13 +20,13 @@ def bring_entries(
         is_affected = key.name in taken if key.section == "skills" else owned.location == location
         if is_affected:
             earlier.append(key)
-    if not taken or not (earlier or _fitted(plan, offered, set())):
+    if not taken or not (earlier or _pruned(plan, offered, set())):
         return
     manifest = plan.open_manifest()
-    deleted = set() if is_add else set(earlier) - manifest.present.keys()
+    deleted = set(earlier) - manifest.present.keys() if plan.is_update else set()
     for key in deleted:
         offered.pop(key, None)
-    wanted = _fitted(plan, offered, manifest.foreign_tasks())
+    wanted = _pruned(plan, offered, manifest.foreign_tasks())
     for key in earlier:
         if key not in wanted and key not in deleted:
             manifest.drop(key)
@@ -62,20 +60,20 @@ def restore_entries(plan: InstallPlan, contents: SourceContents) -> None:
     recorded = {k: value for k, value in contents.entries().items() if k in plan.record.entries}
     if recorded:
         manifest = plan.open_manifest()
-        for key, value in _fitted(plan, recorded, manifest.foreign_tasks()).items():
+        for key, value in _pruned(plan, recorded, manifest.foreign_tasks()).items():
             owned = manifest.owned[key]
             if key not in manifest.present and digest(value) == owned.sha256:
                 manifest.put(key, value, owned.location)
 
 
 def withdraw_entries(plan: InstallPlan) -> None:
-    """After a removal, cut our entries down to the skills that are left."""
+    """Cut our entries down to the skills that a removal leaves."""
     if not plan.record.entries:
         return
     manifest = plan.open_manifest()
     removed = {Key("skills", change.name) for change in plan.changes}
     ours = {key: manifest.present[key] for key in manifest.owned if manifest.is_ours(key)}
-    wanted = _fitted(plan, ours, manifest.foreign_tasks())
+    wanted = _pruned(plan, ours, manifest.foreign_tasks())
     for key, owned in list(manifest.owned.items()):
         if key in removed or (key in ours and key not in wanted):
             manifest.drop(key)
@@ -85,7 +83,7 @@ def withdraw_entries(plan: InstallPlan) -> None:
         plan.notes.append(f"Your own entry for {key.name} in {manifest.path} is kept.")
 
 
-def _fitted(plan: InstallPlan, entries: dict[Key, Any], other_tasks: set[str]) -> dict[Key, Any]:
+def _pruned(plan: InstallPlan, entries: dict[Key, Any], other_tasks: set[str]) -> dict[Key, Any]:
     """Return the entries, cut down so that they name nothing that is missing."""
     kept: dict[Key, Any] = {}
     for key in sorted(entries, key=lambda key: list(SECTIONS).index(key.section)):

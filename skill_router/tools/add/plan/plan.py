@@ -1,27 +1,34 @@
 """What a command would do to one skills folder. Making a plan writes nothing."""
 
 import os
+import stat
 from argparse import Namespace
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields
+from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self
 
+from skill_router.base.files import read_bytes
 from skill_router.hosts import DEFAULT_HOST
 from skill_router.tools.add.plan.entries import ManifestEdit
 from skill_router.tools.add.plan.record import InstalledSkill, dump_record, read_record
 from skill_router.tools.add.plan.target import (
     InstallTarget,
-    LocalState,
-    collides,
-    is_occupied,
+    fingerprint,
     is_plain_folder,
-    survey,
     user_target,
 )
 from skill_router.tools.add.sources.plugins import programs
 from skill_router.tools.add.sources.source import InstallSource
 from skill_router.tools.add.sources.source_manifest import Key
-from skill_router.tools.add.sources.tree import Files
+from skill_router.tools.add.sources.tree import (
+    MAX_FOLDER_BYTES,
+    FileContent,
+    Files,
+    is_litter,
+    walk,
+)
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,17 @@ class InstallOptions:
         return cls(**{f.name: getattr(args, f.name) for f in fields(cls) if f.name in args})
 
 
+@dataclass
+class LocalState:
+    """An installed skill's folder, compared with the hashes in the record."""
+
+    fingerprint: str = field(compare=False)
+    contents: Files = field(default_factory=dict)  # of the recorded files that are still there
+    edited: list[str] = field(default_factory=list)
+    deleted: list[str] = field(default_factory=list)
+    own: list[str] = field(default_factory=list)  # whatever the user has put there
+
+
 @dataclass(frozen=True)
 class SkillChange:
     action: str  # "add", "update" or "remove"
@@ -63,7 +81,7 @@ class SkillChange:
             new = self.files.get(path)
             if not (old and new and old.data == new.data):
                 paths.append(path)
-        return paths + [path for path in self.local.own if collides(path, self.files)]
+        return paths + [path for path in self.local.own if _collides(path, self.files)]
 
     @property
     def brings_programs(self) -> bool:
@@ -72,7 +90,7 @@ class SkillChange:
 
     @property
     def kept(self) -> list[str]:
-        return [path for path in self.local.own if not collides(path, self.files)]
+        return [path for path in self.local.own if not _collides(path, self.files)]
 
 
 class InstallPlan:
@@ -88,6 +106,7 @@ class InstallPlan:
         self.dependants: dict[str, list[str]] = {}
         self.repinned = False  # the record changes although no file does
         self.manifest: ManifestEdit | None = None
+        self.is_update = False
         self.is_applied = False
 
     @property
@@ -105,7 +124,8 @@ class InstallPlan:
     def foreign_obstacle(self, name: str) -> str:
         """Return a message if something that `add` did not install has the name; "" if not."""
         path = self.target.path_of(name)
-        if (name in self.record.skills and is_plain_folder(path)) or not is_occupied(path):
+        is_ours = name in self.record.skills and is_plain_folder(path)
+        if is_ours or not self.target.is_occupied(name):
             return ""
         return (
             f"{path} was not installed by add, so it is kept. Move it away, or install the other "
@@ -136,9 +156,27 @@ class InstallPlan:
         return True
 
     def survey(self, name: str) -> LocalState:
-        skill = self.record.skills.get(name)
-        hashes = skill.hashes if skill else {}
-        return survey(self.target.path_of(name), hashes)
+        """Compare what is in a skill's folder with the record."""
+        folder = self.target.path_of(name)
+        hashes = self.record.skills[name].hashes if name in self.record.skills else {}
+        local = LocalState(fingerprint(folder))
+        found = dict(walk(folder)) if is_plain_folder(folder) else {}
+        local.deleted = [path for path in hashes if path not in found]
+        for path, status in found.items():
+            if path not in hashes:
+                emptied = stat.S_ISDIR(status.st_mode) and _collides(path, hashes)
+                if not emptied and not is_litter(path):
+                    local.own.append(path)
+            elif stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FOLDER_BYTES:
+                data = read_bytes(os.path.join(folder, path), MAX_FOLDER_BYTES)
+                local.contents[path] = FileContent(data)
+                # A checkout on Windows changes line ends, which is not an edit.
+                forms = (data, data.replace(b"\r\n", b"\n"))
+                if not any(sha256(form).hexdigest() == hashes[path] for form in forms):
+                    local.edited.append(path)
+            else:
+                local.edited.append(path)
+        return local
 
     def has_skill(self, name: str) -> bool:
         """Return whether a manifest here may name it once the plan is carried out."""
@@ -175,3 +213,10 @@ class InstallPlan:
             documents.append((self.target.manifest, self.manifest.sha256, self.manifest.result()))
         record = dump_record(self.record, self.target)
         return [*documents, (self.target.record, self.record.sha256, record)]
+
+
+def _collides(path: str, others: Iterable[str]) -> bool:
+    """Return whether another has its name, is its folder or lies under it, on any file system."""
+    mine = f"{path.casefold()}/"
+    folded = (f"{other.casefold()}/" for other in others)
+    return any(mine.startswith(other) or other.startswith(mine) for other in folded)

@@ -35,10 +35,11 @@ def plan_add(source: InstallSource, plan: InstallPlan, fetcher: Fetcher, words: 
     if obstacles and (words or len(obstacles) == len(names)):
         raise RouterError("\n".join(obstacles.values()))
     plan.warnings += obstacles.values()
-    _bring(plan, contents, [name for name in names if name not in obstacles], is_add=True)
+    _bring(plan, contents, [name for name in names if name not in obstacles])
 
 
 def plan_update(plan: InstallPlan, fetcher: Fetcher, names: list[str]) -> None:
+    plan.is_update = True
     seen = dict(plan.record.seen)
     groups: dict[InstallSource, list[str]] = {}
     for name in _recorded(plan, names):
@@ -58,14 +59,14 @@ def plan_update(plan: InstallPlan, fetcher: Fetcher, names: list[str]) -> None:
                 plan.problems.append(f"{contents.origin}: {contents.reader.skipped[name]}")
             else:
                 plan.notes.append(f"{name} is no longer in {contents.origin}. It stays as it is.")
-        _bring(plan, contents, present, is_add=False)
+        _bring(plan, contents, present)
         _note_new_skills(plan, contents, seen.get(source.location))
 
 
-def _bring(plan: InstallPlan, contents: SourceContents, names: list[str], *, is_add: bool) -> None:
+def _bring(plan: InstallPlan, contents: SourceContents, names: list[str]) -> None:
     """Plan the items and their manifest entries, and record which skills the source has now."""
-    taken = take(plan, contents, names, is_add=is_add)
-    merge.bring_entries(plan, contents, taken, is_add=is_add)
+    taken = take(plan, contents, names)
+    merge.bring_entries(plan, contents, taken)
     published = {item.name for item in contents.reader.items if item.is_skill and not item.withheld}
     plan.record.seen[contents.origin.source.location] = sorted(published)
 
@@ -103,7 +104,7 @@ def plan_restore(plan: InstallPlan, fetcher: Fetcher, names: list[str]) -> None:
                     plan.problems.append(str(error))
                 continue
             action = "update" if local.contents else "add"
-            change = SkillChange(action, name, skill.holding(files), local, files)
+            change = SkillChange(action, name, skill.with_files(files), local, files)
             # A project's record holds what someone else agreed to.
             if not (plan.target.project and plan.holds_back(change)):
                 plan.changes.append(change)
@@ -172,7 +173,7 @@ def _as_recorded(fetcher: Fetcher, name: str, skill: InstalledSkill) -> tuple[So
         contents = SourceContents(reader, {name: skill})
         if item := contents.items.get(name):
             for files in chain([contents.files_of(item)], reader.earlier_forms(item)):
-                if skill.holding(files).hashes == skill.hashes:
+                if skill.with_files(files).hashes == skill.hashes:
                     return reader, files
     raise RouterError(
         f"{name} in {origin} does not have the recorded hashes, so it was not restored. "

@@ -24,7 +24,7 @@ _SHA256 = "[0-9a-f]{64}"
 class InstalledSkill:
     origin: Origin
     path: str  # the skill's folder in its source
-    hashes: dict[str, str]
+    hashes: dict[str, str] = field(default_factory=dict)
     executable: tuple[str, ...] = ()
     is_plugin: bool = False
     is_shared: bool = False  # files that other skills use, and no skill itself
@@ -37,7 +37,7 @@ class InstalledSkill:
             return "plugin"
         return "shared folder" if self.is_shared else "skill"
 
-    def holding(self, files: Files) -> Self:
+    def with_files(self, files: Files) -> Self:
         """Return this entry as it would be for those files."""
         hashes = {path: file.sha256 for path, file in files.items()}
         executable = tuple(sorted(path for path, file in files.items() if file.executable))
@@ -145,8 +145,8 @@ def _installed(name: str, value: object, target: InstallTarget) -> InstalledSkil
     executable = fields.get("executable", [])
     is_plugin = fields.get("plugin") is True
     is_shared = fields.get("shared") is True
-    is_complete = is_shared or (PLUGIN_FILE if is_plugin else "SKILL.md") in hashes
-    if not is_complete or not isinstance(executable, list):
+    main_file = PLUGIN_FILE if is_plugin else "SKILL.md"
+    if not (is_shared or main_file in hashes) or not isinstance(executable, list):
         raise ValueError(f"the files of '{name}' are not listed properly")
     parts = fields.get("parts", [])
     if not isinstance(parts, list):

@@ -41,7 +41,7 @@ class ReviewFinding(NamedTuple):
 
 
 def findings(files: Files) -> list[ReviewFinding]:
-    found = list(_powers(files))
+    found = list(_grants_and_programs(files))
     for path, file in files.items():
         found += _hidden_characters(f"the name {path!a}", path)
         if file.data.startswith(_LFS_POINTER):
@@ -109,26 +109,25 @@ def _readings(file: FileContent) -> list[str]:
     return [file.text, file.data.replace(b"\0", b"").decode("utf-8", "replace")]
 
 
-def _powers(files: Files) -> Iterator[ReviewFinding]:
+def _grants_and_programs(files: Files) -> Iterator[ReviewFinding]:
     """Yield what the host would grant or start for the skill, or for any part of a plugin."""
     declarations = [path for path in files if path.lower().startswith(".claude-plugin/")]
     for path in declarations:
         yield ReviewFinding("plugin", path, "loads as a plugin, with any hooks and servers below")
     for path, file in files.items():
-        if path == "SKILL.md" or (declarations and path.lower().endswith(".md")):
-            for text in _readings(file):
-                yield from _front_matter_powers(path, text)
+        if not (path == "SKILL.md" or (declarations and path.lower().endswith(".md"))):
+            continue
+        for text in _readings(file):
+            fields = parse_skill(text).fields
+            for key in ("allowed-tools", "hooks", "context", "agent", "model"):
+                node = fields.field(key)
+                if node is not None:
+                    value = yamlfile.to_builtin(node)
+                    if not isinstance(value, str):
+                        value = json.dumps(value, ensure_ascii=False)
+                    yield ReviewFinding(key, path, value)
     for kind, path, declared in sorted(programs(files)):
         yield ReviewFinding(kind, path, declared)
-
-
-def _front_matter_powers(path: str, text: str) -> Iterator[ReviewFinding]:
-    fields = parse_skill(text).fields
-    for key in ("allowed-tools", "hooks", "context", "agent", "model"):
-        if (node := fields.field(key)) is not None:
-            value = yamlfile.to_builtin(node)
-            detail = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-            yield ReviewFinding(key, path, detail)
 
 
 def _markdown_features(path: str, text: str) -> Iterator[ReviewFinding]:

@@ -80,7 +80,7 @@ def _take_needed_plugins(contents: SourceContents, chosen: list[SourceItem]) -> 
         if item in seen or not contents.can_read(item):
             continue
         seen.add(item)
-        if item.is_plugin and item.plugin not in contents.whole:
+        if item.is_plugin and item.plugin not in contents.plugin_names:
             # It may take its own name from one of its skills that is not installed.
             holder = contents.items.get(item.name)
             is_free = holder in contents.skills_of(item) and item.name not in contents.fixed

@@ -1,26 +1,18 @@
-"""A skills folder that we install into, and what has become of the skills in it."""
+"""A skills folder that we install into, and what lies at a path in it."""
 
 import hashlib
 import os
-import stat
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
-from skill_router.base import files, places
+from skill_router.base import places
 from skill_router.base.errors import RouterError
 from skill_router.base.program import typed
 from skill_router.hosts import DEFAULT_HOST, host_option, load_host
 from skill_router.hosts.host import Host
 from skill_router.tools.add.sources.source import InstallSource
-from skill_router.tools.add.sources.tree import (
-    MAX_FOLDER_BYTES,
-    FileContent,
-    Files,
-    is_link,
-    is_litter,
-    walk,
-)
+from skill_router.tools.add.sources.tree import is_link, walk
 
 RECORD_NAME = "skill-router.lock.json"
 
@@ -45,6 +37,16 @@ class InstallTarget:
 
     def path_of(self, name: str) -> str:
         return os.path.join(self.folder, name)
+
+    def is_occupied(self, name: str) -> bool:
+        """Return whether the name is taken. A folder with no skill, as `remove` leaves, is free."""
+        path = self.path_of(name)
+        if not is_plain_folder(path):
+            return os.path.lexists(path)
+        return any(
+            is_link(status) or inner.lower().rpartition("/")[2] in ("skill.md", "plugin.json")
+            for inner, status in walk(path)
+        )
 
     def command(self, name: str, words: Sequence[str]) -> str:
         """Return a command line to print, which works on this folder."""
@@ -72,10 +74,10 @@ def project_target(host: str) -> InstallTarget:
     if os.path.realpath(target.folder) == os.path.realpath(user_target(host).folder):
         return user_target(host)
     # Anyone who can commit to the project can put a link at any of these.
-    top = Path(os.path.realpath(root))
+    git_folder = os.path.join(os.path.realpath(root), ".git")
     for path in (target.folder, target.record, target.manifest):
-        real = Path(os.path.realpath(path))
-        if not real.is_relative_to(top) or real.is_relative_to(top / ".git"):
+        real = os.path.realpath(path)
+        if not places.is_inside(real, root) or places.is_within(real, git_folder):
             raise RouterError(f"{path}: leads outside the project through a link. Remove the link.")
     return target
 
@@ -96,16 +98,6 @@ def is_plain_folder(path: str) -> bool:
     return os.path.isdir(path) and not is_link(os.lstat(path))
 
 
-def is_occupied(path: str) -> bool:
-    """Return whether anything is there but a folder with no skill, as `remove` can leave."""
-    if not is_plain_folder(path):
-        return os.path.lexists(path)
-    return any(
-        is_link(status) or name.lower().rpartition("/")[2] in ("skill.md", "plugin.json")
-        for name, status in walk(path)
-    )
-
-
 def fingerprint(path: str) -> str:
     """Return a value that survives a rename but no edit: "" for nothing, a file's SHA-256."""
     if not os.path.exists(path):
@@ -116,42 +108,3 @@ def fingerprint(path: str) -> str:
         return "other"
     listing = [(name, s.st_ino, s.st_size, s.st_mtime_ns) for name, s in walk(path)]
     return hashlib.sha256(ascii(listing).encode()).hexdigest()
-
-
-@dataclass
-class LocalState:
-    """An installed skill's folder, compared with the hashes in the record."""
-
-    fingerprint: str = field(compare=False)
-    contents: Files = field(default_factory=dict)  # of the recorded files that are still there
-    edited: list[str] = field(default_factory=list)
-    deleted: list[str] = field(default_factory=list)
-    own: list[str] = field(default_factory=list)  # whatever the user has put there
-
-
-def survey(folder: str, hashes: Mapping[str, str]) -> LocalState:
-    local = LocalState(fingerprint(folder))
-    found = dict(walk(folder)) if is_plain_folder(folder) else {}
-    local.deleted = [path for path in hashes if path not in found]
-    for path, status in found.items():
-        if path not in hashes:
-            emptied = stat.S_ISDIR(status.st_mode) and collides(path, hashes)
-            if not emptied and not is_litter(path):
-                local.own.append(path)
-        elif stat.S_ISREG(status.st_mode) and status.st_size <= MAX_FOLDER_BYTES:
-            file = FileContent(files.read_bytes(os.path.join(folder, path), MAX_FOLDER_BYTES))
-            local.contents[path] = file
-            # A checkout on Windows changes line ends, which is not an edit.
-            with_lf = FileContent(file.data.replace(b"\r\n", b"\n"))
-            if hashes[path] not in (file.sha256, with_lf.sha256):
-                local.edited.append(path)
-        else:
-            local.edited.append(path)
-    return local
-
-
-def collides(path: str, others: Mapping[str, object]) -> bool:
-    """Return whether another has its name, is its folder or lies under it, on any file system."""
-    mine = f"{path.casefold()}/"
-    folded = (f"{other.casefold()}/" for other in others)
-    return any(mine.startswith(other) or other.startswith(mine) for other in folded)

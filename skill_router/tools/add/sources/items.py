@@ -12,7 +12,7 @@ from skill_router.core.skills.front_matter import MAX_SKILL_BYTES
 from skill_router.core.skills.skill_file import SkillFile, parse_skill
 from skill_router.tools.add.sources.source import Origin
 from skill_router.tools.add.sources.source_manifest import SourceManifest
-from skill_router.tools.add.sources.tree import PLUGIN_FILE, Files
+from skill_router.tools.add.sources.tree import PLUGIN_FILE, FileContent, Files
 from skill_router.tools.interaction import with_progress
 
 MAX_SOURCE_BYTES = 300_000_000
@@ -40,8 +40,8 @@ class SourceItem:
     plugin: SourcePlugin | None = None  # the one that it is, or belongs to
     is_copy: bool = False  # an earlier item has the same name and the same SKILL.md
     is_plugin: bool = False
-    is_home: bool = False  # skills call its files by its name, so it comes with those inside it
-    is_shared: bool = False  # a home that is no skill itself
+    shares_files: bool = False  # skills call its files by its name, so those inside it stay there
+    is_shared: bool = False  # it shares files, and is no skill itself
 
     @property
     def is_skill(self) -> bool:
@@ -77,8 +77,7 @@ class ItemFiles:
 
     @cached_property
     def skill(self) -> SkillFile:
-        file = self.files.get("SKILL.md")
-        return parse_skill(file.text if file else "")
+        return parse_skill(self.files.get("SKILL.md", FileContent(b"")).text)
 
 
 class SourceReader(ABC):
@@ -95,7 +94,7 @@ class SourceReader(ABC):
     def read(self, item: SourceItem) -> ItemFiles:
         if item not in self._results:
             try:
-                self._results[item] = self._checked(item, self._read(item))
+                self._results[item] = self._read_within_limits(item)
             except RouterError as error:
                 noun = "plugin" if item.is_plugin else "skill"
                 self._results[item] = self.refusal(f"the {noun} '{item.name}': {error}")
@@ -129,7 +128,8 @@ class SourceReader(ABC):
     @abstractmethod
     def _read(self, item: SourceItem) -> ItemFiles: ...
 
-    def _checked(self, item: SourceItem, found: ItemFiles) -> ItemFiles:
+    def _read_within_limits(self, item: SourceItem) -> ItemFiles:
+        found = self._read(item)
         needed = PLUGIN_FILE if item.is_plugin else "SKILL.md"
         is_usable = needed in found.files and len(found.files[needed].data) <= MAX_SKILL_BYTES
         if not (is_usable or item.is_shared):

@@ -22,16 +22,16 @@ from skill_router.tools.add.sources.tree import (
 from skill_router.tools.add.used_paths import UsedPath, is_program, used_paths
 
 COPIES = "_shared"  # the folder in a skill that takes the copies
-TEST_FOLDERS = ("test", "tests")  # which a home comes without
+TEST_FOLDERS = ("test", "tests")  # which a shared folder comes without
 _MAX_COPIES = 300
 _MAX_COPIED_BYTES = 10_000_000
 _MAX_AGENTS = 200
 _UPWARD_PATH = re.compile(r"(?<![\w.])(?<!\.\./)\.\./[\w./-]{0,300}\w")
 _LINKED_PATH = re.compile(r"(?<=\]\()[\w./-]{1,300}\w")
-_PAPERWORK = ("README", "LICENSE", "CHANGELOG", "CONTRIBUTING")
+_ONLY_CITED = ("README", "LICENSE", "CHANGELOG", "CONTRIBUTING")
 
 
-def with_homes(
+def with_shared_folders(
     tree: Tree, items: list[SourceItem], texts: Mapping[str, str], stem: str
 ) -> list[SourceItem]:
     """Return the items with each folder that a skill expects at `.claude/skills/NAME`."""
@@ -46,12 +46,13 @@ def with_homes(
         for used in _calls_by_name(texts[item.folder]):
             known = named.get(used.holder)
             if known is None:
-                home = _shared(tree, item.folder, used, stem)
-                if home and fits(home.folder):
-                    named[home.name] = home
-                    items.append(home)
-            elif known.folder in holders and not known.is_home and fits(known.folder):
-                named[known.name] = items[items.index(known)] = replace(known, is_home=True)
+                shared = _shared(tree, item.folder, used, stem)
+                if shared and fits(shared.folder):
+                    named[shared.name] = shared
+                    items.append(shared)
+            elif known.folder in holders and not known.shares_files and fits(known.folder):
+                named[known.name] = replace(known, shares_files=True)
+                items[items.index(known)] = named[known.name]
     return items
 
 
@@ -65,7 +66,7 @@ def _calls_by_name(text: str) -> Iterator[UsedPath]:
 
 
 def _fits(tree: Tree, folder: str) -> bool:
-    """Return whether a folder is small enough to be installed as a home."""
+    """Return whether a folder is small enough to be installed as a shared one."""
     tests = tuple(posixpath.join(folder, name, "") for name in TEST_FOLDERS)
     sizes = [tree.entries[path].size for path in tree.under(folder) if not path.startswith(tests)]
     return len(sizes) <= MAX_FOLDER_FILES and sum(sizes) <= MAX_FOLDER_BYTES
@@ -79,7 +80,7 @@ def _shared(tree: Tree, caller: str, used: UsedPath, stem: str) -> SourceItem | 
         # Any repository has a README, so only a program or the name itself is proof.
         is_meant = name == (posixpath.basename(folder) or stem) or (rest and used.is_program)
         if is_meant and tree.under(posixpath.join(folder, rest).rstrip("/")):
-            return SourceItem(name, folder, is_home=True, is_shared=True)
+            return SourceItem(name, folder, shares_files=True, is_shared=True)
     return None
 
 
@@ -93,8 +94,8 @@ class OutsideFiles:
 
     def complete(self, item: SourceItem, found: ItemFiles) -> None:
         """Add to a skill's files the copies that it needs, and note what else it uses."""
-        # Most of a home's files are other skills'.
-        own = {"SKILL.md": found.files["SKILL.md"]} if item.is_home else found.files
+        # Most of a shared folder's files are other skills'.
+        own = {"SKILL.md": found.files["SKILL.md"]} if item.shares_files else found.files
         found.needs += plugin_needs(item, own, self._plugins, self._named)
         texts = _instructions(own)
         whole_text = "\n".join(texts.values())
@@ -102,7 +103,7 @@ class OutsideFiles:
         for used in used_paths(whole_text):
             name, _, rest = used.in_skills_folder.partition("/")
             other = self._named.get(name)
-            if other and (other.is_home or _file_at(self._tree, other.folder, rest)):
+            if other and (other.shares_files or _file_at(self._tree, other.folder, rest)):
                 found.neighbours.append(other)
         copied: dict[str, str] = {}
         for name, text in texts.items():
@@ -172,7 +173,7 @@ def _file_at(tree: Tree, folder: str, written: str) -> str:
     """Return the file that a path from `folder` leads to, unless it is only there to be cited."""
     target = tree.resolve(posixpath.join(folder, written)) or ""
     place, name = posixpath.split(target)
-    is_cited = name == "SKILL.md" or (name.startswith(_PAPERWORK) and is_within(folder, place))
+    is_cited = name == "SKILL.md" or (name.startswith(_ONLY_CITED) and is_within(folder, place))
     return target if tree.has_file(target) and is_safe_path(target) and not is_cited else ""
 
 

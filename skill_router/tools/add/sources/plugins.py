@@ -199,13 +199,13 @@ def _places(files: Files, fields: dict[str, Any]) -> dict[str, str]:
     """Return the name of each skill, command and agent, by its folder or file."""
     places = {}
     for key in _PART_KEYS:
-        homes = {key, *_paths(fields.get(key))}
+        tops = {key, *_paths(fields.get(key))}
         for path in files:
             folder, name = posixpath.split(path)
             if key == "skills":
-                if name == "SKILL.md" and folder and homes & {folder, posixpath.dirname(folder)}:
+                if name == "SKILL.md" and folder and tops & {folder, posixpath.dirname(folder)}:
                     places[folder] = posixpath.basename(folder)
-            elif name.endswith(".md") and any(is_within(path, home) for home in homes):
+            elif name.endswith(".md") and any(is_within(path, top) for top in tops):
                 places[path] = name.removesuffix(".md")
     return places
 

@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlsplit
 from urllib.request import url2pathname
 
 from skill_router.base.errors import RouterError, UsageError
+from skill_router.remote.net.addresses import FORGES
 
 KINDS = ("starter", "folder", "archive", "git", "site")
 _TARS = (".tar", ".tar.gz", ".tgz", ".tar.bz2", ".tbz2", ".tar.xz", ".txz")
@@ -14,7 +15,7 @@ ARCHIVE_SUFFIXES = (".zip", ".skill", *_TARS)
 _FORMS = "Give a folder, a git URL, owner/repo, a zip or tar archive, a site, or 'starter'."
 _WEB = ("https", "http")
 _SCHEMES = {"git": (*_WEB, "ssh", "git", "file"), "archive": _WEB, "site": _WEB}
-_FORGES = ("github.com/", "gitlab.com/", "codeberg.org/", "bitbucket.org/")
+_FORGES = tuple(f"{host}/" for host in FORGES)
 _BARE_SITE = re.compile(r"(?:[\w.-]+(:\d+)|(?:[\w-]+\.)+[A-Za-z]{2,})(/\S*)?")
 _LOCAL_HOST = re.compile(r"(localhost|[\d.]+):(?!443\b)")
 _FILE_SUFFIXES = (*ARCHIVE_SUFFIXES, ".md", ".json", ".yaml", ".yml", ".txt")

@@ -156,15 +156,17 @@ def destination(path: str, link: str) -> str | None:
     return "" if target == "." else target
 
 
-def read_folder(tree: Tree, folder: str, apart: Collection[str] = ()) -> tuple[Files, list[str]]:
+def read_folder(tree: Tree, folder: str, excluded: Collection[str] = ()) -> tuple[Files, list[str]]:
     """Return the files under `folder` by relative path, and a warning for each thing left out.
 
-    A link to something in the tree becomes a copy of it. The folders in `apart` are passed over.
+    A link to something in the tree becomes a copy of it. The folders in `excluded` are passed over.
     """
+    prefixes = tuple(f"{other}/" for other in excluded)
+    paths = [path for path in tree.under(folder) if not path.startswith(prefixes)]
     found: dict[str, str] = {}
     warnings = []
     size = 0
-    for name, path in _expand(tree, folder, apart=tuple(f"{other}/" for other in apart)):
+    for name, path in _expand(tree, folder, paths):
         entry = tree.entries[path]
         if entry.kind == "special":
             raise RouterError(f"{path} is a device, pipe or socket")
@@ -190,15 +192,13 @@ def skipped_link(path: str, entry: TreeEntry) -> str:
 
 
 def _expand(
-    tree: Tree, start: str, name: str = "", links: tuple[str, ...] = (), apart: tuple[str, ...] = ()
+    tree: Tree, start: str, paths: list[str], name: str = "", links: tuple[str, ...] = ()
 ) -> Iterator[tuple[str, str]]:
-    """Yield each path in the installed skill with the path of the entry that fills it.
+    """Yield where each of the paths under `start` is installed, with the entry that fills it.
 
     A link is among them only if it cannot be followed. `links` are those that led to `start`.
     """
-    for path in tree.under(start):
-        if path.startswith(apart):
-            continue
+    for path in paths:
         rest = path[len(start) :].removeprefix("/")
         installed = "/".join(filter(None, [name, rest]))
         target = tree.resolve(path) if tree.entries[path].kind == "link" else None
@@ -208,7 +208,7 @@ def _expand(
         elif any(is_within(link, target) for link in chain):
             yield installed, path  # the link leads to a folder above itself
         else:
-            yield from _expand(tree, target, installed, chain)
+            yield from _expand(tree, target, tree.under(target), installed, chain)
 
 
 def tree_of(contents: Files) -> Tree:

@@ -53,7 +53,8 @@ class TreeReader(SourceReader):
         real = [folder for folder in texts if not self._is_fixture(folder)]
         self.manifest = read_source_manifests(tree, real)
         self._plugins = plugins.find_plugins(tree)
-        self.items = outside.with_homes(tree, self._skills(texts), texts, origin.source.stem)
+        skills = self._skills(texts)
+        self.items = outside.with_shared_folders(tree, skills, texts, origin.source.stem)
         self._outside = outside.OutsideFiles(tree, self.items, self._plugins)
         for plugin in self._plugins:
             if plugin.is_declared and is_skill_name(plugin.name):
@@ -61,26 +62,27 @@ class TreeReader(SourceReader):
                 self.items.append(item)
 
     def earlier_forms(self, item: SourceItem) -> Iterator[Files]:
-        files = read_folder(self._tree, item.folder, self._apart(replace(item, is_home=False)))[0]
+        excluded = self._excluded(replace(item, shares_files=False))
+        files, _ = read_folder(self._tree, item.folder, excluded)
         yield files
         yield plugins.as_plain_skill(files)
         yield read_folder(self._tree, item.folder)[0]
 
     def _read(self, item: SourceItem) -> ItemFiles:
-        apart = self._apart(item)
-        files, warnings = read_folder(self._tree, item.folder, apart)
+        excluded = self._excluded(item)
+        files, warnings = read_folder(self._tree, item.folder, excluded)
         if item.is_plugin:
             return ItemFiles(plugins.with_top_skill_inside(files, item.name), warnings)
-        if item.is_home:  # as a plugin, it would start hooks and list each skill a second time
+        if item.shares_files:  # as a plugin, it would start hooks and list each skill a second time
             files = plugins.as_plain_skill(files)
         if item.is_shared:
             files.pop("SKILL.md", None)
         if "SKILL.md" not in files:
             return ItemFiles(files, warnings)
         text = files["SKILL.md"].text
-        inner = [folder[len(item.folder) :].lstrip("/") for folder in apart]
+        inner = [folder[len(item.folder) :].lstrip("/") for folder in excluded]
         moved = [folder for folder in inner if f"{folder}/" in text]
-        if moved and not item.is_home:
+        if moved and not item.shares_files:
             more = f" and {len(moved) - 1} more" if len(moved) > 1 else ""
             warnings.append(
                 f"{item.name} mentions {moved[0]}/{more}. A skill inside it is installed beside "
@@ -90,23 +92,24 @@ class TreeReader(SourceReader):
         self._outside.complete(item, found)
         return found
 
-    def _apart(self, item: SourceItem) -> list[str]:
+    def _excluded(self, item: SourceItem) -> list[str]:
         """Return the folders inside the item that are not installed with it."""
         if item.is_plugin:
             reasons = {INTERNAL}  # the host would load these for everyone
-        elif item.is_home:
+        elif item.shares_files:
             reasons = {INTERNAL, FIXTURE}
         else:
             reasons = {INTERNAL, FIXTURE, ""}
         skills = self._outside.skills
-        apart = []
+        excluded = []
         for folder, skill in skills.items():
             is_inside = folder != item.folder and is_within(folder, item.folder)
             if is_inside and skill.withheld in reasons:
-                apart.append(folder)
-        if item.is_home:
-            apart += {posixpath.join(item.folder, n) for n in outside.TEST_FOLDERS} - skills.keys()
-        return apart
+                excluded.append(folder)
+        if item.shares_files:
+            tests = {posixpath.join(item.folder, name) for name in outside.TEST_FOLDERS}
+            excluded += tests - skills.keys()
+        return excluded
 
     def _skill_folders(self) -> list[str]:
         """Return every folder with a SKILL.md; best first, for when two want one name."""
@@ -153,7 +156,7 @@ class TreeReader(SourceReader):
             items.append(SourceItem(name, folder, skill.description, skill.name, withheld, plugin))
         originals: dict[tuple[str, str], str] = {}
         skills = []
-        for item in _named_apart(items):
+        for item in _with_distinct_names(items):
             original = originals.setdefault((item.name, texts[item.folder]), item.folder)
             skills.append(replace(item, is_copy=original != item.folder))
         return skills
@@ -174,7 +177,7 @@ class TreeReader(SourceReader):
             return FIXTURE
         if folder.split("/")[-2:-1] == ["skills"]:
             return ""
-        is_resource = _RESOURCES.intersection(self._way_to(folder))
+        is_resource = _RESOURCES.intersection(self._folders_down_to(folder))
         for parent in ancestry(folder)[1:]:
             # A SKILL.md at the top often only introduces the skills around it.
             if parent in folders and (is_resource or parent not in (self._top, self._within)):
@@ -182,14 +185,14 @@ class TreeReader(SourceReader):
         return ""
 
     def _is_fixture(self, folder: str) -> bool:
-        for above, name in pairwise(["", *self._way_to(folder)[:-1]]):
+        for above, name in pairwise(["", *self._folders_down_to(folder)[:-1]]):
             word = name.strip("_.").replace("-", "").replace("_", "")
             # In skills/test/unit, "test" is a subject.
             if word.endswith(_TEST_DATA) or (word in _TESTS and above != "skills"):
                 return True
         return False
 
-    def _way_to(self, folder: str) -> list[str]:
+    def _folders_down_to(self, folder: str) -> list[str]:
         """Return the folders on the way to it, from the one that the source's address names."""
         start = self._within if self._within and is_within(folder, self._within) else self._top
         return folder[len(start) :].strip("/").lower().split("/")
@@ -212,7 +215,7 @@ class TreeReader(SourceReader):
                 self.skipped[name] = skipped_link(path, entry)
 
 
-def _named_apart(items: list[SourceItem]) -> list[SourceItem]:
+def _with_distinct_names(items: list[SourceItem]) -> list[SourceItem]:
     """Give each its front matter's name where folders share a name and their front matter differs.
 
     The result is in the order in which names are handed out.
