@@ -6,12 +6,14 @@ from typing import Any
 
 from skill_router.base.terminal import Styled, counted, one_line, print_json, say, warn
 from skill_router.cli.options import add_json_option, add_library_options, library_from
-from skill_router.core.delivery.context import arrival_of
+from skill_router.core.decision import Decision
+from skill_router.core.delivery.handover import hand_over
 from skill_router.core.rules.muting import is_muted
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.entries import Category, Task
 from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import Choice, Skill
+from skill_router.core.state.conversation import new_conversation
 from skill_router.tools.explain.view import some_names
 
 EXAMPLES = ["skill-router list", "skill-router list --starter", "skill-router list --all --json"]
@@ -74,7 +76,7 @@ def _remark(row: _Row) -> str:
 
 def skill_row(skill: Skill, library: Library) -> _Row:
     catalog = library.catalog
-    arrival = arrival_of(skill, library)
+    arrival, arrival_reason = _arrival(skill, library)
     needed = (catalog.resolve(name, near=skill.name) for name, _, _ in skill.depends_on)
     needs = [other.name for other in needed if other and other != skill]
     entry = catalog.manifest.skills.get(skill.name)
@@ -90,9 +92,24 @@ def skill_row(skill: Skill, library: Library) -> _Row:
         "pinned": skill.name in catalog.pinned(),
         "required": bool(entry and entry.required and (entry.commands or entry.paths)),
         "hidden": skill.hidden or None,
-        "arrival": arrival.form,
-        "arrival_reason": arrival.reason,
+        "arrival": arrival,
+        "arrival_reason": arrival_reason,
     }
+
+
+def _arrival(skill: Skill, library: Library) -> tuple[str, str]:
+    """Return how the skill would reach the agent if a first prompt named it, and why."""
+    if skill.hidden:
+        return "never", skill.hidden
+    reasons = {skill.name: "the request names it"}
+    decision = Decision("skill", (Choice(skill.name),), asked=frozenset(reasons), reasons=reasons)
+    _, _, context = hand_over(decision, library, new_conversation())
+    own = context.deliveries[-1]
+    if own.delivery == "inline":
+        return "body", "it fits under the host's cap"
+    if own.delivery == "reference":
+        return "pointer", own.reason
+    return "never", own.reason
 
 
 def _task_row(task: Task, catalog: Catalog) -> _Row:

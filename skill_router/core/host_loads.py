@@ -28,7 +28,11 @@ def note_host_load(
     if skill is None or (by == "user" and not _answers_to_slash(skill, name, library)):
         return conversation
     body = body_or_nothing(skill, library.project)
-    conversation = _without_restored(conversation, skill.name)
+    if skill.name in conversation.restored:  # after a compaction, a load is a first one again
+        loaded = dict(conversation.loaded)
+        loaded.pop(skill.name, None)
+        restored = _without(conversation.restored, skill.name)
+        conversation = conversation.replace(loaded=loaded, restored=restored)
     if conversation.loaded.get(skill.name) in (LOADED_BY_HOST, host_mark(body)):
         return conversation
     if not skill.hidden:
@@ -41,8 +45,7 @@ def note_host_load(
             conversation = after_load(conversation, skill.name, now or time.time())
     conversation = with_last_skill(conversation, skill.name, body, library.catalog)
     if by == "user":
-        refused = tuple(other for other in conversation.refused if other != skill.name)
-        conversation = conversation.replace(refused=refused)
+        conversation = conversation.replace(refused=_without(conversation.refused, skill.name))
     if skill.needs_loader == "context: fork":  # its text went to a subagent
         return conversation
     in_use = conversation.in_use | {skill.name: 0}
@@ -55,14 +58,8 @@ def note_host_load(
     )
 
 
-def _without_restored(conversation: Conversation, name: str) -> Conversation:
-    """Return the conversation as it counts for a load: after a compaction, one is a first again."""
-    if name not in conversation.restored:
-        return conversation
-    return conversation.replace(
-        loaded={other: mark for other, mark in conversation.loaded.items() if other != name},
-        restored=tuple(other for other in conversation.restored if other != name),
-    )
+def _without(names: tuple[str, ...], name: str) -> tuple[str, ...]:
+    return tuple(other for other in names if other != name)
 
 
 def _answers_to_slash(skill: Skill, name: str, library: Library) -> bool:

@@ -9,7 +9,7 @@ from skill_router.core.decision import Decision, Recorder
 from skill_router.core.evidence.actions import steps
 from skill_router.core.evidence.actions.match import Match
 from skill_router.core.skills.library import Library
-from skill_router.core.skills.model import Choice
+from skill_router.core.skills.model import Choice, Skill
 from skill_router.core.state.conversation import Conversation
 from skill_router.core.turn import Turn, deliver
 
@@ -38,7 +38,7 @@ def take_round(matches: list[Match], library: Library, conversation: Conversatio
             called.append(match)
     if bound:
         return _deliver_bound(bound, library, conversation)
-    return _point(called, library, conversation) if called else None
+    return _suggest_for_action(called, library, conversation) if called else None
 
 
 def _deliver_bound(matches: list[Match], library: Library, conversation: Conversation) -> Turn:
@@ -50,9 +50,8 @@ def _deliver_bound(matches: list[Match], library: Library, conversation: Convers
     for match in matches:
         if match.rule == "front matter":
             suggested[Choice(match.skill)] = None
-            recorder.step(
-                "paths", True, f"its front matter gives {match.skill} for {match.pattern}"
-            )
+            detail = f"its front matter gives {match.skill} for {match.pattern}"
+            recorder.step("paths", True, detail)
         else:
             chosen[Choice(match.skill)] = None
             recorder.step(match.rule, True, f"a manifest gives {match.skill} for {match.pattern}")
@@ -76,30 +75,31 @@ def _deliver_bound(matches: list[Match], library: Library, conversation: Convers
     return turn.replace(trace=turn.trace.replace(source=source))
 
 
-def _point(matches: list[Match], library: Library, conversation: Conversation) -> Turn:
+def _suggest_for_action(matches: list[Match], library: Library, conversation: Conversation) -> Turn:
     """Suggest one skill for the first action. The most used wins, then the user's own."""
     catalog = library.catalog
     action = matches[0].subject
     rule = matches[0].rule
     rivals = [match for match in matches if match.subject == action and match.rule == rule]
-    usable = []
+    usable: list[Skill] = []
     for match in rivals:
+        # A subagent's first round finds what its task brought only here.
+        if match.skill in conversation.loaded or match.skill in conversation.given_in_turn:
+            usable = []
+            break
         skill = catalog.skill(match.skill)
         if skill and not skill.hidden and catalog.is_automatic(skill.name):
             usable.append(skill)
-    # A subagent's first round finds what its task brought only here.
-    if any(match.skill in (*conversation.loaded, *conversation.given_in_turn) for match in rivals):
-        usable = []
     habits = library.habits(time.time())
     uses = habits.uses if habits else {}
-    best = max(
-        usable, key=lambda skill: (uses.get(skill.name, 0), not skill.plugin_root), default=None
-    )
 
-    doing = _doing(action)
+    doing = _action_in_words(action)
     recorder = Recorder()
     decision = Decision()
-    if best:
+    touched = rivals[0].skill
+    if usable:
+        best = max(usable, key=lambda skill: (uses.get(skill.name, 0), not skill.plugin_root))
+        touched = best.name
         reason = f"the agent {doing}"
         detail = f"its own text gives {best.name}"
         if rule == "habit":
@@ -112,12 +112,12 @@ def _point(matches: list[Match], library: Library, conversation: Conversation) -
             refused=frozenset(conversation.refused),
             reasons={best.name: reason},
         )
-    conversation = _with_touched(conversation, [best.name if best else rivals[0].skill])
+    conversation = _with_touched(conversation, [touched])
     turn = deliver(decision, f"the agent {doing}", library, conversation, recorder)
     return turn.replace(trace=turn.trace.replace(source="action"))
 
 
-def _doing(action: str) -> str:
+def _action_in_words(action: str) -> str:
     """Return the action in words that can follow "the agent"."""
     kind, _, subject = action.partition(" ")
     if kind == "step":

@@ -8,13 +8,12 @@ from skill_router.base import cache
 from skill_router.base.files import UnreadableFile
 from skill_router.base.record import Record
 from skill_router.base.terminal import one_line, shorten
-from skill_router.core.decision import Decision
 from skill_router.core.delivery import markup
 from skill_router.core.delivery.body import attached_file, body_or_nothing, read_body
-from skill_router.core.delivery.order import Selection, select_skills
+from skill_router.core.delivery.order import Selection
 from skill_router.core.skills.library import Library
-from skill_router.core.skills.model import LOADER_KEYS, Choice, Skill
-from skill_router.core.state.conversation import LOADED_BY_HOST, Conversation, new_conversation
+from skill_router.core.skills.model import LOADER_KEYS, Skill
+from skill_router.core.state.conversation import LOADED_BY_HOST, Conversation
 from skill_router.core.trace import Delivery, Route
 from skill_router.hosts.host import SizeLimit
 
@@ -32,18 +31,13 @@ class Context(Record):
     inlined: dict[str, str]  # each body's digest, by name
 
 
-class Arrival(Record):
-    form: str  # "body", "pointer" or "never"
-    reason: str
-
-
 class _Entry:
     """One skill's place in the context, as a pointer until its body is known to fit."""
 
     def __init__(self, skill: Skill, role: str, why: str, library: Library) -> None:
         self.skill = skill
         self.role = role
-        self.why = why  # it comes at all
+        self.why = why  # the reason that it comes at all
         self.library = library
         self.delivery = "reference"
         self.reason = "only suggested" if role == "suggested" else ""  # for that delivery
@@ -69,8 +63,8 @@ class _Entry:
             instruction = markup.follow_line(skill.name, self.why) + "\n"
             content = markup.inert(self.body)
         else:
-            is_likely = self.role == "suggested"
-            content = markup.pointer(skill, self.why, is_likely, self.needs, self.library)
+            may_skip = self.role == "suggested"
+            content = markup.pointer(skill, self.why, may_skip, self.needs, self.library)
             if description_limit:
                 description = markup.sentence(skill.description, description_limit)
                 content += f"\nIts description: {description}"
@@ -108,46 +102,24 @@ def compose(
     space = _place_pointers(by_priority, size_limit.cap - size_limit.measure(frame), size_limit)
     _spend(space, by_priority, size_limit)
 
-    texts = [entry.text for entry in entries if entry.text]
-    deliveries = tuple(
-        Delivery(entry.skill.name, entry.role, entry.delivery, entry.reason, len(entry.text))
-        for entry in entries
-    )
-    return Context(
-        text=markup.context_tag(route.route_type, matched, heading + texts) if texts else "",
-        status=markup.status_line(deliveries, selection.reasons),
-        deliveries=deliveries,
-        inlined={entry.skill.name: entry.digest for entry in entries if entry.delivery == "inline"},
-    )
-
-
-def arrival_of(skill: Skill, library: Library) -> Arrival:
-    """Return how the skill would reach the agent if a new conversation's prompt named it."""
-    if skill.hidden:
-        return Arrival("never", skill.hidden)
-    asked = frozenset([skill.name])
-    reasons = {skill.name: "the request names it"}
-    decision = Decision("skill", (Choice(skill.name),), asked=asked, reasons=reasons)
-    selection = select_skills(decision, library.catalog)
-    order = tuple(needed.name for needed in selection.order)
-    route = Route("skill", skill.name, execution_order=order)
-    size_limit = library.host.size_limit("prompt")
-    context = compose(route, selection, size_limit, new_conversation(), library, asked)
-    own = context.deliveries[-1]
-    if own.delivery == "inline":
-        return Arrival("body", "it fits under the host's cap")
-    return Arrival("pointer" if own.delivery == "reference" else "never", own.reason)
+    tags = []
+    deliveries = []
+    inlined = {}
+    for entry in entries:
+        name = entry.skill.name
+        deliveries.append(Delivery(name, entry.role, entry.delivery, entry.reason, len(entry.text)))
+        if entry.text:
+            tags.append(entry.text)
+        if entry.delivery == "inline":
+            inlined[name] = entry.digest
+    text = markup.context_tag(route.route_type, matched, heading + tags) if tags else ""
+    status = markup.status_line(deliveries, selection.reasons)
+    return Context(text, status, tuple(deliveries), inlined)
 
 
 def host_mark(body: str) -> str:
-    """What a conversation keeps for a skill that the host loaded, so that an edit is noticed."""
+    """Return what a conversation keeps for a skill that the host loaded. An edit changes it."""
     return f"{LOADED_BY_HOST} {cache.digest(body)}"
-
-
-def _has_from_host(skill: Skill, mark: str, project: str) -> bool:
-    if not mark.startswith(LOADED_BY_HOST):
-        return False
-    return mark in (LOADED_BY_HOST, host_mark(body_or_nothing(skill, project)))
 
 
 def _prepare_body(entry: _Entry, conversation: Conversation, cap: int) -> None:
@@ -156,7 +128,8 @@ def _prepare_body(entry: _Entry, conversation: Conversation, cap: int) -> None:
     mark = conversation.loaded.get(skill.name, "")
     project = entry.library.project
     expands = entry.library.host.expands_skills
-    if _has_from_host(skill, mark, project):
+    is_hosts = mark.startswith(LOADED_BY_HOST)
+    if is_hosts and mark in (LOADED_BY_HOST, host_mark(body_or_nothing(skill, project))):
         entry.delivery = "loaded"
         entry.reason = "loaded through the host"
         return
@@ -201,7 +174,7 @@ def _order_line(route: Route, entries: list[_Entry]) -> list[str]:
     has_order = route.route_type == "task" or any(entry.skill.depends_on for entry in entries)
     if not has_order or sum(entry.delivery != "withheld" for entry in entries) < 2:
         return []
-    order = " -> ".join(markup.attribute(name) for name in route.execution_order)
+    order = " -> ".join(map(markup.attribute, route.execution_order))
     return [f"Order: {shorten(order, _MAX_ORDER_LINE)}"]
 
 
@@ -222,7 +195,8 @@ def _place_pointers(entries: list[_Entry], space: int, size_limit: SizeLimit) ->
         if sum(size_limit.measure(entry.text) + 1 for entry in entries) <= space:
             break
     for entry in entries:
-        if (size := size_limit.measure(entry.text) + 1) <= space:
+        size = size_limit.measure(entry.text) + 1
+        if size <= space:
             space -= size
         else:
             entry.withhold("no room under the host's cap")

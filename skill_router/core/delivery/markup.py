@@ -8,7 +8,6 @@ from skill_router.core.skills.model import Skill
 from skill_router.core.trace import Delivery
 from skill_router.hosts.host import Host
 
-_OUR_TAGS = ("skill_context", "skill")
 _MAX_ATTRIBUTE = 1000
 _MAX_REASON = 160
 _MOST_NAMES = 6
@@ -26,14 +25,14 @@ def follow_line(name: str, why: str) -> str:
     return f"Follow the skill {attribute(name)} below{_because(why)}."
 
 
-def pointer(skill: Skill, why: str, is_likely: bool, needs: list[Skill], library: Library) -> str:
+def pointer(skill: Skill, why: str, may_skip: bool, needs: list[Skill], library: Library) -> str:
     """Return the instruction to load a skill: which, when, why and how.
 
     It is one calm line, since agents ignore a list and can take force for an injection.
     """
     moment = "start" if library.event_kind in ("prompt", "task") else "go on"
     text = f"Load the skill {attribute(skill.name)} before you {moment}{_because(why)}."
-    if is_likely:
+    if may_skip:
         text += " Skip it if it does not fit."
     text += f" To load it, {how_to_load(skill, library.host)}"
     for needed in needs:
@@ -54,24 +53,29 @@ def how_to_load(skill: Skill, host: Host) -> str:
     return reading
 
 
-def status_line(deliveries: tuple[Delivery, ...], reasons: dict[str, str]) -> str:
+def status_line(deliveries: list[Delivery], reasons: dict[str, str]) -> str:
     """Return what the agent was given and why, for the user."""
-    groups: dict[str, list[Delivery]] = {kind: [] for kind in _STATUS}
+    groups: dict[str, list[Delivery]] = {}
     for item in deliveries:
         if item.delivery != "withheld":
-            groups["suggested" if item.role == "suggested" else item.delivery].append(item)
+            kind = "suggested" if item.role == "suggested" else item.delivery
+            groups.setdefault(kind, []).append(item)
     parts = []
-    for kind, items in groups.items():
+    for kind, template in _STATUS.items():
+        items = groups.get(kind)
         if not items:
             continue
         names = ", ".join(one_line(item.name, 80) for item in items[:_MOST_NAMES])
         if len(items) > _MOST_NAMES:
             names += f" and {len(items) - _MOST_NAMES} more"
-        part = _STATUS[kind].format(names)
-        own = [reasons.get(item.name, "") for item in items if item.role != "dependency"]
-        told = [one_line(why, _MAX_REASON) for why in dict.fromkeys(own) if why]
-        if told and kind != "loaded":
-            part += f", because {' and '.join(told[:_MOST_REASONS])}"
+        causes = {}
+        for item in items:
+            why = reasons.get(item.name)
+            if why and item.role != "dependency":
+                causes[why] = one_line(why, _MAX_REASON)
+        part = template.format(names)
+        if causes and kind != "loaded":
+            part += ", because " + " and ".join(list(causes.values())[:_MOST_REASONS])
         parts.append(part)
     return "; ".join(parts)
 
@@ -86,13 +90,20 @@ def sentence(text: str, limit: int) -> str:
 
 
 def inert(text: str) -> str:
-    """Only our own tags are escaped: a body's HTML and generics must arrive as written."""
+    """Escape our own tags, and no others: a body's HTML and generics must arrive as written."""
     first, *pieces = text.split("<")
-    return first + "".join([("&lt;" if _opens_our_tag(piece) else "<") + piece for piece in pieces])
+    parts = [first]
+    for piece in pieces:
+        name = piece.lstrip().lstrip("/").lstrip()[:20].lower()
+        following = name.removeprefix("skill").removeprefix("_context")[:1]
+        is_ours = name.startswith("skill") and not (following.isalnum() or following in ("-", "_"))
+        parts.append("&lt;" if is_ours else "<")
+        parts.append(piece)
+    return "".join(parts)
 
 
 def skill_tag(name: str, role: str, delivery: str, folder: str, content: str) -> str:
-    """`content` must already be inert."""
+    """Return a skill's element. `content` must already be inert."""
     opening = (
         f'<skill name="{attribute(name)}" role="{role}" delivery="{delivery}" '
         f'dir="{attribute(folder)}">'
@@ -107,7 +118,9 @@ def context_tag(route_type: str, matched: str, lines: list[str]) -> str:
 
 
 def _because(why: str) -> str:
-    return f", because {one_line(why, _MAX_REASON).replace('<', '&lt;')}" if why else ""
+    if not why:
+        return ""
+    return ", because " + one_line(why, _MAX_REASON).replace("<", "&lt;")
 
 
 def _verbatim(text: str) -> str:
@@ -117,12 +130,3 @@ def _verbatim(text: str) -> str:
 
 def _on_one_line(text: str) -> str:
     return printable(text[:_MAX_ATTRIBUTE]).replace("\n", "\\n").replace("\t", "\\t")
-
-
-def _opens_our_tag(after_bracket: str) -> bool:
-    name = after_bracket.lstrip().lstrip("/").lstrip()[:20].lower()
-    for tag in _OUR_TAGS:
-        following = name[len(tag) : len(tag) + 1]
-        if name.startswith(tag) and not (following.isalnum() or following in ("-", "_")):
-            return True
-    return False

@@ -1,4 +1,4 @@
-"""From a decision to skills: tasks unfolded, dependencies first, once each, in a stable order."""
+"""From a decision to skills: tasks expanded, dependencies first, once each, in a stable order."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 MAX_SUGGESTED = 3
 MAX_ORDERED = 500
-_MOST_NEEDS_TOLD = 6
+_MOST_NEEDS_SHOWN = 6
 
 
 class Selection(Record):
@@ -31,21 +31,24 @@ class Selection(Record):
 
 
 def select_skills(decision: Decision, catalog: Catalog) -> Selection:
+    """Return the skills that a decision brings, and those that are withheld."""
     walk = _DependencyWalk(decision, catalog)
-    primary = walk.unfold(decision.chosen, "primary")
+    primary = walk.skills_of(decision.chosen, "primary")
     for skill in primary:
         walk.add(skill)
-    suggested = walk.unfold(decision.suggested, "suggested")
+    suggested = walk.skills_of(decision.suggested, "suggested")
     others = [skill for skill in suggested if skill.name not in walk.order]
     muted = {name: row for name, row in walk.muted.items() if name not in walk.order}
     # However many skills a task has, they leave a line for one that fits the prompt by itself.
-    room = max(MAX_SUGGESTED - len(primary), 1 if decision.route_type == "task" else 0)
+    least_room = 1 if decision.route_type == "task" else 0
+    room = max(MAX_SUGGESTED - len(primary), least_room)
     needs = {}
     for skill in others[:room]:
         own_walk = _DependencyWalk(decision, catalog)
         own_walk.order.update(walk.order)
         own_walk.add(skill)
-        needs[skill.name] = tuple(own_walk.order.values())[len(walk.order) : -1][-_MOST_NEEDS_TOLD:]
+        added = tuple(own_walk.order.values())[len(walk.order) : -1]  # the last is the skill itself
+        needs[skill.name] = added[-_MOST_NEEDS_SHOWN:]
     return Selection(
         primary=tuple(primary),
         order=tuple(walk.order.values()),
@@ -59,7 +62,7 @@ def select_skills(decision: Decision, catalog: Catalog) -> Selection:
 
 
 def cycle_problem(names: list[str], declared: Declared) -> Problem:
-    """`names` runs round the cycle once, and `declared` closes it."""
+    """Return the problem of a cycle. `names` runs round it once, and `declared` closes it."""
     _, path, line = declared
     cycle = " -> ".join([*names, names[0]])
     return Problem(path, line, f"dependency cycle: {cycle}. Remove one of these dependencies.")
@@ -76,7 +79,7 @@ class _DependencyWalk:
         self.problems: list[Problem] = []
         self.reasons = dict(decision.reasons)
 
-    def unfold(self, choices: tuple[Choice, ...], role: str) -> list[Skill]:
+    def skills_of(self, choices: tuple[Choice, ...], role: str) -> list[Skill]:
         found = []
         for choice in choices:
             if choice.kind == "skill":
@@ -87,35 +90,43 @@ class _DependencyWalk:
                 if skill := self._resolve(member, task.name, role):
                     found.append(skill)
                     self.reasons.setdefault(skill.name, f"the task {task.name} was chosen")
-        by_name = {skill.name: skill for skill in found if skill and self._may_go(skill, role)}
+        by_name = {}
+        for skill in found:
+            if skill and self._is_allowed(skill, role):
+                by_name[skill.name] = skill
         return list(by_name.values())
 
     def add(self, root: Skill) -> None:
-        """Depth first, with a stack of its own: a chain may be longer than Python's."""
-        path = {} if root.name in self.order else {root.name: (root, iter(root.depends_on))}
+        """Put a skill in the order, after all that it needs."""
+        if root.name in self.order:
+            return
+        # Depth first, with a stack of its own: a chain may be longer than Python's.
+        path = {root.name: (root, iter(root.depends_on))}
         while path:
             skill, remaining = path[next(reversed(path))]
             declared = next(remaining, None)
             if declared is None or len(self.order) + len(path) >= MAX_ORDERED:
-                self.order[skill.name] = path.pop(skill.name)[0]
+                del path[skill.name]
+                self.order[skill.name] = skill
                 continue
+            _, file, line = declared
             needed = self._resolve(declared, skill.name, "dependency")
-            if needed is None or not self._may_go(needed, "dependency"):
+            if needed is None or not self._is_allowed(needed, "dependency"):
                 continue
             if needed.name in path:
                 # A skill that "requires" the package it is named after means the package.
-                if needed is not skill or declared[1] != skill.path:
-                    self._report_cycle([each for each, _ in path.values()], needed, declared)
+                if needed is not skill or file != skill.path:
+                    self._report_cycle(list(path), needed.name, declared)
                 continue
-            edge = Edge(skill.name, needed.name, *declared[1:])
+            edge = Edge(skill.name, needed.name, file, line)
             self.edges.setdefault((skill.name, needed.name), edge)
             self.reasons.setdefault(needed.name, f"{skill.name} needs it")
             if needed.name not in self.order:
                 path[needed.name] = needed, iter(needed.depends_on)
 
-    def _report_cycle(self, path: list[Skill], needed: Skill, closing: Declared) -> None:
-        """Always from its first name, so that it is one problem wherever the walk entered it."""
-        names = [skill.name for skill in path[path.index(needed) :]]
+    def _report_cycle(self, path: list[str], needed: str, closing: Declared) -> None:
+        """Report a cycle from its first name, so that it is one problem wherever it was entered."""
+        names = path[path.index(needed) :]
         first = names.index(min(names))
         if first:
             edge = self.edges[names[first - 1], names[first]]
@@ -136,7 +147,8 @@ class _DependencyWalk:
             return None
         return skill
 
-    def _may_go(self, skill: Skill, role: str) -> bool:
+    def _is_allowed(self, skill: Skill, role: str) -> bool:
+        """Tell whether the skill may go to the agent, and note the reason if it may not."""
         reason = skill.hidden
         if skill.name in self._decision.refused:
             reason = "you turned it down"
