@@ -5,17 +5,17 @@ from __future__ import annotations
 from skill_router.base.record import Record
 from skill_router.core.decision import MAX_OPTIONS, Decision, Recorder, listed
 from skill_router.core.request import Request
-from skill_router.core.rules.muting import is_muted
-from skill_router.core.rules.triggers import MIN_COVER, Cover, PromptStems, covers_in, has_phrase
 from skill_router.core.skills.catalog import Catalog, is_available
+from skill_router.core.skills.labels import LEAST_COVER
 from skill_router.core.skills.model import Choice
 from skill_router.core.text.english import other_forms
+from skill_router.core.text.pastes import reports_error
 from skill_router.core.text.reading import Prompt
-from skill_router.core.text.tokens import Token
 from skill_router.core.text.words import split_words
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from skill_router.core.rules.triggers import Cover
     from skill_router.core.text.rewording import Likeness
 
 _COMPARED_CHARACTERS = 3000
@@ -44,93 +44,109 @@ def by_manifest(
 
     An example is a whole request that the user has settled, so no trigger overrules it.
     """
-    prompt = request.prompt
     catalog = request.catalog
-    covers, vetoed = _by_triggers(_amended(prompt.tokens, left_out, corrections), prompt, catalog)
-    unwanted = frozenset(choice for choice in covers if covers[choice].negated)
+    covers, vetoed = _by_triggers(request.prompt, left_out, corrections, catalog)
+    unwanted = set()
+    unwanted_at: list[int] = []
+    for choice, cover in covers.items():
+        if cover.negated:
+            unwanted.add(choice)
+            unwanted_at += cover.positions
     closed |= vetoed | unwanted
     taught, against = _by_examples(request, closed)
     verdict = ManifestVerdict(
         vetoed=vetoed,
-        unwanted=unwanted,
-        unwanted_at=tuple(at for choice in unwanted for at in covers[choice].positions),
+        unwanted=frozenset(unwanted),
+        unwanted_at=tuple(unwanted_at),
         taught_against=against,
     )
     if is_decided:
         return verdict
-    covers = {
-        choice: cover
-        for choice, cover in covers.items()
-        if choice not in closed | against and _may_be_triggered(choice, catalog)
-    }
-    if not taught or (len(covers) == 1 and _brings_all(next(iter(covers)), taught, catalog)):
-        return verdict.replace(decision=_best_trigger(covers, request.recorder))
-    words = next(iter(taught.values())).words
-    request.recorder.step("examples", True, f"close to an example of {listed(taught)}", words)
+
+    usable = {}
+    for choice, cover in covers.items():
+        from skill_router.core.rules.muting import is_muted  # most prompts cover no trigger
+
+        is_barred = choice in closed or choice in against
+        if not is_barred and is_available(choice, catalog) and not is_muted(choice, catalog):
+            usable[choice] = cover
+    # A trigger stands beside examples only if it is the one trigger and brings all their skills.
+    brought = set()
+    if taught and len(usable) == 1:
+        [choice] = usable
+        brought = {choice.name, *catalog.members_of(choice)}
+    if all(skill.name in brought for skill in taught):
+        return verdict.replace(decision=_best_trigger(usable, request.recorder))
+    closest = next(iter(taught.values()))
+    detail = f"close to an example of {listed(taught)}"
+    request.recorder.step("examples", True, detail, closest.words)
     return verdict.replace(decision=Decision("ranked", tuple(taught)), taught=tuple(taught.items()))
 
 
-def _amended(
-    tokens: tuple[Token, ...], left_out: set[int], corrections: dict[str, str]
-) -> list[Token]:
-    amended = list(tokens)
-    for at, token in enumerate(tokens):
-        if at in left_out:
-            amended[at] = token.replace(words=())
-        elif token.text in corrections:
-            amended[at] = token.replace(words=(corrections[token.text],))
-    return amended
-
-
 def _by_triggers(
-    tokens: list[Token], prompt: Prompt, catalog: Catalog
+    prompt: Prompt, left_out: set[int], corrections: dict[str, str], catalog: Catalog
 ) -> tuple[dict[Choice, Cover], frozenset[Choice]]:
     """Return the best cover of each skill and task that has one, and those that are vetoed."""
-    stems = PromptStems(tokens, prompt)
-    words = [word for token in tokens for word in token.words] + stems.error.split()
+    tokens = []
+    words: list[str] = []
+    for at, token in enumerate(prompt.tokens):
+        if at in left_out:
+            token = token.replace(words=())
+        elif token.text in corrections:
+            token = token.replace(words=(corrections[token.text],))
+        tokens.append(token)
+        words += token.words
+    if reports_error(prompt.pasted):
+        words += split_words(prompt.pasted.lower())
     if not prompt.parts.own.isascii():
         words += split_words(prompt.parts.own)  # phrases are filed uncut at the cues
     manifest = catalog.manifest_for(words + other_forms(words))
+    if not manifest.skills and not manifest.tasks:  # as for most prompts
+        return {}, frozenset()
+    from skill_router.core.rules.triggers import PromptStems, best_cover, has_phrase
+
+    stems = PromptStems(tokens, prompt)
     covers = {}
-    for choice, cover in covers_in(stems, manifest).items():
-        if choice.kind == "skill":
-            choice = Choice(catalog.original(choice.name))
-        covers[choice] = cover
-    vetoed = frozenset(
-        Choice(catalog.original(name))
-        for name, entry in manifest.skills.items()
-        if any(has_phrase(stems, phrase) for phrase in entry.never_on)
-    )
-    return covers, vetoed | _against_ruled_out(covers, prompt, catalog)
+    vetoed = set()
+    for name, task in manifest.tasks.items():
+        if cover := best_cover(stems, task.triggers):
+            covers[Choice(name, "task")] = cover
+    for name, entry in manifest.skills.items():
+        cover = best_cover(stems, entry.triggers)
+        if cover and entry.auto:
+            covers[Choice(catalog.original(name))] = cover
+        for phrase in entry.never_on:
+            if has_phrase(stems, phrase):
+                vetoed.add(Choice(catalog.original(name)))
+    return covers, frozenset(vetoed | _against_ruled_out(covers, prompt, catalog))
 
 
 def _against_ruled_out(
     covers: dict[Choice, Cover], prompt: Prompt, catalog: Catalog
-) -> frozenset[Choice]:
+) -> set[Choice]:
     """Return what the triggers would bring although its name has a word that is ruled out."""
     if not prompt.ruled_out:
-        return frozenset()
+        return set()
     brought = list(covers)
-    for task in (catalog.tasks[choice.name] for choice in covers if choice.kind == "task"):
-        skills = (catalog.resolve(name) for name, _, _ in task.skills)
-        brought += [Choice(skill.name) for skill in skills if skill]
-    return frozenset(
-        choice
-        for choice in brought
-        for word in split_words(choice.name)
-        if any(_is_form_of(word, other) for other in prompt.ruled_out)
-    )
-
-
-def _is_form_of(word: str, other: str) -> bool:
-    short, long = sorted((word, other), key=len)
-    return short == long or (len(short) > 5 and long.startswith(short))
+    for choice in covers:
+        if choice.kind == "task":
+            for name, _, _ in catalog.tasks[choice.name].skills:
+                if skill := catalog.resolve(name):
+                    brought.append(Choice(skill.name))
+    found = set()
+    for choice in brought:
+        for word in split_words(choice.name):
+            for other in prompt.ruled_out:
+                short, long = sorted((word, other), key=len)
+                if short == long or (len(short) > 5 and long.startswith(short)):
+                    found.add(choice)
+    return found
 
 
 def _best_trigger(covers: dict[Choice, Cover], recorder: Recorder) -> Decision | None:
     """Choose the best cover, or ask if several are equal."""
     if not covers:
-        recorder.step("triggers", False, f"no trigger is covered by {MIN_COVER:.0%}")
+        recorder.step("triggers", False, f"no trigger is covered by {LEAST_COVER:.0%}")
         return None
     best = max(covers.values(), key=lambda found: found.strength)
     choices = tuple(choice for choice, found in covers.items() if found.strength == best.strength)
@@ -171,24 +187,23 @@ def _by_examples(
     against = frozenset(choice for choice in closest if not is_for[choice])
     if against:
         request.recorder.step("examples", False, f"close to a not-example of {listed(against)}")
-    usable = [choice for choice in closest.keys() - against - closed if _may_come(choice, request)]
+    return _best_examples(closest, against | closed, request), against
+
+
+def _best_examples(
+    closest: dict[Choice, Likeness], closed: frozenset[Choice], request: Request
+) -> dict[Choice, Likeness]:
+    """Return the few skills whose examples are closest, of those that may come."""
+    catalog = request.catalog
+    usable = []
+    for choice in closest.keys() - closed:
+        if set(request.prompt.ruled_out).intersection(split_words(choice.name)):
+            continue
+        if is_available(choice, catalog) and catalog.is_automatic(choice.name):
+            usable.append(choice)
     usable.sort(key=lambda choice: (-closest[choice].share, choice.name))
     taught = {}
     for choice in usable[:_MOST_TAUGHT]:
         if closest[choice].share >= closest[usable[0]].share - _BEHIND_THE_BEST:
             taught[choice] = closest[choice]
-    return taught, against
-
-
-def _may_come(choice: Choice, request: Request) -> bool:
-    if set(request.prompt.ruled_out).intersection(split_words(choice.name)):
-        return False
-    return is_available(choice, request.catalog) and request.catalog.is_automatic(choice.name)
-
-
-def _may_be_triggered(choice: Choice, catalog: Catalog) -> bool:
-    return is_available(choice, catalog) and not is_muted(choice, catalog)
-
-
-def _brings_all(choice: Choice, taught: dict[Choice, Likeness], catalog: Catalog) -> bool:
-    return {skill.name for skill in taught} <= {choice.name, *catalog.members_of(choice)}
+    return taught

@@ -5,10 +5,6 @@ from __future__ import annotations
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.model import Choice
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
 
 def is_muted(choice: Choice, catalog: Catalog) -> bool:
     """Whether a manifest mutes its name or, for a task, all of its skills."""
@@ -33,12 +29,15 @@ def all_muted(catalog: Catalog) -> frozenset[Choice]:
     for name in catalog.names():
         if catalog.muting.causes(name):
             muted.update(map(Choice, catalog.copies(name)))
-    tasks = [Choice(name, "task") for name in catalog.tasks]
-    return frozenset(muted.union(task for task in tasks if is_muted(task, catalog)))
+    for name in catalog.tasks:
+        task = Choice(name, "task")
+        if is_muted(task, catalog):
+            muted.add(task)
+    return frozenset(muted)
 
 
 def muted_members(
-    choices: Iterable[Choice], asked: frozenset[Choice], catalog: Catalog
+    choices: list[Choice], asked: frozenset[Choice], catalog: Catalog
 ) -> frozenset[str]:
     """Return the muted skills of these tasks, but for what the prompt asks for by name."""
     muted: set[str] = set()

@@ -14,12 +14,16 @@ _MAX_TRIES = 6
 
 def with_near_names(exact: list[Mention], tokens: list[Token], catalog: Catalog) -> list[Mention]:
     """Return the exact names and, where a name is plainly meant but none fits, the nearest."""
-    taken = {at for mention in exact for at in range(mention.start, mention.end)}
+    taken: set[int] = set()
+    for mention in exact:
+        taken.update(range(mention.start, mention.end))
     found = list(exact)
     for places, is_labelled in places_for_names(tokens, taken)[:_MAX_TRIES]:
         if not taken.isdisjoint(places):
             continue
-        said = [word for at in places for word in tokens[at].words]
+        said: list[str] = []
+        for at in places:
+            said += tokens[at].words
         names = _misspelt(said, catalog)
         if is_labelled and not names:
             names = _containing(said, catalog)
@@ -36,16 +40,19 @@ def _misspelt(said: list[str], catalog: Catalog) -> list[str]:
     form = "-".join(said)
     if len(form) < 5:
         return []
+    digits = list(filter(str.isdigit, form))
     allowed = 1 if len(form) < 14 else 2
-    by_slips: dict[int, list[str]] = {}
+    names_by_slips: dict[int, list[str]] = {}
     for name in catalog.names():
         for known in {name.lower(), name.lower().rpartition(":")[2]}:
             if abs(len(known) - len(form)) > allowed:
                 continue
-            count = slips(form, known.replace(":", "-").replace("_", "-"), allowed)
-            if count <= allowed and _digits(known) == _digits(form):
-                by_slips.setdefault(count, []).append(name)
-    return _distinct(by_slips[min(by_slips)], catalog) if by_slips else []
+            count = _slips(form, known.replace(":", "-").replace("_", "-"), allowed)
+            if count <= allowed and list(filter(str.isdigit, known)) == digits:
+                names_by_slips.setdefault(count, []).append(name)
+    if not names_by_slips:
+        return []
+    return _distinct(names_by_slips[min(names_by_slips)], catalog)
 
 
 def _containing(said: list[str], catalog: Catalog) -> list[str]:
@@ -63,27 +70,32 @@ def _containing(said: list[str], catalog: Catalog) -> list[str]:
 
 
 def _has_all(words: list[str], said: list[str]) -> bool:
-    return all(any(_is_same_word(one, other) for other in words) for one in said)
+    return all(_has_word(words, word) for word in said)
 
 
-def _is_same_word(said: str, known: str) -> bool:
-    if said == known or content_stems(said) == content_stems(known) != []:
-        return True
-    if min(len(said), len(known)) < 6:
-        return False
-    return known.startswith(said) or said.startswith(known) or slips(said, known, 1) <= 1
+def _has_word(words: list[str], said: str) -> bool:
+    """Whether one of the words is the word said, another form of it, or a slip away from it."""
+    for known in words:
+        if said == known or content_stems(said) == content_stems(known) != []:
+            return True
+        if min(len(said), len(known)) < 6:
+            continue
+        if known.startswith(said) or said.startswith(known) or _slips(said, known, 1) <= 1:
+            return True
+    return False
 
 
 def _distinct(names: list[str], catalog: Catalog) -> list[str]:
-    skills = (catalog.resolve(name) for name in names[:20])
-    return list(dict.fromkeys(skill.name for skill in skills if skill))
+    """Return the names of the skills that the first of these names stand for, once each."""
+    found = []
+    for name in names[:20]:
+        skill = catalog.resolve(name)
+        if skill and skill.name not in found:
+            found.append(skill.name)
+    return found
 
 
-def _digits(text: str) -> list[str]:
-    return [char for char in text if char.isdigit()]
-
-
-def slips(one: str, other: str, most: int) -> int:
+def _slips(one: str, other: str, most: int) -> int:
     """Count the letters added, dropped, changed or swapped, up to one more than `most`."""
     if one == other:
         return 0
@@ -97,4 +109,4 @@ def slips(one: str, other: str, most: int) -> int:
     rests = [(one[1:], other), (one, other[1:]), (one[1:], other[1:])]
     if len(one) > 1 and one[1::-1] == other[:2]:
         rests.append((one[2:], other[2:]))
-    return 1 + min(slips(first, second, most - 1) for first, second in rests)
+    return 1 + min(_slips(first, second, most - 1) for first, second in rests)

@@ -48,13 +48,9 @@ def with_users_skills(
     decision: Decision, sure: list[Choice], plausible: list[Choice], catalog: Catalog
 ) -> Decision:
     """Add to what a project's rule decided those of the user's skills that the prompt calls for."""
-
-    def left_out(choices: list[Choice]) -> tuple[Choice, ...]:
-        others = (choice for choice in choices if choice not in decision.chosen)
-        return tuple(choice for choice in others if catalog.is_users(choice))
-
-    chosen = left_out(sure)
-    suggested = left_out(plausible)
+    others = set(filter(catalog.is_users, sure + plausible)).difference(decision.chosen)
+    chosen = tuple(choice for choice in sure if choice in others)
+    suggested = tuple(choice for choice in plausible if choice in others)
     if decision.options and (chosen or suggested):
         return Decision("ranked", chosen, suggested + decision.options)
     return decision.replace(
@@ -63,7 +59,7 @@ def with_users_skills(
 
 
 def _only_aliased(asked: frozenset[Choice], request: Request) -> set[Choice]:
-    """Of what only the project's names ask for, return what the user lets come only by name."""
+    """Return what only the project's names ask for, and the user lets come only by name."""
     catalog = request.catalog.without_project()
     typed = spelling(request.prompt.typed)
     closed = set()
@@ -82,15 +78,20 @@ def _joined(
     """Return the user's decision, then what the project adds that the user has not ruled out."""
     if of_all is None or of_all == users:
         return users
-    added = tuple(choice for choice in of_all.chosen if choice not in closed)
+    added = _without(of_all.chosen, closed)
     if users is None:
-        options = tuple(choice for choice in of_all.options if choice not in closed)
+        options = _without(of_all.options, closed)
         if len(options) > 1:
             return of_all.replace(options=options)
         if options:
             return Decision(options[0].kind, options)
-        suggested = tuple(choice for choice in of_all.suggested if choice not in closed)
-        return of_all.replace(chosen=added, suggested=suggested) if added else None
+        if not added:
+            return None
+        return of_all.replace(chosen=added, suggested=_without(of_all.suggested, closed))
     if not users.chosen:
         return users
     return users.replace(chosen=tuple(dict.fromkeys(users.chosen + added)))
+
+
+def _without(choices: tuple[Choice, ...], closed: frozenset[Choice]) -> tuple[Choice, ...]:
+    return tuple(choice for choice in choices if choice not in closed)
