@@ -75,7 +75,9 @@ def without_machine_text(text: str) -> tuple[str, str]:
     """Return what the person sent, and what the editor said about its open files."""
     kept: list[str] = []
     from_editor: list[str] = []
-    copied = position = scans = 0
+    copied = 0  # up to here, the text is dealt with
+    position = 0
+    scans = 0
     for _ in range(_MAX_TAGS):
         tag, position = _next_tag(text, position)
         if position < 0 or scans == _MAX_SCANS:
@@ -83,9 +85,10 @@ def without_machine_text(text: str) -> tuple[str, str]:
         if tag is None:
             continue
         content_end, end = _extent(text, tag)
-        if not end or _wraps_request(tag):
+        is_wrapper = _wraps_request(tag)
+        if not end or is_wrapper:
             scans += 1
-        if _wraps_request(tag) and end > tag.end:
+        if is_wrapper and end > tag.end:
             text = f"{text[:content_end]}\n{text[end:]}"
             kept.append(text[copied : tag.start])
             copied = position
@@ -94,8 +97,9 @@ def without_machine_text(text: str) -> tuple[str, str]:
             from_editor.append(_about_files(tag, text[tag.end : content_end]))
             copied = position = end
         elif tag.name == _PASTE_TAG:
-            position = end if end > 0 else len(text)
-    return _without_notices("".join([*kept, text[copied:]])), "\n".join(from_editor)
+            position = end or len(text)
+    kept.append(text[copied:])
+    return _without_notices("".join(kept)), "\n".join(from_editor)
 
 
 def _next_tag(text: str, position: int) -> tuple[_Tag | None, int]:
@@ -106,7 +110,7 @@ def _next_tag(text: str, position: int) -> tuple[_Tag | None, int]:
     fence = text.find("```", position, start)
     if fence >= 0:
         closing = text.find("```", fence + 3)
-        return None, closing + 3 if closing >= 0 else -1
+        return None, (closing + 3 if closing >= 0 else -1)
     end = text.find(">", start, start + _MAX_TAG_CHARACTERS) + 1
     if not end or not text[start + 1].isalpha() or text[start - 1 : start] == "`":
         return None, start + 1
@@ -116,8 +120,9 @@ def _next_tag(text: str, position: int) -> tuple[_Tag | None, int]:
     if not all(word.isalnum() and word.isascii() for word in words):
         return None, start + 1
     tag = _Tag(name, words, inside[len(name) :], start, end)
-    matters = _is_machines(tag) or _wraps_request(tag) or name == _PASTE_TAG
-    return tag if matters else None, end
+    if _is_machines(tag) or _wraps_request(tag) or name == _PASTE_TAG:
+        return tag, end
+    return None, end
 
 
 def _words_of_name(name: str) -> tuple[str, ...]:
@@ -130,22 +135,18 @@ def _extent(text: str, tag: _Tag) -> tuple[int, int]:
     """Return where the content and the element end. Both are 0 for a tag that is only spoken of."""
     if tag.attributes.endswith("/"):
         return tag.end, tag.end
-    opening, closing = f"<{tag.name}>", f"</{tag.name}"
-    content_end = text.find(closing, tag.end)
+    before = text[max(tag.start - 80, 0) : tag.start].rpartition("\n")[2].strip()
+    opens_line = not before or before.endswith((">", "]"))
+    content_end = text.find(f"</{tag.name}", tag.end)
     # In "what is <x-y>? <x-y>…</x-y>", the closing tag belongs to the second.
-    is_closed_later = text.find(opening, tag.end, max(content_end, 0)) >= 0
-    if content_end >= 0 and (_opens_line(text, tag) or not is_closed_later):
+    is_closed_later = text.find(f"<{tag.name}>", tag.end, max(content_end, 0)) >= 0
+    if content_end >= 0 and (opens_line or not is_closed_later):
         return content_end, text.find(">", content_end) + 1 or len(text)
-    is_cut_short = _opens_line(text, tag) and (tag.attributes or text[tag.end : tag.end + 1] != " ")
+    is_cut_short = opens_line and (tag.attributes or text[tag.end : tag.end + 1] != " ")
     is_hosts = len(tag.words) > 1 and _has_host_marks(tag)
     if is_cut_short and (is_hosts or tag.name in _CARRIERS):
         return len(text), len(text)
     return 0, 0
-
-
-def _opens_line(text: str, tag: _Tag) -> bool:
-    before = text[max(tag.start - 80, 0) : tag.start].rpartition("\n")[2].strip()
-    return not before or before.endswith((">", "]"))
 
 
 def _has_host_marks(tag: _Tag) -> bool:
@@ -164,7 +165,7 @@ def _wraps_request(tag: _Tag) -> bool:
 
 
 def _is_machines(tag: _Tag) -> bool:
-    """HTML's own elements have one-word names, and components are capitalised. Hosts' are not."""
+    """Whether it is a host's: HTML's elements have one-word names, and components a capital."""
     if tag.name == _PASTE_TAG:
         return False
     if tag.name.isupper():
@@ -193,17 +194,16 @@ def _without_notices(text: str) -> str:
             is_fenced = not is_fenced
         is_in_a_paste = is_fenced or _EDGE_LINES < at < len(lines) - _EDGE_LINES
         end = at if is_in_a_paste else _notice_end(lines, at)
-        if (
-            end == at
-            and not is_in_a_paste
-            and line.lstrip()[:20].lower().startswith(_REQUEST_HEADINGS)
-        ):
+        if end > at:
+            at = end
+            continue
+        at += 1
+        if not is_in_a_paste and line.lstrip()[:20].lower().startswith(_REQUEST_HEADINGS):
             kept.append(line.partition(":")[2])
-        elif end == at and line != _REMOVED:
-            if lines[at + 1 : at + 2] == [_REMOVED]:
+        elif line != _REMOVED:
+            if lines[at : at + 1] == [_REMOVED]:
                 line = _without_last_banner(line)
             kept.append(_without_placeholders(line))
-        at = max(end, at + 1)
     return text if kept == lines else "\n".join(kept).strip()
 
 
@@ -211,7 +211,9 @@ def _lines_of(text: str) -> list[str]:
     """Return the lines, with the middle of a huge text as one, so that their number is bounded."""
     *head, rest = text.split("\n", _MAX_LINES // 2)
     middle, *tail = rest.rsplit("\n", _MAX_LINES // 2)
-    return [*head, middle.replace(_REMOVED, "") if len(tail) == _MAX_LINES // 2 else middle, *tail]
+    if len(tail) == _MAX_LINES // 2:
+        middle = middle.replace(_REMOVED, "")
+    return [*head, middle, *tail]
 
 
 def _notice_end(lines: list[str], at: int) -> int:
@@ -250,19 +252,19 @@ def _hook_output_end(lines: list[str], at: int) -> int:
     Output that starts on the line of its label ends with its paragraph. Output below the label may
     have many, so only a last one that reads as typed is the person's.
     """
-    starts = (
-        end
-        for end in range(at + 2, len(lines))
-        if lines[end].strip() and not lines[end - 1].strip()
-    )
-    if not lines[at].rstrip().endswith(":"):
-        return next(starts, len(lines))
-    last = max(starts, default=at)
+    is_below_label = lines[at].rstrip().endswith(":")
+    last = at  # the start of the last paragraph
+    for start in range(at + 2, len(lines)):
+        if lines[start].strip() and not lines[start - 1].strip():
+            if not is_below_label:
+                return start
+            last = start
     if not "".join(lines[at + 1 : last]).strip():
         return len(lines)
     opening = lines[last][:40]
     is_casual = opening[0].isalpha() and not opening[0].isupper()
-    return last if is_casual or _REACTIONS.intersection(split_words(opening)[:1]) else len(lines)
+    is_reaction = not _REACTIONS.isdisjoint(split_words(opening)[:1])
+    return last if is_casual or is_reaction else len(lines)
 
 
 def _context_end(lines: list[str], at: int) -> int:
@@ -281,7 +283,7 @@ def _context_end(lines: list[str], at: int) -> int:
 
 
 def _banner_end(lines: list[str], at: int) -> int:
-    """A banner takes the lines up to the element that it announces, or else its own message."""
+    """Return the line of the element that a banner announces, or else the end of its message."""
     label, bracket, rest = lines[at].strip()[1:].partition("]")
     words = split_words(label[:100])
     if not bracket or rest.startswith("(") or f"[{label}".startswith(_PLACEHOLDERS):
@@ -299,7 +301,7 @@ def _banner_end(lines: list[str], at: int) -> int:
 
 
 def _without_last_banner(line: str) -> str:
-    """A banner and its element may have been joined to the end of the person's line."""
+    """Return the person's line without a banner that was joined to its end."""
     before, bracket, rest = line.rpartition("[")
     label = rest.partition("]")[0]
     is_banner = bracket and label.isupper() and not _BANNER_WORDS.isdisjoint(split_words(label))

@@ -39,18 +39,16 @@ def _ends_phrase(tokens: list[Token], at: int) -> bool:
 
 
 def _is_cued(tokens: list[Token], at: int, before: list[str]) -> bool:
-    if len(tokens) == 1 or tokens[at].text.startswith("/"):
+    if len(tokens) == 1 or tokens[at].text.startswith("/") or not USING.isdisjoint(before[-1:]):
         return True
-    return not USING.isdisjoint(before[-1:]) or word_at(tokens, at + 1) in (
-        "wanted",
-        "unwanted",
-    )
+    return word_at(tokens, at + 1) in ("wanted", "unwanted")
 
 
 def _may_name(token: Token) -> bool:
     if not token.words or token.sense != token.text:
         return False
-    return not any(token.text in words for words in (FILLER, NEGATIONS, _VERBS, _QUALITIES))
+    word = token.text
+    return not (word in FILLER or word in NEGATIONS or word in _VERBS or word in _QUALITIES)
 
 
 def _phrase_start(tokens: list[Token], last: int) -> int:

@@ -36,11 +36,15 @@ _DONE_TO_A_SKILL = (
     *(" update ", " rewrite ", " rename "),
 )
 _JOINTS = (" and ", " or ", ", ", "; ", " — ")
+_EMPTY_STEMS = frozenset(
+    content_stems("go ahead proceed continue sound look good right ready start work now next")
+)
 
 
 def accepted_in(reply: str, typed: str, *, is_acknowledgement: bool) -> str:
     """Return the part of the agent's reply that the typed answer would accept, or ""."""
-    if dissents(typed):
+    start = typed[:200].lower().replace("no problem", "").replace("no worries", "")
+    if not _DISSENT.isdisjoint(split_words(start)[:_LONGEST_ANSWER]):
         return ""
     if option := chosen_option(reply, typed):
         return option
@@ -52,19 +56,19 @@ def accepted_in(reply: str, typed: str, *, is_acknowledgement: bool) -> str:
 def assents(typed: str) -> bool:
     """Whether it holds a word of assent, as "yes" does and "thanks" does not."""
     start = typed[:200].lower()
-    return not _ASSENT.isdisjoint(split_words(start)) or any(m in start for m in _ASSENTING_MARKS)
-
-
-def dissents(typed: str) -> bool:
-    start = typed[:200].lower().replace("no problem", "").replace("no worries", "")
-    return not _DISSENT.isdisjoint(split_words(start)[:_LONGEST_ANSWER])
+    has_mark = any(mark in start for mark in _ASSENTING_MARKS)
+    return has_mark or not _ASSENT.isdisjoint(split_words(start))
 
 
 def chosen_option(reply: str, typed: str) -> str:
-    """The line of the reply's last list that a short answer such as "option 2" picks, or ""."""
+    """Return the line of the reply's last list that an answer such as "option 2" picks, or ""."""
     words = split_words(typed[:200])
-    labels = [_NUMBERS.get(word, word) for word in words if word != "one" or len(words) == 1]
-    labels = [label for label in labels if len(label) == 1 and (label != "a" or label == words[-1])]
+    labels = []
+    for word in words:
+        label = _NUMBERS.get(word, word)
+        is_grammar = (word == "one" and len(words) > 1) or (word == "a" and words[-1] != "a")
+        if len(label) == 1 and not is_grammar:
+            labels.append(label)
     if not labels or len(words) > _LONGEST_ANSWER:
         return ""
     for line in reversed(reply[-2 * _TAIL_CHARACTERS :].splitlines()):
@@ -75,53 +79,37 @@ def chosen_option(reply: str, typed: str) -> str:
 
 
 def proposal_in(reply: str) -> str:
-    """The closing question or offer. Empty if the reply only reports."""
-    sentences = _sentences(reply[-_TAIL_CHARACTERS:])
-    for at in reversed(range(max(0, len(sentences) - 5), len(sentences))):
+    """Return the closing question or offer, or "" if the reply only reports."""
+    text = reply[-_TAIL_CHARACTERS:]
+    for mark in (". ", "! ", "? ", "?** ", "。", "？", "！"):
+        text = text.replace(mark, f"{mark}\n")
+    sentences = [line.strip() for line in text.splitlines() if any(map(str.isalpha, line))]
+    for at in reversed(range(len(sentences))[-5:]):
         sentence = sentences[at]
-        is_question = sentence.rstrip("*_ )").endswith(_QUESTION_MARKS)
-        is_near_the_end = at >= len(sentences) - 2
-        if is_question or (is_near_the_end and any(map(sentence.lower().__contains__, _OFFERS))):
-            if is_question and _asks_for_a_fact(sentence):
+        if sentence.rstrip("*_ )").endswith(_QUESTION_MARKS):
+            # After "Did the backup finish?", a "yes" informs and orders nothing.
+            words = split_words(sentence)
+            if not _ASKING_FOR_FACTS.isdisjoint(words[:1]) and _APPROVAL.isdisjoint(words):
                 return ""
-            # "Shall I go ahead?" leaves its subject in the sentence before.
-            start = at if _has_subject(sentence) else max(0, at - 1)
-            return " ".join(map(_without_what_is_put_off, sentences[start : at + 2]))
+        elif at < len(sentences) - 2 or not any(offer in sentence.lower() for offer in _OFFERS):
+            continue
+        start = at
+        # "Shall I go ahead?" leaves its subject in the sentence before.
+        if _EMPTY_STEMS.issuperset(content_stems(sentence)):
+            start = max(0, at - 1)
+        return " ".join(map(_without_what_is_put_off, sentences[start : at + 2]))
     return ""
 
 
-def _asks_for_a_fact(question: str) -> bool:
-    """Whether it is as in "Did the backup finish?", where "yes" informs and orders nothing."""
-    words = split_words(question)
-    return bool(words) and words[0] in _ASKING_FOR_FACTS and _APPROVAL.isdisjoint(words)
-
-
 def _without_what_is_put_off(sentence: str) -> str:
-    """After "Shall I skip the release?", a "yes" is no request for a release."""
+    """Return the sentence less what it would skip: "yes" to "Shall I skip X?" asks for no X."""
     lower = sentence.lower()
-    for verb in (*_PUTTING_OFF, *_DONE_TO_A_SKILL):
+    for verb in _PUTTING_OFF + _DONE_TO_A_SKILL:
         before, found, after = lower.partition(verb)
-        if found and (verb in _PUTTING_OFF or _is_a_skill(after)):
+        if not found:
+            continue
+        is_a_skill = any(word.startswith("skill") for word in after.split()[:3])  # "the pdf skill"
+        if verb in _PUTTING_OFF or is_a_skill:
             ends = [after.find(joint) for joint in _JOINTS if joint in after]
             return before + after[min(ends, default=len(after)) :]
     return sentence
-
-
-def _is_a_skill(phrase: str) -> bool:
-    """Whether it opens as "the pdf skill" does."""
-    return any(word.startswith("skill") for word in phrase.split()[:3])
-
-
-_EMPTY_STEMS = frozenset(
-    content_stems("go ahead proceed continue sound look good right ready start work now next")
-)
-
-
-def _has_subject(sentence: str) -> bool:
-    return not _EMPTY_STEMS.issuperset(content_stems(sentence))
-
-
-def _sentences(text: str) -> list[str]:
-    for mark in (". ", "! ", "? ", "?** ", "。", "？", "！"):
-        text = text.replace(mark, f"{mark}\n")
-    return [line.strip() for line in text.splitlines() if any(map(str.isalpha, line))]

@@ -9,7 +9,7 @@ from skill_router.core.text.languages.detection import language_of, stems_in
 from skill_router.core.text.languages.tables import foreign_list
 from skill_router.core.text.negation import is_unwanted, negates
 from skill_router.core.text.reading import Prompt, read_prompt, without_secrets
-from skill_router.core.text.tokens import Token, tokens_of
+from skill_router.core.text.tokens import tokens_of
 from skill_router.core.text.words import (
     content_stems,
     is_unspaced,
@@ -23,7 +23,9 @@ _PASTE_CHARACTERS = 300
 _LEAST_COVER = 0.7
 _WEIGHT_OF_LIGHT = 0.3
 _TWO_RARE_WORDS = 2.2  # by weight, which say as much as three others
-_LIGHTEST, _HEAVIEST = 0.6, 1.4  # a word weighs its rarity, within these
+# A word weighs its rarity, within these.
+_LIGHTEST = 0.6
+_HEAVIEST = 1.4
 # These change no request.
 _PADDING = word_set(
     """yes yeah yep sure alright right great good nice cool perfect looks lgtm now today tonight
@@ -59,8 +61,14 @@ class Wording:
         # An example holds no secret, so one in the prompt must make no difference.
         self.is_cut_short = prompt.typed.endswith("…")
         prompt = without_secrets(prompt)
-        text, tokens = prompt.parts.own, list(prompt.tokens[:_MAX_TOKENS])
-        self.tokens = [_with_file_name(token, text) for token in tokens]
+        text = prompt.parts.own
+        self.tokens = []
+        for token in prompt.tokens[:_MAX_TOKENS]:
+            if not token.words:  # a path has none, yet "update README.md" is not "update main.py"
+                path = text[token.start : token.end].replace("\\", "/").rstrip("/")
+                name = path.rpartition("/")[2]
+                token = token.replace(words=tuple(split_words(name)[:1]))
+            self.tokens.append(token)
         if prompt.pasted and len(content_stems(text)) < 2:  # "fix this:" says nothing by itself
             self.tokens += tokens_of(prompt.pasted[:_PASTE_CHARACTERS])
         self._whole = range(len(self.tokens))
@@ -84,28 +92,29 @@ class Wording:
         # One word, or a few numbers, could be any sentence's.
         if _size({stem: word for stem, word in wanted.items() if not stem.isdigit()}) > 1:
             parts += [*self._parts(".", ""), *self._parts(".,:", "then but")]
-        found = (self._compare(part, example, wanted, language) for part in dict.fromkeys(parts))
-        return max(filter(None, found), key=lambda likeness: likeness.share, default=None)
+        best = None
+        for part in dict.fromkeys(parts):
+            likeness = self._compare(part, example, wanted, language)
+            if likeness and (best is None or likeness.share > best.share):
+                best = likeness
+        return best
 
     def _compare(
         self, part: range, example: Wording, wanted: dict[str, _Word], language: str
     ) -> Likeness | None:
         found = self._words(part, language)
         shared = {stem: word for stem, word in found.items() if stem in wanted}
-        if (
-            not shared
-            or not _is_close(wanted, found, shared)
-            or self._has_other_verb(wanted, found)
-        ):
+        if not shared or not _is_close(wanted, found, shared):
+            return None
+        if self._has_other_verb(wanted, found):
             return None
         if self._asks(part) and not example._asks(example._whole):
             return None
         if self._is_negated(shared) != example._is_negated(wanted):
             return None
         words = tuple(dict.fromkeys(word.said for word in shared.values()))
-        return Likeness(
-            _weight(shared) / _weight(wanted | found), words, is_whole=part == self._whole
-        )
+        share = _weight(shared) / _weight(wanted | found)
+        return Likeness(share, words, is_whole=part == self._whole)
 
     def _words(self, part: range, language: str) -> dict[str, _Word]:
         """Return the words that say something, by stem, in their order."""
@@ -129,7 +138,8 @@ class Wording:
                 for stem, portion in stems_with_portions(word):
                     found.append((stem, _Word(word, position, portion, portion)))
             elif word not in _PADDING:
-                for stem in stems_in(word, language) if language else stems_of_word(word):
+                stems = stems_in(word, language) if language else stems_of_word(word)
+                for stem in stems:
                     found.append((stem, _Word(word, position, 1.0, _weight_of(stem))))
         return found
 
@@ -141,12 +151,15 @@ class Wording:
         return word.position == 0 or self.tokens[word.position - 1].text not in ARTICLES
 
     def _small_words(self) -> list[str]:
-        words = [word for token in self.tokens for word in token.words]
+        words: list[str] = []
+        for token in self.tokens:
+            words += token.words
         return [word for word in words if word not in _PADDING and word not in ("please", "ok")]
 
     def _parts(self, marks: str, joints: str) -> list[range]:
         """Cut after each of these punctuation marks and joining words."""
-        parts, start = [], 0
+        parts = []
+        start = 0
         for position, token in enumerate(self.tokens, 1):
             if (token.ends and token.ends in marks) or token.text in joints.split():
                 parts.append(range(start, position))
@@ -159,10 +172,11 @@ class Wording:
         return bool(words) and words[0] in _ASKING and words[-1] not in ("possible", "ok")
 
     def _is_negated(self, words: dict[str, _Word]) -> bool:
-        """A negation after the words, as in "…without the prices", is about something else."""
+        """Whether the words are negated. A later "…without the prices" is about something else."""
         tokens = self.tokens
         positions = [word.position for word in words.values()]
-        first, last = min(positions), max(positions)
+        first = min(positions)
+        last = max(positions)
         while first and tokens[first - 1].ends in ("", ":"):
             first -= 1
         end = last
@@ -180,7 +194,7 @@ class Wording:
 
 
 def _is_close(wanted: dict[str, _Word], found: dict[str, _Word], shared: dict[str, _Word]) -> bool:
-    """Words may be added or left out. Putting others in their place takes more that is shared."""
+    """Whether enough is shared. To replace words takes more than to add or drop some."""
     missing = {stem: word for stem, word in wanted.items() if stem not in found}
     added = {stem: found[stem] for stem in found if stem not in wanted and stem not in _LIGHT}
     if not _REVERSING.isdisjoint([*added, *missing]):
@@ -211,11 +225,3 @@ def _weight_of(stem: str) -> float:
     if stem in _LIGHT:
         return _WEIGHT_OF_LIGHT
     return min(max(usage_of(stem).rarity, _LIGHTEST), _HEAVIEST)
-
-
-def _with_file_name(token: Token, text: str) -> Token:
-    """A path has no words, yet "update README.md" is not "update main.py"."""
-    if token.words:
-        return token
-    name = text[token.start : token.end].replace("\\", "/").rstrip("/").rpartition("/")[2]
-    return token.replace(words=tuple(split_words(name)[:1]))

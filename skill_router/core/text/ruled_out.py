@@ -56,7 +56,9 @@ def find_ruled_out(tokens: list[Token]) -> RuledOut:
     positions: set[int] = set()
     objects: list[list[int]] = []
     for at, token in enumerate(tokens):
-        if at not in positions and _is_content(token) and (phrase := _phrase_around(tokens, at)):
+        if at in positions or not _is_content(token):
+            continue
+        if phrase := _phrase_around(tokens, at):
             found, span = phrase
             objects += found
             positions.update(span)
@@ -87,26 +89,32 @@ def forbidden_in(tokens: tuple[Token, ...]) -> set[int]:
 def _forbids(words: list[str]) -> bool:
     if words[0] == "leave":
         return words[-1] in ("alone", "untouched", "unchanged")
-    if words[0] == "do" and words[1:2] != ["not"]:
-        return False
-    verb = words[2:3] if words[0] == "do" else words[1:2]
-    return _NO_PROHIBITION.isdisjoint(verb)
+    if words[0] == "do":
+        return words[1:2] == ["not"] and _NO_PROHIBITION.isdisjoint(words[2:3])
+    return _NO_PROHIBITION.isdisjoint(words[1:2])
 
 
 def _words_of(
     objects: list[list[int]], tokens: list[Token], positions: set[int]
 ) -> tuple[str, ...]:
-    elsewhere = {w for at, token in enumerate(tokens) if at not in positions for w in token.words}
-    words: dict[str, None] = {}
+    """Return the words that these objects rule out."""
+    elsewhere: set[str] = set()
+    for at, token in enumerate(tokens):
+        if at not in positions:
+            elsewhere.update(token.words)
+    words = []
     for places in objects:
         # "react-router" and "the pdf skill" are names, and say nothing against their words.
         if word_at(tokens, places[-1] + 1) == "skill":
             continue
-        for token in (tokens[at] for at in places if "-" not in tokens[at].text):
-            # In "add a database, but not a postgres database", only one word is ruled out.
-            own = [word for word in token.words if len(places) == 1 or word not in elsewhere]
-            words.update(dict.fromkeys(word for word in own if word not in _KINDS_OF_THING))
-    return tuple(words)
+        for at in places:
+            if "-" in tokens[at].text:
+                continue
+            for word in tokens[at].words:
+                # In "add a database, but not a postgres database", only one word is ruled out.
+                if word not in _KINDS_OF_THING and (len(places) == 1 or word not in elsewhere):
+                    words.append(word)
+    return tuple(dict.fromkeys(words))
 
 
 def _is_content(token: Token) -> bool:
@@ -121,8 +129,10 @@ def _phrase_around(tokens: list[Token], at: int) -> tuple[list[list[int]], range
     if negation is not None:
         objects = _objects_from(tokens, at)
         if _rules_out(tokens, negation, objects[0]):
-            opens_earlier = tokens[negation].sense in ("of", "than", "but", "out", "from")
-            return objects, range(negation - 1 if opens_earlier else negation, objects[-1][-1] + 1)
+            start = negation
+            if tokens[negation].sense in ("of", "than", "but", "out", "from"):  # "instead of"
+                start -= 1
+            return objects, range(start, objects[-1][-1] + 1)
     last = refusal_after(tokens, at + 1)
     # "The module is not loaded" reports a fault.
     if last is None or tokens[last].sense in ("loaded", "used", "apply"):
@@ -186,7 +196,7 @@ def _rules_out(tokens: list[Token], negation: int, places: list[int]) -> bool:
 
 
 def _word_before(tokens: list[Token], at: int) -> str:
-    """Return "" where a clause starts. A bracket starts one, and shows as a wider gap."""
+    """Return the word before, or "" where a clause starts, as after a bracket's wider gap."""
     if not at or tokens[at - 1].ends or tokens[at].start - tokens[at - 1].end > 1:
         return ""
     return tokens[at - 1].sense

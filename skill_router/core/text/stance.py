@@ -21,23 +21,18 @@ from skill_router.core.text.words import FILLER
 
 def with_stances(names: list[Mention], tokens: list[Token]) -> list[Mention]:
     """Return the names that are asked for, refused or spoken of, but not those that are words."""
-    mentions = []
-    for group in _lists(names, tokens):
-        for mention in group:
-            if meant := _with_stance(mention, group, tokens):
-                mentions.append(meant)
-    return mentions
-
-
-def _lists(mentions: list[Mention], tokens: list[Token]) -> list[list[Mention]]:
-    """Group the names, since in "a, b and c" one cue or negation covers all."""
-    groups: list[list[Mention]] = []
-    for mention in mentions:
+    groups: list[list[Mention]] = []  # in "a, b and c", one cue or negation covers all
+    for mention in names:
         if groups and _are_listed(groups[-1], mention, tokens):
             groups[-1].append(mention)
         else:
             groups.append([mention])
-    return groups
+    mentions = []
+    for group in groups:
+        for mention in group:
+            if meant := _with_stance(mention, group, tokens):
+                mentions.append(meant)
+    return mentions
 
 
 def _are_listed(group: list[Mention], mention: Mention, tokens: list[Token]) -> bool:
@@ -64,28 +59,20 @@ def _with_stance(mention: Mention, group: list[Mention], tokens: list[Token]) ->
     plainness = plainness_of(mention, around, tokens)
     if not plainness:
         return None
-    name = range(mention.start, mention.end)
     if plainness == LABELLED and _is_yet_to_be_written(around):
         return None if mention.is_near else mention.replace(stance=MENTIONED)
     if _is_complaint(around, tokens):
         return mention.replace(stance=REFUSED, about=around.clause)
     if stance := _when_negated(around, tokens):
-        return mention.replace(stance=stance, about=name if stance == REFUSED else around.clause)
+        about = range(mention.start, mention.end) if stance == REFUSED else around.clause
+        return mention.replace(stance=stance, about=about)
     if _is_rejected(around, tokens) and plainness != CUED:
         return mention.replace(stance=REFUSED, about=around.clause)
     if _names_something_else(mention, around):
-        with_noun = range(mention.start, around.end + (around.following in words.NAMESAKES))
-        return mention.replace(stance=MENTIONED, about=with_noun)
-    if _is_only_talked_about(mention, around, tokens):
-        return mention.replace(stance=MENTIONED, about=around.clause)
-    stance = ASKED if plainness == CUED else _by_clause(mention, around, plainness)
+        end = around.end + 1 if around.following in words.NAMESAKES else around.end
+        return mention.replace(stance=MENTIONED, about=range(mention.start, end))
+    stance = _by_clause(mention, around, plainness, tokens)
     return mention.replace(stance=stance, about=around.clause) if stance else None
-
-
-def _is_only_talked_about(mention: Mention, around: Surroundings, tokens: list[Token]) -> bool:
-    if _is_argument(mention, around):
-        return True
-    return _asks_what_it_is(around, tokens) or _asks_of_the_past(around)
 
 
 def _is_yet_to_be_written(around: Surroundings) -> bool:
@@ -140,7 +127,8 @@ def _names_a_part(around: Surroundings) -> bool:
 
 def _is_rejected(around: Surroundings, tokens: list[Token]) -> bool:
     """Whether the clause switches the skill off, or calls it the wrong one."""
-    verbs = [at for at in range(around.clause.start, around.start) if _switches_off(tokens, at)]
+    leading = range(around.clause.start, around.start)
+    verbs = [at for at in leading if tokens[at].sense in words.SWITCHING]
     if verbs and (around.cue in words.SWITCHING_OFF or "off" in (around.cue, around.following)):
         return not is_negated(tokens, verbs[-1]) and not _names_a_part(around)
     if around.cue == "wrong":
@@ -150,10 +138,6 @@ def _is_rejected(around: Surroundings, tokens: list[Token]) -> bool:
     if _is_denied(around.after):
         return not words.PRAISE.isdisjoint(around.after[:5])
     return not words.REJECTION.isdisjoint(around.after[:4])
-
-
-def _switches_off(tokens: list[Token], at: int) -> bool:
-    return tokens[at].sense in words.SWITCHING_OFF or tokens[at].sense in ("turn", "switch", "shut")
 
 
 def _is_denied(said: tuple[str, ...]) -> bool:
@@ -177,22 +161,36 @@ def _is_argument(mention: Mention, around: Surroundings) -> bool:
         return False
     if len(around.before) > 2 and around.cue in words.INSIDE:
         return False
-    return not words.PROGRAMS.isdisjoint(
-        around.before[:1] if mention.is_alias else around.before[-4:]
-    )
+    before = around.before[:1] if mention.is_alias else around.before[-4:]
+    return not words.PROGRAMS.isdisjoint(before)
 
 
-def _by_clause(mention: Mention, around: Surroundings, plainness: str) -> str:
+def _by_clause(mention: Mention, around: Surroundings, plainness: str, tokens: list[Token]) -> str:
+    """Return whether the clause asks for the skill or speaks of it; "" if it does neither."""
+    if _is_argument(mention, around) or _asks_what_it_is(around, tokens):
+        return MENTIONED
+    # "Didn't we run X yesterday?" asks of the past, but "didn't you use X?" is a wish for it.
+    if around.before[1:2] in (("we",), ("i",)) and around.before[0] in words.OF_THE_PAST:
+        return MENTIONED
+    if plainness == CUED:
+        return ASKED
     if "edited" in around.after[:2] or _is_reproach(around):
         return MENTIONED
     if _has_plain_ask(around):
         return ASKED
+    return _by_cue(mention, around, plainness)
+
+
+def _by_cue(mention: Mention, around: Surroundings, plainness: str) -> str:
+    """Return the stance that the word before the name shows, where no plain ask is made."""
     if around.cue in words.EDITING or around.cue in words.SWITCHING_OFF:
         return MENTIONED if plainness == LABELLED or _is_edited(around) else ""
     if _is_question(around):
         return MENTIONED if words.ADVICE.isdisjoint(around.after) else ASKED
-    if around.cue in words.ASKING:
-        return MENTIONED if _is_about_it(around) else ASKED
+    if around.cue == "include":  # "update the docs to include X"
+        return ASKED if words.EDITING.isdisjoint(around.before) else MENTIONED
+    if around.cue in words.ASKING:  # but "a problem with X"
+        return ASKED if words.TROUBLE.isdisjoint(around.before[-2:]) else MENTIONED
     return _by_position(mention, around, plainness)
 
 
@@ -220,24 +218,14 @@ def _has_plain_ask(around: Surroundings) -> bool:
 def _by_position(mention: Mention, around: Surroundings, plainness: str) -> str:
     is_past = around.following.endswith("ed") and not around.following.endswith("based")
     if around.following in words.PREDICATES or (is_past and not around.before):
-        return ASKED if _is_praised(around) else MENTIONED
+        is_praised = not words.PRAISE.isdisjoint(around.after[:5]) and not _is_denied(around.after)
+        return ASKED if is_praised else MENTIONED
     if around.cue not in words.INSIDE:
         return _without_cue(mention, around, plainness)
     # In "report on resource skill levels", a part of some name merely stands before "skill".
-    return (
-        _after_preposition(around, plainness) if _ends_object(around) or not mention.is_near else ""
-    )
-
-
-def _is_about_it(around: Surroundings) -> bool:
-    """Whether it is as in "a problem with X" or "update the docs to include X"."""
-    if around.cue == "include":
-        return not words.EDITING.isdisjoint(around.before)
-    return not words.TROUBLE.isdisjoint(around.before[-2:])
-
-
-def _is_praised(around: Surroundings) -> bool:
-    return not words.PRAISE.isdisjoint(around.after[:5]) and not _is_denied(around.after)
+    if mention.is_near and not _ends_object(around):
+        return ""
+    return _after_preposition(around, plainness)
 
 
 def _is_edited(around: Surroundings) -> bool:
@@ -253,11 +241,9 @@ def _is_edited(around: Surroundings) -> bool:
 def _ends_object(around: Surroundings) -> bool:
     """Whether the name is all that is edited, unlike in "fix the react-native build"."""
     following = around.following
-    return (
-        not following
-        or following in words.INSIDE | words.OPENS_ARGUMENTS
-        or following in ("and", "so", "a", "/")  # "/" is a path, as in "shorten X's SKILL.md"
-    )
+    if following in ("", "and", "so", "a", "/"):  # "/" is a path, as in "shorten X's SKILL.md"
+        return True
+    return following in words.INSIDE or following in words.OPENS_ARGUMENTS
 
 
 def _is_question(around: Surroundings) -> bool:
@@ -267,24 +253,19 @@ def _is_question(around: Surroundings) -> bool:
     return around.cue in words.BEFORE_A_SUBJECT and around.before[0] in words.QUESTIONS
 
 
-def _asks_of_the_past(around: Surroundings) -> bool:
-    """Whether it is as in "didn't we run X yesterday?". "Didn't you use X?" is a wish for it."""
-    if len(around.before) < 2:
-        return False
-    verb, subject = around.before[:2]
-    return verb in ("did", "didnt", "have", "havent") and subject in ("we", "i")
-
-
 def _asks_what_it_is(around: Surroundings, tokens: list[Token]) -> bool:
     """Whether a set phrase of any language asks what the skill is, or how two of them differ."""
-    leading = tokens[around.clause.start : around.start]
-    leading = [token for token in leading if token.sense not in ("the", "skill", "skills")]
-    before = "".join(f" {word}" for token in leading for word in token.words)
+    before = ""
+    for token in tokens[around.clause.start : around.start]:
+        if token.words and token.sense not in ("the", "skill", "skills"):
+            before += " " + " ".join(token.words)
     if before.endswith(words.ASKING_WHAT + foreign_list("what is, before")):
         return True
-    following = tokens[around.end : around.clause.stop][:3]
-    after = "".join(f" {word}" for token in following for word in token.words)
-    return any(phrase in f"{after} " for phrase in foreign_list("what is, after"))
+    after = " "
+    for token in tokens[around.end : around.clause.stop][:3]:
+        for word in token.words:
+            after += f"{word} "
+    return any(phrase in after for phrase in foreign_list("what is, after"))
 
 
 def _after_preposition(around: Surroundings, plainness: str) -> str:

@@ -21,6 +21,7 @@ ASKING_PAIRS = frozenset(
 SWITCHING_OFF = word_set(
     "disable deactivate mute unload uninstall silence block suppress forget ditch hide ban"
 )
+SWITCHING = SWITCHING_OFF | word_set("turn switch shut")
 # "Take X out" and "leave X alone".
 SENDING_AWAY = frozenset(
     tuple(pair.split())
@@ -69,6 +70,7 @@ TROUBLE = word_set(
     "wrong problem problems issue issues bug bugs happy unhappy annoyed up away off done"
 )
 QUESTIONS = word_set("what whats why who where wheres when which how is are was were does did")
+OF_THE_PAST = word_set("did didnt have havent")
 BEFORE_A_SUBJECT = word_set("is are was were do does did whats wheres why has")
 ASKING_WHAT = (
     *(" difference between", " differences between", " tell me about", " tell me more about"),

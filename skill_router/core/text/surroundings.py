@@ -10,7 +10,9 @@ from skill_router.core.text.tokens import Token, word_at
 from skill_router.core.text.words import FILLER, stems_of_word, word_set
 
 # How plainly the words are a name: called a skill, such as no one types by accident, or only cued.
-LABELLED, DISTINCTIVE, CUED = "labelled", "distinctive", "cued"
+LABELLED = "labelled"
+DISTINCTIVE = "distinctive"
+CUED = "cued"
 
 USING = word_set("use using load apply invoke activate follow following run rerun execute utilize")
 _NOUNS = {"skill": ("skill", "skills"), "task": ("task", "tasks")}
@@ -52,20 +54,22 @@ class Surroundings(Record):
 
 def surroundings_of(mention: Mention, group: list[Mention], tokens: list[Token]) -> Surroundings:
     nouns = _NOUNS[mention.meanings[0].kind]
-    start, end = group[0].start, group[-1].end
+    start = group[0].start
+    end = group[-1].end
     clause = _clause(tokens, start, end)
     before = _without_determiners(tokens[clause.start : start])
     following = word_at(tokens, end)
     # Alone, "my review skills" are the user's own.
     has_noun = word_at(tokens, mention.end) == nouns[0] or (following in nouns and len(group) > 1)
-    if following in nouns or (following == "command" and not USING.isdisjoint(before[-1:])):
-        has_noun = has_noun or following == "command"
+    if following in nouns:
         end += 1
-    if before and before[-1] in nouns:
+    elif following == "command" and not USING.isdisjoint(before[-1:]):
+        has_noun = True
+        end += 1
+    if before and before[-1] in nouns:  # as in "the skill pdf"
         before.pop()
-        has_noun = (
-            has_noun or _ends_phrase(word_at(tokens, end)) or not USING.isdisjoint(before[-1:])
-        )
+        if _ends_phrase(word_at(tokens, end)) or not USING.isdisjoint(before[-1:]):
+            has_noun = True
     after = tuple(token.sense for token in tokens[end : clause.stop])
     follows_comma = start > 0 and tokens[start - 1].ends == ","
     is_english = all(map(_may_be_english, tokens[clause.start : clause.stop]))
@@ -85,21 +89,17 @@ def _without_determiners(tokens: list[Token]) -> list[str]:
 def plainness_of(mention: Mention, around: Surroundings, tokens: list[Token]) -> str:
     """Return one of the three grades, or "" if the words are just words."""
     first = tokens[mention.start]
-    is_whole_prompt = _is_whole_prompt(mention, tokens)
     if around.has_noun or mention.text.startswith(("/", "$")):
         return LABELLED if mention.text not in FILLER else ""
     is_compound = mention.end == mention.start + 1 and len(first.words) > 1
     if is_compound and first.words[-1] not in _COMPOUND_ENDINGS:
         return DISTINCTIVE
+    others = tokens[: mention.start] + tokens[mention.end :]
+    is_whole_prompt = all(token.sense == "please" for token in others)
     is_cued = is_whole_prompt or _is_object(mention, around, tokens)
     if is_cued or (mention.is_alias and not _is_ordinary(mention, tokens)):
         return CUED
     return ""
-
-
-def _is_whole_prompt(mention: Mention, tokens: list[Token]) -> bool:
-    others = tokens[: mention.start] + tokens[mention.end :]
-    return all(token.sense == "please" for token in others)
 
 
 def _is_object(mention: Mention, around: Surroundings, tokens: list[Token]) -> bool:
@@ -122,14 +122,16 @@ def _ends_phrase(following: str) -> bool:
 
 def _is_ordinary(mention: Mention, tokens: list[Token]) -> bool:
     """Whether it is one word that many public skills use in passing, such as "review" or "pdf"."""
-    words = [word for token in tokens[mention.start : mention.end] for word in token.words]
+    words: list[str] = []
+    for token in tokens[mention.start : mention.end]:
+        words += token.words
     if len(words) > 1:
         return False
     return all(is_ordinary(usage_of(stem).rarity) for stem in stems_of_word(words[0]))
 
 
 def _clause(tokens: list[Token], start: int, end: int) -> range:
-    """A colon does not end what leads up to a name, as in "use these: a and b"."""
+    """Return the clause around a name. A colon does not start one: "use these: a and b"."""
     while start and tokens[start - 1].ends in ("", ":") and not _is_joint(tokens, start - 1):
         start -= 1
     while word_at(tokens, end) and not _is_joint(tokens, end):

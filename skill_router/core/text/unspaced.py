@@ -20,8 +20,12 @@ def cut_at_cues(line: str, pieces: list[_Piece]) -> list[_Piece]:
     for start, end, _ in pieces:
         position = max(position, start)
         while position < end:
-            stop, sense = cues.get(position) or (_run_end(line, position, end, cues), "")
-            cut += [(position, stop, sense)] if sense else _beside_names(line, position, stop)
+            if position in cues:
+                stop, sense = cues[position]
+                cut.append((position, stop, sense))
+            else:
+                stop = _run_end(line, position, end, cues)
+                cut += _beside_names(line, position, stop)
             position = stop
     return cut
 
@@ -56,6 +60,7 @@ def _sense_after_a_name(run: str, previous: str) -> str:
 
 
 def _beside_names(line: str, start: int, end: int) -> list[_Piece]:
+    """Return the run cut at a cue that counts only just before or after a name."""
     run = line[start:end]
     if not is_unspaced(run[0]):
         return [(start, end, "")]

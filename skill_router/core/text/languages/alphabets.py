@@ -39,7 +39,7 @@ def snowball_stem(word: str, algorithm: str) -> str:
 
 
 def without_ending(word: str, endings: tuple[str, ...], shortest: int) -> str:
-    """The word less the first of the endings that leaves at least `shortest` letters."""
+    """Return the word less the first of the endings that leaves at least `shortest` letters."""
     if word.endswith(endings):
         for ending in endings:
             if word.endswith(ending) and len(word) - len(ending) >= shortest:
@@ -48,7 +48,7 @@ def without_ending(word: str, endings: tuple[str, ...], shortest: int) -> str:
 
 
 def alphabet_stems(word: str) -> list[str]:
-    """The word's one stem, or none for a function word."""
+    """Return the word's one stem, or none for a function word."""
     return [] if grammar_languages(word) else [alphabet_stem(word)]
 
 

@@ -25,29 +25,30 @@ _votes: dict[str, tuple[float, list[str]]] = {}
 
 
 def language_of(text: str) -> str:
-    """The code of the language, or "" for English and where nothing shows another."""
+    """Return the code of the language, or "" for English and where nothing shows another."""
     sample = text[:SAMPLE_CHARS].lower()
     words = split_words(sample)
     latin = [word for word in words if word.isascii() and word.isalpha()]
     if len(latin) < _LEAST_LATIN_SHARE * len(words):
         return ""  # terms and names, in a text of another script
-    leads = {
-        code: float(min(_MOST_LETTERS, sum(map(sample.__contains__, language.letters))))
-        for code, language in LANGUAGES.items()
-    }
+    letters = set(sample)
+    leads: dict[str, float] = {}
+    for code, language in LANGUAGES.items():
+        own_letters = letters.intersection(language.letters)
+        leads[code] = min(len(own_letters), _MOST_LETTERS)
     english = 0.0
     for word in dict.fromkeys(latin):
         for_english, codes = _vote_of(word)
         english += for_english
         for code in codes:
             # A word that English has too is no evidence against the language, and little for it.
-            leads[code] += for_english + 0.1 if for_english else 1
+            leads[code] += (for_english + 0.1) if for_english else 1
     best = max(leads, key=leads.__getitem__)
     return best if leads[best] - english > _LEAST_SHARE_OF_WORDS * len(set(latin)) else ""
 
 
 def _vote_of(word: str) -> tuple[float, list[str]]:
-    """How far the word speaks for English, and the other languages that it speaks for."""
+    """Return how far the word speaks for English, and the other languages that it speaks for."""
     if word not in _votes:
         if len(_votes) > _MAX_REMEMBERED_WORDS:
             _votes.clear()
@@ -73,12 +74,12 @@ def stems_in(word: str, language: str) -> list[str]:
 
 
 def marked(stem: str) -> str:
-    """A foreign stem as the index has it. One that English shares, as "document", stays plain."""
+    """Return a foreign stem as indexed. One that English shares, as "document", stays plain."""
     return stem if len(stem) >= _SHORTEST_COGNATE and is_english(stem) else MARK + stem
 
 
 def stems_in_any(word: str) -> list[str]:
-    """Every stem that the word can have in the index."""
+    """Return every stem that the word can have in the index."""
     stems = dict.fromkeys(stems_of_word(word))
     by_language = {code: latin_stem(word, code) for code in LANGUAGES}
     for stem in dict.fromkeys(by_language.values()):

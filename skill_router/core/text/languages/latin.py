@@ -8,7 +8,8 @@ from skill_router.core.text.languages.alphabets import snowball_stem, without_en
 _VOWELS = ("a", "e", "i", "o", "u", "y")
 _SHORTEST_STEM = 3
 _SHORTEST_PART = 4
-_SHORTEST_COMPOUND, _LONGEST_COMPOUND = 8, 40
+_SHORTEST_COMPOUND = 8
+_LONGEST_COMPOUND = 40
 
 
 class Language(Record):
@@ -62,7 +63,7 @@ def latin_stem(word: str, code: str) -> str:
 
 
 def compound_cuts(word: str, code: str) -> list[tuple[str, str]]:
-    """The stems on both sides of each place at which a long word might be two.
+    """Return the stems on both sides of each place at which a long word might be two.
 
     No dictionary says which cut is right. A wrong one is harmless, since it is no word of the
     other text.
@@ -76,5 +77,7 @@ def compound_cuts(word: str, code: str) -> list[tuple[str, str]]:
 
 
 def compound_parts(word: str, code: str) -> list[str]:
-    stems = (stem for cut in compound_cuts(word, code) for stem in cut)
+    stems: list[str] = []
+    for cut in compound_cuts(word, code):
+        stems += cut
     return [stem for stem in dict.fromkeys(stems) if len(stem) >= _SHORTEST_PART]

@@ -22,9 +22,11 @@ GRAM_LENGTHS = {HAN: 2, HANGUL: 2, KATAKANA: 3, THAI: 4}
 _CHINESE_GRAMMAR = {ord(char): " " for char in "的了吗呢吧啊呀嘛喔哦把我你您他她它这那哪们很是些么"}
 # Korean glues these to a word, but they also end many nouns, such as 회의, "meeting".
 _KOREAN_SHORT_ENDINGS = tuple("이가의로와과도만들랑한할해된될야")
-_LONGEST_THAI_GRAMMAR, _SHORTEST_THAI_GRAMMAR = 9, 3
+_LONGEST_THAI_GRAMMAR = 9
+_SHORTEST_THAI_GRAMMAR = 3
 # Vowels and tone marks that belong to the consonant before them, and vowels written before theirs.
-_THAI_FOLLOWING, _THAI_LEADING = "ะัาิีึืฺุู็่้๊๋์ํ", "เแโใไ"
+_THAI_FOLLOWING = "ะัาิีึืฺุู็่้๊๋์ํ"
+_THAI_LEADING = "เแโใไ"
 # 别 is "don't", but also half of words such as 识别, "recognise".
 _BEFORE_OTHER_BIE = "特分区區识識类類级級性个個告差辨"
 
@@ -33,11 +35,14 @@ _grammar: set[str] = set()
 
 
 def unspaced_stems(run: str) -> list[str]:
-    return [gram for piece in pieces_of(run) for gram in grams_of(piece)]
+    stems = []
+    for piece in pieces_of(run):
+        stems += grams_of(piece)
+    return stems
 
 
 def pieces_of(run: str) -> list[str]:
-    """The stretches of one script that are left when the grammar is taken out."""
+    """Return the stretches of one script that are left when the grammar is taken out."""
     pieces: list[str] = []
     for script, characters in groupby(run, script_of):
         text = "".join(characters)
@@ -70,7 +75,7 @@ def script_of(char: str) -> str:
 
 
 def simplified(text: str) -> str:
-    """The text with traditional Chinese characters as simplified ones."""
+    """Return the text with traditional Chinese characters as simplified ones."""
     if not _simplified:
         with open(SIMPLIFIED_PATH, encoding="utf-8") as file:
             *_, traditional, simple = file.read().splitlines()
@@ -80,15 +85,20 @@ def simplified(text: str) -> str:
 
 def stems_with_portions(run: str) -> list[tuple[str, float]]:
     """Return each stem with its portion of a word. Pairs of characters bear no reordering."""
+    pieces = []
+    for part in _without_padding(run).split():
+        pieces += pieces_of(part)
     stems = []
-    for piece in (piece for part in _without_padding(run).split() for piece in pieces_of(part)):
+    for piece in pieces:
         script = script_of(piece[0])
         if script == HAN:
             stems += [(character, 0.5) for character in piece]
         elif script == THAI:
             stems += [(gram, 0.25) for gram in grams_of(piece)]
-        else:  # a Korean word changes at its end
-            stems.append((piece[:2] if script == HANGUL else piece, 1.0))
+        elif script == HANGUL:  # a Korean word changes at its end
+            stems.append((piece[:2], 1.0))
+        else:
+            stems.append((piece, 1.0))
     return stems
 
 
@@ -132,16 +142,20 @@ def _korean_pieces(word: str) -> list[str]:
 
 
 def _thai_pieces(text: str) -> list[str]:
-    kept, at = [], 0
+    kept = []
+    at = 0
     while at < len(text):
-        length = _thai_grammar_at(text, at)
-        kept.append(" " if length else text[at])
-        at += length or 1
+        if length := _thai_grammar_at(text, at):
+            kept.append(" ")
+            at += length
+        else:
+            kept.append(text[at])
+            at += 1
     return "".join(kept).split()
 
 
 def _thai_grammar_at(text: str, at: int) -> int:
-    """The length of the function word that starts here and cuts no syllable, or 0."""
+    """Return the length of the function word that starts here and cuts no syllable, or 0."""
     if text[at] in _THAI_FOLLOWING or (at and text[at - 1] in _THAI_LEADING):
         return 0
     last = min(len(text), at + _LONGEST_THAI_GRAMMAR)
