@@ -27,8 +27,7 @@ def begin_subagent(event: Event, library: Library, own: Conversation) -> Convers
     for name in subagent.preloads:
         # Unlike a dependency's, a bare name means the user's skill before the plugin's own.
         skill = catalog.skill(name) or catalog.resolve(name, near=event.agent_type)
-        is_hosts = skill and skill.origin != "manifest" and f":{skill.name}".endswith(f":{name}")
-        if skill and is_hosts:
+        if skill and skill.origin != "manifest" and f":{skill.name}".endswith(f":{name}"):
             loaded[catalog.original(skill.name)] = LOADED_BY_HOST
     # One that a forked skill starts has had no task to bring the user's refusals.
     parent = load_conversation(conversation_path(library.host.name, event.session))
@@ -40,7 +39,7 @@ def begin_subagent(event: Event, library: Library, own: Conversation) -> Convers
 
 
 def route_task(task: str, library: Library, own: Conversation, parent: Conversation) -> Turn:
-    """`own` is the subagent's record, so a body that only the parent holds is delivered again."""
+    """Route a subagent's task. A body that only the parent holds is delivered again."""
     circumstances = Circumstances(source="task", inherited=tuple(parent.loaded))
     own = own.replace(refused=parent.refused)
     # The host runs no slash command in a task, so one must not pass for the user's load.
@@ -73,29 +72,29 @@ def plan_steps(plan: str) -> list[str]:
     Bullets are steps only where nothing is numbered: otherwise they are a step's details.
     """
     lines = plan[:_MAX_PLAN_CHARACTERS].splitlines()
-    kinds = _line_kinds(lines)
-    is_numbered = "number" in kinds or "numbered heading" in kinds
-    starts = ("heading", "numbered heading", "number" if is_numbered else "bullet")
-    steps: list[list[str]] = [[]]
-    for line, kind in zip(lines, kinds, strict=True):
-        if kind in starts:
-            steps.append([])
-            line = line.lstrip("# ") if kind.endswith("heading") else line.split(maxsplit=1)[1]
-        steps[-1].append(line)
-    texts = [text for step in steps if (text := "\n".join(step).strip())]
-    # A plan with more steps is read in groups, so that its end counts too.
-    size = -(-len(texts) // MAX_STEPS) or 1
-    return ["\n".join(texts[at : at + size]) for at in range(0, len(texts), size)]
-
-
-def _line_kinds(lines: list[str]) -> list[str]:
     kinds = []
     is_code = False
     for line in lines:
         if line.lstrip().startswith(("```", "~~~")):
             is_code = not is_code
         kinds.append("" if is_code else _line_kind(line))
-    return kinds
+    is_numbered = "number" in kinds or "numbered heading" in kinds
+    item = "number" if is_numbered else "bullet"
+    steps: list[list[str]] = [[]]
+    for line, kind in zip(lines, kinds, strict=True):
+        if kind.endswith("heading"):
+            steps.append([line.lstrip("# ")])
+        elif kind == item:
+            steps.append([line.split(maxsplit=1)[1]])
+        else:
+            steps[-1].append(line)
+    texts = []
+    for step in steps:
+        if text := "\n".join(step).strip():
+            texts.append(text)
+    # A plan with more steps is read in groups, so that its end counts too.
+    size = max((len(texts) + MAX_STEPS - 1) // MAX_STEPS, 1)
+    return ["\n".join(texts[at : at + size]) for at in range(0, len(texts), size)]
 
 
 def _line_kind(line: str) -> str:
@@ -125,15 +124,15 @@ def _deliver_together(
     route_type = "ranked"
     for number, turn in enumerate(turns, 1):
         route = turn.trace.route
-        question = turn.conversation.question
         if route.skills and not chosen:
             route_type = route.route_type
         chosen += map(Choice, route.skills)
         passed_over = {item.name for item in turn.trace.deliveries if item.delivery == "withheld"}
         suggested += [Choice(name) for name in route.suggested if name not in passed_over]
-        suggested += question.options if question else ()
-        for best in route.candidates[:1]:
-            candidates.setdefault(best.name, best)
+        if turn.conversation.question:
+            suggested += turn.conversation.question.options
+        if route.candidates:
+            candidates.setdefault(route.candidates[0].name, route.candidates[0])
         for step in turn.trace.steps:
             if step.decided and route.route_type != "none":
                 recorder.step(step.tier, True, f"part {number}: {step.detail}", step.words)
@@ -144,6 +143,6 @@ def _deliver_together(
         suggested=tuple(sorted(dict.fromkeys(suggested), key=suggested.count, reverse=True)),
         candidates=tuple(candidates.values())[:_MAX_CANDIDATES],
         refused=frozenset(conversation.refused),
-        reasons={choice.name: why for choice in (*chosen, *suggested)},
+        reasons={choice.name: why for choice in chosen + suggested},
     )
     return deliver(decision, text, library, conversation, recorder)

@@ -35,7 +35,7 @@ def _start(job: dict[str, Any], lock_descriptor: int = -1) -> bool:
 
 
 def start_indexing(host: str, project: str) -> bool:
-    """False if another process is at it for this project, or the cache takes no writes.
+    """Start indexing. Return False if another process is at it, or the cache takes no writes.
 
     Each project has a job of its own, so one that hangs holds up no other.
     """
@@ -53,9 +53,9 @@ def start_pruning() -> None:
     now = time.time()
     last = cache.read(_pruning_record())
     when, count_then = last or (now, 0)
-    is_due = not 0 <= now - when < _PRUNE_AFTER_S
-    is_due = is_due or count >= count_then + _PRUNE_AFTER_NEW_FILES
-    if is_due and _record_pruning():
+    is_recent = 0 <= now - when < _PRUNE_AFTER_S
+    has_grown = count >= count_then + _PRUNE_AFTER_NEW_FILES
+    if (has_grown or not is_recent) and _record_pruning():
         _start({"job": "prune"})
     elif not last:
         _record_pruning()
@@ -65,7 +65,9 @@ def start_packing() -> None:
     """Have the archive of bytecode written again, if an upgrade or an edit has outdated it."""
     hooks = places.bundled("hooks")
     path = bytecode.archive_path(hooks)
-    folder = os.path.dirname(path) if os.path.isdir(os.path.dirname(path)) else hooks
+    folder = os.path.dirname(path)
+    if not os.path.isdir(folder):
+        folder = hooks
     if bytecode.IS_USABLE and os.access(folder, os.W_OK) and not bytecode.is_archive_current(path):
         _start({"job": "pack"})
 

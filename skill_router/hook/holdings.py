@@ -45,20 +45,26 @@ def confirm(
         return conversation
     # What came in this turn may not be written yet, and a tool event proves that it arrived.
     trusted = conversation.given_in_turn if event.kind in ("call", "tools") else ()
-    names = [name for name in conversation.given if name not in trusted]
-    sought = {name: _signs_of(name, library, name in conversation.loaded) for name in names}
+    sought = {}
+    for name in conversation.given:
+        if name not in trusted:
+            sought[name] = _signs_of(name, library, is_body=name in conversation.loaded)
     unrecorded = [name for name in unrecorded if name not in conversation.given]
-    bodies = {name: _signs_of(name, library, True) for name in unrecorded}
-    newest, missing = _search(history, sought | bodies, conversation)
+    for name in unrecorded:
+        sought[name] = _signs_of(name, library, is_body=True)
+    newest, missing = _search(history, sought, conversation)
 
-    doubted = {*conversation.doubted, *missing.intersection(conversation.loaded)}
+    doubted = missing.intersection(conversation.loaded).union(conversation.doubted)
     conversation = _without(conversation, missing).replace(doubted=tuple(sorted(doubted)))
-    for name in bodies.keys() - missing:
-        if skill := library.catalog.skill(name):
+    confirmed = {}
+    for name in sought:
+        if name in missing:
+            continue
+        skill = library.catalog.skill(name) if name in unrecorded else None
+        if skill:
             mark = host_mark(body_or_nothing(skill, library.project))
             conversation = conversation.replace(loaded=conversation.loaded | {name: mark})
-    found = [name for name in sought | bodies if name not in missing]
-    confirmed = {name: conversation.loaded.get(name, "") for name in found}
+        confirmed[name] = conversation.loaded.get(name, "")
     return conversation.replace(confirmed=confirmed, confirmed_at=newest)
 
 
@@ -94,11 +100,13 @@ def _without(conversation: Conversation, lost: set[str]) -> Conversation:
     )
 
 
-def _signs_of(name: str, library: Library, is_body: bool) -> list[str]:
+def _signs_of(name: str, library: Library, *, is_body: bool) -> list[str]:
     """Return the pieces of text that a message has if it holds the skill's body, or its pointer."""
-    skill = library.catalog.skill(name) if is_body else None
+    if not is_body:
+        return [f'skill name="{attribute(name)}"']
+    skill = library.catalog.skill(name)
     lines = _plain_lines(skill.path) if skill else []
-    return lines or ([name] if is_body else [f'skill name="{attribute(name)}"'])
+    return lines or [name]
 
 
 def _plain_lines(path: str) -> list[str]:
@@ -134,18 +142,18 @@ def was_shown(path: str, event: Event, library: Library) -> bool:
     """Tell whether a skill file's text is in a tool's result. A refusal may have no other sign."""
     lines = _plain_lines(path)
     results = library.host.tool_results(event)
-    return results.count(None) == len(results) or any(
-        _has_all(all_text(result), lines) for result in results
-    )
+    if results.count(None) == len(results):  # the host reports none
+        return True
+    return any(_has_all(all_text(result), lines) for result in results)
 
 
 def after_resuming(event: Event, library: Library, conversation: Conversation) -> Conversation:
     """Return what a conversation has at the point where it is resumed. A fork has its parent's."""
     if event.cause == "fork":
-        host = library.host
-        if not (parent := host.parent_session(event)):
+        parent = library.host.parent_session(event)
+        if not parent:
             return conversation.replace(is_blind_fork=True)
-        conversation = load_conversation(conversation_path(host.name, parent))
+        conversation = load_conversation(conversation_path(library.host.name, parent))
     if conversation.given:
         conversation = confirm(event, library, conversation)
     # Until a prompt is written, the transcript still ends in what the resuming may have dropped.
@@ -165,7 +173,7 @@ def after_reset(event: Event, library: Library, conversation: Conversation) -> C
     marks = conversation.loaded
     by_host = [name for name in marks if marks[name].startswith(LOADED_BY_HOST)]
     restored = tuple(name for name in by_host if name not in conversation.in_use)
-    recent = {name: _signs_of(name, library, True) for name in conversation.given_in_turn}
+    recent = {name: _signs_of(name, library, is_body=True) for name in conversation.given_in_turn}
     _, missing = _search(library.host.history(event) or iter(()), recent, kept)
     spared = tuple(name for name in recent if name in marks and name not in missing)
     loaded = {name: marks[name] for name in restored + spared}
@@ -174,9 +182,12 @@ def after_reset(event: Event, library: Library, conversation: Conversation) -> C
 
 def restore(library: Library, conversation: Conversation) -> Turn:
     """Return the turn that brings back the skills in use. The last used gets the room first."""
-    names = sorted(conversation.in_use, key=conversation.in_use.__getitem__)
-    muted = set(filter(library.catalog.mute_causes, names)).difference(conversation.unmuted)
-    names = [name for name in names if name not in (*conversation.loaded, *muted)][:_MOST_RESTORED]
+    names = []
+    for name in sorted(conversation.in_use, key=conversation.in_use.__getitem__):
+        is_muted = library.catalog.mute_causes(name) and name not in conversation.unmuted
+        if name not in conversation.loaded and not is_muted:
+            names.append(name)
+    names = names[:_MOST_RESTORED]
     recorder = Recorder()
     recorder.step("compaction", True, f"in use: {', '.join(names) or 'none'}")
     decision = Decision(

@@ -42,10 +42,24 @@ def answer_mod(data: bytes, watchdog: Watchdog) -> str:
     host = load_host()
     event = host.read_event(message["event"])
     settings, _ = read_settings()
-    if event is None or event.kind != "prompt" or not _is_on(settings):
+    if event is None or event.kind != "prompt":
         return ""
+    # A project's settings can set variables, so those may only switch it off.
+    in_file, _ = read_settings(with_variables=False)
+    for each in (settings, in_file):
+        if each.provider != "host" or each.llm_mode == "off" or each.disable:
+            return ""
     if "result" in message:
-        _take_result(host, event, settings, message["note"], message["result"], watchdog)
+        note = message["note"]
+        waited_s = time.time() - note["started"]
+        left = {"purpose": note["purpose"], "result": message["result"], "waited_s": waited_s}
+        if "shadow" in note:
+            job = events.Job(host, settings, [], watchdog, [], None, None)
+            event = event.replace(project=note["shadow"]["project"])
+            library = events.open_library(event, job, new_conversation())
+            background.log_shadow_plan(note["shadow"], library, relay.relay_of(left))
+        else:
+            relay.leave(host, event, left)
         return ""
     # With no record, the ordinary hook is not running here, and nobody would read the result.
     if not os.path.exists(session_files.conversation_path(host.name, event.session)):
@@ -53,15 +67,6 @@ def answer_mod(data: bytes, watchdog: Watchdog) -> str:
     relay.leave(host, event, {})
     question = _question(host, event, settings, watchdog)
     return quickjson.dumps(question) if question else ""
-
-
-def _is_on(settings: Settings) -> bool:
-    """A project's settings can set variables, so those may only switch it off."""
-    in_file, _ = read_settings(with_variables=False)
-    return all(
-        each.provider == "host" and each.llm_mode != "off" and not each.disable
-        for each in (settings, in_file)
-    )
 
 
 def _question(
@@ -95,21 +100,3 @@ def _stop_to_ask(endpoint: Endpoint, request: ChatRequest, timeout_s: float) -> 
     from skill_router.remote.llm import host_wire
 
     raise _Asked(endpoint.purpose, host_wire.encode(endpoint, request, timeout_s))
-
-
-def _take_result(
-    host: Host,
-    event: Event,
-    settings: Settings,
-    note: dict[str, Any],
-    result: dict[str, Any],
-    watchdog: Watchdog,
-) -> None:
-    left = {"purpose": note["purpose"], "result": result, "waited_s": time.time() - note["started"]}
-    if "shadow" in note:
-        job = events.Job(host, settings, [], watchdog, [], None, None)
-        event = event.replace(project=note["shadow"]["project"])
-        library = events.open_library(event, job, new_conversation())
-        background.log_shadow_plan(note["shadow"], library, relay.relay_of(left))
-    else:
-        relay.leave(host, event, left)

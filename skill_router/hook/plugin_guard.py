@@ -12,7 +12,10 @@ _TEAMS_COMMAND = b"\"grep -qs -e '-X skill-router ' "
 
 
 def is_redundant() -> bool:
-    """Most settings show at a glance that they hold no hook of ours, which spares the imports."""
+    """Tell whether the settings hold another hook of ours that works.
+
+    Most show at a glance that they hold none, which spares the imports.
+    """
     try:
         project = os.path.join(start_folder(), ".claude")
     except OSError:  # the working directory was deleted
@@ -35,9 +38,8 @@ def is_redundant() -> bool:
 
 
 def _may_register_us(data: bytes) -> bool:
-    """The plugin's own name is in the settings too, but not as part of such a command."""
+    """Tell whether the settings seem to hold our command, and not only the plugin's name."""
     if b"-X skill-router " in data:
         return True
-    return any(
-        rest.partition(b" ")[2].startswith(b"hook") for rest in data.split(b"skill-router")[1:]
-    )
+    after_name = data.split(b"skill-router")[1:]
+    return any(rest.partition(b" ")[2].startswith(b"hook") for rest in after_name)

@@ -27,8 +27,9 @@ def relay_for(host: Host, event: Event) -> Relay | None:
     path = _left_path(host, event)
     left = files.read_json_object(path)
     files.remove_quietly(path)
-    age = time.time() - left["time"] if isinstance(left.get("time"), float) else _FRESH_FOR_S
-    has_run = age < _FRESH_FOR_S and left.get("prompt") == _mark_of(event)
+    left_at = left.get("time")
+    is_fresh = isinstance(left_at, float) and time.time() - left_at < _FRESH_FOR_S
+    has_run = is_fresh and left.get("prompt") == _mark_of(event)
     if host.name == DEFAULT_HOST:
         _write(session_files.mod_status_path(), {"ran": has_run})
     return relay_of(left) if has_run else None

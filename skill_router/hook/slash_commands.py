@@ -23,8 +23,8 @@ PREFIX = "/skill-router:"
 _RUN_SECONDS = TIMEOUT_S - 3
 _MAX_TYPED = 20_000
 _MAX_OUTPUT = 8_000
-_TEACH_OPTIONS = ("--not", "--project", "--last")
-_RULE_OPTIONS = ("--on", "--path", "--command")
+_TEACH_OPTIONS = {"--not", "--project", "--last"}
+_RULE_OPTIONS = {"--on", "--path", "--command"}
 _QUOTES = ('""', "''", "“”", "‘’")
 _RUN_CLI = (
     "import sys; sys.path.append(sys.argv.pop(1)); "
@@ -61,17 +61,22 @@ def command_arguments(name: str, typed: str, session: str) -> list[str]:
         return ["explain", *in_session, *words]
     if name == "planner":
         mode = words[0].lower() if words else "on"
-        provider = [] if mode == "off" else ["--provider=host"]
-        return ["setup", f"--llm={'assist' if mode == 'on' else mode}", *provider]
-    if name == "teach" and any(word in _RULE_OPTIONS for word in words[:3]):
-        return ["teach", *_with_values_joined(words)]
+        if mode == "off":
+            return ["setup", "--llm=off"]
+        if mode == "on":
+            mode = "assist"
+        return ["setup", f"--llm={mode}", "--provider=host"]
     if name == "teach":
-        return _teach_arguments(typed, in_session)
-    return [name, *words] if name in ("mute", "unmute", "pin", "unpin", "doctor", "stats") else []
+        if _RULE_OPTIONS.isdisjoint(words[:3]):
+            return _teach_arguments(typed, in_session)
+        return ["teach", *_with_values_joined(words)]
+    if name in ("mute", "unmute", "pin", "unpin", "doctor", "stats"):
+        return [name, *words]
+    return []
 
 
 def _teach_arguments(typed: str, in_session: list[str]) -> list[str]:
-    """All that follows the skill and the options is one prompt, which needs no quotes."""
+    """Return the command that teaches an example: all that follows the skill and the options."""
     options = set()
     skill = ""
     while typed:
@@ -90,19 +95,23 @@ def _teach_arguments(typed: str, in_session: list[str]) -> list[str]:
         return ["teach", "--help"]
     if not typed:
         return ["teach", skill, *sorted(options | {"--last"}), *in_session]
-    # The space keeps a prompt that starts with a dash from being read as an option.
     prompt = _unquoted(typed)
-    prompt = f" {prompt}" if prompt.startswith("-") else prompt
-    where = ["--project"] if "--project" in options else []
-    against = ["--not"] if "--not" in options else []
-    return ["teach", skill, *against, prompt, *where]
+    if prompt.startswith("-"):  # a space keeps it from being read as an option
+        prompt = f" {prompt}"
+    arguments = ["teach", skill]
+    if "--not" in options:
+        arguments.append("--not")
+    arguments.append(prompt)
+    if "--project" in options:
+        arguments.append("--project")
+    return arguments
 
 
 def _with_values_joined(words: list[str]) -> list[str]:
-    """The words after --on, --path or --command are one value, up to the next option of teach."""
+    """Join the words after --on, --path or --command into one value, up to the next option."""
     arguments: list[str] = []
     for word in words:
-        is_option = word in (*_TEACH_OPTIONS, *_RULE_OPTIONS, "--required")
+        is_option = word in _TEACH_OPTIONS or word in _RULE_OPTIONS or word == "--required"
         if not is_option and len(arguments) > 1 and arguments[-2] in _RULE_OPTIONS:
             arguments[-1] += f" {word}"
         else:
@@ -121,18 +130,11 @@ def _unquoted(text: str) -> str:
 
 
 def _run(arguments: list[str], project: str) -> str:
-    """In a process of its own: the hook's has no site-packages, and must print only JSON."""
+    """Return a command's output. The hook's own process has no site-packages, and prints JSON."""
+    python = [sys.executable, "-I", "-u", "-c", _RUN_CLI, os.path.dirname(places.PACKAGE)]
     try:
         done = subprocess.run(
-            [
-                sys.executable,
-                "-I",
-                "-u",
-                "-c",
-                _RUN_CLI,
-                os.path.dirname(places.PACKAGE),
-                *arguments,
-            ],
+            python + arguments,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

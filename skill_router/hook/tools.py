@@ -56,13 +56,13 @@ def learn_from_round(
 
 
 def _skill_in(path: str, catalog: Catalog) -> str:
-    """The name of the installed skill that this file is; "" for any other SKILL.md."""
+    """Return the name of the installed skill that this file is; "" for any other SKILL.md."""
     folder = os.path.basename(os.path.dirname(path))
-    for guess in (folder, declared_name(path)):
+    for guess in filter(None, (folder, declared_name(path))):
         # A plugin's or a nested skill has a longer name than its folder.
-        names = [guess, *catalog.spelt(spelling(guess))] if guess else []
-        for skill in filter(None, map(catalog.skill, names)):
-            if places.is_same(skill.path, path):
+        for name in (guess, *catalog.spelt(spelling(guess))):
+            skill = catalog.skill(name)
+            if skill and places.is_same(skill.path, path):
                 return skill.name
     return ""
 
@@ -96,20 +96,20 @@ def hold(event: Event, matches: list[Match], library: Library, conversation: Con
     cause = ", ".join(dict.fromkeys(match.subject for match in matches))
     turn = deliver(decision, cause, library, conversation, recorder)
 
-    given = [
-        item.name
-        for item in turn.trace.deliveries
-        if item.name in reasons and item.delivery in ("inline", "reference")
-    ]
+    given = []
+    for item in turn.trace.deliveries:
+        if item.name in reasons and item.delivery in ("inline", "reference"):
+            given.append(item.name)
     if not given:  # a dependency alone is no reason to wait
         turn = Turn(conversation=conversation, trace=turn.trace.replace(deliveries=()))
+    source = "command" if matches[0].rule == "commands" else "file"
     return turn.replace(
         conversation=turn.conversation.replace(
             held=held | dict.fromkeys(given, event.call),
             # The end of the round need not bring these again.
             touched=tuple(dict.fromkeys([*conversation.touched, *given])),
         ),
-        trace=turn.trace.replace(source="command" if matches[0].rule == "commands" else "file"),
+        trace=turn.trace.replace(source=source),
         refusal=_refusal(given + unread),
     )
 
@@ -117,10 +117,11 @@ def hold(event: Event, matches: list[Match], library: Library, conversation: Con
 def _refusal(names: list[str]) -> str:
     if not names:
         return ""
+    listed = one_line(", ".join(names), 400).replace("<", "&lt;")
     return (
-        f"skill-router held this call back once, and nothing was run. A skill manifest requires "
-        f"{one_line(', '.join(names), 400).replace('<', '&lt;')} for it, which comes with this "
-        "round's results. Follow that, then make the call again: it will go through."
+        "skill-router held this call back once, and nothing was run. A skill manifest requires "
+        f"{listed} for it, which comes with this round's results. Follow that, then make the call "
+        "again: it will go through."
     )
 
 

@@ -32,8 +32,9 @@ def build_watchlist(host: Host, project: str, folders: list[str], waiting_ends: 
     # The user's own rules stand by themselves too, so that no `!glob` of a project cancels them.
     rules = _manifest_rules(catalog.without_project()) + _manifest_rules(catalog)
     rules = list(dict.fromkeys(rules))
-    for skill in filter(None, map(catalog.skill, catalog.names_with_paths())):
-        if catalog.is_automatic(skill.name):
+    for name in catalog.names_with_paths():
+        skill = catalog.skill(name)
+        if skill and catalog.is_automatic(skill.name):
             stamps[skill.path] = skill.stamp
             rules.append((skill.name, "front matter", _globs(skill.paths), (project,)))
     profile = read_project(project)
@@ -61,12 +62,15 @@ def _calls(catalog: Catalog, bound: set[str], stacks: tuple[str, ...]) -> dict[s
         if best == FAINT and len(strengths) > 1:
             continue
         names = sorted(strengths, key=strengths.__getitem__, reverse=True)
-        names = [name for name in names[:_MOST_RIVALS] if name.isprintable()]
-        strong = [
-            name for name in names if strengths[name] >= min(best, GOOD) and name not in bound
-        ]
+        strong = []
+        weak = []
+        for name in filter(str.isprintable, names[:_MOST_RIVALS]):
+            if strengths[name] >= min(best, GOOD) and name not in bound:
+                strong.append(name)
+            else:
+                weak.append(name)
         cue = cue_of(action)
-        line = "\t".join([cue, *strong, "", *(name for name in names if name not in strong)])
+        line = "\t".join([cue, *strong, "", *weak])
         calls[cue[0]] = calls.get(cue[0], "\n") + line + "\n"
     return calls
 
@@ -81,26 +85,24 @@ def _firm_rules(catalog: Catalog) -> list[Rule]:
 def _open_catalog(
     host: Host, project: str, folders: list[str], waiting_ends: float
 ) -> tuple[Catalog, dict[str, int]]:
-    """Files are stamped before they are read, so that an edit in between is seen the next time."""
-    stamps = _stamps(_usual_places(host, project))
-    layout = host.layout_with(project, folders)
-    stamps |= _stamps([manifest.path for manifest in layout.manifests])
-    stamps |= _stamps([source.folder for source in layout.sources if not source.plugin])
-    catalog = Catalog(layout, WaitLimits(SMALL_LIBRARY, waiting_ends))
-    return catalog, stamps | catalog.index_stamps()
+    """Return the catalogue, and the stamps of what it rests on.
 
-
-def _usual_places(host: Host, project: str) -> list[str]:
-    """The settings, and the folders in which a first skill or manifest would appear."""
+    Files are stamped before they are read, so that an edit in between is seen the next time.
+    """
+    # The settings, and the folders in which a first skill or manifest would appear.
     paths = [places.config_file(), *host.hook_files(project), user_skills_dir()]
     for base in (project, places.project_boundary(project)):
-        paths += [*host.skill_folders(base), os.path.join(base, ".agents", "skills")]
-        paths.append(project_skills_dir(base))
-    return paths
-
-
-def _stamps(paths: list[str]) -> dict[str, int]:
-    return {path: files.stamp(path) for path in paths}
+        paths += host.skill_folders(base)
+        paths += [os.path.join(base, ".agents", "skills"), project_skills_dir(base)]
+    stamps = {path: files.stamp(path) for path in paths}
+    layout = host.layout_with(project, folders)
+    for manifest in layout.manifests:
+        stamps[manifest.path] = files.stamp(manifest.path)
+    for source in layout.sources:
+        if not source.plugin:
+            stamps[source.folder] = files.stamp(source.folder)
+    catalog = Catalog(layout, WaitLimits(SMALL_LIBRARY, waiting_ends))
+    return catalog, stamps | catalog.index_stamps()
 
 
 def _manifest_rules(catalog: Catalog, *, only_required: bool = False) -> list[Rule]:
@@ -126,4 +128,7 @@ def _manifest_rules(catalog: Catalog, *, only_required: bool = False) -> list[Ru
 def _globs(written: tuple[str, ...]) -> tuple[str, ...]:
     from skill_router.base import globs
 
-    return tuple(pattern for text in written for pattern in globs.expand(text))
+    patterns: list[str] = []
+    for text in written:
+        patterns += globs.expand(text)
+    return tuple(patterns)

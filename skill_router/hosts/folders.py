@@ -13,7 +13,7 @@ from skill_router.hosts.claude.paths import project_skills_dir, user_skills_dir
 
 
 def repository_folders(project: str) -> list[str]:
-    """From `project` up to the top of its repository; without one, `project` alone."""
+    """Return the folders from `project` up to its repository's top; with none, `project` alone."""
     folders = places.folders_up_to_git_root(project)
     return folders if os.path.exists(os.path.join(folders[-1], ".git")) else folders[:1]
 
@@ -21,29 +21,29 @@ def repository_folders(project: str) -> list[str]:
 def folder_layout(
     kind: str, project: str, in_project: list[str], of_user: list[str], disabled: list[str]
 ) -> Layout:
-    """Each folder given holds a `skills` folder; a project's win. `disabled` holds skill names."""
+    """Return the layout of the `skills` folder in each of these. A project's skills win."""
     roots = [(root, "project") for root in in_project if root not in of_user]
     roots += [(root, "user") for root in of_user]
-    sources = [
-        Source(kind, folder, origin)
-        for root, origin in roots
-        if os.path.lexists(folder := os.path.join(root, "skills"))
-    ]
+    sources = []
+    for root, origin in roots:
+        folder = os.path.join(root, "skills")
+        if os.path.lexists(folder):
+            sources.append(Source(kind, folder, origin))
     hidden = dict.fromkeys(_folder_names(disabled, sources), "the host's settings disable it")
     return layout_of(project, sources, hidden)
 
 
 def layout_of(project: str, sources: list[Source], hidden: dict[str, str]) -> Layout:
-    """The layout of these sources, with their manifests."""
+    """Return the layout of these sources, with their manifests."""
     top = places.project_boundary(project)
     # Claude Code's two manifests serve every host, after any that lie beside the host's skills.
     origins = {source.folder: source.origin for source in sources}
     origins.setdefault(user_skills_dir(), "user")
     origins.setdefault(project_skills_dir(top), "project")
-    manifests = [
-        ManifestFile(os.path.join(folder, "manifest.yaml"), top if origin == "project" else "")
-        for folder, origin in origins.items()
-    ]
+    manifests = []
+    for folder, origin in origins.items():
+        confined_to = top if origin == "project" else ""
+        manifests.append(ManifestFile(os.path.join(folder, "manifest.yaml"), confined_to))
     return Layout(tuple(sources), tuple(manifests), hidden, False, project)
 
 
@@ -62,16 +62,22 @@ def listed_name(skill: Skill, required: tuple[str, ...]) -> str:
 
 
 def _folder_names(names: list[str], sources: list[Source]) -> list[str]:
-    """These hosts know a skill by its front matter's name, which is nearly always its folder's."""
-    unmatched = {
-        name.lower()
-        for name in names
-        if not any(os.path.isdir(os.path.join(source.folder, name)) for source in sources)
-    }
+    """Return the names, and the folders of skills whose front matter gives one of them.
+
+    These hosts know a skill by that name, which is nearly always its folder's.
+    """
+    unmatched = set()
+    for name in names:
+        if not any(os.path.isdir(os.path.join(source.folder, name)) for source in sources):
+            unmatched.add(name.lower())
     if not unmatched:
         return names
-    paths = [item for source in sources for item in list_source(source).paths.items()]
-    return names + [name for name, path in paths if declared_name(path).lower() in unmatched]
+    found = list(names)
+    for source in sources:
+        for folder, path in list_source(source).paths.items():
+            if declared_name(path).lower() in unmatched:
+                found.append(folder)
+    return found
 
 
 def with_invocation_policy(layout: Layout) -> Layout:

@@ -27,8 +27,13 @@ def read_agent(agent_type: str, project: str) -> Subagent | None:
     """Return what the file that defines an agent says, or None if none does."""
     plugin = agent_type.rpartition(":")[0].partition(":")[0]
     name = agent_type.rpartition(":")[2].lower()
-    paths = _plugin_paths(plugin, project) if plugin else _own_folders(project)
-    for count, path in enumerate(file for top in paths for file in _agent_files(top)):
+    if plugin:
+        tops = _plugin_paths(plugin, project)
+    else:  # the folder that wins comes first
+        bases = [managed_dir(), *places.folders_up_to_git_root(project)]
+        tops = [os.path.join(base, ".claude", "agents") for base in bases]
+        tops.append(os.path.join(claude_dir(), "agents"))
+    for count, path in enumerate(_agent_files(tops)):
         if count == _MAX_FILES:
             break
         try:
@@ -44,13 +49,6 @@ def read_agent(agent_type: str, project: str) -> Subagent | None:
     return None
 
 
-def _own_folders(project: str) -> list[str]:
-    """Return the folders of agent files, the one that wins first."""
-    bases = [managed_dir(), *places.folders_up_to_git_root(project)]
-    folders = [os.path.join(base, ".claude", "agents") for base in bases]
-    return [*folders, os.path.join(claude_dir(), "agents")]
-
-
 def _plugin_paths(name: str, project: str) -> list[str]:
     """Return the folders and files in which a plugin keeps its agents."""
     roots = {plugin.root: plugin.name for plugin in project_plugins(project)}
@@ -63,11 +61,14 @@ def _plugin_paths(name: str, project: str) -> list[str]:
     return []
 
 
-def _agent_files(top: str) -> Iterator[str]:
-    if top.endswith(".md"):
-        yield top
-    for folder, _, names in os.walk(top):
-        yield from (os.path.join(folder, name) for name in sorted(names) if name.endswith(".md"))
+def _agent_files(tops: list[str]) -> Iterator[str]:
+    for top in tops:
+        if top.endswith(".md"):
+            yield top
+        for folder, _, names in os.walk(top):
+            for name in sorted(names):
+                if name.endswith(".md"):
+                    yield os.path.join(folder, name)
 
 
 def _changes_nothing(front_matter: str) -> bool:
@@ -82,12 +83,11 @@ def _changes_nothing(front_matter: str) -> bool:
 def _listed(front_matter: str, key: str) -> list[str]:
     """Return the words of a key's value, in any form of list. The hook cannot afford PyYAML."""
     first, *rest = f"\n{front_matter}".partition(f"\n{key}:")[2].split("\n")
-    lines = [first]
+    text = first.partition("#")[0]
     for line in rest:
         if line[:1].isalpha():  # the next key
             break
-        lines.append(line)
-    text = " ".join(line.partition("#")[0] for line in lines)
+        text += " " + line.partition("#")[0]
     for mark in ",[]\"'":
         text = text.replace(mark, " ")
     return [word for word in text.split() if word != "-"]

@@ -77,21 +77,24 @@ def _kept_by_compaction(event: Event) -> Iterator[PastMessage]:
         unanswered.append(row)
     turn = text_field(event.payload or {}, "prompt_id")
     if not event.agent and any(row.get("promptId") == turn for row in unanswered):
-        yield from (PastMessage("", _given_text(row)) for row in unanswered)
+        for row in unanswered:
+            yield PastMessage("", _given_text(row))
 
 
 def parent_session(event: Event) -> str:
     """Return the conversation that a fork was made from, or "". No event names it."""
     words = _client_arguments() or []
-    if named := _option(words, "--resume") or _option(words, "-r"):
+    named = _option(words, "--resume") or _option(words, "-r")
+    if named:
         return os.path.basename(named).removesuffix(".jsonl")
     if "--continue" not in words and "-c" not in words:
         return ""
     try:
-        entries = list(os.scandir(os.path.dirname(event.transcript_path)))
-        others = [entry for entry in entries if entry.path != event.transcript_path]
-        transcripts = [entry for entry in others if entry.name.endswith(".jsonl")]
-        return max(transcripts, key=os.path.getmtime).name.removesuffix(".jsonl")
+        others = []
+        for entry in os.scandir(os.path.dirname(event.transcript_path)):
+            if entry.name.endswith(".jsonl") and entry.path != event.transcript_path:
+                others.append(entry)
+        return max(others, key=os.path.getmtime).name.removesuffix(".jsonl")
     except (OSError, ValueError):
         return ""
 
@@ -104,9 +107,13 @@ def is_same_round(event: Event, other_call: str) -> bool:
     if event.agent:
         path = os.path.join(path.removesuffix(".jsonl"), "subagents", f"agent-{event.agent}.jsonl")
     deadline = time.monotonic() + _WRITING_DELAY_S
-    while event.call not in (answers := _answers_by_call(path)) and time.monotonic() < deadline:
+    while True:
+        answers = _answers_by_call(path)
+        if event.call in answers:
+            return answers[event.call] == answers.get(other_call)
+        if time.monotonic() >= deadline:
+            return False
         time.sleep(0.03)
-    return event.call in answers and answers[event.call] == answers.get(other_call)
 
 
 def _answers_by_call(path: str) -> dict[str, str]:
@@ -114,7 +121,8 @@ def _answers_by_call(path: str) -> dict[str, str]:
     answers: dict[str, str] = {}
     for row in islice(rows_from_the_end(path, b'"tool_use"'), _CALLS_READ):
         message = object_field(row, "message")
-        if row.get("type") == "assistant" and (answer := text_field(message, "id")):
+        answer = text_field(message, "id")
+        if row.get("type") == "assistant" and answer:
             # A gateway may give all answers one id, so the host's own for the request counts too.
             answer += f" {row.get('requestRef')}"
             for block in objects_field(message, "content"):
@@ -162,9 +170,9 @@ def _given_text(row: dict[str, Any]) -> str:
     attachment = object_field(row, "attachment")
     if attachment.get("type") in ("hook_additional_context", "invoked_skills"):
         return all_text(attachment)
-    return (
-        all_text(object_field(row, "message").get("content")) if row.get("type") == "user" else ""
-    )
+    if row.get("type") == "user":
+        return all_text(object_field(row, "message").get("content"))
+    return ""
 
 
 def _possible_rewind(event: Event, last_written: str) -> str | None:

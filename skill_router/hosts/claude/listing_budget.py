@@ -55,9 +55,9 @@ class HostListing:
     def __init__(self, catalog: Catalog) -> None:
         configuration = read_configuration(catalog.layout.project)
         variables = {**os.environ, **configuration.table("env")}
-        self.settings = {
-            key: _number(configuration.value(key), default) for key, default in DEFAULTS.items()
-        }
+        self.settings = {}
+        for key, default in DEFAULTS.items():
+            self.settings[key] = _number(configuration.value(key), default)
         budget = str(variables.get(BUDGET_VARIABLE, ""))
         self.fixed_budget = int(budget) if budget.isdecimal() and len(budget) < 12 else 0
         is_disabled = truth_of(str(variables.get("CLAUDE_CODE_DISABLE_BUNDLED_SKILLS", "")))

@@ -18,7 +18,7 @@ _GIT_TIMEOUT_S = 1.0
 def folders_with_skills(
     project: str, file: str, known: Collection[str] = (), cwd: str = ""
 ) -> list[str]:
-    """The folders whose `.claude/skills` join when `file` is read, written or edited.
+    """Return the folders whose `.claude/skills` join when `file` is read, written or edited.
 
     They lie between the start folder `project` and the file, and git does not ignore them. Those
     in `known` are left out. `cwd` tells whether the conversation has entered a worktree, whose top
@@ -32,7 +32,8 @@ def folders_with_skills(
     # Spelt as the project is, since Windows gives one folder in any letter case.
     for folder in places.paths_up_to(top + nearest[len(top) :], top):
         if os.path.isdir(project_skills_dir(folder)):
-            if _is_entered_worktree(folder, cwd):
+            is_worktree = os.path.dirname(folder).endswith(os.path.join(".claude", "worktrees"))
+            if is_worktree and places.is_within(cwd, folder):
                 break
             if folder not in known and not _is_ignored(folder, project):
                 found.append(folder)
@@ -40,12 +41,11 @@ def folders_with_skills(
 
 
 def with_nested_skills(layout: Layout, folders: Sequence[str]) -> Layout:
-    """The layout with the skills of `folders` added. One whose name is taken becomes `sub:name`."""
-    added = {
-        folder: Source("skills", project_skills_dir(folder), "project")
-        for folder in folders
-        if os.path.isdir(project_skills_dir(folder))
-    }
+    """Return the layout with the skills of `folders`. One whose name is taken is `sub:name`."""
+    added = {}
+    for folder in folders:
+        if os.path.isdir(project_skills_dir(folder)):
+            added[folder] = Source("skills", project_skills_dir(folder), "project")
     if not added or not layout.takes_project_skills:
         return layout
     top = places.project_boundary(layout.project)
@@ -65,25 +65,21 @@ def _names_taken(folder: str, rivals: list[Source]) -> list[str]:
         names = sorted(os.listdir(folder))
     except OSError:
         return []  # the listing reports it
-    return [name for name in names if any(_holds(rival, name) for rival in rivals)]
-
-
-def _holds(source: Source, name: str) -> bool:
-    if source.plugin:
-        return False
-    path = os.path.join(source.folder, name)
-    if source.kind == "commands" and os.path.isfile(f"{path}.md"):
-        return True
-    return os.path.isfile(os.path.join(path, "SKILL.md"))
-
-
-def _is_entered_worktree(folder: str, cwd: str) -> bool:
-    is_worktree = os.path.dirname(folder).endswith(os.path.join(".claude", "worktrees"))
-    return is_worktree and places.is_within(cwd, folder)
+    taken = []
+    for name in names:
+        for rival in rivals:
+            if rival.plugin:
+                continue
+            path = os.path.join(rival.folder, name)
+            is_command = rival.kind == "commands" and os.path.isfile(f"{path}.md")
+            if is_command or os.path.isfile(os.path.join(path, "SKILL.md")):
+                taken.append(name)
+                break
+    return taken
 
 
 def _is_ignored(folder: str, project: str) -> bool:
-    """As the host asks git, so that a package in node_modules brings no skills."""
+    """Ask git, as the host does, so that a package in node_modules brings no skills."""
     import subprocess
 
     from skill_router.base.program import locate

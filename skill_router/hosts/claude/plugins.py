@@ -29,19 +29,26 @@ class Plugin(Record):
 
     @property
     def data_dir(self) -> str:
-        key = f"{self.name}-{self.marketplace}"
-        folder = "".join(c if c.isascii() and (c.isalnum() or c == "_") else "-" for c in key)
+        folder = ""
+        for char in f"{self.name}-{self.marketplace}":
+            is_plain = char.isascii() and (char.isalnum() or char == "_")
+            folder += char if is_plain else "-"
         return os.path.join(plugins_dir(), "data", folder)
 
 
 def enabled_plugins(enabled: dict[str, Any], project: str) -> list[Plugin]:
-    """For each enabled plugin, this project's own install, else the user's."""
+    """Return each enabled plugin's install for this project, or else the user's."""
     records = PluginRecords()
     here = install_scopes(project)
     found = []
-    for key in (key for key, on in enabled.items() if on is True):
+    for key, is_on in enabled.items():
+        if is_on is not True:
+            continue
         installs = records.installs(key, {})
-        found += [installs[place] for place in here if place in installs][:1]
+        for place in here:
+            if place in installs:
+                found.append(installs[place])
+                break
     return found
 
 
@@ -77,8 +84,9 @@ class PluginRecords:
         entry = object_field(record, "entryDeclarations")
         if is_local or not known or "entryDeclarations" not in record:
             # With no marketplace to say where the plugin lay, its list of skills is taken as whole.
-            alone = {"relativeSource": "./", **entry} if entry.get("strict") is False else entry
-            entry = self._offer(location, name, watched) or alone
+            if entry.get("strict") is False:
+                entry = {"relativeSource": "./", **entry}
+            entry = self._offer(location, name, watched) or entry
             # A marketplace in a local folder is run from there, not from the copy in the cache.
             if is_local and isinstance(entry.get("source"), str):
                 root = os.path.normpath(os.path.join(location, entry["source"]))
@@ -101,7 +109,7 @@ class PluginRecords:
 def plugin_sources(
     root: str, name: str, entry: dict[str, Any], watched: dict[str, int]
 ) -> list[Source]:
-    """The sources of the plugin at `root`, whose marketplace says `entry` of it.
+    """Return the sources of the plugin at `root`, whose marketplace says `entry` of it.
 
     Each path that the answer rests on is stamped in `watched`, before it is read.
     """
@@ -128,7 +136,7 @@ def plugin_sources(
 
 
 def uninstalled_plugin_sources(outer: Source, folder: str, watched: dict[str, int]) -> list[Source]:
-    """The sources of a plugin that lies in the skills folder `outer`."""
+    """Return the sources of a plugin that lies in the skills folder `outer`."""
     if outer.origin == "project" and not _is_trusted(outer.folder):
         watched[account_file()] = files.stamp(account_file())
         return []
@@ -141,13 +149,15 @@ def uninstalled_plugin_sources(outer: Source, folder: str, watched: dict[str, in
 
 
 def _skill_paths(root: str, declared: dict[str, Any], entry: dict[str, Any]) -> list[str]:
-    """The empty path stands for a plugin that may be one skill, with its SKILL.md at the top."""
+    """Return where a plugin's skills lie. "" stands for one that may itself be a skill."""
     paths = _paths(declared, "skills") + _paths(entry, "skills")
     # Entries that share the marketplace's own folder each get only the skills that they list.
     is_shared = entry.get("relativeSource", entry.get("source")) in (".", "./")
     if is_shared and _paths(entry, "skills"):
         return paths
-    return ["skills", *paths] if paths or os.path.isdir(os.path.join(root, "skills")) else [""]
+    if paths or os.path.isdir(os.path.join(root, "skills")):
+        return ["skills", *paths]
+    return [""]
 
 
 def _paths(document: dict[str, Any], key: str) -> list[str]:
@@ -158,8 +168,8 @@ def _paths(document: dict[str, Any], key: str) -> list[str]:
 def _is_trusted(folder: str) -> bool:
     """Whether the user has told the host to trust the project that holds `folder`."""
     projects = object_field(files.read_json_object(account_file()), "projects")
-    holders = [*places.folders_up_to_git_root(folder), main_checkout(folder)]
-    return any(
-        object_field(projects, holder.replace(os.sep, "/")).get("hasTrustDialogAccepted") is True
-        for holder in holders
-    )
+    for holder in (*places.folders_up_to_git_root(folder), main_checkout(folder)):
+        record = object_field(projects, holder.replace(os.sep, "/"))
+        if record.get("hasTrustDialogAccepted") is True:
+            return True
+    return False

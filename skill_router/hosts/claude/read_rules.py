@@ -31,10 +31,10 @@ def closed_by(rules: list[str], project: str, settings_base: str) -> list[Closed
             glob = "/" + _from_current_folder(pattern[1:]).lower()
             exceptions += tuple((folder, glob) for folder in _with_real_paths(here))
             continue
-        is_relative = not pattern.startswith(("/", "~/"))
+        spared = () if pattern.startswith(("/", "~/")) else exceptions
         folders, glob = _place_of(pattern, here, of_settings)
         for folder in folders:
-            closed.append((folder, glob, exceptions if is_relative else (), reason))
+            closed.append((folder, glob, spared, reason))
             if glob:  # a folder that fits is closed whole, with no exception
                 closed.append((folder, glob + "/", (), reason))
     return closed

@@ -14,7 +14,7 @@ _NAMESPACE = "anthropic-skills:"  # under which the host also takes their names
 
 
 def with_synced_skills(layout: Layout, configuration: Configuration) -> Layout:
-    """The layout with the synced skills last, since any other skill of the same name wins."""
+    """Return the layout with the synced skills last: any other skill of the same name wins."""
     if configuration.value("syncClaudeAiSkills") is False or not configuration.allows_own_skills:
         return layout
     top = os.path.join(user_skills_dir(), "synced")
@@ -28,15 +28,16 @@ def with_synced_skills(layout: Layout, configuration: Configuration) -> Layout:
         folders.append(top)
     hidden = dict(layout.hidden)
     for pattern, rule in layout.denied:
-        for name in (name for folder in folders for name in _folders_in(folder)):
-            if matches(pattern, _NAMESPACE + name):
-                hidden[name] = rule
+        for folder in folders:
+            for name in _folders_in(folder):
+                if matches(pattern, _NAMESPACE + name):
+                    hidden[name] = rule
     sources = [Source("skills", folder, "synced") for folder in folders]
     return layout.replace(sources=(*layout.sources, *sources), hidden=hidden)
 
 
 def _signed_in(accounts: list[str]) -> list[str]:
-    """Of several accounts' folders, only the current account's."""
+    """Return the accounts' folders that count: of several, only the current account's."""
     if len(accounts) < 2:
         return accounts
     path = account_file()
@@ -56,6 +57,7 @@ def _is_skill(folder: str) -> bool:
 def _folders_in(folder: str) -> list[str]:
     try:
         with os.scandir(folder) as entries:
-            return sorted(e.name for e in entries if e.is_dir() and not e.name.startswith("."))
+            names = [entry.name for entry in entries if entry.is_dir()]
     except OSError:
         return []
+    return sorted(name for name in names if not name.startswith("."))

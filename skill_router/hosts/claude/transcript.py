@@ -37,18 +37,35 @@ _TOOLS = {
 
 
 def read_actions(trace: Trace) -> list[AgentAction]:
-    """Each load, read and command between the traced prompt and the next one, in order."""
+    """Return each load, read and command between the traced prompt and the next one, in order."""
     if not trace.transcript_path:
         raise RouterError("the host named no transcript for this prompt.")
     if not os.path.isfile(trace.transcript_path):
         raise RouterError(
             f"{trace.transcript_path}: does not exist. The host has removed it, or kept none."
         )
-    blocks = [block for row in _turn(trace) for block in blocks_of(row)]
-    answers = {str(b.get("tool_use_id")): b for b in blocks if b.get("type") == "tool_result"}
-    calls = {str(b.get("id")): b for b in blocks if b.get("type") == "tool_use"}
-    actions = (_action(call, answers.get(call_id)) for call_id, call in calls.items())
-    return [action for action in actions if action]
+    turn = _turn_by_time(trace)
+    if not turn:
+        by_text = _turn_by_text(trace)
+        if turn is None and by_text is None:
+            raise RouterError(
+                f"{trace.transcript_path}: this prompt is not in it. If the agent has only just "
+                "started, try again; otherwise the client's format may have changed."
+            )
+        turn = by_text or []
+    calls = {}
+    answers = {}
+    for row in turn:
+        for block in blocks_of(row):
+            if block.get("type") == "tool_use":
+                calls[str(block.get("id"))] = block
+            elif block.get("type") == "tool_result":
+                answers[str(block.get("tool_use_id"))] = block
+    actions = []
+    for call_id, call in calls.items():
+        if action := _action(call, answers.get(call_id)):
+            actions.append(action)
+    return actions
 
 
 def _action(call: Row, answer: Row | None) -> AgentAction | None:
@@ -60,32 +77,22 @@ def _action(call: Row, answer: Row | None) -> AgentAction | None:
         subject = subject.lstrip("/")
     if answer is None:
         return AgentAction(kind, subject, "unfinished")
-    texts = (block.get("text") for block in as_blocks(answer.get("content")))
-    output = "\n".join(text for text in texts if isinstance(text, str))
+    output = "\n".join(_texts_of(as_blocks(answer.get("content"))))
     if not answer.get("is_error"):
         return AgentAction(kind, subject, "done", output)
-    if kind == "command" and (code := _EXIT_CODE.match(output)):
+    code = _EXIT_CODE.match(output)
+    if kind == "command" and code:
         return AgentAction(kind, subject, "failed", output[code.end() :], exit_code=code[1])
     return AgentAction(kind, subject, "failed", output)
 
 
-def _turn(trace: Trace) -> list[Row]:
-    """The rows after the prompt, up to the next one."""
-    by_time = _turn_by_time(trace)
-    turn = by_time or _turn_by_text(trace)
-    if turn is None and by_time is None:
-        raise RouterError(
-            f"{trace.transcript_path}: this prompt is not in it. If the agent has only just "
-            "started, try again; otherwise the client's format may have changed."
-        )
-    return turn or []
-
-
 def _turn_by_time(trace: Trace) -> list[Row] | None:
+    """Return the rows after the prompt, up to the next one; None if the prompt is not found."""
     turn: list[Row] = []
     is_found = False
     for row in _rows(trace.transcript_path):
-        if not (time := time_of(row)):
+        time = time_of(row)
+        if not time:
             continue
         delay = time - trace.time
         if is_prompt(row):
@@ -99,12 +106,13 @@ def _turn_by_time(trace: Trace) -> list[Row] | None:
 
 
 def _turn_by_text(trace: Trace) -> list[Row] | None:
-    """For rows that are undated, or dated by another clock. A prompt sent twice is not told."""
+    """Do the same for rows with no date or another clock's, unless the prompt was sent twice."""
     turns: list[list[Row]] = []
     is_inside = False
     for row in _rows(trace.transcript_path):
         if is_prompt(row):
-            if is_inside := _says(row, trace.prompt):
+            is_inside = _says(row, trace.prompt)
+            if is_inside:
                 turns.append([])
         elif is_inside:
             turns[-1].append(row)
@@ -113,9 +121,15 @@ def _turn_by_text(trace: Trace) -> list[Row] | None:
 
 def _says(row: Row, prompt: str) -> bool:
     start = prompt.removesuffix("…")
-    texts = (block["text"] for block in blocks_of(row) if isinstance(block.get("text"), str))
-    said = (redact(text[:_REDACTED_CHARACTERS]) for text in texts)
-    return any(text == prompt or (start != prompt and text.startswith(start)) for text in said)
+    for text in _texts_of(blocks_of(row)):
+        said = redact(text[:_REDACTED_CHARACTERS])
+        if said == prompt or (start != prompt and said.startswith(start)):
+            return True
+    return False
+
+
+def _texts_of(blocks: list[Row]) -> list[str]:
+    return [block["text"] for block in blocks if isinstance(block.get("text"), str)]
 
 
 def _rows(path: str) -> Iterator[Row]:

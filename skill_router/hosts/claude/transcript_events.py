@@ -12,7 +12,7 @@ from skill_router.base.shell import program_name, simple_commands
 from skill_router.core.trace import Delivery
 from skill_router.hosts.claude import HOST
 from skill_router.hosts.claude.transcript_files import Row, as_blocks, blocks_of, is_prompt, time_of
-from skill_router.hosts.host import ToolUse, object_field, text_field
+from skill_router.hosts.host import ToolUse, object_field, text_field, texts_field
 from skill_router.hosts.last_reply import KEPT_CHARACTERS, text_in
 
 _SKILL_FILE = "SKILL.md"
@@ -39,7 +39,7 @@ class PastEvent(Record):
 
 
 def read_events(rows: Iterable[Row], time: float, *, is_subagent: bool) -> Iterator[PastEvent]:
-    """`time` stands for rows that have none. A subagent has no prompts, only a task."""
+    """Yield the rows' events. `time` is for undated rows. A subagent has a task, and no prompts."""
     reader = _EventReader(time, is_subagent=is_subagent)
     for row in rows:
         if is_subagent or not row.get("isSidechain"):
@@ -55,7 +55,8 @@ class _EventReader:
         self.events: list[PastEvent] = []
         self._time = time
         self._is_subagent = is_subagent
-        self._id = self._reply = ""
+        self._id = ""
+        self._reply = ""
         self._is_replying = False
         self._is_prompt_open = False  # the agent has not yet answered the newest prompt
         self._calls: dict[str, Row] = {}
@@ -100,15 +101,16 @@ class _EventReader:
             if is_output and self.events[-1].text.startswith("/"):
                 self.events[-1] = self.events[-1].replace(kind="command")
         else:
-            origins = text_field(row, "turnOrigin"), text_field(object_field(row, "origin"), "kind")
-            is_typed = all(origin in _PEOPLE for origin in origins)
+            sender = text_field(object_field(row, "origin"), "kind")
+            is_typed = sender in _PEOPLE and text_field(row, "turnOrigin") in _PEOPLE
             self._add("prompt", _as_typed(text) if is_typed else "")
 
     def _read_attachment(self, attachment: Row) -> None:
         if attachment.get("type") == "hook_additional_context":
             content = attachment.get("content")
-            for text in content if isinstance(content, list) else [content]:
-                self._read_context(text if isinstance(text, str) else "")
+            texts = [content] if isinstance(content, str) else texts_field(attachment, "content")
+            for text in texts:
+                self._read_context(text)
         elif attachment.get("type") == "queued_command":  # it arrived while the agent was working
             is_typed = attachment.get("commandMode", "prompt") == "prompt"
             text = text_in(as_blocks(attachment.get("prompt")))
@@ -134,7 +136,9 @@ class _EventReader:
             "tool_response": object_field(row, "toolUseResult"),
         }
         event = HOST.read_event(payload)
-        for use in event.uses if event else ():
+        if event is None:
+            return
+        for use in event.uses:
             if use.kind == "skill":
                 self._add("load", use.subject)
             for path in _skill_files(use):
@@ -153,8 +157,9 @@ def _may_load(call: Row) -> bool:
 
 
 def _as_typed(text: str) -> str:
-    """The client stores a slash command in tags."""
-    if text.lstrip().startswith("<command-") and (command := _COMMAND.search(text)):
+    """Return a prompt as it was typed. The client stores a slash command in tags."""
+    command = _COMMAND.search(text)
+    if command and text.lstrip().startswith("<command-"):
         arguments = text.partition("<command-args>")[2].rpartition("</command-args>")[0]
         text = f"/{command[1]} {arguments}".rstrip()
     if len(text) <= _MAX_PROMPT_CHARACTERS:
@@ -165,8 +170,10 @@ def _as_typed(text: str) -> str:
 
 def _skill_files(use: ToolUse) -> list[str]:
     """Return each SKILL.md that the agent saw whole. It need not exist any more."""
-    paths = [use.subject] if use.kind == "read" and use.is_complete else []
-    if use.kind == "command":
+    paths = []
+    if use.kind == "read" and use.is_complete:
+        paths.append(use.subject)
+    elif use.kind == "command":
         for (program, *arguments), is_diverted in simple_commands(use.subject):
             if program_name(program) in _PRINTERS and not is_diverted:
                 paths += [word.replace("$HOME/", "~/") for word in arguments]

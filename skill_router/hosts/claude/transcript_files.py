@@ -102,11 +102,11 @@ def read_opening(file: TranscriptFile) -> PastConversation:
         worktree = object_field(row, "worktreeSession")
         main_folder = main_folder or text_field(worktree, "originalCwd")
         began = began or time_of(row)
-        if folder := text_field(row, "cwd"):
+        folder = text_field(row, "cwd")
+        if folder:
             break
-    return PastConversation(
-        file, folder, main_folder, began or file.modified, created_at(file.path)
-    )
+    began = began or file.modified
+    return PastConversation(file, folder, main_folder, began, created_at(file.path))
 
 
 def read_rows(path: str, on_read: Callable[[int], None] | None = None) -> Iterator[Row]:
@@ -136,7 +136,7 @@ def created_at(path: str) -> float:
 
 
 def time_of(row: Row) -> float:
-    """Return 0 for a row that has no usable time."""
+    """Return the row's time, or 0 if it has no usable one."""
     try:
         time = datetime.fromisoformat(text_field(row, "timestamp")).timestamp()
     except (ValueError, OverflowError, OSError):
@@ -151,18 +151,20 @@ def blocks_of(row: Row) -> list[Row]:
 def as_blocks(content: object) -> list[Row]:
     if isinstance(content, str):
         return [{"type": "text", "text": content}]
-    return [item for item in content if isinstance(item, dict)] if isinstance(content, list) else []
+    if not isinstance(content, list):
+        return []
+    return [item for item in content if isinstance(item, dict)]
 
 
 def is_prompt(row: Row) -> bool:
-    """Tool results, a loaded skill's text and a compaction's summary are "user" rows too."""
+    """Whether it is a prompt. Tool results, skills' text and summaries are "user" rows too."""
     kinds = [block.get("type") for block in blocks_of(row)]
     is_added = row.get("isMeta") or row.get("isCompactSummary") or "tool_result" in kinds
     return row["type"] == "user" and ("text" in kinds or "image" in kinds) and not is_added
 
 
 def _lines(path: str, on_read: Callable[[int], None] | None) -> Iterator[bytes]:
-    """Of a line that is too long, only the start."""
+    """Yield the file's lines, but only the start of one that is too long."""
     with open(path, "rb", buffering=_CHUNK_BYTES) as file:
         while line := file.readline(MAX_ROW_BYTES):
             size = len(line)

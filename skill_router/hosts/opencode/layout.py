@@ -20,41 +20,61 @@ _FILE_NAMES = ("opencode.json", "opencode.jsonc")
 
 
 def read_layout(project: str, config_dir: str) -> Layout:
-    user_dirs = _user_dirs(config_dir)
+    user_dirs = [config_dir, os.path.join(places.home(), ".opencode")]  # weakest first
+    if extra := os.environ.get("OPENCODE_CONFIG_DIR"):
+        user_dirs.append(os.path.abspath(extra))
     folders = repository_folders(project)
     configs = _read_configs(folders, user_dirs)
     rules = _permission_rules([config for _, config in configs])
     sources = []
     hidden = {}
-    for source in _sources(project, folders, user_dirs, configs):
+    for source in _sources(project, _skill_folders(project, folders, user_dirs, configs)):
         names = _declared_names(source)
         renamed = tuple((folder, name) for folder, name in names.items() if folder != name)
         sources.append(source.replace(renamed=renamed))
         for name in names.values():
-            if (action := _action(name, rules)) != "allow":
+            action = _action(name, rules)
+            if action != "allow":
                 hidden[name] = f"permission.skill says {action}"
     return layout_of(project, sources, hidden).replace(has_skill_tool=True)
 
 
-def _sources(
+def _skill_folders(
     project: str,
     folders: list[str],
     user_dirs: list[str],
     configs: list[tuple[str, dict[str, Any]]],
-) -> list[Source]:
-    shared = _shared_folder_names()
+) -> dict[str, str]:
+    """Return each folder in which OpenCode looks for skills, with its origin."""
+    shared = [".agents", ".claude"]  # other tools' folders
+    if _is_disabled("EXTERNAL_SKILLS"):
+        shared = []
+    elif _is_disabled("CLAUDE_CODE") or _is_disabled("CLAUDE_CODE_SKILLS"):
+        shared = [".agents"]
     own = [(os.path.join(folder, ".opencode"), "project") for folder in folders]
     own += [(folder, "user") for folder in reversed(user_dirs)]
-    origins: dict[str, str] = {}
+    origins = {}
     for root, origin in own:
-        origins |= {os.path.join(root, name): origin for name in ("skills", "skill")}
+        origins[os.path.join(root, "skills")] = origin
+        origins[os.path.join(root, "skill")] = origin
     for base in folders:
-        origins |= {os.path.join(base, name, "skills"): "project" for name in shared}
-    origins |= {os.path.join(places.home(), name, "skills"): "user" for name in shared}
+        for name in shared:
+            origins[os.path.join(base, name, "skills")] = "project"
+    for name in shared:
+        origins[os.path.join(places.home(), name, "skills")] = "user"
     for origin, config in configs:
         for path in texts_field(object_field(config, "skills"), "paths"):
             folder = os.path.normpath(os.path.join(project, os.path.expanduser(path)))
             origins.setdefault(folder, origin)
+    return origins
+
+
+def _is_disabled(feature: str) -> bool:
+    return bool(truth_of(os.environ.get(f"OPENCODE_DISABLE_{feature}", "")))
+
+
+def _sources(project: str, origins: dict[str, str]) -> list[Source]:
+    """Return a source for each of the folders that is there, the project's first."""
     boundary = places.project_boundary(project)
     inside = os.path.join(os.path.realpath(boundary), "")
     sources = []
@@ -70,19 +90,6 @@ def _sources(
     return sources
 
 
-def _shared_folder_names() -> list[str]:
-    """The folders of other tools that OpenCode reads too."""
-
-    def is_off(name: str) -> bool:
-        return bool(truth_of(os.environ.get(f"OPENCODE_DISABLE_{name}", "")))
-
-    if is_off("EXTERNAL_SKILLS"):
-        return []
-    if is_off("CLAUDE_CODE") or is_off("CLAUDE_CODE_SKILLS"):
-        return [".agents"]
-    return [".agents", ".claude"]
-
-
 def _has_no_name(folder: str, watched: dict[str, int]) -> bool:
     path = os.path.join(folder, "SKILL.md")
     if not os.path.isfile(path) or declared_name(path):
@@ -92,7 +99,7 @@ def _has_no_name(folder: str, watched: dict[str, int]) -> bool:
 
 
 def _declared_names(source: Source) -> dict[str, str]:
-    """Each skill folder's name, and the `name` in its front matter, which OpenCode goes by."""
+    """Return the `name` in each skill's front matter, which OpenCode goes by, by its folder."""
     names: dict[str, str] | None = cache.read_stamped("names", source.identity)
     if names is not None:
         return names
@@ -108,7 +115,7 @@ def _declared_names(source: Source) -> dict[str, str]:
 
 
 def _permission_rules(configs: list[dict[str, Any]]) -> list[tuple[str, str]]:
-    """Each pattern of skill names with its action, in the order in which OpenCode applies them."""
+    """Return each pattern of skill names with its action, in the order that OpenCode applies."""
     by_tool: dict[str, dict[str, Any]] = {}
     for config in configs:
         if object_field(config, "tools").get("skill") is False:
@@ -120,34 +127,27 @@ def _permission_rules(configs: list[dict[str, Any]]) -> list[tuple[str, str]]:
                 by_tool[tool] = {**by_tool.get(tool, {}), **value}
             elif isinstance(value, str):
                 by_tool[tool] = {"*": value}
-    return [
-        (pattern, str(action))
-        for tool, rules in by_tool.items()
-        if matches(tool, "skill")
-        for pattern, action in rules.items()
-    ]
+    rules = []
+    for tool, actions in by_tool.items():
+        if matches(tool, "skill"):
+            rules += [(pattern, str(action)) for pattern, action in actions.items()]
+    return rules
 
 
 def _action(name: str, rules: list[tuple[str, str]]) -> str:
-    """The last rule that matches decides. A `?` is taken for a `*` where that hides more."""
+    """Return the action of the last rule that matches. A `?` is a `*` where that hides more."""
     for pattern, action in reversed(rules):
-        if matches(pattern if action == "allow" else pattern.replace("?", "*"), name):
+        if action != "allow":
+            pattern = pattern.replace("?", "*")
+        if matches(pattern, name):
             return action
     return "allow"
-
-
-def _user_dirs(config_dir: str) -> list[str]:
-    """The user's folders of settings and skills, weakest first."""
-    folders = [config_dir, os.path.join(places.home(), ".opencode")]
-    if extra := os.environ.get("OPENCODE_CONFIG_DIR"):
-        folders.append(os.path.abspath(extra))
-    return folders
 
 
 def _read_configs(
     project_folders: list[str], user_dirs: list[str]
 ) -> list[tuple[str, dict[str, Any]]]:
-    """Each document of settings with its origin, "user" or "project". Weakest first."""
+    """Return each document of settings with its origin, "user" or "project", weakest first."""
     own, *others = user_dirs
     in_project = project_folders[::-1]
     in_project += [os.path.join(folder, ".opencode") for folder in project_folders]
@@ -156,8 +156,10 @@ def _read_configs(
     for origin, folders in (("project", in_project), ("user", others)):
         for folder in folders:
             paths += [(origin, os.path.join(folder, name)) for name in _FILE_NAMES]
-    paths = [(origin, path) for origin, path in paths if os.path.isfile(path)]
-    configs = [(origin, commented_json.read_object(path)) for origin, path in paths]
+    configs = []
+    for origin, path in paths:
+        if os.path.isfile(path):
+            configs.append((origin, commented_json.read_object(path)))
     if inline := os.environ.get("OPENCODE_CONFIG_CONTENT"):
         configs.append(("user", commented_json.parse_object(inline)))
     if rules := os.environ.get("OPENCODE_PERMISSION"):
