@@ -1,7 +1,5 @@
 """skill-router find"""
 
-from __future__ import annotations
-
 import sys
 from argparse import SUPPRESS, ArgumentParser, Namespace
 from collections import Counter
@@ -81,7 +79,9 @@ def run(args: Namespace) -> int:
         print_json(findings.as_dict())
     else:
         _show(findings)
-    return _install(findings.candidates, args, settings) if args.install else 0
+    if args.install:
+        return _install(findings.candidates, args, settings)
+    return 0
 
 
 def _check_usage(args: Namespace) -> None:
@@ -131,15 +131,17 @@ def _show(findings: Findings) -> None:
         # Without their addresses, which a terminal would make clickable. --json has those.
         reasons = Counter(one_line(dropped.reason, 200) for dropped in findings.dropped)
         for reason, count in reasons.most_common(_MAX_DROPPED_SHOWN):
-            say(f"  {reason}", f" ({count} links)" if count > 1 else "")
+            say(f"  {reason} ({count} links)" if count > 1 else f"  {reason}")
     say()
     say("Sources consulted:")
     for source in findings.sources:
         was_a_guess = source.status == 404 and source.kind != "page"
-        if source.kind not in ("robots", "head") and not was_a_guess:
-            outcome = source.error or ("" if source.status == 200 else str(source.status))
-            line = f"{source.url} ({outcome})" if outcome else source.url
-            say(f"  {source.kind:<9} ", one_line(line, 400))
+        if source.kind in ("robots", "head") or was_a_guess:
+            continue
+        line = source.url
+        if source.error or source.status != 200:
+            line += f" ({source.error or source.status})"
+        say(f"  {source.kind:<9} ", one_line(line, 400))
     if findings.exhausted:
         say(f"There may be more: the search reached {', '.join(findings.exhausted)}.")
 
@@ -148,15 +150,13 @@ def _show_candidate(number: int, candidate: FoundLink) -> None:
     say()
     confidence = f"  confidence {candidate.confidence:.2f}"
     say(f"{number:>2}. ", Styled(candidate.title, "bold"), confidence)
+    if candidate.description:
+        say("    ", candidate.description)
     size = f"  ({counted(candidate.size, 'byte')})" if candidate.size else ""
-    details = [
-        candidate.description,
-        candidate.url + size,
-        f"safety {candidate.safety:.2f}: {', '.join(candidate.safety_reasons)}",
-        candidate.checksum and f"checksum {candidate.checksum}",
-    ]
-    for detail in filter(None, details):
-        say("    ", detail)
+    say("    ", candidate.url, size)
+    say(f"    safety {candidate.safety:.2f}: {', '.join(candidate.safety_reasons)}")
+    if candidate.checksum:
+        say(f"    checksum {candidate.checksum}")
     if candidate.source:
         say("    ", Styled(candidate.add_command, "green"))
     elif candidate.kind == "skill":

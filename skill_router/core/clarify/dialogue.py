@@ -1,7 +1,5 @@
 """One reply to an open question: what it decides, and what becomes of the question."""
 
-from __future__ import annotations
-
 from skill_router.core.clarify.reply import Verdict, read_reply
 from skill_router.core.decision import Decision, Recorder
 from skill_router.core.local import route_locally
@@ -21,7 +19,11 @@ def hear_reply(request: Request, question: Question) -> tuple[Decision | None, Q
     besides = tuple(choice for choice in alone.chosen if choice not in question.options)
     verdict = _read(request, question, routes_elsewhere=bool(besides))
     attempts = question.attempts if verdict.action == "describe" else question.attempts + 1
-    verdict = _within_attempts(verdict, attempts)
+    if verdict.action == "unclear" and attempts >= MAX_ATTEMPTS:
+        verdict = Verdict("reroute", f"closed after {MAX_ATTEMPTS} attempts")
+    elif verdict.action == "confirm" and attempts > MAX_ATTEMPTS:
+        # One attempt later, so that a last "did you mean…?" still gets its answer.
+        verdict = Verdict("dismiss", f"closed after {MAX_ATTEMPTS} attempts")
 
     option = question.options[verdict.index]
     picked = f"{option.name}: " if verdict.action in ("select", "confirm") else ""
@@ -29,27 +31,21 @@ def hear_reply(request: Request, question: Question) -> tuple[Decision | None, Q
     if verdict.action == "reroute":
         return None, None
     if verdict.action == "select":
-        named = besides if alone.route_type == "skill" else ()
         asked = alone.asked | {option.name}
-        refused = alone.refused.union(question.refused) - asked
-        vetoed = frozenset(question.vetoed)
-        chosen = (option, *named)
-        decision = Decision("clarified", chosen, refused=refused, asked=asked, vetoed=vetoed)
-        return decision.replace(reasons=alone.reasons | {option.name: "the reply picks it"}), None
+        decision = Decision(
+            "clarified",
+            (option, *besides) if alone.route_type == "skill" else (option,),
+            refused=alone.refused.union(question.refused) - asked,
+            asked=asked,
+            vetoed=frozenset(question.vetoed),
+            reasons=alone.reasons | {option.name: "the reply picks it"},
+        )
+        return decision, None
     if verdict.action == "dismiss":
         return Decision(refused=alone.refused), None
     confirming = verdict.index if verdict.action == "confirm" else None
     question = question.replace(attempts=attempts, confirming=confirming)
     return Decision("ask", options=question.shown, refused=alone.refused), question
-
-
-def _within_attempts(verdict: Verdict, attempts: int) -> Verdict:
-    """Close a question that has had its attempts. A last "did you mean…?" still gets its answer."""
-    if verdict.action == "unclear" and attempts >= MAX_ATTEMPTS:
-        return Verdict("reroute", f"closed after {MAX_ATTEMPTS} attempts")
-    if verdict.action == "confirm" and attempts > MAX_ATTEMPTS:
-        return Verdict("dismiss", f"closed after {MAX_ATTEMPTS} attempts")
-    return verdict
 
 
 def _read(request: Request, question: Question, *, routes_elsewhere: bool) -> Verdict:
@@ -60,7 +56,9 @@ def _read(request: Request, question: Question, *, routes_elsewhere: bool) -> Ve
     verdict = read_reply(reply, question, [_about(option, catalog) for option in question.options])
     if verdict is not None:
         return verdict
-    words = [word for token in reply.tokens for word in token.words]
+    words: list[str] = []
+    for token in reply.tokens:
+        words += token.words
     if routes_elsewhere and not points_at_an_option(words):
         return Verdict("reroute", "asks for something else")
     may_ask = request.settings.clarify_llm and request.settings.llm_mode in ("assist", "strict")
@@ -74,6 +72,7 @@ def _read(request: Request, question: Question, *, routes_elsewhere: bool) -> Ve
 def _about(option: Choice, catalog: Catalog) -> str:
     if option.kind == "task":
         task = catalog.tasks[option.name]
-        return " ".join([task.description, *task.triggers, *(name for name, _, _ in task.skills)])
+        skills = [name for name, _, _ in task.skills]
+        return " ".join([task.description, *task.triggers, *skills])
     skill = catalog.skill(option.name)
     return " ".join([skill.description, *skill.aliases]) if skill else ""

@@ -1,7 +1,5 @@
 """One question to a model from inside the hook, noted for the trace."""
 
-from __future__ import annotations
-
 import json
 import time
 from typing import Any
@@ -34,7 +32,11 @@ def ask_model(
     timeout_s = settings.timeout_s if purpose == "planner" else settings.clarify_timeout_s
     chat = ChatRequest(system, (message,), settings.max_tokens, schema)
     relay = request.circumstances.relay
-    started = time.perf_counter() - (relay.waited_s if relay else 0)
+    started = time.perf_counter()
+    send = None
+    if relay:
+        started -= relay.waited_s
+        send = relay.send
 
     def note_call(outcome: Reply | LlmError, error: str = "") -> None:
         call = LlmCall(
@@ -49,7 +51,7 @@ def ask_model(
         recorder.llm_calls.append(call)
 
     try:
-        reply = pause.chat_unless_paused(endpoint, chat, timeout_s, relay.send if relay else None)
+        reply = pause.chat_unless_paused(endpoint, chat, timeout_s, send)
     except LlmError as error:
         if error.kind == "paused":
             recorder.event("llm_paused", purpose=purpose)
@@ -61,7 +63,7 @@ def ask_model(
 
 
 def as_data(tag: str, text: str) -> str:
-    """The user's text, trimmed, without keys, and unable to close the tag around it."""
+    """Return the user's text trimmed, without keys, and unable to close the tag around it."""
     # Redacted before the final cut, which could otherwise leave half a key unrecognised.
     safe = clipped(redact(clipped(text)), _REQUEST_HEAD, _REQUEST_TAIL)
     safe = safe.encode("utf-8", "replace").decode().replace("<", "&lt;")
@@ -90,11 +92,6 @@ def json_line(value: object) -> str:
     """Return the value as JSON that cannot close the tag around it."""
     line = json.dumps(value, ensure_ascii=False).replace("<", "\\u003c")
     return line.encode("utf-8", "replace").decode()
-
-
-def confidence_of(reply: dict[str, Any], default: float) -> float:
-    value: Any = reply.get("confidence")
-    return float(min(max(value, 0), 1)) if type(value) in (int, float) else default
 
 
 def _brief(text: str, length: int) -> str:

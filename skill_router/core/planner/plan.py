@@ -1,20 +1,18 @@
 """Tier 3 with a model. It only plans: no word of its reply reaches the agent."""
 
-from __future__ import annotations
-
 import json
 from typing import Any
 
 from skill_router.base.record import Record
 from skill_router.core.decision import MAX_OPTIONS, Decision
 from skill_router.core.local import LocalResult
-from skill_router.core.planner.asking import ask_model, confidence_of
+from skill_router.core.planner.asking import ask_model
 from skill_router.core.planner.question import SYSTEM, question_for
 from skill_router.core.request import Request
 from skill_router.core.skills.catalog import Catalog, is_available
 from skill_router.core.skills.model import Choice
 from skill_router.remote.llm.errors import LlmError
-from skill_router.remote.llm.jsontext import extract_json
+from skill_router.remote.llm.jsontext import confidence_of, extract_json
 from skill_router.remote.llm.messages import object_schema
 
 _PICKED = "a model picked it for this request"
@@ -42,16 +40,17 @@ def plan(request: Request, local: LocalResult) -> PlannerAnswer:
     """Ask the planner, and note its answer as a step of the trace."""
     choices, question = question_for(request, local)
     if not choices:
-        outcome = PlannerAnswer(None, "not asked: there is nothing to choose from")
-    else:
-        try:
-            text = ask_model("planner", SYSTEM, question, SCHEMA, request)
-            outcome = read_plan(text, choices, _fallback(request.catalog, local))
-        except LlmError as error:
-            outcome = PlannerAnswer(None, f"no plan ({error.kind.replace('_', ' ')})")
-    shown = f"; shortlist of {len(choices)}" if choices else ""
-    request.recorder.step("planner", outcome.decision is not None, outcome.detail + shown)
-    return outcome
+        detail = "not asked: there is nothing to choose from"
+        request.recorder.step("planner", False, detail)
+        return PlannerAnswer(None, detail)
+    try:
+        text = ask_model("planner", SYSTEM, question, SCHEMA, request)
+        answer = read_plan(text, choices, _fallback(request.catalog, local))
+    except LlmError as error:
+        answer = PlannerAnswer(None, f"no plan ({error.kind.replace('_', ' ')})")
+    detail = f"{answer.detail}; shortlist of {len(choices)}"
+    request.recorder.step("planner", answer.decision is not None, detail)
+    return answer
 
 
 def read_plan(text: str, choices: list[Choice], fallback: Choice | None) -> PlannerAnswer:
@@ -96,9 +95,11 @@ def _options(named: list[Any], choices: list[Choice]) -> PlannerAnswer:
 
 
 def _find(wanted: Any, choices: list[Choice]) -> Choice | None:
+    """Return the choice of that name; if a task and a skill share it, that of the given type."""
     fields = wanted if isinstance(wanted, dict) else {"name": wanted}
-    name = fields.get("name")
-    named = [c for c in choices if isinstance(name, str) and c.name == name.strip()]
+    if not isinstance(fields.get("name"), str):
+        return None
+    named = [choice for choice in choices if choice.name == fields["name"].strip()]
     return min(named, key=lambda choice: choice.kind != fields.get("type"), default=None)
 
 

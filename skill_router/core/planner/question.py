@@ -1,7 +1,5 @@
 """What the planner is told: its instructions, the shortlist, and what is known of the turn."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Iterator
 
 from skill_router.base.redact import redact
@@ -52,45 +50,39 @@ Reply with one JSON object: {"decision": "select" | "ask" | "none", "type": "tas
 
 def question_for(request: Request, local: LocalResult) -> tuple[list[Choice], Message]:
     """Return the choices that are shown, and the message that shows them."""
-    library = _whole_library(request, local)
-    lines = library or _usual_and_contenders(request, local)
-    lists = []
-    for kind in ("task", "skill"):
-        of_kind = [line for choice, line in lines.items() if choice.kind == kind]
-        lists.append("\n".join([f"<{kind}s>", *of_kind, f"</{kind}s>\n"]))
-    turn = _turn(request, lines)
-    if library:
-        return list(lines), Message(turn, preamble="".join(lists))
-    return list(lines), Message("".join(lists) + turn)
-
-
-def _whole_library(request: Request, local: LocalResult) -> dict[Choice, str]:
-    """Return each entry's line, in an order that no prompt changes; nothing if they do not fit."""
     catalog = request.catalog
-    everything = [Choice(name, "task") for name in catalog.tasks]
-    everything += [Choice(name) for name in catalog.names()]
+    # In an order that no prompt changes, so that a provider can cache the whole library.
+    library = [Choice(name, "task") for name in catalog.tasks]
+    library += [Choice(name) for name in catalog.names()]
     for length in _DESCRIPTION_LENGTHS:
-        offerable = _offerable(everything, local, catalog)
-        lines, is_whole = _within_budget(offerable, request, length)
-        if is_whole:
-            return lines
-    return {}
+        lines, is_whole = _within_budget(_offerable(library, local, catalog), request, length)
+        if is_whole and lines:
+            return list(lines), Message(_turn(request, lines), preamble=_lists(lines))
+    shortlist = _offerable(_usual_and_contenders(request, local), local, catalog)
+    lines, _ = _within_budget(shortlist, request, _DESCRIPTION_LENGTHS[0])
+    return list(lines), Message(_lists(lines) + _turn(request, lines))
 
 
-def _usual_and_contenders(request: Request, local: LocalResult) -> dict[Choice, str]:
-    """Return the lines of the best contenders, with places kept for tasks and usual skills."""
-    catalog, decision = request.catalog, local.decision
+def _lists(lines: dict[Choice, str]) -> str:
+    text = ""
+    for kind in ("task", "skill"):
+        of_kind = "".join(f"{line}\n" for choice, line in lines.items() if choice.kind == kind)
+        text += f"<{kind}s>\n{of_kind}</{kind}s>\n"
+    return text
+
+
+def _usual_and_contenders(request: Request, local: LocalResult) -> list[Choice]:
+    """Return the contenders, best first, with early places kept for tasks and usual skills."""
+    catalog = request.catalog
     places = request.settings.max_candidates or 3 * _MOST_USUAL
     # Tasks have little text, so they rank low just when a request is broad.
     tasks = [choice for choice in local.ranked if choice.kind == "task"]
     tasks += [Choice(name, "task") for name in catalog.tasks]
     usual = [Choice(name) for name in _usual(request)]
-    wanted = [*decision.chosen, *decision.options, *local.ranked[:1]]
+    wanted = [*local.decision.chosen, *local.decision.options, *local.ranked[:1]]
     for group in (tasks, usual):
         wanted += list(_offerable(group, local, catalog))[: places // 3]
-    offerable = _offerable([*wanted, *local.ranked], local, catalog)
-    lines, _ = _within_budget(offerable, request, _DESCRIPTION_LENGTHS[0])
-    return lines
+    return [*wanted, *local.ranked]
 
 
 def _offerable(choices: list[Choice], local: LocalResult, catalog: Catalog) -> Iterator[Choice]:
@@ -99,9 +91,9 @@ def _offerable(choices: list[Choice], local: LocalResult, catalog: Catalog) -> I
     for choice in dict.fromkeys(choices):
         if choice in local.barred or not is_available(choice, catalog):
             continue
-        is_original = choice.kind == "task" or catalog.original(choice.name) == choice.name
-        is_automatic = choice.kind == "task" or catalog.is_automatic(choice.name)
-        if choice in decided or (is_original and is_automatic):
+        name = choice.name
+        is_exempt = choice.kind == "task" or choice in decided
+        if is_exempt or (catalog.original(name) == name and catalog.is_automatic(name)):
             yield choice
 
 

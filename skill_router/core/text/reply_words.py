@@ -1,7 +1,5 @@
 """How people answer a numbered question. Words are as `split_words` gives them."""
 
-from __future__ import annotations
-
 import re
 
 from skill_router.core.text.english import NEGATIONS
@@ -25,7 +23,7 @@ YES = word_set("yes y yeah yep yup sure ok okay correct right exactly confirm ah
     foreign_list("yes")
 )
 AGREEING = YES | POLITE | word_set("that thats the one it is go do sounds with use")
-POINTING = word_set("the that this which other any either a")
+_POINTING = word_set("the that this which other any either a")
 JOINING = word_set("and but then because since so")
 # The words of a choice that say nothing about which.
 CHOOSING = (POLITE | NEGATIONS) | word_set(
@@ -34,15 +32,18 @@ CHOOSING = (POLITE | NEGATIONS) | word_set(
     yes yeah nope how what about skill task me give to will be definitely probably maybe open can
     could sounds looks seems good fine best better great works right"""
 )
-ORDINALS = {
-    **dict.fromkeys(("first", "1st", "former"), 1),
-    **dict.fromkeys(("second", "2nd", "two"), 2),
-    **dict.fromkeys(("third", "3rd", "three"), 3),
-    **dict.fromkeys(("fourth", "4th", "four"), 4),
-    **dict.fromkeys(("fifth", "5th", "five"), 5),
-    **dict.fromkeys(("last", "latter", "final"), -1),
-    **{word: int(number) for word, number in foreign_table("ordinals").items()},
+_ORDINALS = {
+    1: ("first", "1st", "former"),
+    2: ("second", "2nd", "two"),
+    3: ("third", "3rd", "three"),
+    4: ("fourth", "4th", "four"),
+    5: ("fifth", "5th", "five"),
+    -1: ("last", "latter", "final"),
 }
+_FOREIGN_ORDINALS = foreign_table("ordinals")
+# A number after one of these counts something else, as in "a second".
+BEFORE_A_COUNT = word_set("a one it that this")
+BEFORE_A_NUMBER = word_set("option number")
 _ASKING = word_set(
     "what whats which why how explain describe compare tell show list repeat is are does should"
 )
@@ -75,7 +76,29 @@ def points_at_an_option(words: list[str]) -> bool:
 
 
 def is_question(words: list[str]) -> bool:
-    """Not "how about 2?" or "can you use the second?", which are choices."""
+    """Tell a question from a choice such as "how about 2?" or "can you use the second?"."""
     if words[:1] in (["can"], ["could"]):
         words = words[2:]
     return bool(words) and words[0] in _ASKING and words[1:2] != ["about"]
+
+
+def is_correction(words: list[str]) -> bool:
+    """Tell whether a first "no" answers the question, as in "no the second"."""
+    return words[:2] in (["no", "the"], ["no", "option"], ["no", "use"])
+
+
+def is_bare_one(words: list[str]) -> bool:
+    """Tell whether "one" ends the words as a number, unlike in "the other one"."""
+    return words[-1] == "one" and CHOOSING.issuperset(words) and _POINTING.isdisjoint(words)
+
+
+def ordinal(word: str) -> int:
+    """Return its number from 1, -1 for the last, or 0 if the word is no ordinal."""
+    if word.isdecimal() and len(word) < 3:
+        return int(word)
+    if word in _FOREIGN_ORDINALS:
+        return int(_FOREIGN_ORDINALS[word])
+    for number, spellings in _ORDINALS.items():
+        if word in spellings:
+            return number
+    return 0

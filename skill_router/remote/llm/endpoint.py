@@ -1,7 +1,5 @@
 """Which model is asked, where, and with which key. Nothing here touches the network."""
 
-from __future__ import annotations
-
 import os
 from urllib.parse import urlsplit
 
@@ -61,6 +59,10 @@ class Endpoint(Record):
         return self.base_url == _DEFAULT_BASES.get(self.provider)
 
     @property
+    def is_own_server(self) -> bool:
+        return self.provider == "ollama" or (self.provider == "openai" and not self.is_default)
+
+    @property
     def for_hook(self) -> bool:
         """A user is waiting: no thinking and no retries."""
         return self.purpose in _HOOK_PURPOSES
@@ -77,9 +79,9 @@ class Endpoint(Record):
 
 def endpoint_for(settings: Settings, purpose: str) -> Endpoint:
     provider = settings.provider
+    setting = _MODEL_SETTINGS[purpose]
     if provider == "host":
         if purpose in _HOOK_PURPOSES:
-            setting = _MODEL_SETTINGS[purpose]
             model = getattr(settings, setting) or _HOST_MODEL
             return Endpoint(provider, purpose, model, "Claude Code", model_setting=setting)
         provider = "anthropic"  # a command has no session whose login it could use
@@ -87,39 +89,32 @@ def endpoint_for(settings: Settings, purpose: str) -> Endpoint:
     if base and provider == "ollama":
         base = _ollama_base(base)
     endpoint = Endpoint(provider, purpose, "", base.rstrip("/") or _DEFAULT_BASES[provider])
-    setting = _model_setting(settings, endpoint)
+    # A server of the user's own has the model that they named, and may well lack our defaults.
+    if endpoint.is_own_server and settings.model and not getattr(settings, setting):
+        setting = "model"
     model = getattr(settings, setting) or _default_model(endpoint)
     return endpoint.replace(model=model, model_setting=setting, problem=_problem(endpoint))
 
 
 def api_key(provider: str) -> str:
-    usual = (os.environ.get(name, "").strip() for name in _KEY_VARIABLES[provider])
-    return secret("api_key") or next(filter(None, usual), "")
-
-
-def _model_setting(settings: Settings, endpoint: Endpoint) -> str:
-    own = _MODEL_SETTINGS[endpoint.purpose]
-    # A server of the user's own has the model that they named, and may well lack our defaults.
-    if _is_own_server(endpoint) and settings.model and not getattr(settings, own):
-        return "model"
-    return own
+    key = secret("api_key")
+    for variable in _KEY_VARIABLES[provider]:
+        key = key or os.environ.get(variable, "").strip()
+    return key
 
 
 def _default_model(endpoint: Endpoint) -> str:
     if endpoint.for_hook:
-        model, variable = _FAST_MODELS[endpoint.provider], "ANTHROPIC_DEFAULT_HAIKU_MODEL"
+        model = _FAST_MODELS[endpoint.provider]
+        variable = "ANTHROPIC_DEFAULT_HAIKU_MODEL"
     else:
-        model, variable = _LARGE_MODELS[endpoint.provider], "ANTHROPIC_DEFAULT_SONNET_MODEL"
+        model = _LARGE_MODELS[endpoint.provider]
+        variable = "ANTHROPIC_DEFAULT_SONNET_MODEL"
     # With a cloud switched on, these variables hold names that Anthropic's own API does not know.
     if endpoint.provider != "anthropic" or (cloud_in_use() and endpoint.is_default):
         return model
     # "[1m]" asks Claude Code for a long context, and is no part of the name.
     return os.environ.get(variable, "").strip().removesuffix("[1m]") or model
-
-
-def _is_own_server(endpoint: Endpoint) -> bool:
-    is_compatible = endpoint.provider == "openai" and not endpoint.is_default
-    return is_compatible or endpoint.provider == "ollama"
 
 
 def _problem(endpoint: Endpoint) -> str:
@@ -131,7 +126,7 @@ def _problem(endpoint: Endpoint) -> str:
         )
     key = api_key(provider)
     variables = f"{_KEY_VARIABLES[provider][-1]} or SKILL_ROUTER_API_KEY"
-    if not key and not _is_own_server(endpoint):
+    if not key and not endpoint.is_own_server:
         cause = f"no API key is set for {provider}"
         if provider == "anthropic" and (cloud := cloud_in_use()):
             cause += f", and skill-router cannot use Claude Code's login to {cloud}"
@@ -150,11 +145,13 @@ def _is_web_address(url: str) -> bool:
 
 
 def _ollama_base(host: str) -> str:
-    """As Ollama reads it: only a host written without a scheme implies port 11434."""
+    """Read a host as Ollama does: only one written without a scheme implies port 11434."""
     if "://" not in host:
         name, slash, path = host.partition("/")
         if ":" not in name.rpartition("]")[2]:
             name += ":11434"
-        host = f"http://{'127.0.0.1' if name.startswith(':') else ''}{name}{slash}{path}"
+        if name.startswith(":"):
+            name = f"127.0.0.1{name}"
+        host = f"http://{name}{slash}{path}"
     # The server reads the same variable, where 0.0.0.0 means every interface.
     return host.replace("://0.0.0.0", "://127.0.0.1")

@@ -1,8 +1,7 @@
 """Why a call gave no usable reply."""
 
-from __future__ import annotations
-
 from skill_router.base.errors import RouterError
+from skill_router.remote.llm.messages import Reply
 
 REMEDIES = {
     "not_configured": "",
@@ -21,27 +20,16 @@ REMEDIES = {
 
 
 class LlmError(RouterError):
-    def __init__(
-        self,
-        kind: str,
-        cause: str,
-        *,
-        remedy: str = "",
-        input_tokens: int = 0,
-        output_tokens: int = 0,
-    ) -> None:
+    def __init__(self, kind: str, cause: str, reply: Reply | None = None, remedy: str = "") -> None:
         super().__init__(f"{cause.rstrip('.')}. {remedy or REMEDIES[kind]}".rstrip())
         self.kind = kind
         # A refused or truncated reply is still paid for.
-        self.input_tokens = input_tokens
-        self.output_tokens = output_tokens
+        self.input_tokens = reply.input_tokens if reply else 0
+        self.output_tokens = reply.output_tokens if reply else 0
 
 
 class ModelGone(LlmError):
     """The provider has retired the model, or never had it. Waiting will not help."""
-
-    def __init__(self, cause: str, remedy: str) -> None:
-        super().__init__("request", cause, remedy=remedy)
 
 
 def kind_of_status(status: int) -> str:

@@ -1,7 +1,5 @@
 """JSON out of a model's text, whether bare, fenced or wrapped in prose."""
 
-from __future__ import annotations
-
 import json
 import re
 from itertools import islice
@@ -15,7 +13,7 @@ _DECODER = json.JSONDecoder(strict=False, parse_constant=lambda _name: None)
 
 
 def extract_json(text: str) -> dict[str, Any] | list[Any] | None:
-    """The whole text, else the first fenced value, else the first object in the prose."""
+    """Parse the whole text, else the first fenced value, else the first object in the prose."""
     text = text.lstrip("\ufeff").strip()
     if text.startswith("<think>"):  # open models served without a reasoning parser
         text = text.partition("</think>")[2].strip()
@@ -23,11 +21,13 @@ def extract_json(text: str) -> dict[str, Any] | list[Any] | None:
     if value is not None and end == len(text):
         return value
     for fence in islice(_FENCE.finditer(text), _MAX_TRIES):
-        if (value := _decode(text, fence.end())[0]) is not None:
+        value, _ = _decode(text, fence.end())
+        if value is not None:
             return value
     end = 0
     for _ in range(_MAX_TRIES):
-        if not (opening := _OPENING.search(text, end)):
+        opening = _OPENING.search(text, end)
+        if not opening:
             break
         value, end = _decode(text, opening.start())
         if value is not None:
@@ -36,7 +36,7 @@ def extract_json(text: str) -> dict[str, Any] | list[Any] | None:
 
 
 def _decode(text: str, start: int) -> tuple[dict[str, Any] | list[Any] | None, int]:
-    """The value and its end; else where it broke, so that no part of it passes for the whole."""
+    """Return the value and its end, or where it broke, so that no part passes for the whole."""
     try:
         value, end = _DECODER.raw_decode(text, start)
     except json.JSONDecodeError as error:
@@ -44,3 +44,9 @@ def _decode(text: str, start: int) -> tuple[dict[str, Any] | list[Any] | None, i
     except (ValueError, RecursionError):
         return None, len(text)
     return (value if isinstance(value, (dict, list)) else None), end
+
+
+def confidence_of(answer: dict[str, Any], default: float) -> float:
+    """Return the confidence that a model's answer states, from 0 to 1."""
+    value: Any = answer.get("confidence")
+    return float(min(max(value, 0), 1)) if type(value) in (int, float) else default

@@ -1,10 +1,11 @@
 """A conversation in no provider's format."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from skill_router.base.record import Record
+
+# The parts of a call's input, as Anthropic counts them.
+INPUT_COUNTS = ("input_tokens", "cache_read_input_tokens", "cache_creation_input_tokens")
 
 
 class Message(Record):
@@ -45,9 +46,12 @@ class Reply(Record):
     native: Any = None
 
 
+Turn = Message | Reply | ToolResults
+
+
 class ChatRequest(Record):
     system: str
-    messages: tuple[Message | Reply | ToolResults, ...]
+    messages: tuple[Turn, ...]
     max_tokens: int
     schema: dict[str, Any] | None = None
     tools: tuple[Tool, ...] = ()
@@ -64,6 +68,8 @@ def object_schema(properties: dict[str, Any]) -> dict[str, Any]:
 
 
 def token_count(usage: object, *names: str) -> int:
-    """Compatible servers leave out usage, or parts of it."""
-    counts = [usage.get(name) for name in names] if isinstance(usage, dict) else []
+    """Return the sum of those counts. Compatible servers leave out usage, or parts of it."""
+    if not isinstance(usage, dict):
+        return 0
+    counts = map(usage.get, names)
     return sum(count for count in counts if type(count) is int and 0 < count < 1 << 32)

@@ -4,8 +4,6 @@ Each failure appends its kind to a file and a success deletes the file, so concu
 no lock. The file is named after the whole configuration: mending a setting ends the pause.
 """
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable
@@ -18,7 +16,6 @@ from skill_router.remote.llm.messages import ChatRequest, Reply
 FAILURES_BEFORE_PAUSE = 3
 PAUSE_S = 300
 _FOLDER = "llm-failures-v1"
-_MAX_BYTES = 8 << 20
 _MODEL_GONE = "model_gone"
 
 
@@ -28,7 +25,7 @@ def chat_unless_paused(
     timeout_s: float,
     send: Callable[[Endpoint, ChatRequest, float], Reply] | None = None,
 ) -> Reply:
-    """As `client.chat`, for which `send` stands in, but fails at once during a pause."""
+    """Call `client.chat`, or `send` in its place, but fail at once during a pause."""
     if seconds_left(endpoint):
         raise LlmError("paused", f"calls to {endpoint.address} are paused after repeated failures")
     if send is None:
@@ -54,7 +51,7 @@ def chat_unless_paused(
 
 
 def seconds_left(endpoint: Endpoint) -> float:
-    """0 when calls may be made. After a pause, a single further failure starts the next."""
+    """Return what is left of a pause. After one, a single further failure starts the next."""
     path = _failures_path(endpoint)
     try:
         age = time.time() - os.stat(path).st_mtime
@@ -62,23 +59,26 @@ def seconds_left(endpoint: Endpoint) -> float:
         return 0
     # abs: a clock that was set back must not stretch the pause.
     left = PAUSE_S - abs(age)
-    return left if left > 0 and len(_failures(path)) >= FAILURES_BEFORE_PAUSE else 0
+    if left > 0 and len(_failures(path)) >= FAILURES_BEFORE_PAUSE:
+        return left
+    return 0
 
 
 def last_failure(endpoint: Endpoint) -> str:
     """Return the kind of error that the last call ended in, or "" if it worked."""
-    return "".join(_failures(_failures_path(endpoint))[-1:])
+    failures = _failures(_failures_path(endpoint))
+    return failures[-1] if failures else ""
 
 
 def missing_model(endpoint: Endpoint) -> str:
-    """A line that names the setting to change, if the last call found the model gone; else ""."""
+    """Return a line that names the setting to change, if the last call found the model gone."""
     if last_failure(endpoint) != _MODEL_GONE:
         return ""
     return f"{endpoint.address} has no model {endpoint.model}. {endpoint.model_remedy}"
 
 
 def take_notice(endpoint: Endpoint) -> str:
-    """A line for the user if the model is gone or calls are paused; otherwise "".
+    """Return a line for the user if the model is gone or calls are paused; otherwise "".
 
     One caller gets it, once, until calls have worked again.
     """
@@ -103,10 +103,7 @@ def _failures_path(endpoint: Endpoint) -> str:
 
 
 def _failures(path: str) -> list[str]:
-    try:
-        return files.read_bytes(path, _MAX_BYTES).decode("ascii", "replace").split()
-    except files.UnreadableFile:
-        return []
+    return files.read_or_nothing(path).decode("ascii", "replace").split()
 
 
 def _note_failure(path: str, kind: str) -> None:

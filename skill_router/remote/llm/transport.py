@@ -1,14 +1,11 @@
 """One POST with the standard library alone: an SDK takes longer to import than a hook may run."""
 
-from __future__ import annotations
-
 import http.client
 import os
 import ssl
 import sys
 import time
-from collections.abc import Iterable
-from urllib.parse import SplitResult, urlsplit
+from urllib.parse import SplitResult
 
 from skill_router import __version__
 from skill_router.base.record import Record
@@ -22,15 +19,14 @@ _MACOS_CERTIFICATES = "/etc/ssl/cert.pem"
 class ApiResponse(Record):
     status: int
     body: bytes
-    retry_after: str = ""
+    retry_after: str
 
 
 def post(
-    url: str, headers: dict[str, str], body: bytes, deadline: float, *, use_proxy: bool = True
+    target: SplitResult, headers: dict[str, str], body: bytes, deadline: float, *, use_proxy: bool
 ) -> ApiResponse:
-    """Follows no redirect. Run it under `attempt.within`: alone, it can overrun `deadline`."""
-    target = urlsplit(url)
-    path = target.path + (f"?{target.query}" if target.query else "")
+    """Post, following no redirect. Run it under `attempt.within`, or it can overrun `deadline`."""
+    path = f"{target.path}?{target.query}" if target.query else target.path
     headers = {
         "accept": "application/json",
         "content-type": "application/json",
@@ -49,8 +45,16 @@ def post(
             raise TimeoutError
         connection.request("POST", path, body, headers)
         with connection.getresponse() as response:
-            content = _read_capped(iter(lambda: response.read1(65536), b""), deadline)
-            return ApiResponse(response.status, content, response.getheader("retry-after", ""))
+            content = bytearray()
+            while chunk := response.read1(65536):
+                content += chunk
+                if len(content) > MAX_REPLY_BYTES:
+                    cause = f"the model's reply is over {MAX_REPLY_BYTES:,} bytes"
+                    raise LlmError("bad_reply", cause)
+                if time.monotonic() > deadline:
+                    raise TimeoutError
+            retry_after = response.getheader("retry-after", "")
+            return ApiResponse(response.status, bytes(content), retry_after)
     except (http.client.HTTPException, ValueError) as error:
         # Only its name: the text can quote a header, and so a key.
         raise ConnectionError(type(error).__name__) from None
@@ -58,22 +62,12 @@ def post(
         connection.close()
 
 
-def _read_capped(chunks: Iterable[bytes], deadline: float) -> bytes:
-    content = bytearray()
-    for chunk in chunks:
-        content += chunk
-        if len(content) > MAX_REPLY_BYTES:
-            raise LlmError("bad_reply", f"the model's reply is over {MAX_REPLY_BYTES:,} bytes")
-        if time.monotonic() > deadline:
-            raise TimeoutError
-    return bytes(content)
-
-
 def _connection(
     target: SplitResult, proxy: SplitResult | None, timeout_s: float
 ) -> http.client.HTTPConnection:
     peer = proxy or target
-    host, port = peer.hostname or "", peer.port or (443 if peer.scheme == "https" else 80)
+    host = peer.hostname or ""
+    port = peer.port or (443 if peer.scheme == "https" else 80)
     if "https" not in (target.scheme, peer.scheme):
         return http.client.HTTPConnection(host, port, timeout=timeout_s)
     connection = http.client.HTTPSConnection(host, port, timeout=timeout_s, context=_tls())

@@ -4,8 +4,6 @@ Ollama abandons the loading when its client hangs up, so a model that loads more
 hook's deadline would never answer. A detached process asks for the model with no text, and waits.
 """
 
-from __future__ import annotations
-
 import os
 import threading
 import time
@@ -45,7 +43,7 @@ def run_detached(job: dict[str, Any]) -> None:
 
 
 def _keep_waiting() -> None:
-    """Waiting is this job's work, and has its own deadline, so it must not count as a stall."""
+    """Keep the wait from counting as a stall: it is this job's work, and has its own deadline."""
     while True:
         detach.note_progress()
         time.sleep(1)

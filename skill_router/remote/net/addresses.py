@@ -1,7 +1,5 @@
 """Which addresses may be contacted."""
 
-from __future__ import annotations
-
 import re
 import socket
 from collections.abc import Iterable
@@ -45,15 +43,20 @@ class Guard(Record):
         return origin_of(url) in self.exempt
 
     def check(self, address: str) -> httpx2.URL:
-        """Raises Refused for all that can be told without a name lookup."""
+        """Parse the address, raising Refused for all that can be told without a name lookup."""
         url = parse_url(address)
         if url.userinfo:
             raise Refused("the address carries a login")
         if self.is_exempt(url):
             return url
         host = host_of(url)
-        if reason := _fault_of_host(host):
-            raise Refused(reason)
+        if ip := _as_ip(host):
+            if not is_public(ip):
+                raise Refused(f"{host} is not a public address")
+        elif not _HOST_NAME.fullmatch(host) or _ENDS_IN_NUMBER.search(host):
+            raise Refused(f"{host} is not a plain host name")
+        elif _is_local_name(host):
+            raise Refused(f"{host} is a local name")
         if self.allowed_domains and not is_under(host, self.allowed_domains):
             raise Refused(f"{host} is not among the allowed domains")
         return url
@@ -61,10 +64,10 @@ class Guard(Record):
 
 @lru_cache(maxsize=1 << 15)
 def parse_url(address: str) -> httpx2.URL:
-    """With the parser that also makes the request, so the two cannot read it differently."""
+    """Parse with the parser that also makes the request, so that the two cannot differ."""
     try:
         url = httpx2.URL(address.strip().partition("#")[0])
-        is_sound = bool(url.host) and 0 < (80 if url.port is None else url.port) < 65536
+        is_sound = bool(url.host) and (url.port is None or 0 < url.port < 65536)
     except (httpx2.InvalidURL, ValueError):
         raise Refused("not a valid address") from None
     if url.scheme not in _PORTS:
@@ -76,7 +79,7 @@ def parse_url(address: str) -> httpx2.URL:
 
 
 def absolute(base: str, link: str) -> str:
-    """One spelling for each address; "" if `link` is not a web address."""
+    """Return one spelling for each address, or "" if `link` is not a web address."""
     try:
         return str(parse_url(str(httpx2.URL(base).join(link.strip()))))
     except (Refused, httpx2.InvalidURL, ValueError):
@@ -84,7 +87,7 @@ def absolute(base: str, link: str) -> str:
 
 
 def parse_site(text: str) -> httpx2.URL:
-    """A host, a host and port, or a whole URL."""
+    """Parse a host, a host and port, or a whole URL."""
     try:
         url = parse_url(text if "://" in text else f"https://{text}")
         host = host_of(url)
@@ -95,15 +98,10 @@ def parse_site(text: str) -> httpx2.URL:
             f"'{text.rpartition('@')[2]}' is not a site: {error}. "
             "Write a host such as example.org, or a URL without a login."
         ) from None
-    is_local = _as_ip(host) or "." not in host or is_under(host, _LOCAL_DOMAINS)
+    is_local = _as_ip(host) or _is_local_name(host)
     if "://" not in text and is_local and not text.endswith(":443"):
         return parse_url(f"http://{text}")
     return url
-
-
-def origins_of_site(url: httpx2.URL) -> set[tuple[str, int]]:
-    """A site named without a port may move between http and https."""
-    return {(host_of(url), port) for port in ([url.port] if url.port else _PORTS.values())}
 
 
 def origin_of(url: httpx2.URL) -> tuple[str, int]:
@@ -149,14 +147,8 @@ def is_public(address: IPv4Address | IPv6Address) -> bool:
     return address in _GLOBAL_UNICAST and address.is_global and not is_tunnel
 
 
-def _fault_of_host(host: str) -> str:
-    if address := _as_ip(host):
-        return "" if is_public(address) else f"{host} is not a public address"
-    if not _HOST_NAME.fullmatch(host) or _ENDS_IN_NUMBER.search(host):
-        return f"{host} is not a plain host name"
-    if "." not in host or is_under(host, _LOCAL_DOMAINS):
-        return f"{host} is a local name"
-    return ""
+def _is_local_name(host: str) -> bool:
+    return "." not in host or is_under(host, _LOCAL_DOMAINS)
 
 
 def _as_ip(host: str) -> IPv4Address | IPv6Address | None:
@@ -167,13 +159,15 @@ def _as_ip(host: str) -> IPv4Address | IPv6Address | None:
 
 
 def git_settings(address: str, guard: Guard) -> list[str]:
-    """What keeps git at the address that was checked. A forge redirects a renamed repository."""
+    """Return the settings that keep git at the address that was checked."""
     url = guard.check(address)
     host, port = origin_of(url)
-    if host in FORGES:
+    if host in FORGES:  # which redirect a renamed repository
         return []
     settings = ["http.followRedirects=false"]
     if not guard.is_exempt(url):
-        found = ",".join(f"[{ip}]" if ":" in ip else ip for ip in public_addresses(url))
-        settings.append(f"http.curloptResolve={url.raw_host.decode()}:{port}:{found}")
+        found = []
+        for ip in public_addresses(url):
+            found.append(f"[{ip}]" if ":" in ip else ip)
+        settings.append(f"http.curloptResolve={url.raw_host.decode()}:{port}:{','.join(found)}")
     return settings

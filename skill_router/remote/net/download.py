@@ -1,7 +1,5 @@
 """The one download: redirects are followed and counted here, and `exchange` caps each body."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from urllib.parse import urlsplit
 
@@ -33,7 +31,7 @@ class BadStatus(WebError):
 
 
 def follow(address: str, ask: Ask) -> WebResponse:
-    """The first response that is not a redirect. `ask` checks each address before it sends."""
+    """Return the first response that is not a redirect. `ask` checks each address."""
     via: tuple[str, ...] = ()
     while len(via) <= MAX_REDIRECTS:
         response = ask(address, via)
@@ -49,7 +47,7 @@ def redirect_target(response: WebResponse) -> str:
 
 
 def download(address: str, limit: int, guard: Guard | None = None, typed: str = "") -> WebResponse:
-    """A whole file of up to `limit` bytes, exactly as it was sent. Raises WebError.
+    """Return a whole file of up to `limit` bytes, exactly as it was sent. Raises WebError.
 
     `guard` comes with an address that the user did not type, and applies to every request.
     `typed` is the user's own address, if that only named this one. It counts as a redirect.
@@ -58,12 +56,14 @@ def download(address: str, limit: int, guard: Guard | None = None, typed: str = 
     login = {} if guard else basic_login("authorization", urlsplit(str(start)))
 
     def ask(address: str, via: tuple[str, ...]) -> WebResponse:
-        url = redirected(parse_url(via[-1]) if via else start, address)
+        previous = parse_url(via[-1]) if via else start
+        url = redirected(previous, address)
+        is_exempt = guard.is_exempt(guard.check(str(url))) if guard else goes_by_name(start, url)
         outgoing = Outgoing(
             method="GET",
             url=url.copy_with(userinfo=b""),
             headers=login if origin_of(url) == origin_of(start) else {},
-            is_exempt=guard.is_exempt(guard.check(str(url))) if guard else goes_by_name(start, url),
+            is_exempt=is_exempt,
             reads_binary=True,
             is_verbatim=True,
             silence_s=SILENCE_S,
@@ -90,7 +90,7 @@ def redirected(url: httpx2.URL, location: str) -> httpx2.URL:
 
 
 def goes_by_name(typed: httpx2.URL, url: httpx2.URL) -> bool:
-    """False if the connection must go to a checked address. Raises Refused for a private one."""
+    """Tell whether a connection may skip the address check. Raises Refused for a private one."""
     if url.host == typed.host or _is_private(typed):
         return True
     if _is_private(url):

@@ -1,7 +1,5 @@
 """One request and its response: no redirect, cookie or stored login."""
 
-from __future__ import annotations
-
 import ssl
 import time
 from collections.abc import Callable
@@ -46,6 +44,11 @@ class WebResponse(Record):
     via: tuple[str, ...] = ()  # the addresses that redirected here, first to last
 
     @property
+    def chain(self) -> tuple[str, ...]:
+        """Every address on the way, from the one that was asked for to this one."""
+        return (*self.via, self.url)
+
+    @property
     def is_text(self) -> bool:
         kind = self.content_type
         return not kind or kind.startswith("text/") or kind.endswith(("json", "xml", "markdown"))
@@ -84,7 +87,8 @@ def exchange(
                 return head.replace(is_cut=True)
             body = bytearray()
             # iter_bytes decompresses, in bounded pieces.
-            for chunk in response.iter_raw() if outgoing.is_verbatim else response.iter_bytes():
+            chunks = response.iter_raw() if outgoing.is_verbatim else response.iter_bytes()
+            for chunk in chunks:
                 if time.monotonic() > started + timeout_s:
                     raise TimeoutError
                 granted = take_bytes(min(len(chunk), max_bytes - len(body)))
@@ -123,9 +127,11 @@ def _send(transport: httpx2.HTTPTransport, outgoing: Outgoing, deadline: float) 
         **outgoing.headers,
     }
     hosts = [url.host] if outgoing.is_exempt else public_addresses(url)[:_MAX_ADDRESSES_TRIED]
-    for tries_left, host in zip(range(len(hosts), 0, -1), hosts, strict=True):
-        if (seconds := deadline - time.monotonic()) <= 0:
+    for tried, host in enumerate(hosts):
+        seconds = deadline - time.monotonic()
+        if seconds <= 0:
             break
+        tries_left = len(hosts) - tried
         timeout = httpx2.Timeout(seconds, connect=seconds / tries_left).as_dict()
         extensions = {"timeout": timeout, "sni_hostname": host_of(url)}
         request = httpx2.Request(
@@ -144,12 +150,13 @@ def _describe(url: httpx2.URL, response: httpx2.Response) -> WebResponse:
     disposition = Message()
     disposition["content-disposition"] = " ".join(headers.get("content-disposition", "").split())
     length = headers.get("content-length", "")
+    size = int(length) if length.isdecimal() and len(length) < 18 else None
     return WebResponse(
         url=str(url),
         status=response.status_code,
         content_type=headers.get("content-type", "").partition(";")[0].strip().lower()[:100],
         charset=response.charset_encoding or "",
         filename=(disposition.get_filename() or "")[-255:],
-        size=int(length) if length.isdecimal() and len(length) < 18 else None,
+        size=size,
         location=headers["location"] if response.has_redirect_location else "",
     )

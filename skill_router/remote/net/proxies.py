@@ -1,7 +1,5 @@
 """The proxy that the environment names for an address, and logins written into addresses."""
 
-from __future__ import annotations
-
 import os
 from base64 import b64encode
 from urllib.parse import SplitResult, unquote, urlsplit

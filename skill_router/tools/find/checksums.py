@@ -1,7 +1,5 @@
 """Published checksums, as "algorithm:hex"."""
 
-from __future__ import annotations
-
 import re
 
 from skill_router.tools.find.links import file_name
@@ -23,12 +21,13 @@ def is_checksum_file(url: str) -> bool:
 
 
 def files_for(url: str, checksum_files: list[str]) -> tuple[str, ...]:
-    """Those that may cover the download: its own, then lists, the nearest and strongest first."""
+    """Return two that may cover the download: its own, then lists, nearest and strongest first."""
     own = [other for other in checksum_files if is_sidecar(other, url)]
+    own.sort(key=lambda other: "256" not in other)
     lists = [other for other in checksum_files if _LIST_NAME.fullmatch(file_name(other).lower())]
     folder = url.rpartition("/")[0]
     lists.sort(key=lambda other: (other.rpartition("/")[0] != folder, "256" not in other))
-    return tuple(dict.fromkeys([*sorted(own, key=lambda other: "256" not in other), *lists]))[:2]
+    return tuple(dict.fromkeys(own + lists))[:2]
 
 
 def is_sidecar(checksum_file: str, url: str) -> bool:
@@ -36,7 +35,7 @@ def is_sidecar(checksum_file: str, url: str) -> bool:
 
 
 def only_digest(text: str) -> str:
-    """Nothing unless there is no doubt which digest is meant."""
+    """Return the digest in the text, or "" if there is any doubt which is meant."""
     found = {digest.lower() for digest in _DIGEST.findall(text)}
     for length, algorithm in _ALGORITHMS.items():
         if digests := [digest for digest in found if len(digest) == length]:
@@ -45,11 +44,12 @@ def only_digest(text: str) -> str:
 
 
 def digests_by_name(text: str) -> dict[str, str]:
-    """From lines such as "HEX *name" and "SHA256 (name) = HEX"."""
+    """Return each file's digest, from lines such as "HEX *name" and "SHA256 (name) = HEX"."""
     lines: dict[str, list[str]] = {}
     for line in text.splitlines():
         if len(line) < 1000 and _DIGEST.search(line):
             paths = re.findall(r"[^\s*()\"':=,]+\.[^\s*()\"':=,]+", line)
-            if len(names := {path.rpartition("/")[2] for path in paths}) == 1:
+            names = {path.rpartition("/")[2] for path in paths}
+            if len(names) == 1:
                 lines.setdefault(names.pop(), []).append(line)
     return {name: only_digest("\n".join(found)) for name, found in lines.items()}

@@ -1,7 +1,5 @@
 """What is wanted, the hits (addresses) that have turned up, and how well the two agree."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import Counter
@@ -11,7 +9,7 @@ from urllib.parse import unquote
 import httpx2
 
 from skill_router.base.record import Record
-from skill_router.core.text.words import content_stems, split_words
+from skill_router.core.text.words import content_stems, split_words, word_set
 from skill_router.remote.net.addresses import host_of, is_under, parse_url
 from skill_router.tools.find.links import ARCHIVES, DOWNLOADS, add_source, file_name, has_type
 
@@ -25,20 +23,20 @@ _DOWNLOAD_WORDS = frozenset(
 _PAGE_NAMES = frozenset(content_stems("index html htm php en"))
 _UNFINISHED = re.compile(r"(?<![a-z])(alpha|beta|rc|nightly|daily|snapshot|preview)(?![a-z])")
 # The makers of the hosts and of the large platforms, as their accounts on GitHub are named.
-KNOWN_PUBLISHERS = frozenset(
-    (
-        *("anthropics", "openai", "google", "google-gemini", "github", "microsoft"),
-        *("aws", "awslabs", "cloudflare", "hashicorp", "huggingface", "vercel", "vercel-labs"),
-    )
+KNOWN_PUBLISHERS = word_set(
+    """anthropics openai google google-gemini github microsoft aws awslabs cloudflare hashicorp
+    huggingface vercel vercel-labs"""
 )
 _DIGITS_OF_FULL_USE = 5  # 100,000 installs
+
+Sites = tuple[httpx2.URL, ...]
 
 
 class SearchCriteria(Record):
     query: str
-    sites: tuple[httpx2.URL, ...] = ()
-    file_types: tuple[str, ...] = ()
-    max_results: int = 10
+    sites: Sites
+    file_types: tuple[str, ...]
+    max_results: int
 
 
 class SearchHit(Record):
@@ -59,13 +57,11 @@ class SearchHit(Record):
     publisher: str = ""  # of a skill in a catalogue: its account or domain, in lower case
     installs: int = 0
     popularity: float = 0.0  # 0 to 1
-
-
-Scored = list[tuple[SearchHit, float]]
+    relevance: float = 0.0  # 0 to 1, once the hit has been chosen
 
 
 def classified(hit: SearchHit, criteria: SearchCriteria) -> SearchHit:
-    """The hit with its kind: "page" unless it is the sort of download that is wanted."""
+    """Return the hit with its kind: "page" unless it is the sort of download that is wanted."""
     name = file_name(hit.url)
     if criteria.file_types:
         kind = "file" if has_type(name, criteria.file_types) else "page"
@@ -78,7 +74,9 @@ def classified(hit: SearchHit, criteria: SearchCriteria) -> SearchHit:
     said = f"{hit.url} {hit.title} {hit.about} {hit.context} {criteria.query}".lower()
     if source and (is_expected or "skill" in said):
         return hit.replace(kind="skill", source=source)
-    return hit.replace(kind="file") if criteria.sites and has_type(name, DOWNLOADS) else hit
+    if criteria.sites and has_type(name, DOWNLOADS):
+        return hit.replace(kind="file")
+    return hit
 
 
 def keywords(query: str) -> list[str]:
@@ -87,7 +85,7 @@ def keywords(query: str) -> list[str]:
 
 
 def coverage(hit: SearchHit, query: str) -> float:
-    """The share of the query's words that the hit has. Words around it count for less."""
+    """Return the share of the query's words that the hit has. Words around it count for less."""
     wanted = set(content_stems(query)) - _GENERIC
     if not wanted:
         return 1.0
@@ -103,7 +101,7 @@ def coverage(hit: SearchHit, query: str) -> float:
 
 
 def relevance(hit: SearchHit, query: str) -> float:
-    """An order for a person to choose from, not a probability."""
+    """Return how well the hit fits: an order for a person to choose from, not a probability."""
     fit = coverage(hit, query)
     if hit.publisher:
         # Use outweighs the service's order, and a word or so of a long query. It counts for less
@@ -111,13 +109,15 @@ def relevance(hit: SearchHit, query: str) -> float:
         weighted = hit.popularity * (0.4 + 0.6 * fit)
         return 0.1 + 0.5 * fit + 0.38 * weighted + 0.02 * hit.service_rank
     score = 0.2 + 0.6 * fit + 0.2 * hit.service_rank
-    unfinished = _UNFINISHED.search(_path(hit).lower()) if hit.kind == "file" else None
-    return score * 0.8 if unfinished and unfinished[0] not in query.lower() else score
+    unfinished = _UNFINISHED.search(_path(hit).lower())
+    if hit.kind == "file" and unfinished and unfinished[0] not in query.lower():
+        score *= 0.8
+    return score
 
 
 @lru_cache(maxsize=1 << 15)  # the crawl sorts the same sitemap before each batch
 def page_priority(hit: SearchHit, query: str) -> float:
-    """How likely a page is to link to what is wanted; 0 if nothing suggests it."""
+    """Return how likely a page is to link to what is wanted; 0 if nothing suggests it."""
     own = set(content_stems(f"{hit.title} {_path(hit)}")) - _PAGE_NAMES
     asked = set(content_stems(query))
     wanted = asked - _GENERIC - set(content_stems(parse_url(hit.url).host))
@@ -129,13 +129,16 @@ def page_priority(hit: SearchHit, query: str) -> float:
 
 
 def version_of(url: str) -> tuple[int, ...]:
-    versions = re.findall(r"\d{1,9}(?:\.\d{1,9})+", parse_url(url).path)
-    return max((tuple(map(int, found.split("."))) for found in versions), default=())
+    """Return the highest version number in the address's path."""
+    highest: tuple[int, ...] = ()
+    for version in re.findall(r"\d{1,9}(?:\.\d{1,9})+", parse_url(url).path):
+        highest = max(highest, tuple(map(int, version.split("."))))
+    return highest
 
 
-def is_on(hit: SearchHit, sites: tuple[httpx2.URL, ...]) -> bool:
+def is_on(url: str, sites: Sites) -> bool:
     domains = [host_of(site).removeprefix("www.") for site in sites]
-    return is_under(host_of(parse_url(hit.url)), domains)
+    return is_under(host_of(parse_url(url)), domains)
 
 
 def _path(hit: SearchHit) -> str:
@@ -143,7 +146,7 @@ def _path(hit: SearchHit) -> str:
 
 
 def _has(stems: set[str], wanted: str) -> bool:
-    """24.04 also matches 24.04.1 and v24.04, and postgres matches postgresql."""
+    """Match a stem: 24.04 also matches 24.04.1 and v24.04, and postgres matches postgresql."""
     if wanted in stems:
         return True
     if wanted[0].isdigit():
@@ -152,7 +155,7 @@ def _has(stems: set[str], wanted: str) -> bool:
 
 
 def _use_of(installs: int) -> float:
-    """Each tenfold rise in installs counts the same."""
+    """Return a score from 0 to 1, in which each tenfold rise in installs counts the same."""
     return min(1.0, math.log10(max(1, installs)) / _DIGITS_OF_FULL_USE)
 
 

@@ -1,7 +1,5 @@
 """What a search gives back."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import Any
 
@@ -32,10 +30,14 @@ class FoundLink(Record):
 
     @property
     def add_command(self) -> str:
+        if not self.source:
+            return ""
         words = ["skill-router", "add", self.source]
-        words += ["--skill", self.skill] if self.skill else []
-        words += ["--sha256", self.sha256] if self.sha256 else []
-        return typed(*words) if self.source else ""
+        if self.skill:
+            words += ["--skill", self.skill]
+        if self.sha256:
+            words += ["--sha256", self.sha256]
+        return typed(*words)
 
     def as_dict(self) -> dict[str, Any]:
         return {**super().as_dict(), "add_command": self.add_command}

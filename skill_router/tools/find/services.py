@@ -1,7 +1,5 @@
 """The search services: what each is asked, and what its answer means."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable
 from typing import Any
@@ -19,15 +17,15 @@ from skill_router.remote.net.proxies import basic_login
 from skill_router.tools.find import checksums
 from skill_router.tools.find.documents import without_markup
 from skill_router.tools.find.hits import SearchHit, with_popularity
-from skill_router.tools.find.links import DOMAIN, REPOSITORY, add_source, skill_option
+from skill_router.tools.find.links import DOMAIN, REPOSITORY, add_source, is_skill_option
 from skill_router.tools.find.site_index import parse_json, text_in
-from skill_router.tools.find.web import OverBudget, Web
+from skill_router.tools.find.web import Web
 
 _GITHUB_FILTER = " filename:SKILL.md"
 
 
 class ServiceFailed(WebError):
-    pass
+    """Its message ends with a remedy."""
 
 
 class Service(Record):
@@ -37,34 +35,32 @@ class Service(Record):
     read: Callable[[Any], list[SearchHit]]
     searches_the_web: bool = False
     key_variables: tuple[str, ...] = ()
-    key_header: tuple[str, str] = ("", "")  # its name, and what precedes the key
+    key_header: str = ""
+    key_prefix: str = ""
     accept: str = "application/json"
     if_denied: str = "Try again later."
 
 
 def search(web: Web, settings: Settings, query: str) -> list[SearchHit]:
-    """An empty list means that the service answered and has nothing."""
+    """Return the service's results, or raise WebError. An empty list means that it has nothing."""
     service = SERVICES[settings.search]
-    try:
-        url, headers = _request(service, settings, one_line(redact(query), 400))
-        response = web.ask_service(url, headers)
-        if response.status != 200:
-            is_denied = response.status in (401, 403, 422)
-            remedy = service.if_denied if is_denied else "Try again later, or use --search."
-            raise ServiceFailed(f"it answered {response.status}. {remedy}")
-        hits = service.read(parse_json(response.body))
-    except OverBudget:
-        raise
-    except ServiceFailed as error:
-        raise ServiceFailed(f"the {settings.search} search failed: {error}") from None
-    except WebError as error:
-        remedy = "Check the network and SKILL_ROUTER_SEARCH_URL."
-        raise ServiceFailed(f"the {settings.search} search failed: {error}. {remedy}") from None
-    ranked = [
-        hit.replace(found_on=settings.search, service_rank=(1 + 1 / (1 + rank / 4)) / 2)
-        for rank, hit in enumerate(hits)
-    ]
-    return with_popularity(ranked, query)
+    if not (settings.search_url or service.base):
+        raise ServiceFailed("it has no address. Set SKILL_ROUTER_SEARCH_URL to your instance.")
+    base = configured_base(settings) or parse_url(service.base)
+    path = base.path.rstrip("/").removesuffix(service.path) + service.path
+    parameters = service.parameters(one_line(redact(query), 400))
+    url = base.copy_with(path=path).copy_merge_params(parameters)
+
+    response = web.fetch("search", str(url), _headers(service, settings))
+    if response.status in (401, 403, 422):
+        raise ServiceFailed(f"it answered {response.status}. {service.if_denied}")
+    if response.status != 200:
+        raise ServiceFailed(f"it answered {response.status}. Try again later, or use --search.")
+    hits = []
+    for rank, hit in enumerate(service.read(parse_json(response.body))):
+        service_rank = (1 + 1 / (1 + rank / 4)) / 2
+        hits.append(hit.replace(found_on=settings.search, service_rank=service_rank))
+    return with_popularity(hits, query)
 
 
 def configured_base(settings: Settings) -> httpx2.URL | None:
@@ -78,28 +74,24 @@ def configured_base(settings: Settings) -> httpx2.URL | None:
         ) from None
 
 
-def _request(service: Service, settings: Settings, query: str) -> tuple[httpx2.URL, dict[str, str]]:
-    if not (settings.search_url or service.base):
-        raise ServiceFailed("it has no address. Set SKILL_ROUTER_SEARCH_URL to your instance.")
-    base = configured_base(settings) or parse_url(service.base)
+def _headers(service: Service, settings: Settings) -> dict[str, str]:
     headers = {"accept": service.accept}
     if settings.search_url:  # parsed first: urlsplit rejects a bare bracket in a password
         headers |= basic_login("authorization", urlsplit(str(parse_url(settings.search_url))))
-    if service.key_variables:
-        if key := _key(service):
-            headers[service.key_header[0]] = service.key_header[1] + key
-        elif not settings.search_url:
-            raise ServiceFailed(f"it needs a key. {service.if_denied}")
-    path = base.path.rstrip("/").removesuffix(service.path) + service.path
-    return base.copy_with(path=path).copy_merge_params(service.parameters(query)), headers
-
-
-def _key(service: Service) -> str:
-    """`search_key` belongs to the configured service, even in a run that asks another."""
+    if not service.key_variables:
+        return headers
+    # `search_key` belongs to the configured service, even in a run that asks another.
     configured = SERVICES[load_settings().search]
-    own = secret("search_key") if configured is service or not configured.key_variables else ""
-    usual = (os.environ.get(name, "").strip() for name in service.key_variables)
-    return own or next(filter(None, usual), "")
+    key = ""
+    if configured is service or not configured.key_variables:
+        key = secret("search_key")
+    for variable in service.key_variables:
+        key = key or os.environ.get(variable, "").strip()
+    if key:
+        headers[service.key_header] = service.key_prefix + key
+    elif not settings.search_url:
+        raise ServiceFailed(f"it needs a key. {service.if_denied}")
+    return headers
 
 
 def _results(answer: Any, name: str) -> list[dict[str, Any]]:
@@ -114,35 +106,31 @@ def _results(answer: Any, name: str) -> list[dict[str, Any]]:
 def _read_skills_sh(answer: Any) -> list[SearchHit]:
     hits = {}
     for entry in _results(answer, "skills"):
-        name, slug = skill_option(text_in(entry, "name")), one_line(text_in(entry, "id"), 300)
-        written = text_in(entry, "source") or slug.rpartition("/")[0].removeprefix("site/")
-        url, source = _catalogued_place(written, slug)
-        if not (name and url):
+        name = text_in(entry, "name")
+        url, source = _catalogued_place(entry)
+        if not (url and is_skill_option(name)):
             continue
         installs = _count(entry, "installs")
+        about = counted(installs, "install") if installs else ""
         hit = SearchHit(
-            # The fragment tells apart the skills of one repository.
-            url=f"{url}#{quote(name)}" if source else url,
-            title=name,
-            about=counted(installs, "install") if installs else "",
-            kind="skill",
-            source=source,
-            skill=name if source else "",
-            publisher=_publisher(url),
-            installs=installs,
+            url, name, about=about, kind="skill", publisher=_publisher(url), installs=installs
         )
+        if source:  # the fragment tells apart the skills of one repository
+            hit = hit.replace(url=f"{url}#{quote(name)}", source=source, skill=name)
         hits[hit.url] = hit
     return list(hits.values())
 
 
-def _catalogued_place(written: str, slug: str) -> tuple[str, str]:
-    """Where a skill of skills.sh can be seen, and what `add` takes for it, if anything."""
+def _catalogued_place(entry: dict[str, Any]) -> tuple[str, str]:
+    """Return where a skill of skills.sh can be seen, and what `add` takes for it, if anything."""
+    slug = one_line(text_in(entry, "id"), 300)
+    written = text_in(entry, "source") or slug.rpartition("/")[0].removeprefix("site/")
     if REPOSITORY.fullmatch(written):
         return absolute("", f"https://github.com/{written}"), written
     if DOMAIN.fullmatch(written):  # a site with an index of its own
         return absolute("", f"https://{written}"), f"https://{written}"
     if url := absolute("", written):
-        return url, add_source(url) or (url if parse_url(url).path == "/" else "")
+        return url, url if parse_url(url).path == "/" else add_source(url)
     return absolute("", f"https://skills.sh/{quote(slug)}"), ""
 
 
@@ -168,7 +156,7 @@ def _read_github(answer: Any) -> list[SearchHit]:
             continue
         is_public = host_of(parse_url(url)) == "github.com"
         source = repository if is_public else absolute(url, f"/{repository}.git")
-        name = skill_option(folders[-1]) if folders else ""
+        name = folders[-1] if folders and is_skill_option(folders[-1]) else ""
         about = one_line(text_in(item["repository"], "description"), 300)
         # GitHub counts no installs. Where it sends a repository's stars, they stand for them.
         stars = _count(item["repository"], "stargazers_count")
@@ -188,8 +176,7 @@ def _read_searxng(answer: Any) -> list[SearchHit]:
 
 
 def _read_brave(answer: Any) -> list[SearchHit]:
-    has_no_hits = isinstance(answer, dict) and not {"web", "error"} & answer.keys()
-    if has_no_hits:
+    if isinstance(answer, dict) and "web" not in answer and "error" not in answer:
         return []
     web = answer.get("web") if isinstance(answer, dict) else None
     return _web_hits(_results(web, "results"), "description")
@@ -199,7 +186,8 @@ def _web_hits(results: list[dict[str, Any]], summary: str) -> list[SearchHit]:
     hits = []
     for result in results:
         if url := absolute("", text_in(result, "url")):
-            title, about = (without_markup(text_in(result, name)) for name in ("title", summary))
+            title = without_markup(text_in(result, "title"))
+            about = without_markup(text_in(result, summary))
             is_mentioned = checksums.is_mentioned(f"{title} {about}")
             hits.append(SearchHit(url, title, about=about, mentions_checksum=is_mentioned))
     return hits
@@ -215,7 +203,8 @@ SERVICES = {
         lambda q: {"q": q[: 256 - len(_GITHUB_FILTER)] + _GITHUB_FILTER},
         _read_github,
         key_variables=("GITHUB_TOKEN", "GH_TOKEN"),
-        key_header=("authorization", "Bearer "),
+        key_header="authorization",
+        key_prefix="Bearer ",
         accept="application/vnd.github+json",
         if_denied="Set a valid GITHUB_TOKEN; it allows 10 code searches a minute.",
     ),
@@ -234,7 +223,7 @@ SERVICES = {
         _read_brave,
         searches_the_web=True,
         key_variables=("BRAVE_API_KEY",),
-        key_header=("x-subscription-token", ""),
+        key_header="x-subscription-token",
         if_denied="Set a valid BRAVE_API_KEY.",
     ),
 }

@@ -3,8 +3,6 @@
 Version 0.2 gives each skill a type, one address and a digest. Version 0.1 lists loose files.
 """
 
-from __future__ import annotations
-
 import re
 from typing import Any
 from urllib.parse import quote
@@ -41,18 +39,16 @@ class PublishedSkill(Record):
 
 
 def parse_index(url: str, body: bytes) -> list[PublishedSkill]:
-    """The skills in the index that was served from `url`."""
+    """Return the skills in the index that was served from `url`."""
     index = parse_json(body)
-    if not isinstance(index, dict):
-        raise NotAnIndex("it is not a list of skills")
-    if index.get("$schema", SCHEMA) != SCHEMA:
+    if isinstance(index, dict) and index.get("$schema", SCHEMA) != SCHEMA:
         schema = one_line(str(index["$schema"]), 200)
         raise UnknownIndexVersion(f"its $schema, {schema}, is not one that this release reads")
-    if not isinstance(index.get("skills"), list):
+    if not isinstance(index, dict) or not isinstance(index.get("skills"), list):
         raise NotAnIndex("it is not a list of skills")
     skills = []
     for entry in index["skills"][:_MAX_SKILLS]:
-        if isinstance(entry, dict) and (name := text_in(entry, "name")):
+        if name := text_in(entry, "name"):
             skill = PublishedSkill(name, text_in(entry, "description")[:1024], "")
             if "$schema" in index or ("url" in entry and "files" not in entry):
                 skills.append(_with_artifact(skill, entry, url, "$schema" in index))
@@ -64,7 +60,7 @@ def parse_index(url: str, body: bytes) -> list[PublishedSkill]:
 def _with_artifact(
     skill: PublishedSkill, entry: dict[str, Any], base: str, has_schema: bool
 ) -> PublishedSkill:
-    """An entry of version 0.2. Some sites write one without a schema or a type."""
+    """Read an entry of version 0.2. Some sites write one without a schema or a type."""
     url = absolute(base, text_in(entry, "url")) if text_in(entry, "url") else ""
     kind = text_in(entry, "type")
     is_loose = not (has_schema or kind)
@@ -81,11 +77,12 @@ def _with_artifact(
 
 
 def _with_files(skill: PublishedSkill, entry: dict[str, Any], base: str) -> PublishedSkill:
-    """An entry of version 0.1, or of the early draft of 0.2 that gave each file a digest."""
+    """Read an entry of version 0.1, or of the early draft of 0.2 that gave each file a digest."""
     url = absolute(base, text_in(entry, "url") or f"{quote(skill.name, safe='')}/SKILL.md")
+    skill = skill.replace(url=url)
     listed = entry.get("files") or []
     if not url or not isinstance(listed, list) or len(listed) > MAX_FILES:
-        return skill.replace(url=url, fault=f"its files are not a list of up to {MAX_FILES}")
+        return skill.replace(fault=f"its files are not a list of up to {MAX_FILES}")
     files = {}
     for item in listed:
         if isinstance(item, str):
@@ -93,10 +90,12 @@ def _with_files(skill: PublishedSkill, entry: dict[str, Any], base: str) -> Publ
         elif isinstance(item, dict) and _sha256(item):
             files[text_in(item, "path")] = _sha256(item)
         else:
-            return skill.replace(url=url, fault="one of its files is not listed properly")
-    own = files.pop("SKILL.md", "")
+            return skill.replace(fault="one of its files is not listed properly")
+    sha256 = files.pop("SKILL.md", "")
     # Beside several files, the skill's own digest covers no single one of them.
-    return skill.replace(url=url, sha256=own if own or files else _sha256(entry), files=files)
+    if not sha256 and not files:
+        sha256 = _sha256(entry)
+    return skill.replace(sha256=sha256, files=files)
 
 
 def _sha256(entry: dict[str, Any]) -> str:

@@ -1,7 +1,5 @@
 """Every request of a search: checked, counted, spaced out, and never made twice."""
 
-from __future__ import annotations
-
 import threading
 import time
 import zlib
@@ -19,7 +17,7 @@ from skill_router.remote.net.addresses import Guard, Outage, Refused, WebError, 
 from skill_router.remote.net.download import follow, redirect_target
 from skill_router.remote.net.exchange import ROBOT_NAME, Outgoing, WebResponse, exchange
 from skill_router.tools.find.checksums import is_checksum_file
-from skill_router.tools.find.links import fault_of_host
+from skill_router.tools.find.links import refuse_middleman
 from skill_router.tools.find.results import ConsultedSource
 
 _NOUNS = {
@@ -30,11 +28,11 @@ _NOUNS = {
     "turns": "model turns",
     "run_bytes": "bytes",
 }
+_COSTS = {"search": ("searches",), "page": ("fetches", "gets"), "head": ("heads",)}
+_MAX_TIMEOUT_S = 86_400
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
-
-_MAX_TIMEOUT_S = 86_400
-_COSTS = {"search": ("searches",), "page": ("fetches", "gets"), "head": ("heads",)}
 
 
 class OverBudget(WebError):
@@ -59,14 +57,14 @@ class SearchBudget:
             raise OverBudget(f"the budget of {self.limits[resource]:,} {_NOUNS[resource]} is spent")
 
     def spend(self, *resources: str) -> None:
-        """One of each, or none of any."""
+        """Spend one of each, or none of any."""
         with self._lock:
             for resource in resources:
                 self.require(resource)
             self._spent.update(resources)
 
     def take_bytes(self, wanted: int) -> int:
-        """How many of them may be kept."""
+        """Spend up to that many bytes, and return how many may be kept."""
         with self._lock:
             granted = min(wanted, self.left("run_bytes"))
             self._spent["run_bytes"] += granted
@@ -83,32 +81,34 @@ class Web:
     def __init__(self, settings: Settings, guard: Guard) -> None:
         self.guard = guard
         self.budget = SearchBudget(settings)
+        self.sources: dict[tuple[str, str], ConsultedSource] = {}
         self._settings = settings
         self._slots = threading.Semaphore(settings.find_concurrency)
         self._lock = threading.Lock()
         self._done: dict[tuple[str, str], Future[Any]] = {}
-        self._sources: dict[tuple[str, str], ConsultedSource] = {}
         self._last_start: dict[str, float] = {}
         self._crawl_delays: dict[str, float] = {}
 
-    @property
-    def sources(self) -> tuple[ConsultedSource, ...]:
-        return tuple(self._sources.values())
+    def fetch(self, kind: str, address: str, headers: dict[str, str] | None = None) -> WebResponse:
+        """Return any response but a redirect, or raise WebError. Either way, note the source.
 
-    def fetch(self, kind: str, address: str) -> WebResponse:
-        """Any response but a redirect, or raises WebError. `kind` is as in `ConsultedSource`."""
-        return self._recorded(kind, address, lambda: follow(address, partial(self._ask, kind)))
-
-    def ask_service(self, url: httpx2.URL, headers: dict[str, str]) -> WebResponse:
-        """Only this request carries a key. Where it redirects is an address like any other."""
-
-        def ask() -> WebResponse:
-            response = self._request("search", Outgoing("GET", url, headers, True, True))
-            if response.location:
-                return follow(redirect_target(response), partial(self._ask, "service"))
-            return response
-
-        return self._recorded("search", str(url), ask)
+        `kind` is as in `ConsultedSource`. Only a search has `headers`, which may carry a key.
+        """
+        try:
+            if headers is None:
+                response = follow(address, partial(self._ask, kind))
+            else:
+                url = httpx2.URL(address)
+                outgoing = Outgoing("GET", url, headers, is_exempt=True, reads_binary=True)
+                response = self._request(kind, outgoing)
+                if response.location:  # to an address like any other, which gets no key
+                    response = follow(redirect_target(response), partial(self._ask, "service"))
+        except WebError as error:
+            self.sources[kind, address] = ConsultedSource(kind, address, 0, str(error))
+            raise
+        note = "cut at the size limit" if response.is_cut else ""
+        self.sources[kind, address] = ConsultedSource(kind, address, response.status, note)
+        return response
 
     def robots(self, url: httpx2.URL) -> Protego:
         address = str(url.join("/robots.txt"))
@@ -128,7 +128,7 @@ class Web:
         return self._once(("rules", address), read)
 
     def unzipped(self, response: WebResponse) -> bytes:
-        """A sitemap may be a gzip file, which counts at its full size."""
+        """Return the body. A sitemap may be a gzip file, which counts at its full size."""
         if not response.body.startswith(b"\x1f\x8b"):
             return response.body
         try:
@@ -139,24 +139,26 @@ class Web:
         return body[: self.budget.take_bytes(len(body))]
 
     def _ask(self, kind: str, address: str, via: tuple[str, ...]) -> WebResponse:
+        """Make one request, if the guard and robots.txt allow it."""
         try:
             url = self.guard.check(address)
-            if reason := fault_of_host(host_of(url)):
-                raise Refused(reason)
+            refuse_middleman(host_of(url))
         except Refused as error:
-            raise (Redirected(f"it redirects, and {error}") if via else error) from None
+            if via:
+                raise Redirected(f"it redirects, and {error}") from None
+            raise
         obeys_robots = kind not in ("robots", "service")
         if obeys_robots and not self.robots(url).can_fetch(str(url), ROBOT_NAME):
             raise WebError("robots.txt disallows it")
-        # A page that was read has already said all that a HEAD would.
-        method = "HEAD" if kind == "head" and not self._was_read(url) else "GET"
+        method = "GET"
+        if kind == "head":
+            # A page that was read has already said all that a HEAD would.
+            earlier = self._done.get(("GET", str(url)))
+            if earlier is None or earlier.exception() is not None:
+                method = "HEAD"
         reads_binary = kind != "page" or is_checksum_file(address)
         outgoing = Outgoing(method, url, {}, self.guard.is_exempt(url), reads_binary)
         return self._request("redirect" if via and kind == "page" else kind, outgoing)
-
-    def _was_read(self, url: httpx2.URL) -> bool:
-        earlier = self._done.get(("GET", str(url)))
-        return earlier is not None and earlier.exception() is None
 
     def _request(self, kind: str, outgoing: Outgoing) -> WebResponse:
         def send() -> WebResponse:
@@ -178,12 +180,14 @@ class Web:
         delay = max(self._settings.find_domain_delay_s, asked)
         with self._lock:
             now = time.monotonic()
-            start = max(now, self._last_start[host] + delay) if host in self._last_start else now
+            start = now
+            if host in self._last_start:
+                start = max(now, self._last_start[host] + delay)
             self._last_start[host] = start
         time.sleep(start - now)
 
     def _once(self, key: tuple[str, str], work: Callable[[], Result]) -> Result:
-        """A second caller, on any thread, gets the first one's result or error."""
+        """Do the work once. A second caller, on any thread, gets the same result or error."""
         mine: Future[Result] = Future()
         with self._lock:
             shared: Future[Result] = self._done.setdefault(key, mine)
@@ -191,19 +195,9 @@ class Web:
             _fulfil(mine, work)
         return shared.result()
 
-    def _recorded(self, kind: str, address: str, work: Callable[[], WebResponse]) -> WebResponse:
-        try:
-            response = work()
-        except WebError as error:
-            self._sources[kind, address] = ConsultedSource(kind, address, 0, str(error))
-            raise
-        note = "cut at the size limit" if response.is_cut else ""
-        self._sources[kind, address] = ConsultedSource(kind, address, response.status, note)
-        return response
-
 
 def in_parallel(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """On daemon threads, so that Ctrl-C waits for no server. `Web` limits how many send at once."""
+    """Map on daemon threads, so that Ctrl-C waits for no server. `Web` limits how many send."""
     jobs: list[Future[Result]] = []
     for item in items:
         jobs.append(Future())

@@ -1,5 +1,6 @@
 import pytest
 
+from skill_router.remote.net.addresses import Refused
 from skill_router.remote.net.exchange import WebResponse
 from skill_router.tools.find.hits import SearchHit
 from skill_router.tools.find.links import add_source
@@ -29,8 +30,7 @@ def rating(url, *, trusted=(), mentions_checksum=False, title="", **head):
     ],
 )
 def test_scores(url, facts, score):
-    found = rating(url, **facts)
-    assert (found.score, found.fault) == (score, "")
+    assert rating(url, **facts).score == score
 
 
 @pytest.mark.parametrize(
@@ -49,13 +49,15 @@ def test_scores(url, facts, score):
     ],
 )
 def test_always_dropped(url, facts, fault):
-    assert fault in rating(url, **facts).fault
+    with pytest.raises(Refused, match=fault):
+        rating(url, **facts)
 
 
 def test_a_trusted_host_lends_no_trust_to_where_it_redirects():
     start = "https://github.com/a/b/setup.exe"
     head = WebResponse("https://example.org/setup.exe", 200, via=(start,))
-    assert "executable" in judge(SearchHit(start, ""), (), head).fault
+    with pytest.raises(Refused, match="executable"):
+        judge(SearchHit(start, ""), (), head)
 
 
 @pytest.mark.parametrize(
