@@ -28,8 +28,6 @@ from skill_router.core.text.words import (
     stems_of_word,
 )
 
-MIN_COVER = LEAST_COVER
-
 
 class Cover(Record):
     trigger: str

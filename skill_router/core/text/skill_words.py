@@ -1,8 +1,8 @@
-"""The words by which a skill's name and description say which of an agent's actions it is for."""
+"""The words by which a skill's name, description and triggers say what it is for, or do not."""
 
 from __future__ import annotations
 
-from skill_router.core.text.words import word_set
+from skill_router.core.text.words import content_stems, word_set
 
 # In a name, these add no subject of their own: `use-railway` and `railway-cli` are `railway`.
 NO_SUBJECT = word_set(
@@ -24,6 +24,16 @@ OF_A_STYLE = (
     | word_set(
         """code coding lang language programming development dev developer write writing modern
         effective clean script scripts scripting source"""
+    )
+)
+# Words that turn up in requests to a coding agent whatever their subject.
+EVERYDAY_STEMS = frozenset(
+    content_stems(
+        """add all app application bug build change check class code create data edit error every
+        everything explain feature file find fix function get give go help implement improve issue
+        line list look make method more new not now one problem program project question read
+        remove repo run script see set setup show start stuff task tell test thing try up update
+        use work write"""
     )
 )
 # Programs that all kinds of work run. A skill is for one only if its name says nothing else.

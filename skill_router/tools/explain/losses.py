@@ -11,13 +11,15 @@ from skill_router.core.local import LocalResult, route_locally
 from skill_router.core.request import Request
 from skill_router.core.rules.muting import is_muted
 from skill_router.core.rules.names import find_mentions
-from skill_router.core.rules.triggers import MIN_COVER, PromptStems, cover
+from skill_router.core.rules.triggers import PromptStems, cover
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.index.source_index import other_spellings, spelling
+from skill_router.core.skills.labels import LEAST_COVER
 from skill_router.core.skills.model import Choice
 from skill_router.core.text.mention import ASKED, MENTIONED, REFUSED
 from skill_router.core.text.pastes import clipped
 from skill_router.core.text.reading import Prompt
+from skill_router.core.text.skill_words import EVERYDAY_STEMS
 from skill_router.core.text.words import content_stems, split_words, stems_of_word
 from skill_router.core.trace import Trace
 from skill_router.core.turn import new_request
@@ -25,7 +27,6 @@ from skill_router.tools.corrections.muting import bars_on
 from skill_router.tools.explain.remedy import Edit, vetoing_phrases
 from skill_router.tools.explain.routed_prompt import RoutedPrompt
 from skill_router.tools.explain.view import percent
-from skill_router.tools.validate.triggers import EVERYDAY_STEMS
 
 _RANKED_DEPTH = 100
 _LEAST_DISCOUNT_TOLD = 0.01
@@ -161,7 +162,7 @@ def _in_triggers(wanted: Choice, prompt: Prompt, catalog: Catalog) -> Standing:
     found = cover(stems, trigger)
     if found and not found.negated:
         return Standing("triggers", f"the prompt covers {found.share:.0%} of {named}", True)
-    if share >= MIN_COVER:
+    if share >= LEAST_COVER:
         fault = "they are far apart, negated, or the verb belongs to something else"
         return Standing("triggers", f"the prompt has {share:.0%} of {named}, but {fault}", True)
     if not share:
@@ -169,7 +170,7 @@ def _in_triggers(wanted: Choice, prompt: Prompt, catalog: Catalog) -> Standing:
     said = set(stems.places)
     is_near = not EVERYDAY_STEMS.issuperset(said.intersection(content_stems(trigger)))
     missing = [word for word in split_words(trigger) if not said.issuperset(stems_of_word(word))]
-    detail = f"the prompt covers {share:.0%} of {named}, and {MIN_COVER:.0%} is needed"
+    detail = f"the prompt covers {share:.0%} of {named}, and {LEAST_COVER:.0%} is needed"
     return Standing("triggers", f"{detail}; missing: {', '.join(missing)}", is_near)
 
 

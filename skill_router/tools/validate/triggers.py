@@ -6,21 +6,12 @@ from pathlib import Path
 from skill_router.core.rules.triggers import PromptStems, cover, is_phrase
 from skill_router.core.skills.entries import SkillEntry
 from skill_router.core.text import gate
+from skill_router.core.text.skill_words import EVERYDAY_STEMS
 from skill_router.core.text.tokens import own_tokens
 from skill_router.core.text.words import content_stems, split_words, stems_of_word
 
 SWITCHED_OFF = "can never fire while 'auto' is false. Remove one of the two."
 _ORDINARY_PROMPTS = Path(__file__).with_name("ordinary_prompts.txt")
-# Words that turn up in requests to a coding agent whatever their subject.
-EVERYDAY_STEMS = frozenset(
-    content_stems(
-        """add all app application bug build change check class code create data edit error every
-        everything explain feature file find fix function get give go help implement improve issue
-        line list look make method more new not now one problem program project question read
-        remove repo run script see set setup show start stuff task tell test thing try up update
-        use work write"""
-    )
-)
 
 
 def trigger_fault(trigger: str, *, is_automatic: bool = True) -> str:

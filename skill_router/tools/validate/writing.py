@@ -13,8 +13,8 @@ from skill_router.core.skills.model import Skill
 from skill_router.core.skills.skill_file import SkillFile, read_skill
 from skill_router.core.text.languages.detection import language_of, stems_in
 from skill_router.core.text.reading import read_prompt, without_secrets
+from skill_router.core.text.skill_words import EVERYDAY_STEMS
 from skill_router.core.text.words import content_stems, split_words, stems_of_word
-from skill_router.tools.validate.triggers import EVERYDAY_STEMS
 
 _ADVICE = 'Say what it does and when to use it, as in "Fills in PDF forms. Use when…".'
 # "TODO: describe it" is one, and "TODO lists in Markdown" is not.
