@@ -62,12 +62,9 @@ def _compose(selection: Selection, left_out: set[str], turn: Turn, library: Libr
     """Return a block of the selected skills but those, in what the turn leaves of the cap."""
     order = tuple(skill for skill in selection.order if skill.name not in left_out)
     primary = [skill.name for skill in order if skill in selection.primary]
-    route = Route(
-        route_type="skill",
-        matched=primary[0] if primary else None,
-        # A block has one line that gives the order, and that is the turn's own.
-        execution_order=() if turn.context else tuple(skill.name for skill in order),
-    )
+    route = Route("skill", matched=primary[0] if primary else None)
+    if not turn.context:  # a block has one line that gives the order, and that is the turn's own
+        route = route.replace(execution_order=tuple(skill.name for skill in order))
     size_limit = library.host.size_limit(library.event_kind)
     size_limit = size_limit.replace(cap=size_limit.cap - size_limit.measure(turn.context))
     return compose(route, selection.replace(order=order), size_limit, turn.conversation, library)

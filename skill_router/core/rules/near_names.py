@@ -62,15 +62,12 @@ def _containing(said: list[str], catalog: Catalog) -> list[str]:
     for name in catalog.names():
         if not all(word[:2] in name.lower() for word in said):
             continue
-        if _has_all(split_words(name.rpartition(":")[2]), said):
+        own_words = split_words(name.rpartition(":")[2])
+        if all(_has_word(own_words, word) for word in said):
             own.append(name)
-        elif _has_all(split_words(name), said):
+        elif all(_has_word(split_words(name), word) for word in said):
             with_plugin.append(name)
     return _distinct(own or with_plugin, catalog)
-
-
-def _has_all(words: list[str], said: list[str]) -> bool:
-    return all(_has_word(words, word) for word in said)
 
 
 def _has_word(words: list[str], said: str) -> bool:

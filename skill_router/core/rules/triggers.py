@@ -184,7 +184,9 @@ def _written_out(tokens: list[Token], skipped: frozenset[str]) -> tuple[list[str
                 words.append(word)
                 positions.append(position)
     spelt = spelt_alike(words)
-    return [word for word, _ in spelt], [positions[at] for _, at in spelt]
+    said = [word for word, _ in spelt]
+    said_at = [positions[at] for _, at in spelt]
+    return said, said_at
 
 
 def _is_same_word(word: str, other: str) -> bool:

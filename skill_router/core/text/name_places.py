@@ -25,17 +25,18 @@ def places_for_names(tokens: list[Token], taken: set[int]) -> list[tuple[range, 
         before = [other.sense for other in tokens[max(at - 2, 0) : at] if other.sense != "the"]
         if word_at(tokens, at + 1) == "skill":
             phrases.append((range(_phrase_start(tokens, at), at + 1), True))
-        elif before[-1:] == ["skill"] and not tokens[at - 1].ends and _ends_phrase(tokens, at):
+        elif before[-1:] == ["skill"] and _is_named_after_skill(tokens, at):
             phrases.append((range(at, at + 1), True))
         elif len(token.words) > 1 and _is_cued(tokens, at, before):
             phrases.append((range(at, at + 1), False))
     return phrases
 
 
-def _ends_phrase(tokens: list[Token], at: int) -> bool:
+def _is_named_after_skill(tokens: list[Token], at: int) -> bool:
     """Whether it is a name, as in "use the skill stripe for this", not "the skill description"."""
     has_verb = any(token.sense in _VERBS for token in tokens[max(at - 3, 0) : at - 1])
-    return has_verb and word_at(tokens, at + 1) in ("", "for", "to", "on", "please")
+    ends_phrase = word_at(tokens, at + 1) in ("", "for", "to", "on", "please")
+    return has_verb and ends_phrase and not tokens[at - 1].ends
 
 
 def _is_cued(tokens: list[Token], at: int, before: list[str]) -> bool:

@@ -140,7 +140,10 @@ class Wording:
             elif word not in _PADDING:
                 stems = stems_in(word, language) if language else stems_of_word(word)
                 for stem in stems:
-                    found.append((stem, _Word(word, position, 1.0, _weight_of(stem))))
+                    weight = _WEIGHT_OF_LIGHT
+                    if stem not in _LIGHT:
+                        weight = min(max(usage_of(stem).rarity, _LIGHTEST), _HEAVIEST)
+                    found.append((stem, _Word(word, position, 1.0, weight)))
         return found
 
     def _has_other_verb(self, wanted: dict[str, _Word], found: dict[str, _Word]) -> bool:
@@ -219,9 +222,3 @@ def _weight(words: dict[str, _Word]) -> float:
 
 def _size(words: dict[str, _Word]) -> float:
     return sum(word.portion for word in words.values())
-
-
-def _weight_of(stem: str) -> float:
-    if stem in _LIGHT:
-        return _WEIGHT_OF_LIGHT
-    return min(max(usage_of(stem).rarity, _LIGHTEST), _HEAVIEST)

@@ -57,7 +57,8 @@ def surroundings_of(mention: Mention, group: list[Mention], tokens: list[Token])
     start = group[0].start
     end = group[-1].end
     clause = _clause(tokens, start, end)
-    before = _without_determiners(tokens[clause.start : start])
+    leading = tokens[clause.start : start]
+    before = [token.sense for token in leading if token.sense not in _DETERMINERS]
     following = word_at(tokens, end)
     # Alone, "my review skills" are the user's own.
     has_noun = word_at(tokens, mention.end) == nouns[0] or (following in nouns and len(group) > 1)
@@ -80,10 +81,6 @@ def surroundings_of(mention: Mention, group: list[Mention], tokens: list[Token])
 
 def _may_be_english(token: Token) -> bool:
     return token.text.isascii() and token.sense == token.text
-
-
-def _without_determiners(tokens: list[Token]) -> list[str]:
-    return [token.sense for token in tokens if token.sense not in _DETERMINERS]
 
 
 def plainness_of(mention: Mention, around: Surroundings, tokens: list[Token]) -> str:

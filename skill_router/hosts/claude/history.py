@@ -192,16 +192,12 @@ def _possible_rewind(event: Event, last_written: str) -> str | None:
             if earlier.intersection(_REWIND_COMMANDS) and len(earlier) == 1:
                 return ""
         elif len(words & earlier) >= _SHARE_OF_A_RESEND * len(words | earlier):
-            return _start_of_prompt(event.transcript_path, when)
+            # A prompt is listed as typed only after its hooks' rows, so its own row is earlier.
+            for row in rows_from_the_end(event.transcript_path, b'"user"'):
+                if _is_prompt(row) and text_field(row, "timestamp") <= when:
+                    return text_field(row, "timestamp")
+            return ""
     return None
-
-
-def _start_of_prompt(path: str, listed_at: str) -> str:
-    """Return the time of a prompt's own row. It is listed as typed only after its hooks' rows."""
-    for row in rows_from_the_end(path, b'"user"'):
-        if _is_prompt(row) and text_field(row, "timestamp") <= listed_at:
-            return text_field(row, "timestamp")
-    return ""
 
 
 def _iso_time(milliseconds: object) -> str:

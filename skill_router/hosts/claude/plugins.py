@@ -86,18 +86,15 @@ class PluginRecords:
             # With no marketplace to say where the plugin lay, its list of skills is taken as whole.
             if entry.get("strict") is False:
                 entry = {"relativeSource": "./", **entry}
-            entry = self._offer(location, name, watched) or entry
+            path = os.path.join(location, ".claude-plugin", "marketplace.json")
+            for offer in objects_field(self._read(path, watched), "plugins"):
+                if offer.get("name") == name:
+                    entry = offer
+                    break
             # A marketplace in a local folder is run from there, not from the copy in the cache.
             if is_local and isinstance(entry.get("source"), str):
                 root = os.path.normpath(os.path.join(location, entry["source"]))
         return Plugin(name, marketplace, root, entry, text_field(record, "projectPath"))
-
-    def _offer(self, location: str, name: str, watched: dict[str, int]) -> dict[str, Any]:
-        listing = self._read(os.path.join(location, ".claude-plugin", "marketplace.json"), watched)
-        for entry in objects_field(listing, "plugins"):
-            if entry.get("name") == name:
-                return entry
-        return {}
 
     def _read(self, path: str, watched: dict[str, int]) -> dict[str, Any]:
         if path not in self._documents:

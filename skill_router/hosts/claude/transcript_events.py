@@ -90,7 +90,10 @@ class _EventReader:
             self._reply = whole[-KEPT_CHARACTERS:]
         self._is_replying = bool(text)
         for block in blocks_of(row):
-            if block.get("type") == "tool_use" and _may_load(block):
+            given = object_field(block, "input")
+            subject = text_field(given, "file_path") or text_field(given, "command")
+            may_load = block.get("name") == "Skill" or _SKILL_FILE in subject
+            if block.get("type") == "tool_use" and may_load:
                 self._calls[text_field(block, "id")] = block
 
     def _read_prompt(self, text: str, row: Row) -> None:
@@ -148,12 +151,6 @@ class _EventReader:
         self._is_prompt_open = kind == "prompt"
         reply = self._reply if kind == "prompt" else ""
         self.events.append(PastEvent(kind, self._time, self._id, text, reply))
-
-
-def _may_load(call: Row) -> bool:
-    given = object_field(call, "input")
-    subject = text_field(given, "file_path") or text_field(given, "command")
-    return call.get("name") == "Skill" or _SKILL_FILE in subject
 
 
 def _as_typed(text: str) -> str:
