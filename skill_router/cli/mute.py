@@ -9,9 +9,9 @@ from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import open_library
 from skill_router.core.skills.mute_lists import is_glob
 from skill_router.core.skills.receipts import keep_receipt
+from skill_router.tools.corrections import muting
 from skill_router.tools.corrections.commands import command_line
 from skill_router.tools.corrections.manifest_file import manifest_to_edit
-from skill_router.tools.corrections.muting import bars_on, mute, names_under, read_patterns, unmute
 from skill_router.tools.explain.view import some_names
 from skill_router.tools.setup.git import warn_if_ignored
 
@@ -32,7 +32,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     catalog = open_library(host=args.host).catalog
-    patterns = read_patterns(args.skills, catalog)
+    patterns = muting.read_patterns(args.skills, catalog)
     path = manifest_to_edit(catalog.layout, in_project=args.project)
     if args.command == "unmute":
         return _unmute(patterns, path, catalog, args)
@@ -40,7 +40,7 @@ def run(args: Namespace) -> int:
 
 
 def _mute(patterns: list[str], path: str, args: Namespace) -> int:
-    mute(patterns, path)
+    muting.mute(patterns, path)
     if args.project:
         for pattern in patterns:
             keep_receipt(path, "muted", pattern)
@@ -55,7 +55,7 @@ def _mute(patterns: list[str], path: str, args: Namespace) -> int:
     for pattern in patterns:
         if not is_glob(pattern):
             reach = "."
-        elif found := names_under(pattern, catalog):
+        elif found := muting.names_under(pattern, catalog):
             reach = f": {some_names(found)}. It also covers any installed later."
         else:
             reach = ", which fits no skill yet, but covers any installed later."
@@ -71,7 +71,7 @@ def _mute(patterns: list[str], path: str, args: Namespace) -> int:
 def _covered(patterns: list[str], catalog: Catalog) -> list[str]:
     names: set[str] = set()
     for pattern in patterns:
-        names.update(names_under(pattern, catalog))
+        names.update(muting.names_under(pattern, catalog))
     return sorted(names)
 
 
@@ -87,7 +87,7 @@ def _dependants(muted: set[str], catalog: Catalog) -> list[str]:
 
 
 def _unmute(patterns: list[str], path: str, before: Catalog, args: Namespace) -> int:
-    lifted = unmute(patterns, path, before)
+    lifted = muting.unmute(patterns, path, before)
     after = open_library(host=args.host).catalog
     freed = []
     still = []
@@ -115,9 +115,9 @@ def _unmute(patterns: list[str], path: str, before: Catalog, args: Namespace) ->
 
 def _show_still_muted(names: list[str], catalog: Catalog, host: str) -> None:
     for name in names[:_MAX_EXPLAINED]:
-        for bar in bars_on(name, catalog, host):
-            say(Styled("Still muted: ", "yellow"), one_line(f"{name}, since {bar.cause}."))
-            if bar.command:
-                say("  ", bar.command)
+        for obstacle in muting.obstacles_to(name, catalog, host):
+            say(Styled("Still muted: ", "yellow"), one_line(f"{name}, since {obstacle.cause}."))
+            if obstacle.command:
+                say("  ", obstacle.command)
     if rest := names[_MAX_EXPLAINED:]:
         say(Styled("Still muted: ", "yellow"), some_names(rest))

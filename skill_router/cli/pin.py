@@ -17,7 +17,7 @@ from skill_router.core.state.conversation import new_conversation
 from skill_router.core.turn import deliver
 from skill_router.tools.corrections import manifest_file
 from skill_router.tools.corrections.commands import command_line, installed_skill
-from skill_router.tools.corrections.muting import bars_on
+from skill_router.tools.corrections.muting import obstacles_to
 from skill_router.tools.editors.yamledit import YamlEditor
 from skill_router.tools.explain.view import some_names
 from skill_router.tools.setup.git import warn_if_ignored
@@ -119,7 +119,7 @@ def _show_costs(costs: dict[str, Cost], in_force: list[str], library: Library) -
 
 
 def _show_obstacles(name: str, catalog: Catalog, host: str) -> None:
-    causes = {bar.cause: bar.command for bar in bars_on(name, catalog, host)}
+    causes = {obstacle.cause: obstacle.command for obstacle in obstacles_to(name, catalog, host)}
     for path in _manifests_saying(name, catalog, always=False):
         causes[f"{path} gives it 'always: false'"] = ""
     if not causes:

@@ -21,7 +21,7 @@ from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, start_folder
 from skill_router.tools.corrections import teaching
 from skill_router.tools.corrections.commands import command_line, installed_skill
 from skill_router.tools.corrections.manifest_file import manifest_to_edit, note_projects_skill
-from skill_router.tools.corrections.muting import bars_on
+from skill_router.tools.corrections.muting import obstacles_to
 from skill_router.tools.explain.routed_prompt import RoutedPrompt, is_shortened, kept_text
 from skill_router.tools.explain.view import outcome_of
 from skill_router.tools.explain.why_not import why_not
@@ -194,9 +194,9 @@ def _result(name: str, example: str, case: RoutedPrompt, args: Namespace) -> _Re
     # A project cannot switch off what the user's own manifest binds to a skill.
     if not args.project:
         catalog = catalog.without_project()
-    bars = bars_on(name, catalog, host)
-    commands = dict.fromkeys(bar.command for bar in bars if bar.command)
-    return _Result("; ".join(bar.cause for bar in bars), tuple(commands))
+    obstacles = obstacles_to(name, catalog, host)
+    commands = dict.fromkeys(obstacle.command for obstacle in obstacles if obstacle.command)
+    return _Result("; ".join(obstacle.cause for obstacle in obstacles), tuple(commands))
 
 
 def _why_it_stays(name: str, after: Trace) -> str:

@@ -14,20 +14,20 @@ _KEYS = ("muted",)
 _MAX_PATTERN = 200
 
 
-class Bar(Record):
+class Obstacle(Record):
     kind: str  # "muted" or "auto_false"
     manifest: str  # "" if the file is not the user's to edit
     cause: str  # a clause, for the user
-    command: str = ""  # "" if no command writes to that file
+    command: str  # "" if no command writes to that file
 
 
-def bars_on(name: str, catalog: Catalog, host: str) -> list[Bar]:
+def obstacles_to(name: str, catalog: Catalog, host: str) -> list[Obstacle]:
     """Return what keeps a skill from coming unnamed, each with the command that lifts it."""
     if catalog.is_automatic(name):
         return []
     layout = catalog.layout
     muted_by = catalog.mute_causes(name)
-    bars = []
+    obstacles = []
     for place in layout.manifests:
         own = place.path if manifest_file.is_users_own(place.path, layout) else ""
         where = own or "the manifest that came with it"
@@ -38,10 +38,12 @@ def bars_on(name: str, catalog: Catalog, host: str) -> list[Bar]:
             command = command_line("unmute", name, host=host, in_project=True)
         entries = map(load_manifests((place,)).skills.get, catalog.copies(name))
         if place.path in muted_by:
-            bars.append(Bar("muted", own, f"{where} mutes '{muted_by[place.path]}'", command))
+            cause = f"{where} mutes '{muted_by[place.path]}'"
+            obstacles.append(Obstacle("muted", own, cause, command))
         if any(entry and not entry.auto for entry in entries):
-            bars.append(Bar("auto_false", own, f"{where} gives it 'auto: false'", command))
-    return bars
+            cause = f"{where} gives it 'auto: false'"
+            obstacles.append(Obstacle("auto_false", own, cause, command))
+    return obstacles
 
 
 def read_patterns(words: list[str], catalog: Catalog) -> list[str]:

@@ -23,7 +23,7 @@ from skill_router.core.text.skill_words import EVERYDAY_STEMS
 from skill_router.core.text.words import content_stems, split_words, stems_of_word
 from skill_router.core.trace import Trace
 from skill_router.core.turn import new_request
-from skill_router.tools.corrections.muting import bars_on
+from skill_router.tools.corrections.muting import obstacles_to
 from skill_router.tools.explain.remedy import Edit, vetoing_phrases
 from skill_router.tools.explain.routed_prompt import RoutedPrompt
 from skill_router.tools.explain.view import percent
@@ -88,8 +88,9 @@ def _barred(wanted: Choice, case: RoutedPrompt, local: LocalResult) -> WhyNot | 
     if wanted in rules.vetoed:
         return WhyNot("ruled_out", "the prompt rules out a word of its name", by_name)
     if wanted not in rules.asked:
-        if bars := bars_on(wanted.name, catalog, case.library.host.name):
-            return WhyNot(bars[0].kind, f"it comes only when named, since {bars[0].cause}")
+        if obstacles := obstacles_to(wanted.name, catalog, case.library.host.name):
+            first = obstacles[0]
+            return WhyNot(first.kind, f"it comes only when named, since {first.cause}")
         if is_muted(wanted, catalog):
             advice = "Unmute one of them, or name the task."
             return WhyNot("muted", "all of its skills are muted", advice)

@@ -17,7 +17,7 @@ from skill_router.tools.corrections.manifest_file import (
     project_manifest,
     user_manifest,
 )
-from skill_router.tools.corrections.muting import bars_on, with_unmuted
+from skill_router.tools.corrections.muting import obstacles_to, with_unmuted
 from skill_router.tools.corrections.teaching import example_from, telling_word
 from skill_router.tools.editors.yamltext import as_yaml
 from skill_router.tools.explain.routed_prompt import RoutedPrompt
@@ -85,16 +85,18 @@ class _RemedyFinder:
         self.lifts = self._lifts()
 
     def _lifts(self) -> list[_KeyChange]:
-        """Return what lifts each bar that stands in a file of the user's own."""
+        """Return what lifts each obstacle that stands in a file of the user's own."""
         wanted = self._wanted
         changes = []
-        for bar in bars_on(wanted.name, self._catalog, self._host):
-            if bar.manifest and bar.kind == "muted":
-                items = [item for item, _, _ in self._files[bar.manifest].muted]
+        for obstacle in obstacles_to(wanted.name, self._catalog, self._host):
+            if obstacle.manifest and obstacle.kind == "muted":
+                items = [item for item, _, _ in self._files[obstacle.manifest].muted]
                 items = with_unmuted(items, wanted.name, self._catalog)
-                changes.append(_KeyChange(bar.manifest, None, "muted", items, bar.command))
-            elif bar.manifest:
-                changes.append(_KeyChange(bar.manifest, wanted, "auto", True, bar.command))
+                change = _KeyChange(obstacle.manifest, None, "muted", items, obstacle.command)
+                changes.append(change)
+            elif obstacle.manifest:
+                change = _KeyChange(obstacle.manifest, wanted, "auto", True, obstacle.command)
+                changes.append(change)
         for path in self._own:
             entry = self._entry(path, wanted.name)
             if phrases := vetoing_phrases(entry, self._case.text):

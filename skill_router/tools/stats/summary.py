@@ -23,7 +23,7 @@ from skill_router.hosts import claude
 from skill_router.hosts.claude.transcript_events import read_events
 from skill_router.hosts.claude.transcript_files import read_rows
 from skill_router.tools.corrections.commands import command_line
-from skill_router.tools.corrections.muting import bars_on
+from skill_router.tools.corrections.muting import obstacles_to
 from skill_router.tools.corrections.teaching import example_from
 
 _MAX_MENDED = 10
@@ -220,9 +220,9 @@ def _mend(name: str, trace: Trace | None, library: Library) -> dict[str, str]:
     skill = library.catalog.skill(name)
     in_project = skill is not None and skill.origin == "project"
     command = command_line("teach", name, prompt or "PROMPT", host=host, in_project=in_project)
-    for bar in bars_on(name, library.catalog, host):
-        if bar.command:
-            command = bar.command
+    for obstacle in obstacles_to(name, library.catalog, host):
+        if obstacle.command:
+            command = obstacle.command
             break
     return {"skill": name, "prompt": prompt, "command": command, "id": trace.id if trace else ""}
 
