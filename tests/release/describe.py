@@ -49,9 +49,8 @@ def attributes(kind, path, found):
         return
     fields = getattr(kind, "_fields", ())
     found.update(f"{path}.{name}" for name in (*fields, *dir(kind)) if not name.startswith("_"))
-    scope = vars(inspect.getmodule(kind))
-    for name, annotation in inspect.get_annotations(kind).items():
-        attributes(eval(annotation, scope), f"{path}.{name}", found)
+    for name, annotation in inspect.get_annotations(kind, eval_str=True).items():
+        attributes(annotation, f"{path}.{name}", found)
 
 
 def python_api():
