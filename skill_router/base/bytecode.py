@@ -9,13 +9,11 @@ A group holds modules that are always imported together.
 hooks/start.py runs this module before any other, so it imports nothing of ours.
 """
 
-import __future__
-
 import _imp
 import builtins
 import marshal
 import sys
-from _frozen_importlib import ModuleSpec
+from _frozen_importlib import ModuleSpec, module_from_spec
 from _frozen_importlib_external import EXTENSION_SUFFIXES, ExtensionFileLoader
 
 IS_USABLE = sys.platform != "win32"  # which lacks `pread`, by which threads share the file
@@ -29,8 +27,8 @@ if TYPE_CHECKING:
 else:
     ModuleType = type(sys)
 
-# A module's source file inside the package, that file's stamp, its code, and whether that code
-# needs the module in `sys.modules` while it runs.
+# A module's source file, that file's stamp, its code, and whether that code needs the module in
+# `sys.modules` while it runs. The path of a file of ours starts inside the package.
 Packed = tuple[str, tuple[int, ...], "CodeType", bool]
 
 PACKAGE = __file__[: -len("/base/bytecode.py")]
@@ -68,7 +66,6 @@ def source_stamp(path: str, folder: int | None = None) -> tuple[int, ...]:
 
 def use_archive(hooks_folder: str) -> "BytecodeArchive | None":
     """Have our modules imported from the archive from now on. Return it, if there is one."""
-    sys.meta_path.insert(0, ExtensionFinder())
     try:
         archive = BytecodeArchive(archive_path(hooks_folder))
     except OSError:
@@ -90,19 +87,6 @@ def is_archive_current(path: str) -> bool:
         archive.close()
 
 
-class ExtensionFinder:
-    """Finds the compiled modules of a prompt where they usually are, without listing any folder."""
-
-    def find_spec(self, name: str, _path: object, _target: object = None) -> ModuleSpec | None:
-        if name not in _EXTENSIONS or name in sys.builtin_module_names:
-            return None
-        for folder in sys.path[2:]:  # the first two hold the library's Python files
-            path = f"{folder}/{name}{EXTENSION_SUFFIXES[0]}"
-            if posix.access(path, posix.R_OK):
-                return ModuleSpec(name, ExtensionFileLoader(name, path), origin=path)
-        return None
-
-
 class BytecodeArchive:
     """A finder and loader of modules. Raises OSError if the file cannot be opened."""
 
@@ -112,8 +96,7 @@ class BytecodeArchive:
         self._package = posix.open(PACKAGE, posix.O_RDONLY | posix.O_DIRECTORY)
         self.is_damaged = False  # as far as it has been read
         self._unpacked: dict[str, Packed] = {}
-        # Whole modules, which need no search and no lock. Each of ours asks for `__future__`.
-        self._loaded: dict[str, ModuleType] = {"__future__": __future__}
+        self._loaded: dict[str, ModuleType] = {}  # whole, so they need no search and no lock
         header = posix.read(self._descriptor, _HEADER_BYTES)
         size = min(int.from_bytes(header[4:]), _MAX_TABLE_BYTES)
         table = self._checked_bytes(_HEADER_BYTES, size, int.from_bytes(header[:4]))
@@ -184,6 +167,8 @@ class BytecodeArchive:
             module = self._loaded.get(name) or self._load(name)
             if module and ("__path__" not in module.__dict__ or self._load_all(name, fromlist)):
                 return module
+        if name in _EXTENSIONS and name not in sys.modules and not level:
+            _load_extension(name)
         return _python_import(name, globals, locals, fromlist or (), level)
 
     def _load_all(self, package: str, own_names: "Sequence[str]") -> bool:
@@ -208,14 +193,29 @@ class BytecodeArchive:
         _run(module, packed)
         # Only now, since no lock keeps another thread from a module that is half made.
         module = sys.modules.setdefault(name, module)
-        setattr(sys.modules[parent], own_name, module)
+        if parent:
+            setattr(sys.modules[parent], own_name, module)
         self._loaded[name] = module
         return module
 
 
 def _run(module: ModuleType, packed: Packed) -> None:
     source, _, code, _ = packed
-    module.__file__ = f"{PACKAGE}/{source}"
+    module.__file__ = source if source.startswith("/") else f"{PACKAGE}/{source}"
     if source.endswith("__init__.py"):
         module.__path__ = [module.__file__.removesuffix("/__init__.py")]
     exec(code, module.__dict__)
+
+
+def _load_extension(name: str) -> None:
+    """Load a compiled module from where it usually is, without listing any folder."""
+    if name in sys.builtin_module_names:
+        return
+    for folder in sys.path[2:]:  # the first two hold the library's Python files
+        path = f"{folder}/{name}{EXTENSION_SUFFIXES[0]}"
+        if posix.access(path, posix.R_OK):
+            loader = ExtensionFileLoader(name, path)
+            module = module_from_spec(ModuleSpec(name, loader, origin=path))
+            loader.exec_module(module)
+            sys.modules.setdefault(name, module)
+            return

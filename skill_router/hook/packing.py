@@ -4,6 +4,7 @@ Run as a module, it does so for the installation that it is run from.
 """
 
 from __future__ import annotations
+import __future__
 
 import ast
 import marshal
@@ -46,13 +47,17 @@ def pack_bytecode() -> None:
 
 
 def _compiled_modules() -> dict[str, bytecode.Packed]:
+    """Return our modules by name, and `__future__`, which each of them imports."""
     package = Path(bytecode.PACKAGE)
-    modules = {}
+    sources = {"__future__": Path(__future__.__file__)}
     for path in sorted(package.rglob("*.py")):
         source = path.relative_to(package)
-        if source.parts[0] in _LEFT_OUT:
-            continue
-        name = ".".join(["skill_router", *source.with_suffix("").parts]).removesuffix(".__init__")
+        if source.parts[0] not in _LEFT_OUT:
+            name = ".".join(["skill_router", *source.with_suffix("").parts])
+            sources[name.removesuffix(".__init__")] = source
+    modules = {}
+    for name, source in sources.items():
+        path = package / source
         # A file that does not compile is left for `import` to report.
         with suppress(OSError, SyntaxError, ValueError):
             stamp = bytecode.source_stamp(str(path))  # first, so that a later edit makes it old

@@ -93,7 +93,7 @@ def test_the_leaders_of_the_groups_exist():
     assert all(importlib.util.find_spec(name) for group in GROUP_LEADERS for name in group)
 
 
-@pytest.mark.parametrize("edited", ["base/record.py", "__init__.py", "trace.py"])
+@pytest.mark.parametrize("edited", ["base/record.py", "__init__.py", "core/trace.py"])
 def test_packed_modules_work_beside_one_that_was_edited(checkout, edited):
     checkout.pack()
     answer, _ = checkout.hook()

@@ -6,7 +6,7 @@ Another language's cue has the English word as its sense, so the rules are writt
 from __future__ import annotations
 
 from skill_router.base.record import Record
-from skill_router.core.text.languages.tables import foreign_table
+from skill_router.core.text.languages.tables import key_of_entry
 from skill_router.core.text.pastes import is_list_item, parts_of
 from skill_router.core.text.words import split_words
 
@@ -72,19 +72,20 @@ def _line_tokens(line: str, offset: int) -> list[Token]:
 
         spaced = spaced.translate(_WIDE_SPACING)
         pieces = cut_at_cues(spaced, _pieces(spaced))
-    senses = foreign_table("cues")
     tokens: list[Token] = []
     for start, end, sense in pieces:
         text, ends = _without_punctuation(spaced[start:end])
-        if _is_path(text):
-            text, words = "/", tuple[str, ...]()
+        is_path = _is_path(text)
+        if is_path:
+            text = "/"
         elif text in ("&", "+"):
-            text, words = "and", ("and",)
-        elif not (words := tuple(split_words(text))):
+            text = "and"
+        words = tuple(split_words(text))
+        if not words and not is_path:
             if tokens:
                 tokens[-1] = tokens[-1].replace(ends=ends or ",", end=offset + end)
             continue
-        sense = sense or senses.get(text, text)
+        sense = sense or key_of_entry("cues", text) or text
         is_called = line[end : end + 1] in ("(", "（")
         tokens.append(Token(text, words, sense, ends, offset + start, offset + end, is_called))
     if tokens and not tokens[-1].ends:

@@ -18,6 +18,7 @@ PHRASES_PATH = os.path.join(os.path.dirname(__file__), "phrases.txt")
 VOCABULARY_PATH = os.path.join(os.path.dirname(__file__), "vocabulary.txt")
 NOT_LATIN = "*"
 
+_texts: dict[str, str] = {}
 _lists: dict[str, tuple[str, ...]] = {}
 _tables: dict[str, dict[str, str]] = {}
 
@@ -40,13 +41,25 @@ def foreign_table(name: str) -> dict[str, str]:
     return _tables[name]
 
 
+def key_of_entry(name: str, entry: str) -> str:
+    """Return the key of a one-word entry, or "". For a few words, this beats making the table."""
+    text = _text_of(name)
+    at = text.rfind(f" {entry} ")
+    if at < 0:
+        return ""
+    return text[text.rfind("\n", 0, at) + 1 : at].partition(":")[0]
+
+
 def _text_of(name: str) -> str:
-    """Return a list's lines, each together with the indented ones that continue it."""
-    with open(PHRASES_PATH, "rb", buffering=0) as file:
-        data = file.read()
-    heading = data.index(f"\n[{name}]".encode())
-    section = data[data.index(b"\n", heading + 1) :].partition(b"\n[")[0]
-    return section.replace(b"\r", b"").replace(b"\n ", b" ").decode()
+    """Return a list's lines, each with the indented ones that continue it and a closing space."""
+    if name not in _texts:
+        with open(PHRASES_PATH, "rb", buffering=0) as file:
+            data = file.read()
+        heading = data.index(f"\n[{name}]".encode())
+        section = data[data.index(b"\n", heading + 1) :].partition(b"\n[")[0]
+        lines = section.replace(b"\r", b"").replace(b"\n ", b" ")
+        _texts[name] = lines.replace(b"\n", b" \n").decode() + " "
+    return _texts[name]
 
 
 def _entries_in(text: str) -> list[str]:
@@ -69,8 +82,10 @@ class SortedTable:
         if self._lines is None:
             with open(self._path, "rb") as file:
                 self._lines = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-        lines, wanted = self._lines, key.encode() + b" "
-        low, high = 0, len(lines)
+        lines = self._lines
+        wanted = key.encode() + b" "
+        low = 0
+        high = len(lines)
         while high - low > 2048:
             middle = lines.find(b"\n", (low + high) // 2)
             if lines[middle + 1 : middle + 1 + len(wanted)] <= wanted:
