@@ -7,8 +7,7 @@ import time
 import zipfile
 
 from benchmarks.scratch import REPO
-from skill_router.core.evidence.habits.lessons import Lesson
-from skill_router.core.evidence.habits.memory import Memory
+from skill_router.core.evidence.habits.memory import Lesson, Memory
 from skill_router.core.skills.model import Choice
 from skill_router.tools.find.site_index import SCHEMA
 

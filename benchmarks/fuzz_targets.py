@@ -13,13 +13,12 @@ from zlib import crc32
 from benchmarks.fuzz_seeds import OPTIONS
 from skill_router.base import commented_json, detach, files, globs, quickjson, shell, textfile
 from skill_router.base.errors import RouterError
+from skill_router.core.decision import Circumstances
 from skill_router.core.evidence.habits import store
 from skill_router.core.evidence.habits.counts import SIZE
-from skill_router.core.evidence.habits.lessons import Lesson
-from skill_router.core.evidence.habits.memory import Habits
+from skill_router.core.evidence.habits.memory import Habits, Lesson
 from skill_router.core.evidence.words.build import Document, build_postings
 from skill_router.core.planner.plan import read_plan
-from skill_router.core.request import Circumstances
 from skill_router.core.skills.library import open_library
 from skill_router.core.skills.manifest import read_manifest
 from skill_router.core.skills.skill_file import parse_skill

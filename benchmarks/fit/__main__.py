@@ -15,7 +15,8 @@ from benchmarks.replay.users import read_users
 from skill_router.core.evidence import weights as evidence_weights
 from skill_router.core.evidence.kinds import table
 from skill_router.core.evidence.words import weights as word_weights
-from skill_router.core.evidence.words.ranker import Shard, rank
+from skill_router.core.evidence.words.postings import Shard
+from skill_router.core.evidence.words.ranker import rank
 
 
 def fit_words(args):

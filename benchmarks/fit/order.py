@@ -9,8 +9,9 @@ from benchmarks.fit.suites import postings_of
 from skill_router.core.evidence.words import weights
 from skill_router.core.evidence.words.build import saturations
 from skill_router.core.evidence.words.fields import FieldReader
+from skill_router.core.evidence.words.postings import Shard
 from skill_router.core.evidence.words.query import query_for
-from skill_router.core.evidence.words.ranker import Shard, rank, term_features
+from skill_router.core.evidence.words.ranker import rank, term_features
 
 # The fit starts here and is drawn back here: eight families of libraries are easy to overfit.
 START_FIELDS = {

@@ -5,7 +5,7 @@ from collections import defaultdict
 from benchmarks import router
 from benchmarks.data import parser_with_data
 from benchmarks.kinds.examples import sections
-from skill_router.core.request import Circumstances
+from skill_router.core.decision import Circumstances
 from skill_router.core.turn import take_turn
 
 # This user has all of obra/superpowers installed.

@@ -7,13 +7,14 @@ from skill_router.base.record import Record
 from skill_router.base.terminal import Styled, one_line, print_json, say
 from skill_router.base.textfile import truth_of
 from skill_router.cli.options import add_host_option, add_json_option, add_project_option
-from skill_router.core.decision import Decision, Recorder
+from skill_router.core.decision import Decision
 from skill_router.core.delivery.body import body_or_nothing
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import Library, open_library
 from skill_router.core.skills.manifests import load_manifests
 from skill_router.core.skills.model import Choice
 from skill_router.core.state.conversation import new_conversation
+from skill_router.core.trace import Recorder
 from skill_router.core.turn import deliver
 from skill_router.tools.corrections import manifest_file
 from skill_router.tools.corrections.commands import command_line, installed_skill

@@ -8,8 +8,8 @@ from skill_router.base import bulkjson, textfile
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.terminal import Styled, print_json, say, warn
 from skill_router.cli.options import add_library_options, library_from
+from skill_router.core.decision import Circumstances
 from skill_router.core.pins import with_pins
-from skill_router.core.request import Circumstances
 from skill_router.core.settings import read_settings
 from skill_router.core.skills.library import Library
 from skill_router.core.state.conversation import load_conversation, save_conversation

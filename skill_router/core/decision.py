@@ -1,18 +1,55 @@
-"""What the tiers hand each other, and the recorder of their steps for the trace."""
+"""What routing is given for one decision, and what its tiers hand back."""
 
 from __future__ import annotations
 
-import time
-
 from skill_router.base.record import Record
+from skill_router.core.settings import Settings
 from skill_router.core.skills.model import Choice
-from skill_router.core.trace import Candidate, LlmCall, Step
+from skill_router.core.skills.project.profile import Project
+from skill_router.core.state.conversation import Conversation
+from skill_router.core.text.reading import Prompt
+from skill_router.core.trace import Candidate, Recorder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Callable, Iterable
+
+    from skill_router.core.evidence.habits.memory import Habits
+    from skill_router.core.skills.catalog import Catalog
+    from skill_router.remote.llm.endpoint import Endpoint
+    from skill_router.remote.llm.messages import ChatRequest, Reply
 
 MAX_OPTIONS = 4
+
+
+class Relay(Record):
+    """The way to the host's own model, which only its mod can call."""
+
+    send: Callable[[Endpoint, ChatRequest, float], Reply]
+    waited_s: float = 0.0  # for the model, before this process began
+
+
+class Circumstances(Record):
+    """What is known besides the text. Whatever a caller cannot know is left out."""
+
+    # "prompt" is typed by the user; an agent writes a subagent's "task" and a "plan".
+    source: str = "prompt"
+    last_reply: str = ""  # the end of the agent's last answer
+    inherited: tuple[str, ...] = ()  # for a task: the skills that the parent holds
+    time: float = 0.0  # when it was typed, if that is not now
+    relay: Relay | None = None  # if the provider is the host, and its mod has run
+
+
+class Request(Record):
+    prompt: Prompt
+    public: Prompt  # without its secrets, which is the same object if it has none
+    catalog: Catalog
+    settings: Settings
+    recorder: Recorder
+    conversation: Conversation
+    circumstances: Circumstances
+    project: Project = Project()
+    habits: Habits | None = None  # None while `learn` is off
 
 
 class Decision(Record):
@@ -32,33 +69,9 @@ class Decision(Record):
     reasons: dict[str, str] = {}  # noqa: RUF012 (a record is never changed)
 
 
-class Recorder:
-    def __init__(self) -> None:
-        self.steps: list[Step] = []
-        self.llm_calls: list[LlmCall] = []
-        self.events: list[dict[str, object]] = []
-        self.notices: list[str] = []
-        self.milliseconds: dict[str, float] = {}
-        self._started = self._last = time.perf_counter()
-
-    def step(self, tier: str, decided: bool, detail: str, words: tuple[str, ...] = ()) -> None:
-        self.steps.append(Step(tier, decided, detail, words))
-        self.lap(tier)
-
-    def lap(self, stage: str) -> None:
-        """Charge the time since the last lap to `stage`."""
-        now = time.perf_counter()
-        spent = self.milliseconds.get(stage, 0) + (now - self._last) * 1000
-        self.milliseconds.pop("total", None)
-        self.milliseconds[stage] = round(spent, 2)
-        self.milliseconds["total"] = round((now - self._started) * 1000, 2)
-        self._last = now
-
-    def event(self, name: str, /, **fields: object) -> None:
-        self.events.append({"event": name, **fields})
-
-
 def listed(choices: Iterable[Choice]) -> str:
-    """The names, for a step's detail."""
+    """Return the first names, for a step's detail."""
     names = [choice.name for choice in choices]
-    return ", ".join((sorted(names) if isinstance(choices, frozenset) else names)[:10])
+    if isinstance(choices, frozenset):
+        names.sort()
+    return ", ".join(names[:10])

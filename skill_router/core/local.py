@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from skill_router.base.record import Record
-from skill_router.core.decision import Decision, listed
+from skill_router.core.decision import Decision, Request, listed
 from skill_router.core.evidence.contenders import MOST_BY_WORDS, SkillSearch
 from skill_router.core.evidence.features import first_by_words_cue
 from skill_router.core.evidence.situation import Situation, read_situation
 from skill_router.core.evidence.verdict import Offers, Weighed, verdict_on, weigh_skills
 from skill_router.core.evidence.wording import TITLES, evidence_in_words, reason_for
-from skill_router.core.request import Request
 from skill_router.core.rules.tiers import RuleResult, apply_rules, without_phrases
 from skill_router.core.skills.model import Choice
 from skill_router.core.trace import Candidate

@@ -65,6 +65,10 @@ class Settings(Record):
     find_allowed_domains: str = ""
     find_trusted_domains: str = ""
 
+    @property
+    def waits_for_planner(self) -> bool:
+        return self.llm_mode in ("assist", "strict")
+
 
 def load_settings() -> Settings:
     return read_settings()[0]

@@ -5,12 +5,13 @@ from __future__ import annotations
 
 import time
 
-from skill_router.core.decision import Decision, Recorder
+from skill_router.core.decision import Decision
 from skill_router.core.evidence.actions import steps
 from skill_router.core.evidence.actions.match import Match
 from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import Choice, Skill
 from skill_router.core.state.conversation import Conversation
+from skill_router.core.trace import Recorder
 from skill_router.core.turn import Turn, deliver
 
 _STEPS = {

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import time
+
 from skill_router.base.record import Record
 
 
@@ -78,3 +80,32 @@ class Trace(Record):
     # "action". For all but the first, the field `prompt` holds that text.
     source: str = "prompt"
     agent: str = ""  # the subagent that it was for; for a task, the id of the call that starts it
+
+
+class Recorder:
+    """Collects what one decision adds to its trace and to the log."""
+
+    def __init__(self) -> None:
+        self.steps: list[Step] = []
+        self.llm_calls: list[LlmCall] = []
+        self.events: list[dict[str, object]] = []
+        self.notices: list[str] = []
+        self.milliseconds: dict[str, float] = {}
+        self._started = time.perf_counter()
+        self._last = self._started
+
+    def step(self, tier: str, decided: bool, detail: str, words: tuple[str, ...] = ()) -> None:
+        self.steps.append(Step(tier, decided, detail, words))
+        self.lap(tier)
+
+    def lap(self, stage: str) -> None:
+        """Charge the time since the last lap to `stage`."""
+        now = time.perf_counter()
+        spent = self.milliseconds.get(stage, 0) + (now - self._last) * 1000
+        self.milliseconds.pop("total", None)
+        self.milliseconds[stage] = round(spent, 2)
+        self.milliseconds["total"] = round((now - self._started) * 1000, 2)
+        self._last = now
+
+    def event(self, name: str, /, **fields: object) -> None:
+        self.events.append({"event": name, **fields})

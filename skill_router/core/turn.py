@@ -12,8 +12,7 @@ from skill_router.base.errors import Problem
 from skill_router.base.record import Record
 from skill_router.base.redact import redact
 from skill_router.base.terminal import shorten
-from skill_router.core.decision import Decision, Recorder
-from skill_router.core.request import Circumstances, Request
+from skill_router.core.decision import Circumstances, Decision, Request
 from skill_router.core.skills.library import Library
 from skill_router.core.state.conversation import (
     Conversation,
@@ -23,7 +22,7 @@ from skill_router.core.state.conversation import (
 )
 from skill_router.core.text import gate
 from skill_router.core.text.reading import Prompt, read_prompt, without_secrets
-from skill_router.core.trace import Route, Trace
+from skill_router.core.trace import Recorder, Route, Trace
 
 TRACED_PROMPT_CHARACTERS = 300
 _REQUESTS_IN_USE = 10  # for which a skill that is not chosen again counts as in use
@@ -242,9 +241,13 @@ def _decide(
         recorder.step("gate", True, gate.describe(gated))
         return Decision(), None
     recorder.step("gate", False, "accepts the agent's proposal" if gated else "a request")
-    from skill_router.core.router import decide
+    if request.settings.waits_for_planner:
+        from skill_router.core.planner.routing import route_with_planner
 
-    return decide(request), None
+        return route_with_planner(request), None
+    from skill_router.core.local import route_locally
+
+    return route_locally(request).decision, None
 
 
 def _with_words_of(said: str, trace: Trace) -> Trace:

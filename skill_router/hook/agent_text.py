@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import time
 
-from skill_router.core.decision import Decision, Recorder
-from skill_router.core.request import Circumstances
+from skill_router.core.decision import Circumstances, Decision
 from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import Choice
 from skill_router.core.state.conversation import LOADED_BY_HOST, Conversation, load_conversation
 from skill_router.core.state.session_files import conversation_path
-from skill_router.core.trace import Candidate
+from skill_router.core.trace import Candidate, Recorder
 from skill_router.core.turn import Turn, deliver, take_turn
 from skill_router.hosts.host import Event
 

@@ -8,8 +8,8 @@ import time
 from skill_router.base import bytecode, cache, files, places
 from skill_router.base.attempt import set_patience
 from skill_router.base.locks import Lock
-from skill_router.core.request import Circumstances, Relay
-from skill_router.core.router import PLANNED_EVENT
+from skill_router.core.decision import Circumstances, Relay
+from skill_router.core.planner.routing import PLANNED_EVENT
 from skill_router.core.settings import Settings
 from skill_router.core.skills.library import Library, open_library
 from skill_router.core.skills.model import WaitLimits

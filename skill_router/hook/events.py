@@ -7,8 +7,7 @@ import time
 
 from skill_router.base import quickjson
 from skill_router.base.record import Record
-from skill_router.core.decision import Recorder
-from skill_router.core.request import Circumstances
+from skill_router.core.decision import Circumstances
 from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import SMALL_LIBRARY, WaitLimits
 from skill_router.core.state.conversation import (
@@ -20,16 +19,16 @@ from skill_router.core.state.conversation import (
 )
 from skill_router.core.state.session_files import conversation_path
 from skill_router.core.text import gate
+from skill_router.core.trace import Recorder
 from skill_router.core.turn import Turn, take_turn
 from skill_router.hook import upkeep
-from skill_router.hook.message import user_message
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from skill_router.base.errors import Problem
-    from skill_router.core.request import Relay
+    from skill_router.core.decision import Relay
     from skill_router.core.settings import Settings
     from skill_router.core.skills.model import Layout
     from skill_router.core.skills.project.profile import Project
@@ -94,7 +93,9 @@ def answer(event: Event, job: Job, write: Callable[[str], None]) -> None:
     if turn:
         upkeep.log_turn(event, library, turn, watchdog.started)
     if not event.agent and (event.kind == "start" or not before.checked):
-        upkeep.prepare_conversation(event, library, job.folders, watchdog.waiting_ends)
+        from skill_router.hook.chores import prepare_conversation
+
+        prepare_conversation(event, library, job.folders, watchdog.waiting_ends)
 
 
 def _has_record(event: Event) -> bool:
@@ -118,7 +119,7 @@ def _with_models(event: Event, job: Job) -> Job:
 
 def _time_for_models(settings: Settings) -> float:
     """Return how long a prompt may wait for language models."""
-    if settings.llm_mode not in ("assist", "strict"):
+    if not settings.waits_for_planner:
         return 0
     if settings.clarify_llm:
         return settings.timeout_s + settings.clarify_timeout_s
@@ -144,7 +145,9 @@ def open_library(event: Event, job: Job, conversation: Conversation) -> Library:
         layout = job.host.in_this_session(job.host.layout_with(project, job.folders))
         if not event.late_project:
             return layout
-        return upkeep.under_stored_rules(job.host.name, event.late_project, layout)
+        from skill_router.hook.chores import under_stored_rules
+
+        return under_stored_rules(job.host.name, event.late_project, layout)
 
     return Library(
         job.host,
@@ -319,6 +322,11 @@ def _speak(event: Event, job: Job, turn: Turn, write: Callable[[str], None]) -> 
         event = event.replace(text=turn.refusal)
     elif event.kind != "prompt" and not is_news:
         return
-    message = user_message(turn, job.settings, job.setting_problems)
+    message = ""
+    has_faults = turn.problems or turn.notices or turn.trace.llm_calls or job.setting_problems
+    if turn.status or turn.events or has_faults:
+        from skill_router.hook.message import user_message
+
+        message = user_message(turn, job.settings, job.setting_problems)
     if lines := job.host.format_output(event, turn.context, message):
         write("".join([quickjson.dumps(line) + "\n" for line in lines]))

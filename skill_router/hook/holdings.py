@@ -7,7 +7,7 @@ skill counts as held only while its text is among the messages that the host sti
 from __future__ import annotations
 
 from skill_router.base import files, textfile
-from skill_router.core.decision import Decision, Recorder
+from skill_router.core.decision import Decision
 from skill_router.core.delivery.body import body_or_nothing
 from skill_router.core.delivery.context import host_mark
 from skill_router.core.delivery.markup import attribute
@@ -20,6 +20,7 @@ from skill_router.core.state.conversation import (
     new_conversation,
 )
 from skill_router.core.state.session_files import conversation_path
+from skill_router.core.trace import Recorder
 from skill_router.core.turn import Turn, deliver
 from skill_router.hosts.last_reply import all_text
 

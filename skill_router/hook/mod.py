@@ -12,7 +12,7 @@ import os
 import time
 
 from skill_router.base import quickjson
-from skill_router.core.request import Relay
+from skill_router.core.decision import Relay
 from skill_router.core.settings import Settings, read_settings
 from skill_router.core.state import session_files
 from skill_router.core.state.conversation import load_conversation, new_conversation

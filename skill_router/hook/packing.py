@@ -28,13 +28,16 @@ GROUP_LEADERS = (
         "skill_router.hosts.last_reply",
     ),
     (  # one that gets past the gate
-        "skill_router.core.router",
+        "skill_router.core.local",
         "skill_router.core.evidence.habits.learning",
         "skill_router.core.evidence.habits.store",
         "skill_router.hosts.claude.layout",
     ),
     ("skill_router.core.text.stance",),  # one that has a skill's name
-    ("skill_router.core.delivery.handover",),  # a prompt that gets a skill
+    (
+        "skill_router.core.delivery.handover",
+        "skill_router.hook.message",
+    ),  # a prompt that gets a skill
 )
 
 

@@ -6,7 +6,7 @@ import time
 
 from skill_router.base import cache, files, quickjson
 from skill_router.base.redact import redact
-from skill_router.core.request import Relay
+from skill_router.core.decision import Relay
 from skill_router.core.state import session_files
 from skill_router.hosts import DEFAULT_HOST
 

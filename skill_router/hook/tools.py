@@ -6,7 +6,7 @@ import os
 
 from skill_router.base import places
 from skill_router.base.terminal import one_line
-from skill_router.core.decision import Decision, Recorder
+from skill_router.core.decision import Decision
 from skill_router.core.evidence.actions import learning
 from skill_router.core.host_loads import note_host_load
 from skill_router.core.skills.catalog import Catalog
@@ -15,6 +15,7 @@ from skill_router.core.skills.index.source_index import spelling
 from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import Choice
 from skill_router.core.state.conversation import Conversation, save_conversation
+from skill_router.core.trace import Recorder
 from skill_router.core.turn import Turn, deliver
 
 TYPE_CHECKING = False

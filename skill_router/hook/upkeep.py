@@ -1,18 +1,15 @@
-"""What the hook does once the host has its answer: learn, log, index and tidy."""
+"""What the hook does once the host has its answer: learn, log and index."""
 
 from __future__ import annotations
 
 import time
 
-from skill_router.base import cache
 from skill_router.core.state import log
-from skill_router.core.state.conversation import prune_conversations
 from skill_router.core.text import gate
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from skill_router.core.skills.library import Library
-    from skill_router.core.skills.model import Layout
     from skill_router.core.state.conversation import Conversation
     from skill_router.core.turn import Turn
     from skill_router.hosts.host import Event
@@ -81,52 +78,3 @@ def _place(event: Event) -> dict[str, str]:
     if event.agent:
         place["agent"] = event.agent[:200]
     return place
-
-
-def prepare_conversation(
-    event: Event, library: Library, folders: list[str], waiting_ends: float
-) -> None:
-    """Do the chores of a new conversation, so that its tool events have none."""
-    prune_conversations(at_once=event.kind == "start")
-    if event.kind == "start":
-        from skill_router.hook import background
-
-        background.start_pruning()
-        background.start_packing()
-    if library.opened is None or event.late_project:
-        return
-    _store_rules(library.host.name, library.opened.layout)
-    if library.opened.is_behind:
-        return
-    from skill_router.hook import watchlist
-
-    key = watchlist.cache_key(library.host, library.project, folders)
-    if watchlist.read_watchlist(key) is None:
-        from skill_router.hook.watchlist_build import build_watchlist
-
-        build_watchlist(library.host, library.project, folders, waiting_ends)
-
-
-def _store_rules(host: str, layout: Layout) -> None:
-    """Keep what a project's settings forbid, for a time when the project does not answer."""
-    key = f"{host} {layout.project}"
-    plugins = sorted({source.plugin for source in layout.sources if source.plugin})
-    rules = (layout.hidden, layout.denied, layout.closed, layout.has_skill_tool, plugins)
-    if cache.read_stamped("rules", key) != rules:
-        cache.store_stamped("rules", key, {}, rules, owner=layout.project)
-
-
-def under_stored_rules(host: str, project: str, own: Layout) -> Layout:
-    """Return the user's own layout, less what the project forbade when it last answered."""
-    stored = cache.read_stamped("rules", f"{host} {project}")
-    if stored is None:
-        return own
-    hidden, denied, closed, has_skill_tool, plugins = stored
-    sources = [source for source in own.sources if not source.plugin or source.plugin in plugins]
-    return own.replace(
-        sources=tuple(sources),
-        hidden=own.hidden | hidden,
-        denied=own.denied + denied,
-        closed=own.closed + closed,
-        has_skill_tool=own.has_skill_tool and has_skill_tool,
-    )

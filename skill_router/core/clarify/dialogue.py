@@ -1,13 +1,13 @@
 """One reply to an open question: what it decides, and what becomes of the question."""
 
 from skill_router.core.clarify.reply import Verdict, read_reply
-from skill_router.core.decision import Decision, Recorder
+from skill_router.core.decision import Decision, Request
 from skill_router.core.local import route_locally
-from skill_router.core.request import Request
 from skill_router.core.skills.catalog import Catalog, is_available
 from skill_router.core.skills.model import Choice
 from skill_router.core.state.conversation import Question
 from skill_router.core.text.reply_words import has_cue, points_at_an_option
+from skill_router.core.trace import Recorder
 
 MAX_ATTEMPTS = 3
 

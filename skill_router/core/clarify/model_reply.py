@@ -1,8 +1,8 @@
 """A model reads a reply that the rules found unclear."""
 
 from skill_router.core.clarify.reply import Verdict
+from skill_router.core.decision import Request
 from skill_router.core.planner.asking import as_data, ask_model, describe
-from skill_router.core.request import Request
 from skill_router.core.state.conversation import Question
 from skill_router.remote.llm.errors import LlmError
 from skill_router.remote.llm.jsontext import confidence_of, extract_json

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
+from skill_router.core.decision import Request
 from skill_router.core.evidence.exclusion import Exclusion
 from skill_router.core.evidence.situation import Situation
-from skill_router.core.evidence.traits import Traits
 from skill_router.core.evidence.words.lexicon import is_ordinary
-from skill_router.core.evidence.words.postings import IN_SUMMARY, key_of
-from skill_router.core.evidence.words.ranker import Hit, Place, Ranking, rank
-from skill_router.core.request import Request
+from skill_router.core.evidence.words.postings import IN_SUMMARY, Place, Traits, key_of
+from skill_router.core.evidence.words.ranker import Hit, Ranking, rank
 from skill_router.core.rules.names import are_versions, preferred_version
 from skill_router.core.skills.catalog import is_available
 from skill_router.core.skills.index.source_index import TASK_MARK

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from skill_router.core.evidence.traits import Traits
+from skill_router.core.decision import Request
 from skill_router.core.evidence.words.lexicon import usage_of
-from skill_router.core.evidence.words.postings import IN_SUMMARY, key_of
-from skill_router.core.evidence.words.ranker import Place
-from skill_router.core.request import Request
+from skill_router.core.evidence.words.postings import IN_SUMMARY, Place, Traits, key_of
 from skill_router.core.skills.project.stacks import (
     FRAMEWORKS,
     LANGUAGE_OF_EXTENSION,

@@ -7,14 +7,14 @@ from __future__ import annotations
 
 import math
 
+from skill_router.core.decision import Request
 from skill_router.core.evidence.contenders import NEIGHBOURS, Contender, SkillSearch
-from skill_router.core.evidence.habits.lessons import cue_of
+from skill_router.core.evidence.habits.memory import cue_of
 from skill_router.core.evidence.matching import Features, WordMatcher
 from skill_router.core.evidence.situation import Situation
 from skill_router.core.evidence.words.lexicon import is_ordinary, usage_of
 from skill_router.core.evidence.words.postings import MOST_KINDS_SERVED
 from skill_router.core.evidence.words.ranker import Hit, Ranking
-from skill_router.core.request import Request
 from skill_router.core.text.pastes import clipped
 from skill_router.core.text.phrasing import roots
 from skill_router.core.text.words import FILLER, split_words
@@ -64,6 +64,13 @@ class FeatureReader:
         self._proposed = roots(situation.proposal)
         self._replied = set(roots(request.circumstances.last_reply[-_REPLY_CHARACTERS:]))
         self._length = math.log1p(len(self._said)) - 2.5
+        # Each kind of evidence weighs these in its own way.
+        self._of_turn = {
+            "bias": 1.0,
+            "opening": float(situation.is_opening),
+            "question": float(situation.is_question),
+            "length": self._length,
+        }
         hits = [contender.hit for contender in contenders if contender.hit]
         self._matcher = WordMatcher(situation.text, ranking, hits, search.traits)
         self._of_request = self._matcher.of_request() if hits else {}
@@ -98,15 +105,6 @@ class FeatureReader:
             "never used": min(1.0, other_uses / _SETTLED_USER),
         }
 
-    def _of_turn(self) -> Features:
-        """Return what each kind of evidence weighs in its own way."""
-        return {
-            "bias": 1.0,
-            "opening": float(self._situation.is_opening),
-            "question": float(self._situation.is_question),
-            "length": self._length,
-        }
-
     def _is_on_topic(self, contender: Contender, hit: Hit) -> bool:
         """An agent's text is long, so it shares words with any long body. It must share more."""
         circumstances = self._request.circumstances
@@ -118,7 +116,7 @@ class FeatureReader:
 
     def _words(self, contender: Contender, hit: Hit) -> Features:
         situation = self._situation
-        found = self._of_turn() | self._of_request | self._of_hit[hit.place]
+        found = self._of_turn | self._of_request | self._of_hit[hit.place]
         if situation.is_opening:
             for name in _OPENING_FEATURES:
                 found[f"{name} if opening"] = found[name]
@@ -152,7 +150,7 @@ class FeatureReader:
             return {}
         is_whole = _has_phrase(self._said, own_name)
         habits = self._request.habits
-        return self._of_turn() | {
+        return self._of_turn | {
             "name said": said,
             "whole name said": float(is_whole),
             "name as a phrase": float(is_whole and len(own_name) > 1),
@@ -194,7 +192,7 @@ class FeatureReader:
         found["library size"] = self._of_request["library size"]
         found["chatty"] = self._of_request["chatty"]
         found["missed"] = self._of_hit[hit.place]["missed"]
-        return self._of_turn() | found
+        return self._of_turn | found
 
     def _kind(self, contender: Contender, own_name: list[str]) -> Features:
         situation = self._situation
@@ -209,7 +207,7 @@ class FeatureReader:
         unwanted = MOST_KINDS_SERVED * self._traits.strength("breadth", contender.place) - wanted
         share = self._matcher.share(contender.hit) if contender.hit else 0.0
         pointed_to = self._request.conversation.last_prompt.suggested
-        return self._of_turn() | {
+        return self._of_turn | {
             kind: 1.0,
             "length": max(self._length, -0.4),  # "push it" is as plain a request as a long one
             "asked": math.log((asked + 0.01) / (1.01 - asked)),
@@ -262,7 +260,7 @@ class FeatureReader:
         by_phrase = [_habit_share(contender, cue) for cue in situation.phrases]
         best = sorted([*by_phrase, 0.0, 0.0, 0.0], reverse=True)[:3]
         others = {key: _habit_share(contender, cue) for key, cue in situation.circumstances.items()}
-        return self._of_turn() | {
+        return self._of_turn | {
             "best phrase": best[0],
             "best three": math.log(sum(best) / 3 + 0.02),
             # Words that were never typed before make the prompt a different one.

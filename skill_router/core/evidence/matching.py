@@ -8,11 +8,10 @@ from __future__ import annotations
 
 import math
 
-from skill_router.core.evidence.traits import Traits
 from skill_router.core.evidence.words.lexicon import is_ordinary
-from skill_router.core.evidence.words.postings import IN_SUMMARY, WHOLE_NAME
+from skill_router.core.evidence.words.postings import IN_SUMMARY, WHOLE_NAME, Place, Traits
 from skill_router.core.evidence.words.query import Term
-from skill_router.core.evidence.words.ranker import Hit, Place, Ranking
+from skill_router.core.evidence.words.ranker import Hit, Ranking
 from skill_router.core.text.pastes import clipped
 from skill_router.core.text.words import split_words, stems_of_word
 

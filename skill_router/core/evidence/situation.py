@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from skill_router.base.record import Record
-from skill_router.core.evidence.habits.lessons import cue_of
+from skill_router.core.decision import Request
+from skill_router.core.evidence.habits.memory import cue_of
 from skill_router.core.evidence.kinds.requests import (
     AGREEMENT,
     kinds_of_prompt,
     kinds_of_proposal,
 )
 from skill_router.core.evidence.words.lexicon import is_ordinary, usage_of
-from skill_router.core.request import Request
 from skill_router.core.rules.tiers import RuleResult, without_phrases
 from skill_router.core.text.phrasing import memorable_phrases
 from skill_router.core.text.reading import Prompt

@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 
 from skill_router.base.record import Record
+from skill_router.core.decision import Request
 from skill_router.core.evidence import weights
 from skill_router.core.evidence.contenders import Contender, SkillSearch
 from skill_router.core.evidence.features import SHARED, FeatureReader
 from skill_router.core.evidence.matching import Features
 from skill_router.core.evidence.situation import Situation
 from skill_router.core.evidence.words.ranker import Ranking
-from skill_router.core.request import Request
 from skill_router.core.skills.model import Choice
 from skill_router.core.text.request import two_asks
 

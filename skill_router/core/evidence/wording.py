@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from skill_router.base.terminal import counted
+from skill_router.core.decision import Request
 from skill_router.core.evidence.kinds.table import KINDS
 from skill_router.core.evidence.situation import Situation
 from skill_router.core.evidence.verdict import Weighed
-from skill_router.core.request import Request
 
 TITLES = {
     "words": "the prompt's words",

@@ -6,7 +6,7 @@ from typing import Any
 
 from skill_router.base.redact import redact
 from skill_router.base.terminal import one_line
-from skill_router.core.request import Request
+from skill_router.core.decision import Request
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.model import Choice
 from skill_router.core.text.pastes import clipped

@@ -4,11 +4,10 @@ import json
 from typing import Any
 
 from skill_router.base.record import Record
-from skill_router.core.decision import MAX_OPTIONS, Decision
+from skill_router.core.decision import MAX_OPTIONS, Decision, Request
 from skill_router.core.local import LocalResult
 from skill_router.core.planner.asking import ask_model
 from skill_router.core.planner.question import SYSTEM, question_for
-from skill_router.core.request import Request
 from skill_router.core.skills.catalog import Catalog, is_available
 from skill_router.core.skills.model import Choice
 from skill_router.remote.llm.errors import LlmError

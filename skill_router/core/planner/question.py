@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from skill_router.base.redact import redact
+from skill_router.core.decision import Request
 from skill_router.core.local import LocalResult
 from skill_router.core.planner.asking import as_data, describe, json_line
-from skill_router.core.request import Request
 from skill_router.core.skills.catalog import Catalog, is_available
 from skill_router.core.skills.model import Choice
 from skill_router.remote.llm.messages import Message

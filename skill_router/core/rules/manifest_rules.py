@@ -3,15 +3,15 @@
 from __future__ import annotations
 
 from skill_router.base.record import Record
-from skill_router.core.decision import MAX_OPTIONS, Decision, Recorder, listed
-from skill_router.core.request import Request
+from skill_router.core.decision import MAX_OPTIONS, Decision, Request, listed
 from skill_router.core.skills.catalog import Catalog, is_available
 from skill_router.core.skills.labels import LEAST_COVER
 from skill_router.core.skills.model import Choice
-from skill_router.core.text.english import other_forms
 from skill_router.core.text.pastes import reports_error
 from skill_router.core.text.reading import Prompt
+from skill_router.core.text.trigger_words import other_forms
 from skill_router.core.text.words import split_words
+from skill_router.core.trace import Recorder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

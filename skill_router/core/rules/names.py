@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skill_router.core.request import Request
+from skill_router.core.decision import Request
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.index.source_index import spelling
 from skill_router.core.skills.model import Choice

@@ -5,12 +5,12 @@ Anyone can write the manifest of a repository that the user clones.
 
 from __future__ import annotations
 
-from skill_router.core.decision import Decision, Recorder, listed
-from skill_router.core.request import Request
+from skill_router.core.decision import Decision, Request, listed
 from skill_router.core.rules.tiers import RuleResult, apply_rules
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.index.source_index import spelling
 from skill_router.core.skills.model import Choice
+from skill_router.core.trace import Recorder
 
 
 def users_rules_first(request: Request, rules: RuleResult) -> RuleResult:

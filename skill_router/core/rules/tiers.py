@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from skill_router.base.record import Record
-from skill_router.core.decision import MAX_OPTIONS, Decision, Recorder, listed
-from skill_router.core.request import Request
+from skill_router.core.decision import MAX_OPTIONS, Decision, Request, listed
 from skill_router.core.rules.names import (
     are_versions,
     find_mentions,
@@ -15,6 +14,7 @@ from skill_router.core.rules.typos import corrected, corrections_in
 from skill_router.core.skills.catalog import Catalog, is_available
 from skill_router.core.skills.model import Choice
 from skill_router.core.text.mention import ASKED, MENTIONED, REFUSED, Mention
+from skill_router.core.trace import Recorder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

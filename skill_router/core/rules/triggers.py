@@ -5,21 +5,20 @@ from __future__ import annotations
 from skill_router.base.record import Record
 from skill_router.core.evidence.words.lexicon import is_ordinary, usage_of
 from skill_router.core.skills.labels import LEAST_COVER
-from skill_router.core.text.english import (
-    ADVERBS,
-    ARTICLES,
-    INTERCHANGEABLE,
-    NEGATIONS,
-    NOT_NOUNS,
-    OBJECT_PRONOUNS,
-    QUESTION_WORDS,
-    spelt_alike,
-)
+from skill_router.core.text.english import NEGATIONS, QUESTION_WORDS
 from skill_router.core.text.negation import is_negated
 from skill_router.core.text.pastes import reports_error
 from skill_router.core.text.reading import Prompt
 from skill_router.core.text.request import opens_with_verb
 from skill_router.core.text.tokens import Token, tokens_of
+from skill_router.core.text.trigger_words import (
+    ADVERBS,
+    ARTICLES,
+    INTERCHANGEABLE,
+    NOT_NOUNS,
+    OBJECT_PRONOUNS,
+    spelt_alike,
+)
 from skill_router.core.text.words import (
     FILLER,
     LIGHT_VERBS,

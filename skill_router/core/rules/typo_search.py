@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from skill_router.core.evidence.words.lexicon import usage_of
-from skill_router.core.evidence.words.postings import IN_SUMMARY, key_of
-from skill_router.core.evidence.words.ranker import Shard
+from skill_router.core.evidence.words.postings import IN_SUMMARY, Shard, key_of
 from skill_router.core.text.words import stems_of_word
 
 _MAX_CORRECTED = 3

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from skill_router.core.evidence.words.lexicon import usage_of
+from skill_router.core.evidence.words.lexicon import is_known
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.text.reading import Prompt
-from skill_router.core.text.words import is_plainly_english, stems_of_word
+from skill_router.core.text.words import is_plainly_english
 
 _TYPO_LENGTHS = range(5, 21)
 _MAX_WORDS_CHECKED = 60
@@ -16,7 +16,10 @@ def corrections_in(prompt: Prompt, left_out: set[int], catalog: Catalog) -> dict
     skipped = left_out.union(prompt.ruling_out)
     tokens = [token for at, token in enumerate(prompt.tokens) if at not in skipped]
     words = [token.text for token in tokens[:_MAX_WORDS_CHECKED] if token.text.isalpha()]
-    unknown = [word for word in dict.fromkeys(words) if _is_unknown(word)]
+    unknown = []
+    for word in dict.fromkeys(words):
+        if word.isascii() and len(word) in _TYPO_LENGTHS and not is_known(word):
+            unknown.append(word)
     if not unknown or len(unknown) > max(3, len(words) // 4):
         return {}
     if _is_foreign([word for token in tokens for word in token.words]):
@@ -32,12 +35,6 @@ def _is_foreign(words: list[str]) -> bool:
     from skill_router.core.text.languages.detection import language_of
 
     return bool(language_of(" ".join(words)))
-
-
-def _is_unknown(word: str) -> bool:
-    if not word.isascii() or len(word) not in _TYPO_LENGTHS:
-        return False
-    return not all(usage_of(stem).known for stem in stems_of_word(word))
 
 
 def corrected(text: str, corrections: dict[str, str]) -> str:

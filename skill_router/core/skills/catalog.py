@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from skill_router.core.evidence.words.ranker import Shard
+from skill_router.core.evidence.words.postings import Shard
 from skill_router.core.skills.index.segment import HAS_PATHS
 from skill_router.core.skills.index.source_index import TASK_MARK, spelling
 from skill_router.core.skills.indexes import Indexes

@@ -7,7 +7,7 @@ import os
 from skill_router.base import files
 from skill_router.base.attempt import attempt
 from skill_router.base.errors import Problem
-from skill_router.core.evidence.words.ranker import Shard
+from skill_router.core.evidence.words.postings import Shard
 from skill_router.core.skills.index.refresh import refresh
 from skill_router.core.skills.index.segment import IS_GARBLED
 from skill_router.core.skills.index.source_index import TASK_MARK, host_scopes, open_index

@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-import os
-import time
-
-from skill_router.base import files, places, quickjson
+from skill_router.base import files, quickjson
 from skill_router.base.locks import Lock
 from skill_router.base.record import Record
 from skill_router.core.skills.model import Choice
@@ -15,14 +12,11 @@ if TYPE_CHECKING:
     from collections.abc import Callable
     from typing import Any
 
-    from skill_router.core.evidence.habits.lessons import Lesson
+    from skill_router.core.evidence.habits.memory import Lesson
 
 FORMAT_VERSION = 1
 LOADED_BY_HOST = "host"
 QUESTION_LIFETIME_S = 600
-KEPT_FOR_S = 14 * 24 * 3600
-_MAX_KEPT = 2000
-_PRUNE_EVERY_S = 3600
 _MOST_COUNTED = 1_000_000  # a damaged number must still fit in a float
 
 
@@ -123,30 +117,6 @@ def save_conversation(path: str, conversation: Conversation) -> bool:
     except OSError:
         return False
     return True
-
-
-def prune_conversations(*, at_once: bool) -> None:
-    """Forget those idle for two weeks, and the oldest of too many. At worst a skill comes twice."""
-    folder = os.path.join(places.state_dir(), "conversations")
-    marker = os.path.join(places.state_dir(), "pruned")
-    try:
-        idle_s = time.time() - os.stat(marker).st_mtime if os.path.exists(marker) else -1
-        if not at_once and 0 <= idle_s < _PRUNE_EVERY_S:
-            return
-        from skill_router.base.told import begin_sweep
-
-        now = begin_sweep(marker)
-        used: dict[str, float] = {}
-        entries = list(os.scandir(folder))
-        for entry in entries:
-            owner = entry.name.partition(".")[0]
-            used[owner] = max(used.get(owner, 0), entry.stat().st_mtime)
-    except OSError:
-        return
-    oldest_kept = max(now - KEPT_FOR_S, *sorted(used.values())[-_MAX_KEPT:][:1], 0)
-    for entry in entries:
-        if used[entry.name.partition(".")[0]] < oldest_kept:
-            files.remove_quietly(entry.path)
 
 
 def _names(stored: Any) -> tuple[str, ...]:

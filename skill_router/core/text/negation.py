@@ -6,18 +6,10 @@ doesn't work with X" are calls for X, and a wrong refusal would bar it from ever
 
 from __future__ import annotations
 
-from skill_router.core.text.english import DENIALS, NEGATIONS
+from skill_router.core.text.english import DENIALS, UNWANTED, negates
 from skill_router.core.text.tokens import Token, word_at
 from skill_router.core.text.words import word_set
 
-# Each negates only after one of these words.
-_SECOND_HALVES = {
-    "of": ("instead", "place"),
-    "than": ("rather", "other"),
-    "but": ("anything", "everything", "all", "any"),
-    "out": ("leave", "leaving"),
-    "from": ("apart", "aside", "away"),
-}
 BETWEEN = word_set(
     """use uses using load loading apply applying run running invoke include including need want
     like think going gonna pull bring in pick choose touch try i we you to the a an any either my
@@ -29,13 +21,6 @@ _REACH = 10
 _LINKING = word_set("skill task is are should must will does do be really please longer an")
 _NOT = DENIALS | word_set("isnt arent shouldnt mustnt")
 _WANTED = word_set("needed required necessary relevant applicable apply used loaded option")
-_UNWANTED = word_set("unwanted unnecessary unneeded irrelevant")
-
-
-def has_negation(tokens: list[Token]) -> bool:
-    if any(token.sense in _UNWANTED or token.sense == "isnt" for token in tokens):
-        return True
-    return any(negates(tokens, position) for position in range(len(tokens)))
 
 
 def is_negated(tokens: list[Token], start: int) -> bool:
@@ -60,15 +45,6 @@ def negation_before(tokens: list[Token], start: int) -> int | None:
     return found
 
 
-def negates(tokens: list[Token], position: int) -> bool:
-    sense = tokens[position].sense
-    if sense == "plus":  # French, as in "n'utilise plus"
-        return position > 0 and tokens[position - 1].text.startswith("n'")
-    if sense in _SECOND_HALVES:
-        return position > 0 and tokens[position - 1].sense in _SECOND_HALVES[sense]
-    return sense in NEGATIONS
-
-
 def is_unwanted(tokens: list[Token], end: int) -> bool:
     """Whether what stops before `end` goes on with "is not needed" or the like."""
     return refusal_after(tokens, end) is not None
@@ -79,7 +55,7 @@ def refusal_after(tokens: list[Token], end: int) -> int | None:
     negated = False
     for position in range(end, end + _REACH):
         word = word_at(tokens, position)
-        if word in _UNWANTED:
+        if word in UNWANTED:
             is_attribute = position == end and tokens[position].text == word  # "adds unneeded work"
             return None if negated or is_attribute else position
         if negated and _completes_refusal(tokens, position):

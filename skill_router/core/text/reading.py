@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from skill_router.base.record import Record
 from skill_router.base.redact import REMOVED, redact
+from skill_router.core.text.english import has_negation
 from skill_router.core.text.gate import ACKNOWLEDGEMENT, gate
-from skill_router.core.text.negation import has_negation
 from skill_router.core.text.pastes import Parts, has_stack_trace, parts_of
 from skill_router.core.text.request import asks_for_the_same, only_points, request_from
 from skill_router.core.text.tokens import Token, tokens_of

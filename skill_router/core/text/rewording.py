@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from skill_router.base.record import Record
 from skill_router.core.evidence.words.lexicon import usage_of
-from skill_router.core.text.english import ARTICLES, QUESTION_VERBS, QUESTION_WORDS
+from skill_router.core.text.english import QUESTION_VERBS, QUESTION_WORDS, negates
 from skill_router.core.text.languages.detection import language_of, stems_in
 from skill_router.core.text.languages.tables import foreign_list
-from skill_router.core.text.negation import is_unwanted, negates
+from skill_router.core.text.negation import is_unwanted
 from skill_router.core.text.reading import Prompt, read_prompt, without_secrets
 from skill_router.core.text.tokens import tokens_of
+from skill_router.core.text.trigger_words import ARTICLES
 from skill_router.core.text.words import (
     content_stems,
     is_unspaced,

@@ -35,12 +35,17 @@ def plugin_layout(
     keys = [key for key, on in enabled.items() if on is True]
     found = _remembered(folder, keys)
     for _, installs in found.values():
-        rows = next((installs[scope] for scope in scopes if scope in installs), [])
+        rows = []
+        for scope in scopes:
+            if scope in installs:
+                rows = installs[scope]
+                break
         for kind, path, plugin, root, manifest_boundary in rows:
-            # A marketplace inside the project came with the clone, links and all.
-            is_projects = f"{root}{os.sep}".startswith(inside) and not root.startswith(folder)
             source = Source(kind, path, "plugin", plugin, root)
-            sources.append(source.replace(confined_to=top) if is_projects else source)
+            # A marketplace inside the project came with the clone, links and all.
+            if f"{root}{os.sep}".startswith(inside) and not root.startswith(folder):
+                source = source.replace(confined_to=top)
+            sources.append(source)
             if manifest_boundary:
                 manifests.append(ManifestFile(f"{path}{os.sep}manifest.yaml", manifest_boundary))
     return sources, manifests, [key.partition("@")[0] for key in keys if key not in found]
@@ -59,9 +64,12 @@ def _remembered(folder: str, keys: list[str]) -> dict[str, Installs]:
         if key not in stored:
             return False
         watched, _ = stored[key]
-        for file in watched.keys() - stamps.keys():
-            stamps[file] = files.stamp(file)
-        return watched.items() <= stamps.items()
+        for file, stamp in watched.items():
+            if file not in stamps:
+                stamps[file] = files.stamp(file)
+            if stamps[file] != stamp:
+                return False
+        return True
 
     unchanged = attempt_each(is_unchanged, keys)
     current = {key: stored[key] for key in unchanged if unchanged[key]}

@@ -7,14 +7,13 @@ from itertools import chain
 from skill_router.base.record import Record
 from skill_router.base.redact import redact
 from skill_router.base.terminal import one_line
-from skill_router.core.decision import Recorder
+from skill_router.core.decision import Circumstances
 from skill_router.core.evidence.habits.memory import Memory
 from skill_router.core.host_loads import note_host_load
-from skill_router.core.request import Circumstances
 from skill_router.core.skills.library import Library
 from skill_router.core.state.conversation import Conversation, new_conversation
 from skill_router.core.text import gate
-from skill_router.core.trace import Delivery
+from skill_router.core.trace import Delivery, Recorder
 from skill_router.core.turn import Turn, take_turn
 from skill_router.hosts.claude.transcript_events import PastEvent
 from skill_router.hosts.claude.transcript_files import PastConversation

@@ -4,11 +4,11 @@ This is the only part of `--why-not` that reads the router's verdict.
 """
 
 from skill_router.base.record import Record
+from skill_router.core.decision import Request
 from skill_router.core.evidence.contenders import MOST_BY_WORDS
 from skill_router.core.evidence.verdict import THRESHOLDS, Weighed, least_to_suggest, weigh_skills
 from skill_router.core.evidence.wording import TITLES, evidence_in_words
 from skill_router.core.local import LocalResult, route_locally
-from skill_router.core.request import Request
 from skill_router.core.rules.muting import is_muted
 from skill_router.core.rules.names import find_mentions
 from skill_router.core.rules.triggers import PromptStems, cover

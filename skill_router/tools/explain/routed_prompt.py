@@ -4,8 +4,8 @@ import copy
 
 from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
+from skill_router.core.decision import Circumstances
 from skill_router.core.local import REFUSAL_EVENT
-from skill_router.core.request import Circumstances
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import Library, open_library
 from skill_router.core.state.conversation import Conversation, load_conversation, new_conversation

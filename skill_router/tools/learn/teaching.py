@@ -2,18 +2,16 @@
 
 from collections import Counter
 
-from skill_router.core.decision import Decision, Recorder
+from skill_router.core.decision import Circumstances, Decision
 from skill_router.core.delivery.body import body_or_nothing
 from skill_router.core.evidence.habits.learning import after_prompt, with_last_skill
-from skill_router.core.evidence.habits.lessons import Lesson
-from skill_router.core.evidence.habits.memory import Memory
+from skill_router.core.evidence.habits.memory import Lesson, Memory
 from skill_router.core.evidence.habits.upkeep import PastLessons, uninterrupted
 from skill_router.core.evidence.situation import phrases_of
 from skill_router.core.host_loads import note_host_load
-from skill_router.core.request import Circumstances
 from skill_router.core.skills.library import Library
 from skill_router.core.state.conversation import Conversation, new_conversation
-from skill_router.core.trace import Delivery
+from skill_router.core.trace import Delivery, Recorder
 from skill_router.core.turn import new_request, take_turn
 from skill_router.hosts.claude.transcript_events import PastEvent
 from skill_router.hosts.claude.transcript_files import PastConversation

@@ -11,7 +11,7 @@ from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
 from skill_router.base.terminal import shorten
 from skill_router.core.local import REFUSAL_EVENT
-from skill_router.core.router import PLANNED_EVENT
+from skill_router.core.planner.routing import PLANNED_EVENT
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import Library
 from skill_router.core.state.history import as_record, kept_traces, kind_of

@@ -5,10 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from skill_router.core.decision import Decision, Recorder
+from skill_router.core.decision import Decision
 from skill_router.core.skills.library import open_library
 from skill_router.core.skills.model import Choice
 from skill_router.core.state.conversation import new_conversation
+from skill_router.core.trace import Recorder
 from skill_router.core.turn import deliver, take_turn
 from tests.support.context import contents, deliveries, roles, units
 from tests.support.home import write, write_skill

@@ -13,8 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skill_router.core.evidence.habits.counts import HALF_LIFE_PROMPTS, HALF_LIFE_S, Counts
-from skill_router.core.evidence.habits.lessons import Lesson
-from skill_router.core.evidence.habits.memory import Habits, Memory
+from skill_router.core.evidence.habits.memory import Habits, Lesson, Memory
 from skill_router.core.evidence.habits.store import (
     lock_habits,
     read_memory,
@@ -24,7 +23,7 @@ from skill_router.core.evidence.habits.store import (
 )
 from skill_router.core.evidence.habits.upkeep import GatheredUses, PastLessons
 from skill_router.core.evidence.habits.uses import MAX_USES, Use, Uses
-from skill_router.core.state.conversation import prune_conversations
+from skill_router.hook.chores import prune_conversations
 from tests.support.habits import SKILL, is_offered, stored_files, stored_uses, use
 
 FILES = ("counts", "uses", "conversations")

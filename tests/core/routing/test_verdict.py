@@ -2,9 +2,9 @@
 
 import pytest
 
+from skill_router.core.decision import Circumstances
 from skill_router.core.evidence.verdict import THRESHOLDS
 from skill_router.core.evidence.words.fields import claims_and_exclusions
-from skill_router.core.request import Circumstances
 from skill_router.core.skills.library import open_library
 from skill_router.core.turn import take_turn
 from tests.core.words.test_ranker import REQUESTS, SKILLS, UNRELATED

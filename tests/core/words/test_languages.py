@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 from benchmarks import languages
 from benchmarks.data import Data
 from skill_router.core.evidence.words.build import Document, build_postings
-from skill_router.core.evidence.words.postings import Postings
+from skill_router.core.evidence.words.postings import Postings, Shard
 from skill_router.core.evidence.words.query import query_for
-from skill_router.core.evidence.words.ranker import Shard, rank
+from skill_router.core.evidence.words.ranker import rank
 from skill_router.core.text.languages import tables
 from skill_router.core.text.languages.detection import language_of
 from skill_router.core.text.words import content_stems, split_words

@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from skill_router.core.evidence.words import postings, ranker
 from skill_router.core.evidence.words.build import Document, build_postings
-from skill_router.core.evidence.words.postings import Postings
-from skill_router.core.evidence.words.ranker import Shard, rank
+from skill_router.core.evidence.words.postings import Postings, Shard
+from skill_router.core.evidence.words.ranker import rank
 from skill_router.core.text.reading import read_prompt
 
 SKILLS = {

@@ -7,6 +7,7 @@ and nothing else. Every 64th counter stays zero instead, which shows when garbag
 
 from __future__ import annotations
 
+import os
 import sys
 
 TYPE_CHECKING = False
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
     from mmap import mmap
 
 SLOTS = 1 << 17
+ALL_PROJECTS = 0  # a scope, as the cue of one project is
 HALF_LIFE_S = 90 * 24 * 3600
 # A busy user's counts fade sooner, or the table would fill up.
 HALF_LIFE_PROMPTS = 4000
@@ -35,7 +37,8 @@ class Counts:
     @classmethod
     def empty(cls, store: int, now: float) -> Counts:
         counts = cls(bytearray(_MAGIC.ljust(SIZE, b"\0")))
-        counts._header[_STORE], counts._header[_ERA_START] = store, int(now)
+        counts._header[_STORE] = store
+        counts._header[_ERA_START] = int(now)
         return counts
 
     @classmethod
@@ -62,12 +65,29 @@ class Counts:
         first, second = _slots(cue, scope)
         return min(self._counters[first], self._counters[second])
 
-    def add(self, cues: tuple[int, ...], scope: int, times: int) -> None:
-        counters = self._counters
-        for cue in cues:
-            for slot in _slots(cue, scope):
-                if 0 <= counters[slot] + times <= _MOST:
-                    counters[slot] += times
+    def add(self, cues: tuple[int, ...], project: int, times: int) -> None:
+        for slot, count in self._after_adding(cues, project, times).items():
+            self._counters[slot] = count
+
+    def add_to_file(self, descriptor: int, cues: tuple[int, ...], project: int, times: int) -> None:
+        """As `add`, but write each counter to the table's file, with the header as it is here.
+
+        They lie on most of the table's pages, and changing a page here would first copy it.
+        """
+        os.pwrite(descriptor, self._header, len(_MAGIC))
+        for slot, count in self._after_adding(cues, project, times).items():
+            os.pwrite(descriptor, count.to_bytes(2, sys.byteorder), _COUNTERS_AT + 2 * slot)
+
+    def _after_adding(self, cues: tuple[int, ...], project: int, times: int) -> dict[int, int]:
+        """Return the counters that would change, by slot."""
+        changed: dict[int, int] = {}
+        for scope in (project, ALL_PROJECTS):
+            for cue in cues:
+                for slot in _slots(cue, scope):
+                    count = changed.get(slot, self._counters[slot]) + times
+                    if 0 <= count <= _MOST:
+                        changed[slot] = count
+        return changed
 
     def halvings_due(self, now: float) -> int:
         by_time = int(max(0.0, self.age(now)))
@@ -102,33 +122,12 @@ class Counts:
         self._header[_ERA_PROMPTS] += other._header[_ERA_PROMPTS] >> halvings
 
 
-class CountChanges(Counts):
-    """Notes what is added to a table, and leaves its counters as they are. It must not fade."""
-
-    def __init__(self, data: bytearray | mmap) -> None:
-        super().__init__(data)
-        self._changed: dict[int, int] = {}
-
-    def add(self, cues: tuple[int, ...], scope: int, times: int) -> None:
-        counters, changed = self._counters, self._changed
-        for cue in cues:
-            for slot in _slots(cue, scope):
-                count = changed.get(slot, counters[slot]) + times
-                if 0 <= count <= _MOST:
-                    changed[slot] = count
-
-    def pieces(self) -> list[tuple[int, bytes]]:
-        """Return what to write in the table's file, and where."""
-        pieces = [(len(_MAGIC), self._header.tobytes())]
-        for slot, count in self._changed.items():
-            pieces.append((_COUNTERS_AT + 2 * slot, count.to_bytes(2, sys.byteorder)))
-        return pieces
-
-
 def _slots(cue: int, scope: int) -> tuple[int, int]:
     mixed = (cue ^ scope) * 0x9E3779B97F4A7C15 >> 24
-    first, second = mixed % SLOTS, (mixed >> 17) % SLOTS
-    return (
-        first if first % _GUARD_EVERY else first + 1,
-        second if second % _GUARD_EVERY else second + 1,
-    )
+    first = mixed % SLOTS
+    second = (mixed >> 17) % SLOTS
+    if first % _GUARD_EVERY == 0:
+        first += 1
+    if second % _GUARD_EVERY == 0:
+        second += 1
+    return first, second

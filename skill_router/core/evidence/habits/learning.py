@@ -2,30 +2,38 @@
 
 from __future__ import annotations
 
-from skill_router.core.decision import Decision
-from skill_router.core.evidence.habits.lessons import Lesson, cue_of
-from skill_router.core.evidence.words.lexicon import usage_of
-from skill_router.core.request import Request
+from skill_router.core.decision import Decision, Request
+from skill_router.core.evidence.habits.memory import Lesson, cue_of
+from skill_router.core.evidence.words.lexicon import is_known
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.index.source_index import spelling
 from skill_router.core.state.conversation import Conversation, LastPrompt
-from skill_router.core.text.words import FILLER, split_words, stems_of_word
+from skill_router.core.text.words import FILLER, split_words
 from skill_router.core.trace import Trace
 
 # The agent had a choice, but the router put the idea there.
 _WEIGHT_IF_SUGGESTED = 0.5
-_SHARE_OF_A_REPEAT, _MOST_LED = 0.5, 200
+_SHARE_OF_A_REPEAT = 0.5
+_MOST_LED = 200
 _SUBJECT_WORDS = 16
-_MOST_RELATED, _MOST_NAMES_TRIED = 6, 60
+_MOST_RELATED = 6
+_MOST_NAMES_TRIED = 60
 
 
 def after_prompt(
     conversation: Conversation, request: Request, decision: Decision, trace: Trace
 ) -> Conversation:
-    """A prompt whose skill was inlined, or was there already, could not have led to a load."""
-    offers = [sent for sent in trace.deliveries if sent.role in ("primary", "suggested")]
-    suggested = tuple(offer.name for offer in offers if offer.delivery == "reference")
-    is_met = any(offer.name in conversation.loaded for offer in offers)
+    """Return the conversation with this as its last prompt, and with the lesson that it was typed.
+
+    A prompt whose skill was inlined, or was there already, could not have led to a load.
+    """
+    suggested = []
+    is_met = False
+    for sent in trace.deliveries:
+        if sent.role in ("primary", "suggested"):
+            is_met = is_met or sent.name in conversation.loaded
+            if sent.delivery == "reference":
+                suggested.append(sent.name)
     repeated = set(decision.cues).intersection(conversation.led_to_loads)
     is_repeat = len(repeated) > _SHARE_OF_A_REPEAT * len(decision.cues)
     is_counted = bool(decision.cues) and not is_met and not is_repeat
@@ -37,7 +45,7 @@ def after_prompt(
         trace_id=trace.id,
         cues=decision.cues,
         is_counted=is_counted,
-        suggested=suggested,
+        suggested=tuple(suggested),
         by_habit=tuple(sorted(decision.by_habit)),
         subject=_subject(request) or conversation.last_prompt.subject,
         text=trace.prompt if is_quoted else "",
@@ -104,14 +112,11 @@ def _subject(request: Request) -> str:
     """Only words that public skills use and no secret holds; none unless prompts may be kept."""
     if not request.settings.trace_prompts or request.prompt.gated:
         return ""
-    said = request.public.request[:300]
-    words = {word for word in split_words(said) if word not in FILLER}
-    public = [word for word in words if word.isalpha() and _is_public(word)]
-    return " ".join(sorted(public)[:_SUBJECT_WORDS])
-
-
-def _is_public(word: str) -> bool:
-    return all(usage_of(stem).known for stem in stems_of_word(word))
+    words = []
+    for word in sorted(set(split_words(request.public.request[:300])) - FILLER):
+        if word.isalpha() and is_known(word):
+            words.append(word)
+    return " ".join(words[:_SUBJECT_WORDS])
 
 
 def _with_lesson(conversation: Conversation, lesson: Lesson) -> Conversation:

@@ -3,14 +3,29 @@
 from __future__ import annotations
 
 import os
+from zlib import crc32
 
-from skill_router.core.evidence.habits.counts import Counts
-from skill_router.core.evidence.habits.lessons import Lesson, cue_of
+from skill_router.base.record import Record
+from skill_router.core.evidence.habits.counts import ALL_PROJECTS, Counts
 from skill_router.core.evidence.habits.uses import ERAS, Use, Uses
 
-_ALL_PROJECTS = 0
 _ELSEWHERE = 0.8  # what another project's experience counts for, at most
 _MOST_BORROWED = 4  # times of a cue, from all other projects together
+
+
+class Lesson(Record):
+    """The cues came up `typed` more times, and led to a use of `skill`, if one is named."""
+
+    time: float
+    cues: tuple[int, ...]
+    typed: int = 0  # -1 takes back a prompt that turned out to prove nothing
+    skill: str = ""
+    weight: float = 1.0  # of the use
+
+
+def cue_of(text: str) -> int:
+    """Return the *cue* of a word, a word pair or a circumstance, which is its hash."""
+    return crc32(text.encode("utf-8", "surrogatepass"))
 
 
 class Memory:
@@ -32,7 +47,7 @@ class Memory:
             if lesson.typed > 0:
                 self.counts.note_prompt()
             if lesson.typed:
-                self._count(lesson.cues, cue_of(project), lesson.typed)
+                self.counts.add(lesson.cues, cue_of(project), lesson.typed)
             if lesson.skill:
                 era = self.counts.era
                 added.append(Use(lesson.skill, cue_of(project), era, lesson.weight, lesson.cues))
@@ -56,13 +71,9 @@ class Memory:
         dropped = [use for use in uses if use.skill == skill]
         for use in dropped:
             if use.cues and use.era == self.counts.era % ERAS:
-                self._count(use.cues, use.project, -1)
+                self.counts.add(use.cues, use.project, -1)
         self.uses = Uses.of(self.counts.store, [use for use in uses if use.skill != skill])
         return len(dropped)
-
-    def _count(self, cues: tuple[int, ...], project: int, times: int) -> None:
-        for scope in (project, _ALL_PROJECTS):
-            self.counts.add(cues, scope, times)
 
 
 class Habits:
@@ -101,7 +112,7 @@ class Habits:
 
     def _counts(self, cue: int) -> tuple[float, float]:
         """How often the cue came up in this project, and in all others."""
-        anywhere = self._memory.counts.count(cue, _ALL_PROJECTS)
+        anywhere = self._memory.counts.count(cue, ALL_PROJECTS)
         here = min(self._memory.counts.count(cue, self._project), anywhere)
         return here * self._fading, (anywhere - here) * self._fading
 

@@ -11,9 +11,8 @@ from skill_router.base import files, places
 from skill_router.base.cache import map_bytes
 from skill_router.base.errors import RouterError
 from skill_router.base.locks import Lock
-from skill_router.core.evidence.habits.counts import CountChanges, Counts
-from skill_router.core.evidence.habits.lessons import Lesson
-from skill_router.core.evidence.habits.memory import Memory
+from skill_router.core.evidence.habits.counts import Counts
+from skill_router.core.evidence.habits.memory import Lesson, Memory, cue_of
 from skill_router.core.evidence.habits.uses import Uses
 
 TYPE_CHECKING = False
@@ -44,19 +43,20 @@ def read_memory() -> Memory:
 
 
 def stored_memory() -> Memory | None:
-    """None unless both files are whole: counts without their uses say that nothing ever helped."""
-    stamp = _stamp_of_counts()
-    counts = _counts_in("counts")
-    if counts and (spare := _nearer_spare(counts, time.time())):
+    """Return None unless both files are whole: counts alone say that nothing ever helped."""
+    folder = habits_dir()
+    path = os.path.join(folder, "counts")
+    stamp = files.stamp(path)
+    counts = _counts_in(path)
+    if counts is None:
+        return None
+    if spare := _nearer_spare(counts, time.time()):
         counts = spare
         stamp = 0
-    try:
-        uses = Uses.parse(_mapped("uses")) if counts else None
-    except files.UnreadableFile:
+    uses = Uses.parse(_mapped(os.path.join(folder, "uses")))
+    if uses is None or uses.store != counts.store:
         return None
-    if counts and uses and uses.store == counts.store:
-        return Memory(counts, uses, stamp)
-    return None
+    return Memory(counts, uses, stamp)
 
 
 def write_memory(memory: Memory, sessions: list[str]) -> None:
@@ -64,30 +64,31 @@ def write_memory(memory: Memory, sessions: list[str]) -> None:
 
     The conversations go first, so that a kill in between can never have one counted twice.
     """
+    folder = habits_dir()
     check_version()
-    _follow_clock(time.time())
-    for name in os.listdir(habits_dir()):
+    _follow_clock(folder, time.time())
+    for name in os.listdir(folder):
         if name.endswith(".tmp"):  # of a writer that was killed
-            files.remove_quietly(os.path.join(habits_dir(), name))
+            files.remove_quietly(os.path.join(folder, name))
     if stored_memory() is None:
         # What those conversations taught is gone, so `learn` may read them again.
-        files.remove_quietly(os.path.join(habits_dir(), "conversations"))
-    _note_conversations(sessions)
-    for name, data in (("counts", memory.counts.data), ("uses", memory.uses.data)):
-        files.write_private(os.path.join(habits_dir(), name), bytes(data))
+        files.remove_quietly(os.path.join(folder, "conversations"))
+    if sessions:
+        _note_conversations(folder, sessions)
+    files.write_private(os.path.join(folder, "counts"), bytes(memory.counts.data))
+    files.write_private(os.path.join(folder, "uses"), bytes(memory.uses.data))
 
 
 def check_version() -> None:
     """Raise RouterError if a later release wrote the store, which must then be left as it is."""
+    folder = habits_dir()
     for name in _FILES:
-        try:
-            heading, newline, _ = _mapped(name)[:40].partition(b"\n")
-        except files.UnreadableFile:
-            continue
+        path = os.path.join(folder, name)
+        heading, newline, _ = _mapped(path)[:40].partition(b"\n")
         version = heading.removeprefix(f"skill-router {name} ".encode())
         if newline and version != heading and version.isdigit() and int(version) > FORMAT_VERSION:
             raise RouterError(
-                f"{os.path.join(habits_dir(), name)}: a later version of skill-router wrote it. "
+                f"{path}: a later version of skill-router wrote it. "
                 "Update skill-router, or drop all habits with `skill-router forget`."
             )
 
@@ -107,7 +108,7 @@ def store_lessons(
         if not lock.held:
             return False
         try:
-            _store([(project, lesson) for lesson in lessons], session, read)
+            _store(project, lessons, session, read)
         except (OSError, RouterError):
             return False
     return True
@@ -120,62 +121,66 @@ def conversation_mark(session: str) -> bytes:
 
 def seen_conversations() -> set[bytes]:
     """The marks of the conversations that have been learnt from."""
-    data = _seen_marks() if stored_memory() else b""
+    data = _seen_marks(habits_dir()) if stored_memory() else b""
     return {data[at : at + _MARK_BYTES] for at in range(0, len(data), _MARK_BYTES)}
 
 
-def _note_conversations(sessions: list[str]) -> None:
-    if sessions:
-        marks = _seen_marks() + b"".join(map(conversation_mark, sessions))
-        path = os.path.join(habits_dir(), "conversations")
-        files.write_private(path, _SEEN_MAGIC + marks[-_MAX_SEEN * _MARK_BYTES :])
+def _note_conversations(folder: str, sessions: list[str]) -> None:
+    marks = _seen_marks(folder) + b"".join(map(conversation_mark, sessions))
+    data = _SEEN_MAGIC + marks[-_MAX_SEEN * _MARK_BYTES :]
+    files.write_private(os.path.join(folder, "conversations"), data)
 
 
-def _store(lessons: list[tuple[str, Lesson]], session: str, read: Memory | None) -> None:
+def _store(project: str, lessons: tuple[Lesson, ...], session: str, read: Memory | None) -> None:
     now = time.time()
-    counts = _current_counts(read)
-    is_known = not session or conversation_mark(session) in _seen_marks()
-    if counts and _is_steady(counts, now) and not any(lesson.skill for _, lesson in lessons):
-        if not is_known:
-            check_version()
-            _note_conversations([session])
-        # Most prompts only add to the counts, and writing those in place costs far less.
-        _count_in_place(counts, lessons, now)
+    folder = habits_dir()
+    path = os.path.join(folder, "counts")
+    is_unchanged = read and read.stamp and read.stamp == files.stamp(path)
+    counts = read.counts if read and is_unchanged else _counts_in(path)
+    is_known = not session or conversation_mark(session) in _seen_marks(folder)
+
+    if not counts or not _is_steady(counts, now) or any(lesson.skill for lesson in lessons):
+        stored = stored_memory()
+        memory = stored or Memory.empty(now)
+        memory.learn([(project, lesson) for lesson in lessons], now)
+        is_marked = not session or (stored is not None and is_known)
+        write_memory(memory, [] if is_marked else [session])
         return
-    stored = stored_memory()
-    memory = stored or Memory.empty(now)
-    memory.learn(lessons, now)
-    is_marked = not session or (stored is not None and is_known)
-    write_memory(memory, [] if is_marked else [session])
+
+    # Most prompts only add to the counts, and writing those in place costs far less.
+    if not is_known:
+        check_version()
+        _note_conversations(folder, [session])
+    with open(path, "r+b", buffering=0) as file:
+        if len(lessons) == 1 and not counts.halvings_due(now) and sys.platform != "win32":
+            [lesson] = lessons
+            if lesson.typed > 0:
+                counts.note_prompt()
+            counts.add_to_file(file.fileno(), lesson.cues, cue_of(project), lesson.typed)
+        else:
+            memory = Memory(counts, Uses.of(counts.store, []))
+            memory.learn([(project, lesson) for lesson in lessons], now)
+            file.write(counts.data)
 
 
-def _current_counts(read: Memory | None) -> Counts | None:
-    """Those that were read will do while their file is unchanged."""
-    if read and read.stamp and read.stamp == _stamp_of_counts():
-        return read.counts
-    return _counts_in("counts")
+def _counts_in(path: str) -> Counts | None:
+    return Counts.parse(_mapped(path))
 
 
-def _counts_in(name: str) -> Counts | None:
-    try:
-        return Counts.parse(_mapped(name))
-    except files.UnreadableFile:
-        return None
-
-
-def _follow_clock(now: float) -> None:
+def _follow_clock(folder: str, now: float) -> None:
     """Keep a spare of the counts before a long gap fades them, and swap if the clock comes back.
 
     A wrong clock looks just like a long pause, until it is put right. Uses need no spare: they
     keep their weight and era, and the counts say which era it is.
     """
-    counts = _counts_in("counts")
+    path = os.path.join(folder, "counts")
+    counts = _counts_in(path)
     if counts is None:
         return
     if spare := _nearer_spare(counts, now):
-        files.write_private(os.path.join(habits_dir(), "counts"), bytes(spare.data))
+        files.write_private(path, bytes(spare.data))
     if spare or counts.age(now) >= _LONG_GAP:
-        files.write_private(os.path.join(habits_dir(), _SPARE), bytes(counts.data))
+        files.write_private(os.path.join(folder, _SPARE), bytes(counts.data))
 
 
 def _is_steady(counts: Counts, now: float) -> bool:
@@ -186,36 +191,22 @@ def _nearer_spare(counts: Counts, now: float) -> Counts | None:
     """Return the spare if the counts are of another time than `now`, and it is nearer."""
     if _is_steady(counts, now):
         return None
-    spare = _counts_in(_SPARE)
+    spare = _counts_in(os.path.join(habits_dir(), _SPARE))
     if spare and spare.store == counts.store and abs(spare.age(now)) < abs(counts.age(now)):
         return spare
     return None
 
 
-def _stamp_of_counts() -> int:
-    return files.stamp(os.path.join(habits_dir(), "counts"))
-
-
-def _count_in_place(counts: Counts, lessons: list[tuple[str, Lesson]], now: float) -> None:
-    """One prompt changes a few counters on most of the table's pages, so they are written alone."""
-    is_slight = len(lessons) == 1 and not counts.halvings_due(now) and sys.platform != "win32"
-    changed = CountChanges(counts.data) if is_slight else counts
-    Memory(changed, Uses.of(counts.store, [])).learn(lessons, now)
-    with open(os.path.join(habits_dir(), "counts"), "r+b", buffering=0) as file:
-        if isinstance(changed, CountChanges):
-            descriptor = file.fileno()
-            for offset, data in changed.pieces():
-                os.pwrite(descriptor, data, offset)
-        else:
-            file.write(counts.data)
-
-
-def _seen_marks() -> bytes:
-    data = files.read_or_nothing(os.path.join(habits_dir(), "conversations"), _MAX_FILE_BYTES)
+def _seen_marks(folder: str) -> bytes:
+    data = files.read_or_nothing(os.path.join(folder, "conversations"), _MAX_FILE_BYTES)
     if not data.startswith(_SEEN_MAGIC):
         return b""
     return data[len(_SEEN_MAGIC) : len(data) - len(data) % _MARK_BYTES]
 
 
-def _mapped(name: str) -> bytes | mmap:
-    return map_bytes(os.path.join(habits_dir(), name), _MAX_FILE_BYTES)
+def _mapped(path: str) -> bytes | mmap:
+    """Return the file's bytes, or none if it cannot be read."""
+    try:
+        return map_bytes(path, _MAX_FILE_BYTES)
+    except files.UnreadableFile:
+        return b""

@@ -11,8 +11,7 @@ from contextlib import contextmanager
 
 from skill_router.base.errors import RouterError
 from skill_router.core.evidence.habits.counts import HALF_LIFE_S, Counts
-from skill_router.core.evidence.habits.lessons import Lesson
-from skill_router.core.evidence.habits.memory import Memory
+from skill_router.core.evidence.habits.memory import Lesson, Memory
 from skill_router.core.evidence.habits.store import (
     habits_dir,
     lock_habits,

@@ -43,7 +43,8 @@ class Uses:
         self.store, entries, uses, _ = memoryview(data)[_NUMBERS_AT : _NUMBERS_AT + 32].cast("Q")
         names_at = _NUMBERS_AT + 8 * (4 + entries + uses)
         numbers = memoryview(data)[_NUMBERS_AT + 32 : names_at].cast("Q")
-        self._entries, self._uses = numbers[:entries], numbers[entries:].tolist()
+        self._entries = numbers[:entries]
+        self._uses = numbers[entries:].tolist()
         self._times: dict[int, int] = {}  # of each row, since most uses are like many others
         for row in self._uses:
             self._times[row] = self._times.get(row, 0) + 1
@@ -84,8 +85,12 @@ class Uses:
         """The uses that the cue led to, as `standing` has them."""
         start = bisect_left(self._entries, cue << 32)
         end = bisect_left(self._entries, cue + 1 << 32, start)
-        places, count = [entry & _LOW_HALF for entry in self._entries[start:end]], len(self._uses)
-        return [self._uses[place] for place in places if place < count]
+        uses = []
+        for entry in self._entries[start:end]:
+            place = entry & _LOW_HALF
+            if place < len(self._uses):
+                uses.append(self._uses[place])
+        return uses
 
     def standing(self, project: int, era: int) -> dict[int, Standing]:
         """What is known of each use. Those that are alike are one item."""

@@ -12,6 +12,7 @@ import os
 
 from skill_router.base.record import Record
 from skill_router.core.text.languages.tables import SortedTable
+from skill_router.core.text.words import stems_of_word
 
 PATH = os.path.join(os.path.dirname(__file__), "lexicon.txt")
 SKILLS = 5000
@@ -67,6 +68,11 @@ def _usage_in(cells: list[str]) -> Usage:
 
 
 _UNKNOWN = _usage_in([])
+
+
+def is_known(word: str) -> bool:
+    """Whether public skills use the word."""
+    return all(usage_of(stem).known for stem in stems_of_word(word))
 
 
 def is_ordinary(rarity: float) -> bool:

@@ -12,6 +12,7 @@ import sys
 from _bisect import bisect_left
 from zlib import crc32
 
+from skill_router.base.record import Record
 from skill_router.core.evidence.words import weights
 from skill_router.core.text.words import TOKENISING_VERSION
 
@@ -22,6 +23,8 @@ if TYPE_CHECKING:
 # Raise the number when the layout changes, or the classifier of skills.
 FORMAT = f"7 {TOKENISING_VERSION} {sys.byteorder} {crc32(repr(weights.FIELDS).encode())}"
 
+Place = tuple[int, int]  # a shard and a document
+
 MAX_DOCUMENTS = 1 << 16
 STRENGTH_UNIT = 64
 SIZE_UNIT = 16  # a size is this many times the logarithm of the number of words
@@ -30,14 +33,19 @@ IN_SUMMARY = 128
 WHOLE_NAME = 120
 MOST_KINDS_SERVED = 4  # at which the trait "breadth" is full
 
+_FULL_TRAIT = 255
 _FINE_DIRECTORY_FROM = 1000  # documents
 # Where an entry has each part: the document as a pair of bytes, and the rest as single ones.
 if sys.byteorder == "little":
-    _DOCUMENT, _STRENGTH, _PLACEMENT = 1, 1, 0
+    _DOCUMENT = 1
+    _STRENGTH = 1
+    _PLACEMENT = 0
     _HIGH_BYTE = 3
     _LOW_BYTE = 2
 else:
-    _DOCUMENT, _STRENGTH, _PLACEMENT = 2, 6, 7
+    _DOCUMENT = 2
+    _STRENGTH = 6
+    _PLACEMENT = 7
     _HIGH_BYTE = 4
     _LOW_BYTE = 5
 
@@ -107,15 +115,63 @@ class Postings:
         self.sizes = view[sizes_at : sizes_at + self.documents]
 
     def row(self, key: int) -> Row | None:
-        first, bucket = key << 32, key >> self._key_to_bucket
-        entries, start, limit = self._entries, self._directory[bucket], self._directory[bucket + 1]
+        bucket = key >> self._key_to_bucket
+        start = self._directory[bucket]
+        limit = self._directory[bucket + 1]
         if start == limit:
             return None
+        entries = self._entries
         if self._read:
             data = self._read(8 * (limit - start), self._entries_at + 8 * start)
-            entries, start, limit = memoryview(data).cast("Q"), 0, limit - start
-        start = bisect_left(entries, first, start, limit)
+            entries = memoryview(data).cast("Q")
+            start = 0
+            limit = len(entries)
+        start = bisect_left(entries, key << 32, start, limit)
         if start == limit or entries[start] >> 32 != key:
             return None
-        end = bisect_left(entries, first + (1 << 32), start, limit)
+        end = bisect_left(entries, (key + 1) << 32, start, limit)
         return Row(entries[start:end].tobytes())
+
+
+class Shard(Record):
+    postings: Postings
+    excluded: frozenset[int]  # documents that are deleted, shadowed or hidden
+
+
+class Traits:
+    """Looks up what the shards hold of single skills. `traits.py` says which traits there are."""
+
+    def __init__(self, shards: list[Shard]) -> None:
+        self._shards = shards
+        self._rows: dict[tuple[int, int], Row | None] = {}
+        self._trait_rows: list[dict[str, Row | None]] = [{} for _ in shards]
+
+    def strength(self, trait: str, place: Place) -> float:
+        shard, document = place
+        rows = self._trait_rows[shard]
+        if trait not in rows:
+            rows[trait] = self._shards[shard].postings.row(trait_key(trait))
+        row = rows[trait]
+        return row.entry(document)[0] / _FULL_TRAIT if row else 0.0
+
+    def placement(self, key: int, place: Place) -> int:
+        """Return where the skill has a term: `words/postings.py` explains the number."""
+        shard, document = place
+        if (key, shard) not in self._rows:
+            self._rows[key, shard] = self._shards[shard].postings.row(key)
+        row = self._rows[key, shard]
+        return row.entry(document)[1] if row else 0
+
+    def size(self, place: Place) -> float:
+        """Return the logarithm of the skill's number of words."""
+        shard, document = place
+        return self._shards[shard].postings.sizes[document] / SIZE_UNIT
+
+    def strongest(self, trait: str, most: int) -> list[Place]:
+        found = []
+        for at, shard in enumerate(self._shards):
+            if row := shard.postings.row(trait_key(trait)):
+                for strength, document in zip(row.strengths, row.documents, strict=True):
+                    if document not in shard.excluded:
+                        found.append((-strength, at, document))
+        return [(at, document) for _, at, document in sorted(found)[:most]]

@@ -7,14 +7,19 @@ import math
 from skill_router.base.record import Record
 from skill_router.core.evidence.words import weights
 from skill_router.core.evidence.words.lanes import Lanes, byte_sum, highest
-from skill_router.core.evidence.words.postings import IN_SUMMARY, STRENGTH_UNIT, Postings, Row
+from skill_router.core.evidence.words.postings import (
+    IN_SUMMARY,
+    STRENGTH_UNIT,
+    Place,
+    Row,
+    Shard,
+)
 from skill_router.core.evidence.words.query import Query, Term, query_for
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-Place = tuple[int, int]  # a shard and a document
 
 # In a library of three, a word that one skill has is not common. So we count a few unseen others.
 _UNSEEN_DOCUMENTS = 20
@@ -27,11 +32,6 @@ _LANES_FROM_SHARE = 1 / 8
 _LARGEST_SUM = (1 << 32) - 1
 
 _scaled_strengths: dict[float, bytes] = {}
-
-
-class Shard(Record):
-    postings: Postings
-    excluded: frozenset[int]  # documents that are deleted, shadowed or hidden
 
 
 class WeighedTerm:

@@ -94,17 +94,15 @@ class Segment:
     def __init__(self, data: bytes | mmap.mmap, descriptor: int | None = None) -> None:
         self._data = memoryview(data)
         ends = self._data[-_SECTIONS * WORD :].cast("Q")
-        _, offsets, lookup, self._roster, postings = (
-            self._data[aligned(start) : end] for start, end in zip((0, *ends), ends, strict=False)
-        )
-        self._offsets = offsets.cast("Q")
-        self._lookup = lookup.cast("Q")
-        self._found: dict[str, list[tuple[int, IndexedSkill]]] = {}
+        records_end, offsets_end, lookup_end, roster_end, postings_end = ends
+        self._offsets = self._data[aligned(records_end) : offsets_end].cast("Q")
+        self._lookup = self._data[aligned(offsets_end) : lookup_end].cast("Q")
+        self._roster = self._data[aligned(lookup_end) : roster_end]
         self._read: dict[int, IndexedSkill] = {}
         read = None
         if descriptor is not None and len(data) > _LARGEST_RANKED_IN_PLACE and hasattr(os, "pread"):
-            read = _FileReader(descriptor, aligned(ends[-2])).read
-        self.postings = Postings(postings, read)
+            read = _FileReader(descriptor, aligned(roster_end)).read
+        self.postings = Postings(self._data[aligned(roster_end) : postings_end], read)
         self.size = self.postings.documents
 
     def at(self, document: int) -> IndexedSkill:
@@ -116,15 +114,11 @@ class Segment:
 
     def under(self, label: str) -> list[tuple[int, IndexedSkill]]:
         """The documents that have that label, dead ones too."""
-        if label in self._found:
-            return self._found[label]
         found = []
         for document in numbers_under(self._lookup, lookup_key(label)):
             indexed = self.at(document)
             if label in (indexed.skill.name, indexed.text) or label in indexed.labels:
                 found.append((document, indexed))
-        if found:
-            self._found[label] = found
         return found
 
     def labels_among(self, labels: list[str]) -> list[str]:

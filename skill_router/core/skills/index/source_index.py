@@ -57,15 +57,15 @@ class Table(Record):
 EMPTY_TABLE = Table(signature="", watched={}, unreadable={}, problems=(), folders=(), parts=())
 
 
-class SourceIndex(Record):
-    scope: IndexScope
-    table: Table
-    segments: list[Segment]
-
-    @property
-    def size(self) -> int:
-        dead = sum(len(part.dead) for part in self.table.parts)
-        return sum(segment.size for segment in self.segments) - dead
+class SourceIndex:
+    def __init__(self, scope: IndexScope, table: Table, segments: list[Segment]) -> None:
+        self.scope = scope
+        self.table = table
+        self.segments = segments
+        self.size = 0  # of its living skills
+        for part, segment in zip(table.parts, segments, strict=True):
+            self.size += segment.size - len(part.dead)
+        self._named: dict[str, IndexedSkill | None] = {}
 
     @property
     def is_crowded(self) -> bool:
@@ -83,11 +83,13 @@ class SourceIndex(Record):
         return found
 
     def named(self, name: str) -> IndexedSkill | None:
-        for position, segment in enumerate(self.segments):
-            for document, indexed in segment.under(name):
-                if indexed.skill.name == name and document not in self.table.parts[position].dead:
-                    return indexed
-        return None
+        if name not in self._named:
+            self._named[name] = None
+            for indexed in self.under(name).values():
+                if indexed.skill.name == name:
+                    self._named[name] = indexed
+                    break
+        return self._named[name]
 
     def places_of(self, name: str) -> list[Place]:
         return [place for place, found in self.under(name).items() if found.skill.name == name]
@@ -105,13 +107,14 @@ class SourceIndex(Record):
         return members
 
     def has_same_members(self) -> bool:
-        """Cheap at any size: true if no skill has come or gone. Says nothing about edits."""
+        """Whether no skill has come or gone. It is cheap at any size, and blind to edits."""
         table = self.table
-        return (
-            table.signature == self.scope.signature
-            and all(files.stamp(path) == stamp for path, stamp in table.watched.items())
-            and len(self.still_unreadable()) == len(table.unreadable)
-        )
+        if table.signature != self.scope.signature:
+            return False
+        for path, stamp in table.watched.items():
+            if files.stamp(path) != stamp:
+                return False
+        return not table.unreadable or len(self.still_unreadable()) == len(table.unreadable)
 
     def still_unreadable(self) -> dict[str, str]:
         """Tries again each path that failed, since an error can pass and leave no other sign."""

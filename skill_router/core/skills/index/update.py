@@ -164,7 +164,7 @@ def _publish(index: SourceIndex) -> SourceIndex:
             parts = [_own(index, part) for part in index.table.parts]
             table = index.table.replace(parts=tuple(parts))
             files.write_private(table_path, table.packed())
-            index = index.replace(table=table)
+            index = SourceIndex(index.scope, table, index.segments)
             if index.scope.origin == "plugin":
                 files.write_private(latest_plugins_path(), cache.pack(table_path))
         except OSError:

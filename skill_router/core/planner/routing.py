@@ -1,13 +1,13 @@
-"""Which tier has the last word, by LLM mode."""
+"""Route in the modes `assist` and `strict`: when to ask the planner, and whose word stands."""
 
 from __future__ import annotations
 
-from skill_router.core.decision import Decision, Recorder
+from skill_router.core.decision import Decision, Request
 from skill_router.core.evidence.verdict import THRESHOLDS
 from skill_router.core.local import LocalResult, route_locally
-from skill_router.core.request import Request
 from skill_router.core.text.request import opens_with_goal
 from skill_router.core.text.words import split_words
+from skill_router.core.trace import Recorder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -23,11 +23,9 @@ _NO_MOD = (
 )
 
 
-def decide(request: Request) -> Decision:
+def route_with_planner(request: Request) -> Decision:
     settings = request.settings
     recorder = request.recorder
-    if settings.llm_mode not in ("assist", "strict"):
-        return route_locally(request).decision
     local = route_locally(request, max(settings.max_candidates, SHORTLIST_DEPTH))
     is_strict = settings.llm_mode == "strict"
     if not (is_strict or settings.llm_first):
