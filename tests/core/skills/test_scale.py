@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from skill_router import route
-from skill_router.core.evidence.words.build import GROUP_SHIFT, sorted_group
+from skill_router.core.evidence.words.build import GROUP_SHIFT, sort_group
 from skill_router.core.rules.triggers import PromptStems, cover, has_phrase
 from skill_router.core.skills.compiled import CompiledManifest
 from skill_router.core.skills.entries import Task
@@ -94,7 +94,7 @@ def test_workers_write_the_same_postings_as_one_process(home, monkeypatch):
 def test_the_jobs_of_a_worker_that_dies_are_still_done():
     workers = Workers(2)
     workers._processes[0].kill()
-    assert list(workers.map(str, range(9))) == list("012345678")
+    assert list(workers.starmap(str, [(number,) for number in range(9)])) == list("012345678")
     workers.close()
 
 
@@ -112,7 +112,7 @@ def test_a_library_larger_than_a_segment_is_indexed_whole(home, monkeypatch):
 def test_a_group_sorts_as_integers_do(group, endings):
     entries = [group << GROUP_SHIFT | ending for ending in endings]
     in_order = array("Q", sorted(entries)).tobytes()
-    assert sorted_group(group, array("Q", entries).tobytes()) == in_order
+    assert sort_group(group, array("Q", entries).tobytes(), 1)[0] == in_order
 
 
 WORDS = ["set", "up", "setup", "web", "site", "website", "sites", "why", "is", "this", "failing"]

@@ -17,8 +17,6 @@ from skill_router.core.evidence.words import postings, weights
 from skill_router.core.evidence.words.fields import Document, FieldReader
 from skill_router.core.evidence.words.traits import traits_of
 
-__all__ = ["Document", "build_postings", "saturations"]
-
 # Entries are gathered by their top bits, into groups that are each small enough to sort alone.
 GROUPS = 256
 GROUP_SHIFT = 56
@@ -58,15 +56,16 @@ class Entries:
         fields = self._reader.fields(document)
         self.sizes.append(round(postings.SIZE_UNIT * math.log1p(len(fields["text"]))))
         self._add_terms(fields, number << 16)
-        for entry in _trait_entries(document, fields, number):
+        for trait, strength in traits_of(document, fields).items():
+            entry = postings.trait_key(trait) << 32 | number << 16 | round(255 * strength) << 8
             self._append_to[entry >> GROUP_SHIFT](entry)
 
     def directory(self) -> array[int]:
-        """Where each group starts, and where the last one ends."""
+        """Return where each group starts, and where the last one ends."""
         return array("I", [0, *accumulate(map(len, self.groups))])
 
     def _add_terms(self, fields: dict[str, list[int]], document: int) -> None:
-        """A term's strength is the sum of what it earns in each field."""
+        """Add an entry for each term. Its strength is the sum of what it earns in each field."""
         counted = list(saturations(fields))
         words, pairs = (counts for name, counts, _ in counted if name in _BULK)
         strengths = dict.fromkeys(words.keys() & pairs.keys(), 0.5)
@@ -83,23 +82,22 @@ class Entries:
             else:
                 for key, count in counts.items():
                     strengths[key] = strength_of(key, 0.5) + earned[count]
-        append_to, placement = self._append_to, _placements(fields).get
+        append_to = self._append_to
+        placement = _placements(fields).get
         for key, strength in strengths.items():
             if strength >= 1:
                 capped = int(strength) if strength < 255 else 255
-                append_to[key >> _KEY_TO_GROUP](
-                    key << 32 | (document + (capped << 8) + placement(key, 0))
-                )
+                ending = document + (capped << 8) + placement(key, 0)
+                append_to[key >> _KEY_TO_GROUP](key << 32 | ending)
 
     def _add_lone_terms(
         self, counts: Counter[int], earned: dict[int, float], document: int
     ) -> None:
-        """Terms of one field alone need no sum, so all that have one count end alike."""
-        endings = {
-            count: document | min(int(0.5 + strength), 255) << 8
-            for count, strength in earned.items()
-            if 0.5 + strength >= 1
-        }
+        """Add the terms of one field alone. They need no sum, so all of one count end alike."""
+        endings = {}
+        for count, strength in earned.items():
+            if 0.5 + strength >= 1:
+                endings[count] = document | min(int(0.5 + strength), 255) << 8
         append_to = self._append_to
         for key, count in counts.items():
             if count in endings:
@@ -107,57 +105,51 @@ class Entries:
 
 
 def build_postings(documents: Iterable[Document]) -> bytes:
+    """Return the postings of the documents, built in memory and in one process."""
     entries = Entries(FieldReader())
     for document in documents:
         entries.add(document)
-    groups = [sorted_group(at, group.tobytes()) for at, group in enumerate(entries.groups)]
-    count = len(entries.sizes)
-    sizes = [size for at, group in enumerate(groups) for size in bucket_sizes(at, group, count)]
-    return b"".join((postings_header(count, sizes), *groups, entries.sizes))
+    groups = []
+    bucket_sizes = []
+    for number, group in enumerate(entries.groups):
+        in_order, sizes = sort_group(number, group.tobytes(), len(entries.sizes))
+        groups.append(in_order)
+        bucket_sizes += sizes
+    return postings_header(len(entries.sizes), bucket_sizes) + b"".join(groups) + entries.sizes
 
 
 def postings_header(documents: int, sizes_of_buckets: Iterable[int]) -> bytes:
     return array("I", [documents, 0, *accumulate(sizes_of_buckets)]).tobytes()
 
 
-def sorted_group(group: int, entries: bytes) -> bytes:
-    """The entries of one group, in order.
+def sort_group(group: int, entries: bytes, documents: int) -> tuple[bytes, list[int]]:
+    """Return one group's entries in order, and how many of them each of its buckets has.
 
     Python sorts floats about three times as fast as large integers. Read as floats, a group's
     entries share their sign, so they sort alike. The lowest and the highest exponent stand for
     special values, and their groups are sorted as integers.
     """
     if group % _FIRST_NEGATIVE in (0, _FIRST_NEGATIVE - 1):
-        return array("Q", sorted(array("Q", entries))).tobytes()
-    numbers = array("d", entries).tolist()
-    numbers.sort(reverse=group >= _FIRST_NEGATIVE)
-    return array("d", numbers).tobytes()
-
-
-def bucket_sizes(group: int, sorted_entries: bytes, documents: int) -> list[int]:
-    """How many entries each of the group's buckets has."""
-    entries = memoryview(sorted_entries).cast("Q")
+        in_order = array("Q", sorted(array("Q", entries))).tobytes()
+    else:
+        floats = array("d", entries).tolist()
+        floats.sort(reverse=group >= _FIRST_NEGATIVE)
+        in_order = array("d", floats).tobytes()
+    numbers = memoryview(in_order).cast("Q")
     width = 1 << (64 - postings.bucket_bits(documents))
     bounds = range(group << GROUP_SHIFT, ((group + 1) << GROUP_SHIFT) + 1, width)
-    starts = [bisect_left(entries, bound) for bound in bounds]
-    return [end - start for start, end in pairwise(starts)]
+    starts = [bisect_left(numbers, bound) for bound in bounds]
+    return in_order, [end - start for start, end in pairwise(starts)]
 
 
 def saturations(fields: dict[str, list[int]]) -> Iterator[tuple[str, Counter[int], float]]:
-    """For each weight: how often each term occurs, and the count that earns half of the weight."""
+    """Yield each weight's name, the count of each term, and the count that earns half of it."""
     for field, keys in fields.items():
         length = (len(keys) / _USUAL_WORDS[field] + 0.2) / 1.2
-        pairs = map(add, keys, keys[1:])
-        for name, terms in ((field, keys), ("text pairs" if field == "text" else field, pairs)):
+        name_of_pairs = "text pairs" if field == "text" else field
+        for name, terms in ((field, keys), (name_of_pairs, map(add, keys, keys[1:]))):
             k1, b = _DAMPING.get(name, _USUAL_DAMPING)
             yield name, Counter(terms), k1 * length**b
-
-
-def _trait_entries(document: Document, fields: dict[str, list[int]], number: int) -> list[int]:
-    return [
-        postings.trait_key(trait) << 32 | number << 16 | round(255 * strength) << 8
-        for trait, strength in traits_of(document, fields).items()
-    ]
 
 
 def _placements(fields: dict[str, list[int]]) -> dict[int, int]:

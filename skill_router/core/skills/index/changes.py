@@ -11,7 +11,6 @@ from skill_router.base.record import Record
 from skill_router.core.skills.index.source_index import (
     MAX_SMALL_SEGMENTS,
     SEGMENT_CAPACITY,
-    IndexScope,
     Overlay,
     Place,
     SourceIndex,
@@ -20,6 +19,7 @@ from skill_router.core.skills.listing import Listing, backed_up_names, list_sour
 from skill_router.core.skills.model import Source
 
 _MIN_LIVE_SHARE = 0.25  # each dead document costs every prompt a little
+_Members = dict[str, tuple[Place, int, str]]  # see `SourceIndex.members`
 
 
 class Changes(Record):
@@ -31,9 +31,15 @@ class Changes(Record):
 
 
 def find_changes(index: SourceIndex) -> Changes | None:
-    """Stats every skill file. None if the index is up to date."""
+    """Return what has changed, or None if nothing has. This stats every skill file."""
+    scope = index.scope
     with ReadFailures() as failures:
-        listing = _list_scope(index.scope)
+        if scope.overlays:
+            listing = _list_overlays(scope.overlays())
+        elif scope.origin == "plugin":
+            listing = _list_plugins(scope.sources)
+        else:
+            listing = list_source(scope.sources[0])
     return _compare(index, index.members(), listing, failures.causes, set())
 
 
@@ -62,7 +68,7 @@ def find_arrivals(index: SourceIndex) -> Changes | None:
 
 def _compare(
     index: SourceIndex,
-    members: dict[str, tuple[Place, int, str]],
+    members: _Members,
     listing: Listing,
     failures: dict[str, str],
     unlisted: set[str],
@@ -70,17 +76,13 @@ def _compare(
     table = index.table
     unreadable = index.still_unreadable() | failures
     recovered = table.unreadable.keys() - unreadable.keys()
-    to_read = [
-        name
-        for name, stamp in listing.stamps.items()
-        if name not in members or members[name][1] != stamp or listing.paths[name] in recovered
-    ]
-    missing = members.keys() - listing.stamps.keys() - unlisted
-    removed = frozenset(missing - _in_folders(index, missing, failures))
+    to_read = []
+    for name, stamp in listing.stamps.items():
+        if name not in members or members[name][1] != stamp or listing.paths[name] in recovered:
+            to_read.append(name)
+    removed = _really_gone(index, members.keys() - listing.stamps.keys() - unlisted, failures)
     if to_read or removed or index.is_crowded:
-        staying = listing.stamps.keys() - to_read
-        places = {name: member[0] for name, member in members.items() if name in staying}
-        to_fold = [] if unlisted else _to_fold(index, places)
+        to_fold = [] if unlisted else _to_fold(index, members, listing.stamps.keys() - to_read)
         return Changes(listing, to_read, removed, to_fold, unreadable)
     as_found = (index.scope.signature, listing.watched, unreadable, listing.problems)
     is_same = as_found == (table.signature, table.watched, table.unreadable, table.problems)
@@ -89,21 +91,24 @@ def _compare(
     return Changes(listing, [], removed, [], unreadable)
 
 
-def _in_folders(index: SourceIndex, names: set[str], failures: dict[str, str]) -> set[str]:
-    """Skills in a folder that could not be listed, which is no sign that they are gone."""
-    if not failures:
-        return set()
-    folders = tuple(os.path.join(path, "") for path in failures)
-    skills = (indexed.skill for indexed in map(index.named, names) if indexed)
-    inside = [skill for skill in skills if skill.path.startswith(folders)]
-    return {skill.name for skill in inside if files.stamp(skill.path)}
+def _really_gone(index: SourceIndex, missing: set[str], failures: dict[str, str]) -> frozenset[str]:
+    """Return the missing skills, less those that still lie in a folder that failed to be listed."""
+    gone = set(missing)
+    if failures:
+        folders = tuple(os.path.join(path, "") for path in failures)
+        for name in missing:
+            found = index.named(name)
+            if found and found.skill.path.startswith(folders) and files.stamp(found.skill.path):
+                gone.remove(name)
+    return frozenset(gone)
 
 
-def _to_fold(index: SourceIndex, places: dict[str, Place]) -> list[str]:
-    """The skills of sparse segments and, when segments are many, of all but the large ones."""
+def _to_fold(index: SourceIndex, members: _Members, staying: set[str]) -> list[str]:
+    """Return the skills of sparse segments and, if segments are many, of all but the large ones."""
     live: dict[int, list[str]] = {}
-    for name, (position, _) in places.items():
-        live.setdefault(position, []).append(name)
+    for name, ((position, _), _, _) in members.items():
+        if name in staying:
+            live.setdefault(position, []).append(name)
     largest = max(live, key=lambda position: len(live[position]), default=0)
     # Counting the segment that this update adds.
     is_crowded = index.is_crowded or len(live) >= MAX_SMALL_SEGMENTS
@@ -116,16 +121,8 @@ def _to_fold(index: SourceIndex, places: dict[str, Place]) -> list[str]:
     return folded
 
 
-def _list_scope(scope: IndexScope) -> Listing:
-    if scope.overlays:
-        return _list_overlays(scope.overlays())
-    if scope.origin == "plugin":
-        return _list_plugins(scope.sources)
-    return list_source(scope.sources[0])
-
-
 def _list_plugins(sources: tuple[Source, ...]) -> Listing:
-    """Of two skills with one name, the earlier wins."""
+    """List the sources as one. Of two skills with one name, the earlier wins."""
     merged = Listing({}, {}, {}, {})
     problems: list[Problem] = []
     for listing in map(list_source, sources):

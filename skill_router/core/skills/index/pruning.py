@@ -32,34 +32,28 @@ def prune_cache(foreign_grace_s: float = FOREIGN_GRACE_S) -> int:
 
     A file that this release cannot read is spared if it was used within `foreign_grace_s`.
     """
-    before = _cache_files()
-    if not before:
+    folder = places.cache_dir()
+    families: dict[str, list[str]] = {}  # our files, by the table or value that they belong to
+    with contextlib.suppress(OSError):
+        for name in os.listdir(folder):
+            if match := _CACHE_FILE.fullmatch(name):
+                families.setdefault(match[1], []).append(os.path.join(folder, name))
+    if not families:
         return 0
-    now = begin_sweep(os.path.join(places.cache_dir(), "pruned-last"))
-    families: dict[str, list[str]] = {}
-    for file, head in before.items():
-        families.setdefault(head, []).append(file)
-    for head, members in families.items():
-        path = os.path.join(places.cache_dir(), head)
-        paths = [os.path.join(places.cache_dir(), file) for file in members]
-        if head.startswith("index-") or f"{head}.lock" in members:
+    now = begin_sweep(os.path.join(folder, "pruned-last"))
+    removed = 0
+    for head, paths in families.items():
+        path = os.path.join(folder, head)
+        if head.startswith("index-") or f"{path}.lock" in paths:
             _prune_locked(path, paths, foreign_grace_s, now)
         else:
             _prune_value(path, paths, foreign_grace_s, now)
-    return len(before.keys() - _cache_files().keys())
-
-
-def _cache_files() -> dict[str, str]:
-    """Each file of ours, and the name of the table or value that it belongs to."""
-    try:
-        names = os.listdir(places.cache_dir())
-    except OSError:
-        return {}
-    return {name: match[1] for name in names if (match := _CACHE_FILE.fullmatch(name))}
+        removed += sum(not os.path.lexists(file) for file in paths)
+    return removed
 
 
 def _prune_locked(path: str, paths: list[str], foreign_grace_s: float, now: float) -> None:
-    """An index, or a job's lock. The lock is taken only if there is something to remove."""
+    """Prune an index or a job's lock. The lock is taken only if there is something to remove."""
     idle_s = min(_idle_s(file, now) for file in paths)
     is_index = os.path.basename(path).startswith("index-")
     table = _read_unnoticed(path, read_table) if is_index else None
@@ -92,7 +86,7 @@ def _prune_value(path: str, paths: list[str], foreign_grace_s: float, now: float
 
 
 def _read_unnoticed(path: str, read: Callable[[str], T]) -> T | None:
-    """`read(path)` with the access time put back, or pruning would count as a use of the file."""
+    """Return `read(path)` and put the access time back, or pruning would count as a use."""
     try:
         status = os.stat(path)
     except OSError:
@@ -104,7 +98,7 @@ def _read_unnoticed(path: str, read: Callable[[str], T]) -> T | None:
 
 
 def _idle_s(path: str, now: float) -> float:
-    """Since it was last read or written; for ever if it is not there."""
+    """Return the time since the file was read or written; for ever if it is not there."""
     try:
         status = os.stat(path)
     except OSError:
@@ -113,7 +107,7 @@ def _idle_s(path: str, now: float) -> float:
 
 
 def _is_gone(path: str) -> bool:
-    """False for a path that is out of reach for now, such as one on a dead network drive."""
+    """Whether it is surely gone, and not just out of reach, as on a dead network drive."""
 
     def is_missing() -> bool:
         try:

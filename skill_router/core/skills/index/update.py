@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Callable
 from typing import IO
 
 from skill_router.base import cache, files
@@ -13,7 +12,7 @@ from skill_router.base.record import Record
 from skill_router.core.skills.index.batches import SkillToRead
 from skill_router.core.skills.index.changes import Changes, find_changes
 from skill_router.core.skills.index.segment import Segment, open_segment, seal_of
-from skill_router.core.skills.index.segment_writer import SegmentWriter, processes_for
+from skill_router.core.skills.index.segment_writer import processes_for, write_segment
 from skill_router.core.skills.index.source_index import (
     SEGMENT_CAPACITY,
     Part,
@@ -23,18 +22,10 @@ from skill_router.core.skills.index.source_index import (
     open_index,
     remove_unused,
 )
-
-Progress = Callable[[str, int, int], None]  # the folder, files read, files to read
+from skill_router.core.skills.index.state import IndexState
+from skill_router.core.skills.model import WaitLimits
 
 _MOST_BUILT_IN_MEMORY = 200  # skills
-
-
-class UpdateLimits(Record):
-    lock_wait_s: float
-    deadline: float  # monotonic; reading stops here, and what has been read is published
-    progress: Progress | None = None
-    parallel: bool = False
-    folds: bool = True
 
 
 class _NewSegment(Record):
@@ -44,25 +35,30 @@ class _NewSegment(Record):
     unreadable: dict[str, str]
 
 
-def update_index(index: SourceIndex, changes: Changes, limits: UpdateLimits) -> SourceIndex:
-    """The index with the changes made, as far as the limits and one segment allow.
+def update_index(
+    state: IndexState, limits: WaitLimits, lock_wait_s: float = 0, *, folds: bool = True
+) -> IndexState:
+    """Return the state with its changes made, as far as `reading_ends` and one segment allow.
 
     Without the lock, or on a disk that takes no writes, the result lives in memory only.
     """
-    with Lock(f"{index.scope.table_path}.lock", limits.lock_wait_s) as lock:
+    index = state.index
+    changes = state.behind
+    with Lock(f"{index.scope.table_path}.lock", lock_wait_s) as lock:
         latest = open_index(index.scope)
         if latest.table != index.table and (latest.segments or _is_stored(index)):
-            found = find_changes(latest)
-            if found is None:
-                return latest
             index = latest
-            changes = found
-        names = changes.to_read + changes.to_fold if limits.folds else changes.to_read
-        new = None
-        if names:
-            new = _build(index, changes, names[:SEGMENT_CAPACITY], limits, to_disk=lock.held)
-        updated = _with_changes(index, changes, new)
-        return _publish(updated) if lock.held else updated
+            changes = find_changes(latest)
+        if changes:
+            names = changes.to_read + changes.to_fold if folds else changes.to_read
+            new = None
+            if names:
+                new = _build(index, changes, names[:SEGMENT_CAPACITY], limits, to_disk=lock.held)
+            index = _with_changes(index, changes, new)
+            if lock.held:
+                index = _publish(index)
+    behind = None if index.table.signature else find_changes(index)
+    return IndexState(index, state.checked, behind)
 
 
 def _is_stored(index: SourceIndex) -> bool:
@@ -70,8 +66,9 @@ def _is_stored(index: SourceIndex) -> bool:
 
 
 def _build(
-    index: SourceIndex, changes: Changes, names: list[str], limits: UpdateLimits, *, to_disk: bool
+    index: SourceIndex, changes: Changes, names: list[str], limits: WaitLimits, *, to_disk: bool
 ) -> _NewSegment:
+    """Read the named skills into a segment: in a file if that is possible, or else in memory."""
     scope = index.scope
     listing = changes.listing
     overlays = scope.overlays() if scope.overlays else {}
@@ -85,38 +82,36 @@ def _build(
         if limits.progress:
             limits.progress(scope.label, count, len(names))
 
-    def write(output: IO[bytes], scratch: IO[bytes]) -> SegmentWriter:
-        writer = SegmentWriter(output, scratch, listing.stamps)
+    def write(output: IO[bytes], scratch: IO[bytes]) -> tuple[list[str], dict[str, str]]:
+        skills = map(to_read, names)
         processes = processes_for(len(names)) if limits.parallel and not overlays else 1
-        writer.write(map(to_read, names), limits.deadline, on_read, processes)
-        return writer
+        deadline = limits.reading_ends
+        return write_segment(output, scratch, skills, listing.stamps, deadline, on_read, processes)
 
     if to_disk:
         path = _new_segment_path(index)
         try:
-            with _create(path) as output, _scratch_file(path, len(names)) as scratch:
-                writer = write(output, scratch)
+            with (
+                open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as output,
+                _scratch_file(path, len(names)) as scratch,
+            ):
+                read, unreadable = write(output, scratch)
             part = Part(os.path.basename(path), seal_of(path), frozenset())
             if segment := open_segment(path, part.seal):
-                return _NewSegment(part, segment, writer.roster.names, writer.unreadable)
+                return _NewSegment(part, segment, read, unreadable)
         except OSError:
             files.remove_quietly(path)
     memory = io.BytesIO()
-    writer = write(memory, io.BytesIO())
-    part = Part("", (0, 0), frozenset())
-    return _NewSegment(part, Segment(memory.getvalue()), writer.roster.names, writer.unreadable)
+    read, unreadable = write(memory, io.BytesIO())
+    return _NewSegment(Part("", (0, 0), frozenset()), Segment(memory.getvalue()), read, unreadable)
 
 
 def _new_segment_path(index: SourceIndex) -> str:
     return f"{index.scope.table_path}.{os.urandom(6).hex()}.segment"
 
 
-def _create(path: str) -> IO[bytes]:
-    return open(path, "xb", opener=lambda name, flags: os.open(name, flags, 0o600))
-
-
 def _scratch_file(beside: str, skills: int) -> IO[bytes]:
-    """In the cache, because the system's folder for temporary files may be held in memory."""
+    """Open one in the cache: the system's folder for temporary files may be held in memory."""
     if skills <= _MOST_BUILT_IN_MEMORY:
         return io.BytesIO()
     import tempfile
@@ -125,7 +120,8 @@ def _scratch_file(beside: str, skills: int) -> IO[bytes]:
 
 
 def _with_changes(index: SourceIndex, changes: Changes, new: _NewSegment | None) -> SourceIndex:
-    read = set(new.names if new else ())
+    """Return the index with the new segment, and with what is replaced or gone marked dead."""
+    read = set(new.names) if new else set()
     leaving = read | changes.removed
     parts = []
     segments = []
@@ -135,13 +131,19 @@ def _with_changes(index: SourceIndex, changes: Changes, new: _NewSegment | None)
         if len(dead) < segment.size:
             parts.append(part.replace(dead=dead))
             segments.append(segment)
+    unreadable = dict(changes.unreadable)
+    for name in changes.to_read:  # what failed before, and was not reached, is still to be retried
+        path = changes.listing.paths[name]
+        if name not in read and path in index.table.unreadable:
+            unreadable[path] = index.table.unreadable[path]
     if new and new.names:
         parts.append(new.part)
         segments.append(new.segment)
+        unreadable |= new.unreadable
     table = Table(
         signature=index.scope.signature if read.issuperset(changes.to_read) else "",
         watched=changes.listing.watched,
-        unreadable=_still_to_retry(index, changes, read) | (new.unreadable if new else {}),
+        unreadable=unreadable,
         problems=changes.listing.problems,
         folders=tuple(source.folder for source in index.scope.sources),
         parts=tuple(parts),
@@ -149,15 +151,8 @@ def _with_changes(index: SourceIndex, changes: Changes, new: _NewSegment | None)
     return SourceIndex(index.scope, table, segments)
 
 
-def _still_to_retry(index: SourceIndex, changes: Changes, read: set[str]) -> dict[str, str]:
-    """The paths that fail, and those that failed before and were not reached this time."""
-    earlier = index.table.unreadable
-    unreached = (changes.listing.paths[name] for name in changes.to_read if name not in read)
-    return changes.unreadable | {path: earlier[path] for path in unreached if path in earlier}
-
-
 def _publish(index: SourceIndex) -> SourceIndex:
-    """The table's rename is the one step that readers can see."""
+    """Store the table. Its rename is the one step that readers can see."""
     table_path = index.scope.table_path
     if _is_stored(index):
         try:
@@ -174,7 +169,7 @@ def _publish(index: SourceIndex) -> SourceIndex:
 
 
 def _own(index: SourceIndex, part: Part) -> Part:
-    """The part, linked under this index's name if it is another's, which may remove it."""
+    """Return the part, linked under this index's name if it is another's, which may remove it."""
     folder, prefix = os.path.split(index.scope.table_path)
     if part.file.startswith(prefix):
         return part

@@ -12,15 +12,14 @@ import pickle
 import subprocess
 import sys
 from collections import deque
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from queue import SimpleQueue
-from typing import TypeVar
+from typing import Any
 
 from skill_router.base import places
 
-Job = TypeVar("Job")
-Outcome = TypeVar("Outcome")
+Job = tuple[Any, ...]  # the arguments of one call
 
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000  # a build makes many, and hardly any cycles
 _BOOT = f"import sys; sys.path.insert(0, sys.argv[1]); from {__name__} import serve; serve()"
@@ -45,19 +44,18 @@ class Workers:
                 self._processes.append(process)
                 self._idle.put(process)
 
-    def map(
-        self, function: Callable[[Job], Outcome], jobs: Iterable[Job]
-    ) -> Generator[Outcome, None, None]:
-        """Outcomes in the order of the jobs. Only a few of either are in memory at once."""
+    def starmap(self, function: Callable[..., Any], jobs: Iterable[Job]) -> Iterator[Any]:
+        """Yield the outcomes in the order of the jobs. Only a few of either are held at once."""
         if not self._processes:
-            yield from map(function, jobs)
+            for job in jobs:
+                yield function(*job)
             return
-        pending: deque[tuple[Job, Future[Outcome | None]]] = deque()
+        pending: deque[tuple[Job, Future[Any]]] = deque()
 
-        def oldest() -> Outcome:
+        def oldest() -> Any:
             job, future = pending.popleft()
             # What killed a worker is raised here, if it was the job's fault.
-            return future.result() or function(job)
+            return future.result() or function(*job)
 
         threads = ThreadPoolExecutor(len(self._processes))
         try:
@@ -76,26 +74,25 @@ class Workers:
             with contextlib.suppress(OSError), process:  # closes its pipes, and waits
                 pass
 
-    def _ask(self, function: Callable[[Job], Outcome], job: Job) -> Outcome | None:
-        """None if the worker has died."""
+    def _ask(self, function: Callable[..., Any], job: Job) -> Any:
+        """Return an idle worker's outcome for the job, or None if the worker has died."""
         process = self._idle.get()
         assert process.stdin and process.stdout
         try:
             pickle.dump((function, job), process.stdin)
             process.stdin.flush()
-            outcome: Outcome = pickle.load(process.stdout)
+            return pickle.load(process.stdout)
         except (OSError, EOFError, ValueError, pickle.UnpicklingError):
             process.kill()
             return None
         finally:
             self._idle.put(process)
-        return outcome
 
 
 def serve() -> None:
-    """A worker's life: answer each job on stdin."""
+    """Answer each job on stdin. This is all that a worker does."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         function, job = pickle.load(sys.stdin.buffer)
-        pickle.dump(function(job), sys.stdout.buffer)
+        pickle.dump(function(*job), sys.stdout.buffer)
         sys.stdout.buffer.flush()
