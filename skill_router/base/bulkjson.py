@@ -17,7 +17,7 @@ else:
 
 
 def loads(data: str | bytes) -> Any:
-    """The one JSON value in `data`. Raises ValueError if there is none."""
+    """Return the one JSON value in `data`, or raise ValueError."""
     try:
         return _fast_loads(data)
     except (ValueError, RecursionError):

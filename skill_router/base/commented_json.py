@@ -12,7 +12,7 @@ _MAX_BYTES = 1 << 20
 
 
 def read_object(path: str) -> dict[str, Any]:
-    """For files that we only consult: one that is missing or broken says nothing."""
+    """Return the object in a file that we only consult. A missing or broken one says nothing."""
     return parse_object(files.read_or_nothing(path, _MAX_BYTES).decode("utf-8-sig", "replace"))
 
 
@@ -21,7 +21,7 @@ def parse_object(text: str) -> dict[str, Any]:
 
 
 def _plain(text: str) -> str:
-    """The same JSON without comments, white space and trailing commas."""
+    """Return the same JSON without comments, white space and trailing commas."""
     tokens: list[str] = []
     position = 0
     while position < len(text):

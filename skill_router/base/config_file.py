@@ -21,12 +21,12 @@ def read_fields(path: str, limit: int, problems: list[Problem]) -> Fields:
         problems.append(Problem(path, 0, error.reason))
         return Fields()
     problems += guess
-    whole = _parsed(text, 1)
+    whole = yamlfile.fields_in(text, 1)
     if whole is not None and not any(_runs_on(value, text) for value in whole.values()):
         return whole
     fields = Fields()
     for line, entry in _entries(text):
-        found = _parsed(entry, line)
+        found = yamlfile.fields_in("\n".join(entry), line)
         if found is None:
             # The line is not quoted, since it may hold a key.
             remedy = "Write 'name: value', with a space after the colon and any quote closed."
@@ -37,24 +37,13 @@ def read_fields(path: str, limit: int, problems: list[Problem]) -> Fields:
     return fields
 
 
-def _parsed(text: str, first_line: int) -> Fields | None:
-    """Return the settings in `text`, or None if it holds anything else."""
-    try:
-        document = yamlfile.parse(text, first_line)
-    except yamlfile.YamlError:
-        return None
-    if document is None:
-        return Fields()
-    return document if isinstance(document, Fields) else None
-
-
 def _runs_on(value: yamlfile.Node, text: str) -> bool:
     """Whether YAML joined lines to make the value, as it does with a bad line that is indented."""
     return isinstance(value, Text) and not value.quoted and value not in text
 
 
-def _entries(text: str) -> list[tuple[int, str]]:
-    """Return each setting's first line number and text. Any stray line is an entry of its own."""
+def _entries(text: str) -> list[tuple[int, list[str]]]:
+    """Return each setting's first line number and lines. Any stray line is an entry of its own."""
     entries: list[tuple[int, list[str]]] = []
     is_open = False
     for number, line in enumerate(text.replace("\xa0", " ").expandtabs(4).split("\n"), 1):
@@ -64,4 +53,4 @@ def _entries(text: str) -> list[tuple[int, str]]:
         else:
             entries.append((number, [line.lstrip()]))
             is_open = bool(_SETTING.match(line) and _OPEN_VALUE.match(line.rstrip()))
-    return [(number, "\n".join(lines)) for number, lines in entries]
+    return entries

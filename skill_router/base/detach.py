@@ -26,7 +26,7 @@ LONGEST_S = 900.0
 LONGEST_STALL_S = 60.0
 MOST_BYTES = 1 << 30
 _CHECK_EVERY_S = 0.2
-_last_progress = [0.0]
+_last_progress = 0.0
 
 
 def start(module: str, job: Any, lock_descriptor: int = -1) -> bool:
@@ -39,16 +39,21 @@ def start(module: str, job: Any, lock_descriptor: int = -1) -> bool:
     """
     package_parent = os.path.dirname(places.PACKAGE)
     command = [sys.executable, "-I", "-c", _BOOT, package_parent, module]
-    is_windows = sys.platform == "win32"
+    inherited: list[int] = []
+    flags = 0
+    if sys.platform == "win32":
+        flags = _NO_WINDOW_IN_NEW_GROUP
+    elif lock_descriptor >= 0:
+        inherited.append(lock_descriptor)
     try:
         child = subprocess.Popen(
             command,
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
-            pass_fds=[] if is_windows or lock_descriptor < 0 else [lock_descriptor],
+            pass_fds=inherited,
             start_new_session=True,
-            creationflags=_NO_WINDOW_IN_NEW_GROUP if is_windows else 0,
+            creationflags=flags,
         )
         assert child.stdin is not None
         with child.stdin:
@@ -79,7 +84,7 @@ def impose_limits(
                 resource.setrlimit(kind, (most, most))
 
     def watch() -> None:
-        while time.monotonic() < min(ends, _last_progress[0] + longest_stall_s):
+        while time.monotonic() < min(ends, _last_progress + longest_stall_s):
             if _is_larger_than(most_bytes):
                 break
             time.sleep(_CHECK_EVERY_S)
@@ -89,12 +94,13 @@ def impose_limits(
 
 
 def note_progress() -> None:
-    """A job that may take longer than LONGEST_STALL_S calls this as it goes."""
-    _last_progress[0] = time.monotonic()
+    """Show that the job is alive. One that may outlast LONGEST_STALL_S calls this as it goes."""
+    global _last_progress
+    _last_progress = time.monotonic()
 
 
 def _is_larger_than(most_bytes: int) -> bool:
-    """For the systems that do not enforce RLIMIT_DATA."""
+    """Whether this process has outgrown the limit, on a system that ignores RLIMIT_DATA."""
     if sys.platform == "darwin":
         import resource
 

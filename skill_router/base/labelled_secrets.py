@@ -63,7 +63,7 @@ def _lone_word(text: str) -> str:
 
 
 def _is_password(value: str, link: str, before: list[str]) -> bool:
-    """`before` holds the words up to and with the label."""
+    """Whether the value can be a password. `before` holds the words up to and with the label."""
     if link in ("=", ":") or _is_no_word(value):
         return True
     is_given = bool(link) or (len(before) > 1 and before[-2] in _GIVING)
@@ -103,26 +103,29 @@ def _link_in(text: str) -> tuple[str, str]:
 
 def _quoted(text: str, start: int) -> tuple[int, int] | None:
     """Return what is inside the quotes that open at `start`. Unclosed, they take the line."""
-    opening = next((mark for mark in ('\\"', '"""', "```") if text.startswith(mark, start)), "")
-    opening = opening or text[start]
+    opening = text[start]
+    for mark in ('\\"', '"""', "```"):
+        if text.startswith(mark, start):
+            opening = mark
     if opening[-1] not in _QUOTES:
         return None
     closing = _QUOTES.get(opening, opening)
     start += len(opening)
     inside = text[start : start + _LONGEST_VALUE]
     end = inside.find(closing)
-    # A quote mark that is escaped, doubled or within a word is part of the value.
-    while end > 0 and (
-        inside[end - 1] == "\\" or _is_within_word(inside[end + 1 : end + 2], closing)
-    ):
+    while end > 0 and _is_part_of_value(inside, end, closing):
         end = inside.find(closing, end + 2)
-    return start, start + (end if end >= 0 else len(inside.partition("\n")[0]))
+    if end < 0:
+        end = len(inside.partition("\n")[0])
+    return start, start + end
 
 
-def _is_within_word(following: str, closing: str) -> bool:
-    return len(closing) == 1 and (
-        following == closing or (following.isascii() and following.isalnum())
-    )
+def _is_part_of_value(text: str, at: int, mark: str) -> bool:
+    """Whether the quote mark is escaped, doubled or within a word, and so closes nothing."""
+    if text[at - 1] == "\\":
+        return True
+    following = text[at + 1 : at + 2]
+    return len(mark) == 1 and (following == mark or (following.isascii() and following.isalnum()))
 
 
 def _is_no_word(value: str) -> bool:

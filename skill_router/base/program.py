@@ -26,16 +26,18 @@ def search_path(project: str = "") -> str:
 
     Those are the relative ones, and those inside `project` or the project that we were started in.
     """
-    tops = [
-        places.project_boundary(start) for start in (project, os.curdir) if os.path.isdir(start)
-    ]
-    # Someone who works in the home folder, or above it, is in no project.
-    tops = [top for top in tops if not places.is_inside(os.path.realpath(places.home()), top)]
+    tops = []
+    for start in filter(os.path.isdir, (project, os.curdir)):
+        top = places.project_boundary(start)
+        # Someone who works in the home folder, or above it, is in no project.
+        if not places.is_inside(os.path.realpath(places.home()), top):
+            tops.append(top)
     kept = []
     for folder in os.environ.get("PATH", os.defpath).split(os.pathsep):
-        real = os.path.realpath(folder) if os.path.isabs(folder) else ""
-        if real and not any(places.is_inside(real, top) for top in tops):
-            kept.append(folder)
+        if os.path.isabs(folder):
+            real = os.path.realpath(folder)
+            if not any(places.is_inside(real, top) for top in tops):
+                kept.append(folder)
     return os.pathsep.join(kept) or os.defpath.lstrip(".;")
 
 
@@ -79,7 +81,8 @@ def in_powershell() -> bool:
 
 def typed(*words: str) -> str:
     """Return the words as the user's shell reads them back."""
-    return " ".join(map(_in_powershell_quotes if in_powershell() else shlex.quote, words))
+    quote = _in_powershell_quotes if in_powershell() else shlex.quote
+    return " ".join(quote(word) for word in words)
 
 
 def in_turn(first: str, second: str) -> str:

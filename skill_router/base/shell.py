@@ -34,8 +34,8 @@ SimpleCommand = tuple[list[str], bool]
 
 
 def simple_commands(line: str) -> list[SimpleCommand]:
-    """In order, each without its variables, its redirections and such prefixes as `sudo`."""
-    return [command for command in _read(line) if command[0][0] not in _SYNTAX]
+    """Return them in order, without variables, redirections and such prefixes as `sudo`."""
+    return [(words, is_diverted) for words, is_diverted in _read(line) if words[0] not in _SYNTAX]
 
 
 def runs(pattern: str, line: str) -> bool:
@@ -127,7 +127,8 @@ def _with_slashes(line: str) -> str:
     parts = [first]
     for piece in pieces:
         is_escape = piece.startswith((" ", "\n", '"', "'", "$", "`", ";", "(", ")"))
-        parts.append(("\\" if is_escape else "/") + piece)
+        separator = "\\" if is_escape else "/"
+        parts.append(separator + piece)
     return "".join(parts)
 
 
@@ -136,24 +137,24 @@ def _as_on_posix(words: list[str]) -> list[str]:
     program = words[0].lower()
     if program.endswith(_WINDOWS_PROGRAM_TYPES):
         program = program.rpartition(".")[0]
-    return [program, *map(_with_drive, words[1:])]
-
-
-def _with_drive(word: str) -> str:
-    """Return Git Bash's `/c/src` as `c:/src`, and any other word as it is."""
-    is_drive = word[:1] == word[2:3] == "/" and word[1].isalpha()
-    return f"{word[1]}:{word[2:]}" if is_drive else word
+    plain = [program]
+    for word in words[1:]:
+        if word[:1] == word[2:3] == "/" and word[1].isalpha():  # Git Bash's `/c/src` is `c:/src`
+            word = f"{word[1]}:{word[2:]}"
+        plain.append(word)
+    return plain
 
 
 def _script_in(words: list[str], *, is_evaluated: bool) -> str:
-    """The text that `sh -c` or `eval` is given to run; "" for any other command."""
+    """Return the text that `sh -c` or `eval` is given to run; "" for any other command."""
     if is_evaluated and len(words) == 1 and " " in words[0]:
         return words[0]
     if words and program_name(words[0]) in _SHELLS:
         for position, word in enumerate(words[:-1]):
             is_short = word.startswith("-") and word[1:].isalpha() and word.islower()
             if (is_short and "c" in word) or word == "-Command":
-                return next((text for text in words[position + 1 :] if text != "--"), "")
+                rest = [text for text in words[position + 1 :] if text != "--"]
+                return rest[0] if rest else ""
     return ""
 
 
@@ -261,7 +262,11 @@ class _Reader:
     def _read_quoted(self, quote: str) -> str:
         start = self._at
         end = self._find(quote, start)
-        while quote == '"' and end < len(self._line) and self._is_escaped(end):
+        while quote == '"' and end < len(self._line):
+            before = self._line[max(end - 16, 0) : end]
+            backslashes = len(before) - len(before.rstrip("\\"))
+            if backslashes % 2 == 0:  # so the quote is not escaped
+                break
             end = self._find(quote, end + 1)
         self._at = end + 1
         text = self._line[start:end]
@@ -271,10 +276,6 @@ class _Reader:
             self.substitutions.append(piece.partition(")")[0])
         return text.replace('\\"', '"')
 
-    def _is_escaped(self, position: int) -> bool:
-        before = self._line[max(position - 16, 0) : position]
-        return (len(before) - len(before.rstrip("\\"))) % 2 == 1
-
     def _start_redirection(self, sign: str) -> None:
         stream = "1"
         if self._word and self._word.isdigit():
@@ -283,7 +284,8 @@ class _Reader:
         self._end_word()
         while self._take(sign[0]):
             sign += sign[0]
-        _ = self._take("&") or self._take("-") or self._take("|")
+        if self._line.startswith(("&", "-", "|"), self._at):  # as in `>&2`, `<<-` and `>|`
+            self._at += 1
         self._redirection = sign
         if sign[0] == ">" and stream == "1":
             self._is_diverted = True

@@ -30,12 +30,12 @@ _TRUTH_OF_WORD = {
 
 
 def read_text(path: str, limit: int, codec: str = "") -> str:
-    """The text of a file of at most `limit` bytes. Raises UnreadableFile."""
+    """Return the text of a file of at most `limit` bytes, or raise UnreadableFile."""
     return decode(read_bytes(path, limit), codec)
 
 
 def decode(data: bytes, codec: str = "") -> str:
-    """Text with LF line ends and no byte-order mark. A bad byte costs its character alone."""
+    """Return text with LF line ends and no byte-order mark. A bad byte costs only its character."""
     text = data.decode(codec or marked_encoding(data), "replace").lstrip("\ufeff").rstrip(PADDING)
     if "\r" in text:
         text = text.replace("\r\r\n", "\n").replace("\r\n", "\n").replace("\r", "\n")
@@ -43,9 +43,11 @@ def decode(data: bytes, codec: str = "") -> str:
 
 
 def marked_encoding(data: bytes) -> str:
-    """The codec that the byte-order mark names, or else UTF-8."""
-    marked = (codec for mark, codec in _BYTE_ORDER_MARKS.items() if data.startswith(mark))
-    return next(marked, "utf-8")
+    """Return the codec that the byte-order mark names, or else UTF-8."""
+    for mark, codec in _BYTE_ORDER_MARKS.items():
+        if data.startswith(mark):
+            return codec
+    return "utf-8"
 
 
 def is_garbled(data: bytes) -> bool:
@@ -57,7 +59,7 @@ def is_garbled(data: bytes) -> bool:
 
 
 def guessed_encoding(data: bytes) -> str:
-    """The codec in which to read a file that may be in a code page, and to write it back."""
+    """Return the codec in which to read, and write back, a file that may be in a code page."""
     if data.startswith(tuple(_BYTE_ORDER_MARKS)) or not is_garbled(data):
         return marked_encoding(data)
     import chardet
@@ -69,14 +71,16 @@ def guessed_encoding(data: bytes) -> str:
 
 
 def decode_guessing(data: bytes, path: str) -> tuple[str, list[Problem]]:
-    """The text of a manifest, config.yaml or cases file, and a warning if that took a guess."""
+    """Return the text of a manifest, config.yaml or cases file, and a warning if it is a guess."""
     codec = guessed_encoding(data)
+    if codec == marked_encoding(data):
+        return decode(data, codec), []
     warning = Problem(path, 0, f"is not UTF-8, and was read as {codec}. {SAVE_AS_UTF8}", "warning")
-    return decode(data, codec), [] if codec == marked_encoding(data) else [warning]
+    return decode(data, codec), [warning]
 
 
 def garbled_file(path: str) -> Problem:
-    """The warning for a skill of which `is_garbled` is true."""
+    """Return the warning for a skill of which `is_garbled` is true."""
     message = f"is not valid UTF-8, so some of its characters are lost. {SAVE_AS_UTF8}"
     return Problem(path, 0, message, "warning")
 

@@ -48,7 +48,7 @@ class Fields(dict[Text, "Node"]):
         self.repeated: list[Text] = []  # keys that came again; the last value stands
 
     def field(self, name: str) -> Node | None:
-        """The value under `name`, unless it is absent or null."""
+        """Return the value under `name`, unless it is absent or null."""
         value = self.get(Text(name))
         return None if value is None or is_null(value) else value
 
@@ -57,12 +57,12 @@ Node = Text | Items | Fields
 
 
 def parse(source: str, first_line: int = 1) -> Node | None:
-    """The one document in `source`; None if there is none."""
+    """Return the one document in `source`; None if there is none."""
     try:
         documents = _Builder(yaml.parse(source, Loader=_Loader), first_line).documents()
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
-        line = first_line + (mark.line if mark else 0)
+        line = first_line + mark.line if mark else first_line
         if "nesting depth" in str(error.problem):  # libyaml's own limit, met while it looks ahead
             raise YamlLimitError(line, _TOO_DEEP) from None
         raise YamlError(line, f"not valid YAML: {error.problem or error.context}") from None
@@ -76,12 +76,30 @@ def parse(source: str, first_line: int = 1) -> Node | None:
     return documents[0] if documents else None
 
 
+def fields_in(source: str, first_line: int) -> Fields | None:
+    """Return the keys and values in `source`, or None if it is broken or holds anything else."""
+    try:
+        document = parse(source, first_line)
+    except YamlError:
+        return None
+    if document is None:
+        return Fields()
+    return document if isinstance(document, Fields) else None
+
+
+def as_list(node: Node | None) -> list[Node]:
+    """Return the items of a list. A lone value stands for a list of one."""
+    if node is None:
+        return []
+    return node if isinstance(node, Items) else [node]
+
+
 def is_null(node: Node) -> bool:
     return isinstance(node, Text) and not node.quoted and node in ("", "~", "null", "Null", "NULL")
 
 
 def to_builtin(node: Node) -> Any:
-    """Plain dicts, lists, strings and None."""
+    """Return the node as plain dicts, lists, strings and None."""
     if isinstance(node, Fields):
         return {str(key): to_builtin(value) for key, value in node.items()}
     if isinstance(node, Items):
@@ -97,11 +115,11 @@ class _Builder:
         self._nodes = self._characters = self._deepest = 0
 
     def documents(self) -> list[Node]:
-        return [
-            self._node(next(self._events), 1)
-            for event in self._events
-            if isinstance(event, yaml.DocumentStartEvent)
-        ]
+        documents = []
+        for event in self._events:
+            if isinstance(event, yaml.DocumentStartEvent):
+                documents.append(self._node(next(self._events), 1))
+        return documents
 
     def _node(self, event: Any, depth: int) -> Node:
         line = self._first_line + event.start_mark.line
@@ -130,7 +148,9 @@ class _Builder:
             text.quoted = bool(event.style)
             return text
         children = Items()
-        while not isinstance(child := next(self._events), yaml.CollectionEndEvent):
+        for child in self._events:
+            if isinstance(child, yaml.CollectionEndEvent):
+                break
             children.append(self._node(child, depth + 1))
         return children if isinstance(event, yaml.SequenceStartEvent) else _pair_up(children)
 
@@ -155,14 +175,15 @@ def _pair_up(children: list[Node]) -> Fields:
         if not isinstance(key, Text):
             raise YamlError(key.line, "not valid here: a key must be plain text")
         if key == "<<" and not key.quoted:
-            merged += value if isinstance(value, Items) else [value]
+            merged += as_list(value)
             continue
         if key in fields:
             fields.repeated.append(key)
         fields[key] = value
     for defaults in merged:
         if isinstance(defaults, Fields):
-            fields.update({key: value for key, value in defaults.items() if key not in fields})
+            for key, value in defaults.items():
+                fields.setdefault(key, value)
     return fields
 
 
@@ -193,7 +214,7 @@ def without_paste_damage(text: str) -> str:
 
 
 def split_blocks(text: str, first_line: int) -> list[Block]:
-    """One block for each key at the indentation of the first."""
+    """Return one block for each key at the indentation of the first."""
     groups: list[tuple[int, list[str]]] = []
     margin = 0
     for number, line in enumerate(text.split("\n"), first_line):

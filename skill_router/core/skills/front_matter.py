@@ -8,7 +8,7 @@ MAX_SKILL_BYTES = 1 << 20
 
 
 def split_front_matter(text: str) -> tuple[str, int, str]:
-    """The front matter, the number of its first line (0 if there is none) and the body.
+    """Return the front matter, the number of its first line (0 if there is none) and the body.
 
     Blank lines and HTML comments may stand above it. Claude Code then misses it, but the author
     meant it, and it may say that the skill is not for the model.
@@ -20,7 +20,8 @@ def split_front_matter(text: str) -> tuple[str, int, str]:
         end = rest.find("\n---")
         while end >= 0:
             line_end = rest.find("\n", end + 1)
-            line_end = len(rest) if line_end < 0 else line_end
+            if line_end < 0:
+                line_end = len(rest)
             if not rest[end:line_end].strip("\n- \t\xa0"):
                 first_line = text.count("\n", 0, len(text) - len(content)) + 2
                 return rest[1 : end + 1], first_line, _trimmed(rest[line_end:])
@@ -29,29 +30,29 @@ def split_front_matter(text: str) -> tuple[str, int, str]:
 
 
 def front_matter_of(path: str) -> str:
-    """The front matter of a skill file; "" if it has none or cannot be read."""
+    """Return the front matter of a skill file; "" if it has none or cannot be read."""
     return split_front_matter(_read(path))[0]
 
 
 def declared_name(path: str) -> str:
-    """The `name` in a skill file's front matter, if it has one."""
+    """Return the `name` in a skill file's front matter, if it has one."""
     return _value_in(front_matter_of(path), "name")
 
 
 def peek_value(path: str, key: str) -> str:
-    """A one-line value in a YAML file; "" if the key or the file is not there."""
+    """Return a one-line value in a YAML file; "" if the key or the file is not there."""
     return _value_in(_read(path), key)
 
 
 def _value_in(text: str, key: str) -> str:
-    """Without the YAML reader, which a prompt cannot afford to import. The outermost key wins."""
+    """Return the outermost key's value, without the YAML reader, which a prompt cannot afford."""
     lines = [line for line in text.split("\n") if line.lstrip().startswith(f"{key}:")]
     line = min(lines, key=lambda line: line.index(key), default="")
     return line.partition(":")[2].partition(" #")[0].strip().strip("\"'")
 
 
 def _read(path: str) -> str:
-    """As UTF-8, which is how the hosts read these names and switches."""
+    """Read the file as UTF-8, which is how the hosts read these names and switches."""
     try:
         return textfile.read_text(path, MAX_SKILL_BYTES, "utf-8")
     except files.UnreadableFile:
@@ -63,7 +64,9 @@ def _without_leading_comments(text: str) -> str:
     while True:
         while text[position : position + 1].isspace():
             position += 1
-        end = text.find("-->", position) if text.startswith("<!--", position) else -1
+        if not text.startswith("<!--", position):
+            return text[position:]
+        end = text.find("-->", position)
         if end < 0:
             return text[position:]
         position = end + len("-->")

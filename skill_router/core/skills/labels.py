@@ -31,8 +31,11 @@ def prompt_labels(words: Sequence[str]) -> set[str]:
 
 
 def phrase_labels(words: list[str], phrases_with_stem: Mapping[str, int]) -> set[str]:
-    """A prompt that has enough of the stems has one of the rarest few, so only those are filed."""
-    stems = {stem for word in words for stem in stems_of_word(word)}
+    """Return a phrase's labels. Only the rarest few stems are filed: any match has one of them."""
+    said: list[str] = []
+    for word in words:
+        said += stems_of_word(word)
+    stems = set(said)
     by_rarity = sorted(stems, key=lambda stem: (phrases_with_stem[stem], stem))
     may_be_missing = len(stems) - math.ceil(round(LEAST_COVER * len(stems), 6))
     labels = {_STEM + stem for stem in by_rarity[: may_be_missing + 1]}
@@ -40,7 +43,6 @@ def phrase_labels(words: list[str], phrases_with_stem: Mapping[str, int]) -> set
         labels.update(_WORD + word for word in words)
     labels.update(_PAIR + word for word in words)
     # Joining two of the common words, as in "setup", leaves the phrase in need of a rare one.
-    said = [stem for word in words for stem in stems_of_word(word)]
     common = [[stem] for stem in by_rarity[may_be_missing + 1 :] if said.count(stem) == 1]
     for at in range(1, len(words)):
         if stems_of_word(words[at - 1]) not in common or stems_of_word(words[at]) not in common:
@@ -50,11 +52,14 @@ def phrase_labels(words: list[str], phrases_with_stem: Mapping[str, int]) -> set
 
 def example_labels(words: Sequence[str]) -> set[str]:
     """Return the starts of the stems, which a word's forms share in most languages."""
-    return {stem[:4] for word in set(words) for stem in stems_of_word(word)} or {_WORD}
+    labels: set[str] = set()
+    for word in set(words):
+        labels.update(stem[:4] for stem in stems_of_word(word))
+    return labels or {_WORD}
 
 
 def entry_spellings(entry: SkillEntry) -> tuple[str, ...]:
-    """The spellings of a skill that only its manifest entry knows of."""
+    """Return the spellings of a skill that only its manifest entry knows of."""
     if not entry.aliases and not entry.path:
         return ()
     return (entry.name, *other_spellings(entry.name, entry.aliases))

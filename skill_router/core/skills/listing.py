@@ -39,15 +39,15 @@ class Listing(Record):
 
 
 def list_source(source: Source, known: Container[str] = ()) -> Listing:
-    """The skills of a source. In one of the kind "skills", the folders in `known` are left out."""
+    """List a source's skills. In one of the kind "skills", the folders in `known` are left out."""
     listing = Listing({}, {}, {}, {})
     problems: list[Problem] = []
     _Walk(source, listing, problems).run(known)
-    return listing.replace(problems=tuple(dict.fromkeys(problems))) if problems else listing
+    return listing.replace(problems=tuple(dict.fromkeys(problems)))
 
 
 def boundary_of(source: Source) -> str:
-    """The project that the source's links may not leave; "" if they may lead anywhere."""
+    """Return the project that the source's links may not leave; "" if they may lead anywhere."""
     if source.confined_to or source.origin != "project":
         return source.confined_to
     return places.project_boundary(os.path.dirname(os.path.dirname(source.folder)))
@@ -69,7 +69,9 @@ def is_foreign_file(source: Source, path: str) -> bool:
 def backed_up_names(name: str) -> list[str]:
     """Return what a folder may be a backup of: "a" for "a.bak-20260301", ".a-old" or "a copy"."""
     bare = name.removeprefix("Copy of ").strip("._~#")
-    found = [bare] if bare and bare != name else []
+    found = []
+    if bare and bare != name:
+        found.append(bare)
     first, _, rest = bare.replace("_", "-", 1).partition("-")
     if rest and first.lower() in _BACKUP_MARKS:
         found.append(rest)
@@ -149,7 +151,7 @@ class _Walk:
                 self._add_folder(name)
 
     def _add_folder(self, name: str) -> None:
-        """It may be a skill, one still being written, a whole plugin, or a skill and a plugin."""
+        """Add a skill, one still being written, a whole plugin, or a skill and a plugin."""
         folder = f"{self._source.folder}{os.sep}{name}"
         path = f"{folder}{os.sep}SKILL.md"
         if self._is_withheld(folder):
@@ -159,7 +161,13 @@ class _Walk:
                 return
             self._listing.watched[path] = 0
             self._watch(folder)
-            self._report_if_closed(folder, path)
+            try:  # a folder that may not be entered would otherwise pass for one with no SKILL.md
+                os.lstat(path)
+            except (FileNotFoundError, ValueError):
+                pass
+            except OSError as error:
+                if os.path.isdir(folder):
+                    self._report_unreadable(folder, error)
         if self._source.inner_sources:
             for inner in self._source.inner_sources(self._source, folder, self._listing.watched):
                 confined = inner.replace(confined_to=boundary_of(self._source))
@@ -179,7 +187,7 @@ class _Walk:
                     self._add_commands(path, f"{group}{name}:", depth - 1)
 
     def _add_tree(self, folder: str, depth: int) -> None:
-        """For hosts that let skills be grouped in folders."""
+        """Add the skills of a host that lets them be grouped in folders."""
         for name in self._children(folder):
             inner = f"{folder}{os.sep}{name}"
             if name.startswith(".") or self._is_withheld(inner):
@@ -195,8 +203,8 @@ class _Walk:
             return False
         if self._is_confined and not places.is_inside(real, boundary_of(self._source)):
             # When the source's own folder is the link, one message covers all that it holds.
-            is_link = os.path.islink(folder)
-            self._report(folder if is_link else self._source.folder, LEADS_OUTSIDE)
+            link = folder if os.path.islink(folder) else self._source.folder
+            self._report(link, LEADS_OUTSIDE)
             return False
         if len(self._entered) >= _MAX_FOLDERS:
             remedy = "Move what is not a skill out of it."
@@ -207,7 +215,7 @@ class _Walk:
         return True
 
     def _add(self, name: str, path: str) -> bool:
-        """Whether there is a file at `path`, even one that is passed over."""
+        """Add the skill, and return whether there is a file at `path`, even one passed over."""
         stamp = files.stamp(path)
         if not stamp:
             return False
@@ -215,17 +223,16 @@ class _Walk:
             self._listing.watched[path] = stamp
             return True
         name = self._prefix + self._renamed.get(name, name)
-        if name not in self._listing.paths and not self._is_repeat(path, stamp):
+        if name in self._listing.paths:
+            return True
+        # A file that links give several names counts once, under the first, as in the host.
+        first = self._path_by_stamp.setdefault(stamp, path)
+        if first == path or os.path.realpath(first) != os.path.realpath(path):
             self._listing.paths[name] = path
             self._listing.stamps[name] = stamp
             if self._source.plugin_root:
                 self._listing.plugin_roots[name] = self._source.plugin_root
         return True
-
-    def _is_repeat(self, path: str, stamp: int) -> bool:
-        """A file that links give several names counts once, under the first, as in the host."""
-        first = self._path_by_stamp.setdefault(stamp, path)
-        return first != path and os.path.realpath(first) == os.path.realpath(path)
 
     def _refuses(self, path: str) -> bool:
         is_foreign = is_foreign_file(self._source, path)
@@ -239,30 +246,18 @@ class _Walk:
 
     def _children(self, folder: str, known: Container[str] = ()) -> list[str]:
         try:
-            names = [name for name in sorted(os.listdir(folder)) if name not in known]
-            return [name for name in names if not _is_backup(folder, name)]
+            names = sorted(os.listdir(folder))
+            return [name for name in names if name not in known and not _is_backup(folder, name)]
         except (FileNotFoundError, ValueError):
             return []
         except OSError as error:
             self._report_unreadable(folder, error)
             return []
 
-    def _report_if_closed(self, folder: str, path: str) -> None:
-        """A folder that may not be entered would otherwise pass for one with no SKILL.md."""
-        try:
-            os.lstat(path)
-        except (FileNotFoundError, ValueError):
-            pass
-        except OSError as error:
-            if os.path.isdir(folder):
-                self._report_unreadable(folder, error)
-
     def _report_unreadable(self, folder: str, error: OSError) -> None:
         note_failure(folder, error)
-        remedy = "Check the path and its permissions."
-        self._report(
-            folder, f"cannot be read ({error.strerror}), so no skill in it is seen. {remedy}"
-        )
+        fault = f"cannot be read ({error.strerror}), so no skill in it is seen."
+        self._report(folder, f"{fault} Check the path and its permissions.")
 
     def _report(self, path: str, message: str) -> None:
         self._problems.append(Problem(path, 0, message))

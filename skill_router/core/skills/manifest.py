@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import os
+from collections.abc import Callable
+from typing import TypeVar
 
 from skill_router.base import files, textfile, yamlfile
 from skill_router.base.errors import Problem, did_you_mean
 from skill_router.base.textfile import truth_of
-from skill_router.base.yamlfile import Fields, Items, Node, Text, split_blocks, without_paste_damage
+from skill_router.base.yamlfile import Fields, Node, Text, split_blocks, without_paste_damage
 from skill_router.core.skills.entries import Category, Declared, SkillEntry, Task
 from skill_router.core.skills.model import Manifest
 
@@ -21,6 +23,7 @@ SKILL_KEYS = (
 TASK_KEYS = ("description", "triggers", "skills")
 CATEGORY_KEYS = ("description", "tasks", "skills")
 _MAX_PROBLEMS = 500
+_Entry = TypeVar("_Entry")
 
 
 def read_manifest(path: str) -> Manifest:
@@ -28,7 +31,7 @@ def read_manifest(path: str) -> Manifest:
 
 
 def read_document(path: str) -> Node | None:
-    """As much of a manifest's YAML as can be read, with the line of each value."""
+    """Return as much of a manifest's YAML as can be read, with the line of each value."""
     return _ManifestReader(path).document()
 
 
@@ -50,14 +53,10 @@ class _ManifestReader:
         if fallback_name := self._text(top, "fallback_task"):
             fallback = (fallback_name, self._path, top[Text("fallback_task")].line)
         muted = self._texts(top, "muted")
-        skills = [self._skill(*entry) for entry in self._entries(top, "skills", SKILL_KEYS)]
-        tasks = [self._task(*entry) for entry in self._entries(top, "tasks", TASK_KEYS)]
-        entries = self._entries(top, "categories", CATEGORY_KEYS)
-        categories = [self._category(name, fields) for name, fields in entries]
         return Manifest(
-            skills={skill.name: skill for skill in skills},
-            tasks={task.name: task for task in tasks},
-            categories={category.name: category for category in categories},
+            skills=self._section(top, "skills", SKILL_KEYS, self._skill),
+            tasks=self._section(top, "tasks", TASK_KEYS, self._task),
+            categories=self._section(top, "categories", CATEGORY_KEYS, self._category),
             fallback_task=fallback,
             muted=tuple((item.strip(), self._path, item.line) for item in muted),
             problems=tuple(sorted(self._problems, key=lambda problem: problem.line)),
@@ -83,7 +82,7 @@ class _ManifestReader:
             return salvaged
 
     def _salvage(self, text: str, first_line: int, *, levels: int) -> Fields:
-        """The entries that parse on their own, and those within a broken one, `levels` deep."""
+        """Return the entries that parse alone, and those within a broken one, `levels` deep."""
         fields = Fields()
         for block in split_blocks(text, first_line):
             try:
@@ -102,7 +101,8 @@ class _ManifestReader:
                     break
                 continue
             if isinstance(entry, Fields):
-                fields.repeated += [*entry.repeated, *(key for key in entry if key in fields)]
+                fields.repeated += entry.repeated
+                fields.repeated += [key for key in entry if key in fields]
                 fields.update(entry)
         return fields
 
@@ -112,21 +112,23 @@ class _ManifestReader:
 
     def _skill(self, name: Text, fields: Fields) -> SkillEntry:
         path = os.path.expanduser(self._text(fields, "path").replace("\\", "/").replace("\0", ""))
+        if path:
+            path = os.path.normpath(os.path.join(os.path.dirname(self._path), path))
         return SkillEntry(
             name=str(name),
             manifest=self._path,
             line=name.line,
             description=self._text(fields, "description"),
-            path=path and os.path.normpath(os.path.join(os.path.dirname(self._path), path)),
+            path=path,
             depends_on=self._names(fields, "depends_on"),
             aliases=tuple(alias for alias, _, _ in self._names(fields, "aliases")),
-            triggers=tuple(map(str, self._texts(fields, "triggers"))),
-            never_on=tuple(map(str, self._texts(fields, "never_on"))),
+            triggers=self._strings(fields, "triggers"),
+            never_on=self._strings(fields, "never_on"),
             auto=self._truth(fields, "auto") is not False,
-            paths=tuple(map(str, self._texts(fields, "paths"))),
-            commands=tuple(map(str, self._texts(fields, "commands"))),
-            examples=tuple(map(str, self._texts(fields, "examples"))),
-            not_examples=tuple(map(str, self._texts(fields, "not_examples"))),
+            paths=self._strings(fields, "paths"),
+            commands=self._strings(fields, "commands"),
+            examples=self._strings(fields, "examples"),
+            not_examples=self._strings(fields, "not_examples"),
             always=self._truth(fields, "always"),
             required=self._truth(fields, "required"),
         )
@@ -135,7 +137,7 @@ class _ManifestReader:
         skills = self._names(fields, "skills")
         if not skills:
             self._report(name.line, f"task '{name}' has no skills. List them under 'skills'.")
-        triggers = tuple(map(str, self._texts(fields, "triggers")))
+        triggers = self._strings(fields, "triggers")
         description = self._text(fields, "description")
         return Task(str(name), self._path, name.line, description, triggers, skills)
 
@@ -147,28 +149,28 @@ class _ManifestReader:
             skills=self._names(fields, "skills"),
         )
 
-    def _entries(
-        self, top: Fields, section: str, keys: tuple[str, ...]
-    ) -> list[tuple[Text, Fields]]:
-        entries = self._fields(top.field(section), f"'{section}'", None)
-        return [(name, self._fields(node, f"'{name}'", keys)) for name, node in entries.items()]
+    def _section(
+        self, top: Fields, title: str, keys: tuple[str, ...], read: Callable[[Text, Fields], _Entry]
+    ) -> dict[str, _Entry]:
+        """Return each entry under a top-level key by its name, as `read` makes it."""
+        checked = {}
+        for name, node in self._fields(top.field(title), f"'{title}'", ()).items():
+            checked[name] = self._fields(node, f"'{name}'", keys)
+        return {str(name): read(name, fields) for name, fields in checked.items()}
 
-    def _fields(self, node: Node | None, what: str, keys: tuple[str, ...] | None) -> Fields:
+    def _fields(self, node: Node | None, what: str, keys: tuple[str, ...]) -> Fields:
+        """Return the node as fields, and report its faults. With no `keys`, any key is fine."""
         if not isinstance(node, Fields):
             if node is not None and not yamlfile.is_null(node):
                 self._report(node.line, f"{what} must hold indented 'key: value' lines.")
             return Fields()
         for key in node.repeated:
             self._report(key.line, f"duplicate key '{key}' in {what}; the last counts. Keep one.")
-        if keys:
-            self._report_unknown_keys(node, what, keys)
-        return node
-
-    def _report_unknown_keys(self, fields: Fields, what: str, keys: tuple[str, ...]) -> None:
-        for key in fields:
-            if key not in keys and len(self._problems) < _MAX_PROBLEMS:
+        for key in node:
+            if keys and key not in keys and len(self._problems) < _MAX_PROBLEMS:
                 hint = did_you_mean(key, list(keys)) or f" The keys are {', '.join(keys)}."
                 self._report(key.line, f"unknown key '{key}' in {what}.{hint}")
+        return node
 
     def _text(self, fields: Fields, key: str) -> str:
         node = fields.field(key)
@@ -179,24 +181,24 @@ class _ManifestReader:
         return ""
 
     def _texts(self, fields: Fields, key: str) -> list[Text]:
-        node = fields.field(key)
-        if node is None:
-            return []
         texts = []
-        for item in node if isinstance(node, Items) else [node]:
+        for item in yamlfile.as_list(fields.field(key)):
             if not isinstance(item, Text):
                 self._report(item.line, f"'{key}' must list text. Quote an item that holds ': '.")
             elif item.strip():
                 texts.append(item)
         return texts
 
+    def _strings(self, fields: Fields, key: str) -> tuple[str, ...]:
+        return tuple(str(text) for text in self._texts(fields, key))
+
     def _names(self, fields: Fields, key: str) -> tuple[Declared, ...]:
-        return tuple(
-            (name.strip(), self._path, text.line)
-            for text in self._texts(fields, key)
-            for name in text.split(",")
-            if name.strip()
-        )
+        names = []
+        for text in self._texts(fields, key):
+            for name in text.split(","):
+                if name.strip():
+                    names.append((name.strip(), self._path, text.line))
+        return tuple(names)
 
     def _truth(self, fields: Fields, key: str) -> bool | None:
         text = self._text(fields, key).lower()

@@ -6,13 +6,13 @@ import marshal
 import os
 from array import array
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from skill_router.base import files, places
 from skill_router.base.errors import Problem
 from skill_router.base.record import Record
-from skill_router.core.skills.entries import Category, Example, SkillEntry
+from skill_router.core.skills.entries import Category, Declared, Example, SkillEntry, Task
 from skill_router.core.skills.index.segment import lookup_key
 from skill_router.core.skills.index.source_index import SPELLING, spelling
 from skill_router.core.skills.labels import entry_spellings, example_labels, phrase_labels
@@ -37,15 +37,36 @@ def compile_files(manifest_files: Iterable[ManifestFile], known: Manifest) -> di
 
 
 def merged(manifests: Iterable[Manifest]) -> Manifest:
-    """Lists add up. Where two manifests disagree the earlier wins, as the host's skills do."""
-    result = Manifest({}, {}, {})
+    """Return them as one. Lists add up, and otherwise the earlier wins, as the host's skills do."""
+    skills: dict[str, SkillEntry] = {}
+    tasks: dict[str, Task] = {}
+    categories: dict[str, Category] = {}
+    fallback = None
+    problems: list[Problem] = []
+    muted: list[Declared] = []
     for manifest in manifests:
-        result = _merge(result, manifest)
-    return result
+        fallback = fallback or manifest.fallback_task
+        problems += manifest.problems
+        muted += manifest.muted
+        for name, entry in manifest.skills.items():
+            skills[name] = _merge_entries(skills[name], entry) if name in skills else entry
+        for name, task in manifest.tasks.items():
+            first = tasks.setdefault(name, task)
+            if first is not task:
+                message = f"task '{name}' is shadowed by the one in {first.manifest}. Rename one."
+                problems.append(Problem(task.manifest, task.line, message, "warning"))
+        for name, category in manifest.categories.items():
+            known = categories.get(name, Category(name))
+            categories[name] = known.replace(
+                description=known.description or category.description,
+                tasks=known.tasks + category.tasks,
+                skills=known.skills + category.skills,
+            )
+    return Manifest(skills, tasks, categories, fallback, tuple(problems), tuple(muted))
 
 
 def skill_file_at(path: str) -> str:
-    """A manifest's `path` may name the folder or the file."""
+    """Return the skill file for a manifest's `path`, which may name the folder or the file."""
     is_file = path.lower().endswith(".md") and not os.path.isdir(path)
     return path if is_file else os.path.join(path, "SKILL.md")
 
@@ -80,31 +101,6 @@ def _read(place: ManifestFile) -> tuple[Manifest, dict[str, str]]:
     return manifest.replace(skills=skills, problems=tuple(problems)), links
 
 
-def _merge(first: Manifest, second: Manifest) -> Manifest:
-    skills = dict(first.skills)
-    tasks = dict(first.tasks)
-    categories = dict(first.categories)
-    problems = [*first.problems, *second.problems]
-    for name, entry in second.skills.items():
-        skills[name] = _merge_entries(skills[name], entry) if name in skills else entry
-    for name, task in second.tasks.items():
-        if tasks.setdefault(name, task) is not task:
-            message = f"task '{name}' is shadowed by the one in {tasks[name].manifest}. Rename one."
-            problems.append(Problem(task.manifest, task.line, message, "warning"))
-    for name, category in second.categories.items():
-        known = categories.get(name, Category(name))
-        categories[name] = Category(
-            name,
-            known.description or category.description,
-            known.tasks + category.tasks,
-            known.skills + category.skills,
-        )
-    fallback = first.fallback_task or second.fallback_task
-    return Manifest(
-        skills, tasks, categories, fallback, tuple(problems), first.muted + second.muted
-    )
-
-
 def _merge_entries(first: SkillEntry, second: SkillEntry) -> SkillEntry:
     return first.replace(
         description=first.description or second.description,
@@ -125,28 +121,30 @@ def _merge_entries(first: SkillEntry, second: SkillEntry) -> SkillEntry:
 
 def compile_manifest(manifest: Manifest) -> dict[str, Any]:
     """Pack each record under the labels that a prompt could find it by."""
-    phrases = [phrase for task in manifest.tasks.values() for phrase in task.triggers]
+    phrases_with_stem: Counter[str] = Counter()
+    for task in manifest.tasks.values():
+        for phrase in task.triggers:
+            phrases_with_stem.update(set(content_stems(phrase)))
     for entry in manifest.skills.values():
-        phrases += entry.triggers + entry.never_on
-    phrases_with_stem = Counter(stem for phrase in phrases for stem in set(content_stems(phrase)))
+        for phrase in entry.triggers + entry.never_on:
+            phrases_with_stem.update(set(content_stems(phrase)))
 
-    def labels(name: str, forms: Iterable[str], phrases: Iterable[str]) -> set[str]:
-        found = {name, *(SPELLING + form for form in forms)}
+    def labels(record: SkillEntry | Task) -> set[str]:
+        if isinstance(record, Task):
+            found = {record.name, SPELLING + spelling(record.name)}
+            phrases = record.triggers
+        else:
+            found = {record.name} | {SPELLING + form for form in entry_spellings(record)}
+            phrases = record.triggers + record.never_on
         for phrase in phrases:
             found |= phrase_labels(split_words(phrase), phrases_with_stem)
         return found
 
     return {
-        "skills": _packed(
-            (entry, labels(name, entry_spellings(entry), entry.triggers + entry.never_on))
-            for name, entry in manifest.skills.items()
-        ),
-        "tasks": _packed(
-            (task, labels(name, [spelling(name)], task.triggers))
-            for name, task in manifest.tasks.items()
-        ),
-        "categories": _packed((category, {name}) for name, category in manifest.categories.items()),
-        "examples": _packed((example, set(example.labels)) for example in _examples(manifest)),
+        "skills": _packed(manifest.skills.values(), labels),
+        "tasks": _packed(manifest.tasks.values(), labels),
+        "categories": _packed(manifest.categories.values(), lambda category: [category.name]),
+        "examples": _packed(_examples(manifest), lambda example: example.labels),
         "muted": manifest.muted,
         "pinned": tuple(name for name, entry in manifest.skills.items() if entry.always),
         "fallback_task": manifest.fallback_task,
@@ -164,13 +162,15 @@ def _examples(manifest: Manifest) -> list[Example]:
     return examples
 
 
-def _packed(records: Iterable[tuple[Record, set[str]]]) -> tuple[bytes, bytes, bytes]:
+def _packed(
+    records: Iterable[Record], labels_of: Callable[[Any], Iterable[str]]
+) -> tuple[bytes, bytes, bytes]:
     """Return the sorted labels, each record's offset, and the records."""
     entries = []
     offsets = array("Q", [0])
     rows = bytearray()
-    for number, (record, labels) in enumerate(records):
-        entries += [lookup_key(label) + number for label in labels]
+    for number, record in enumerate(records):
+        entries += [lookup_key(label) + number for label in labels_of(record)]
         rows += marshal.dumps(record.as_tuple())
         offsets.append(len(rows))
     return array("Q", sorted(entries)).tobytes(), offsets.tobytes(), bytes(rows)

@@ -29,7 +29,7 @@ def covers(pattern: str, name: str) -> bool:
 
 
 def _folded(name: str) -> str:
-    """In lower case and composed: a Mac may store a folder's "é" as "e" and an accent."""
+    """Return it in lower case and composed: a Mac may store a folder's "é" as "e" and an accent."""
     if name.isascii():
         return name.lower()
     import unicodedata
@@ -81,8 +81,8 @@ def written_by_user(declared: Iterable[Declared]) -> tuple[Declared, ...]:
     """Return the items that the user's `mute --project` wrote, and any exceptions to them."""
     from skill_router.core.skills.receipts import has_receipt
 
-    return tuple(
-        (item, path, line)
-        for item, path, line in declared
-        if item.startswith(EXCEPT) or has_receipt(path, "muted", item)
-    )
+    written = []
+    for item, path, line in declared:
+        if item.startswith(EXCEPT) or has_receipt(path, "muted", item):
+            written.append((item, path, line))
+    return tuple(written)

@@ -11,7 +11,7 @@ _MAX_BYTES = 1 << 20
 
 
 def keep_receipt(manifest: str, *line: str) -> None:
-    """`line` is the key and what it holds, such as "muted", "pdf"."""
+    """Record that the user wrote a line: its key and what that holds, such as "muted", "pdf"."""
     path, content = _receipt(manifest, line)
     try:
         files.write_private(path, content)

@@ -8,15 +8,7 @@ import re
 from skill_router.base import files, textfile, yamlfile
 from skill_router.base.record import Record
 from skill_router.base.textfile import truth_of
-from skill_router.base.yamlfile import (
-    Block,
-    Fields,
-    Items,
-    Node,
-    Text,
-    split_blocks,
-    without_paste_damage,
-)
+from skill_router.base.yamlfile import Block, Fields, Items, Node, Text, split_blocks
 from skill_router.core.skills.front_matter import MAX_SKILL_BYTES, split_front_matter
 
 MAX_FRONT_MATTER_CHARACTERS = 64_000
@@ -59,12 +51,11 @@ class SkillFile(Record):
 
 
 def read_skill(path: str) -> SkillFile:
-    """Raises UnreadableFile."""
+    """Read and parse a skill file, or raise UnreadableFile."""
     # A cloned project could otherwise have the user's keys inlined into a prompt.
     if os.path.islink(path) and not os.path.realpath(path).lower().endswith(".md"):
-        raise files.UnreadableFile(
-            path, "links to a file that is not Markdown. Link to a .md file."
-        )
+        reason = "links to a file that is not Markdown. Link to a .md file."
+        raise files.UnreadableFile(path, reason)
     data = files.read_bytes(path, MAX_SKILL_BYTES)
     codec = textfile.marked_encoding(data)
     text = textfile.decode(data, codec)
@@ -73,11 +64,14 @@ def read_skill(path: str) -> SkillFile:
 
 def parse_skill(text: str) -> SkillFile:
     front_matter, first_line, body = split_front_matter(text)
-    faults: list[tuple[int, str]] = []
-    fields = _read_fields(front_matter, first_line, faults)
+    fields, faults = _read_fields(front_matter, first_line)
     cut_short = _restore_cut_prose(fields, front_matter, first_line)
-    metadata = fields.field("metadata")
-    scopes = [fields, metadata] if isinstance(metadata, Fields) else [fields]
+    keywords = []
+    for node in _values_under(KEYWORD_KEYS, fields):
+        keywords += [str(text) for text in _texts(node)]
+    globs = tuple(str(text) for text in _texts(fields.field("paths")))
+    if set(globs) == {"**"}:  # which the host takes as no condition at all
+        globs = ()
     description = _prose(fields.field("description")) or _first_line_of(body)
     return SkillFile(
         fields=fields,
@@ -85,14 +79,9 @@ def parse_skill(text: str) -> SkillFile:
         name=_prose(fields.field("name")),
         description=description[:MAX_DESCRIPTION_CHARACTERS],
         when_to_use=_prose(fields.field("when_to_use"))[:MAX_DESCRIPTION_CHARACTERS],
-        keywords=tuple(
-            str(word)
-            for scope in scopes
-            for key in KEYWORD_KEYS
-            for word in _texts(scope.field(key))
-        ),
-        dependencies=_dependencies(scopes),
-        paths=_conditions(fields),
+        keywords=tuple(keywords),
+        dependencies=_dependencies(fields),
+        paths=globs,
         arguments=_argument_names(fields),
         needs_loader=_loader_feature(fields, body),
         hidden=_truth(fields.field("disable-model-invocation")) is True,
@@ -103,26 +92,40 @@ def parse_skill(text: str) -> SkillFile:
     )
 
 
-def _read_fields(front_matter: str, first_line: int, faults: list[tuple[int, str]]) -> Fields:
-    within_limits = len(front_matter) <= MAX_FRONT_MATTER_CHARACTERS
-    if within_limits:
-        try:
-            document = yamlfile.parse(front_matter, first_line)
-            if isinstance(document, Fields):
-                return document
-            if document is not None:
-                faults.append((first_line, "not a list of 'key: value' lines"))
-        except yamlfile.YamlError as error:
-            faults.append((error.line, str(error)))
-            within_limits = not isinstance(error, yamlfile.YamlLimitError)
-    else:
-        faults.append((first_line, f"over the limit of {MAX_FRONT_MATTER_CHARACTERS:,} characters"))
+def _read_fields(front_matter: str, first_line: int) -> tuple[Fields, list[tuple[int, str]]]:
+    """Return the fields and their faults. If the whole is not sound YAML, read it key by key."""
+    faults = []
+    keys_to_parse = _MAX_KEYS_PARSED_ALONE
+    try:
+        if len(front_matter) > MAX_FRONT_MATTER_CHARACTERS:
+            message = f"over the limit of {MAX_FRONT_MATTER_CHARACTERS:,} characters"
+            raise yamlfile.YamlLimitError(first_line, message)
+        document = yamlfile.parse(front_matter, first_line)
+        if isinstance(document, Fields):
+            return document, []
+        if document is not None:
+            faults.append((first_line, "not a list of 'key: value' lines"))
+    except yamlfile.YamlError as error:
+        faults.append((error.line, str(error)))
+        if isinstance(error, yamlfile.YamlLimitError):
+            keys_to_parse = 0
     fields = Fields()
-    blocks = split_blocks(without_paste_damage(front_matter), first_line)
-    for position, block in enumerate(blocks):
-        as_yaml = within_limits and position < _MAX_KEYS_PARSED_ALONE
-        fields.update((as_yaml and _parse_alone(block)) or _take_literally(block))
-    return fields
+    blocks = split_blocks(yamlfile.without_paste_damage(front_matter), first_line)
+    for block in blocks[:keys_to_parse]:
+        fields.update(yamlfile.fields_in(block.text, block.line) or _take_literally(block))
+    for block in blocks[keys_to_parse:]:
+        fields.update(_take_literally(block))
+    return fields, faults
+
+
+def _take_literally(block: Block) -> dict[Text, Node]:
+    start = block.head.partition(":")[2]
+    if start.strip() in (">", "|", ">-", "|-"):
+        start = ""
+    key = Text(block.key)
+    value = Text(f"{start}\n{block.rest}".strip().strip("\"'"))
+    key.line = value.line = block.line
+    return {key: value}
 
 
 def _restore_cut_prose(
@@ -140,46 +143,42 @@ def _restore_cut_prose(
         node = fields.get(Text(key))
         if key not in _PROSE_KEYS or not isinstance(node, Text) or node.quoted:
             continue
+        lines = [block.head.partition(":")[2]]
+        lines += [line for line in block.rest.split("\n") if not line.startswith("#")]
+        words: list[str] = []
+        for line in lines:
+            words += _COMMENT.split(line)[0].split()  # a real comment is set apart from the text
+        whole = " ".join(words)
         read = _prose(node)
-        whole = _written_prose(block)
-        if whole.startswith(read) and (dropped := whole[len(read) :].strip()).startswith("#"):
+        dropped = whole[len(read) :].strip()
+        if whole.startswith(read) and dropped.startswith("#"):
             fields[Text(key)] = text = Text(whole)
             text.line = node.line
             restored.append((block.line, key, dropped))
     return tuple(restored)
 
 
-def _written_prose(block: Block) -> str:
-    """An unquoted value without the comments that are set apart from it, as real ones are."""
-    lines = [block.head.partition(":")[2]]
-    lines += [line for line in block.rest.split("\n") if not line.startswith("#")]
-    words = [word for line in lines for word in _COMMENT.split(line)[0].split()]
-    return " ".join(words)
-
-
-def _parse_alone(block: Block) -> Fields | None:
-    try:
-        entry = yamlfile.parse(block.text, block.line)
-    except yamlfile.YamlError:
-        return None
-    return entry if isinstance(entry, Fields) else None
-
-
-def _take_literally(block: Block) -> dict[Text, Node]:
-    start = block.head.partition(":")[2]
-    start = "" if start.strip() in (">", "|", ">-", "|-") else start
-    key = Text(block.key)
-    value = Text(f"{start}\n{block.rest}".strip().strip("\"'"))
-    key.line = value.line = block.line
-    return {key: value}
+def _values_under(keys: tuple[str, ...], fields: Fields) -> list[Node | None]:
+    """Return the value of each key at the top, and then of each under `metadata`."""
+    values = [fields.field(key) for key in keys]
+    metadata = fields.field("metadata")
+    if isinstance(metadata, Fields):
+        values += [metadata.field(key) for key in keys]
+    return values
 
 
 def _texts(node: Node | None) -> list[Text]:
+    """Return all the text in a node, keys included."""
+    texts = []
     if isinstance(node, Fields):
-        return [text for key, value in node.items() for text in (key, *_texts(value))]
-    if isinstance(node, Items):
-        return [text for item in node for text in _texts(item)]
-    return [node] if node else []
+        for key, value in node.items():
+            texts += [key, *_texts(value)]
+    elif isinstance(node, Items):
+        for item in node:
+            texts += _texts(item)
+    elif node:
+        texts.append(node)
+    return texts
 
 
 def _prose(node: Node | None) -> str:
@@ -187,23 +186,19 @@ def _prose(node: Node | None) -> str:
 
 
 def _first_line_of(body: str) -> str:
-    line = next((line for line in body[:20_000].split("\n") if any(map(str.isalnum, line))), "")
-    return " ".join(line.lstrip("# \t").split())
+    for line in body[:20_000].split("\n"):
+        if any(map(str.isalnum, line)):
+            return " ".join(line.lstrip("# \t").split())
+    return ""
 
 
 def _truth(node: Node | None) -> bool | None:
     return truth_of(_prose(node).partition("#")[0])
 
 
-def _conditions(fields: Fields) -> tuple[str, ...]:
-    """The globs under `paths`. The host takes a lone `**` as no condition at all."""
-    globs = tuple(map(str, _texts(fields.field("paths"))))
-    return () if set(globs) == {"**"} else globs
-
-
-def _dependencies(scopes: list[Fields]) -> tuple[tuple[str, int], ...]:
+def _dependencies(fields: Fields) -> tuple[tuple[str, int], ...]:
     lines: dict[str, int] = {}
-    for node in (scope.field(key) for scope in scopes for key in DEPENDENCY_KEYS):
+    for node in _values_under(DEPENDENCY_KEYS, fields):
         if isinstance(node, Fields):
             node = node.field("skills")
         # Only a lone string is parted at spaces: a list's items may be names with spaces in them.
@@ -216,8 +211,7 @@ def _dependencies(scopes: list[Fields]) -> tuple[tuple[str, int], ...]:
 
 
 def _argument_names(fields: Fields) -> tuple[str, ...]:
-    node = fields.field("arguments")
-    items = node if isinstance(node, Items) else [node]
+    items = yamlfile.as_list(fields.field("arguments"))
     names = re.findall(r"[\w-]+", " ".join(item for item in items if isinstance(item, Text)))
     return tuple(name for name in names[:_MAX_ARGUMENTS] if not name.isdigit())
 

@@ -14,24 +14,18 @@ _INSTRUMENT = re.compile(
     r"\s[^.;]{0,40}|\bpython[ -](?:scripts?|docx|pptx)\b|\bnot (?:for|when)\b[^.;]*",
     re.IGNORECASE,
 )
-_FIRST_SENTENCE = re.compile(r".*?(?:\w{3}\.\s|。|$)", re.DOTALL)
+_FIRST_SENTENCE = re.compile(r".*?(?:\w{3}\.\s|。|$)", re.DOTALL)  # matches any text
 # These are ordinary words unless they are written as names.
-_WRITTEN_AS_NAMES = (
-    (
-        re.compile(r"(?<=[\w,] )Go\b(?![- ]to)|^Go (?!to\b|through\b|over\b|from\b|live\b)"),
-        "golang",
-    ),
-    (re.compile(r"(?<!\w)\.NET\b"), "dotnet"),
-)
+_GO = re.compile(r"(?<=[\w,] )Go\b(?![- ]to)|^Go (?!to\b|through\b|over\b|from\b|live\b)")
+_DOTNET = re.compile(r"(?<!\w)\.NET\b")
 _ORDINARY = re.compile(r"\b(?:react|swift|rails|rust|dart|flask)\b")
 
 
 def stacks_of_skill(name: str, description: str) -> set[str]:
+    """Return the stacks in the name, or else those described, if the first sentence is on one."""
     words = split_words(name.rpartition(":")[2][:200])
     stacks = stacks_in_words(words)
-    text = description[:400]
-    for pattern, word in _WRITTEN_AS_NAMES:
-        text = pattern.sub(word, text)
+    text = _DOTNET.sub("dotnet", _GO.sub("golang", description[:400]))
     described = stacks_in_words(split_words(text))
     if "go" in words and "go" in described:
         stacks.add("go")
@@ -39,6 +33,6 @@ def stacks_of_skill(name: str, description: str) -> set[str]:
         return stacks
     if len(described - FRAMEWORKS.keys()) > _MAX_LANGUAGES:
         return set()
-    opening = _FIRST_SENTENCE.match(text)
-    subject = _ORDINARY.sub(" ", _INSTRUMENT.sub(" ", opening[0] if opening else ""))
+    opening = _FIRST_SENTENCE.findall(text)[0]
+    subject = _ORDINARY.sub(" ", _INSTRUMENT.sub(" ", opening))
     return described if stacks_in_words(split_words(subject)) else set()

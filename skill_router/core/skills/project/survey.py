@@ -22,29 +22,29 @@ _MAX_BUILD_FILE_BYTES = 200_000
 # A script or two in another language do not make a project that language's.
 _MIN_FILES = 3
 _MIN_SHARE = 0.1
-_NOT_ITS_OWN = frozenset(
-    (
-        *("node_modules", "vendor", "third_party", "venv", "site-packages", "__pycache__"),
-        *("target", "dist", "build", "testdata", "fixtures", "docs", "Pods"),
-    )
-)
+_NOT_ITS_OWN = {
+    *("node_modules", "vendor", "third_party", "venv", "site-packages", "__pycache__"),
+    *("target", "dist", "build", "testdata", "fixtures", "docs", "Pods"),
+}
 _PACKAGE_NAMES = {"next": "react", "spring-boot": "springboot", **FRAMEWORK_OF_WORD}
 _TO_SPACE = str.maketrans(dict.fromkeys("\"'<>=~^[],:;/@()", " "))
 
 
 def survey(root: str) -> tuple[set[str], dict[str, int]]:
-    """The stacks, and the stamps of the paths whose change calls for another look."""
-    watched: dict[str, int] = {}
+    """Return the stacks, and the stamps of the paths whose change calls for another look."""
+    entries, watched = _walk(root)
     stacks: set[str] = set()
     sources: dict[str, int] = {}
     build_files = []
-    for entry in _entries(root, watched):
+    for entry in entries:
         if language := language_of_build_file(entry.name):
             stacks.add(language)
             build_files.append((entry.path, language))
         elif language := language_of_file(entry.name):
             sources[language] = sources.get(language, 0) + 1
-    least = max(_MIN_FILES if stacks else 1, _MIN_SHARE * sum(sources.values()))
+    least = _MIN_SHARE * sum(sources.values())
+    if stacks:
+        least = max(least, _MIN_FILES)
     stacks.update(language for language, count in sources.items() if count >= least)
     for path, language in build_files[:_MAX_BUILD_FILES]:
         watched[path] = files.stamp(path)
@@ -52,8 +52,9 @@ def survey(root: str) -> tuple[set[str], dict[str, int]]:
     return stacks, watched
 
 
-def _entries(root: str, watched: dict[str, int]) -> list[os.DirEntry[str]]:
-    """Shallowest first. No link is followed."""
+def _walk(root: str) -> tuple[list[os.DirEntry[str]], dict[str, int]]:
+    """Return the entries, shallowest first, and the top folders' stamps. No link is followed."""
+    watched: dict[str, int] = {}
     deadline = time.monotonic() + _MAX_SECONDS
     found: list[os.DirEntry[str]] = []
     folders = [(root, 0)]
@@ -66,7 +67,7 @@ def _entries(root: str, watched: dict[str, int]) -> list[os.DirEntry[str]]:
                 folders.append((entry.path, depth + 1))
         if len(found) > _MAX_ENTRIES or time.monotonic() > deadline:
             break
-    return found
+    return found, watched
 
 
 def _children(folder: str) -> list[os.DirEntry[str]]:
