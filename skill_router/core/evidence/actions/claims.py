@@ -98,8 +98,9 @@ def _claims_on_steps(words: list[str], description: str) -> dict[str, int]:
         if re.search(step.other_work, f"{name} {before}"):
             continue
         if is_named:
-            signs = [is_named[0] == name, bool(described), bool(described) and not before]
-            claims[step.action] = GOOD + sum(signs)
+            is_whole_name = is_named[0] == name
+            is_described_first = bool(described) and not before
+            claims[step.action] = GOOD + is_whole_name + bool(described) + is_described_first
         else:
             claims[step.action] = FAIR
     return claims

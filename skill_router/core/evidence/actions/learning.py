@@ -15,7 +15,6 @@ from skill_router.core.evidence.habits.store import habits_dir
 # that had the action, counting one more in which it did not.
 LEAST_TIMES = 2
 LEAST_SHARE = 0.4
-_ACTIONS_FOR_A_SKILL = 1
 _TIME_DIGITS = 11  # with which the id of a trace starts
 _KEPT_FOR_S = 180 * 24 * 3600
 
@@ -68,15 +67,18 @@ def forget_loads(skill: str) -> None:
 def _habits_in(events: str) -> str:
     """Return a line for each action that is the best sign of some skills."""
     pasts = _conversations(events)
-    skills_after: dict[str, list[str]] = {}
-    for skill in dict.fromkeys(skill for past in pasts for skill in past.loads):
-        for cue in _signs_of(skill, pasts):
-            skills_after.setdefault(cue, []).append(skill)
-    return "".join("\t".join([cue, *skills]) + "\n" for cue, skills in skills_after.items())
+    loaded: dict[str, _PastLoad] = {}
+    for past in pasts:
+        loaded |= past.loads
+    lines: dict[str, str] = {}
+    for skill in loaded:
+        if cue := _best_sign_of(skill, pasts):
+            lines[cue] = f"{lines.get(cue, cue)}\t{skill}"
+    return "".join(f"{line}\n" for line in lines.values())
 
 
-def _signs_of(skill: str, pasts: list[_PastWork]) -> list[str]:
-    """Return the cues that most surely lead to the skill. Of equals, the nearest to it is best."""
+def _best_sign_of(skill: str, pasts: list[_PastWork]) -> str:
+    """Return the cue that most surely leads to the skill, or "". Of equals, the nearest is best."""
     distances: dict[str, list[int]] = {}
     for past in pasts:
         load = past.loads.get(skill)
@@ -90,11 +92,11 @@ def _signs_of(skill: str, pasts: list[_PastWork]) -> list[str]:
             share = len(found) / (1 + sum(_is_a_trial(cue, skill, past) for past in pasts))
             if share >= LEAST_SHARE:
                 signs.append((-share, sum(found) / len(found), cue))
-    return [cue for _, _, cue in sorted(signs)[:_ACTIONS_FOR_A_SKILL]]
+    return min(signs)[2] if signs else ""
 
 
 def _is_a_trial(cue: str, skill: str, past: _PastWork) -> bool:
-    """Following a pointer proves nothing for a habit, and so nothing against it."""
+    """Whether the conversation tested the habit. Following a pointer proves nothing either way."""
     load = past.loads.get(skill)
     if load is None:
         return cue in past.actions

@@ -35,7 +35,8 @@ def claims_on_tools(name: list[str], plugin: str, description: str, body: str) -
     text = f"{description}\n{body}"
     claims = _claims_on_programs(subject, proper_names, description, _subcommands_in(text))
     for command in _WHEN_RUNNING.findall(description):
-        claims |= dict.fromkeys(steps.actions_of_command(command.split())[-1:], GOOD)
+        if actions := steps.actions_of_command(command.split()):
+            claims[actions[-1]] = GOOD
     claims = {action: strength for action, strength in claims.items() if _is_telling(action)}
     return claims | _claims_on_servers(subject, proper_names, description, text)
 
@@ -54,17 +55,19 @@ def _claims_on_programs(
 ) -> dict[str, int]:
     whole = "-".join(subject)
     stated = {(before or after).lower() for before, after in _AS_PROGRAM.findall(description)}
-    known = proper_names | skill_words.EVERYDAY_PROGRAMS - skill_words.ALSO_PLAIN_WORDS
+    known = proper_names | (skill_words.EVERYDAY_PROGRAMS - skill_words.ALSO_PLAIN_WORDS)
     is_product = whole in known or _is_rare(whole)
     stated.update(filter(_is_rare, proper_names.intersection(subject) - shown.keys()))
-    programs = {*subject, *filter(_is_rare, shown.keys() & split_words(description))}
+    programs = set(subject)
+    programs.update(filter(_is_rare, shown.keys() & split_words(description)))
     if is_product and len(subject) == 1:  # whose program may have another name, as `kubectl` does
         programs.update(name for name in shown if len(shown[name]) >= _MANY_SUBCOMMANDS)
     else:
         stated -= skill_words.EVERYDAY_PROGRAMS
 
     claims: dict[str, int] = {}
-    for program in sorted(programs - skill_words.EVERYDAY_PROGRAMS - {"git"} | stated - {"git"}):
+    programs -= skill_words.EVERYDAY_PROGRAMS
+    for program in sorted((programs | stated) - {"git"}):
         claims |= _claims_on_program(program, shown.get(program, set()), subject)
         if program in stated:
             claims[f"run {program}"] = FAINT
@@ -81,7 +84,7 @@ def _claims_on_programs(
 def _claims_on_program(
     program: str, subcommands: set[str], subject: list[str], strength: int = FAIR
 ) -> dict[str, int]:
-    """A skill is for the subcommands that it shows. Only many of them stand for the program."""
+    """Claim the subcommands that the skill shows. Only many of them stand for the program."""
     claims = {f"run {program} {subcommand}": strength for subcommand in sorted(subcommands)}
     is_broad = len(subcommands) >= _MANY_SUBCOMMANDS and subcommands.isdisjoint(subject)
     if is_broad and (program in subject or len(subject) == 1):

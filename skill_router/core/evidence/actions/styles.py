@@ -67,9 +67,9 @@ def _styled_languages(
     is_style = not skill_words.STYLE_NOUNS.isdisjoint(name)
     styled = _languages_in(_LANGUAGE_STYLE, description)
     # "Google Go style" starts with the style's owner, but "Testing conventions" with a subject.
-    common_nouns = re.findall(r"\b[a-z]+" if styled else r"^[A-Z][a-z]+(?!')|\b[a-z]+", description)
+    noun = r"\b[a-z]+" if styled else r"^[A-Z][a-z]+(?!')|\b[a-z]+"
     styled |= _languages_in(_STYLE_FOR_LANGUAGE, description)
-    if named | styled | written and _is_subject(other_words, common_nouns):
+    if (named | styled | written) and _is_subject(other_words, re.findall(noun, description)):
         return written if re.search(_STYLE, description[:_OPENING_CHARACTERS], re.I) else set()
     if named and (is_style or styled):
         return named
@@ -77,8 +77,9 @@ def _styled_languages(
         return _only_language(named, name, description, written)
     if other_words:
         return styled
-    opening = description[:_OPENING_CHARACTERS] if is_style else ""
-    return styled | written or _languages_in(_CAPITALISED, opening)
+    if styled or written or not is_style:
+        return styled | written
+    return _languages_in(_CAPITALISED, description[:_OPENING_CHARACTERS])
 
 
 def _only_language(
@@ -94,7 +95,9 @@ def _only_language(
 
 def _is_subject(words: set[str], common_nouns: list[str]) -> bool:
     """Tell whether a name's words narrow the skill, as "testing" does, or only name its owner."""
-    stems = {stem for word in words for stem in stems_of_word(word) if is_english(stem)}
+    stems: set[str] = set()
+    for word in words:
+        stems.update(filter(is_english, stems_of_word(word)))
     return any(not stems.isdisjoint(stems_of_word(noun.lower())) for noun in common_nouns)
 
 

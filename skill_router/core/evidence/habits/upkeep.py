@@ -133,7 +133,8 @@ class GatheredUses(Uses):
     """Uses that grow in place, since packing them all again for each new one is slow. No `data`."""
 
     def __init__(self) -> None:
-        self._names, self._times = [], {}
+        self._names = []
+        self._times = {}
         self._latest: list[tuple[int, Use]] = []
         self._by_cue: dict[int, list[int]] = {}
 

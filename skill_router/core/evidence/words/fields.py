@@ -91,7 +91,7 @@ class FieldReader:
         self._keys = {language: _Keys(language) for language in ("", *LANGUAGES)}
 
     def fields(self, document: Document) -> dict[str, list[int]]:
-        """Each field as the keys of its stems, in order."""
+        """Return each field as the keys of its stems, in order."""
         title = document.name[:_MAX_SUMMARY_CHARS]
         summary = document.description[:_MAX_SUMMARY_CHARS]
         phrases = " ".join(document.keywords)[:_MAX_SUMMARY_CHARS]
@@ -101,9 +101,12 @@ class FieldReader:
         # A description is often in English above a body that is not, or the other way round.
         body_language = _language_of(text)
         language = _language_of(summary) or body_language
-        summary_keys, body_keys = self._keys[language], self._keys[body_language]
-        name, description = summary_keys.of(title), summary_keys.of(claims)
-        keywords, body = summary_keys.of(phrases), body_keys.of(text)
+        summary_keys = self._keys[language]
+        body_keys = self._keys[body_language]
+        name = summary_keys.of(title)
+        description = summary_keys.of(claims)
+        keywords = summary_keys.of(phrases)
+        body = body_keys.of(text)
         if language:
             others = map(key_of, _other_stems(f"{title} {phrases} {claims}", language))
             known = {*name, *description, *keywords}
@@ -125,7 +128,9 @@ def claims_and_exclusions(description: str) -> tuple[str, str]:
     """Return what a description says that its skill is for, and what it says that it is not."""
     summary = description[:_MAX_SUMMARY_CHARS]
     exclusions = _EXCLUSION.findall(summary)
-    return _EXCLUSION.sub(" ", summary) if exclusions else summary, " ".join(exclusions)
+    if not exclusions:
+        return summary, ""
+    return _EXCLUSION.sub(" ", summary), " ".join(exclusions)
 
 
 def _language_of(text: str) -> str:
@@ -136,7 +141,7 @@ def _language_of(text: str) -> str:
 
 
 def _other_stems(summary: str, language: str) -> list[str]:
-    """Its English stems, for a prompt that is taken for English, and the parts of its compounds."""
+    """Return its English stems, for a prompt taken for English, and the parts of its compounds."""
     stems: list[str] = []
     for word in split_words(summary):
         if word.isascii() and stems_in(word, language):

@@ -32,16 +32,21 @@ _HEAD_CHARACTERS, _TAIL_CHARACTERS = 120, 40
 
 
 def foreign_stems(words: list[str], request: str, enough: tuple[int, int]) -> list[Stem]:
-    """The weighed stems of the request's words, without a middle that is not needed.
+    """Return the weighed stems of the request's words, without a middle that is not needed.
 
     `enough` is how many stems the caller wants from the start, and how many from the end.
     """
-    language, has_latin = "", any(word.isascii() and not is_english(word) for word in words)
+    language = ""
+    has_latin = any(word.isascii() and not is_english(word) for word in words)
     if has_latin:
         from skill_router.core.text.languages.detection import language_of
 
         language = language_of(request)
-    twins = _twins_of_pairs(words, language) if language == "vi" else {}
+    twins = {}  # of words that are written as two, by the place of each half
+    if language == "vi":
+        for at, (first, second) in enumerate(pairwise(words)):
+            if twin := twin_of(f"{first}_{second}", language):
+                twins[at] = twins[at + 1] = twin
 
     def stems_at(at: int) -> list[Stem]:
         word = words[at]
@@ -62,7 +67,7 @@ def foreign_stems(words: list[str], request: str, enough: tuple[int, int]) -> li
 
 
 def length_of(stems: list[Stem]) -> int:
-    """About how many distinct words the stems make up.
+    """Return about how many distinct words the stems make up.
 
     Many pairs of Chinese characters straddle two words, and if each counted, they would make
     a short request look long and mostly unanswered. A long request is long however it is counted.
@@ -82,15 +87,6 @@ def _weighed(stem: str, said: str, twin: str, portion: float = 1.0) -> Stem:
     usage = usage_of(twin).replace(relatives=())
     is_everyday = usage.naming < _NAMES_SKILLS
     return Stem(stem, said, usage, portion, is_light=twin in LIGHT_VERBS, is_everyday=is_everyday)
-
-
-def _twins_of_pairs(words: list[str], language: str) -> dict[int, str]:
-    """The twins of words that are written as two, by the place of each half."""
-    twins = {}
-    for at, (one, two) in enumerate(pairwise(words)):
-        if twin := twin_of(f"{one}_{two}", language):
-            twins[at] = twins[at + 1] = twin
-    return twins
 
 
 def _latin_stems(word: str, language: str, twin: str) -> list[Stem]:
@@ -116,7 +112,7 @@ def _latin_stems(word: str, language: str, twin: str) -> list[Stem]:
 
 
 def _parts_of(word: str, language: str) -> dict[str, float]:
-    """The stems under which a skill may have a part of the compound, each with what it earns."""
+    """Return the stems under which a skill may have a part of the compound, and their shares."""
     from skill_router.core.text.languages.detection import PART_MARK, marked
     from skill_router.core.text.languages.latin import compound_parts
 
@@ -144,8 +140,10 @@ def _twin_in_any_language(word: str) -> str:
 
     if len(word) < _SHORTEST_UNMISTAKABLE_WORD or usage_of(stems_of_word(word)[0]).known:
         return ""
-    twins = (twin_of(latin_stem(word, code), code) for code in LANGUAGES)
-    return next(filter(None, twins), "")
+    for language in LANGUAGES:
+        if twin := twin_of(latin_stem(word, language), language):
+            return twin
+    return ""
 
 
 def _run_stems(run: str) -> list[Stem]:
@@ -153,7 +151,10 @@ def _run_stems(run: str) -> list[Stem]:
 
     if len(run) > _HEAD_CHARACTERS + _TAIL_CHARACTERS:
         run = run[:_HEAD_CHARACTERS] + run[-_TAIL_CHARACTERS:]
-    return [stem for piece in pieces_of(run) for stem in _piece_stems(piece)]
+    stems = []
+    for piece in pieces_of(run):
+        stems += _piece_stems(piece)
+    return stems
 
 
 def _piece_stems(piece: str) -> list[Stem]:
@@ -187,8 +188,9 @@ def _piece_stems(piece: str) -> list[Stem]:
 
 
 def _everyday_spans(piece: str, longest: int) -> list[tuple[int, int, str]]:
-    """The start, the end and the twin of each everyday word, taking the longest from the left."""
-    spans, start = [], 0
+    """Return the start, end and twin of each everyday word, taking the longest from the left."""
+    spans = []
+    start = 0
     while start < len(piece):
         for end in range(min(len(piece), start + longest), start + 1, -1):
             if twin := twin_of(piece[start:end], NOT_LATIN):
