@@ -10,6 +10,7 @@ hooks/start.py runs this module before any other, so it imports nothing of ours.
 """
 
 import _imp
+import _thread
 import builtins
 import marshal
 import sys
@@ -40,6 +41,7 @@ _MAX_TABLE_BYTES = 1 << 20
 _SMALLEST_MAPPED = 128 << 10  # a copy needs fresh pages, which cost more than the reading
 
 _python_import = builtins.__import__
+_loading_extension = _thread.RLock()  # some can be set up only once in a process
 _KEY = int.from_bytes(_imp.source_hash(_LAYOUT, sys.version.encode())[:3])
 
 
@@ -167,8 +169,9 @@ class BytecodeArchive:
             module = self._loaded.get(name) or self._load(name)
             if module and ("__path__" not in module.__dict__ or self._load_all(name, fromlist)):
                 return module
-        if name in _EXTENSIONS and name not in sys.modules and not level:
-            _load_extension(name)
+        if name in _EXTENSIONS and not level:
+            with _loading_extension:
+                _load_extension(name)
         return _python_import(name, globals, locals, fromlist or (), level)
 
     def _load_all(self, package: str, own_names: "Sequence[str]") -> bool:
@@ -209,7 +212,7 @@ def _run(module: ModuleType, packed: Packed) -> None:
 
 def _load_extension(name: str) -> None:
     """Load a compiled module from where it usually is, without listing any folder."""
-    if name in sys.builtin_module_names:
+    if name in sys.modules or name in sys.builtin_module_names:
         return
     for folder in sys.path[2:]:  # the first two hold the library's Python files
         path = f"{folder}/{name}{EXTENSION_SUFFIXES[0]}"

@@ -50,7 +50,7 @@ def pack_bytecode() -> None:
 
 
 def _compiled_modules() -> dict[str, bytecode.Packed]:
-    """Return our modules by name, and `__future__`, which each of them imports."""
+    """Return our modules by name, and `__future__`, which most of them import."""
     package = Path(bytecode.PACKAGE)
     sources = {"__future__": Path(__future__.__file__)}
     for path in sorted(package.rglob("*.py")):

@@ -192,7 +192,7 @@ def test_a_held_lock_costs_a_lesson_but_not_the_answer(home):
 
 WRITER = """
 import itertools, time
-from skill_router.core.evidence.habits.lessons import Lesson
+from skill_router.core.evidence.habits.memory import Lesson
 from skill_router.core.evidence.habits.store import store_lessons
 for number in itertools.count():
     store_lessons("/p", (Lesson(time.time(), (1,), 1, ("a", "")[number % 2]),), "s", 5)
@@ -216,7 +216,7 @@ def test_killed_writers_leave_a_whole_store_and_no_litter(home):
 
 LIVE_WRITER = """
 import sys, time
-from skill_router.core.evidence.habits.lessons import Lesson
+from skill_router.core.evidence.habits.memory import Lesson
 from skill_router.core.evidence.habits.store import store_lessons
 sys.exit(not store_lessons("/p", (Lesson(time.time(), (1,), 1, "live"),), "live", 0))
 """
