@@ -4,8 +4,10 @@ Python compiles a script every time, but keeps a module's bytecode, so the work 
 """
 
 try:
+    import gc
     from _frozen_importlib_external import SourceFileLoader
 
+    gc.disable()  # importing sets it off again and again, and the process is about to end
     __file__ = __file__.removesuffix("hook.py") + "start.py"
     exec(SourceFileLoader("start", __file__).get_code("start") or "")
 except BaseException:  # a broken or half-removed install

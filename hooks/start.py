@@ -1,6 +1,5 @@
 """Find the package and run its hook. With --check, only exit 1 if this Python cannot run it."""
 
-import gc
 import os
 import sys
 from _frozen_importlib_external import SourceFileLoader
@@ -46,7 +45,6 @@ def use_archive(hooks: str, packages: str) -> "BytecodeArchive | None":
 
 
 def start() -> None:
-    gc.disable()  # importing sets it off again and again, and the process is about to end
     hooks = os.path.dirname(os.path.abspath(__file__))
     # -I hides a `pip install --user`, and -S every install, so the package is found from here.
     above = os.path.dirname(hooks)

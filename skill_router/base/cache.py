@@ -116,19 +116,6 @@ def store(path: str, value: Any, attachment: bytes = b"") -> None:
         pass  # a read-only or full disk costs only time
 
 
-def owner_of(stored: object) -> str:
-    """The path that a value stored as `remembered` stores it belongs to; "" if there is none.
-
-    A key that is an absolute path is its own owner.
-    """
-    match stored:
-        case (_, _, str(owner)) if owner:
-            return owner
-        case ((str(key), _), *_) if os.path.isabs(key):
-            return key
-    return ""
-
-
 def map_bytes(path: str, limit: int) -> bytes | mmap:
     """Return the file as `files.read_bytes` does, but mapped if it is large.
 

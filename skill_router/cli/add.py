@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 
 from skill_router.base.errors import RouterError, UsageError
-from skill_router.base.terminal import Styled, one_line, print_json, say
+from skill_router.base.terminal import one_line
 from skill_router.remote.net.addresses import Guard
 from skill_router.tools.add.plan import installed
 from skill_router.tools.add.plan.contents import SourceContents
@@ -22,6 +22,7 @@ from skill_router.tools.add.sources.fetch import Fetcher
 from skill_router.tools.add.sources.source import InstallSource, parse_source
 from skill_router.tools.add.sources.tree import is_skill_name
 from skill_router.tools.interaction import caution
+from skill_router.tools.output import Styled, print_json, say
 
 EXAMPLES = [
     "skill-router add starter",

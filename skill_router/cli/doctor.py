@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from skill_router.base import files
 from skill_router.base.program import with_program
-from skill_router.base.terminal import Styled, counted, one_line, print_json, say
+from skill_router.base.terminal import counted, one_line
 from skill_router.cli.options import add_json_option
 from skill_router.core.settings import PREFIX
 from skill_router.core.skills.library import open_library
@@ -16,6 +16,7 @@ from skill_router.tools.doctor import health
 from skill_router.tools.doctor.finding import Finding
 from skill_router.tools.doctor.host_listing import listing_finding
 from skill_router.tools.doctor.registration import hook_findings
+from skill_router.tools.output import Styled, print_json, say
 from skill_router.tools.setup.entries import registrations
 from skill_router.tools.setup.receipts import read_receipts
 

@@ -5,9 +5,10 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from skill_router.base.errors import Problem, RouterError, UsageError, did_you_mean
-from skill_router.base.terminal import Styled, one_line, print_json, warn
+from skill_router.base.terminal import one_line
 from skill_router.cli.options import add_json_option, add_library_options, library_from
-from skill_router.core.settings import CHOICES, read_settings
+from skill_router.core.settings import read_settings
+from skill_router.core.settings_text import CHOICES
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import Skill, WaitLimits
@@ -23,6 +24,7 @@ from skill_router.tools.eval.figures import LOWER_IS_BETTER, TITLES, Figure, Rou
 from skill_router.tools.eval.history import score_past
 from skill_router.tools.interaction import ProgressLine, caution, warn_of
 from skill_router.tools.learn.archive import Archive, check_host
+from skill_router.tools.output import Styled, print_json, warn
 from skill_router.tools.validate.validation import source_at
 
 EXAMPLES = [

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Any
 
 from skill_router.base.errors import RouterError, UsageError
-from skill_router.base.terminal import Styled, one_line, print_json, say, warn
+from skill_router.base.terminal import one_line
 from skill_router.cli.options import add_json_option
 from skill_router.core.skills.library import open_library
 from skill_router.core.state.history import kept_traces, last_prompt, read_trace
@@ -17,6 +17,7 @@ from skill_router.tools.explain.results import Result, agent_results
 from skill_router.tools.explain.routed_prompt import past_case
 from skill_router.tools.explain.view import local_time, outcome_of, show_details, show_trace
 from skill_router.tools.explain.why_not import add_why_not
+from skill_router.tools.output import Styled, print_json, say, warn
 
 EXAMPLES = [
     "skill-router explain --last",

@@ -7,7 +7,7 @@ from collections import Counter
 
 from skill_router.base import places
 from skill_router.base.errors import RouterError, did_you_mean
-from skill_router.base.terminal import counted, one_line, say
+from skill_router.base.terminal import counted, one_line
 from skill_router.cli.options import add_host_option
 from skill_router.core.evidence.actions.learning import forget_loads
 from skill_router.core.evidence.habits.store import check_version, habits_dir, read_memory
@@ -19,6 +19,7 @@ from skill_router.core.state.conversation import (
     save_conversation,
 )
 from skill_router.tools.interaction import confirm
+from skill_router.tools.output import say
 
 EXAMPLES = ["skill-router forget", "skill-router forget release-notes --yes"]
 _LOCK_WAIT_S = 2

@@ -6,11 +6,12 @@ from argparse import ArgumentParser, Namespace
 
 from skill_router.base import files, places
 from skill_router.base.errors import ReadFailures, RouterError
-from skill_router.base.terminal import counted, one_line, print_json, say, warn
+from skill_router.base.terminal import counted, one_line
 from skill_router.cli.options import add_json_option, add_library_options, library_from
 from skill_router.core.skills.index.pruning import prune_cache
 from skill_router.core.skills.model import WaitLimits
 from skill_router.tools.interaction import ProgressLine
+from skill_router.tools.output import print_json, say, warn
 
 EXAMPLES = ["skill-router index", "skill-router index --rebuild"]
 

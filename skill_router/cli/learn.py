@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from skill_router.base import places
 from skill_router.base.errors import RouterError
-from skill_router.base.terminal import Styled, counted, one_line, say, warn
+from skill_router.base.terminal import counted, one_line
 from skill_router.cli.options import add_host_option
 from skill_router.core.evidence.habits.store import (
     check_version,
@@ -26,6 +26,7 @@ from skill_router.hosts.claude.transcript_files import (
 from skill_router.tools.interaction import ProgressLine, confirm
 from skill_router.tools.learn.archive import Archive, check_host
 from skill_router.tools.learn.teaching import Teacher
+from skill_router.tools.output import Styled, say, warn
 
 EXAMPLES = ["skill-router learn", "skill-router learn --yes"]
 _OPENING_BYTES = 1000  # what opening a file counts for in the progress

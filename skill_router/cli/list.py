@@ -4,7 +4,7 @@ import shutil
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from skill_router.base.terminal import Styled, counted, one_line, print_json, say, warn
+from skill_router.base.terminal import counted, one_line
 from skill_router.cli.options import add_json_option, add_library_options, library_from
 from skill_router.core.decision import Decision
 from skill_router.core.delivery.handover import hand_over
@@ -15,6 +15,7 @@ from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import Choice, Skill
 from skill_router.core.state.conversation import new_conversation
 from skill_router.tools.explain.view import some_names
+from skill_router.tools.output import Styled, print_json, say, warn
 
 EXAMPLES = ["skill-router list", "skill-router list --starter", "skill-router list --all --json"]
 

@@ -101,8 +101,8 @@ def build_parser(wanted: list[str]) -> ArgumentParser:
 def _run_guarded(args: Namespace) -> int:
     from skill_router.base.errors import RouterError, UsageError
     from skill_router.base.files import remedy_for
-    from skill_router.base.terminal import Styled, warn
     from skill_router.core.state import log
+    from skill_router.tools.output import Styled, warn
 
     label = Styled("skill-router: ", "red")
     try:

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 
 from skill_router.base.errors import RouterError
-from skill_router.base.terminal import Styled, one_line, print_json, say
+from skill_router.base.terminal import one_line
 from skill_router.cli.options import add_host_option, add_json_option, add_project_option
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import open_library
@@ -13,6 +13,7 @@ from skill_router.tools.corrections import muting
 from skill_router.tools.corrections.commands import command_line
 from skill_router.tools.corrections.manifest_file import manifest_to_edit
 from skill_router.tools.explain.view import some_names
+from skill_router.tools.output import Styled, print_json, say
 from skill_router.tools.setup.git import warn_if_ignored
 
 EXAMPLES = [

@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
-from skill_router.base.terminal import Styled, one_line, print_json, say
+from skill_router.base.terminal import one_line
 from skill_router.base.textfile import truth_of
 from skill_router.cli.options import add_host_option, add_json_option, add_project_option
 from skill_router.core.decision import Decision
@@ -21,6 +21,7 @@ from skill_router.tools.corrections.commands import command_line, installed_skil
 from skill_router.tools.corrections.muting import obstacles_to
 from skill_router.tools.editors.yamledit import YamlEditor
 from skill_router.tools.explain.view import some_names
+from skill_router.tools.output import Styled, print_json, say
 from skill_router.tools.setup.git import warn_if_ignored
 
 EXAMPLES = [

@@ -9,13 +9,14 @@ from pathlib import Path
 from skill_router.base import files, places
 from skill_router.base.errors import UsageError
 from skill_router.base.program import with_program
-from skill_router.base.terminal import Styled, one_line, print_json, say
+from skill_router.base.terminal import one_line
 from skill_router.cli.list import skill_row
 from skill_router.cli.options import add_json_option
 from skill_router.cli.stats import add_scope_options, facts_in_scope
 from skill_router.core.delivery.body import body_or_nothing
 from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import Choice
+from skill_router.tools.output import Styled, print_json, say
 from skill_router.tools.report.page import render_page
 from skill_router.tools.stats.facts import Facts, group_of
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 
 from skill_router.base import bulkjson, textfile
 from skill_router.base.errors import RouterError, UsageError
-from skill_router.base.terminal import Styled, print_json, say, warn
 from skill_router.cli.options import add_library_options, library_from
 from skill_router.core.decision import Circumstances
 from skill_router.core.pins import with_pins
@@ -20,6 +19,7 @@ from skill_router.hosts import host_option
 from skill_router.tools.explain.routed_prompt import RoutedPrompt
 from skill_router.tools.explain.view import show_details, show_trace
 from skill_router.tools.interaction import caution, warn_of
+from skill_router.tools.output import Styled, print_json, say, warn
 
 EXAMPLES = [
     'skill-router route "build a static website" --starter',

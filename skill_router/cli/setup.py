@@ -8,8 +8,9 @@ from skill_router.base import places
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.files import read_json_object
 from skill_router.base.program import with_program
-from skill_router.base.terminal import counted, say
-from skill_router.core.settings import CHOICES, read_settings
+from skill_router.base.terminal import counted
+from skill_router.core.settings import read_settings
+from skill_router.core.settings_text import CHOICES
 from skill_router.core.skills.library import open_library
 from skill_router.hook.packing import pack_bytecode
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host, start_folder
@@ -17,6 +18,7 @@ from skill_router.hosts.claude.client import CUT
 from skill_router.hosts.claude.listing_budget import HostListing
 from skill_router.hosts.host import Host
 from skill_router.tools.interaction import caution
+from skill_router.tools.output import say
 from skill_router.tools.setup import git, launcher, llm_mode, own_files
 from skill_router.tools.setup.command import runs_powershell
 from skill_router.tools.setup.entries import registrations

@@ -6,13 +6,14 @@ from argparse import ArgumentParser, Namespace
 from skill_router.base import places
 from skill_router.base.errors import UsageError
 from skill_router.base.program import with_program
-from skill_router.base.terminal import Styled, bar, counted, one_line, print_json, say
+from skill_router.base.terminal import counted, one_line
 from skill_router.cli.options import add_host_option, add_json_option
 from skill_router.core.skills.library import Library, open_library
 from skill_router.hosts import start_folder
 from skill_router.tools.corrections.commands import command_line
 from skill_router.tools.explain.view import local_time
 from skill_router.tools.interaction import first_names, show_list
+from skill_router.tools.output import Styled, bar, print_json, say
 from skill_router.tools.stats.facts import Facts, gather_facts
 from skill_router.tools.stats.uptake import share_text
 

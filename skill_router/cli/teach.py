@@ -9,7 +9,7 @@ from skill_router.base import places, textfile
 from skill_router.base.errors import UsageError
 from skill_router.base.record import Record
 from skill_router.base.redact import REMOVED
-from skill_router.base.terminal import Styled, one_line, print_json, say
+from skill_router.base.terminal import one_line
 from skill_router.cli.options import add_json_option, add_project_option
 from skill_router.core.skills.library import Library, open_library
 from skill_router.core.skills.receipts import keep_receipt
@@ -26,6 +26,7 @@ from skill_router.tools.explain.routed_prompt import RoutedPrompt, is_shortened,
 from skill_router.tools.explain.view import outcome_of
 from skill_router.tools.explain.why_not import why_not
 from skill_router.tools.interaction import caution
+from skill_router.tools.output import Styled, print_json, say
 from skill_router.tools.setup.git import warn_if_ignored
 from skill_router.tools.validate.triggers import breadth_fault
 

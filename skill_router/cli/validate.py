@@ -3,9 +3,10 @@
 import os
 from argparse import ArgumentParser, Namespace
 
-from skill_router.base.terminal import Styled, counted, one_line, print_json, say
+from skill_router.base.terminal import counted, one_line
 from skill_router.cli.options import add_json_option, add_library_options, library_from
 from skill_router.core.settings import read_settings
+from skill_router.tools.output import Styled, print_json, say
 from skill_router.tools.validate.validation import library_problems, problems_at
 
 EXAMPLES = [

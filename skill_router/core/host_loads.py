@@ -6,7 +6,7 @@ import time
 
 from skill_router.core.delivery.body import body_or_nothing
 from skill_router.core.delivery.context import host_mark
-from skill_router.core.evidence.habits.learning import after_load, with_last_skill
+from skill_router.core.evidence.habits.loads import after_load, with_last_skill
 from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import Skill
 from skill_router.core.state.conversation import LOADED_BY_HOST, Conversation

@@ -29,7 +29,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
     from skill_router.core.skills.library import Library
-    from skill_router.hosts.host import Event, PastMessage
+    from skill_router.hosts.actions import PastMessage
+    from skill_router.hosts.host import Event
 
 _MOST_RESTORED = 6
 

@@ -20,7 +20,7 @@ _LEFT_OUT = ("bundled", "cli", "tools", "__main__.py")
 # Marshal stores a name once for the whole group, and unpacking names is most of its work.
 GROUP_LEADERS = (
     ("skill_router.hook.process", "skill_router.hook.dispatch", "skill_router.hosts.claude"),
-    ("skill_router.hook.tool_round",),  # any tool call
+    ("skill_router.hook.tool_round", "skill_router.hosts.claude.tool_calls"),  # any tool call
     ("skill_router.core.evidence.actions.steps",),  # one that does more than read
     (  # any prompt
         "skill_router.hook.events",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import os
 
 from skill_router.base.attempt import set_patience
@@ -18,7 +17,6 @@ _MAX_DRAINED_BYTES = 1 << 30
 
 def main(argv: list[str], archive: BytecodeArchive | None = None) -> int:
     """Does not return: skipping the interpreter's tidying up saves a tenth of the hook's time."""
-    gc.disable()  # importing sets it off again and again, and the process is about to end
     watchdog = Watchdog()
     set_patience((watchdog.deadline - watchdog.started) / 8)
     host_name = _option(argv, "--host")

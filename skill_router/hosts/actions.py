@@ -1,4 +1,4 @@
-"""What a host's transcript says that the agent did after a prompt."""
+"""What a host's files say of an agent: what it did, what it was given, and what it may do."""
 
 from __future__ import annotations
 
@@ -11,3 +11,15 @@ class AgentAction(Record):
     outcome: str  # "done", "failed" or "unfinished"
     output: str = ""
     exit_code: str = ""  # of a command that failed
+
+
+class PastMessage(Record):
+    """One step of the conversation that the model has."""
+
+    id: str
+    text: str  # what a hook, a tool or the host's loader gave it there
+
+
+class Subagent(Record):
+    only_searches: bool = False  # it has no tool that changes anything
+    preloads: tuple[str, ...] = ()  # the skills that the host gives it, as its file names them

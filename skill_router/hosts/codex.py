@@ -6,23 +6,20 @@ import os
 
 from skill_router.base import cache, files, places
 from skill_router.hosts import host_dir
+from skill_router.hosts.actions import PastMessage
+from skill_router.hosts.conventions import hook_group, patch_edits, prompt_in, utf8_bytes
 from skill_router.hosts.host import (
     TIMEOUT_S,
     Event,
     Host,
-    PastMessage,
     ToolUse,
     denial,
-    hook_group,
     mcp_calls,
     nested_output,
     object_field,
     objects_field,
-    patch_edits,
-    prompt_in,
     session_start,
     text_field,
-    utf8_bytes,
     with_uses,
 )
 

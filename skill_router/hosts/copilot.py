@@ -6,20 +6,18 @@ import os
 
 from skill_router.base import files, places
 from skill_router.hosts import host_dir
+from skill_router.hosts.actions import PastMessage
+from skill_router.hosts.conventions import patch_edits, plan_in_file, utf8_bytes
 from skill_router.hosts.host import (
     TIMEOUT_S,
     Event,
     Host,
-    PastMessage,
     SizeLimit,
     ToolUse,
     denial,
     object_field,
-    patch_edits,
-    plan_in_file,
     text_field,
     texts_field,
-    utf8_bytes,
     with_uses,
 )
 

@@ -5,18 +5,16 @@ from __future__ import annotations
 import os
 
 from skill_router.base import places
+from skill_router.hosts.actions import PastMessage
+from skill_router.hosts.conventions import hook_group, plan_in_file, prompt_in
 from skill_router.hosts.host import (
     TIMEOUT_S,
     Event,
     Host,
-    PastMessage,
     ToolUse,
-    hook_group,
     nested_output,
     object_field,
     objects_field,
-    plan_in_file,
-    prompt_in,
     text_field,
     texts_field,
     with_uses,

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from skill_router.base import files
 from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
 
@@ -13,13 +12,12 @@ if TYPE_CHECKING:
 
     from skill_router.core.skills.model import Layout, Skill
     from skill_router.core.trace import Trace
-    from skill_router.hosts.actions import AgentAction
+    from skill_router.hosts.actions import AgentAction, PastMessage, Subagent
 
 # For a host with no cap of its own: room for the longest body that the Agent Skills
 # specification advises, 5,000 tokens, and its dependencies.
 GENEROUS_CAP = 30_000
 TIMEOUT_S = 15  # after which a host gives up on the hook
-_MAX_PLAN_BYTES = 1 << 20
 _MAX_PATH_CHARACTERS = 4096
 
 
@@ -36,18 +34,6 @@ class ToolUse(Record):
     kind: str
     subject: str
     is_complete: bool = True  # false if only part of the file was read, or the command failed
-
-
-class PastMessage(Record):
-    """One step of the conversation that the model has."""
-
-    id: str
-    text: str  # what a hook, a tool or the host's loader gave it there
-
-
-class Subagent(Record):
-    only_searches: bool = False  # it has no tool that changes anything
-    preloads: tuple[str, ...] = ()  # the skills that the host gives it, as its file names them
 
 
 class Event(Record):
@@ -139,6 +125,8 @@ class Host:
 
     def subagent(self, event: Event) -> Subagent:
         """Return what is known of the event's subagent from its type."""
+        from skill_router.hosts.actions import Subagent
+
         return Subagent(only_searches=event.agent_type.lower() in self.searching_agents)
 
     def is_same_round(self, event: Event, other_call: str) -> bool:
@@ -247,19 +235,6 @@ def objects_field(parent: dict[str, Any], name: str) -> list[dict[str, Any]]:
     return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
 
 
-def prompt_in(payload: dict[str, Any]) -> Event:
-    """Return the prompt, by Claude Code's field names, which other hosts took over."""
-    return Event(
-        kind="prompt",
-        session=text_field(payload, "session_id"),
-        project=text_field(payload, "cwd"),
-        text=text_field(payload, "prompt"),
-        transcript_path=text_field(payload, "transcript_path"),
-        agent_type=text_field(payload, "agent_type"),
-        payload=payload,
-    )
-
-
 def session_start(event: Event, source: object) -> Event:
     """Return the event for Claude Code's SessionStart, which other hosts took over."""
     if source == "compact":
@@ -280,13 +255,6 @@ def _is_impossible_file(use: ToolUse) -> bool:
     return use.kind in ("read", "edit") and len(use.subject) > _MAX_PATH_CHARACTERS
 
 
-def patch_edits(patch: str) -> list[ToolUse]:
-    """The files that a call of OpenAI's `apply_patch` tool writes. Several hosts have that tool."""
-    headings = ("*** Add File: ", "*** Update File: ", "*** Move to: ")
-    lines = [line for line in patch.splitlines() if line.startswith(headings)]
-    return [ToolUse("edit", line.partition(": ")[2].strip()) for line in lines]
-
-
 def mcp_calls(tool: str) -> list[ToolUse]:
     """The call, if the tool is named as `mcp__SERVER__TOOL`. Several hosts name them so."""
     prefix, _, rest = tool.partition("__")
@@ -294,11 +262,6 @@ def mcp_calls(tool: str) -> list[ToolUse]:
     if server.startswith(("plugin_", "claude_ai_")):  # `plugin_PLUGIN_SERVER`, or a connector
         server = server.split("_", 2)[-1]
     return [ToolUse("mcp", f"{server} {name}")] if prefix == "mcp" else []
-
-
-def plan_in_file(path: str) -> str:
-    """The text of a plan that a host keeps in a file; "" if it cannot be read."""
-    return files.read_or_nothing(path, _MAX_PLAN_BYTES).decode("utf-8", "replace")
 
 
 def nested_output(fields: dict[str, Any], event_name: str, message: str) -> list[dict[str, Any]]:
@@ -312,15 +275,6 @@ def nested_output(fields: dict[str, Any], event_name: str, message: str) -> list
 def denial(reason: str) -> dict[str, Any]:
     """Claude Code's fields that stop a tool call, which other hosts took over."""
     return {"permissionDecision": "deny", "permissionDecisionReason": reason}
-
-
-def hook_group(entry: dict[str, Any], matcher: str = "") -> list[dict[str, Any]]:
-    """Claude Code's form of one event's registration, which other hosts took over."""
-    return [{"matcher": matcher, "hooks": [entry]}] if matcher else [{"hooks": [entry]}]
-
-
-def utf8_bytes(text: str) -> int:
-    return len(text.encode("utf-8", "surrogatepass"))
 
 
 def utf16_units(text: str) -> int:

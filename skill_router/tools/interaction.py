@@ -6,7 +6,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Self, TypeVar
 
 from skill_router.base.errors import Problem, RouterError
-from skill_router.base.terminal import Styled, bar, one_line, say, warn
+from skill_router.base.terminal import one_line
+from skill_router.tools.output import Styled, bar, say, warn
 
 MANY = 10  # more skills than this get a progress line, and a summary in place of the details
 _MANY_FOR_A_LOG = 50

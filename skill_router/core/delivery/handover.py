@@ -6,7 +6,7 @@ from skill_router.core.decision import Decision
 from skill_router.core.delivery.body import body_or_nothing
 from skill_router.core.delivery.context import Context, compose
 from skill_router.core.delivery.order import Selection, select_skills
-from skill_router.core.evidence.habits.learning import with_last_skill
+from skill_router.core.evidence.habits.loads import with_last_skill
 from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import Choice, Skill
 from skill_router.core.state.conversation import LOADED_BY_HOST, Conversation

@@ -8,7 +8,6 @@ from skill_router.core.evidence.situation import Situation
 from skill_router.core.evidence.words.lexicon import is_ordinary
 from skill_router.core.evidence.words.postings import IN_SUMMARY, Place, Traits, key_of
 from skill_router.core.evidence.words.ranker import Hit, Ranking, rank
-from skill_router.core.rules.names import are_versions, preferred_version
 from skill_router.core.skills.catalog import is_available
 from skill_router.core.skills.index.source_index import TASK_MARK
 from skill_router.core.skills.model import Choice
@@ -142,6 +141,8 @@ class SkillSearch:
             if first is contender or not self._are_versions(first, contender):
                 kept.append(contender)
                 continue
+            from skill_router.core.rules.versions import preferred_version
+
             versions = [first.choice, contender.choice]
             first.choice = preferred_version(versions, self._request)
             first.other_versions += [choice for choice in versions if choice != first.choice]
@@ -155,6 +156,8 @@ class SkillSearch:
             is_telling = is_telling or placement > IN_SUMMARY
             if found.term.kind == "word" and is_telling and not found.strength(second.place):
                 return False
+        from skill_router.core.rules.versions import are_versions
+
         return are_versions(first.choice, second.choice, self._request.catalog)
 
 

@@ -16,7 +16,7 @@ from skill_router.core.evidence.words.lexicon import is_ordinary, usage_of
 from skill_router.core.evidence.words.postings import MOST_KINDS_SERVED
 from skill_router.core.evidence.words.ranker import Hit, Ranking
 from skill_router.core.text.pastes import clipped
-from skill_router.core.text.phrasing import roots
+from skill_router.core.text.phrasing import roots, roots_of_words
 from skill_router.core.text.words import FILLER, split_words
 
 SHARED = "shared"  # the features that count towards every kind of evidence
@@ -58,9 +58,9 @@ class FeatureReader:
         self._situation = situation
         self._traits = search.traits
         self._exclusion = search.exclusion
-        said = clipped(situation.text, 600, 300)
-        self._said = roots(said)
-        self._telling = roots(" ".join([word for word in split_words(said) if word not in FILLER]))
+        said = split_words(clipped(situation.text, 600, 300))
+        self._said = roots_of_words(said)
+        self._telling = roots_of_words([word for word in said if word not in FILLER])
         self._proposed = roots(situation.proposal)
         self._replied = set(roots(request.circumstances.last_reply[-_REPLY_CHARACTERS:]))
         self._length = math.log1p(len(self._said)) - 2.5

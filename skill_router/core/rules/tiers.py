@@ -5,9 +5,7 @@ from __future__ import annotations
 from skill_router.base.record import Record
 from skill_router.core.decision import MAX_OPTIONS, Decision, Request, listed
 from skill_router.core.rules.names import (
-    are_versions,
     find_mentions,
-    preferred_version,
     without_file_endings,
 )
 from skill_router.core.rules.typos import corrected, corrections_in
@@ -157,10 +155,13 @@ def _settled(
         meanings = [c for c in mention.meanings if c not in refused and is_available(c, catalog)]
         if len(meanings) == 1:
             chosen[meanings[0]] = None
-        elif meanings and all(are_versions(meanings[0], other, catalog) for other in meanings[1:]):
-            chosen[preferred_version(meanings, request)] = None
         elif meanings:
-            ties.append(tuple(meanings))
+            from skill_router.core.rules.versions import are_versions, preferred_version
+
+            if all(are_versions(meanings[0], other, catalog) for other in meanings[1:]):
+                chosen[preferred_version(meanings, request)] = None
+            else:
+                ties.append(tuple(meanings))
     return tuple(chosen), ties
 
 

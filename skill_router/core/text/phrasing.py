@@ -137,7 +137,7 @@ def memorable_phrases(text: str) -> dict[str, str]:
     found = {}
     previous_root = previous_word = ""
     for word in words:
-        word_roots = roots(word)
+        word_roots = roots_of_words([word])
         for root in word_roots[:_HEAD_WORDS]:
             said = word if len(word_roots) == 1 else root
             if word not in FILLER:
@@ -151,8 +151,12 @@ def memorable_phrases(text: str) -> dict[str, str]:
 
 def roots(text: str) -> list[str]:
     """The first letters of each word, small words too: they serve as a stem in any language."""
+    return roots_of_words(split_words(text))
+
+
+def roots_of_words(words: list[str]) -> list[str]:
     found: list[str] = []
-    for word in split_words(text):
+    for word in words:
         if not word.isascii() and is_unspaced(word[0]):
             found += [word[at : at + 2] for at in range(max(1, len(word) - 1))]
         elif word.isdigit():

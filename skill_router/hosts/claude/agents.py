@@ -6,10 +6,11 @@ import os
 
 from skill_router.base import files, places, textfile
 from skill_router.core.skills.front_matter import MAX_SKILL_BYTES, split_front_matter
+from skill_router.hosts.actions import Subagent
 from skill_router.hosts.claude.configuration import managed_dir
 from skill_router.hosts.claude.layout import project_plugins
 from skill_router.hosts.claude.paths import claude_dir, user_skills_dir
-from skill_router.hosts.host import Subagent, text_field, texts_field
+from skill_router.hosts.host import text_field, texts_field
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

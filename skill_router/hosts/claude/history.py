@@ -10,15 +10,9 @@ import os
 import time
 from itertools import chain, islice
 
+from skill_router.hosts.actions import PastMessage
 from skill_router.hosts.claude.paths import claude_dir, command_line
-from skill_router.hosts.host import (
-    Event,
-    PastMessage,
-    object_field,
-    objects_field,
-    text_field,
-    texts_field,
-)
+from skill_router.hosts.host import Event, object_field, objects_field, text_field, texts_field
 from skill_router.hosts.last_reply import all_text, rows_from_the_end
 
 TYPE_CHECKING = False

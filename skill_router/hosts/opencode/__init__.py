@@ -5,16 +5,13 @@ from __future__ import annotations
 import os
 
 from skill_router.base import files, places, quickjson
+from skill_router.hosts.conventions import hook_group, patch_edits, plan_in_file, prompt_in
 from skill_router.hosts.host import (
     Event,
     Host,
     ToolUse,
-    hook_group,
     nested_output,
     object_field,
-    patch_edits,
-    plan_in_file,
-    prompt_in,
     text_field,
     with_uses,
 )

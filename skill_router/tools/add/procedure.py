@@ -7,7 +7,6 @@ from collections.abc import Callable, Mapping
 from contextlib import nullcontext, redirect_stdout
 
 from skill_router.base.errors import RouterError
-from skill_router.base.terminal import Styled, print_json, say, warn
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES
 from skill_router.remote.net.addresses import Guard
 from skill_router.tools.add import report
@@ -17,6 +16,7 @@ from skill_router.tools.add.plan.target import InstallTarget
 from skill_router.tools.add.sources.fetch import Fetcher
 from skill_router.tools.add.transaction import ChangedMeanwhile, commit, locked
 from skill_router.tools.interaction import ask, has_terminal, require_yes
+from skill_router.tools.output import Styled, print_json, say, warn
 from skill_router.tools.setup.git import warn_if_ignored
 
 _MAX_ATTEMPTS = 5

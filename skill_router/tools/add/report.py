@@ -4,12 +4,13 @@ import textwrap
 from collections import Counter
 from typing import Any
 
-from skill_router.base.terminal import Styled, counted, one_line, say
+from skill_router.base.terminal import counted, one_line
 from skill_router.core.skills.skill_file import parse_skill
 from skill_router.tools.add.plan import review
 from skill_router.tools.add.plan.plan import InstallPlan, SkillChange
 from skill_router.tools.editors.yamltext import as_yaml
 from skill_router.tools.interaction import MANY
+from skill_router.tools.output import Styled, say
 
 _PAST_TENSE = {"add": "Added", "update": "Updated", "remove": "Removed"}
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}

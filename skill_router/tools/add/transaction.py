@@ -25,10 +25,10 @@ from filelock import FileLock, Timeout
 
 from skill_router.base import files, places
 from skill_router.base.errors import RouterError
-from skill_router.base.terminal import warn
 from skill_router.tools.add.plan.plan import InstallPlan, SkillChange
 from skill_router.tools.add.plan.target import InstallTarget, fingerprint, is_plain_folder
 from skill_router.tools.interaction import with_progress
+from skill_router.tools.output import warn
 
 JOURNAL_VERSION = 1
 LOCK_WAIT_S = 300

@@ -2,12 +2,13 @@
 
 import textwrap
 
-from skill_router.base.terminal import Styled, bar, counted, one_line, say
+from skill_router.base.terminal import counted, one_line
 from skill_router.core.skills.model import Skill
 from skill_router.core.trace import LlmCall
 from skill_router.tools.eval.figures import TITLES, Figure, RoutedCase, confusions_of, figures_of
 from skill_router.tools.eval.history import PastScore
 from skill_router.tools.interaction import first_names, show_list
+from skill_router.tools.output import Styled, bar, say
 from skill_router.tools.validate.writing import missing_words
 
 _MEANINGS = {

@@ -8,7 +8,7 @@ from typing import Any
 from skill_router.base import files
 from skill_router.base.record import Record
 from skill_router.base.redact import redact
-from skill_router.base.terminal import Styled, counted, one_line, say, warn
+from skill_router.base.terminal import counted, one_line
 from skill_router.core.planner.asking import as_data
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import Library
@@ -22,6 +22,7 @@ from skill_router.remote.llm.jsontext import extract_json
 from skill_router.remote.llm.messages import ChatRequest, Message, Reply, object_schema
 from skill_router.tools.explain.results import Result, delivery_results
 from skill_router.tools.interaction import caution
+from skill_router.tools.output import Styled, say, warn
 
 TIMEOUT_S = 120
 # Room for a model that thinks first, and then for a sentence on each subject.

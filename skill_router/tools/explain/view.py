@@ -3,8 +3,9 @@
 import time
 from collections.abc import Sequence
 
-from skill_router.base.terminal import Styled, bar, one_line, say
+from skill_router.base.terminal import one_line
 from skill_router.core.trace import Delivery, Trace
+from skill_router.tools.output import Styled, bar, say
 
 _MAX_TREE_DEPTH = 12
 _MAX_WORDS = 6

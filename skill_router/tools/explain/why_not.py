@@ -4,7 +4,7 @@ import os
 from typing import Any
 
 from skill_router.base.errors import did_you_mean
-from skill_router.base.terminal import Styled, one_line, say
+from skill_router.base.terminal import one_line
 from skill_router.core.skills.catalog import Catalog, is_available
 from skill_router.core.skills.index.source_index import spelling
 from skill_router.core.skills.model import Choice
@@ -15,6 +15,7 @@ from skill_router.tools.corrections.manifest_file import is_users_own, user_mani
 from skill_router.tools.explain.losses import WhyNot, find_loss
 from skill_router.tools.explain.remedy import Edit, as_lines, find_remedy, is_delivered
 from skill_router.tools.explain.routed_prompt import RoutedPrompt
+from skill_router.tools.output import Styled, say
 from skill_router.tools.validate.skill_files import unread_file_problems
 from skill_router.tools.validate.writing import OTHERS_ORIGINS, missing_words
 

@@ -4,7 +4,8 @@ from collections import Counter
 
 from skill_router.core.decision import Circumstances, Decision
 from skill_router.core.delivery.body import body_or_nothing
-from skill_router.core.evidence.habits.learning import after_prompt, with_last_skill
+from skill_router.core.evidence.habits.learning import after_prompt
+from skill_router.core.evidence.habits.loads import with_last_skill
 from skill_router.core.evidence.habits.memory import Lesson, Memory
 from skill_router.core.evidence.habits.upkeep import PastLessons, uninterrupted
 from skill_router.core.evidence.situation import phrases_of

@@ -8,8 +8,9 @@ from pathlib import Path
 from skill_router.base import places
 from skill_router.base.errors import RouterError
 from skill_router.base.program import locate
-from skill_router.base.terminal import one_line, warn
+from skill_router.base.terminal import one_line
 from skill_router.tools.interaction import caution
+from skill_router.tools.output import warn
 
 _TIMEOUT_S = 20
 _IS_TRACKED = ("--literal-pathspecs", "ls-files", "--error-unmatch")

@@ -25,6 +25,8 @@ LAUNCHER_WORDS = "launcher.txt"  # one to a line; hooks/*.js and hooks/plugin.sh
 NOTICE_SCRIPT = "python-changed.sh"
 # Python ignores -X options that it does not know, so this label works in every shell.
 LABEL = "-X skill-router"
+# Python then takes UTF-8 without loading a locale, and glibc maps no heap for each thread.
+_QUICK_START = "LC_ALL=C MALLOC_ARENA_MAX=1"
 _RUN_CLI = "import sys; from skill_router.cli.main import main; sys.exit(main())"
 
 
@@ -70,7 +72,7 @@ case "$* " in
   'hook '*)
     [ -f {notice} ] || return 127 2>/dev/null || exit 127
     shift
-    {shlex.join(installation.hook_words)} "$@" 2>/dev/null ||
+    {_QUICK_START} {shlex.join(installation.hook_words)} "$@" 2>/dev/null ||
       /bin/sh {notice} hook {python} "$@" 2>/dev/null
     exit 0
     ;;

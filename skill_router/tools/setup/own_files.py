@@ -10,11 +10,11 @@ from pathlib import Path
 
 from skill_router.base import files, places
 from skill_router.base.errors import RouterError
-from skill_router.base.terminal import say
 from skill_router.core.state.session_files import mod_status_path
 from skill_router.hosts.claude.client import last_version
 from skill_router.hosts.claude.paths import PLUGIN_DATA_VARIABLE, claude_dir
 from skill_router.tools.editors.user_files import read_text, remove_empty_folders, write_text
+from skill_router.tools.output import say
 
 MOD_NAME = "skill-router-planner"
 FIRST_CLIENT_WITH_MODS = (2, 1, 287)

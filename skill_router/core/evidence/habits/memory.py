@@ -7,7 +7,7 @@ from zlib import crc32
 
 from skill_router.base.record import Record
 from skill_router.core.evidence.habits.counts import ALL_PROJECTS, Counts
-from skill_router.core.evidence.habits.uses import ERAS, Use, Uses
+from skill_router.core.evidence.habits.uses import Use, Uses
 
 _ELSEWHERE = 0.8  # what another project's experience counts for, at most
 _MOST_BORROWED = 4  # times of a cue, from all other projects together
@@ -53,27 +53,6 @@ class Memory:
                 added.append(Use(lesson.skill, cue_of(project), era, lesson.weight, lesson.cues))
         if added:
             self.uses = self.uses.plus(added)
-
-    def absorb(self, past: Memory, halvings: int, now: float) -> None:
-        """Add what an earlier time taught, halved that many times. Its uses are the first to go."""
-        self.counts.fade(now)
-        self.counts.absorb(past.counts, halvings)
-        shift = self.counts.era - past.counts.era - halvings
-        earlier = [use.replace(era=use.era + shift) for use in past.uses.unpacked()]
-        self.uses = Uses.of(self.counts.store, earlier + self.uses.unpacked())
-
-    def forget(self, skill: str) -> int:
-        """Drop every use of the skill, and return how many there were.
-
-        Their prompts go too, or they would now be words that led to nothing.
-        """
-        uses = self.uses.unpacked()
-        dropped = [use for use in uses if use.skill == skill]
-        for use in dropped:
-            if use.cues and use.era == self.counts.era % ERAS:
-                self.counts.add(use.cues, use.project, -1)
-        self.uses = Uses.of(self.counts.store, [use for use in uses if use.skill != skill])
-        return len(dropped)
 
 
 class Habits:

@@ -12,13 +12,9 @@ from contextlib import contextmanager
 from skill_router.base.errors import RouterError
 from skill_router.core.evidence.habits.counts import HALF_LIFE_S, Counts
 from skill_router.core.evidence.habits.memory import Lesson, Memory
-from skill_router.core.evidence.habits.store import (
-    habits_dir,
-    lock_habits,
-    stored_memory,
-    write_memory,
-)
-from skill_router.core.evidence.habits.uses import MAX_CUES, MAX_USES, Use, Uses, row_of
+from skill_router.core.evidence.habits.rewriting import write_memory
+from skill_router.core.evidence.habits.store import habits_dir, lock_habits, stored_memory
+from skill_router.core.evidence.habits.uses import ERAS, MAX_CUES, MAX_USES, Use, Uses, row_of
 
 _LOCK_WAIT_S = 10
 _UNLOCKED_TRIES = 3
@@ -56,13 +52,13 @@ class PastLessons:
 
         def absorb(memory: Memory) -> None:
             for age in sorted(self._by_age):
-                memory.absorb(self._by_age[age], age, time.time())
+                _absorb(memory, self._by_age[age], age, time.time())
 
         return _change_memory(absorb, self.sessions, is_still_new)
 
 
 def forget_skill(name: str) -> None:
-    _change_memory(lambda memory: memory.forget(name), [], lambda: True)
+    _change_memory(lambda memory: drop_uses(memory, name), [], lambda: True)
 
 
 def forget_everything() -> None:
@@ -127,6 +123,29 @@ def _locked() -> Iterator[None]:
             raise RouterError(f"{habits_dir()}: cannot be written. Check its permissions.")
         with uninterrupted():
             yield
+
+
+def _absorb(memory: Memory, past: Memory, halvings: int, now: float) -> None:
+    """Add what an earlier time taught, halved that many times. Its uses are the first to go."""
+    memory.counts.fade(now)
+    memory.counts.absorb(past.counts, halvings)
+    shift = memory.counts.era - past.counts.era - halvings
+    earlier = [use.replace(era=use.era + shift) for use in past.uses.unpacked()]
+    memory.uses = Uses.of(memory.counts.store, earlier + memory.uses.unpacked())
+
+
+def drop_uses(memory: Memory, skill: str) -> int:
+    """Drop every use of the skill, and return how many there were.
+
+    Their prompts go too, or they would now be words that led to nothing.
+    """
+    uses = memory.uses.unpacked()
+    dropped = [use for use in uses if use.skill == skill]
+    for use in dropped:
+        if use.cues and use.era == memory.counts.era % ERAS:
+            memory.counts.add(use.cues, use.project, -1)
+    memory.uses = Uses.of(memory.counts.store, [use for use in uses if use.skill != skill])
+    return len(dropped)
 
 
 class GatheredUses(Uses):

@@ -27,8 +27,8 @@ _FULL_STRENGTH = 3 * STRENGTH_UNIT
 _SHARE_OF_SAME_WORD = 0.5  # a relative that earns more is another form of the word
 _MOST_PASSED_OVER = 20  # documents that are not eligible
 # Lanes have a price of their own, which that many entries and that share of the documents repay.
-_LANES_FROM_ENTRIES = 30
-_LANES_FROM_SHARE = 1 / 8
+_LANES_FROM_ENTRIES = 60
+_LANES_FROM_SHARE = 1 / 20
 _LARGEST_SUM = (1 << 32) - 1
 
 _scaled_strengths: dict[float, bytes] = {}

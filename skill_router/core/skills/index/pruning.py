@@ -76,7 +76,7 @@ def _prune_locked(path: str, paths: list[str], foreign_grace_s: float, now: floa
 def _prune_value(path: str, paths: list[str], foreign_grace_s: float, now: float) -> None:
     idle_s = _idle_s(path, now)
     stored = _read_unnoticed(path, cache.read)
-    owner = cache.owner_of(stored)
+    owner = _owner_of(stored)
     longest_idle_s = foreign_grace_s if stored is None else _UNUSED_S
     if idle_s >= longest_idle_s or (owner and _is_gone(owner)):
         files.remove_quietly(path)
@@ -117,3 +117,16 @@ def _is_gone(path: str) -> bool:
         return False
 
     return bool(attempt(is_missing, time.monotonic() + _STAT_WAIT_S))
+
+
+def _owner_of(stored: object) -> str:
+    """The path that a value stored as `cache.remembered` stores it belongs to; "" if there is none.
+
+    A key that is an absolute path is its own owner.
+    """
+    match stored:
+        case (_, _, str(owner)) if owner:
+            return owner
+        case ((str(key), _), *_) if os.path.isabs(key):
+            return key
+    return ""

@@ -56,8 +56,9 @@ def _look_in_time(scopes: list[IndexScope], limits: WaitLimits) -> list[IndexSta
 
 
 def _look_by_deadline(index: SourceIndex, allowance: float, deadline: float) -> IndexState:
-    if index.size > allowance and _needs_no_guard(index) and index.has_same_members():
-        return IndexState(index, checked=False)
+    checks_no_file = index.size > allowance or not index.size
+    if checks_no_file and _needs_no_guard(index) and index.has_same_members():
+        return IndexState(index, checked=not index.size)
     state = attempt(lambda: look_at(index, allowance), deadline)
     if state:
         return state

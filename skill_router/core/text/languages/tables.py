@@ -18,6 +18,7 @@ PHRASES_PATH = os.path.join(os.path.dirname(__file__), "phrases.txt")
 VOCABULARY_PATH = os.path.join(os.path.dirname(__file__), "vocabulary.txt")
 NOT_LATIN = "*"
 
+_phrases = b""
 _texts: dict[str, str] = {}
 _lists: dict[str, tuple[str, ...]] = {}
 _tables: dict[str, dict[str, str]] = {}
@@ -53,13 +54,20 @@ def key_of_entry(name: str, entry: str) -> str:
 def _text_of(name: str) -> str:
     """Return a list's lines, each with the indented ones that continue it and a closing space."""
     if name not in _texts:
-        with open(PHRASES_PATH, "rb", buffering=0) as file:
-            data = file.read()
+        data = _phrases_file()
         heading = data.index(f"\n[{name}]".encode())
         section = data[data.index(b"\n", heading + 1) :].partition(b"\n[")[0]
         lines = section.replace(b"\r", b"").replace(b"\n ", b" ")
         _texts[name] = lines.replace(b"\n", b" \n").decode() + " "
     return _texts[name]
+
+
+def _phrases_file() -> bytes:
+    global _phrases
+    if not _phrases:
+        with open(PHRASES_PATH, "rb", buffering=0) as file:
+            _phrases = file.read()
+    return _phrases
 
 
 def _entries_in(text: str) -> list[str]:

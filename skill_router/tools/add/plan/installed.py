@@ -6,13 +6,13 @@ from contextlib import suppress
 from fnmatch import fnmatchcase
 
 from skill_router.base.errors import RouterError, did_you_mean
-from skill_router.base.terminal import warn
 from skill_router.core.skills.library import open_library
 from skill_router.hosts import HOST_NAMES
 from skill_router.tools.add.plan.record import Recorded, read_record
 from skill_router.tools.add.plan.target import InstallTarget, recorded_targets, user_target
 from skill_router.tools.add.sources.source import InstallSource, parse_source
 from skill_router.tools.add.sources.tree import is_within
+from skill_router.tools.output import warn
 
 
 def refresh_index(host: str) -> None:

@@ -8,7 +8,6 @@ from dataclasses import replace
 
 from skill_router.base import files, places
 from skill_router.base.errors import RouterError
-from skill_router.base.terminal import Styled, warn
 from skill_router.remote.net.addresses import Guard
 from skill_router.tools.add.sources import archive, site
 from skill_router.tools.add.sources.git import GitFailed, Repository
@@ -16,6 +15,7 @@ from skill_router.tools.add.sources.items import SourceReader
 from skill_router.tools.add.sources.source import InstallSource, Origin
 from skill_router.tools.add.sources.tree import list_folder, tree_of
 from skill_router.tools.add.sources.tree_reader import TreeReader
+from skill_router.tools.output import Styled, warn
 
 
 class Fetcher(ExitStack):
