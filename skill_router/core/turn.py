@@ -58,12 +58,8 @@ def take_turn(
     prompt = read_prompt(text)
     accepts = prompt.gated and prompt.accepted_proposal(circumstances.last_reply)
     if prompt.gated in _NOT_A_REPLY or (prompt.gated and not question and not accepts):
-        turn = _pass_by(prompt, library, conversation, recorder)
-        if not gate.slash_command(prompt.typed):
-            return turn
-        from skill_router.core.slash_command import after_slash_command
-
-        return after_slash_command(turn, prompt, library, circumstances)
+        turn = _pass_by(prompt, library, conversation, recorder, now)
+        return _with_named_skills(turn, prompt, library, circumstances)
     from skill_router.core.evidence.habits.learning import after_prompt
 
     request = _request(prompt, library, conversation, circumstances, recorder)
@@ -102,13 +98,61 @@ def _one_request_older(conversation: Conversation) -> Conversation:
 
 
 def _pass_by(
-    prompt: Prompt, library: Library, conversation: Conversation, recorder: Recorder
+    prompt: Prompt, library: Library, conversation: Conversation, recorder: Recorder, now: float
 ) -> Turn:
     """Return the turn of a prompt that is no request. No earlier words explain a load after it."""
     recorder.step("gate", True, gate.describe(prompt.gated))
     trace = _trace(prompt.typed, library, Route(), recorder)
     last = LastPrompt(trace.id, subject=conversation.last_prompt.subject)
-    return Turn(conversation.replace(last_prompt=last), trace, gated=prompt.gated)
+    conversation = conversation.replace(last_prompt=last)
+    if command := gate.slash_command(prompt.typed):
+        from skill_router.core.evidence.situation import phrases_of
+        from skill_router.core.host_loads import note_host_load
+
+        cues = tuple(phrases_of(gate.slash_arguments(prompt.typed)))
+        before = conversation.replace(last_prompt=last.replace(cues=cues))
+        after = note_host_load(command, "user", library, before, recorder, now)
+        conversation = after.replace(last_prompt=last)
+    return Turn(
+        conversation=conversation, trace=trace, gated=prompt.gated, events=tuple(recorder.events)
+    )
+
+
+def _with_named_skills(
+    turn: Turn, prompt: Prompt, library: Library, circumstances: Circumstances
+) -> Turn:
+    """Return a slash command's turn with the skills that its arguments ask for by name.
+
+    The host loads only the command. Nothing else is routed, since the user has chosen already.
+    """
+    command = gate.slash_command(prompt.typed)
+    arguments = gate.slash_arguments(prompt.typed)
+    # One plain word, as in "/git commit", is the command's own business.
+    is_one_word = arguments.isascii() and arguments.isalnum()
+    if not (command and arguments) or is_one_word or command.startswith("skill-router"):
+        return turn
+    from skill_router.core.local import route_locally
+    from skill_router.core.rules.names import find_mentions
+
+    recorder = Recorder()
+    request = _request(read_prompt(arguments), library, turn.conversation, circumstances, recorder)
+    if not find_mentions(list(request.prompt.tokens), library.catalog):
+        return turn
+    recorder.step("gate", False, "a slash command that names a skill")
+    decision = route_locally(request).decision
+    conversation = turn.conversation.replace(refused=tuple(sorted(decision.refused)))
+    invoked = library.catalog.resolve(command)
+    wanted = decision.asked - {invoked.name} if invoked else decision.asked
+    chosen = tuple(choice for choice in decision.chosen if choice.name in wanted)
+    if not chosen:
+        return turn.replace(conversation=conversation)
+    decision = decision.replace(chosen=chosen, suggested=())
+    named = deliver(decision, prompt.typed, library, conversation, recorder)
+    return named.replace(
+        trace=named.trace.replace(id=turn.trace.id),
+        gated=turn.gated,
+        events=turn.events + named.events,
+    )
 
 
 def deliver(

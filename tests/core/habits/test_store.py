@@ -223,14 +223,14 @@ sys.exit(not store_lessons("/p", (Lesson(time.time(), (1,), 1, "live"),), "live"
 
 
 def test_the_past_keeps_what_hooks_add_while_it_is_being_merged(home, monkeypatch):
-    absorb, added = Memory.absorb, []
+    absorb, added = Counts.absorb, []
 
     def absorb_while_a_hook_writes(*arguments):
         absorb(*arguments)
         if subprocess.run([sys.executable, "-c", LIVE_WRITER]).returncode == 0:
             added.append("live")
 
-    monkeypatch.setattr(Memory, "absorb", absorb_while_a_hook_writes)
+    monkeypatch.setattr(Counts, "absorb", absorb_while_a_hook_writes)
     past = PastLessons(time.time())
     past.add("old", "/p", [Lesson(time.time(), (1,), 1, "old")] * MAX_USES)
     assert past.store(lambda: True)

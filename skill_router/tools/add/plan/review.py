@@ -78,7 +78,7 @@ def _is_binary(data: bytes) -> bool:
 
 
 def visible(text: str) -> str:
-    """Escape the blank characters that `terminal.say` lets through."""
+    """Escape the blank characters that `output.say` lets through."""
     return _BLANK_CHARACTER.sub(lambda blank: ascii(blank[0])[1:-1], text)
 
 
