@@ -10,8 +10,7 @@ import yaml
 
 import skill_router
 from skill_router.cli.main import COMMANDS, build_parser
-from skill_router.core.settings import Settings, read_settings
-from skill_router.core.settings_text import SECRETS, convert
+from skill_router.core.settings import SECRETS, Settings, convert, read_settings
 from skill_router.core.skills import manifest
 from tests.support.home import REPO, write
 

@@ -10,8 +10,7 @@ from skill_router.base import cache, files, places, quickjson, yamlfile
 from skill_router.base.record import Record
 from skill_router.base.redact import redact
 from skill_router.base.terminal import printable
-from skill_router.core.settings import read_settings
-from skill_router.core.settings_text import secret
+from skill_router.core.settings import read_settings, secret
 from skill_router.tools.output import print_json
 
 JSON = st.recursive(

@@ -7,8 +7,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from skill_router.base.errors import Problem, RouterError, UsageError, did_you_mean
 from skill_router.base.terminal import one_line
 from skill_router.cli.options import add_json_option, add_library_options, library_from
-from skill_router.core.settings import read_settings
-from skill_router.core.settings_text import CHOICES
+from skill_router.core.settings import CHOICES, read_settings
 from skill_router.core.skills.catalog import Catalog
 from skill_router.core.skills.library import Library
 from skill_router.core.skills.model import Skill, WaitLimits

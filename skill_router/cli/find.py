@@ -6,8 +6,7 @@ from collections import Counter
 
 from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.terminal import counted, one_line
-from skill_router.core.settings import Settings, read_settings
-from skill_router.core.settings_text import CHOICES, convert
+from skill_router.core.settings import CHOICES, Settings, convert, read_settings
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES
 from skill_router.tools.find.results import Findings, FoundLink, SearchFailed, SearchStep
 from skill_router.tools.output import Styled, print_json, say, warn

@@ -9,8 +9,7 @@ from skill_router.base.errors import RouterError, UsageError
 from skill_router.base.files import read_json_object
 from skill_router.base.program import with_program
 from skill_router.base.terminal import counted
-from skill_router.core.settings import read_settings
-from skill_router.core.settings_text import CHOICES
+from skill_router.core.settings import CHOICES, read_settings
 from skill_router.core.skills.library import open_library
 from skill_router.hook.packing import pack_bytecode
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, load_host, start_folder

@@ -1,7 +1,6 @@
 """Print, as JSON, the names that the installed skill-router offers. Any version can run it.
 
-The arguments name its modules for settings, for their text and for the command line, which may
-move.
+The arguments name its modules for settings and for the command line, which may move.
 """
 
 import inspect
@@ -69,13 +68,13 @@ def python_api():
 
 
 if __name__ == "__main__":
-    settings, text, cli = map(import_module, sys.argv[1:])
+    settings, cli = map(import_module, sys.argv[1:])
     values, problems = settings.read_settings()
     description = {
         "commands": commands(cli),
         "python": python_api(),
-        "settings": {**values.as_dict(), **{n: text.secret(n) for n in text.SECRETS}},
-        "choices": text.CHOICES,
+        "settings": {**values.as_dict(), **{n: settings.secret(n) for n in settings.SECRETS}},
+        "choices": settings.CHOICES,
         "problems": [str(problem) for problem in problems],
     }
     print(json.dumps(description))

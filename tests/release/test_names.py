@@ -11,14 +11,13 @@ import pytest
 
 from skill_router.cli.main import COMMANDS, build_parser
 from skill_router.core.settings import read_settings
-from skill_router.core.settings_text import secret
 from tests.support.home import REPO, scratch_environment
 from tests.support.installs import run
 from tests.test_docs import arguments_of, blocks
 
 pytestmark = pytest.mark.installs
-RELEASED_MODULES = ("skill_router.settings", "skill_router.settings", "skill_router.cli.main")
-TODAYS_MODULES = (read_settings.__module__, secret.__module__, build_parser.__module__)
+RELEASED_MODULES = ("skill_router.settings", "skill_router.cli.main")
+TODAYS_MODULES = (read_settings.__module__, build_parser.__module__)
 
 
 def describe(python, env):

@@ -4,8 +4,7 @@ import os
 from urllib.parse import urlsplit
 
 from skill_router.base.record import Record
-from skill_router.core.settings import PREFIX, Settings
-from skill_router.core.settings_text import secret
+from skill_router.core.settings import PREFIX, Settings, secret
 from skill_router.hosts.claude.configuration import cloud_in_use
 
 _MODEL_SETTINGS = {

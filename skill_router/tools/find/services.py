@@ -11,8 +11,7 @@ from skill_router.base.errors import RouterError
 from skill_router.base.record import Record
 from skill_router.base.redact import redact
 from skill_router.base.terminal import counted, one_line
-from skill_router.core.settings import Settings, load_settings
-from skill_router.core.settings_text import secret
+from skill_router.core.settings import Settings, load_settings, secret
 from skill_router.remote.net.addresses import Refused, WebError, absolute, host_of, parse_url
 from skill_router.remote.net.proxies import basic_login
 from skill_router.tools.find import checksums

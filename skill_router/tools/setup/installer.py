@@ -12,8 +12,7 @@ from skill_router.base import places
 from skill_router.base.errors import RouterError
 from skill_router.base.locks import Lock
 from skill_router.base.program import CURRENT
-from skill_router.core.settings import PREFIX
-from skill_router.core.settings_text import CHOICES
+from skill_router.core.settings import CHOICES, PREFIX
 from skill_router.hosts import DEFAULT_HOST, HOST_NAMES, host_option, load_host
 from skill_router.tools.output import Styled, say, warn
 from skill_router.tools.setup import environment, own_files

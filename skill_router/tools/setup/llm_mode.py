@@ -7,8 +7,7 @@ from contextlib import suppress
 from skill_router.base import files, places
 from skill_router.base.errors import Problem, RouterError
 from skill_router.base.program import with_program
-from skill_router.core.settings import PREFIX, Settings, read_settings
-from skill_router.core.settings_text import MAX_CONFIG_BYTES
+from skill_router.core.settings import MAX_CONFIG_BYTES, PREFIX, Settings, read_settings
 from skill_router.remote.llm.endpoint import api_key, endpoint_for
 from skill_router.tools import interaction
 from skill_router.tools.editors import user_files
