@@ -4,8 +4,8 @@ Python's own search costs more than running most of our modules does. A module i
 archive only if its checksum is right and its source has not changed. Any other is imported as
 usual, so an archive that is missing, old or damaged costs only time.
 
-The file is a checksum, the length of a table, the table, and then the marshalled groups.
-A group holds modules that are always imported together.
+The file is a run of *parts*, each a checksum, a length and a marshalled dictionary. The first is a
+table, and each of the others a group of modules that are always imported together.
 hooks/start.py runs this module before any other, so it imports nothing of ours.
 """
 
@@ -25,19 +25,19 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
     from types import CodeType, ModuleType
+    from typing import Any
 else:
     ModuleType = type(sys)
 
-# A module's source file, that file's stamp, its code, and whether that code needs the module in
-# `sys.modules` while it runs. The path of a file of ours starts inside the package.
-Packed = tuple[str, tuple[int, ...], "CodeType", bool]
+# A module's source file, that file's stamp, and its code.
+# The path of a file of ours starts inside the package.
+Packed = tuple[str, tuple[int, ...], "CodeType"]
 
 PACKAGE = __file__[: -len("/base/bytecode.py")]
 _EXTENSIONS = ("zlib", "_json", "mmap", "math", "_bisect", "fcntl", "unicodedata", "Stemmer")
-_LAYOUT = 5
-_NEEDS_FINDING = 3  # its place in `Packed`
+_LAYOUT = 6
 _HEADER_BYTES = 8
-_MAX_TABLE_BYTES = 1 << 20
+_MAX_PART_BYTES = 4 << 20
 _SMALLEST_MAPPED = 128 << 10  # a copy needs fresh pages, which cost more than the reading
 
 _python_import = builtins.__import__
@@ -54,10 +54,10 @@ def archive_path(hooks_folder: str) -> str:
     return f"{hooks_folder}/__pycache__/hook.{sys.implementation.cache_tag}.pyc"
 
 
-def checksum(data: bytes | memoryview) -> int:
-    """Return a checksum that holds for this layout and this build of Python alone."""
+def part_header(data: bytes | memoryview) -> bytes:
+    """Return a checksum that holds for this layout and this build of Python alone, and the size."""
     # The hash that Python keeps in a .pyc file takes half the work of zlib's checksums.
-    return int.from_bytes(_imp.source_hash(_KEY, data)[:4])
+    return _imp.source_hash(_KEY, data)[:4] + len(data).to_bytes(4)
 
 
 def source_stamp(path: str, folder: int | None = None) -> tuple[int, ...]:
@@ -97,14 +97,10 @@ class BytecodeArchive:
         self._descriptor = posix.open(path, posix.O_RDONLY | posix.O_NONBLOCK)
         self._package = posix.open(PACKAGE, posix.O_RDONLY | posix.O_DIRECTORY)
         self.is_damaged = False  # as far as it has been read
-        self._unpacked: dict[str, Packed] = {}
+        self._unpacked: dict[str, Packed | None] = {}
         self._loaded: dict[str, ModuleType] = {}  # whole, so they need no search and no lock
-        header = posix.read(self._descriptor, _HEADER_BYTES)
-        size = min(int.from_bytes(header[4:]), _MAX_TABLE_BYTES)
-        table = self._checked_bytes(_HEADER_BYTES, size, int.from_bytes(header[:4]))
-        self._groups_start = _HEADER_BYTES + size
-        # The offset, size and checksum of each module's group.
-        self.table: dict[str, tuple[int, int, int]] = marshal.loads(table) if table else {}
+        table, self._groups_start = self._part_at(0)
+        self.table: dict[str, int] = table  # where each module's group is, from the first on
 
     def close(self) -> None:
         posix.close(self._descriptor)
@@ -112,31 +108,33 @@ class BytecodeArchive:
 
     def read(self, name: str) -> Packed | None:
         """Return the module, or None if it is not here as its source is now."""
-        if name not in self.table or self.is_damaged:
-            return None
-        if name not in self._unpacked:
-            offset, size, expected = self.table[name]
-            group = self._checked_bytes(self._groups_start + offset, size, expected)
-            if not group:
-                return None
-            self._unpacked.update(marshal.loads(group))
-        packed = self._unpacked[name]
-        source, stamp, _, _ = packed
-        try:
-            return packed if source_stamp(source, self._package) == stamp else None
-        except OSError:
-            return None
+        if name not in self._unpacked and name in self.table and not self.is_damaged:
+            group, _ = self._part_at(self._groups_start + self.table[name])
+            # A group's sources are checked in one go, which is quicker than one by one.
+            for member, packed in group.items():
+                self._unpacked[member] = packed if self._is_current(packed) else None
+        return self._unpacked.get(name)
 
-    def _checked_bytes(self, offset: int, size: int, expected: int) -> bytes | memoryview:
-        """Return a part of the file, or nothing if it is damaged: marshal trusts its input."""
+    def _is_current(self, packed: Packed) -> bool:
+        source, stamp, _ = packed
         try:
-            data = self._bytes_at(offset, size)
+            return source_stamp(source, self._package) == stamp
+        except OSError:
+            return False
+
+    def _part_at(self, offset: int) -> "tuple[dict[str, Any], int]":
+        """Return a part and its end. A damaged one is empty, since marshal trusts its input."""
+        start = offset + _HEADER_BYTES
+        try:
+            header = posix.pread(self._descriptor, _HEADER_BYTES, offset)
+            size = min(int.from_bytes(header[4:]), _MAX_PART_BYTES)
+            data = self._bytes_at(start, size)
+            if data and part_header(data) == header:
+                return marshal.loads(data), start + size
         except (OSError, ValueError):
-            data = b""
-        if data and checksum(data) == expected:
-            return data
+            pass
         self.is_damaged = True
-        return b""
+        return {}, start
 
     def _bytes_at(self, offset: int, size: int) -> bytes | memoryview:
         if size < _SMALLEST_MAPPED:
@@ -190,11 +188,12 @@ class BytecodeArchive:
         if parent and parent not in sys.modules and not self._load(parent):
             _python_import(parent)
         packed = self.read(name)
-        if name in sys.modules or not packed or packed[_NEEDS_FINDING]:
+        if name in sys.modules or not packed:
             return None
         module = ModuleType(name)
         _run(module, packed)
-        # Only now, since no lock keeps another thread from a module that is half made.
+        # Only now, since no lock keeps another thread from a module that is half made. So an
+        # `__init__.py` must not import from its own package at its top.
         module = sys.modules.setdefault(name, module)
         if parent:
             setattr(sys.modules[parent], own_name, module)
@@ -203,7 +202,7 @@ class BytecodeArchive:
 
 
 def _run(module: ModuleType, packed: Packed) -> None:
-    source, _, code, _ = packed
+    source, _, code = packed
     module.__file__ = source if source.startswith("/") else f"{PACKAGE}/{source}"
     if source.endswith("__init__.py"):
         module.__path__ = [module.__file__.removesuffix("/__init__.py")]

@@ -21,22 +21,26 @@ _PLAIN = frozenset((str, int, float, bool, type(None)))
 @dataclass_transform(frozen_default=True)
 class Record:
     _fields: ClassVar[tuple[str, ...]] = ()
+    _names: ClassVar[frozenset[str]] = frozenset()
     _defaults: ClassVar[dict[str, Any]] = {}
 
     def __init_subclass__(cls) -> None:
-        own = vars(cls)
         cls._fields = tuple(cls.__annotations__)
-        cls._defaults = {name: own[name] for name in cls._fields if name in own}
+        cls._names = frozenset(cls._fields)
+        own = vars(cls)
+        cls._defaults = {name: own[name] for name in cls._names.intersection(own)}
 
-    def __init__(self, *values: Any, **named: Any) -> None:
-        names = self._fields
-        if named and not set(names[len(values) :]).issuperset(named):
-            raise TypeError(f"{type(self).__name__} was given a field twice, or an unknown one")
-        fields = self._defaults | named
+    def __init__(self, *values: Any, **fields: Any) -> None:
+        given = len(values) + len(fields)
         if values:
-            fields.update(zip(names, values))  # noqa: B905 (a keyword makes the call slower)
-        if len(fields) != len(names) or len(values) > len(names):
-            raise TypeError(f"{type(self).__name__} takes {', '.join(names)}")
+            fields.update(zip(self._fields, values))  # noqa: B905 (a keyword makes the call slower)
+        is_each_given_once = len(fields) == given
+        if given < len(self._fields):
+            fields = self._defaults | fields
+        if not is_each_given_once or fields.keys() != self._names:
+            raise TypeError(
+                f"{type(self).__name__} takes {', '.join(self._fields)}, and none twice"
+            )
         _set_fields(self, fields)
 
     def __setattr__(self, name: str, value: object) -> None:

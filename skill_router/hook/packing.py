@@ -10,6 +10,7 @@ import ast
 import marshal
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from skill_router.base import bytecode, files, places
 from skill_router.base.errors import RouterError
@@ -19,25 +20,24 @@ _LEFT_OUT = ("bundled", "cli", "tools", "__main__.py")
 # A group is these modules and all that they import at their tops, unless an earlier group has it.
 # Marshal stores a name once for the whole group, and unpacking names is most of its work.
 GROUP_LEADERS = (
-    ("skill_router.hook.process", "skill_router.hook.dispatch", "skill_router.hosts.claude"),
-    ("skill_router.hook.tool_round", "skill_router.hosts.claude.tool_calls"),  # any tool call
-    ("skill_router.core.evidence.actions.steps",),  # one that does more than read
-    (  # any prompt
-        "skill_router.hook.events",
-        "skill_router.hosts.claude.configuration",
-        "skill_router.hosts.last_reply",
-    ),
-    (  # one that gets past the gate
-        "skill_router.core.local",
-        "skill_router.core.evidence.habits.learning",
-        "skill_router.core.evidence.habits.store",
-        "skill_router.hosts.claude.layout",
-    ),
-    ("skill_router.core.text.stance",),  # one that has a skill's name
+    # Any event.
+    ("hook.process", "hook.dispatch", "hosts.claude.paths"),
+    # Any tool call, one that does more than read, and one that a rule may match.
+    ("hook.tool_round", "hosts.claude.tool_calls"),
+    ("core.evidence.actions.steps",),
+    ("hook.bindings", "base.globs"),
+    # Any prompt, and one that gets past the gate.
+    ("hook.events", "hosts.claude.configuration", "hosts.last_reply"),
     (
-        "skill_router.core.delivery.handover",
-        "skill_router.hook.message",
-    ),  # a prompt that gets a skill
+        "core.local",
+        "core.evidence.habits.learning",
+        "core.evidence.habits.store",
+        "hosts.claude.layout",
+    ),
+    # One that has a skill's name, one that meets a manifest, and one that gets a skill.
+    ("core.text.stance",),
+    ("core.skills.compiled", "core.skills.overlays", "core.rules.manifest_rules"),
+    ("core.delivery.handover", "hook.message"),
 )
 
 
@@ -65,31 +65,32 @@ def _compiled_modules() -> dict[str, bytecode.Packed]:
         with suppress(OSError, SyntaxError, ValueError):
             stamp = bytecode.source_stamp(str(path))  # first, so that a later edit makes it old
             code = compile(path.read_bytes(), path, "exec", dont_inherit=True, optimize=2)
-            is_package_with_code = path.name == "__init__.py" and bool(code.co_names)
-            needs_finding = is_package_with_code or "dataclasses" in code.co_names
-            modules[name] = (source.as_posix(), stamp, code, needs_finding)
+            modules[name] = (source.as_posix(), stamp, code)
     return modules
 
 
 def _archive(modules: dict[str, bytecode.Packed]) -> bytes:
     groups = [_imported_by(leaders, modules) for leaders in GROUP_LEADERS]
     groups += [{name} for name in modules]
-    table: dict[str, tuple[int, int, int]] = {}
+    table: dict[str, int] = {}
     body = bytearray()
     for members in groups:
         group = {name: modules[name] for name in sorted(members) if name not in table}
         if group:
-            data = marshal.dumps(group)
-            table |= dict.fromkeys(group, (len(body), len(data), bytecode.checksum(data)))
-            body += data
-    head = marshal.dumps(table)
-    return bytecode.checksum(head).to_bytes(4) + len(head).to_bytes(4) + head + body
+            table |= dict.fromkeys(group, len(body))
+            body += _part(group)
+    return _part(table) + body
+
+
+def _part(value: dict[str, Any]) -> bytes:
+    data = marshal.dumps(value)
+    return bytecode.part_header(data) + data
 
 
 def _imported_by(leaders: tuple[str, ...], modules: dict[str, bytecode.Packed]) -> set[str]:
     """Return the names of the leaders, their packages, and all that they import at their tops."""
     found = set()
-    waiting = list(leaders)
+    waiting = [f"skill_router.{leader}" for leader in leaders]
     while waiting:
         name = waiting.pop()
         if name in found or name not in modules:

@@ -6,7 +6,10 @@ import os
 
 from skill_router.base import places
 from skill_router.base.errors import UsageError
-from skill_router.hosts.host import Host
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from skill_router.hosts.host import Host
 
 HOST_NAMES = ("claude", "codex", "gemini", "copilot", "opencode")
 DEFAULT_HOST = "claude"  # the one that a command means when it is given no --host

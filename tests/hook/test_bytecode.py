@@ -77,7 +77,7 @@ from skill_router.base import bytecode
 archive = bytecode.use_archive(sys.argv[1])
 for name in sorted(archive.table):
     module = __import__(name, fromlist=["__name__"])
-    _, _, code, _ = archive.read(name)
+    _, _, code = archive.read(name)
     with open(module.__file__, "rb") as source:
         assert code == compile(source.read(), module.__file__, "exec", optimize=2), name
 print(len(archive.table))
@@ -90,7 +90,8 @@ def test_every_packed_module_imports_and_is_its_source_as_python_compiles_it(che
 
 
 def test_the_leaders_of_the_groups_exist():
-    assert all(importlib.util.find_spec(name) for group in GROUP_LEADERS for name in group)
+    names = [f"skill_router.{leader}" for group in GROUP_LEADERS for leader in group]
+    assert all(map(importlib.util.find_spec, names))
 
 
 @pytest.mark.parametrize("edited", ["base/record.py", "__init__.py", "core/trace.py"])

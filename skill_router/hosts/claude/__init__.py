@@ -6,7 +6,6 @@ import os
 
 from skill_router.base import files, places
 from skill_router.hosts import PROJECT_VARIABLE
-from skill_router.hosts.claude.paths import claude_dir, project_skills_dir, user_skills_dir
 from skill_router.hosts.host import (
     Event,
     Host,
@@ -143,10 +142,14 @@ class ClaudeCode(Host):
         return read_layout(project)
 
     def skill_folders(self, project: str) -> tuple[str, str]:
+        from skill_router.hosts.claude.paths import project_skills_dir, user_skills_dir
+
         return user_skills_dir(), project_skills_dir(project)
 
     def nested_folders(self, event: Event, file: str, known: Collection[str]) -> list[str]:
-        # Most files have no such folder above them, which can be seen without the import.
+        from skill_router.hosts.claude.paths import project_skills_dir
+
+        # Most files have no such folder above them, which can be seen without the next import.
         for folder in places.paths_up_to(os.path.dirname(file), event.project):
             if folder not in known and os.path.isdir(project_skills_dir(folder)):
                 from skill_router.hosts.claude.nested import folders_with_skills
@@ -204,6 +207,8 @@ class ClaudeCode(Host):
         return git_bash()
 
     def command_folder(self) -> str:
+        from skill_router.hosts.claude.paths import claude_dir
+
         return os.path.join(claude_dir(), "commands", "skill-router")
 
     def read_actions(self, trace: Trace) -> list[AgentAction]:
