@@ -7,8 +7,7 @@ from unittest import mock
 
 from benchmarks.data import document_of, write_skills
 from skill_router.core.evidence.habits.memory import Lesson, Memory
-from skill_router.core.evidence.habits.rewriting import write_memory
-from skill_router.core.evidence.habits.store import lock_habits
+from skill_router.core.evidence.habits.store import lock_habits, write_memory
 from skill_router.core.evidence.situation import phrases_of
 from skill_router.core.skills.project.profile import read_project
 

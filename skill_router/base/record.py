@@ -28,7 +28,7 @@ class Record:
         cls._fields = tuple(cls.__annotations__)
         cls._names = frozenset(cls._fields)
         own = vars(cls)
-        cls._defaults = {name: own[name] for name in cls._names.intersection(own)}
+        cls._defaults = {name: own[name] for name in cls._fields if name in own}
 
     def __init__(self, *values: Any, **fields: Any) -> None:
         given = len(values) + len(fields)
@@ -38,9 +38,8 @@ class Record:
         if given < len(self._fields):
             fields = self._defaults | fields
         if not is_each_given_once or fields.keys() != self._names:
-            raise TypeError(
-                f"{type(self).__name__} takes {', '.join(self._fields)}, and none twice"
-            )
+            names = ", ".join(self._fields)
+            raise TypeError(f"{type(self).__name__} takes {names}, and none of them twice")
         _set_fields(self, fields)
 
     def __setattr__(self, name: str, value: object) -> None:

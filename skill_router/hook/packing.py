@@ -21,7 +21,7 @@ _LEFT_OUT = ("bundled", "cli", "tools", "__main__.py")
 # Marshal stores a name once for the whole group, and unpacking names is most of its work.
 GROUP_LEADERS = (
     # Any event.
-    ("hook.process", "hook.dispatch", "hosts.claude.paths"),
+    ("hook.process", "hook.dispatch", "hosts.claude.paths", "core.evidence"),
     # Any tool call, one that does more than read, and one that a rule may match.
     ("hook.tool_round", "hosts.claude.tool_calls"),
     ("core.evidence.actions.steps",),

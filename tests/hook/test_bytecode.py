@@ -2,6 +2,7 @@
 
 import importlib.util
 import json
+import marshal
 import os
 import random
 import shutil
@@ -151,7 +152,10 @@ def test_no_flipped_bit_changes_the_answer(checkout):
     checkout.pack()
     whole, (answer, _) = checkout.archive.read_bytes(), checkout.hook()
     checkout.forbid_packing()
-    read_by_every_prompt = range(300_000 * 8)
+    archive = bytecode.BytecodeArchive(str(checkout.archive))
+    archive.close()
+    start = archive.table["skill_router.hook.events"] + len(marshal.dumps(archive.table))
+    read_by_every_prompt = range((start + 1000) * 8, (start + 300_000) * 8)
     for bit in [0, 32, 63, 500, *random.Random(2).sample(read_by_every_prompt, 20)]:
         checkout.archive.write_bytes(whole)
         flip_bit(checkout.archive, whole, bit)

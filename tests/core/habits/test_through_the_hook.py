@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from skill_router.core.evidence.habits.rewriting import write_memory
-from skill_router.core.evidence.habits.store import read_memory
+from skill_router.core.evidence.habits.store import read_memory, write_memory
 from tests.support.habits import (
     DAY_S,
     PROMPT,

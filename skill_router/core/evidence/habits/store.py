@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 FORMAT_VERSION = 1  # as the first line of each file gives it
 _FILES = ("counts", "uses", "conversations")
-SPARE = "spare-counts"
-LONG_GAP = 2  # half-lives; in steady use, the counts are halved after one
+_SPARE = "spare-counts"
+_LONG_GAP = 2  # half-lives; in steady use, the counts are halved after one
 _MAX_FILE_BYTES = 4 << 20
 _SEEN_MAGIC = b"skill-router conversations 1\n".ljust(32, b"\0")
 _MARK_BYTES = 8
@@ -47,10 +47,10 @@ def stored_memory() -> Memory | None:
     folder = habits_dir()
     path = os.path.join(folder, "counts")
     stamp = files.stamp(path)
-    counts = counts_in(path)
+    counts = _counts_in(path)
     if counts is None:
         return None
-    if spare := nearer_spare(counts, time.time()):
+    if spare := _nearer_spare(counts, time.time()):
         counts = spare
         stamp = 0
     uses = Uses.parse(_mapped(os.path.join(folder, "uses")))
@@ -94,6 +94,26 @@ def store_lessons(
     return True
 
 
+def write_memory(memory: Memory, sessions: list[str]) -> None:
+    """Store it, with the conversations that it has newly learnt from. Raises OSError, RouterError.
+
+    The conversations go first, so that a kill in between can never have one counted twice.
+    """
+    folder = habits_dir()
+    check_version()
+    _follow_clock(folder, time.time())
+    for name in os.listdir(folder):
+        if name.endswith(".tmp"):  # of a writer that was killed
+            files.remove_quietly(os.path.join(folder, name))
+    if stored_memory() is None:
+        # What those conversations taught is gone, so `learn` may read them again.
+        files.remove_quietly(os.path.join(folder, "conversations"))
+    if sessions:
+        _note_conversations(folder, sessions)
+    files.write_private(os.path.join(folder, "counts"), bytes(memory.counts.data))
+    files.write_private(os.path.join(folder, "uses"), bytes(memory.uses.data))
+
+
 def conversation_mark(session: str) -> bytes:
     data = session.encode("utf-8", "surrogatepass")
     return crc32(data).to_bytes(4) + crc32(data[::-1]).to_bytes(4)
@@ -101,12 +121,12 @@ def conversation_mark(session: str) -> bytes:
 
 def seen_conversations() -> set[bytes]:
     """The marks of the conversations that have been learnt from."""
-    data = seen_marks(habits_dir()) if stored_memory() else b""
+    data = _seen_marks(habits_dir()) if stored_memory() else b""
     return {data[at : at + _MARK_BYTES] for at in range(0, len(data), _MARK_BYTES)}
 
 
-def note_conversations(folder: str, sessions: list[str]) -> None:
-    marks = seen_marks(folder) + b"".join(map(conversation_mark, sessions))
+def _note_conversations(folder: str, sessions: list[str]) -> None:
+    marks = _seen_marks(folder) + b"".join(map(conversation_mark, sessions))
     data = _SEEN_MAGIC + marks[-_MAX_SEEN * _MARK_BYTES :]
     files.write_private(os.path.join(folder, "conversations"), data)
 
@@ -117,17 +137,27 @@ def _store(project: str, lessons: tuple[Lesson, ...], session: str, read: Memory
     folder = habits_dir()
     path = os.path.join(folder, "counts")
     is_unchanged = read and read.stamp and read.stamp == files.stamp(path)
-    counts = read.counts if read and is_unchanged else counts_in(path)
-    is_new = bool(session) and conversation_mark(session) not in seen_marks(folder)
+    counts = read.counts if read and is_unchanged else _counts_in(path)
+    is_new = bool(session) and conversation_mark(session) not in _seen_marks(folder)
     if not counts or not _is_steady(counts, now) or any(lesson.skill for lesson in lessons):
-        from skill_router.core.evidence.habits.rewriting import write_with_lessons
-
-        write_with_lessons(project, lessons, session, is_new)
+        _write_with_lessons(project, lessons, session, is_new)
         return
     if is_new:
         check_version()
-        note_conversations(folder, [session])
+        _note_conversations(folder, [session])
     _count_in_place(path, counts, project, lessons)
+
+
+def _write_with_lessons(
+    project: str, lessons: tuple[Lesson, ...], session: str, is_new: bool
+) -> None:
+    """Add the lessons to what is stored. `is_new`: the conversation has no mark yet."""
+    now = time.time()
+    stored = stored_memory()
+    memory = stored or Memory.empty(now)
+    memory.learn([(project, lesson) for lesson in lessons], now)
+    needs_mark = session and (is_new or stored is None)
+    write_memory(memory, [session] if needs_mark else [])
 
 
 def _count_in_place(path: str, counts: Counts, project: str, lessons: tuple[Lesson, ...]) -> None:
@@ -144,25 +174,41 @@ def _count_in_place(path: str, counts: Counts, project: str, lessons: tuple[Less
             file.write(counts.data)
 
 
-def counts_in(path: str) -> Counts | None:
+def _follow_clock(folder: str, now: float) -> None:
+    """Keep a spare of the counts before a long gap fades them, and swap if the clock comes back.
+
+    A wrong clock looks just like a long pause, until it is put right. Uses need no spare: they
+    keep their weight and era, and the counts say which era it is.
+    """
+    path = os.path.join(folder, "counts")
+    counts = _counts_in(path)
+    if counts is None:
+        return
+    if spare := _nearer_spare(counts, now):
+        files.write_private(path, bytes(spare.data))
+    if spare or counts.age(now) >= _LONG_GAP:
+        files.write_private(os.path.join(folder, _SPARE), bytes(counts.data))
+
+
+def _counts_in(path: str) -> Counts | None:
     return Counts.parse(_mapped(path))
 
 
 def _is_steady(counts: Counts, now: float) -> bool:
-    return -1 < counts.age(now) < LONG_GAP
+    return -1 < counts.age(now) < _LONG_GAP
 
 
-def nearer_spare(counts: Counts, now: float) -> Counts | None:
+def _nearer_spare(counts: Counts, now: float) -> Counts | None:
     """Return the spare if the counts are of another time than `now`, and it is nearer."""
     if _is_steady(counts, now):
         return None
-    spare = counts_in(os.path.join(habits_dir(), SPARE))
+    spare = _counts_in(os.path.join(habits_dir(), _SPARE))
     if spare and spare.store == counts.store and abs(spare.age(now)) < abs(counts.age(now)):
         return spare
     return None
 
 
-def seen_marks(folder: str) -> bytes:
+def _seen_marks(folder: str) -> bytes:
     data = files.read_or_nothing(os.path.join(folder, "conversations"), _MAX_FILE_BYTES)
     if not data.startswith(_SEEN_MAGIC):
         return b""

@@ -12,8 +12,12 @@ from contextlib import contextmanager
 from skill_router.base.errors import RouterError
 from skill_router.core.evidence.habits.counts import HALF_LIFE_S, Counts
 from skill_router.core.evidence.habits.memory import Lesson, Memory
-from skill_router.core.evidence.habits.rewriting import write_memory
-from skill_router.core.evidence.habits.store import habits_dir, lock_habits, stored_memory
+from skill_router.core.evidence.habits.store import (
+    habits_dir,
+    lock_habits,
+    stored_memory,
+    write_memory,
+)
 from skill_router.core.evidence.habits.uses import ERAS, MAX_CUES, MAX_USES, Use, Uses, row_of
 
 _LOCK_WAIT_S = 10
