@@ -34,9 +34,10 @@ GROUP_LEADERS = (
         "core.evidence.habits.store",
         "hosts.claude.layout",
     ),
-    # One that has a skill's name, one that meets a manifest, and one that gets a skill.
-    ("core.text.stance",),
+    # One that meets a manifest, one that has a skill's name, and one that gets a skill.
     ("core.skills.compiled", "core.skills.overlays", "core.rules.manifest_rules"),
+    ("core.text.negation",),
+    ("core.text.stance",),
     ("core.delivery.handover", "hook.message"),
 )
 
