@@ -11,6 +11,7 @@ import time
 from itertools import chain, islice
 
 from skill_router.hosts.actions import PastMessage
+from skill_router.hosts.claude.options import values_of
 from skill_router.hosts.claude.paths import claude_dir, command_line
 from skill_router.hosts.host import Event, object_field, objects_field, text_field, texts_field
 from skill_router.hosts.last_reply import all_text, rows_from_the_end
@@ -38,7 +39,8 @@ def read_history(event: Event) -> Iterator[PastMessage] | None:
     words = _client_arguments()
     if words is None:
         return iter(())
-    leaf = _option(words, "--resume-session-at")
+    leaves = values_of(words, "--resume-session-at")
+    leaf = leaves[0] if leaves else ""
     if event.cause == "fork":  # its own transcript is written only after its first prompt
         folder = os.path.dirname(event.transcript_path)
         return _messages(event, os.path.join(folder, f"{parent_session(event)}.jsonl"), leaf)
@@ -78,9 +80,8 @@ def _kept_by_compaction(event: Event) -> Iterator[PastMessage]:
 def parent_session(event: Event) -> str:
     """Return the conversation that a fork was made from, or "". No event names it."""
     words = _client_arguments() or []
-    named = _option(words, "--resume") or _option(words, "-r")
-    if named:
-        return os.path.basename(named).removesuffix(".jsonl")
+    if named := values_of(words, "--resume", "-r"):
+        return os.path.basename(named[0]).removesuffix(".jsonl")
     if "--continue" not in words and "-c" not in words:
         return ""
     try:
@@ -227,12 +228,3 @@ def _client_arguments() -> list[str] | None:
     except OSError:
         pass
     return [] if _entry_point() in ("", "cli") else None
-
-
-def _option(words: list[str], name: str) -> str:
-    for word, following in zip(words, [*words[1:], ""], strict=False):
-        if word == name and not following.startswith("-"):
-            return following
-        if word.startswith(f"{name}="):
-            return word.partition("=")[2]
-    return ""

@@ -60,7 +60,7 @@ def under_command_line(layout: Layout) -> Layout:
     words = command_line()
     if not any(word.startswith(_DENYING_OPTIONS) for word in words):
         return layout
-    from skill_router.hosts.claude.denying_options import with_denials
+    from skill_router.hosts.claude.options import with_denials
 
     return with_denials(layout, words)
 

@@ -1,4 +1,4 @@
-"""What the options on Claude Code's command line deny, for the one session that it runs."""
+"""The options on Claude Code's command line, and what they deny for its one session."""
 
 from __future__ import annotations
 
@@ -12,13 +12,13 @@ from skill_router.hosts.claude.configuration import Configuration
 def with_denials(layout: Layout, words: list[str]) -> Layout:
     """Return the layout, less the skills and files that the command line denies."""
     rules = []
-    for value in _values_of(words, "--disallowedTools", "--disallowed-tools"):
+    for value in values_of(words, "--disallowedTools", "--disallowed-tools"):
         rules += _rules_in(value)
     if "--disable-slash-commands" in words:
         rules.append("Skill(*)")
     # The first document stands for the user's own file, which the layout has already.
     documents = [{}, {"permissions": {"deny": rules}}]
-    for value in _values_of(words, "--settings"):
+    for value in values_of(words, "--settings"):
         if value.lstrip().startswith("{"):
             documents.append(quickjson.object_in(os.fsencode(value)))
         else:
@@ -31,7 +31,7 @@ def with_denials(layout: Layout, words: list[str]) -> Layout:
     )
 
 
-def _values_of(words: list[str], *names: str) -> list[str]:
+def values_of(words: list[str], *names: str) -> list[str]:
     """Return the words that follow these options, each up to the next option."""
     values = []
     is_inside = False
