@@ -20,7 +20,7 @@ _LEFT_OUT = ("bundled", "cli", "tools", "__main__.py")
 # A group is these modules and all that they import at their tops, unless an earlier group has it.
 # Marshal stores a name once for the whole group, and unpacking names is most of its work.
 GROUP_LEADERS = (
-    # Any event.
+    # Any event. The empty package is here so that no event unpacks another's group to get it.
     ("hook.process", "hook.dispatch", "hosts.claude.paths", "core.evidence"),
     # Any tool call, one that does more than read, and one that a rule may match.
     ("hook.tool_round", "hosts.claude.tool_calls"),
