@@ -17,6 +17,7 @@ from benchmarks.replay.users import furnish
 from benchmarks.scratch import ScratchHome
 from skill_router.base import detach
 from skill_router.core.skills.library import open_library
+from skill_router.core.skills.project import profile
 from skill_router.hook.dispatch import dispatch
 
 _TAG = re.compile(r'^<skill name="(.*?)" role="(\w+)" delivery="(\w+)"', re.MULTILINE)
@@ -91,7 +92,12 @@ def user_library(user):
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         home = Path(folder).resolve()
         project = furnish(user, home)
-        with mock.patch.dict(os.environ, scratch_environment(home), clear=True):
+        with (
+            mock.patch.dict(os.environ, scratch_environment(home), clear=True),
+            # The key decides which cues share a counter of the habits, so the scratch folder's
+            # random name would tip a close call now and then.
+            mock.patch.object(profile, "project_key", return_value=f"/{user.name}"),
+        ):
             yield open_library(str(project))
 
 
